@@ -96,7 +96,8 @@ class Context:
 
         def once(transaction: Transaction) -> Result:
             claim_interaction(transaction, self.request.id, self.now)
-            note_visit(transaction, self.caller.learner, self.caller.name, self.now)
+            caller = self.caller
+            note_visit(transaction, caller.learner, caller.name, self.now, self.place.is_teacher)
             return work(transaction)
 
         return await self.resources.database.write(once)

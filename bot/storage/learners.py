@@ -11,9 +11,12 @@ from bot.storage.tables import Learner, Seat, learners, progress, rows_of
 from lessons.kit.progress import Progress
 
 
-def note_visit(transaction: Transaction, learner: Learner, name: str, now: datetime) -> None:
+def note_visit(
+    transaction: Transaction, learner: Learner, name: str, now: datetime, is_teacher: bool = False
+) -> None:
     """This also locks the learner's row, so their transactions follow one another."""
-    upsert(transaction, learners, learner._asdict(), name=name, seen_at=now.timestamp())
+    visit = {"name": name, "seen_at": now.timestamp(), "is_teacher": is_teacher}
+    upsert(transaction, learners, learner._asdict(), **visit)
 
 
 def chosen_lesson(transaction: Transaction, learner: Learner) -> str | None:

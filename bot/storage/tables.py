@@ -19,6 +19,7 @@ from sqlalchemy import (
     Table,
     Text,
     and_,
+    false,
 )
 
 metadata = MetaData()
@@ -56,6 +57,7 @@ learners = Table(
     Column("name", Text, nullable=False),
     Column("chosen_lesson", Text),  # in direct messages, where no channel names one
     Column("seen_at", Double, nullable=False),
+    Column("is_teacher", Boolean, nullable=False, server_default=false()),  # at their last command
 )
 
 experiments = Table(
