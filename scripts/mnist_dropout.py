@@ -7,9 +7,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Array
-from engine.datasets import Dataset
-from engine.paired import paired_difference
-from engine.training import Trainer
+from engine.data.datasets import Dataset
+from engine.data.paired import paired_difference
+from engine.mlp.training import Trainer
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, plan_for

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.batch_norm import EPSILON
-from engine.parameters import Architecture, Network
+from engine.mlp.parameters import Architecture, Network
+from engine.parts.batch_norm import EPSILON
 from lessons.mlp_lab.model import Model
 
 

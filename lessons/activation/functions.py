@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.activations import ACTIVATIONS
 from engine.arrays import Array
+from engine.parts.activations import ACTIVATIONS
 
 SUMS = np.linspace(-4, 4, 321)
 

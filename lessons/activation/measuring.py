@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.activations import ACTIVATIONS
 from engine.arrays import Array
-from engine.losses import LOSSES
-from engine.network import backward, forward
-from engine.parameters import Network, split_into_layers
+from engine.mlp.network import backward, forward
+from engine.mlp.parameters import Network, split_into_layers
+from engine.parts.activations import ACTIVATIONS
+from engine.parts.losses import LOSSES
 from lessons.activation.functions import FACTS
 from lessons.activation.state import Flow
 from lessons.mlp_lab.model import Model

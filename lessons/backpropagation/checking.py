@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, NamedTuple
 
-from engine.graph import NodeFailed, finite_difference, forward
+from engine.gradients.graph import NodeFailed, finite_difference, forward
 from lessons.backpropagation.charts.tables import draw_check
 from lessons.backpropagation.state import GraphState
 from lessons.backpropagation.views import UPDATE, results_of_graph

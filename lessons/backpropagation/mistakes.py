@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from engine.operations import FUNCTIONS
+from engine.gradients.graph import FUNCTIONS
 from lessons.backpropagation.tokens import Token
 from lessons.kit.text import listed, nearest, quoted
 

@@ -11,8 +11,7 @@ import math
 import re
 from collections.abc import Collection
 
-from engine.graph import Node
-from engine.operations import FUNCTIONS
+from engine.gradients.graph import FUNCTIONS, Node
 from lessons.backpropagation import mistakes
 from lessons.backpropagation.tokens import LOWERED, Token, refusal_at, tokenize
 from lessons.kit.reply import Refusal

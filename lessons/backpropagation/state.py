@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from engine.graph import Flow
+from engine.gradients.graph import ChainStep
 from lessons.backpropagation.worked import Worked
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Refusal
@@ -51,7 +51,7 @@ class Moment(NamedTuple):
     values: dict[int, float]
     gradients: dict[int, float]  # so far: more may yet be added
     node: int | None  # the one that the last step worked on
-    flows: list[Flow]  # what it passed back; none on the way forward
+    flows: list[ChainStep]  # what it passed back; none on the way forward
 
 
 def moment_at(worked: Worked, step: int) -> Moment:

@@ -1,6 +1,6 @@
 """The reply that shows a graph after some steps, with their arithmetic."""
 
-from engine.graph import Flow
+from engine.gradients.graph import ChainStep
 from lessons.backpropagation.charts.diagram import draw_graph
 from lessons.backpropagation.state import GraphState, moment_at
 from lessons.backpropagation.worked import Worked, written
@@ -31,7 +31,7 @@ def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
     )
 
 
-def _passed_back(worked: Worked, flow: Flow) -> str:
+def _passed_back(worked: Worked, flow: ChainStep) -> str:
     product = f"{term(flow.local)} × {term(flow.incoming)} = {figure(flow.share)}"
     line = f" to {worked.names[flow.to]}: {product}"
     if flow.before is None:

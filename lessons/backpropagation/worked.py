@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 
-from engine.graph import NodeFailed, backward, depends_on_variables, forward
+from engine.gradients.graph import NodeFailed, backward, depends_on_variables, forward
 from lessons.backpropagation.assignments import matched, write_values
 from lessons.backpropagation.mistakes import no_value
 from lessons.backpropagation.parser import Parser

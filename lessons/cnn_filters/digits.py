@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import convnet_training
 from engine.arrays import Array
-from engine.convnet import Block, ConvNet, Design, initialize
-from engine.datasets import Dataset, Split, encode_classes
-from engine.parameters import Architecture, Network
-from engine.plan import Plan, Streams
-from engine.training import Trainer
+from engine.data.datasets import Dataset, Split, encode_classes
+from engine.images import convnet
+from engine.images.convnet import Block, ConvNet, Design, initialize
+from engine.mlp.hyperparameters import Hyperparameters, Streams
+from engine.mlp.parameters import Architecture, Network
+from engine.mlp.training import Trainer
 from lessons.cnn_filters.state import CnnState, Run
 from lessons.kit.data import mnist
 from lessons.kit.lab import LabState, Turn
@@ -21,7 +21,9 @@ from lessons.kit.reply import Button, Refusal
 DESIGN = Design(28, (Block(8, 5, stride=2, padding=1), Block(32, 5, pool=3)), classes=10)
 LEARNING_RATE = 0.01
 SECONDS_AN_EPOCH = 0.8
-MLP_PLAN = Plan(Architecture((784, 64, 10)), epochs=8, batch_size=50, learning_rate=0.005)
+MLP_PLAN = Hyperparameters(
+    Architecture((784, 64, 10)), epochs=8, batch_size=50, learning_rate=0.005
+)
 HELD_OUT = 1000
 
 
@@ -50,7 +52,7 @@ def train_run(turn: Turn[CnnState], epochs: int) -> Run:
     sample = Digits(training.images[::4], training.labels[::4])
     scores = [(*_score(network, sample), *_score(network, held_out))]
     order = state.rng("order")
-    for epoch in convnet_training.train(network, *training, epochs, LEARNING_RATE, order):
+    for epoch in convnet.train(network, *training, epochs, LEARNING_RATE, order):
         scores.append((*_score(network, sample), *_score(network, held_out)))
         turn.report(epoch / epochs)
     train_loss, train_accuracy, val_loss, val_accuracy = zip(*scores, strict=True)
@@ -66,7 +68,7 @@ def train_run(turn: Turn[CnnState], epochs: int) -> Run:
 
 def _score(network: ConvNet, digits: Digits) -> tuple[float, float]:
     """The loss and the accuracy."""
-    chances = convnet_training.predict(network, digits.images)
+    chances = convnet.predict(network, digits.images)
     of_truth = chances[np.arange(len(chances)), digits.labels].clip(1e-30)
     return float(-np.log(of_truth).mean()), float(np.mean(chances.argmax(1) == digits.labels))
 

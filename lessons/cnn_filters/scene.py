@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from engine.activations import relu
 from engine.arrays import Array
-from engine.convolution import convolve, output_size
-from engine.pooling import max_pool
+from engine.images.convolution import convolve, max_pool, output_size
+from engine.parts.activations import relu
 from lessons.cnn_filters.kernels import KERNELS
 from lessons.cnn_filters.state import CHANNEL, CnnState, Layer
 from lessons.kit.lab import Turn

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 from engine.arrays import Array
-from engine.losses import LOSSES
-from engine.network import forward, raw_outputs
+from engine.mlp.network import forward, raw_outputs
+from engine.parts.losses import LOSSES
 from lessons.mlp_lab.model import Model
 
 MASKS_FOR_A_MEAN = 2000

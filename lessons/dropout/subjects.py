@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.training import train_many
+from engine.mlp.training import train_many
 from lessons.dropout.probes import MOST_REMOVED
 from lessons.dropout.thinning import THINNED
 from lessons.kit.lab import Turn

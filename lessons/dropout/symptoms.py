@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Array
-from engine.history import Result
-from engine.training import Trainer
+from engine.mlp.training import Result, Trainer
 from lessons.dropout.probes import mean_outputs
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data

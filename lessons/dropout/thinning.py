@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, decode_classes
-from engine.losses import LOSSES
-from engine.network import raw_outputs
+from engine.data.datasets import Dataset, decode_classes
+from engine.mlp.network import raw_outputs
+from engine.parts.losses import LOSSES
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.model import Model
 

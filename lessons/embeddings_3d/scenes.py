@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Array
-from engine.projection import principal_components
-from engine.vectors import signed_sum, unit
+from engine.embeddings.vectors import principal_components, signed_sum, unit
 from lessons.embeddings_3d.reading import MOST_WORDS, Sum
 from lessons.embeddings_3d.tiny import GROUP_OF, TinyRun
 from lessons.embeddings_3d.vocabulary import Vocabulary

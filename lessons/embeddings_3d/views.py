@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.vectors import cosines, signed_sum
+from engine.embeddings.vectors import cosines, signed_sum
 from lessons.embeddings_3d import scenes, tiny
 from lessons.embeddings_3d.charts.flat import two_places
 from lessons.embeddings_3d.reading import MOST_WORDS, Sum

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.vectors import rank
+from engine.embeddings.vectors import rank
 from lessons.embeddings_3d.decency import check_decent, is_offensive
 from lessons.embeddings_3d.sources.store import copy_path
 from lessons.embeddings_3d.spelling import without_accents

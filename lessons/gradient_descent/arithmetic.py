@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.descent import Descent
-from engine.optimizers import AdaGrad, Adam, Momentum, RMSProp
+from engine.gradients.descent import Descent
+from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.kit.sums import figure, term
 
 

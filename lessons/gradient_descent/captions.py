@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.descent import Descent
+from engine.gradients.descent import Descent
 from lessons.gradient_descent.state import NAMES, DescentState
 from lessons.kit.lab import Suggestion
 from lessons.kit.sums import figure

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.descent import mini_batches
-from engine.dropout_penalty import penalty, plain_loss, sampled_losses
+from engine.gradients.descent import mini_batches
+from engine.parts.dropout import penalty, plain_loss, sampled_losses
 from lessons.gradient_descent.charts import layouts, studies
 from lessons.gradient_descent.settings import no_examples
 from lessons.gradient_descent.state import DescentState

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from engine.descent import LOOK_AHEAD, Descent, descend, mini_batches, rate_limits
-from engine.optimizers import OPTIMIZERS, Momentum, Optimizer
+from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches, rate_limits
+from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
 from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain
 from lessons.kit.lab import LabState
 from lessons.kit.values import Choice, Number, Rate, Value, Whole

@@ -7,9 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Array
-from engine.data_surfaces import LineFit, NetworkSlice
-from engine.shapes import SHAPES, make_points
-from engine.surfaces import FourMinima, LossSurface, Quadratic, Rosenbrock, Saddle
+from engine.data.shapes import SHAPES, make_points
+from engine.gradients.surfaces import (
+    FourMinima,
+    LineFit,
+    LossSurface,
+    NetworkSlice,
+    Quadratic,
+    Rosenbrock,
+    Saddle,
+)
 
 EXAMPLES = 64
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.descent import Descent
+from engine.gradients.descent import Descent
 from lessons.gradient_descent import captions
 from lessons.gradient_descent.arithmetic import last_update
 from lessons.gradient_descent.charts import layouts

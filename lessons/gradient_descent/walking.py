@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from engine.descent import Descent
+from engine.gradients.descent import Descent
 from lessons.gradient_descent import captions
 from lessons.gradient_descent.charts import layouts
 from lessons.gradient_descent.state import MAX_STEPS, NAMES, DescentState

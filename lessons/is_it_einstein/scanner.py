@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from engine.arrays import Array
-from engine.one_class import (
+from engine.embeddings.one_class import (
     Head,
     autoencoder_for,
     fit_autoencoder,
@@ -15,7 +15,7 @@ from engine.one_class import (
     leave_one_out,
     threshold_from,
 )
-from engine.parameters import Network
+from engine.mlp.parameters import Network
 from lessons.is_it_einstein.finder import CROP_SIDE, Face
 from lessons.is_it_einstein.gallery import face_of, portraits
 from lessons.is_it_einstein.state import FaceState, Training

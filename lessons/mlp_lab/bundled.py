@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.datasets import Dataset, Scale, Split, encode_classes, split_rows
+from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows
 from lessons.kit import data
 from lessons.mlp_lab.tabular.encoding import table_dataset
 from lessons.mlp_lab.tabular.table import Column, Table

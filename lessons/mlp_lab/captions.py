@@ -1,6 +1,6 @@
 """A run in words, worked out from its own numbers."""
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.text import counted, listed, number, percent, quoted
 from lessons.mlp_lab import wording
 from lessons.mlp_lab.diagnosis import NOTICEABLE, diagnose

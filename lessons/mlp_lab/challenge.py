@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.datasets import Split
-from engine.shapes import SHAPES, make_points
+from engine.data.datasets import Split
+from engine.data.shapes import SHAPES, make_points
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.features import add_features

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.datasets import Dataset, Split, split_sizes
-from engine.shapes import HELD_OUT_POINTS, SHAPES, make_curve, make_points
+from engine.data.datasets import Dataset, Split, split_sizes
+from engine.data.shapes import HELD_OUT_POINTS, SHAPES, make_curve, make_points
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.bundled import BUNDLED

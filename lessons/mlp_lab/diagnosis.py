@@ -1,6 +1,6 @@
 """Whether a run overfits or underfits, and what to try about it."""
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.lab import SEED, Suggestion
 from lessons.kit.text import number
 from lessons.mlp_lab.model import baseline_loss

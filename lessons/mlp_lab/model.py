@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import (
+from engine.data.datasets import (
     Dataset,
     Split,
     accuracy,
@@ -13,11 +13,11 @@ from engine.datasets import (
     decode_classes,
     mean_absolute_error,
 )
-from engine.gates import GateMaker
-from engine.losses import LOSSES
-from engine.network import raw_outputs
-from engine.parameters import Network, initialize
-from engine.plan import Plan
+from engine.mlp.hyperparameters import Hyperparameters
+from engine.mlp.network import raw_outputs
+from engine.mlp.parameters import Network, initialize
+from engine.mlp.regularization import GateMaker
+from engine.parts.losses import LOSSES
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import Run
@@ -25,7 +25,7 @@ from lessons.mlp_lab.state import Run
 TINY_WEIGHT = 0.01
 
 
-def plan_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Plan:
+def plan_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
     return recipe.plan(data.train.x.shape[1], data.train.y.shape[1], epochs)
 
 

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import model_validator
 
-from engine.dropout import Scaling
-from engine.parameters import Architecture
-from engine.plan import Mistake, Plan, Streams
-from engine.shapes import SHAPES
+from engine.data.shapes import SHAPES
+from engine.mlp.hyperparameters import Hyperparameters, Mistake, Streams
+from engine.mlp.parameters import Architecture
+from engine.parts.dropout import Scaling
 from lessons.kit.lab import SEED, LabState
 from lessons.kit.values import Choice, Rate, Whole, YesNo
 from lessons.mlp_lab import values
@@ -89,8 +89,8 @@ class Recipe(LabState):
     def architecture(self, inputs: int, outputs: int) -> Architecture:
         return Architecture((inputs, *self.layers, outputs), self.activation, self.batch_norm)
 
-    def plan(self, inputs: int, outputs: int, epochs: int) -> Plan:
-        return Plan(
+    def plan(self, inputs: int, outputs: int, epochs: int) -> Hyperparameters:
+        return Hyperparameters(
             self.architecture(inputs, outputs),
             epochs,
             batch_size=self.batch,

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset
-from engine.training import Trainer
+from engine.data.datasets import Dataset
+from engine.mlp.training import Trainer
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.model import Model, baseline_score, plan_for, rare_class, score_name
 from lessons.mlp_lab.state import Leg, MlpState, Run

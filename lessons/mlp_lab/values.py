@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from engine.activations import ACTIVATIONS
-from engine.optimizers import OPTIMIZERS
-from engine.parameters import INITIAL_SPREADS
+from engine.mlp.parameters import INITIAL_SPREADS
+from engine.parts.activations import ACTIVATIONS
+from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.text import quoted
 from lessons.kit.values import BadValue, Choice, Number, Rate, Value, Whole, tidy
 from lessons.mlp_lab.features import FEATURES

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import counted, number
 from lessons.mlp_lab import wording

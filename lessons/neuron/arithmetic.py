@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.activations import ACTIVATIONS
 from engine.arrays import Array
+from engine.parts.activations import ACTIVATIONS
 
 BENDS = {"step": lambda z: np.heaviside(z, 0.0)} | {
     name: activation.apply for name, activation in ACTIVATIONS.items()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Split
-from engine.parameters import Architecture, Network
-from engine.plan import Plan, Streams
-from engine.training import Trainer
+from engine.data.datasets import Dataset, Split
+from engine.mlp.hyperparameters import Hyperparameters, Streams
+from engine.mlp.parameters import Architecture, Network
+from engine.mlp.training import Trainer
 from lessons.neuron.arithmetic import Neuron
 from lessons.neuron.puzzles import CASES, PUZZLES
 from lessons.neuron.state import NeuronState
@@ -49,7 +49,9 @@ def learn(
     cases = Split(CASES, np.array(PUZZLES[state.dataset].wanted, float)[:, None])
     data = Dataset("two-class", cases, cases, cases, input_names=("x1", "x2"))
     sizes = (2, state.hidden, 1) if state.hidden else (2, 1)
-    plan = Plan(Architecture(sizes, state.activation), epochs, len(CASES), learning_rate=state.lr)
+    plan = Hyperparameters(
+        Architecture(sizes, state.activation), epochs, len(CASES), learning_rate=state.lr
+    )
     streams = [Streams.split(state.rng("training", each)) for each in range(tries)]
     return [
         Try(with_weights(state, result.network), result.train_loss, result.diverged_at)

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from bot.discord_app.connection import point_at
 from bot.settings import Settings
-from engine.network import raw_outputs
-from engine.training import train_many
+from engine.mlp.network import raw_outputs
+from engine.mlp.training import train_many
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import plan_for

@@ -6,8 +6,8 @@ from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from engine.datasets import Dataset, Split, encode_classes
-from engine.training import train_many
+from engine.data.datasets import Dataset, Split, encode_classes
+from engine.mlp.training import train_many
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.data import mnist
 from lessons.mlp_lab.data import load_data

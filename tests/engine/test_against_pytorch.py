@@ -3,13 +3,13 @@ from functools import partial
 import numpy as np
 import pytest
 
-from engine import dropout
-from engine.activations import ACTIVATIONS
-from engine.losses import LOSSES
-from engine.network import raw_outputs
-from engine.optimizers import OPTIMIZERS
-from engine.plan import Plan
-from engine.training import Trainer
+from engine.mlp.hyperparameters import Hyperparameters
+from engine.mlp.network import raw_outputs
+from engine.mlp.training import Trainer
+from engine.parts import dropout
+from engine.parts.activations import ACTIVATIONS
+from engine.parts.losses import LOSSES
+from engine.parts.optimizers import OPTIMIZERS
 from tests.support.networks import architecture, dataset, loss_and_gradient, problem, streams
 
 torch = pytest.importorskip("torch")
@@ -87,7 +87,9 @@ def test_loss_gradients_and_test_time_outputs(task, activation, batch_norm):
 def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
     data, rates = dataset("many-class"), (0.2, 0.3, 0.4)
     shape = architecture("many-class", "tanh", batch_norm)
-    plan = Plan(shape, 5, 10, optimizer, learning_rate=0.02, dropout=rates, l1=0.003, l2=0.01)
+    plan = Hyperparameters(
+        shape, 5, 10, optimizer, learning_rate=0.02, dropout=rates, l1=0.003, l2=0.01
+    )
     trainer = Trainer([plan], [streams(3)], data)
     twin = Twin(trainer.network)
     (result,) = trainer.train()

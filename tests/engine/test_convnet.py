@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.convnet import Block, ConvNet, Design, backward, forward, initialize
-from engine.convnet_training import predict, train
-from engine.losses import cross_entropy_gradient
+from engine.images.convnet import (
+    Block,
+    ConvNet,
+    Design,
+    backward,
+    forward,
+    initialize,
+    predict,
+    train,
+)
+from engine.parts.losses import cross_entropy_gradient
 
 torch = pytest.importorskip("torch")
 functional = torch.nn.functional

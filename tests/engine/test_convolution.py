@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine.convolution import convolve, filter_gradient, image_gradient, output_size
-from engine.pooling import max_pool, max_pool_gradient
+from engine.images.convolution import (
+    convolve,
+    filter_gradient,
+    image_gradient,
+    max_pool,
+    max_pool_gradient,
+    output_size,
+)
 
 torch = pytest.importorskip("torch")
 

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from engine.dropout_penalty import penalty, plain_loss, sampled_losses
+from engine.parts.dropout import penalty, plain_loss, sampled_losses
 
 
 @pytest.mark.parametrize("p", [0, 0.2, 0.7])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.activations import ACTIVATIONS
-from engine.losses import LOSSES
+from engine.parts.activations import ACTIVATIONS
+from engine.parts.losses import LOSSES
 from tests.support.networks import loss_and_gradient, problem
 
 

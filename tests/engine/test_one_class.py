@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine.one_class import fit_autoencoder, fit_mean, leave_one_out, threshold_from
+from engine.embeddings.one_class import fit_autoencoder, fit_mean, leave_one_out, threshold_from
 
 
 def test_leave_one_out_by_hand():

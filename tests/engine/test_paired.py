@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.paired import paired_difference, t_limit
+from engine.data.paired import paired_difference, t_limit
 
 
 @pytest.fixture

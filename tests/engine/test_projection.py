@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.projection import principal_components
+from engine.embeddings.vectors import principal_components
 
 
 @pytest.mark.parametrize("shape", [(12, 384), (40, 5), (4, 8)])

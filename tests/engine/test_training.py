@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import dropout
-from engine.losses import LOSSES
-from engine.network import raw_outputs
-from engine.parameters import Architecture, initialize
-from engine.plan import Plan
-from engine.training import train_many
+from engine.mlp.hyperparameters import Hyperparameters
+from engine.mlp.network import raw_outputs
+from engine.mlp.parameters import Architecture, initialize
+from engine.mlp.training import train_many
+from engine.parts import dropout
+from engine.parts.losses import LOSSES
 from tests.support.networks import architecture, dataset, streams
 
-PLAN = Plan(architecture(), epochs=12, batch_size=8, learning_rate=0.03)
+PLAN = Hyperparameters(architecture(), epochs=12, batch_size=8, learning_rate=0.03)
 
 
 def run(plan, seed=0, data=None):
@@ -70,7 +70,9 @@ def test_early_stopping_keeps_the_best_weights():
 
 
 def test_divergence_is_reported_and_leaves_only_finite_numbers():
-    plan = Plan(architecture("regression", "linear"), 30, optimizer="sgd", learning_rate=5)
+    plan = Hyperparameters(
+        architecture("regression", "linear"), 30, optimizer="sgd", learning_rate=5
+    )
     result = run(plan, data=dataset("regression"))
     assert result.diverged_at == len(result.val_loss) < 30
     assert np.isfinite(result.val_loss).all()

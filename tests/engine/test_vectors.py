@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.vectors import cosines, fit_with_the_rest, rank, signed_sum, unit
+from engine.embeddings.vectors import cosines, fit_with_the_rest, rank, signed_sum, unit
 
 TABLE = np.random.default_rng(0).normal(size=(60, 9)) * np.arange(1, 61)[:, None]
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine import dropout
-from engine.datasets import Dataset, Split, encode_classes
-from engine.losses import LOSSES
-from engine.network import backward, forward
-from engine.parameters import Architecture, initialize, split_into_layers
-from engine.plan import Streams
+from engine.data.datasets import Dataset, Split, encode_classes
+from engine.mlp.hyperparameters import Streams
+from engine.mlp.network import backward, forward
+from engine.mlp.parameters import Architecture, initialize, split_into_layers
+from engine.parts import dropout
+from engine.parts.losses import LOSSES
 
 OUTPUTS = {"two-class": 1, "many-class": 3, "regression": 1}
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.network import raw_outputs
+from engine.mlp.network import raw_outputs
 from lessons.activation.charts.functions import all_functions
 from lessons.activation.charts.insides import dead_chart, twins_chart
 from lessons.activation.collapsing import collapse

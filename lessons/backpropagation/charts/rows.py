@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.graph import Graph
+from engine.gradients.graph import Graph
 
 GAP = 10
 MOST_EXTRA_GAP = 30

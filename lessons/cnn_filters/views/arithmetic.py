@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.convolution import windows
+from engine.images.convolution import windows
 from lessons.cnn_filters.charts import arithmetic
 from lessons.cnn_filters.charts.cells import in_full
 from lessons.cnn_filters.scene import apply, load_scene, patch_start, stages_of

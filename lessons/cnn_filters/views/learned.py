@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.convnet import forward
+from engine.images.convnet import forward
 from lessons.cnn_filters import digits
 from lessons.cnn_filters.charts import network as charts
 from lessons.cnn_filters.state import CnnState

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.activations import relu
-from engine.convolution import convolve
+from engine.images.convolution import convolve
+from engine.parts.activations import relu
 from lessons.cnn_filters.charts import pictures
 from lessons.cnn_filters.scene import load_scene, patch_start
 from lessons.cnn_filters.state import SIDE, CnnState

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from engine.convnet_training import predict
-from engine.network import raw_outputs
+from engine.images.convnet import predict
+from engine.mlp.network import raw_outputs
 from lessons.cnn_filters import digits
 from lessons.cnn_filters.charts import scores as charts
 from lessons.cnn_filters.state import CnnState

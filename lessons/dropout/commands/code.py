@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine import dropout
+from engine.parts import dropout
 from lessons.dropout.charts.worked_example import worked_example
 from lessons.dropout.subjects import USUAL_RATE
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.datasets import decode_classes
+from engine.data.datasets import decode_classes
 from lessons.dropout.charts.ensemble import ensemble_chart
 from lessons.dropout.subjects import thinning_seconds
 from lessons.dropout.thinning import THINNED, thinned_predictions, validation_loss

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.datasets import decode_classes
+from engine.data.datasets import decode_classes
 from lessons.dropout.charts.uncertainty import uncertainty_chart
 from lessons.dropout.thinning import THINNED, disagreement, thinned_predictions
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn

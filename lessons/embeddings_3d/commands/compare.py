@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.vectors import cosines, fit_with_the_rest
+from engine.embeddings.vectors import cosines, fit_with_the_rest
 from lessons.embeddings_3d.charts import flat
 from lessons.embeddings_3d.charts.flat import two_places
 from lessons.embeddings_3d.commands.space import known_list

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.vectors import cosines
+from engine.embeddings.vectors import cosines
 from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.charts import flat
 from lessons.embeddings_3d.reading import MOST_WORDS, split_list

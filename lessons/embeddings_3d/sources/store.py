@@ -10,7 +10,7 @@ import numpy as np
 from filelock import FileLock
 
 from engine.arrays import Array
-from engine.vectors import unit
+from engine.embeddings.vectors import unit
 from lessons.embeddings_3d.sources import hub
 from lessons.embeddings_3d.sources.text_file import read_vectors
 from lessons.kit.lab import Download, DownloadFailed, Host

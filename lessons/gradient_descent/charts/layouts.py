@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from engine.descent import Descent
+from engine.gradients.descent import Descent
 from lessons.gradient_descent.charts.ground import PATH, draw_map, draw_path, draw_relief
 from lessons.gradient_descent.terrains import Terrain
 from lessons.kit.charts import style

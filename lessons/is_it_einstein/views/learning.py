@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.one_class import CODE_SIZE, threshold_from
+from engine.embeddings.one_class import CODE_SIZE, threshold_from
 from lessons.is_it_einstein.charts import distances, faces
 from lessons.is_it_einstein.scanner import Scanner, examples_of
 from lessons.is_it_einstein.trials import all_trials, gallery_trials, portrait_trials, tally

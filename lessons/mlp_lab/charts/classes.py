@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Split, decode_classes
+from engine.data.datasets import Dataset, Split, decode_classes
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.panel import blend

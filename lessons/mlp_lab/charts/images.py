@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, decode_classes
+from engine.data.datasets import Dataset, decode_classes
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box

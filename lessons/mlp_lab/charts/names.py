@@ -5,7 +5,7 @@ from functools import cache
 
 from matplotlib.ft2font import FT2Font
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import fit, font, width_of
 from lessons.kit.text import one_line

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.parameters import Network
+from engine.mlp.parameters import Network
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.sheet import Sheet

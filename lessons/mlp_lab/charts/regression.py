@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Split
+from engine.data.datasets import Dataset, Split
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import width_of

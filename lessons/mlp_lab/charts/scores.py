@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box

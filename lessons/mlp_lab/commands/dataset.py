@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.kit.common_commands import SHARED_SUMMARIES
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import SEED, Outcome, Turn, command

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.datasets import Dataset, decode_classes, mean_absolute_error
+from engine.data.datasets import Dataset, decode_classes, mean_absolute_error
 from lessons.kit.declaration import Options
 from lessons.kit.lab import Outcome, Picture, Turn, command
 from lessons.kit.reply import Button, Refusal

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset
-from engine.history import Result
-from engine.paired import Difference, paired_difference
-from engine.training import STACK_SIZE, train_many
+from engine.data.datasets import Dataset
+from engine.data.paired import Difference, paired_difference
+from engine.mlp.training import STACK_SIZE, Result, train_many
 from lessons.kit.lab import SEED, Turn
 from lessons.kit.values import Whole
 from lessons.mlp_lab.data import load_data

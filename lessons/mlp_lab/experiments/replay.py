@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset
-from engine.history import Result
-from engine.parameters import Network
-from engine.training import Trainer
+from engine.data.datasets import Dataset
+from engine.mlp.parameters import Network
+from engine.mlp.training import Result, Trainer
 from lessons.mlp_lab.charts.curves import Curves
 from lessons.mlp_lab.model import Model, plan_for
 from lessons.mlp_lab.state import Leg

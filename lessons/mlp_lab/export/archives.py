@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.datasets import Dataset
+from engine.data.datasets import Dataset
 from lessons.mlp_lab.model import Model
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.datasets import Dataset
-from engine.history import BLOW_UP
+from engine.data.datasets import Dataset
+from engine.mlp.training import BLOW_UP
 from lessons.mlp_lab.model import plan_for
 from lessons.mlp_lab.recipe import TRAINING_STREAM, Recipe
 from lessons.mlp_lab.state import Run

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Scale, Split, encode_classes, split_rows, task_for
+from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows, task_for
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 from lessons.mlp_lab.tabular.table import Column, Table

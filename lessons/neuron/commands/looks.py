@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.parameters import Network
+from engine.mlp.parameters import Network
 from lessons.kit.charts.pictures import encode_gif
 from lessons.kit.common_commands import SHARED_SUMMARIES
 from lessons.kit.declaration import Options, option

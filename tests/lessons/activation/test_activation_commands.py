@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from engine.activations import ACTIVATIONS
-from engine.parameters import INITIAL_SPREADS
+from engine.mlp.parameters import INITIAL_SPREADS
+from engine.parts.activations import ACTIVATIONS
 from lessons.catalog import built_in
 from lessons.kit.command_line import write_line
 from lessons.kit.perform import render

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.datasets import Dataset, Split
-from engine.network import raw_outputs
-from engine.parameters import Architecture, Network
+from engine.data.datasets import Dataset, Split
+from engine.mlp.network import raw_outputs
+from engine.mlp.parameters import Architecture, Network
 from lessons.activation.collapsing import collapse
 from lessons.activation.measuring import check_health, judge, measure_flow
 from lessons.activation.wording import size

@@ -4,7 +4,7 @@ import random
 import pytest
 from PIL import Image
 
-from engine import operations
+from engine.gradients import graph
 from lessons.backpropagation.parser import MAX_NODES
 from lessons.backpropagation.state import PRESETS
 from lessons.kit.reply import Refusal
@@ -57,8 +57,8 @@ def test_each_preset_passes_the_check_and_learns(bench, name):
 
 
 def test_the_check_catches_a_wrong_derivative(bench, monkeypatch):
-    wrong = operations.OPERATIONS["sigmoid"]._replace(slopes=(operations.sigmoid,))
-    monkeypatch.setitem(operations.OPERATIONS, "sigmoid", wrong)
+    wrong = graph.OPERATIONS["sigmoid"]._replace(slopes=(graph.sigmoid,))
+    monkeypatch.setitem(graph.OPERATIONS, "sigmoid", wrong)
     assert not bench.do("/graph neuron", "/inspect check").results["agree"]
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import engine.dropout
-from engine.losses import LOSSES
-from engine.network import raw_outputs
+import engine.parts.dropout
+from engine.mlp.network import raw_outputs
+from engine.parts.losses import LOSSES
 from lessons.dropout.probes import removal_costs
 from lessons.dropout.thinning import disagreement, thinned_predictions
 from lessons.kit.reply import Refusal
@@ -24,7 +24,7 @@ def trained(host, **settings):
 
 def test_every_line_of_code_shown_is_in_the_engines_file(host):
     shown = Bench(host).see("/inspect code").text.split("```")[1].splitlines()[1:]
-    source = Path(engine.dropout.__file__).read_text(encoding="utf-8").splitlines()
+    source = Path(engine.parts.dropout.__file__).read_text(encoding="utf-8").splitlines()
     assert set(shown) <= set(source)
     assert {"    return values * gate", "    return gradient * gate"} <= set(shown)
 

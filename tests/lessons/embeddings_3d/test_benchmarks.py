@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.vectors import cosines, signed_sum
+from engine.embeddings.vectors import cosines, signed_sum
 
 SIGNS = np.array([-1, 1, 1])
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.datasets import confusion_matrix, decode_classes, split_rows
+from engine.data.datasets import confusion_matrix, decode_classes, split_rows
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Turn
 from lessons.kit.perform import render

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.activations import ACTIVATIONS
-from engine.optimizers import OPTIMIZERS
-from engine.parameters import INITIAL_SPREADS
+from engine.mlp.parameters import INITIAL_SPREADS
+from engine.parts.activations import ACTIVATIONS
+from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.commands import export
 from tests.support.tables import Learner, flats

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.paired import Difference
+from engine.data.paired import Difference
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet

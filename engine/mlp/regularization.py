@@ -5,13 +5,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from engine import dropout
 from engine.arrays import Array
-from engine.plan import Plan
+from engine.mlp.hyperparameters import Hyperparameters
+from engine.mlp.parameters import Layer
+from engine.parts import dropout
 
 
 class GateMaker:
-    def __init__(self, plans: Sequence[Plan], dtype: np.dtype[np.generic]) -> None:
+    def __init__(self, plans: Sequence[Hyperparameters], dtype: np.dtype[np.generic]) -> None:
         widths = plans[0].architecture.sizes[:-1]
         by_layer = np.array([plan.dropout or [0] * len(widths) for plan in plans], dtype)
         by_neuron = np.repeat(by_layer, widths, axis=1)
@@ -50,3 +51,18 @@ class GateMaker:
             return [inputs, *[None] * len(self.hidden_columns)]
         # Arithmetic on a copy is quicker than on a view with gaps in it.
         return [inputs, *(hidden[..., columns].copy() for columns in self.hidden_columns)]
+
+
+def add_penalty_gradients(
+    layers: Sequence[Layer], gradients: Sequence[Layer], l1: Array, l2: Array
+) -> None:
+    """The gradient of  l1 * sum(|w|) + l2 / 2 * sum(w^2).  l2 is PyTorch's weight_decay."""
+    for layer, gradient in zip(layers, gradients, strict=True):
+        gradient.weights[...] += l1 * np.sign(layer.weights) + l2 * layer.weights
+
+
+def limit_norms(layers: Sequence[Layer], max_norm: Array) -> None:
+    """Max-norm: shrink each neuron's incoming weights until their length is within the limit."""
+    for layer in layers:
+        lengths = np.linalg.norm(layer.weights, axis=1, keepdims=True)
+        layer.weights[...] /= np.maximum(1, lengths / max_norm)

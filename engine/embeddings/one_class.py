@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Split
-from engine.network import raw_outputs
-from engine.parameters import Architecture, Network
-from engine.plan import Plan, Streams
-from engine.training import Trainer
+from engine.data.datasets import Dataset, Split
+from engine.mlp.hyperparameters import Hyperparameters, Streams
+from engine.mlp.network import raw_outputs
+from engine.mlp.parameters import Architecture, Network
+from engine.mlp.training import Trainer
 
 CODE_SIZE = 2
 
@@ -50,7 +50,9 @@ def fit_autoencoder(examples: Array, epochs: int, rng: np.random.Generator) -> H
     spread = np.linalg.norm(examples - mean) / len(examples) ** 0.5 or 1.0
     own = Split((examples - mean) / spread, (examples - mean) / spread)
     architecture = autoencoder_for(examples)
-    plan = Plan(architecture, epochs, len(examples), "momentum", "small", learning_rate=0.05)
+    plan = Hyperparameters(
+        architecture, epochs, len(examples), "momentum", "small", learning_rate=0.05
+    )
     trainer = Trainer([plan], [Streams.split(rng)], Dataset("regression", own, own, own, ()))
     network = trainer.train()[0].network
     for layer in network.layers:

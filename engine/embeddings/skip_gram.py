@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.losses import log_softmax
-from engine.optimizers import Adam
+from engine.parts.losses import log_softmax
+from engine.parts.optimizers import Adam
 
 
 def count_pairs(sentences: Sequence[Sequence[int]], words: int, window: int) -> Array:

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine import batch_norm, dropout
-from engine.activations import ACTIVATIONS
 from engine.arrays import Array
-from engine.parameters import Layer, Network
+from engine.mlp.parameters import Layer, Network
+from engine.parts import batch_norm, dropout
+from engine.parts.activations import ACTIVATIONS
 
 # For each layer, the dropout gate on its inputs, or None. Gate 0 is on the network's inputs.
 Gates: TypeAlias = Sequence[Array | None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.losses import Task
+from engine.parts.losses import Task
 
 
 class Split(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.optimizers import SGD, Momentum, Optimizer
-from engine.surfaces import LossSurface
+from engine.gradients.surfaces import LossSurface
+from engine.parts.optimizers import SGD, Momentum, Optimizer
 
 # No bounded walk gets this far out, and one more step from here still can't overflow.
 ESCAPE = 1e6

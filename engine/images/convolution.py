@@ -4,6 +4,8 @@ images have the shape (examples, height, width, channels), and filters (size, si
 filters). As in PyTorch and Keras, a filter isn't flipped first.
 """
 
+from functools import reduce
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -57,3 +59,27 @@ def image_gradient(
         covered += share.reshape(examples, rows, columns, -1)
     height, width = images.shape[1:3]
     return total[:, padding : padding + height, padding : padding + width]
+
+
+def _places(images: Array, size: int) -> list[Array]:
+    """For each place within a block, a view of that place in every block."""
+    rows, columns = images.shape[1] // size, images.shape[2] // size
+    return [
+        images[:, down::size, across::size][:, :rows, :columns]
+        for down, across in np.ndindex(size, size)
+    ]
+
+
+def max_pool(images: Array, size: int = 2) -> Array:
+    return reduce(np.maximum, _places(images, size))
+
+
+def max_pool_gradient(images: Array, pooled: Array, gradient: Array, size: int = 2) -> Array:
+    """Only a block's winner reached the output, so it gets the gradient. Of equals, the first."""
+    total = np.zeros_like(images)
+    unclaimed = np.ones(pooled.shape, bool)
+    for values, into in zip(_places(images, size), _places(total, size), strict=True):
+        wins = unclaimed & (values == pooled)
+        into[...] = gradient * wins
+        unclaimed ^= wins
+    return total

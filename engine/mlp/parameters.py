@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from engine.arrays import Array
-from engine.batch_norm import RunningStatistics
+from engine.parts.batch_norm import RunningStatistics
 
 # The standard deviation of the first weights, from a layer's inputs and outputs.
 INITIAL_SPREADS = {

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine.activations import linear, sigmoid
 from engine.arrays import Array
+from engine.parts.activations import linear, sigmoid
 
 Task: TypeAlias = Literal["two-class", "many-class", "regression"]
 

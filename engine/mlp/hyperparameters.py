@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine.dropout import Scaling
-from engine.parameters import Architecture
+from engine.mlp.parameters import Architecture
+from engine.parts.dropout import Scaling
 
 # Mistakes that learners switch on to study their symptoms.
 Mistake: TypeAlias = Literal["none", "redrawn-mask", "drops-at-test"]
 
 
 @dataclass(frozen=True)
-class Plan:
+class Hyperparameters:
     architecture: Architecture
     epochs: int
     batch_size: int = 32
@@ -32,7 +32,7 @@ class Plan:
     patience: int = 0  # early stopping: epochs to wait for a new best; 0 never stops
 
     @property
-    def stack_key(self) -> "Plan":
+    def stack_key(self) -> "Hyperparameters":
         """Equal for plans that can train in one stack."""
         return replace(
             self, learning_rate=0, dropout=(), l1=0, l2=0, max_norm=0, jitter=0, patience=0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.datasets import Dataset, Split, encode_classes, task_for
+from engine.data.datasets import Dataset, Split, encode_classes, task_for
 
 HELD_OUT_POINTS = 300
 

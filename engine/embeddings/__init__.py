@@ -1,0 +1,1 @@
+"""Words and faces as vectors: learning them, and measuring between them."""

@@ -1,0 +1,1 @@
+"""Gradients on a few numbers, where each step can be watched."""

@@ -1,0 +1,1 @@
+"""Convolution, and a small network that is built from it."""

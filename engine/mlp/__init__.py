@@ -1,0 +1,1 @@
+"""The multilayer perceptron that the lessons train, many runs at a time."""

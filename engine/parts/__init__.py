@@ -1,0 +1,1 @@
+"""The parts that every network is built from, each beside its derivative."""
