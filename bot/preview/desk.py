@@ -41,7 +41,10 @@ class Desk:
         with suppress(Unavailable):
             place = await find_place(resources.database, resources.catalog, caller)
         request = Request(caller, "", venue=self.room)
-        return commands_here(Context(resources=resources, request=request, command="", place=place))
+        context = Context(
+            resources=resources, request=request, command="", place=place, arrived=resources.clock()
+        )
+        return commands_here(context)
 
     async def type(self, caller: Caller, line: str, upload: Upload | None) -> None:
         exchange = Typed(self.room.history, caller, line, upload)

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 from bot.service.downloads import Downloads
 from bot.service.ordering import Ordering, Ticket
 from bot.service.places import Place, pointer
-from bot.service.request import Caller, Request
+from bot.service.request import DIRECT, Caller, Request
 from bot.service.venue import Venue
 from bot.service.work.jobs import Job
 from bot.service.work.queue import JobQueue
 from bot.storage.bookkeeping import claim_interaction
 from bot.storage.database import Database, Transaction
+from bot.storage.erasure import check_not_erased
 from bot.storage.learners import note_visit
 from bot.storage.tables import Seat
 from lessons.catalog import Catalog
@@ -44,6 +45,7 @@ class Context:
     request: Request
     command: str
     place: Place
+    arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     ticket: Ticket | None = None
 
     @property
@@ -92,7 +94,7 @@ class Context:
         return await self.resources.database.read(work)
 
     async def save(self, work: Callable[[Transaction], Result]) -> Result:
-        """The command's one write. It is applied once, however often the request arrives."""
+        """The command's main write. It is applied once, however often the request arrives."""
 
         def once(transaction: Transaction) -> Result:
             claim_interaction(transaction, self.request.id, self.now)
@@ -100,7 +102,17 @@ class Context:
             note_visit(transaction, caller.learner, caller.name, self.now, self.place.is_teacher)
             return work(transaction)
 
-        return await self.resources.database.write(once)
+        return await self.write(once)
+
+    async def write(self, work: Callable[[Transaction], Result]) -> Result:
+        """Any write of a command. It fails if the caller or their class was erased meanwhile."""
+
+        def unless_erased(transaction: Transaction) -> Result:
+            # A deletion in a direct message covers every server.
+            check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
+            return work(transaction)
+
+        return await self.resources.database.write(unless_erased)
 
 
 Handler = Callable[[Context, Any], Awaitable[Reply]]

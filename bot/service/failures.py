@@ -4,7 +4,7 @@ import logging
 import secrets
 
 from bot.service.venue import NotDone
-from bot.storage.errors import Conflict, OverQuota, Repeated, Unavailable
+from bot.storage.errors import Conflict, DiskFull, Erased, OverQuota, Repeated, Unavailable
 from bot.storage.experiments import QUOTA_BYTES
 from lessons.kit.reply import Button, Refusal, Reply
 
@@ -28,6 +28,16 @@ def reply_to_failure(error: Exception, command: str) -> Reply:
                 f"Your tables and networks would take more than {QUOTA_BYTES // 2**20} MB, so "
                 "nothing changed. Try something smaller."
             )
+        case DiskFull():
+            log.warning(
+                "Learners' data has reached CHALKNET_STORAGE_MB. Raise it if there is room."
+            )
+            text = (
+                "The space that I may use for tables and networks is full, so nothing changed. "
+                "Please tell your teacher, or whoever runs this bot."
+            )
+        case Erased():
+            text = "Your data here was erased while that command waited, so I saved nothing of it."
         case Unavailable():
             log.warning("The database is unavailable: %s", error)
             text = "I can't use my database just now, so nothing changed. Please try again soon."

@@ -98,7 +98,7 @@ async def answer(context: Context, options: AnswerOptions) -> Reply:
                 return guide.guess(step, options.letter)
         for question in script.questions:
             if question.id == asked:
-                return _quiz(context, guide).answer(question, options.letter, context.now)
+                return _quiz(context, guide).answer(question, options.letter, context.arrived)
         raise Refusal("No question is waiting for an answer.", Button.typing("/quiz"))
 
     return await _guided(context, act)

@@ -37,7 +37,7 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
         _save_state(transaction, context, loaded, result)
         with changing_progress(transaction, context.seat, context.now) as progress:
             guide = Guide(context.lesson, progress, in_public=not private)
-            note = guide.observe(call, result.reply.results, context.now)
+            note = guide.observe(call, result.reply.results, context.arrived)
             reply = _guided(result.reply, note, result.try_next, guide.way_back)
         if confidential or not private or context.caller.is_direct:
             return reply.changed(private=private)

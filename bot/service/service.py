@@ -78,7 +78,11 @@ class Service:
             place = await find_place(self.resources.database, self.resources.catalog, caller)
             request = Request(caller, Slash(command, {}))
             context = Context(
-                resources=self.resources, request=request, command=command, place=place
+                resources=self.resources,
+                request=request,
+                command=command,
+                place=place,
+                arrived=self.resources.clock(),
             )
             return await suggest(context, option, typed)
         except (Refusal, Unavailable):
@@ -93,6 +97,7 @@ class Service:
 
     async def _locate(self, request: Request, ticket: Ticket) -> tuple[Context, str]:
         resources, line, lesson = self.resources, "", None
+        arrived = resources.clock()
         if isinstance(request.command, Slash):
             name = command_name(request.command.name, self._names)
         else:
@@ -104,7 +109,12 @@ class Service:
             await ticket.wait()
         place = await find_place(resources.database, resources.catalog, request.caller, lesson)
         context = Context(
-            resources=resources, request=request, command=name, place=place, ticket=ticket
+            resources=resources,
+            request=request,
+            command=name,
+            place=place,
+            arrived=arrived,
+            ticket=ticket,
         )
         return context, line
 

@@ -5,20 +5,25 @@ import json
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, union, update
+from sqlalchemy import delete, func, select, union, update
 
 from bot.storage.database import Transaction, upsert
+from bot.storage.errors import Erased
 from bot.storage.personal import tables_with
 from bot.storage.rows import matching
-from bot.storage.tables import deletions
+from bot.storage.tables import Learner, deletions
 
 SCRUB_WITHIN = timedelta(hours=1)
 # Writing waits while the file is rewritten, so a larger one is done at most once an hour.
 REWRITTEN_AT_ONCE_BYTES = 64 * 2**20
+ERASING = 0x43484B04  # the first number of a server's advisory lock in PostgreSQL
+CLOCKS_DIFFER = timedelta(minutes=1)
 
 
 def erase(transaction: Transaction, server: str, learner: str | None, now: datetime) -> None:
     """Without a learner, the whole server. Follow it with scrub(), in a write of its own."""
+    if transaction.dialect.name == "postgresql":
+        transaction.execute(select(func.pg_advisory_xact_lock(ERASING, func.hashtext(server))))
     _delete_rows(transaction, server, learner)
     at, scrub_at = now.timestamp(), (now + SCRUB_WITHIN).timestamp()
     upsert(transaction, deletions, {"digest": _digest(server, learner)}, at=at, scrub_at=scrub_at)
@@ -27,6 +32,24 @@ def erase(transaction: Transaction, server: str, learner: str | None, now: datet
 def erased_at(transaction: Transaction, server: str, learner: str | None) -> float | None:
     theirs = deletions.c.digest == _digest(server, learner)
     return transaction.scalar(select(deletions.c.at).where(theirs))
+
+
+def check_not_erased(
+    transaction: Transaction, who: Learner, also_in: str, since: datetime, now: datetime
+) -> None:
+    """Raises Erased if the server was erased after `since`, or the learner here or in `also_in`.
+
+    Where it passes, an erasure that is under way waits for this transaction, and covers it.
+    """
+    if transaction.dialect.name == "postgresql":
+        lock = func.pg_advisory_xact_lock_shared(ERASING, func.hashtext(who.server))
+        transaction.execute(select(lock))
+    digests = [_digest(who.server, None), _digest(*who), _digest(also_in, who.learner)]
+    # A record from a clock that was far ahead must not lock anybody out.
+    meanwhile = deletions.c.at.between(since.timestamp(), (now + CLOCKS_DIFFER).timestamp())
+    found = select(deletions.c.at).where(deletions.c.digest.in_(digests), meanwhile)
+    if transaction.scalar(found.limit(1)) is not None:
+        raise Erased
 
 
 def load_deletions(transaction: Transaction) -> dict[str, float]:

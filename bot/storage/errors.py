@@ -13,6 +13,14 @@ class OverQuota(Exception):
     """The learner's arrays would take more room than is allowed."""
 
 
+class DiskFull(Exception):
+    """All learners' arrays together would take more room than the host allows."""
+
+
+class Erased(Exception):
+    """The learner or their class was erased after this command arrived."""
+
+
 class Repeated(Exception):
     """This interaction has been applied already."""
 
