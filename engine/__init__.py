@@ -1,5 +1,9 @@
-"""Neural networks in plain NumPy, written to be read. Start with network.py, then training.py.
+"""Neural networks in plain NumPy, written to be read in this order:
 
-Arrays have the shape (runs, examples, neurons). The first axis holds independent networks, so
-twenty seeds train in one pass. With one network, it has length 1.
+1. start_here.py: one whole network on one page. The tests hold it equal to mlp/.
+2. parts/: activations, losses, optimizers, dropout and batch_norm, each beside its derivative.
+3. mlp/: the network that the lessons train. Read parameters, network, then training.
+4. As you need them: data/, gradients/ (descent, and backpropagation), images/ and embeddings/.
+
+In mlp/, arrays are (runs, examples, neurons). Runs are separate networks that train in one pass.
 """

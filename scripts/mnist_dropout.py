@@ -12,7 +12,7 @@ from engine.data.paired import paired_difference
 from engine.mlp.training import Trainer
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model, plan_for
+from lessons.mlp_lab.model import Model, hyperparameters_for
 from lessons.mlp_lab.recipe import Recipe
 
 PLAIN = Recipe(dataset="mnist", layers=(256, 256), lr=0.002, batch=128)
@@ -26,7 +26,8 @@ RECIPES = {
 
 def measure(recipe: Recipe, data: Dataset, epochs: int) -> tuple[float, float]:
     """The test error in percent, and the test loss, after the last epoch."""
-    (result,) = Trainer([plan_for(recipe, data, epochs)], [recipe.streams()], data).train()
+    hyperparameters = hyperparameters_for(recipe, data, epochs)
+    (result,) = Trainer([hyperparameters], [recipe.streams()], data).train()
     model = Model(recipe, data, result.network)
     return 100 * (1 - model.score(data.test)), model.loss(data.test)
 

@@ -14,9 +14,7 @@ HELD_OUT_POINTS = 300
 class Shape(NamedTuple):
     place: Callable[[np.random.Generator, Array], Array]  # labels -> clean points, (examples, 2)
     labels: tuple[int, ...] = (0, 1)  # dealt out in turn, so the classes keep their shares
-    noise_share: float = (
-        1.0  # a fine pattern takes less of the noise, or nothing of it would be left
-    )
+    noise_share: float = 1.0  # less for a fine pattern, or nothing of it would be left
 
 
 def moons(rng: np.random.Generator, labels: Array) -> Array:
@@ -80,7 +78,7 @@ SHAPES = {
 def make_points(
     shape: Shape, rngs: Sequence[np.random.Generator], points: int, noise: float
 ) -> Dataset:
-    """Each split has its own generator, so more training points leave the other two as they are."""
+    """Draws each split from its own generator, so more training points leave the others alone."""
     classes = max(shape.labels) + 1
 
     def draw(rng: np.random.Generator, count: int) -> Split:

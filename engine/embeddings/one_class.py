@@ -19,7 +19,7 @@ CODE_SIZE = 2
 
 
 class Head(NamedTuple):
-    """It expects the mean of its examples. With an autoencoder, also the ways that they vary."""
+    """Knows its examples by their mean and, with an autoencoder, by the ways that they vary."""
 
     mean: Array
     autoencoder: Network | None = None
@@ -50,10 +50,8 @@ def fit_autoencoder(examples: Array, epochs: int, rng: np.random.Generator) -> H
     spread = np.linalg.norm(examples - mean) / len(examples) ** 0.5 or 1.0
     own = Split((examples - mean) / spread, (examples - mean) / spread)
     architecture = autoencoder_for(examples)
-    plan = Hyperparameters(
-        architecture, epochs, len(examples), "momentum", "small", learning_rate=0.05
-    )
-    trainer = Trainer([plan], [Streams.split(rng)], Dataset("regression", own, own, own, ()))
+    run = Hyperparameters(architecture, epochs, len(own.x), "momentum", "small", learning_rate=0.05)
+    trainer = Trainer([run], [Streams.split(rng)], Dataset("regression", own, own, own, ()))
     network = trainer.train()[0].network
     for layer in network.layers:
         layer.biases[...] *= spread  # with no bends, that is all it takes to undo the scaling
@@ -71,5 +69,5 @@ def leave_one_out(examples: Array, fit: Callable[[Array], Head]) -> Array:
 
 
 def threshold_from(left_out: Array) -> float:
-    """Their mean plus two standard deviations: room for most new examples of the class."""
+    """The distances' mean plus two standard deviations: room for most new examples of the class."""
     return float(left_out.mean() + 2 * left_out.std())

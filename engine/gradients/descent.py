@@ -56,7 +56,7 @@ def walk(
 def descend(
     surface: LossSurface, optimizer: Optimizer, steps: int, batches: Iterator[Array] | None = None
 ) -> Descent:
-    """Starts from the optimizer's parameters.
+    """Takes some steps from the optimizer's parameters, and judges whether they diverge.
 
     A rising loss doesn't prove divergence, as momentum overshoots and comes back. A falling one
     doesn't rule it out, as a small swing can grow unseen. So we use the exact rule where there is

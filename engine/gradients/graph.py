@@ -19,7 +19,7 @@ class Undefined(ArithmeticError):
 
 class Operation(NamedTuple):
     apply: Callable[..., float]
-    slopes: tuple[Callable[..., float], ...]
+    slopes: tuple[Callable[..., float], ...]  # d result / d input, one for each input
 
 
 def divide(a: float, b: float) -> float:
@@ -119,7 +119,7 @@ class ChainStep(NamedTuple):
 
     @property
     def total(self) -> float:
-        """A value that is used twice affects the result in both ways, so its shares add up."""
+        """The input's gradient so far. A value that is used twice gets both shares."""
         return (self.before or 0.0) + self.share
 
 
@@ -144,23 +144,23 @@ def forward(graph: Graph, variables: Mapping[str, float]) -> list[float]:
 def backward(graph: Graph, values: Sequence[float]) -> tuple[dict[int, float], list[ChainStep]]:
     """d result / d node for all but the constants, and each step of the way there."""
     gradients = {len(graph) - 1: 1.0}  # the result changes exactly as fast as itself
-    flows = []
+    steps = []
     varies = depends_on_variables(graph)
     for index, node in reversed(list(enumerate(graph))):
         inputs = [values[each] for each in node.inputs]
         for position, to in enumerate(node.inputs):
             if varies[to]:
                 local = _checked(OPERATIONS[node.kind].slopes[position], index, inputs, "gradient")
-                flow = ChainStep(index, to, local, gradients[index], gradients.get(to))
-                if not math.isfinite(flow.total):
+                step = ChainStep(index, to, local, gradients[index], gradients.get(to))
+                if not math.isfinite(step.total):
                     raise _overflow(index, inputs, "gradient")
-                gradients[to] = flow.total
-                flows.append(flow)
-    return gradients, flows
+                gradients[to] = step.total
+                steps.append(step)
+    return gradients, steps
 
 
 def depends_on_variables(graph: Graph) -> list[bool]:
-    """The other nodes are constants, which need no gradient."""
+    """Marks the nodes that a variable can change. The others need no gradient."""
     varies: list[bool] = []
     for node in graph:
         varies.append(node.kind == "variable" or any(varies[each] for each in node.inputs))

@@ -20,7 +20,7 @@ class LossSurface(ABC):
 
     @abstractmethod
     def loss(self, x: Array, y: Array) -> Array:
-        """At many points at once: x and y have one shape, and so has the result."""
+        """The loss at many points at once: x, y and the result have one shape."""
 
     @abstractmethod
     def gradient(self, x: float, y: float, batch: Array | None = None) -> Array:

@@ -1,4 +1,4 @@
-"""A small convolutional network: the forward pass, and the backward pass that mirrors it.
+"""A small convolutional network: its forward pass, its backward pass and its training loop.
 
 Each block does:  convolve -> add biases -> ReLU -> max pool.
 One ordinary layer then turns the last block's maps into a raw output for each class.
@@ -61,7 +61,7 @@ class Design:
 
 
 class ConvNet:
-    """The optimizer updates `flat`. The weights and biases are views of it, so they follow."""
+    """Holds all parameters in `flat`, for the optimizer. Weights and biases are views of it."""
 
     def __init__(self, design: Design, flat: Array) -> None:
         self.design, self.flat = design, flat
@@ -90,7 +90,7 @@ class Trace(NamedTuple):
 
 
 def forward(network: ConvNet, images: Array) -> tuple[Array, list[Trace]]:
-    """images: (examples, side, side, 1). Returns raw outputs, (examples, classes), and traces."""
+    """Turns images, (examples, side, side, 1), into raw outputs, (examples, classes)."""
     x, traces = images, []
     for depth, block in enumerate(network.design.blocks):
         z = convolve(x, network.weights[depth], block.stride, block.padding)
@@ -102,7 +102,7 @@ def forward(network: ConvNet, images: Array) -> tuple[Array, list[Trace]]:
 
 
 def backward(network: ConvNet, traces: Sequence[Trace], gradient: Array) -> Array:
-    """The chain rule, last layer first, from d loss / d outputs. Returns d loss / d flat."""
+    """Turns d loss / d outputs into d loss / d flat by the chain rule, last layer first."""
     result = ConvNet(network.design, np.zeros_like(network.flat))
     features = traces[-1].pooled
     result.weights[-1][...] = features.reshape(len(features), -1).T @ gradient
@@ -134,7 +134,7 @@ def train(
     rng: np.random.Generator,
     batch_size: int = 32,
 ) -> Iterator[int]:
-    """Changes the network in place, and yields the number of each epoch as it ends."""
+    """Trains in place with Adam, at a rate that falls to zero. Yields each epoch as it ends."""
     targets = np.eye(network.design.classes, dtype=images.dtype)[labels]
     optimizer = Adam(network.flat, rate)
     steps = epochs * math.ceil(len(images) / batch_size)

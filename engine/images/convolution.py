@@ -1,4 +1,4 @@
-"""Convolution: slide a small window over an image, and at each stop multiply and add.
+"""Convolution and max pooling: slide a small window over an image, and sum up each stop.
 
 images have the shape (examples, height, width, channels), and filters (size, size, channels,
 filters). As in PyTorch and Keras, a filter isn't flipped first.
@@ -71,11 +71,12 @@ def _places(images: Array, size: int) -> list[Array]:
 
 
 def max_pool(images: Array, size: int = 2) -> Array:
+    """Keeps each square block's largest value, leaving out rows and columns that fill none."""
     return reduce(np.maximum, _places(images, size))
 
 
 def max_pool_gradient(images: Array, pooled: Array, gradient: Array, size: int = 2) -> Array:
-    """Only a block's winner reached the output, so it gets the gradient. Of equals, the first."""
+    """d loss / d images. Only a block's winner gets the gradient; of equals, the first."""
     total = np.zeros_like(images)
     unclaimed = np.ones(pooled.shape, bool)
     for values, into in zip(_places(images, size), _places(total, size), strict=True):

@@ -1,16 +1,13 @@
-"""What to train, and the randomness to train it with."""
+"""The settings of one training run, and the randomness to train it with."""
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.mlp.parameters import Architecture
 from engine.parts.dropout import Scaling
-
-# Mistakes that learners switch on to study their symptoms.
-Mistake: TypeAlias = Literal["none", "redrawn-mask", "drops-at-test"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,6 @@ class Hyperparameters:
     optimizer: str = "adam"
     initialization: str = "he"
     scaling: Scaling = "inverted"
-    mistake: Mistake = "none"
     # The runs of one stack may differ in the rest.
     learning_rate: float = 0.01
     dropout: tuple[float, ...] = ()  # a rate for the inputs, then for each hidden layer
@@ -33,7 +29,7 @@ class Hyperparameters:
 
     @property
     def stack_key(self) -> "Hyperparameters":
-        """Equal for plans that can train in one stack."""
+        """The settings that runs must share to train in one stack."""
         return replace(
             self, learning_rate=0, dropout=(), l1=0, l2=0, max_norm=0, jitter=0, patience=0
         )
@@ -47,7 +43,7 @@ class Streams(NamedTuple):
     hidden_masks: np.random.Generator
     input_masks: np.random.Generator
     jitter: np.random.Generator
-    mistakes: np.random.Generator
+    spare: np.random.Generator  # for a subclass of Trainer that draws something of its own
 
     @classmethod
     def split(cls, rng: np.random.Generator) -> "Streams":

@@ -30,7 +30,7 @@ class Trace(NamedTuple):
 def forward(
     network: Network, x: Array, gates: Gates | None = None, *, training: bool = False
 ) -> list[Trace]:
-    """Pass x, shape (runs, examples, inputs) or (examples, inputs), through every layer."""
+    """Passes x, shape (runs, examples, inputs) or (examples, inputs), through every layer."""
     return list(_layer_by_layer(network, x, gates, training))
 
 
@@ -71,7 +71,7 @@ def backward(
     into: Sequence[Layer],
     gates: Gates | None = None,
 ) -> None:
-    """The chain rule, last layer first, after a forward pass in training.
+    """Applies the chain rule, last layer first, after a forward pass in training.
 
     gradient starts as d loss / d outputs. The gradient of each parameter is written to `into`,
     which has the shape of network.layers.

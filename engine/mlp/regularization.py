@@ -1,4 +1,7 @@
-"""Dropout gates for every layer of a stack of networks."""
+"""Regularizes a stack of networks: dropout gates for every layer, and ways to keep weights small.
+
+Penalties and limits leave the biases alone. Their strengths have the shape (runs, 1, 1).
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -12,13 +15,13 @@ from engine.parts import dropout
 
 
 class GateMaker:
-    def __init__(self, plans: Sequence[Hyperparameters], dtype: np.dtype[np.generic]) -> None:
-        widths = plans[0].architecture.sizes[:-1]
-        by_layer = np.array([plan.dropout or [0] * len(widths) for plan in plans], dtype)
+    def __init__(self, runs: Sequence[Hyperparameters], dtype: np.dtype[np.generic]) -> None:
+        widths = runs[0].architecture.sizes[:-1]
+        by_layer = np.array([run.dropout or [0] * len(widths) for run in runs], dtype)
         by_neuron = np.repeat(by_layer, widths, axis=1)
         self.input_rates, self.hidden_rates = np.split(by_neuron, [widths[0]], axis=1)
         self.hidden_columns = [slice(*ends) for ends in pairwise(accumulate([0, *widths[1:]]))]
-        self.scaling = plans[0].scaling
+        self.scaling = runs[0].scaling
 
     def for_training(
         self,
@@ -56,13 +59,13 @@ class GateMaker:
 def add_penalty_gradients(
     layers: Sequence[Layer], gradients: Sequence[Layer], l1: Array, l2: Array
 ) -> None:
-    """The gradient of  l1 * sum(|w|) + l2 / 2 * sum(w^2).  l2 is PyTorch's weight_decay."""
+    """Adds the gradient of  l1 * sum(|w|) + l2 / 2 * sum(w^2).  l2 is torch's weight_decay."""
     for layer, gradient in zip(layers, gradients, strict=True):
         gradient.weights[...] += l1 * np.sign(layer.weights) + l2 * layer.weights
 
 
 def limit_norms(layers: Sequence[Layer], max_norm: Array) -> None:
-    """Max-norm: shrink each neuron's incoming weights until their length is within the limit."""
+    """Shrinks each neuron's incoming weights until their length is at most max_norm."""
     for layer in layers:
         lengths = np.linalg.norm(layer.weights, axis=1, keepdims=True)
         layer.weights[...] /= np.maximum(1, lengths / max_norm)

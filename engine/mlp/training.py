@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset, Split
 from engine.mlp.hyperparameters import Hyperparameters, Streams
-from engine.mlp.network import Gates, backward, forward, raw_outputs
+from engine.mlp.network import Gates, Trace, backward, forward, raw_outputs
 from engine.mlp.parameters import Network, initialize, split_into_layers
 from engine.mlp.regularization import GateMaker, add_penalty_gradients, limit_norms
 from engine.parts.losses import LOSSES
@@ -33,6 +33,8 @@ class Result:
 
 
 class History:
+    """Keeps each run's loss curves, and notices when it diverges or should stop early."""
+
     def __init__(self, network: Network, epochs: int, patience: Array) -> None:
         runs = len(network.flat)
         self.patience = np.where(patience > 0, patience, np.inf)
@@ -73,45 +75,45 @@ STACK_SIZE = 2_000_000
 
 
 class Trainer:
-    """Trains a stack of runs whose plans have the same stack_key."""
+    """Trains a stack of runs whose hyperparameters have the same stack_key."""
 
     def __init__(
         self,
-        plans: Sequence[Hyperparameters],
+        runs: Sequence[Hyperparameters],
         streams: Sequence[Streams],
         data: Dataset,
         start: Network | None = None,
     ) -> None:
-        self.plan, self.streams, self.data = plans[0], streams, data
+        self.shared, self.streams, self.data = runs[0], streams, data
         dtype = data.train.x.dtype
 
         def by_run(setting: str) -> Array:
-            return np.array([getattr(plan, setting) for plan in plans], dtype).reshape(-1, 1, 1)
+            return np.array([getattr(run, setting) for run in runs], dtype).reshape(-1, 1, 1)
 
         self.l1, self.l2, self.max_norm = by_run("l1"), by_run("l2"), by_run("max_norm")
         self.jitter = by_run("jitter")
-        self.penalized = any(plan.l1 or plan.l2 for plan in plans)
-        self.limited = any(math.isfinite(plan.max_norm) for plan in plans)
-        self.jittered = any(plan.jitter for plan in plans)
+        self.penalized = any(run.l1 or run.l2 for run in runs)
+        self.limited = any(math.isfinite(run.max_norm) for run in runs)
+        self.jittered = any(run.jitter for run in runs)
         rngs = [stream.weights for stream in streams]
-        architecture = self.plan.architecture
-        self.network = start or initialize(architecture, rngs, self.plan.initialization, dtype)
+        architecture = self.shared.architecture
+        self.network = start or initialize(architecture, rngs, self.shared.initialization, dtype)
         self.gradient = np.zeros_like(self.network.flat)
         self.gradient_layers = split_into_layers(architecture, self.gradient)
         rates = by_run("learning_rate")[:, 0]
-        self.optimizer = OPTIMIZERS[self.plan.optimizer](self.network.flat, rates)
+        self.optimizer = OPTIMIZERS[self.shared.optimizer](self.network.flat, rates)
         self.loss = LOSSES[data.task]
-        self.gates = GateMaker(plans, dtype)
+        self.gates = GateMaker(runs, dtype)
         self.testing_gates = self.gates.for_testing()
-        self.history = History(self.network, self.plan.epochs, by_run("patience").ravel())
+        self.history = History(self.network, self.shared.epochs, by_run("patience").ravel())
 
     def train(self, watch: Callable[[int, Network], None] | None = None) -> list[Result]:
-        """watch sees the networks before training and after each epoch."""
+        """Trains all the runs. watch sees the networks before training and after each epoch."""
         train, validation = self.data.train, self.data.validation
         both, cut = np.concatenate([train.x, validation.x]), len(train.x)
         # A diverging run overflows. History reports that, so NumPy needn't.
         with np.errstate(all="ignore"):
-            for epoch in range(self.plan.epochs + 1):
+            for epoch in range(self.shared.epochs + 1):
                 batch_loss = self.run_epoch() if epoch else self.measure(train)
                 outputs = self.at_test_time(both)
                 train_loss = self.loss.value(outputs[:, :cut], train.y)
@@ -132,21 +134,22 @@ class Trainer:
         hidden_rngs = [stream.hidden_masks for stream in self.streams]
         epoch_gates = self.gates.for_training(examples, input_rngs, hidden_rngs)
         outputs = []
-        for first in range(0, examples, self.plan.batch_size):
-            batch = slice(first, first + self.plan.batch_size)
+        for first in range(0, examples, self.shared.batch_size):
+            batch = slice(first, first + self.shared.batch_size)
             gates: Gates = [None if gate is None else gate[:, batch] for gate in epoch_gates]
             traces = forward(self.network, x[:, batch], gates, training=True)
             outputs.append(traces[-1].outputs)
-            gradient = self.loss.gradient(outputs[-1], y[:, batch])
-            if self.plan.mistake == "redrawn-mask":
-                gates = self.mistaken_gates(gradient.shape[1])
-            backward(self.network, traces, gradient, self.gradient_layers, gates)
-            if self.penalized:
-                add_penalty_gradients(self.network.layers, self.gradient_layers, self.l1, self.l2)
-            self.optimizer.step(self.gradient)
-            if self.limited:
-                limit_norms(self.network.layers, self.max_norm)
+            self.step(traces, self.loss.gradient(outputs[-1], y[:, batch]), gates)
         return self.loss.value(np.concatenate(outputs, axis=1), y)
+
+    def step(self, traces: list[Trace], gradient: Array, gates: Gates) -> None:
+        """Goes backward from d loss / d outputs, and moves the parameters."""
+        backward(self.network, traces, gradient, self.gradient_layers, gates)
+        if self.penalized:
+            add_penalty_gradients(self.network.layers, self.gradient_layers, self.l1, self.l2)
+        self.optimizer.step(self.gradient)
+        if self.limited:
+            limit_norms(self.network.layers, self.max_norm)
 
     def shuffled(self) -> Split:
         x, y = self.data.train
@@ -161,29 +164,26 @@ class Trainer:
         return self.loss.value(self.at_test_time(split.x), split.y)
 
     def at_test_time(self, x: Array) -> Array:
-        drops = self.plan.mistake == "drops-at-test"
-        gates = self.mistaken_gates(len(x)) if drops else self.testing_gates
-        return raw_outputs(self.network, x, gates)
-
-    def mistaken_gates(self, examples: int) -> Gates:
-        rngs = [stream.mistakes for stream in self.streams]
-        return self.gates.for_training(examples, rngs, rngs)
+        return raw_outputs(self.network, x, self.testing_gates)
 
 
 def train_many(
-    plans: Sequence[Hyperparameters], streams: Sequence[Streams], data: Dataset
+    runs: Sequence[Hyperparameters],
+    streams: Sequence[Streams],
+    data: Dataset,
+    trainer: type[Trainer] = Trainer,
 ) -> list[Result]:
-    """Train any plans on one dataset, stacking those that can be stacked."""
+    """Trains any runs on one dataset, stacking those that can be stacked."""
     alike = defaultdict(list)
-    for run, plan in enumerate(plans):
-        alike[plan.stack_key].append(run)
+    for i, run in enumerate(runs):
+        alike[run.stack_key].append(i)
     results: dict[int, Result] = {}
-    for key, runs in alike.items():
+    for key, places in alike.items():
         examples = len(data.train.x) + len(data.validation.x)
         size = key.architecture.parameter_count + examples * sum(key.architecture.sizes)
         height = max(1, STACK_SIZE // size)
-        for first in range(0, len(runs), height):
-            stack = runs[first : first + height]
-            trainer = Trainer([plans[run] for run in stack], [streams[run] for run in stack], data)
-            results.update(zip(stack, trainer.train(), strict=True))
-    return [results[run] for run in range(len(plans))]
+        for first in range(0, len(places), height):
+            stack = places[first : first + height]
+            trained = trainer([runs[i] for i in stack], [streams[i] for i in stack], data).train()
+            results.update(zip(stack, trained, strict=True))
+    return [results[i] for i in range(len(runs))]

@@ -45,7 +45,10 @@ def normalize_for_testing(z: Array, running: RunningStatistics) -> Normalized:
 
 
 def backward(gradient: Array, normalized: Normalized) -> Array:
-    """Each example also moves the batch's mean and variance, hence the two corrections."""
+    """d loss / d z = (g - mean(g) - values * mean(g * values)) / spread, for the gradient g.
+
+    Each example also moves the batch's mean and variance, hence the two corrections.
+    """
     through_mean = gradient.mean(axis=1, keepdims=True)
     through_variance = (gradient * normalized.values).mean(axis=1, keepdims=True)
     return (gradient - through_mean - normalized.values * through_variance) / normalized.spread

@@ -18,14 +18,14 @@ def draw_mask(rng: np.random.Generator, examples: int, p: Array) -> Array:
 
 
 def training_gate(mask: Array, p: Array, scaling: Scaling = "inverted") -> Array:
-    """Inverted dropout makes the survivors louder, so that the layer's mean stays the same."""
+    """mask / (1 - p) in inverted dropout, which keeps the layer's mean. Otherwise the mask."""
     if scaling == "inverted":
         return mask / (1 - p)
     return mask.astype(p.dtype)
 
 
 def testing_gate(p: Array, scaling: Scaling = "inverted") -> Array | None:
-    """Nothing is dropped at test time. Classic dropout does its scaling here instead."""
+    """1 - p in classic dropout, which scales at test time. Otherwise there is no gate."""
     return 1 - p if scaling == "classic" else None
 
 
@@ -34,7 +34,7 @@ def forward(values: Array, gate: Array) -> Array:
 
 
 def backward(gradient: Array, gate: Array) -> Array:
-    """The same gate as going forward: a dropped neuron had no say, so it gets no blame."""
+    """Applies the forward pass's gate: a dropped neuron had no say, so it gets no blame."""
     return gradient * gate
 
 
@@ -45,8 +45,8 @@ def plain_loss(x: Array, y: Array, weights: Array) -> float:
 def penalty(x: Array, weights: Array, p: float) -> float:
     """What dropout adds to linear regression's loss: L2, each weight counted by its input.
 
-    A gated input has the mean x and the variance x^2 p / (1 - p). The mean of a squared error is the
-    square of its mean plus its variance, so averaged over all masks
+    A gated input has the mean x and the variance x^2 p / (1 - p). The mean of a squared error is
+    the square of its mean plus its variance, so averaged over all masks
 
         loss with dropout = plain loss + p / (1 - p) * sum(weight^2 * mean(x^2))
 

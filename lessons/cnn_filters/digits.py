@@ -21,9 +21,7 @@ from lessons.kit.reply import Button, Refusal
 DESIGN = Design(28, (Block(8, 5, stride=2, padding=1), Block(32, 5, pool=3)), classes=10)
 LEARNING_RATE = 0.01
 SECONDS_AN_EPOCH = 0.8
-MLP_PLAN = Hyperparameters(
-    Architecture((784, 64, 10)), epochs=8, batch_size=50, learning_rate=0.005
-)
+MLP = Hyperparameters(Architecture((784, 64, 10)), epochs=8, batch_size=50, learning_rate=0.005)
 HELD_OUT = 1000
 
 
@@ -90,8 +88,8 @@ def train_mlp(seed: int, report: Callable[[float], None]) -> Network:
         for images, labels in split()
     )
     data = Dataset("many-class", training, held_out, held_out, input_names=())
-    trainer = Trainer([MLP_PLAN], [Streams.split(LabState(seed=seed).rng("mlp"))], data)
-    return trainer.train(lambda epoch, _: report(epoch / MLP_PLAN.epochs))[0].network
+    trainer = Trainer([MLP], [Streams.split(LabState(seed=seed).rng("mlp"))], data)
+    return trainer.train(lambda epoch, _: report(epoch / MLP.epochs))[0].network
 
 
 def shifted(images: Array, pixels: int) -> Array:

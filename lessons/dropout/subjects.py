@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from engine.mlp.training import train_many
 from lessons.dropout.probes import MOST_REMOVED
 from lessons.dropout.thinning import THINNED
 from lessons.kit.lab import Turn
@@ -11,7 +10,8 @@ from lessons.mlp_lab.cost import training_seconds
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.experiments.budget import pass_seconds
 from lessons.mlp_lab.experiments.lookup import usual_epochs
-from lessons.mlp_lab.model import Model, plan_for
+from lessons.mlp_lab.model import Model, hyperparameters_for
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState
 
@@ -61,7 +61,8 @@ def train_twins(turn: Turn[MlpState], recipes: Sequence[Recipe]) -> list[tuple[M
     data, epochs = load_data(turn.state, turn.arrays), usual_epochs(turn.state)
     twins = []
     for recipe in recipes:
-        (result,) = train_many([plan_for(recipe, data, epochs)], [recipe.streams()], data)
+        hyperparameters = hyperparameters_for(recipe, data, epochs)
+        (result,) = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams()], data).train()
         if result.diverged_at is not None:
             raise Refusal(DIVERGED)
         model = Model(recipe, data, result.network)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Array
-from engine.mlp.training import Result, Trainer
+from engine.mlp.training import Result
 from lessons.dropout.probes import mean_outputs
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model, plan_for
+from lessons.mlp_lab.model import Model, hyperparameters_for
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
 
 BUGS = {
@@ -59,7 +60,8 @@ def examine(seed: int, case: int, bug: str | None) -> Symptoms:
     case_seed = int(Recipe(seed=seed).rng("case", case).integers(2**31))
     recipe = Recipe(seed=case_seed, dropout=RATE).changed(**BUGS[bug] if bug else {})
     data = load_data(recipe, ArrayStore())
-    trainer = Trainer([plan_for(recipe, data, EPOCHS)], [recipe.streams()], data)
+    hyperparameters = hyperparameters_for(recipe, data, EPOCHS)
+    trainer = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams()], data)
     (result,) = trainer.train()
     repeated = np.concatenate([trainer.measure(data.validation) for _ in range(TIMES_ASKED)])
     model = Model(recipe, data, result.network)
@@ -71,8 +73,9 @@ def _slopes(model: Model) -> Sequence[Array]:
     weights = model.network.layers[0].weights.size
     copies = model.network.select([0] * (1 + weights))
     copies.flat[1:, :weights] += NUDGE * np.eye(weights)
-    plan = replace(plan_for(model.recipe, model.data, 1), batch_size=len(model.data.train.x))
-    streams = [model.recipe.streams() for _ in copies.flat]
-    trainer = Trainer([plan] * len(streams), streams, model.data, copies)
+    recipe, data = model.recipe, model.data
+    one_batch = replace(hyperparameters_for(recipe, data, 1), batch_size=len(data.train.x))
+    streams = [recipe.streams() for _ in copies.flat]
+    trainer = TRAINERS[recipe.mistake]([one_batch] * len(streams), streams, data, copies)
     losses = trainer.run_epoch()
     return (losses[1:] - losses[0]) / NUDGE, trainer.gradient[0, :weights]

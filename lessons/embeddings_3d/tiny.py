@@ -7,8 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import Array
-from engine.embeddings.skip_gram import count_pairs, learn_vectors
-from engine.embeddings.vectors import cosines
+from engine.embeddings.vectors import cosines, count_pairs, learn_vectors
 from lessons.embeddings_3d.spelling import words_in
 from lessons.embeddings_3d.state import WordsState
 

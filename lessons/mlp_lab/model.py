@@ -25,8 +25,8 @@ from lessons.mlp_lab.state import Run
 TINY_WEIGHT = 0.01
 
 
-def plan_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
-    return recipe.plan(data.train.x.shape[1], data.train.y.shape[1], epochs)
+def hyperparameters_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
+    return recipe.hyperparameters(data.train.x.shape[1], data.train.y.shape[1], epochs)
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,19 @@ class Model:
     @classmethod
     def untrained(cls, recipe: Recipe, data: Dataset) -> "Model":
         """With the very weights that /train starts from."""
-        architecture, rng = plan_for(recipe, data).architecture, recipe.streams().weights
+        architecture, rng = hyperparameters_for(recipe, data).architecture, recipe.streams().weights
         return cls(recipe, data, initialize(architecture, [rng], recipe.init, data.train.x.dtype))
 
     @classmethod
     def saved(cls, run: Run, data: Dataset, arrays: ArrayStore) -> "Model":
         if run.weights is None:
             raise ValueError("Only the latest run keeps its weights")
-        architecture = plan_for(run.recipe, data).architecture
+        architecture = hyperparameters_for(run.recipe, data).architecture
         return cls(run.recipe, data, Network(architecture, **arrays.get(run.weights)))
 
     @property
     def gates(self) -> GateMaker:
-        return GateMaker([plan_for(self.recipe, self.data)], self.network.flat.dtype)
+        return GateMaker([hyperparameters_for(self.recipe, self.data)], self.network.flat.dtype)
 
     def _raw_outputs(self, x: Array) -> Array:
         gates = self.gates.for_testing()

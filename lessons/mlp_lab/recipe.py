@@ -6,13 +6,14 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import model_validator
 
 from engine.data.shapes import SHAPES
-from engine.mlp.hyperparameters import Hyperparameters, Mistake, Streams
+from engine.mlp.hyperparameters import Hyperparameters, Streams
 from engine.mlp.parameters import Architecture
 from engine.parts.dropout import Scaling
 from lessons.kit.lab import SEED, LabState
 from lessons.kit.values import Choice, Rate, Whole, YesNo
 from lessons.mlp_lab import values
 from lessons.mlp_lab.bundled import BUNDLED
+from lessons.mlp_lab.planted_bugs import Mistake
 
 TOYS = (*SHAPES, "curve")
 UPLOAD = "upload"
@@ -89,7 +90,7 @@ class Recipe(LabState):
     def architecture(self, inputs: int, outputs: int) -> Architecture:
         return Architecture((inputs, *self.layers, outputs), self.activation, self.batch_norm)
 
-    def plan(self, inputs: int, outputs: int, epochs: int) -> Hyperparameters:
+    def hyperparameters(self, inputs: int, outputs: int, epochs: int) -> Hyperparameters:
         return Hyperparameters(
             self.architecture(inputs, outputs),
             epochs,
@@ -97,7 +98,6 @@ class Recipe(LabState):
             optimizer=self.optimizer,
             initialization=self.init,
             scaling=self.scaling,
-            mistake=self.mistake,
             learning_rate=self.lr,
             dropout=(self.input_dropout, *self.hidden_rates),
             l1=self.l1,

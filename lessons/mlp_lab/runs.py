@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.data.datasets import Dataset
-from engine.mlp.training import Trainer
 from lessons.kit.array_store import ArrayStore
-from lessons.mlp_lab.model import Model, baseline_score, plan_for, rare_class, score_name
+from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, rare_class, score_name
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.state import Leg, MlpState, Run
 from lessons.mlp_lab.wording import cures
 
@@ -26,7 +26,8 @@ def train_run(
     recipe = state.recipe
     legs = after.legs if after else ()
     start = Model.saved(after, data, arrays).network if after else None
-    trainer = Trainer([plan_for(recipe, data, epochs)], [recipe.streams(len(legs))], data, start)
+    hyperparameters = hyperparameters_for(recipe, data, epochs)
+    trainer = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams(len(legs))], data, start)
     (result,) = trainer.train(lambda epoch, network: report(epoch / max(1, epochs)))
 
     epochs_before = after.kept_epoch if after else 0

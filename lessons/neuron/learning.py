@@ -49,13 +49,13 @@ def learn(
     cases = Split(CASES, np.array(PUZZLES[state.dataset].wanted, float)[:, None])
     data = Dataset("two-class", cases, cases, cases, input_names=("x1", "x2"))
     sizes = (2, state.hidden, 1) if state.hidden else (2, 1)
-    plan = Hyperparameters(
+    hyperparameters = Hyperparameters(
         Architecture(sizes, state.activation), epochs, len(CASES), learning_rate=state.lr
     )
     streams = [Streams.split(state.rng("training", each)) for each in range(tries)]
     return [
         Try(with_weights(state, result.network), result.train_loss, result.diverged_at)
-        for result in Trainer([plan] * tries, streams, data).train(watch)
+        for result in Trainer([hyperparameters] * tries, streams, data).train(watch)
     ]
 
 

@@ -19,14 +19,14 @@ from engine.mlp.network import raw_outputs
 from engine.mlp.training import train_many
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import plan_for
+from lessons.mlp_lab.model import hyperparameters_for
 from lessons.mlp_lab.recipe import Recipe
 
 
 def train_and_draw(seed, epochs):
     recipe = Recipe(seed=seed)
     data = load_data(recipe, ArrayStore())
-    (result,) = train_many([plan_for(recipe, data, epochs)], [recipe.streams()], data)
+    (result,) = train_many([hyperparameters_for(recipe, data, epochs)], [recipe.streams()], data)
     figure = Figure(figsize=(9, 9), dpi=100, layout="constrained")
     axes = figure.subplot_mosaic([["network", "network"], ["boundary", "curves"]])
 

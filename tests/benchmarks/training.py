@@ -11,15 +11,15 @@ from engine.mlp.training import train_many
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.data import mnist
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import plan_for
+from lessons.mlp_lab.model import hyperparameters_for
 from lessons.mlp_lab.recipe import Recipe
 from tests.benchmarks.measure import milliseconds, report, side_by_side
 from tests.support.networks import streams
 
 
 def ours(recipe, data, epochs, seeds=1):
-    plans = [plan_for(recipe, data, epochs)] * seeds
-    return lambda seed: train_many(plans, [streams([seed, n]) for n in range(seeds)], data)
+    runs = [hyperparameters_for(recipe, data, epochs)] * seeds
+    return lambda seed: train_many(runs, [streams([seed, n]) for n in range(seeds)], data)
 
 
 def pytorch(recipe, data, epochs):

@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from engine.embeddings.skip_gram import count_pairs, learn_vectors
+from engine.embeddings.vectors import count_pairs, learn_vectors
 
 SENTENCES = [[0, 1, 2, 3], [3, 1, 1], [4, 0, 2, 5, 1]]
 

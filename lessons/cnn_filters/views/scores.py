@@ -87,7 +87,7 @@ def shift(turn: Turn[CnnState]) -> Outcome:
     return Outcome(
         text=(
             f"**Filters against no filters.** I trained an MLP on the same centred digits, for "
-            f"{digits.MLP_PLAN.epochs} epochs. It has {sizes[1]:,} numbers to learn, and your CNN "
+            f"{digits.MLP.epochs} epochs. It has {sizes[1]:,} numbers to learn, and your CNN "
             f"{sizes[0]:,}.\n{finding}"
         ),
         results={

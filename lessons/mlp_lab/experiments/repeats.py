@@ -13,7 +13,8 @@ from engine.mlp.training import STACK_SIZE, Result, train_many
 from lessons.kit.lab import SEED, Turn
 from lessons.kit.values import Whole
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model, baseline_score, plan_for, score_name
+from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, score_name
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import Leg
 
@@ -86,11 +87,12 @@ def repeat(turn: Turn[Any], legs: dict[str, Leg], seeds: Sequence[int]) -> list[
 
 def _train(leg: Leg, data: Dataset, seeds: Sequence[int]) -> Iterator[Result]:
     """Large networks come a few at a time, so that they needn't all be in memory."""
-    plan = plan_for(leg.recipe, data, leg.epochs)
-    at_once = max(1, STACK_SIZE // plan.architecture.parameter_count)
+    hyperparameters = hyperparameters_for(leg.recipe, data, leg.epochs)
+    trainer = TRAINERS[leg.recipe.mistake]
+    at_once = max(1, STACK_SIZE // hyperparameters.architecture.parameter_count)
     for first in range(0, len(seeds), at_once):
         streams = [leg.recipe.changed(seed=s).streams() for s in seeds[first : first + at_once]]
-        yield from train_many([plan] * len(streams), streams, data)
+        yield from train_many([hyperparameters] * len(streams), streams, data, trainer)
 
 
 def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Difference | None:

@@ -7,9 +7,10 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from engine.mlp.parameters import Network
-from engine.mlp.training import Result, Trainer
+from engine.mlp.training import Result
 from lessons.mlp_lab.charts.curves import Curves
-from lessons.mlp_lab.model import Model, plan_for
+from lessons.mlp_lab.model import Model, hyperparameters_for
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.state import Leg
 
 # Sees the number of the leg, the epoch within it, and the network, which goes on changing.
@@ -26,8 +27,9 @@ def replay(legs: Sequence[Leg], data: Dataset, watch: Watcher | None = None) -> 
 
     for index, leg in enumerate(legs):
         start = results[-1].network.select([0]) if results else None
-        plan = plan_for(leg.recipe, data, leg.epochs)
-        results += Trainer([plan], [leg.recipe.streams(index)], data, start).train(watch_leg)
+        hyperparameters = hyperparameters_for(leg.recipe, data, leg.epochs)
+        trainer, streams = TRAINERS[leg.recipe.mistake], leg.recipe.streams(index)
+        results += trainer([hyperparameters], [streams], data, start).train(watch_leg)
     return results
 
 

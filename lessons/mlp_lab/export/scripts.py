@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.data.datasets import Dataset
 from engine.mlp.training import BLOW_UP
-from lessons.mlp_lab.model import plan_for
+from lessons.mlp_lab.model import hyperparameters_for
 from lessons.mlp_lab.recipe import TRAINING_STREAM, Recipe
 from lessons.mlp_lab.state import Run
 
@@ -64,7 +64,7 @@ def _facts(run: Run, data: Dataset) -> dict[str, object]:
         "seed": recipes[0].seed,
         "stream": zlib.crc32(TRAINING_STREAM.encode()),
         "task": data.task,
-        "sizes": list(plan_for(last, data).architecture.sizes),
+        "sizes": list(hyperparameters_for(last, data).architecture.sizes),
         "activation": last.activation,
         "batch_norm": last.batch_norm and bool(last.layers),
         "init": last.init,
