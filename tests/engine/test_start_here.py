@@ -9,7 +9,7 @@ from engine.mlp.training import Trainer
 from tests.support.networks import dataset
 
 
-@pytest.mark.parametrize("p", [0, 0.4])
+@pytest.mark.parametrize("p", [0.1, 0.4])
 def test_it_ends_with_the_weights_and_the_loss_of_the_fast_network(p):
     data = dataset()
     net = start_here.train(*data.train, np.random.default_rng(0), 5, p, 0.3, 20, batch_size=7)
