@@ -52,6 +52,16 @@ class DiscordVenue:
         with _explained():
             await self._channel(channel).get_partial_message(int(post)).edit(**parts)
 
+    async def tell(self, member: str, channel: str, message: Reply) -> None:
+        with _explained():
+            try:
+                person = await self.guild.fetch_member(int(member))
+                await person.send(**message_parts(message, NOBODY, self.guild))
+            except discord.NotFound:
+                raise Gone("They have left this server.") from None
+            except discord.Forbidden:
+                raise NotDone("They don't take direct messages from this server.") from None
+
     async def provide_role(self, name: str, known: str | None) -> str:
         with _explained():
             role = _found(self.guild.roles, name, known) or await self.guild.create_role(

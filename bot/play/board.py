@@ -25,6 +25,7 @@ class Board:
         self._channels = {name: name for name in channels}
         self._posts: dict[str, Post] = {}
         self._unseen: dict[str, Post] = {}
+        self._told: dict[str, list[str]] = {}  # the direct messages that each has yet to see
 
     def owns(self, server: str) -> bool:
         return server == SERVER
@@ -55,6 +56,9 @@ class Board:
             news = message.changed(text="\n".join(["*(edited)*", *changed]), buttons=())
         self._posts[post], self._unseen[post] = Post(channel, message), Post(channel, news)
 
+    async def tell(self, member: str, channel: str, message: Reply) -> None:
+        self._told.setdefault(member, []).append(message.text)
+
     async def provide_role(self, name: str, known: str | None) -> str:
         return known or name
 
@@ -73,7 +77,7 @@ class Board:
         here = (post.message for post in reversed(self._posts.values()) if post.channel == channel)
         return tuple(button for message in here for button in message.buttons)
 
-    def shown_with(self, reply: Reply, channel: str) -> Reply:
+    def shown_with(self, reply: Reply, channel: str, member: str) -> Reply:
         """The reply, then this channel's new posts in full, and a line for each of the others."""
         texts, files, buttons = [reply.text], list(reply.files), list(reply.buttons)
         for where, message in self._unseen.values():
@@ -83,6 +87,7 @@ class Board:
                 files += message.files
                 buttons += message.buttons
         self._unseen.clear()
+        texts += [f"✉️ **Only to you:**\n{text}" for text in self._told.pop(member, [])]
         text = shorten(MOMENT.sub(_in_local_time, "\n\n".join(texts)), TEXT_LIMIT)
         return reply.changed(text=text, files=tuple(files[:10]), buttons=tuple(buttons[:25]))
 

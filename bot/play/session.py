@@ -98,4 +98,4 @@ class Session:
         self._on_screen[self.user] = [*earlier, Seen(channel, reply.buttons)]
         # Nothing runs between a script's lines, so this is when counts and reminders catch up.
         await do_chores(self.service.resources, self.board)
-        return self.board.shown_with(reply, channel)
+        return self.board.shown_with(reply, channel, self.user)

@@ -32,6 +32,9 @@ class Venue(Protocol):
 
     async def edit(self, channel: str, post: str, message: Reply) -> None: ...
 
+    async def tell(self, member: str, channel: str, message: Reply) -> None:
+        """Only that member sees it: as a direct message or, failing those, in the channel."""
+
     async def provide_role(self, name: str, known: str | None) -> str:
         """The known role if it is still there, else the one of that name, else a new one."""
 

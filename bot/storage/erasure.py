@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, union, update
@@ -32,6 +32,16 @@ def erase(transaction: Transaction, server: str, learner: str | None, now: datet
 def erased_at(transaction: Transaction, server: str, learner: str | None) -> float | None:
     theirs = deletions.c.digest == _digest(server, learner)
     return transaction.scalar(select(deletions.c.at).where(theirs))
+
+
+def erased_from_class(
+    transaction: Transaction, server: str, learners: Iterable[str]
+) -> dict[str, float]:
+    """When each of these last deleted their data, if that was since the last class here ended."""
+    whose = {_digest(server, learner): learner for learner in learners}
+    since = deletions.c.at > (erased_at(transaction, server, None) or 0)
+    query = select(deletions.c.digest, deletions.c.at).where(deletions.c.digest.in_(whose), since)
+    return {whose[row.digest]: row.at for row in transaction.execute(query)}
 
 
 def check_not_erased(

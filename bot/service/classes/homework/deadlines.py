@@ -24,7 +24,12 @@ FORMS = (
 
 
 def read_deadline(
-    typed: str, zone: ZoneInfo, now: datetime, line_with: Callable[[str], str]
+    typed: str,
+    zone: ZoneInfo,
+    now: datetime,
+    line_with: Callable[[str], str],
+    *,
+    may_be_past: bool = False,
 ) -> datetime:
     """`line_with` gives the teacher's command again, with another deadline in it."""
     try:
@@ -33,7 +38,7 @@ def read_deadline(
         moments = []
     if not moments:
         raise Refusal(f"I can't read {quoted(typed)} as a deadline. {FORMS}")
-    ahead = [each for each in moments if now < each]
+    ahead = [each for each in moments if now < each] or (moments if may_be_past else [])
     if not ahead:
         raise Refusal(f"{listed([_written(each) for each in moments], 'or')} is in the past.")
     if len(moments) > 1:
