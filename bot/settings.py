@@ -14,6 +14,7 @@ from lessons.kit.perform import BUDGET_SECONDS
 
 # The budget is an estimate for an idle core, so a slow or busy machine gets some slack.
 TIME_LIMIT_SECONDS = 3 * BUDGET_SECONDS
+STORAGE_MB = 10_000
 ENV_FILE = ".env"
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -61,6 +62,7 @@ class Settings(BaseSettings):
     word_vectors: Location | None = None
     workers: int = Field(default_factory=lambda: max(2, min(os.cpu_count() or 1, 4)), ge=1, le=64)
     time_limit: float = Field(TIME_LIMIT_SECONDS, gt=0, le=600)
+    storage_mb: int = Field(STORAGE_MB, ge=1)
     restart_seconds: float = Field(0, ge=0)
 
     @field_validator("token")

@@ -12,6 +12,7 @@ from bot.service.request import DIRECT, Caller, Request
 from bot.service.venue import Venue
 from bot.service.work.jobs import Job
 from bot.service.work.queue import JobQueue
+from bot.settings import STORAGE_MB
 from bot.storage.bookkeeping import claim_interaction
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased
@@ -34,6 +35,7 @@ class Resources:
     queue: JobQueue
     downloads: Downloads
     commands: Mapping[str, "ServiceCommand"]
+    storage_bytes: int = STORAGE_MB * 2**20  # for all learners together
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     # For changes to a server that take several steps. A server belongs to one process.
     server_turns: Ordering = field(default_factory=Ordering)

@@ -84,21 +84,29 @@ async def quiz(context: Context, options: QuizOptions) -> Reply:
 
 class AnswerOptions(Options):
     letter: Annotated[str, Choice(*LETTERS.lower())] = option("The letter of your answer")
-    question: Annotated[str | None, Text(30)] = option("Leave out for the last one asked", None)
+    question: Annotated[str | None, Text(40)] = option("Leave out for the last one asked", None)
 
 
 @service_command("answer", "Answer a question, or make your guess", ordered=False)
 async def answer(context: Context, options: AnswerOptions) -> Reply:
     script = context.lesson.script
+    is_built_in = context.place.as_written in context.resources.catalog.lessons.values()
 
     def act(guide: Guide) -> Reply:
-        asked = options.question or guide.progress.asking
+        card, quiz = options.question or guide.progress.asking or "", _quiz(context, guide)
+        asked, _, version = card.partition("~")
+        # An id alone doesn't say what was shown, and a teacher may have edited their own lesson.
+        is_safe = is_built_in and not version
         for step in script.steps:
-            if step.id == asked:
+            if step.id == asked and (is_safe or card == guide.card_id(step)):
                 return guide.guess(step, options.letter)
+            if step.id == asked:
+                return guide.ask_again(step)
         for question in script.questions:
+            if question.id == asked and (is_safe or card == quiz.card_id(question)):
+                return quiz.answer(question, options.letter, context.arrived)
             if question.id == asked:
-                return _quiz(context, guide).answer(question, options.letter, context.arrived)
+                return quiz.ask_again(question)
         raise Refusal("No question is waiting for an answer.", Button.typing("/quiz"))
 
     return await _guided(context, act)

@@ -8,7 +8,14 @@ from bot.service.request import IncomingFile, RawOptions
 from bot.service.sharing import with_share_button
 from bot.service.work.jobs import JobResult, LabJob
 from bot.storage.database import Transaction
-from bot.storage.experiments import Experiment, load_arrays, load_experiment, save_experiment
+from bot.storage.errors import DiskFull
+from bot.storage.experiments import (
+    Experiment,
+    make_room,
+    load_arrays,
+    load_experiment,
+    save_experiment,
+)
 from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.guide import Guide
 from lessons.kit.lab import LabCommand, Suggestion
@@ -27,14 +34,19 @@ class Loaded(NamedTuple):
 async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions) -> Reply:
     call = Call(command, command.parse(unfetched(command, raw)))
     confidential = command.confidential(call.options)
-    private = confidential or not context.place.public
+    private = confidential or not await _may_be_public(context, call)
     await context.wait_for_turn(private=private)
     loaded, result = await compute(context, call, raw, private=private)
     if not result.reply.ok:
         return result.reply
+    # Only the state that the job really had, and the files that it made, settle it.
+    private |= result.is_personal or not all(file.is_image for file in result.reply.files)
 
     def save(transaction: Transaction) -> Reply:
         _save_state(transaction, context, loaded, result)
+        fits = make_room(transaction, context.resources.storage_bytes, context.seat)
+        if result.blobs and not fits:
+            raise DiskFull
         with changing_progress(transaction, context.seat, context.now) as progress:
             guide = Guide(context.lesson, progress, in_public=not private)
             note = guide.observe(call, result.reply.results, context.arrived)
@@ -44,6 +56,15 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
         return with_share_button(transaction, context, reply, shared=result.reply)
 
     return await context.save(save)
+
+
+async def _may_be_public(context: Context, call: Call) -> bool:
+    """Decides before the run, because a public "thinking" message shows the command's options."""
+    options = call.command.options
+    if not context.place.public or any(options[n].value.personal for n in call.options.given()):
+        return False
+    states = (await context.read(lambda tx: load_experiment(tx, context.seat))).states
+    return not context.lesson.restore(states[-1] if states else None).is_personal
 
 
 async def compute(

@@ -36,6 +36,7 @@ async def open_service(settings: Settings, *, scripted: bool = False) -> AsyncIt
             queue=queue,
             downloads=Downloads(settings.host, patient=scripted),
             commands=SERVICE_COMMANDS,
+            storage_bytes=settings.storage_mb * 2**20,
         )
         stack.callback(asyncio.create_task(_keep_tidy(resources)).cancel)
         if not scripted:

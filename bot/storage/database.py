@@ -52,6 +52,13 @@ class Database:
         self.engine.dispose()
 
 
+def database_bytes(transaction: Transaction) -> int:
+    run = transaction.exec_driver_sql
+    if transaction.dialect.name == "sqlite":
+        return run("PRAGMA page_count").scalar_one() * run("PRAGMA page_size").scalar_one()
+    return run("SELECT pg_database_size(current_database())").scalar_one()
+
+
 def insert_new(transaction: Transaction, table: Table, **row: Any) -> bool:
     """Returns whether the row went in. One with the same key stays as it is."""
     statement = _insert(transaction, table).on_conflict_do_nothing()

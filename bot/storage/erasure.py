@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, union, update
 
-from bot.storage.database import Transaction, upsert
+from bot.storage.database import Transaction, database_bytes, upsert
 from bot.storage.errors import Erased
 from bot.storage.personal import tables_with
 from bot.storage.rows import matching
@@ -117,8 +117,7 @@ def scrub(transaction: Transaction, *, however_large: bool = False) -> bool:
 def _rewrite(transaction: Transaction, however_large: bool) -> bool:
     """It steps outside the transaction, which SQLite requires, while keeping the writer's turn."""
     run = transaction.exec_driver_sql
-    size = run("PRAGMA page_count").scalar_one() * run("PRAGMA page_size").scalar_one()
-    rewriting = however_large or size <= REWRITTEN_AT_ONCE_BYTES
+    rewriting = however_large or database_bytes(transaction) <= REWRITTEN_AT_ONCE_BYTES
     run("COMMIT")
     if rewriting:
         run("VACUUM")

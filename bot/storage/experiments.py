@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, tuple_, update
 
-from bot.storage.database import Transaction, insert_new
+from bot.storage.database import Transaction, database_bytes, insert_new
 from bot.storage.errors import Conflict, OverQuota
-from bot.storage.tables import Seat, arrays, experiments, rows_of
+from bot.storage.tables import Seat, arrays, experiments, keepsakes, learners, rows_of
 from lessons.kit.array_store import references_in
 
 STATE_FORMAT = 1
@@ -38,30 +38,94 @@ def load_arrays(transaction: Transaction, seat: Seat, state: str) -> dict[str, b
 def save_experiment(
     transaction: Transaction, seat: Seat, changed: Experiment, blobs: Mapping[str, bytes]
 ) -> None:
-    """`changed` has the revision that was loaded. Over the quota, undo steps go first."""
-    query = select(arrays.c.lesson, arrays.c.reference, arrays.c.size)
-    rows = transaction.execute(query.where(rows_of(arrays, seat.owner))).all()
-    stored = {row.reference: row.size for row in rows if row.lesson == seat.lesson}
-    room = QUOTA_BYTES - sum(row.size for row in rows if row.lesson != seat.lesson)
-    sizes = stored | {reference: len(data) for reference, data in blobs.items()}
+    """Saves `changed`, which has the revision that was loaded, with the arrays that are new.
 
+    Over the learner's quota, their old undo steps go, in every lesson. The newest one stays on top
+    of the quota, since the reply may say that /undo takes this back.
+    """
     states = list(changed.states[-UNDO_STEPS - 1 :])
-    while True:
-        named = references_in("\n".join(states)) & sizes.keys()
-        if sum(sizes[reference] for reference in named) <= room:
-            break
-        if len(states) == 1:
-            raise OverQuota
-        del states[0]
-
     _replace_states(transaction, seat, changed.revision, states)
-    if unused := stored.keys() - named:
+    stored = _sizes(transaction, seat)
+    for reference in (references_in("".join(states)) & blobs.keys()) - stored.keys():
+        row = {"reference": reference, "size": len(blobs[reference]), "data": blobs[reference]}
+        transaction.execute(insert(arrays), seat._asdict() | row)
+    _delete_unused(transaction, seat, states, stored)
+    if not blobs:
+        return
+    theirs = select(func.sum(arrays.c.size)).where(rows_of(arrays, seat.owner))
+    if (excess := (transaction.scalar(theirs) or 0) - QUOTA_BYTES) > 0:
+        lessons = select(experiments.c.lesson).where(rows_of(experiments, seat.owner))
+        others = [
+            seat._replace(lesson=each)
+            for each in transaction.scalars(lessons.where(experiments.c.lesson != seat.lesson))
+        ]
+        excess = _drop_undo_steps(transaction, others, excess, seat)
+        only_for_undo = references_in("".join(states[-2:])) - references_in(states[-1])
+        if excess > sum(stored.get(reference, 0) for reference in only_for_undo):
+            raise OverQuota
+
+
+def make_room(transaction: Transaction, limit: int, saving: Seat) -> bool:
+    """Holds all learners' files to `limit` bytes, and returns whether that worked.
+
+    Replies that wait to be shared go first, then the undo steps of those away for longest.
+    """
+    if database_bytes(transaction) <= limit:  # which is quicker to learn than the sums
+        return True
+    room = limit - (transaction.scalar(select(func.sum(arrays.c.size))) or 0)
+    excess = -room
+    key, size = keepsakes.primary_key.columns, func.length(keepsakes.c.data)
+    newest = select(size, *key).where(keepsakes.c.kind == "reply").order_by(keepsakes.c.at.desc())
+    for taken, *which in transaction.execute(newest).all():
+        if (room := room - taken) < 0:
+            transaction.execute(delete(keepsakes).where(tuple_(*key) == tuple_(*which)))
+    if excess <= 0:
+        return True
+    owner = (learners.c.server == experiments.c.server) & (
+        learners.c.learner == experiments.c.learner
+    )
+    with_undo_steps = (
+        select(*experiments.c[Seat._fields])
+        .join(learners, owner)
+        .where(experiments.c.states.contains("\n"), ~rows_of(experiments, saving))
+        .order_by(learners.c.seen_at)
+    )
+    others = [Seat(*row) for row in transaction.execute(with_undo_steps)]
+    return _drop_undo_steps(transaction, others, excess, saving) <= 0
+
+
+def _drop_undo_steps(
+    transaction: Transaction, others: list[Seat], excess: int, saving: Seat
+) -> int:
+    """Frees up to `excess` bytes, oldest steps first, and returns how many are still too many."""
+    for seat in [*others, saving]:
+        if excess <= 0:
+            break
+        revision, states = load_experiment(transaction, seat)
+        sizes, first, freed = _sizes(transaction, seat), 0, 0
+        for start in range(1, len(states) - (seat == saving)):
+            unused = sizes.keys() - references_in("".join(states[start:]))
+            if freed < excess and (more := sum(map(sizes.__getitem__, unused))) > freed:
+                first, freed = start, more
+        if first:
+            _replace_states(transaction, seat, revision, list(states[first:]))
+            _delete_unused(transaction, seat, states[first:], sizes)
+        excess -= freed
+    return excess
+
+
+def _sizes(transaction: Transaction, seat: Seat) -> dict[str, int]:
+    query = select(arrays.c.reference, arrays.c.size).where(rows_of(arrays, seat))
+    return {row.reference: row.size for row in transaction.execute(query)}
+
+
+def _delete_unused(
+    transaction: Transaction, seat: Seat, states: Sequence[str], stored: Mapping[str, int]
+) -> None:
+    if unused := stored.keys() - references_in("".join(states)):
         transaction.execute(
             delete(arrays).where(rows_of(arrays, seat), arrays.c.reference.in_(unused))
         )
-    for reference in named - stored.keys():
-        row = {"reference": reference, "size": sizes[reference], "data": blobs[reference]}
-        transaction.execute(insert(arrays), seat._asdict() | row)
 
 
 def _replace_states(transaction: Transaction, seat: Seat, revision: int, states: list[str]) -> None:

@@ -18,10 +18,13 @@ from lessons.kit.text import quoted
 from lessons.kit.values import Choice, Upload, Whole, YesNo
 
 SMALLEST_SIDE = 8
+UPLOAD = "upload"
 
 
 class PictureOptions(Options):
-    name: Annotated[str | None, kinds.PICTURE] = option("One of the bundled pictures", None)
+    name: Annotated[str | None, Choice(*kinds.PICTURE.names, UPLOAD)] = option(
+        "A bundled picture, or upload for the one that you sent", None
+    )
     file: Annotated[Upload | None, IMAGE_FILE] = option("A picture of your own", None)
     zoom: Annotated[int, kinds.ZOOM] = option("How far to zoom in. At 32 the numbers show", 1)
     column: Annotated[int | None, kinds.PLACE] = option(
@@ -34,15 +37,21 @@ class PictureOptions(Options):
 def _picture_seconds(state: CnnState, options: PictureOptions) -> float:
     if options.name and options.file:
         raise Refusal("Give either `name` or `file`, not both.")
+    if options.name == UPLOAD and not state.own_picture:
+        raise Refusal("You haven't sent a picture yet. Attach one as `file`.")
     return READING_SECONDS if options.file else 0.1
 
 
 @command("picture", "Choose or upload a picture, and zoom in on it", estimate=_picture_seconds)
 def choose_picture(turn: Turn[CnnState], options: PictureOptions) -> Outcome:
     changes: dict[str, object] = {"view": "picture"}
+    own, notes = turn.state.own_picture, []
     if options.name or options.file:
-        changes |= {"upload": None, "zoom": 1, "column": None, "row": None}
-        changes["picture"] = options.name or turn.state.picture
+        changes |= {"upload": own, "set_aside": None, "zoom": 1, "column": None, "row": None}
+    if options.name and options.name != UPLOAD:
+        changes |= {"picture": options.name, "upload": None, "set_aside": own}
+        if turn.state.upload:
+            notes.append("`/picture name:upload` brings your own picture back.")
     if options.file:
         pixels = read_image(options.file, SIDE)
         if min(pixels.shape[:2]) < SMALLEST_SIDE:
@@ -51,18 +60,19 @@ def choose_picture(turn: Turn[CnnState], options: PictureOptions) -> Outcome:
                 f"pixels, each side must be at least {SMALLEST_SIDE}."
             )
         changes["upload"] = turn.arrays.put(pixels=pixels)
+        if own not in (None, changes["upload"]):
+            notes.append("This replaces your earlier picture. `/undo` brings that back.")
     changes |= options.model_dump(include={"zoom", "column", "row", "channel"}, exclude_unset=True)
     turn = replace(turn, state=turn.state.changed(**changes))
     plane = load_scene(turn).plane
     height, width = plane.shape
     if (options.column or 0) >= width or (options.row or 0) >= height:
         raise Refusal(f"Here, `column` runs from 0 to {width - 1} and `row` to {height - 1}.")
-    if fits(turn.state.layers, plane):
-        return picture.zoomed(turn)
-    outcome = picture.zoomed(replace(turn, state=turn.state.changed(layers=())))
-    return replace(
-        outcome, text=f"{outcome.text}\nIt is too small for your filters, so they're off."
-    )
+    if not fits(turn.state.layers, plane):
+        turn = replace(turn, state=turn.state.changed(layers=()))
+        notes.append("It is too small for your filters, so they're off.")
+    outcome = picture.zoomed(turn)
+    return replace(outcome, text="\n".join([outcome.text, *notes]))
 
 
 class FilterOptions(Options):

@@ -1,6 +1,6 @@
 """What the lab remembers of one learner: a picture, a stack of filters and a trained network."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -52,8 +52,11 @@ class Run(Record):
 
 
 class CnnState(LabState):
+    kept: ClassVar[tuple[str, ...]] = ("run",)
+
     picture: Annotated[str, PICTURE] = "camera"
     upload: str | None = None  # the array `pixels`, which takes the place of `picture`
+    set_aside: str | None = None  # that array, while a bundled picture is in use
     channel: Annotated[str, CHANNEL] = "grey"
     zoom: Annotated[int, ZOOM] = 1
     # The pixel to look at closely. Without one, a strong edge is chosen.
@@ -62,6 +65,17 @@ class CnnState(LabState):
     layers: Annotated[tuple[Layer, ...], Field(max_length=MOST_LAYERS)] = ()
     run: Run | None = None
     view: Literal["picture", "output", "training"] = "picture"  # what /show draws
+
+    @property
+    def is_personal(self) -> bool:
+        return self.upload is not None
+
+    @property
+    def own_picture(self) -> str | None:
+        return self.upload or self.set_aside
+
+    def reset(self, fresh: Self) -> Self:
+        return super().reset(fresh).changed(set_aside=self.own_picture)
 
     @property
     def picture_name(self) -> str:

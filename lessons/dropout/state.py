@@ -1,5 +1,7 @@
 """The network lab's state, and the find-the-bug case that the learner is on."""
 
+from typing import ClassVar
+
 from lessons.mlp_lab.state import MlpState, Record
 
 
@@ -12,4 +14,6 @@ class Case(Record):
 
 
 class DropoutState(MlpState):
+    kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "case")
+
     case: Case | None = None

@@ -1,6 +1,6 @@
 """What a learner has on show. Everything else is worked out again from it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from lessons.kit.lab import LabState
 from lessons.kit.values import Whole
@@ -9,11 +9,17 @@ EPOCHS = Whole(1, 2000)
 
 
 class WordsState(LabState):
+    kept: ClassVar[tuple[str, ...]] = ("sentences",)
+
     view: Literal["words", "analogy", "tiny"] = "words"
     shown: tuple[str, ...] = ("cat", "dog", "horse", "red", "green", "blue", "piano", "guitar")
     expression: str = "king - man + woman"
     epochs: Annotated[int, EPOCHS] = 100
     sentences: str = ""  # the learner's own additions to the tiny text
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.sentences)
 
     def settings(self) -> dict[str, object]:
         return self.model_dump()

@@ -34,9 +34,10 @@ def common_commands(lab: Lab) -> list[LabCommand]:
     def show(turn: Turn[Any], options: Options) -> Outcome:
         return lab.show(turn)
 
-    @command("reset", "Go back to this lesson's first settings. Your progress stays")
+    @command("reset", "Go back to this lesson's first settings. Your data, runs and progress stay")
     def reset(turn: Turn[Any], options: Options) -> Outcome:
-        return shown(turn, turn.fresh, "**Back to the first settings.** `/undo` takes this back.")
+        lead = "**Back to the first settings.** `/undo` takes this back."
+        return shown(turn, turn.state.reset(turn.fresh), lead)
 
     @command("seed", "Change the luck: the number behind every random choice")
     def seed(turn: Turn[Any], options: SeedOptions) -> Outcome:

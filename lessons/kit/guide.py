@@ -1,6 +1,6 @@
 """Leads a learner through a script: the replies to /start, /next, /hint and /progress."""
 
-from lessons.kit.quiz import lettered, position_of
+from lessons.kit.quiz import CHANGED, card_id, lettered, position_of
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script import Step
 from lessons.kit.tracker import NEXT, Tracker
@@ -57,9 +57,10 @@ class Guide(Tracker):
         step, finished = self.step, self.progress.followed >= len(self.step.do)
         tick = " ✅" if self.is_done(step) else ""
         text = f"**Step {self.position + 1} of {len(self.steps)}: {step.title}**{tick}\n{step.text}"
-        if step.predict and step.id not in self.progress.guesses and not self.is_done(step):
-            self.progress.asking = step.id
-            lines, buttons = lettered(step.id, [answer.text for answer in step.predict.answers])
+        if step.predict and not self.guess_of(step) and not self.is_done(step):
+            self.progress.asking = self.card_id(step)
+            answers = [answer.text for answer in step.predict.answers]
+            lines, buttons = lettered(self.progress.asking, answers)
             text += f"\n\n**Guess first.** {step.predict.text}\n{lines}"
         elif finished:
             buttons = (NEXT, Button(label="Do it again", line=f"/start {self.position + 1}"))
@@ -69,20 +70,29 @@ class Guide(Tracker):
             buttons = (Button.typing(self.next_line, primary=True), HINT, onward)
         return Reply(text=text, results=self.results, buttons=buttons)
 
+    def card_id(self, step: Step) -> str:
+        if step.predict is None:
+            return step.id
+        return card_id(step.id, step.predict.text, [each.text for each in step.predict.answers])
+
+    def ask_again(self, step: Step) -> Reply:
+        if step is not self.step:
+            self.go_to(self.steps.index(step))
+        card = self.card()
+        return card.changed(text=f"{CHANGED}\n\n{card.text}")
+
     def guess(self, step: Step, letter: str) -> Reply:
         if step.predict is None:
             raise Refusal("This step asks for no guess.")
         if self.is_done(step):
             raise Refusal("You have seen this run already, so it's too late to guess.", NEXT)
         # The first guess stands, so a double tap counts once.
-        chosen = position_of(letter, step.predict.answers)
-        chosen = self.progress.guesses.setdefault(step.id, chosen)
-        self.progress.asking = None
+        chosen = step.predict.answers[position_of(letter, step.predict.answers)]
+        guessed = (self.guess_of(step) or chosen).text
+        self.progress.guesses[step.id], self.progress.asking = guessed, None
         if step is not self.step:
             self.go_to(self.steps.index(step))
         card = self.card()
-        answers = step.predict.answers
-        guessed = answers[min(chosen, len(answers) - 1)].text
         return card.changed(text=f"Your guess: “{guessed}” Now find out.\n\n{card.text}")
 
     def hint(self) -> Reply:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -22,7 +22,19 @@ class LabState(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    # The fields that hold the learner's work, such as tables and runs. /reset leaves them alone.
+    kept: ClassVar[tuple[str, ...]] = ()
+
     seed: Annotated[int, SEED] = 0
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether a reply may show the learner's own photo, table or sentences."""
+        return False
+
+    def reset(self, fresh: Self) -> Self:
+        """Returns the lesson's first settings, with the learner's work."""
+        return fresh.changed(**{name: getattr(self, name) for name in self.kept})
 
     def changed(self, **changes: object) -> Self:
         return self.model_validate({**dict(self), **changes})

@@ -26,9 +26,9 @@ class Progress(BaseModel):
     step: str | None = None  # None is the first
     followed: int = 0  # how many lines of that step have been run
     done: dict[str, DoneStep] = {}
-    guesses: dict[str, int] = {}
+    guesses: dict[str, str | int] = {}  # the answer's text; 0.1.0 saved its place
     attempts: dict[str, list[Attempt]] = {}
-    asking: str | None = None  # the id of the step or question that a typed /answer is for
+    asking: str | None = None  # the card that a typed /answer is for
     uses: dict[str, int] = {}
 
     def solved(self, question: str) -> bool:

@@ -1,6 +1,7 @@
 """Quiz questions. Each learner gets their own numbers and order, the same on every retry."""
 
 import random
+import zlib
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -11,6 +12,12 @@ from lessons.kit.script import Question, Script
 from lessons.kit.text import listed
 
 LETTERS = "ABCDE"
+CHANGED = "**This question has changed since you saw it,** so that answer didn't count."
+
+
+def card_id(id: str, text: str, answers: Sequence[str]) -> str:
+    """Names a question as it was shown, so that a letter is never read against another version."""
+    return f"{id}~{zlib.crc32(repr([text, *answers]).encode()):08x}"
 
 
 def lettered(asking: str, answers: Sequence[str]) -> tuple[str, tuple[Button, ...]]:
@@ -39,6 +46,13 @@ class Quiz:
         rng = random.Random(f"{self.learner}/{question.id}")
         count = len(question.answers)
         return rng.choice(question.variants), rng.sample(range(count), count)
+
+    def card_id(self, question: Question) -> str:
+        return card_id(question.id, *self._as_shown(question))
+
+    def ask_again(self, question: Question) -> Reply:
+        card = self._card(question)
+        return card.changed(text=f"{CHANGED}\n\n{card.text}")
 
     def ask(self, number: int | None = None) -> Reply:
         if not self.questions:
@@ -76,14 +90,18 @@ class Quiz:
         onward = Button(label="Next question", line="/quiz", primary=True)
         return Reply(text=text, results=results, buttons=(onward,))
 
-    def _card(self, question: Question) -> Reply:
-        self.progress.asking = question.id
+    def _as_shown(self, question: Question) -> tuple[str, list[str]]:
         numbers, order = self.deal(question)
         answers = [fill(question.answers[index].text, numbers) for index in order]
-        lines, buttons = lettered(question.id, answers)
+        return fill(question.text, numbers), answers
+
+    def _card(self, question: Question) -> Reply:
+        self.progress.asking = self.card_id(question)
+        asked, answers = self._as_shown(question)
+        lines, buttons = lettered(self.progress.asking, answers)
         number = self.questions.index(question) + 1
         heading = f"**Question {number} of {len(self.questions)}**"
-        text = f"{heading}\n{fill(question.text, numbers)}\n\n{lines}"
+        text = f"{heading}\n{asked}\n\n{lines}"
         return Reply(text=text, results=self._score() | {"question": number}, buttons=buttons)
 
     def _score(self) -> Results:

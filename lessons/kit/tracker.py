@@ -7,7 +7,7 @@ from lessons.kit.lesson import Call, Lesson
 from lessons.kit.placeholders import fill
 from lessons.kit.progress import DoneStep, Progress
 from lessons.kit.reply import Button, Results
-from lessons.kit.script import Step
+from lessons.kit.script import Answer, Step
 from lessons.kit.text import listed, quoted, shorten
 
 NEXT = Button(label="Next", line="/next", primary=True)
@@ -45,6 +45,12 @@ class Tracker:
 
     def is_done(self, step: Step) -> bool:
         return step.id in self.progress.done
+
+    def guess_of(self, step: Step) -> Answer | None:
+        """The learner's guess, unless the lesson no longer offers that answer."""
+        guess = self.progress.guesses.get(step.id)
+        answers = enumerate(step.predict.answers if step.predict else ())
+        return next((each for place, each in answers if guess in (each.text, place)), None)
 
     def go_to(self, position: int) -> None:
         self.progress.step, self.progress.followed = self.steps[position].id, 0
@@ -162,12 +168,10 @@ class Tracker:
                 f"and {quoted(f'/start step:{self.steps.index(step) + 1}')} repeats this step."
             )
         text = shorten(fill(step.explain, known), EXPLANATION_LIMIT)
-        guess = self.progress.guesses.get(step.id)
         if step.predict and self.in_public:  # where a wrong guess is nobody else's business
             right = next(answer for answer in step.predict.answers if answer.right)
             text += f"\n**The answer:** “{right.text}” {right.why}"
-        elif step.predict and guess is not None and guess < len(step.predict.answers):
-            answer = step.predict.answers[guess]
+        elif answer := self.guess_of(step):
             verdict = "You predicted it" if answer.right else "Your guess was different"
             text += f"\n**{verdict}:** “{answer.text}” {answer.why}"
         return text

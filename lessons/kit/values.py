@@ -49,6 +49,7 @@ class Value:
     """parse() must also accept what it returned, because saved state passes through it again."""
 
     input: Input = "text"
+    personal = False  # True keeps the command and its reply out of public view
 
     def parse(self, raw: Any) -> Any:
         raise NotImplementedError
@@ -161,6 +162,12 @@ class Text(Value):
         return text
 
 
+class OwnText(Text):
+    """What a learner wrote themselves, which is as private as their files."""
+
+    personal = True
+
+
 class YesNo(Value):
     input = "yes-no"
 
@@ -181,6 +188,7 @@ class File(Value):
 
     megabytes: float
     input = "file"
+    personal = True
 
     def parse(self, raw: Any) -> Upload:
         if not isinstance(raw, Upload):

@@ -39,10 +39,15 @@ class Run(Record):
 class MlpState(Recipe):
     # What this lesson calls a run that has no cure for overfitting.
     without_cures: ClassVar[str] = "no dropout"
+    kept: ClassVar[tuple[str, ...]] = ("upload", "runs")
 
     mask_draw: int = 0
     upload: UploadedTable | None = None  # kept while another dataset is in use
     runs: tuple[Run, ...] = ()
+
+    @property
+    def is_personal(self) -> bool:
+        return any(recipe.table for recipe in (self, *(run.recipe for run in self.runs)))
 
     @property
     def recipe(self) -> Recipe:

@@ -57,14 +57,25 @@ async def test_arrays_last_as_long_as_a_state_names_them(database):
     assert await database.read(lambda tx: load_arrays(tx, SEAT._replace(learner="bo"), B)) == {}
 
 
-async def test_over_the_quota_undo_steps_go_first(database, monkeypatch):
+async def test_over_the_quota_old_undo_steps_go_first_in_every_lesson(database, monkeypatch):
     monkeypatch.setattr(experiments, "QUOTA_BYTES", 10)
-    await save(database, 0, [A], {A: bytes(6)})
-    await save(database, 1, [A, B], {B: bytes(6)})
-    assert await stored_arrays(database) == {B}
+    other = SEAT._replace(lesson="overfitting")
+    await save(database, 0, [A], {A: bytes(4)})
+    await save(database, 1, [A, "small", B], {B: bytes(4)})
+    await save(database, 0, [C], {C: bytes(6)}, other)
+    assert await stored_arrays(database) == {B, C}
+    assert (await database.read(lambda tx: load_experiment(tx, SEAT))).states == ["small", B]
     with pytest.raises(OverQuota):
-        await save(database, 0, [C], {C: bytes(6)}, SEAT._replace(lesson="overfitting"))
-    assert await stored_arrays(database) == {B}
+        await save(database, 1, [C, A], {A: bytes(7)}, other)
+    assert await stored_arrays(database) == {B, C}
+
+
+async def test_the_last_change_can_be_undone_even_at_the_quota(database, monkeypatch):
+    monkeypatch.setattr(experiments, "QUOTA_BYTES", 10)
+    await save(database, 0, [A], {A: bytes(9)})
+    await save(database, 1, [A, B], {B: bytes(9)})
+    await save(database, 2, [A, B, C], {C: bytes(9)})
+    assert await stored_arrays(database) == {B, C}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")

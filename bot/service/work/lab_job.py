@@ -28,13 +28,18 @@ class LabJob(Message):
         command, before = lesson.commands[self.command], lesson.restore(self.state)
         turn = Turn(before, lesson.fresh, ArrayStore(self.blobs), host, self.uses, report)
         outcome = perform(lesson, turn, Call(command, command.parse(self.options)))
-        reply = render(lesson, outcome)
-        if outcome.state is None or outcome.state == before:
-            return JobResult(reply=reply, try_next=outcome.try_next)
-        state = outcome.state.model_dump_json()
+        after = outcome.state or before
+        result = JobResult(
+            reply=render(lesson, outcome),
+            is_personal=before.is_personal or after.is_personal,
+            try_next=outcome.try_next,
+        )
+        if after == before:
+            return result
+        state = after.model_dump_json()
         new = (references_in(state) & turn.arrays.blobs.keys()) - self.blobs.keys()
         blobs = {reference: turn.arrays.blobs[reference] for reference in new}
-        return JobResult(reply=reply, state=state, blobs=blobs, try_next=outcome.try_next)
+        return result.model_copy(update={"state": state, "blobs": blobs})
 
 
 @lru_cache(maxsize=64)

@@ -11,6 +11,7 @@ class JobResult(Message):
     # The rest is for a lab's command.
     state: str | None = None  # None where it is as it was
     blobs: dict[str, bytes] = {}  # only the new ones
+    is_personal: bool = False  # it may show the learner's own photo, table or sentences
     try_next: Suggestion | None = None
 
 

@@ -1,5 +1,6 @@
 """/train: tiny vectors from a tiny text."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from lessons.embeddings_3d import showing, views
@@ -11,15 +12,16 @@ from lessons.kit.common_commands import SHARED_SUMMARIES
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import Outcome, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Text
+from lessons.kit.values import OwnText, tidy
 
 WATCH = Suggestion("Watch the words move as they learn.", "/animate")
 
 
 class TrainOptions(Options):
     epochs: Annotated[int, EPOCHS] = option("How many times to go through the text, such as 100")
-    sentences: Annotated[str, Text(600)] = option(
-        "Sentences of your own to add to the tiny text, with full stops between them", ""
+    sentences: Annotated[str | None, OwnText(600)] = option(
+        "Your own sentences for the tiny text, with full stops between them. Or none",
+        None,
     )
 
 
@@ -37,11 +39,19 @@ def _checked(text: str) -> str:
 
 
 def estimate(state: WordsState, options: TrainOptions) -> float:
-    return 0.1 + options.epochs * (1e-4 + 1e-6 * len(options.sentences))
+    return 0.1 + options.epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences))
 
 
 @command("train", SHARED_SUMMARIES["train"], estimate=estimate)
 def train(turn: Turn[WordsState], options: TrainOptions) -> Outcome:
-    sentences = _checked(options.sentences)
+    sentences = before = turn.state.sentences
+    if options.sentences is not None:
+        sentences = "" if tidy(options.sentences) == "none" else _checked(options.sentences)
     state = turn.state.changed(view="tiny", epochs=options.epochs, sentences=sentences)
-    return showing.outcome_of(views.tiny_view(state, train_tiny(state)), state, WATCH)
+    outcome = showing.outcome_of(views.tiny_view(state, train_tiny(state)), state, WATCH)
+    if not before or (options.sentences and sentences.startswith(before)):
+        return outcome
+    note = "Your earlier sentences are out of the text. `/undo` brings them back."
+    if options.sentences is None:
+        note = "Your own sentences are still in the text. `sentences:none` takes them out."
+    return replace(outcome, text=f"{outcome.text}\n{note}")

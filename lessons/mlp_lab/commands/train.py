@@ -62,6 +62,8 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     after = run_to_resume(state) if options.resume else None
     data = load_data(state, turn.arrays)
     run = train_run(state, options.epochs, data, turn.arrays, after, turn.report)
+    # Counting every /train keeps a number from coming back after its run was undone or dropped.
+    run = run.model_copy(update={"number": max(run.number, turn.uses.get("train", 0) + 1)})
     trained = replace(turn, state=state.changed(runs=state.runs_with(run)))
     outcome = run_outcome(trained, run, batch_loss=options.batch_loss)
     if not options.batch_loss or run.diverged_at is not None:
