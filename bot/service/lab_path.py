@@ -11,9 +11,9 @@ from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import (
     Experiment,
-    make_room,
     load_arrays,
     load_experiment,
+    make_room,
     save_experiment,
 )
 from bot.storage.learners import changing_progress, load_progress

@@ -170,7 +170,7 @@ async def test_the_hosts_bound_takes_undo_steps_before_it_refuses(any_database, 
         room = Classroom(
             Service(replace(service.resources, storage_bytes=2**20), rate_limited=False)
         )
-        large = ("/layers 256,256", "/train 1")  # 270 KB of weights
+        large = ("/layers 180,180", "/train 1")  # 270 KB of weights
         for name in "AB":
             await room.do(f"@{name}", *large, "/train 2")
         assert (await room.do("/undo")).results["run"] == 1
