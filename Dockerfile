@@ -15,6 +15,6 @@ WORKDIR /data
 VOLUME /data
 
 HEALTHCHECK --interval=60s --timeout=10s --start-period=180s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/health')"]
+    CMD ["python", "-c", "import os, urllib.request as r; r.urlopen('http://127.0.0.1:%s/health' % os.environ['CHALKNET_METRICS_PORT'])"]
 ENTRYPOINT ["chalknet"]
 CMD ["run"]

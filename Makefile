@@ -1,8 +1,8 @@
-# Each target sets up what it needs in .venv, given Python 3.11 or later.
+# Each target sets up what it needs in .venv, given Python 3.11 to 3.14.
 
-RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11 python; do \
-	$$each -c '$(RECENT)' 2>/dev/null && echo $$each && break; done)
+	$$each -c '$(SUPPORTED)' 2>/dev/null && echo $$each && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 EVERYTHING := test,oracles,checks,browser,faces,postgres,cluster
@@ -37,7 +37,7 @@ docs: .venv/has-bot
 everything: .venv/has-everything
 
 $(BIN)/pip:
-	@test -n "$(PYTHON)" || { echo "Chalknet needs Python 3.11 or later."; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Chalknet needs Python 3.11 to 3.14."; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/has-bot: pyproject.toml constraints.txt | $(BIN)/pip

@@ -1,7 +1,13 @@
 services:
   chalknet:
-    build: .
+    build:
+      context: .
+      args:
+        EXTRAS: ${EXTRAS:-}
+    env_file: .env
     environment:
+      # Whatever .env says: data anywhere else would go with the container.
+      CHALKNET_DATA_DIR: /data
       DISCORD_TOKEN: ${DISCORD_TOKEN:?Put DISCORD_TOKEN in .env}
     volumes:
       - data:/data

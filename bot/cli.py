@@ -1,7 +1,6 @@
 """The `chalknet` command. Each part imports what it needs, since workers import this file too."""
 
 import asyncio
-import io
 import logging
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bot.hosting.commands import hosting
-from bot.terminal import configured, fail, read_text
+from bot.terminal import configured, fail, read_text, use_utf8
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -22,6 +21,7 @@ NO_TOKEN = "No Discord token is set. `chalknet init` leads you through getting o
 @app.callback(invoke_without_command=True)
 def main(context: typer.Context) -> None:
     """Chalknet teaches neural networks. Alone, it runs the bot, or without a token the lessons."""
+    use_utf8()
     if context.invoked_subcommand:
         return
     with configured() as settings:
@@ -76,11 +76,8 @@ def play(
         output = Output(out, as_json=as_json)
         if script is not None and str(script) != "-":
             playing.play(settings, read_text(script).split("\n"), output)
-        elif sys.stdin.isatty():
-            playing.play(settings, None, output)
         else:
-            lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
-            playing.play(settings, lines, output)
+            playing.play(settings, None if sys.stdin.isatty() else sys.stdin, output)
 
 
 @app.command()

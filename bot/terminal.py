@@ -1,5 +1,6 @@
 """What every part of the `chalknet` command needs: the settings, and plain words for failures."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,13 @@ from pydantic import ValidationError
 from bot.logs import start_logging
 from bot.settings import Settings
 from bot.storage.errors import InUse, Unavailable
+
+
+def use_utf8() -> None:
+    """Makes pipes and files UTF-8. Windows gives them a code page that lacks most characters."""
+    for stream, encoding in (sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8"):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else encoding, errors="replace")
 
 
 def fail(message: str) -> NoReturn:

@@ -40,7 +40,7 @@ def try_lessons(source: str, folder: Path) -> None:
             [programs / "chalknet", "play", "--json", "--out", "charts"],
             input="\n".join(lines),
             cwd=folder,
-            env=env | {"CHALKNET_DATA_DIR": str(folder.parent / "data"), "PYTHONUTF8": "1"},
+            env=env | {"CHALKNET_DATA_DIR": str(folder.parent / "data")},
             check=True,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,5 +1,7 @@
 """Where Discord is, and what to tell a host who can't get through."""
 
+import asyncio
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +17,17 @@ BAD_TOKEN = (
     "Discord didn't accept the token. Get a new one with Reset Token, on your application's Bot "
     f"page at {PORTAL}, and give it to `chalknet init`."
 )
+PUBLIC_BOT = (
+    "Public Bot is on, so anyone can add this bot to a server, and use your machine. To keep that "
+    "to yourself, open {page}, set Install Link to None under Installation, and then switch off "
+    "Public Bot under Bot."
+)
+NO_GATEWAY = (
+    "Could not reach Discord's gateway at {address} ({cause}). Commands arrive there, so a "
+    "firewall or proxy must allow WebSocket connections to it. If it does, Discord may be down."
+)
+GREETING_SECONDS = 15
+HELLO = discord.gateway.DiscordWebSocket.HELLO
 
 
 class CannotConnect(Exception):
@@ -41,3 +54,50 @@ def explaining_failures() -> Iterator[None]:
         raise CannotConnect(BAD_TOKEN if error.code == BAD_TOKEN_CLOSE_CODE else closed) from None
     except (aiohttp.ClientError, discord.HTTPException, TimeoutError) as error:
         raise CannotConnect(f"Could not get through to Discord with the token: {error}") from None
+
+
+async def try_gateway(client: discord.Client) -> None:
+    """Waits for the gateway's greeting, which comes before any login. Raises CannotConnect."""
+    address = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY.with_query(v=10, encoding="json")
+    try:
+        async with (
+            asyncio.timeout(GREETING_SECONDS),
+            await client.http.ws_connect(str(address)) as socket,
+        ):
+            greeting = await socket.receive_json()
+    except (aiohttp.ClientError, OSError, TypeError, ValueError) as error:
+        raise CannotConnect(_no_gateway(error)) from None
+    if greeting.get("op") != HELLO:
+        raise CannotConnect(_no_gateway("something else answered"))
+
+
+async def stay_connected(client: discord.Client) -> None:
+    """Serves until the client is closed. Raises CannotConnect if the first connection fails."""
+    logging.getLogger("discord.client").addFilter(_without_traceback)
+    try:
+        await client.connect()
+    except AttributeError as error:
+        # discord.py tries to resume even then, and trips over the connection that it never had.
+        if client.ws is not None:
+            raise
+        raise CannotConnect(_no_gateway(error.__context__)) from None
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """discord.py logs a gateway that can't be reached as if it were a bug."""
+    if record.exc_info and str(record.msg).startswith("Attempting a reconnect"):
+        record.msg, record.args = (
+            "No connection to Discord's gateway: %s",
+            (_cause(record.exc_info[1]),),
+        )
+        record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
+    return True
+
+
+def _no_gateway(error: object) -> str:
+    address = discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY.origin()
+    return NO_GATEWAY.format(address=address, cause=_cause(error))
+
+
+def _cause(error: object) -> str:
+    return str(error) or "no answer"

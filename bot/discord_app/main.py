@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from bot.discord_app.client import Chalknet
-from bot.discord_app.connection import explaining_failures, point_at
+from bot.discord_app.connection import explaining_failures, point_at, stay_connected
 from bot.monitoring import monitored
 from bot.service.startup import open_service
 from bot.settings import Settings
@@ -28,7 +28,8 @@ async def run_bot(settings: Settings, token: str) -> None:
         ):
             _finish_on_sigterm(client)
             with explaining_failures():
-                await client.start(token)
+                await client.login(token)
+                await stay_connected(client)
 
 
 async def _space_out_starts(settings: Settings) -> None:

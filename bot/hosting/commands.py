@@ -27,7 +27,7 @@ def init() -> None:
 
 @hosting.command()
 def doctor() -> None:
-    """Check the token, the servers, the database, the workers and the models."""
+    """Check the token, the gateway, the servers, the database, the workers and the models."""
     from bot.hosting.doctor import examine
 
     async def count_problems() -> int:
@@ -56,23 +56,28 @@ def models() -> None:
 def backup(file: Annotated[Path | None, typer.Argument(help="A new file.")] = None) -> None:
     """Copy the database to a file. The bot can keep running."""
     from bot.hosting.backups import back_up
+    from bot.storage.survey import location, survey
 
     file = file or Path(f"chalknet-{datetime.now():%Y-%m-%d-%H%M%S}.db")
     with configured() as settings:
         back_up(settings.database, file)
-    print(f"Saved {file}")
+        print(f"Saved {file.absolute()}, from {location(settings.database)}.")
+        print(survey(file).summary)
 
 
 @hosting.command()
 def restore(file: Annotated[Path, ExistingFile]) -> None:
     """Replace the database with a backup. Stop the bot first."""
     from bot.hosting import backups
+    from bot.storage.survey import location, survey
 
     if sys.stdin.isatty():
         typer.confirm("All that was saved after this backup will be lost. Go on?", abort=True)
     with configured() as settings:
         left_out = asyncio.run(backups.restore(file, settings.database))
-    print(f"Restored. Learners and servers that were deleted since, and stay so: {left_out}.")
+        print(f"Restored to {location(settings.database)}.")
+        print(survey(settings.database).summary)
+    print(f"Learners and servers that were deleted since, and stay so: {left_out}.")
 
 
 @hosting.command()

@@ -1,21 +1,23 @@
-"""`chalknet doctor`: checks each part that the bot needs, and says how to mend it."""
+"""`chalknet doctor`: checks each part that the bot needs, and says how to mend it.
+
+It creates and changes nothing, so it is safe beside a running bot of any version.
+"""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack
-from functools import partial
 from typing import Literal, NamedTuple
 
-from bot.discord_app.connection import PORTAL, CannotConnect
-from bot.discord_app.inspection import Application, Server, inspect_token
+from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
+from bot.discord_app.inspection import Application, Inspector, Server, inspect_token
 from bot.discord_app.invite import invite_link
 from bot.service.places import lesson_named_by
 from bot.service.startup import open_queue
 from bot.service.work.jobs import LabJob
 from bot.settings import Settings
-from bot.storage.classes import Binding, load_bindings
-from bot.storage.database import Database
+from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable
+from bot.storage.survey import Absent, Survey, location, survey
 from lessons.catalog import COURSE, built_in
 from lessons.is_it_einstein.finder import finder_in
 from lessons.is_it_einstein.models import models_folder
@@ -23,6 +25,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, one_line
 
 WORKER_SECONDS = 60
+CHANNEL_LINKS = "https://discord.com/channels"
 
 
 class Finding(NamedTuple):
@@ -31,21 +34,32 @@ class Finding(NamedTuple):
 
 
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
-    async with AsyncExitStack() as stack:
-        database = None
-        try:
-            database = Database(settings.database)
-            stack.callback(database.close)
-            yield Finding("ok", f"Database: {database.engine.name}, up to date.")
-        except (Unavailable, OSError) as error:
-            where = "CHALKNET_DATABASE_URL" if settings.database_url else "CHALKNET_DATA_DIR"
-            mend = f"Check {where}, its permissions and the free space, or restore a backup."
-            yield Finding("FIX", f"Database: {one_line(str(error))}. {mend}")
-        yield await _workers(settings)
-        for finding in _models(settings):
-            yield finding
-        async for finding in _discord(settings, database):
-            yield finding
+    finding, data = _database(settings)
+    yield finding
+    yield await _workers(settings)
+    for finding in _models(settings):
+        yield finding
+    async for finding in _discord(settings, data.lessons if data else {}):
+        yield finding
+
+
+def _database(settings: Settings) -> tuple[Finding, Survey | None]:
+    try:
+        if file := sqlite_file(settings.database):
+            nearest = next(each for each in (file, *file.absolute().parents) if each.exists())
+            if not os.access(nearest, os.W_OK) or not (nearest == file or nearest.is_dir()):
+                raise Unavailable(f"this account can't save to {file}")
+        data = survey(settings.database)
+    except Absent as absent:
+        return Finding("note", f"Database: {absent}. Otherwise its first start makes one."), None
+    except (Unavailable, OSError) as error:
+        where = "CHALKNET_DATABASE_URL" if settings.database_url else "CHALKNET_DATA_DIR"
+        mend = f"Check {where}, its permissions and the free space, or restore a backup."
+        return Finding("FIX", f"Database: {one_line(str(error))}. {mend}"), None
+    found = f"Database: {location(settings.database)}. {data.summary}"
+    if data.up_to_date:
+        return Finding("ok", found), data
+    return Finding("note", f"{found} The next start upgrades it, so take a backup first."), data
 
 
 async def _workers(settings: Settings) -> Finding:
@@ -79,24 +93,41 @@ def _models(settings: Settings) -> Iterator[Finding]:
         yield Finding("ok", "Models: the face scanner is installed.")
 
 
-async def _discord(settings: Settings, database: Database | None) -> AsyncIterator[Finding]:
+async def _discord(
+    settings: Settings, lessons: dict[str, dict[str, str]]
+) -> AsyncIterator[Finding]:
     if settings.token is None:
         yield Finding("FIX", "Token: none is set. Run `chalknet init`.")
         return
     try:
         async with inspect_token(settings, settings.token.get_secret_value()) as inspector:
-            application, servers = inspector.application, [s async for s in inspector.servers()]
+            application = inspector.application
+            yield Finding("ok", f"Token: it belongs to {one_line(application.name)}.")
+            yield _public_bot(application)
+            yield await _gateway(inspector)
+            yield _interactions_address(application)
+            if not (servers := [server async for server in inspector.servers()]):
+                link = invite_link(application.id)
+                yield Finding("FIX", f"Servers: the bot is in none. Add it: {link}")
+            for server in servers:
+                async for finding in _server(inspector, server, lessons.get(server.id, {})):
+                    yield finding
     except CannotConnect as error:
         yield Finding("FIX", f"Token: {error}")
-        return
-    yield Finding("ok", f"Token: it belongs to {one_line(application.name)}.")
-    yield _interactions_address(application)
-    if not servers:
-        yield Finding("FIX", f"Servers: the bot is in none. Add it: {invite_link(application.id)}")
-    for server in servers:
-        bindings = await database.read(partial(load_bindings, server=server.id)) if database else {}
-        for finding in _server(application, server, bindings):
-            yield finding
+
+
+def _public_bot(application: Application) -> Finding:
+    if application.is_public:
+        return Finding("note", "Invites: " + PUBLIC_BOT.format(page=f"{PORTAL}/{application.id}"))
+    return Finding("ok", "Invites: Public Bot is off, so only you can add the bot to a server.")
+
+
+async def _gateway(inspector: Inspector) -> Finding:
+    try:
+        await inspector.try_gateway()
+    except CannotConnect as error:
+        return Finding("FIX", f"Gateway: {error}")
+    return Finding("ok", "Gateway: it answers.")
 
 
 def _interactions_address(application: Application) -> Finding:
@@ -109,22 +140,34 @@ def _interactions_address(application: Application) -> Finding:
     )
 
 
-def _server(
-    application: Application, server: Server, bindings: dict[str, Binding]
-) -> Iterator[Finding]:
+async def _server(
+    inspector: Inspector, server: Server, chosen: dict[str, str]
+) -> AsyncIterator[Finding]:
+    """`chosen` has the lesson of each channel that a teacher has set up."""
     name, taught = one_line(server.name), set()
+    unlisted = chosen.keys() - {channel.id for channel in server.channels}
+    for hidden in await inspector.hidden(sorted(each for each in unlisted if chosen[each])):
+        taught.add(chosen[hidden])
+        yield Finding(
+            "FIX",
+            f"{name}: the bot can't view the channel that teaches #{chosen[hidden]}. Allow it View "
+            f"Channel under Edit Channel > Permissions: {CHANNEL_LINKS}/{server.id}/{hidden}",
+        )
     for channel in server.channels:
-        bound = bindings.get(channel.id)
-        if lesson := bound.lesson if bound else lesson_named_by(channel.name, COURSE):
+        if lesson := chosen.get(channel.id, lesson_named_by(channel.name, COURSE)):
             taught.add(lesson)
             if channel.lacks:
                 lacks = f"in #{one_line(channel.name)} the bot lacks {listed(channel.lacks)}"
                 yield Finding("FIX", f"{name}: {lacks}. Allow it under Edit Channel > Permissions.")
     if missing := [f"#{lesson}" for lesson in COURSE if lesson not in taught]:
-        mend = "Create channels of those names, or run /class setup."
+        mend = (
+            "If such a channel exists, it is hidden from the bot: allow it View Channel there. "
+            "Otherwise create channels of those names, or run /class setup."
+        )
         if server.lacks_for_setup:
-            link = invite_link(application.id, with_setup=True)
+            link = invite_link(inspector.application.id, with_setup=True)
             mend += f" That needs {listed(server.lacks_for_setup)}: {link}"
-        yield Finding("note" if taught else "FIX", f"{name}: no {listed(missing, 'or')}. {mend}")
+        unseen = f"the bot sees no {listed(missing, 'or')}"
+        yield Finding("note" if taught else "FIX", f"{name}: {unseen}. {mend}")
     else:
         yield Finding("ok", f"{name}: every lesson has a channel.")

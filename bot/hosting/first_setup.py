@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.discord_app.connection import PORTAL, CannotConnect
+from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
 from bot.discord_app.inspection import Application, inspect_token
 from bot.discord_app.invite import invitation
 from bot.settings import ENV_FILE, Settings
@@ -45,6 +45,8 @@ def first_setup(settings: Settings) -> bool:
         print(
             f"That is the token of {application.name}. It is saved in {ENV_FILE}, for you alone.\n"
         )
+        if application.is_public:
+            print(PUBLIC_BOT.format(page=f"{PORTAL}/{application.id}"), end="\n\n")
         print(invitation(application.id))
         print("\nThen start the bot in this folder, with `make run` or `chalknet run`.")
         return True

@@ -4,11 +4,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import MetaData, Table, delete, insert, select
 
 from bot.storage.database import Database, Transaction
-from bot.storage.engines import sqlite_file
+from bot.storage.engines import open_engine, sqlite_file
 from bot.storage.errors import Unavailable
+from bot.storage.migrations import migrate, revision_of
+from bot.storage.survey import Absent, reading
 from bot.storage.tables import memos, metadata
 
 ROWS_AT_ONCE = 100  # a row can hold megabytes
@@ -19,11 +21,10 @@ TABLES = [table for table in metadata.sorted_tables if table is not memos]
 def snapshot(where: str | Path, file: Path) -> None:
     """Into a new SQLite file, as of one moment. A bot can go on writing meanwhile."""
     if (source := sqlite_file(where)) is None:
-        with closing(Database(where)) as live, closing(Database(file)) as copy:
-            copy.transact(lambda into: pour(live, into), writes=True)
+        _snapshot_of_postgres(where, file)
         return
     if not source.is_file():
-        raise Unavailable(f"there is none at {source}")
+        raise Absent(where)
     file.touch(mode=0o600)
     try:
         # VACUUM leaves out free pages, and needs no migration of a database that is in use.
@@ -35,20 +36,35 @@ def snapshot(where: str | Path, file: Path) -> None:
         raise Unavailable(f"{source} is damaged, or isn't Chalknet's ({error})") from None
 
 
+def _snapshot_of_postgres(where: str | Path, file: Path) -> None:
+    """The copy gets the source's revision, since an older bot may still be running on that."""
+    with reading(where) as source:
+        if (revision := revision_of(source)) is None:
+            raise Absent(where)
+        engine = open_engine(file)
+        try:
+            with engine.begin() as copy:
+                copy.exec_driver_sql("BEGIN")
+                migrate(copy, revision)
+                schema = MetaData()
+                schema.reflect(copy, only=lambda name, _: name != "alembic_version")
+                _copy_rows(schema.sorted_tables, source, copy)
+        finally:
+            engine.dispose()
+
+
 def pour(source: Database, into: Transaction) -> None:
     """Replaces every row with the source's."""
-
-    def copy(out_of: Transaction) -> None:
-        if out_of.dialect.name == "postgresql":
-            out_of.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        for table in TABLES:
-            rows = out_of.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
-            for some in rows.mappings().partitions():
-                into.execute(insert(table), [dict(row) for row in some])
-
     for table in reversed(TABLES):
         into.execute(delete(table))
-    source.transact(copy, writes=False)
+    source.transact(lambda out_of: _copy_rows(TABLES, out_of, into), writes=False)
+
+
+def _copy_rows(tables: list[Table], out_of: Transaction, into: Transaction) -> None:
+    for table in tables:
+        rows = out_of.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
+        for some in rows.mappings().partitions():
+            into.execute(insert(table), [dict(row) for row in some])
 
 
 def is_empty(transaction: Transaction) -> bool:

@@ -6,9 +6,11 @@ import re
 from contextlib import closing
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from bot.storage.database import Database
+from bot.storage.engines import open_engine
+from bot.storage.migrations import migrate
 from bot.storage.transfer import TABLES
 from tests.support.classroom import Classroom, inline_service
 from tests.support.loopback.member import Member
@@ -83,6 +85,36 @@ async def test_a_bad_backup_is_refused_and_loses_nothing(
     refused = await chalknet(tmp_path, "restore", "b.db", **naming(database_place))
     assert "is damaged, or isn't Chalknet's" in refused.stderr
     assert contents(database_place) == before
+
+
+async def test_a_backup_and_a_restore_say_what_it_holds(tmp_path, database_place, classroom):
+    await classroom.do("@Ada", "/dropout 0.2", "@Bo", "/dropout 0.3", "#neuron", "/show")
+    for command in ("backup", "restore"):
+        ran = await chalknet(tmp_path, command, "控え.db", **naming(database_place))
+        assert "Learners: 2. Servers: 1. Homework: 0." in ran.stdout, ran.stderr
+        assert str(database_place) in ran.stdout
+
+
+async def test_backup_and_doctor_leave_an_older_database_as_it_is(tmp_path, any_database):
+    """The bot that is still running on it couldn't read a newer one."""
+    engine = open_engine(any_database)
+    with engine.begin() as connection:
+        migrate(connection, "2")
+        connection.execute(text("INSERT INTO learners VALUES ('1', '2', 'Ada', NULL, 1e9)"))
+    for command in (["doctor"], ["backup", "b.db"]):
+        ran = await chalknet(tmp_path, *command, **naming(any_database))
+        assert "Learners: 1." in ran.stdout, ran.stderr
+        with engine.connect() as connection:
+            assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "2"
+    engine.dispose()
+    assert [row.name for row in contents(tmp_path / "b.db")["learners"]] == ["Ada"]
+
+
+async def test_there_is_no_backup_of_a_database_that_no_bot_has_used(tmp_path, any_database):
+    ran = await chalknet(tmp_path, "backup", "b.db", **naming(any_database))
+    assert ran.returncode == 1
+    assert "there is none at" in ran.stderr
+    assert not (tmp_path / "b.db").exists()
 
 
 async def test_a_backup_never_overwrites_a_file(tmp_path, database_place, classroom):

@@ -44,3 +44,9 @@ async def test_a_missing_script_is_named(tmp_path):
     assert ran.returncode == 1
     assert "absent.txt" in ran.stderr
     assert "Traceback" not in ran.stderr
+
+
+async def test_redirected_text_is_utf8_whatever_the_code_page(tmp_path):
+    ran = await chalknet(tmp_path, "play", "--out", "图", typed="/dropout 0.3\n[次へ]\n")
+    assert ran.returncode == 0, ran.stderr
+    assert str(Path("图", "001.png")) in ran.stdout

@@ -21,7 +21,7 @@ def environment(folder, discord=None, **settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("CHALKNET_", "DISCORD_"))}
     return inherited | {
         "PYTHONPATH": str(ROOT),
-        "PYTHONUTF8": "1",
+        "PYTHONIOENCODING": "cp1252",  # as Windows has it for a pipe or a file
         "HF_HUB_OFFLINE": "1",
         "CHALKNET_DATA_DIR": str(Path(folder) / "data"),
         "CHALKNET_WORKERS": "2",

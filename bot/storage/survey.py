@@ -1,0 +1,86 @@
+"""Looks into a database of any release, without creating, migrating or changing it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import URL, Table, create_engine, inspect, select
+from sqlalchemy.exc import DBAPIError
+
+from bot.storage.database import Transaction
+from bot.storage.engines import open_engine, sqlite_file, url_of
+from bot.storage.errors import Unavailable
+from bot.storage.migrations import known_revisions, revision_of
+from bot.storage.tables import channels, classes, homework, learners
+
+
+class Absent(Unavailable):
+    """No bot has used this place yet."""
+
+    def __init__(self, where: str | Path) -> None:
+        super().__init__(
+            f"there is none at {location(where)}. If the bot has run, use its account, its folder "
+            "and its settings"
+        )
+
+
+class Survey(NamedTuple):
+    up_to_date: bool
+    learners: int
+    servers: int
+    homework: int
+    lessons: dict[str, dict[str, str]]  # by server, then by channel, where a teacher chose one
+
+    @property
+    def summary(self) -> str:
+        return f"Learners: {self.learners}. Servers: {self.servers}. Homework: {self.homework}."
+
+
+def location(where: str | Path) -> str:
+    """Names the database for a host to read, without its password."""
+    if file := sqlite_file(where):
+        return str(file.absolute())
+    return url_of(where).set(query={}).render_as_string(hide_password=True)
+
+
+@contextmanager
+def reading(where: str | Path) -> Iterator[Transaction]:
+    """Opens the database as it is. On PostgreSQL, all queries see one moment."""
+    if (file := sqlite_file(where)) is None:
+        engine = open_engine(where)
+        engine.update_execution_options(isolation_level="REPEATABLE READ")
+    elif file.is_file():
+        engine = create_engine(URL.create("sqlite", database=str(file)))
+    else:
+        raise Absent(where)
+    try:
+        with engine.connect() as connection:
+            yield connection
+    except DBAPIError as error:
+        raise Unavailable(str(error.orig)) from error
+    finally:
+        engine.dispose()
+
+
+def survey(where: str | Path) -> Survey:
+    """Counts what it holds. Only columns that every release has may be read here."""
+    with reading(where) as transaction:
+        if (revision := revision_of(transaction)) is None:
+            raise Absent(where)
+        present = inspect(transaction).get_table_names()
+
+        def distinct(table: Table, *columns: str) -> set[tuple[str, ...]]:
+            query = select(*table.c[columns]).distinct()
+            return set(map(tuple, transaction.execute(query))) if table.name in present else set()
+
+        lessons: dict[str, dict[str, str]] = {}
+        for server, channel, lesson in distinct(channels, "server", "channel", "lesson"):
+            lessons.setdefault(server, {})[channel] = lesson
+        return Survey(
+            up_to_date=revision == known_revisions()[0],
+            learners=len(distinct(learners, "learner")),
+            servers=len(distinct(learners, "server") | distinct(classes, "server")),
+            homework=len(distinct(homework, "server", "number")),
+            lessons=lessons,
+        )
