@@ -3,6 +3,7 @@ import re
 import pytest
 
 from bot.settings import Settings
+from lessons.cnn_filters.state import SIDE
 from scripts.reference import PAGE, reference
 from tests.support.reference import ROOT
 
@@ -23,3 +24,8 @@ def test_the_hosting_page_has_every_setting():
     page = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
     names = [f"CHALKNET_{name.upper()}" for name in Settings.model_fields if name != "token"]
     assert [name for name in names if name not in page] == []
+
+
+def test_the_privacy_page_gives_the_size_of_the_picture_that_is_kept():
+    page = (ROOT / "docs" / "privacy.md").read_text(encoding="utf-8")
+    assert re.search(rf"`/picture`.* {SIDE} pixels", page)
