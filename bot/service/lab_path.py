@@ -85,7 +85,7 @@ async def compute(
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
     seat, experiment = context.seat, load_experiment(transaction, context.seat)
-    if call.command.name == "undo":
+    if call.command.undoes:
         if len(experiment.states) < 2:
             raise Refusal("There is nothing to undo.")
         experiment = experiment._replace(states=experiment.states[:-1])
@@ -107,7 +107,7 @@ def _save_state(
     if result.state is not None:
         before = experiment.states or [context.lesson.fresh.model_dump_json()]
         experiment = experiment._replace(states=[*before, result.state])
-    elif loaded.job.command != "undo":
+    elif not context.lesson.commands[loaded.job.command].undoes:
         return
     save_experiment(transaction, context.seat, experiment, result.blobs)
 

@@ -1,10 +1,19 @@
-"""The commands that every lab has, and the wording of those that several labs share."""
+"""The commands that every lab has, and builders for those that several labs share."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from functools import wraps
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
+
+from pydantic import create_model
 
 from lessons.kit.declaration import Options, option
-from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command
+from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command, quick
+from lessons.kit.reply import Refusal
+from lessons.kit.text import listed
+from lessons.kit.values import Choice, Value
+
+Run = Callable[[Turn[Any], Any], Outcome]
 
 # Discord shows one description for a verb in every channel, so labs that share a verb take it here.
 SHARED_SUMMARIES = {
@@ -19,6 +28,91 @@ SHARED_SUMMARIES = {
     "animate": "Watch it happen, as a GIF",
     "inspect": "Take a closer look at one part",
 }
+# The name and description of the option, for the verbs that change one setting.
+SETTING_OPTIONS = {
+    "dataset": ("name", "Which examples"),
+    "activation": ("name", "Which function"),
+    "optimizer": ("name", "Which rule"),
+    "lr": ("rate", "The step size, such as 0.03"),
+}
+
+
+class TrainResults(TypedDict):
+    """The results that scripts read from /train in any lab. None means that it wasn't measured."""
+
+    train_loss: float | None
+    val_loss: float | None
+    best_val_loss: float | None
+    best_epoch: int | None
+    diverged: bool
+    # Left out where the network predicts a number, or has overflowed.
+    train_accuracy: NotRequired[float | None]
+    val_accuracy: NotRequired[float | None]
+
+
+def shared_command(name: str, **details: Any) -> Callable[[Run], LabCommand]:
+    """Declares a function of (turn, options) as one of the verbs that labs share."""
+    declare = command(name, SHARED_SUMMARIES[name], **details)
+    return lambda run: declare(_giving_train_results(run) if name == "train" else run)
+
+
+def _giving_train_results(run: Run) -> Run:
+    @wraps(run)
+    def checked(turn: Turn[Any], options: Any) -> Outcome:
+        outcome = run(turn, options)
+        if missing := TrainResults.__required_keys__ - outcome.results.keys():
+            raise TypeError(f"/train must give all of TrainResults. It lacks {sorted(missing)}.")
+        return outcome
+
+    return checked
+
+
+def setting_command(name: str, kind: Value, description: str = "") -> Callable[[Run], LabCommand]:
+    """Declares a function of (turn, new value) as a shared verb with one option, such as /lr."""
+    field, usual = SETTING_OPTIONS[name]
+    model = _options({field: (Annotated[Any, kind], option(description or usual))})
+    return lambda change: LabCommand(
+        name=name,
+        summary=SHARED_SUMMARIES[name],
+        model=model,
+        run=lambda turn, options: change(turn, getattr(options, field)),
+    )
+
+
+class Part(NamedTuple):
+    """One thing that /inspect can show."""
+
+    show: Callable[..., Outcome]  # of (turn), or of (turn, options) where it has options
+    estimate: Callable[[Any, Any], float] = quick  # as for a command, so it may refuse
+    options: type[Options] | None = None  # each needs a default, since other parts go without
+
+
+def inspect_command(parts: Mapping[str, Part], description: str = "What to look at") -> LabCommand:
+    """Builds /inspect from a table of parts. Join two tables with `|`."""
+    fields: dict[str, Any] = {"part": (Annotated[str, Choice(*parts)], option(description))}
+    goes_with: dict[str, list[str]] = {}
+    for name, part in parts.items():
+        for extra, field in (part.options or Options).model_fields.items():
+            fields[extra] = (field.annotation, field)
+            goes_with.setdefault(extra, []).append(name)
+
+    def estimate(state: LabState, options: Any) -> float:
+        for extra, names in goes_with.items():
+            if extra in options.given() and options.part not in names:
+                lines = listed([f"`/inspect {name}`" for name in names], "or")
+                raise Refusal(f"`{extra}` only goes with {lines}.")
+        return parts[options.part].estimate(state, options)
+
+    def run(turn: Turn[Any], options: Any) -> Outcome:
+        part = parts[options.part]
+        return part.show(turn, options) if part.options else part.show(turn)
+
+    summary, model = SHARED_SUMMARIES["inspect"], _options(fields)
+    return LabCommand(name="inspect", summary=summary, model=model, run=run, estimate=estimate)
+
+
+def _options(fields: dict[str, Any]) -> type[Options]:
+    return create_model("Options", __base__=Options, **fields)
 
 
 class SeedOptions(Options):
@@ -26,6 +120,8 @@ class SeedOptions(Options):
 
 
 def common_commands(lab: Lab) -> list[LabCommand]:
+    """Builds the commands that every lab gets without declaring them."""
+
     def shown(turn: Turn[Any], state: LabState, lead: str) -> Outcome:
         outcome = lab.show(replace(turn, state=state))
         return replace(outcome, state=state, text=f"{lead}\n{outcome.text}")
@@ -46,8 +142,7 @@ def common_commands(lab: Lab) -> list[LabCommand]:
             lead = f"**Seed {options.number}**, as before."
         return shown(turn, turn.state.changed(seed=options.number), lead)
 
-    # The service hands this command the earlier state.
-    @command("undo", "Take back your last change")
+    @command("undo", "Take back your last change", undoes=True)
     def undo(turn: Turn[Any], options: Options) -> Outcome:
         return shown(turn, turn.state, "**Your last change is undone.**")
 

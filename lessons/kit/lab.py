@@ -17,10 +17,14 @@ from lessons.kit.values import Whole
 SEED = Whole(0, 2**31 - 1)
 
 
-class LabState(BaseModel):
-    """One learner's experiment. It is saved as JSON, so every number in it must be finite."""
+class Record(BaseModel):
+    """A state, or a part of one. It is saved as JSON, so every number in it must be finite."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class LabState(Record):
+    """One learner's experiment."""
 
     # The fields that hold the learner's work, such as tables and runs. /reset leaves them alone.
     kept: ClassVar[tuple[str, ...]] = ()
@@ -119,6 +123,8 @@ class LabCommand(Declaration):
     estimate: Callable[[Any, Any], float] = quick
     # True where the reply must stay private and unsaved. It then has no Share button.
     confidential: Callable[[Any], bool] = lambda options: False
+    # True where the command is handed the state before the last change, which is then forgotten.
+    undoes: bool = False
 
 
 def command(

@@ -74,8 +74,8 @@ class Walker:
 
     def run(self, line: str) -> Outcome:
         call = self.lesson.read(line)
-        if call.command.name == "undo":
-            raise Refusal("A script can't use `/undo`.")
+        if call.command.undoes:
+            raise Refusal(f"A script can't use `/{call.command.name}`.")
         self.budget.allow(admit(self.lesson, self.state, call))
         uses = self.tracker.progress.uses
         turn = Turn(self.state, self.lesson.fresh, self.arrays, self.host, uses)
