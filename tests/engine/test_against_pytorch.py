@@ -87,19 +87,19 @@ def test_loss_gradients_and_test_time_outputs(task, activation, batch_norm):
 def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
     data, rates = dataset("many-class"), (0.2, 0.3, 0.4)
     shape = architecture("many-class", "tanh", batch_norm)
-    plan = Hyperparameters(
+    run = Hyperparameters(
         shape, 5, 10, optimizer, learning_rate=0.02, dropout=rates, l1=0.003, l2=0.01
     )
-    trainer = Trainer([plan], [streams(3)], data)
+    trainer = Trainer([run], [streams(3)], data)
     twin = Twin(trainer.network)
     (result,) = trainer.train()
 
     weights = [block[0].weight for block in twin.blocks]
     others = [each for each in twin.parameters() if each.dim() == 1]
-    groups = [{"params": weights, "weight_decay": plan.l2}, {"params": others}]
+    groups = [{"params": weights, "weight_decay": run.l2}, {"params": others}]
     stepper, loss = THEIR_OPTIMIZERS[optimizer](groups, lr=0.02), THEIR_LOSSES["many-class"]
     luck, curve = streams(3), []
-    for _ in range(plan.epochs):
+    for _ in range(run.epochs):
         order = luck.order.permutation(24)
         inputs = dropout.draw_mask(luck.input_masks, 24, np.full(4, rates[0]))
         hidden = dropout.draw_mask(luck.hidden_masks, 24, np.repeat(rates[1:], (6, 5)))
@@ -107,7 +107,7 @@ def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
         for rows in np.split(np.arange(24), (10, 20)):
             gates = [mask[rows] / (1 - p) for mask, p in zip(masks, rates, strict=True)]
             outputs = twin.train()(data.train.x[order[rows]], gates)
-            l1 = plan.l1 * sum(each.abs().sum() for each in weights)
+            l1 = run.l1 * sum(each.abs().sum() for each in weights)
             stepper.zero_grad()
             (loss(outputs, torch.tensor(data.train.y[order[rows]])) + l1).backward()
             stepper.step()

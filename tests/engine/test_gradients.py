@@ -3,7 +3,7 @@ import pytest
 
 from engine.parts.activations import ACTIVATIONS
 from engine.parts.losses import LOSSES
-from tests.support.networks import loss_and_gradient, problem
+from tests.support.networks import finite_differences, loss_and_gradient, problem
 
 
 @pytest.mark.parametrize("batch_norm", [False, True])
@@ -12,13 +12,9 @@ from tests.support.networks import loss_and_gradient, problem
 def test_gradients_agree_with_finite_differences(task, activation, batch_norm):
     network, batch, gates = problem(task, activation, batch_norm)
     _, gradient = loss_and_gradient(network, task, batch, gates)
-    nudge, measured = 1e-6, []
-    for index, value in enumerate(network.flat[0].copy()):
-        losses = []
-        for moved in (value + nudge, value - nudge, value):
-            network.flat[0, index] = moved
-            losses.append(loss_and_gradient(network, task, batch, gates)[0])
-        measured.append((losses[0] - losses[1]) / (2 * nudge))
+    measured = finite_differences(
+        lambda: loss_and_gradient(network, task, batch, gates)[0], network.flat[0]
+    )
     assert np.abs(gradient).max() > 0.01
     np.testing.assert_allclose(gradient, measured, rtol=1e-5, atol=1e-7)
 

@@ -38,3 +38,20 @@ def test_luck_alone_is_called_clear_one_time_in_twenty():
 def test_identical_results_do_not_differ():
     losses = np.array([0.3, 0.5, 0.4])
     assert not paired_difference(losses, losses).is_clear
+
+
+@pytest.mark.parametrize(
+    ("confidence", "freedom", "t"), [(0.95, 1, 12.706), (0.95, 4, 2.776), (0.99, 19, 2.861)]
+)
+def test_t_limit_agrees_with_the_printed_table(confidence, freedom, t):
+    assert t_limit(confidence, freedom) == pytest.approx(t, abs=5e-4)
+
+
+@pytest.mark.parametrize(("comparisons", "t", "clear"), [(1, 4.3027, True), (5, 9.9248, False)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_interval_by_hand(comparisons, t, clear, sign):
+    first = np.array([1, 9, 4])
+    found = paired_difference(first, first + sign * np.array([3, 5, 7]), comparisons)
+    mean, reach = sign * 5, t * 2 / 3**0.5
+    assert found == pytest.approx((mean, 2, mean - reach, mean + reach), abs=1e-4)
+    assert found.is_clear == clear

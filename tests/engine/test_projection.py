@@ -22,3 +22,10 @@ def test_two_points_keep_their_distance_along_one_direction():
 
 def test_equal_points_lose_nothing():
     assert principal_components(np.ones((3, 5)), 3).shares.sum() == 1
+
+
+def test_a_cross_by_hand():
+    points = 5 + np.array([[1.0, 0], [-1, 0], [0, 3], [0, -3]])
+    projection = principal_components(points, 2)
+    np.testing.assert_allclose(projection.apply(np.array([7, 9])), [4, 2])
+    np.testing.assert_allclose(projection.shares, [0.9, 0.1])

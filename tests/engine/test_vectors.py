@@ -37,3 +37,12 @@ def test_the_odd_one_out_agrees_with_gensim(oracle):
 
 def test_a_vector_is_not_compared_with_itself():
     assert fit_with_the_rest(np.array([[1.0, 0], [2, 0], [0, 3]])).tolist() == [0.5, 0.5, 0]
+
+
+def test_cosines_ranks_and_analogies_by_hand():
+    table = np.array([[-0.5, 0], [3, 4], [0, 0], [8, 6]])
+    np.testing.assert_allclose(cosines(table, table[1:2]).ravel(), [-0.6, 1, 0, 0.96])
+    order, scores = rank(unit(table), np.array([2.0, 0]))
+    assert order.tolist() == [3, 1, 2, 0]
+    np.testing.assert_allclose(scores, [0.8, 0.6, 0, -1])
+    np.testing.assert_allclose(signed_sum(table, np.array([1, -1, 1, 1])), [-0.8, -0.2])

@@ -51,3 +51,15 @@ def loss_and_gradient(network, task, batch, gates):
     layers = split_into_layers(network.architecture, gradient)
     backward(network, traces, loss.gradient(outputs, batch.y), layers, gates)
     return loss.value(outputs, batch.y)[0], gradient[0]
+
+
+def finite_differences(loss, values, nudge=1e-6):
+    """d loss() / d values, by nudging each of them in place."""
+    slopes = np.zeros_like(values)
+    for index, value in np.ndenumerate(values.copy()):
+        values[index] = value + nudge
+        above = loss()
+        values[index] = value - nudge
+        slopes[index] = (above - loss()) / (2 * nudge)
+        values[index] = value
+    return slopes
