@@ -99,7 +99,19 @@ def note_welcome(transaction: Transaction, server: str, channel: str, post: str)
 
 def load_own_lessons(transaction: Transaction, server: str) -> dict[str, OwnLesson]:
     found = fetch(transaction, OwnLesson, own_lessons, own_lessons.c.server == server)
-    return {own.lesson: own for own in found}
+    return {own.lesson: own for own in found if own.script}
+
+
+def load_labs(transaction: Transaction, server: str) -> dict[str, str]:
+    """The lab of each lesson that the class has uploaded, removed or not, by the lesson's name."""
+    query = select(*own_lessons.c["lesson", "lab"]).where(own_lessons.c.server == server)
+    return {row.lesson: row.lab for row in transaction.execute(query)}
+
+
+def remove_own_lesson(transaction: Transaction, server: str, lesson: str) -> None:
+    """Its name and lab stay on record, since learners' saved states go by that name."""
+    mine = matching(own_lessons, server=server, lesson=lesson)
+    transaction.execute(update(own_lessons).where(*mine).values(source="", script=""))
 
 
 def save_own_lesson(transaction: Transaction, server: str, own: OwnLesson) -> None:

@@ -25,6 +25,8 @@ class Homework(Message):
     due: float
     remind_at: float | None
     post: str | None = None
+    role: str | None = None
+    set_at: float | None = None
 
 
 class Entry(Message):

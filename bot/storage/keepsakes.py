@@ -1,4 +1,4 @@
-"""What a button needs and has no room for: a reply to share, or a long command line."""
+"""What a button needs and has no room for: a reply to share, a long line, or an uploaded lesson."""
 
 import hashlib
 from datetime import datetime
@@ -9,9 +9,9 @@ from sqlalchemy import delete, select
 from bot.storage.database import Transaction, upsert
 from bot.storage.tables import Learner, keepsakes, rows_of
 
-Kind: TypeAlias = Literal["reply", "line"]
+Kind: TypeAlias = Literal["reply", "line", "upload"]
 
-NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500}
+NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500, "upload": 1}
 
 
 def keep(transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now: datetime) -> str:
@@ -37,3 +37,14 @@ def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
         keepsakes.c.server == server, keepsakes.c.kind == "line", keepsakes.c.key == key
     )
     return transaction.scalar(query.limit(1))
+
+
+def find_upload(transaction: Transaction, owner: Learner) -> bytes | None:
+    """The lesson that waits for this teacher to say where it goes."""
+    theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == "upload")
+    return transaction.scalar(select(keepsakes.c.data).where(theirs))
+
+
+def forget_upload(transaction: Transaction, owner: Learner) -> None:
+    theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == "upload")
+    transaction.execute(delete(keepsakes).where(theirs))

@@ -128,7 +128,7 @@ own_lessons = Table(
     metadata,
     *keys("server", "lesson"),
     Column("lab", Text, nullable=False),
-    Column("source", Text, nullable=False),
+    Column("source", Text, nullable=False),  # this and the script are empty once it is removed
     Column("script", Text, nullable=False),
 )
 
@@ -175,6 +175,8 @@ homework = Table(
     Column("due", Double, nullable=False),
     Column("remind_at", Double),
     Column("post", Text),
+    Column("role", Text),  # that its channel asked for when it was set
+    Column("set_at", Double),
     Column("secret", Text, nullable=False),  # draws a challenge's hidden points
     Index("homework_by_reminder", "remind_at"),
 )

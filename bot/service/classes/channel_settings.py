@@ -3,13 +3,10 @@
 import re
 from typing import Annotated
 
-from bot.service.classes.homework.protection import (
-    check_homework_keeps_a_channel,
-    check_homework_survives,
-)
-from bot.service.classes.jobs.demonstration import DemoJob, estimate_for
+from bot.service.classes.homework.protection import blocked_steps, changing_class, check_change
 from bot.service.classes.picked import Role
-from bot.service.classes.teaching import lesson_names, teaching_here
+from bot.service.classes.placing import lifted_locks, teaching_instead, with_changes
+from bot.service.classes.teaching import lesson_names
 from bot.service.classes.welcome import update_welcome
 from bot.service.classes.wording import mention
 from bot.service.context import Context, teacher_command
@@ -27,12 +24,13 @@ class ChannelOptions(Options):
         "Whether everyone sees each learner's charts. Grades stay private", None
     )
     lock: Annotated[str | None, Text(300)] = option(
-        "Settings that learners can't change, such as lr, layers. Or none", None
+        "Add settings that learners can't change, such as lr, layers", None
     )
     role: Annotated[str | None, Role()] = option(
         "Members without this role can only watch a demonstration", None
     )
     open: Annotated[bool | None, YesNo()] = option("Let everyone take part again", None)
+    unlock: Annotated[str | None, Text(300)] = option("Settings to unlock again, or all", None)
 
 
 async def _lessons(context: Context) -> list[str]:
@@ -43,29 +41,33 @@ async def _settings(context: Context) -> list[str]:
     return ["none", *context.lesson.settings]
 
 
+async def _locks(context: Context) -> list[str]:
+    return ["all", *context.lesson.script.locked]
+
+
 @teacher_command(
     "class channel",
     "See or change this channel's lesson, audience, locks and role",
-    suggest={"lesson": _lessons, "lock": _settings},
+    suggest={"lesson": _lessons, "lock": _settings, "unlock": _locks},
 )
 async def channel_settings(context: Context, options: ChannelOptions) -> Reply:
-    teaching = await teaching_here(context)
-    before = teaching.binding_of(context.caller.channel)
-    name = options.lesson or before.lesson
-    lesson = None if tidy(name) in ("", "none") else teaching.lesson(name)
-    binding = _changed(before, lesson, options, everyone=context.caller.server)
-    if not options.given():
-        return _described(binding, lesson, "**This channel's settings**")
-    await check_homework_keeps_a_channel(context, teaching, binding.lesson)
-    warning = ""
-    is_new = (binding.lesson, binding.locked) != (before.lesson, before.locked)
-    if lesson and binding.locked and is_new:
-        locked = lesson.with_locks(binding.locked.split())
-        await check_homework_survives(context, locked)
-        warning = await _blocked_step(context, locked)
-    await context.save(lambda tx: save_binding(tx, context.caller.server, binding))
+    async with changing_class(context) as teaching:
+        before = teaching.binding_of(context.caller.channel)
+        name = options.lesson or before.lesson
+        lesson = None if tidy(name) in ("", "none") else teaching.lesson(name)
+        carried = teaching_instead(before, lesson)
+        binding = _changed(carried, lesson, options, everyone=context.caller.server)
+        if not options.given():
+            return _described(binding, lesson, "**This channel's settings**")
+        await check_change(context, teaching, with_changes(teaching, [binding]))
+        lines = ["**Saved.** Renaming the channel won't undo it.", *lifted_locks(before, carried)]
+        # Locks that stop a step are allowed, for free play, but the teacher should know.
+        if lesson and (binding.lesson, binding.locked) != (before.lesson, before.locked):
+            blocked = await blocked_steps(context, lesson, tuple(binding.locked.split()))
+            lines += [f"⚠️ {each}" for each in blocked.values()][:1]
+        await context.save(lambda tx: save_binding(tx, context.caller.server, binding))
     await update_welcome(context, lesson, binding)
-    return _described(binding, lesson, f"**Saved.** Renaming the channel won't undo it.{warning}")
+    return _described(binding, lesson, "\n".join(lines))
 
 
 def _changed(
@@ -73,46 +75,42 @@ def _changed(
 ) -> Binding:
     if options.open and options.role:
         raise Refusal("Give `role` to limit the channel or `open` to lift the limit, not both.")
-    if lesson is None and (options.lock or options.role or options.replies):
+    if lesson is None and (options.lock or options.unlock or options.role or options.replies):
         raise Refusal("This channel has no lesson. Give it one with the `lesson` option.")
     role = options.role or before.role
     if options.open is False and role is None:
         raise Refusal("Name the `role` that members need in order to take part.")
-    locked = [name for name in before.locked.split() if lesson and name in lesson.settings]
-    if lesson and options.lock:
-        locked = _read_locks(options.lock, lesson)
+    locked = _locks_after(before.locked.split(), lesson, options) if lesson else []
     return before.model_copy(
         update={
-            "lesson": lesson.name if lesson else "",
             "public": options.replies == "public" if options.replies else before.public,
             "locked": " ".join(locked),
-            "role": None if options.open or role == everyone or lesson is None else role,
+            "role": None if options.open or role == everyone else role,
         }
     )
 
 
-def _read_locks(typed: str, lesson: Lesson) -> list[str]:
-    if tidy(typed) == "none":
-        return []
+def _locks_after(locked: list[str], lesson: Lesson, options: ChannelOptions) -> list[str]:
+    """Locks add up. `unlock` lifts some, and `lock:none` or `unlock:all` lifts them all."""
+    lock, unlock = tidy(options.lock or ""), tidy(options.unlock or "")
+    added = [] if lock == "none" else _read_settings("lock", lock, lesson)
+    lifted = [] if unlock == "all" else _read_settings("unlock", unlock, lesson)
+    for name in lifted:
+        if name in added:
+            raise Refusal(f"Give `{name}` to either `lock` or `unlock`, not both.")
+        if name in lesson.script.locked and name not in locked:
+            raise Refusal(f"The lesson's own file locks `{name}`. `/class download` gives you it.")
+        if name not in locked:
+            raise Refusal(f"`{name}` isn't locked here, so nothing changed.")
+    kept = [] if lock == "none" or unlock == "all" else locked
+    return [name for name in dict.fromkeys([*kept, *added]) if name not in lifted]
+
+
+def _read_settings(option_name: str, typed: str, lesson: Lesson) -> list[str]:
     try:
-        names = map(Choice(*lesson.settings).parse, re.findall(r"[^\s,;]+", typed))
-        return list(dict.fromkeys(names))
+        return list(map(Choice(*lesson.settings).parse, re.findall(r"[^\s,;]+", typed)))
     except BadValue as error:
-        raise Refusal(f"`lock`: {error}") from None
-
-
-async def _blocked_step(context: Context, locked: Lesson) -> str:
-    """Locks that stop a step are allowed, for free play, but the teacher should know."""
-    await context.resources.downloads.require(locked.lab.download)
-    job = DemoJob(script=locked.script_json, seed=locked.fresh.seed, steps=len(locked.script.steps))
-    try:
-        await context.work(job, estimate_for(locked, job))
-    except Refusal as refusal:
-        if not (blocked := re.search(r"step ([\w-]+): (.*) is refused", refusal.text)):
-            raise
-        number = [step.id for step in locked.script.steps].index(blocked[1]) + 1
-        return f"\n⚠️ With these locks nobody can finish step {number}, which needs `{blocked[2]}`."
-    return ""
+        raise Refusal(f"`{option_name}`: {error}") from None
 
 
 def _described(binding: Binding, lesson: Lesson | None, heading: str) -> Reply:

@@ -1,6 +1,14 @@
 """Every command for running a class, in the order in which Discord is given them."""
 
-from bot.service.classes import channel_settings, overview, own_lessons, roster, setup, zones
+from bot.service.classes import (
+    channel_settings,
+    overview,
+    own_lessons,
+    removing,
+    roster,
+    setup,
+    zones,
+)
 from bot.service.classes.homework import (
     assigning,
     challenge,
@@ -19,7 +27,8 @@ COMMANDS = (
     *overview.COMMANDS,
     *roster.COMMANDS,
     *own_lessons.COMMANDS,
-    asking.ask,
+    *removing.COMMANDS,
+    *asking.COMMANDS,
     *leading.COMMANDS,
     *joining.COMMANDS,
     doing.list_homework,

@@ -31,8 +31,7 @@ async def provide_welcome(context: Context, lesson: Lesson, binding: Binding) ->
         with suppress(Gone):
             return await context.venue.edit(binding.channel, binding.welcome, message)
     post = await context.venue.post(binding.channel, message)
-    database = context.resources.database
-    return await database.write(lambda tx: note_welcome(tx, server, binding.channel, post))
+    return await context.write(lambda tx: note_welcome(tx, server, binding.channel, post))
 
 
 async def update_welcome(context: Context, lesson: Lesson | None, binding: Binding) -> None:

@@ -12,7 +12,7 @@ from bot.service.classes.jobs.progress import ProgressJob
 from bot.service.classes.jobs.review import ReviewJob
 from bot.service.classes.jobs.roster import RosterFormJob, RosterJob
 from bot.service.classes.jobs.scoring import ScoringJob
-from bot.service.classes.jobs.vetting import ReadLessonJob, WalkJob
+from bot.service.classes.jobs.vetting import BlockedStepsJob, ReadLessonJob, WalkJob
 from bot.service.work.lab_job import LabJob
 from bot.service.work.memory import giving_memory_back
 from bot.service.work.result import JobResult, Report
@@ -34,6 +34,7 @@ Job: TypeAlias = (
     | LmsJob
     | ReadLessonJob
     | WalkJob
+    | BlockedStepsJob
 )
 # Reads any kind of job back from its JSON.
 JOB: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])

@@ -80,3 +80,12 @@ async def test_set_up_leaves_a_channel_that_was_given_another_lesson(room):
     await room.do("/class channel lesson:neuron")
     assert (await room.do("/class setup")).results["created"] == 0
     assert (await room.do("/class channel")).results["lesson"] == "neuron"
+
+
+async def test_locks_add_up_and_are_lifted_one_by_one(room):
+    reply = await room.do("/class channel lock:lr", "/class channel lock:max-norm")
+    assert reply.results["locked"] == ["lr", "max_norm"]
+    assert (await room.do("/class channel unlock:LR")).results["locked"] == ["max_norm"]
+    await room.refused("/class channel unlock:lr")
+    await room.refused("/class channel lock:max-norm unlock:max-norm")
+    assert (await room.do("/class channel unlock:all")).results["locked"] == []

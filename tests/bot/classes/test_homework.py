@@ -126,7 +126,7 @@ async def test_open_homework_keeps_a_channel_to_be_done_in(room, saved, clock):
     await room.do("/homework assign quiz friday")
     moves = ["/class channel lesson:neuron", "/class channel lesson:none"]
     for line in (*moves, f"/class upload {saved(SMALL_LESSON)}"):
-        assert "only this channel teaches" in (await room.refused(line)).text
+        assert "has to teach its lesson" in (await room.refused(line)).text
     await room.do("#extra", "/class channel lesson:dropout", "#dropout", moves[0], "#extra")
     await room.refused(moves[1])
     clock.set(MONDAY + timedelta(days=7))

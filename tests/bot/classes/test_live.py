@@ -81,5 +81,30 @@ async def test_a_bad_question_is_refused_before_the_class_sees_it(room, line, ca
 
 
 async def test_only_the_first_tally_asks_for_a_discussion(room):
-    assert "Find someone" in (await room.do(OWN, "/live tally")).text
-    assert "Find someone" not in (await room.do("/live revote", "/live tally")).text
+    assert "Find someone" in (await room.do(OWN, "[Vote A]", "/live tally")).text
+    assert "Find someone" not in (await room.do("/live revote", "[Vote A]", "/live tally")).text
+
+
+async def test_a_new_question_asks_before_it_closes_a_vote(room):
+    await room.do("/live ask 4", "@Ann", "[Vote B]", "@teacher")
+    await room.refused(OWN)
+    assert "2 voted" in (await room.do("@Bo", "[Vote A]")).text
+    assert "Will it" in (await room.do("@teacher", "[Close it and ask]")).text
+    close = (await room.refused("/live ask 5")).buttons[0].line  # the teacher's own words would go
+    await room.do(close, "/live ask 4", "[Vote A]")
+    await room.refused(close)
+    assert "1 voted" in (await room.do("/live show")).text
+
+
+async def test_an_old_control_never_closes_a_later_vote(room):
+    tally = (await room.do("/live ask 4")).buttons[0].line
+    await room.do(tally, "[Vote again]")
+    await room.refused(tally)
+    await room.do("/live ask 5")
+    await room.refused(tally)
+    assert (await room.do("/live show")).results["phase"] == "first-vote"
+
+
+async def test_an_empty_revote_is_shown_as_empty(room):
+    await room.do(OWN, "[Vote B]", "/live tally", "/live revote")
+    assert "`░░░░░░░░░░` 0 (first vote: 1)" in (await room.do("/live tally")).text

@@ -7,6 +7,9 @@ from bot.service.classes import vetting
 from bot.service.classes.jobs import vetting as walking
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, everything, gradebook
+from tests.support.classroom import labels
+
+AS_DROPOUT = ('name = "tiny"', 'name = "dropout"')
 
 
 @pytest.fixture
@@ -47,15 +50,16 @@ async def test_an_upload_never_changes_another_channels_lesson_or_a_names_lab(ro
         assert reply.results["lesson"] == "dropout-2"
     assert (await room.do("#dropout", "/progress")).results["steps"] > 2
     await room.do("#neuron", "@Ann", "/seed 5", "@teacher")
-    assert (await room.do(upload('name = "tiny"', 'name = "neuron"'))).results[
-        "lesson"
-    ] == "neuron-2"
+    await room.refused(upload('name = "tiny"', 'name = "neuron"'))
+    assert (await room.do("[Teach it here instead]")).results["lesson"] == "neuron-2"
     await room.do("/class channel lesson:neuron", "@Ann")
     assert "Seed 5**, as before" in (await room.do("/seed 5")).text
 
 
 async def test_editing_never_changes_grades_already_earned(room, upload, clock):
-    await room.do(upload(), "/homework assign lesson friday", "/homework assign quiz friday")
+    await room.do(
+        "#extra", upload(), "/homework assign lesson friday", "/homework assign quiz friday"
+    )
     for name, answer in (("Ann", "Outputs"), ("Bo", "Weights")):
         await room.do(f"@{name}", "/start", "/dropout 0.5")
         await answer_with(room, answer)
@@ -68,7 +72,7 @@ async def test_editing_never_changes_grades_already_earned(room, upload, clock):
         'why = "No."',
         'right = true, why = "x"',
     )
-    assert "still open, and it counts `drop`" in (await room.refused(upload(*edits))).text
+    assert "counts `drop`" in (await room.refused(upload(*edits))).text
     clock.set(MONDAY + timedelta(days=7))
     before = await gradebook(room)
     assert [row["Homework total"] for row in before.values()] == ["15.0", "5.0"]
@@ -112,7 +116,7 @@ async def test_a_walk_stops_at_its_budget(room, upload, monkeypatch):
 
 async def test_a_spent_budget_means_fewer_seeds(room, upload, monkeypatch):
     monkeypatch.setattr(vetting, "BUDGET_SECONDS", 1e-9)
-    assert (await room.do(upload())).results["seeds"] == vetting.FEWEST_SEEDS
+    assert (await room.do("#extra", upload())).results["seeds"] == vetting.FEWEST_SEEDS
     assert vetting.misses_allowed(100) == 10
 
 
@@ -145,5 +149,72 @@ async def test_a_slip_in_notepad_is_told_its_line_and_cause(room, saved, old, ne
 
 async def test_a_next_lesson_that_no_channel_teaches_is_pointed_out(room, upload):
     for name, warned in (("neuron", False), ("nueron", True)):
-        reply = await room.do(upload("outro =", f'next = "{name}"\noutro ='))
+        reply = await room.do("#extra", upload("outro =", f'next = "{name}"\noutro ='))
         assert ("no channel teaches" in reply.text) == warned
+
+
+async def taught(room, channel):
+    return (await room.do("@teacher", f"#{channel}", "/class channel")).results["lesson"]
+
+
+async def test_in_the_wrong_channel_it_asks_and_one_tap_sends_it_home(room, upload):
+    await room.do("#neuron")
+    asked = await room.refused(upload(*AS_DROPOUT))
+    assert labels(asked) == ["Update it in #dropout", "Teach it here instead"]
+    assert (await room.do("[Update it in #dropout]")).results["lesson"] == "dropout"
+    for button in asked.buttons:
+        await room.refused(button.line)
+    assert await taught(room, "neuron") == "neuron"
+    assert (await room.do("#dropout", "/progress")).results["steps"] == 2
+
+
+async def test_an_old_answer_never_replaces_what_came_since(room, upload):
+    await room.do("@Ann", "/start", "@teacher")
+    old = (await room.refused(upload())).buttons[0].line
+    assert await taught(room, "dropout") == "dropout"
+    await room.do("/class channel lesson:neuron")
+    await room.refused(old)
+    assert await taught(room, "dropout") == "neuron"
+
+
+async def test_a_version_that_is_replaced_comes_back_as_a_file(room, upload):
+    await room.do("#extra", upload())
+    reply = await room.do(upload("Hello.", "Hi."))
+    assert [file.data.decode() for file in reply.files] == [SMALL_LESSON]
+
+
+async def test_a_lesson_with_a_longer_name_is_not_taken_for_a_copy(room, upload):
+    await room.do("#extra", upload('name = "tiny"', 'name = "dropout-advanced"'))
+    await room.refused(upload(*AS_DROPOUT))
+
+
+async def test_removing_asks_and_the_name_keeps_its_lab(room, upload):
+    await room.do("#extra", upload(), "@Ann", "/lr 0.2", "/dropout 0.5", "@teacher")
+    asked = await room.do("/class remove", "[Remove tiny]")
+    assert asked.files[0].data.decode() == SMALL_LESSON
+    assert await taught(room, "extra") == "tiny"
+    await room.do(asked.buttons[0].line)
+    await room.refused(asked.buttons[0].line)
+    assert await taught(room, "extra") == ""
+    await room.refused("/class download tiny")
+    neuron = built_in().sources["neuron"]
+    other_lab = upload('name = "neuron"', 'name = "tiny"', source=neuron)
+    assert (await room.do("#more", other_lab)).results["lesson"] == "tiny-2"
+    assert (await room.do("#extra", upload(), "@Ann", "/show")).results["lr"] == 0.2
+
+
+async def test_removing_goes_back_to_the_built_in_lesson(room, upload):
+    await room.do(upload(*AS_DROPOUT), "#neuron")
+    await room.refused(upload())
+    await room.do("[Teach it here instead]", "/class remove tiny", "[Remove it]")
+    assert await taught(room, "neuron") == "neuron"
+    await room.do("/class remove dropout", "[Remove it]", "#dropout")
+    steps = built_in().lessons["dropout"].script.steps
+    assert (await room.do("/progress")).results["steps"] == len(steps)
+    await room.refused("/class remove dropout")
+
+
+async def test_an_old_remove_button_spares_a_newer_version(room, upload):
+    old = (await room.do("#extra", upload(), "/class remove tiny")).buttons[0].line
+    await room.do(upload("Hello.", "Hi."))
+    await room.refused(old)

@@ -18,6 +18,7 @@ VALUES = {
     **{"number": "1", "member": "u1", "due": "sunday", "points": "1", "kind": "quiz", "id": "x"},
     **{"zone": "Tokyo", "step": "4", "lesson": "dropout", "role": "theirs", "title": "Theirs"},
     "letter": "a",
+    "move": "tally",
 }
 FILES = {"class upload": SMALL_LESSON.replace("tiny", "theirs").replace("Once more", "Theirs")}
 
@@ -96,14 +97,15 @@ async def test_another_servers_teacher_sees_and_changes_nothing_here(service, bu
 
 
 async def test_a_watcher_can_change_nothing_by_any_command_or_button(service, busy):
-    await busy.do("@teacher", "/class channel role:premium")
+    await busy.do("@teacher", "/homework withdraw 1", "/class channel role:premium")
+    await busy.do("/homework assign challenge friday leaderboard:yes")
     before = everything(service, SERVER)
     for command in built_in().lessons["dropout"].commands.values():
         reply = await service.handle(Request(caller(), Slash(command.name, {})))
         assert "needs the role" in reply.text, command.name
     for command in SERVICE_COMMANDS.values():
         more = {"question": before["live_questions"][0][1], "reply": "x", "name": "dropout"}
-        reply = await attempt(service, caller(), command, **more)
+        reply = await attempt(service, caller(), command, number="2", **more)
         assert reply.ok == command.open_to_watchers or command.name in ("cancel",), command.name
     assert everything(service, SERVER) == before
 

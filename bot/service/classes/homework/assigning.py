@@ -6,9 +6,9 @@ from typing import Annotated
 from bot.service.classes.homework.deadlines import read_deadline, refuse_stray_time
 from bot.service.classes.homework.finding import BY_TITLE, WhichHomework, find_homework, heading
 from bot.service.classes.homework.posts import announcement, reminder_time, task_of
-from bot.service.classes.homework.protection import items_of, locks_in_the_way
+from bot.service.classes.homework.protection import changing_class, check_can_open, items_of
 from bot.service.classes.teaching import require_posting
-from bot.service.classes.wording import moment
+from bot.service.classes.wording import mention, moment
 from bot.service.classes.zones import zone_of
 from bot.service.context import Context, teacher_command
 from bot.service.places import channel_link
@@ -72,9 +72,17 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         _check_room(transaction, draft)
         return add_homework(transaction, draft)
 
-    await context.defer()
-    homework = await context.save(add)
+    async with changing_class(context) as teaching:
+        role = teaching.binding_of(caller.channel).role
+        draft = draft.model_copy(update={"role": role, "set_at": context.now.timestamp()})
+        await check_can_open(context, teaching, draft)
+        homework = await context.save(add)
     posted = await _announce(context, homework)
+    if role:
+        posted += (
+            f"\n⚠️ Only members with {mention('role', role)} can do it. I can't see who has that "
+            "role, so whoever does none of it gets an empty score, not a 0."
+        )
     return Reply(
         text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in `{zone.key}`. For you "
         f"that is {moment(homework.due)}.\n{task_of(homework)}\n{posted}",
@@ -93,8 +101,6 @@ def _check_kind(context: Context, options: AssignOptions) -> None:
         lessons = context.resources.catalog.lessons.values()
         fitting = [channel_link(each.name) for each in lessons if isinstance(each.fresh, MlpState)]
         raise Refusal(f"The challenge needs a network to train. Set it in {listed(fitting, 'or')}.")
-    elif locks := locks_in_the_way(lesson):
-        raise Refusal(f"The challenge needs {locks} unlocked in this channel.")
 
 
 def _check_room(transaction: Transaction, homework: Homework) -> None:
@@ -135,7 +141,13 @@ async def withdraw(context: Context, options: WithdrawOptions) -> Reply:
             _check_room(transaction, homework)
         return change_homework(transaction, homework, withdrawn=not options.undo)
 
-    homework = await context.save(change)
+    async with changing_class(context) as teaching:
+        if options.undo:
+            found = await context.read(
+                lambda tx: find_homework(tx, context, options.number, even_withdrawn=True)
+            )
+            await check_can_open(context, teaching, found)
+        homework = await context.save(change)
     await update_announcement(context, homework)
     undo = f"withdrawn. `/homework withdraw {homework.number} undo:yes` brings it back"
     return Reply(text=f"**{heading(homework)}** is {'back' if options.undo else undo}.")

@@ -48,11 +48,22 @@ class Work(NamedTuple):
         gain = max((each.gain for each in self.submissions if each.at <= moment), default=0)
         return OVERFIT_SHARE * overfitted + (1 - OVERFIT_SHARE) * min(gain, 1)
 
+    @property
+    def may_be_shut_out(self) -> bool:
+        """Whether it needs a role that they have shown no sign of. Members' roles aren't known."""
+        homework, earned = self.homework, self.earned
+        if homework.role is None or self.entry.overfit_at:
+            return False
+        finished = bool(earned) and len(earned) == len(homework.items.split())
+        return not finished and all(at < (homework.set_at or 0) for at, _ in earned)
+
     def grade(self, now: float) -> Grade:
         homework, earned = self.homework, self.earned
         if self.entry.override is not None:
             return Grade(self.entry.override, "set by a teacher", self.due)
         extended = ", extended" if self.due > homework.due else ""
+        if self.may_be_shut_out:
+            return Grade(None, "no score, needs a role" + extended, self.due)
         if not (earned or self.entry.overfit_at):
             missed = now > self.due
             status = "missing" if missed else "not started"

@@ -14,6 +14,7 @@ from bot.service.classes.homework.finding import (
     work_of,
 )
 from bot.service.classes.homework.posts import reminder_time
+from bot.service.classes.homework.protection import changing_class, check_can_open
 from bot.service.classes.jobs.review import ReviewJob
 from bot.service.classes.picked import Member
 from bot.service.classes.wording import moment
@@ -42,7 +43,7 @@ async def extend(context: Context, options: ExtendOptions) -> Reply:
     def again(meant: str) -> str:  # short enough for a button's own id, so it is stored nowhere
         return write_line("homework extend", options.number, meant, *([member] if member else []))
 
-    await context.read(lambda tx: find_homework(tx, context, options.number))
+    found = await context.read(lambda tx: find_homework(tx, context, options.number))
     due = read_deadline(options.due, await zone_of(context), context.now, again)
 
     def change(transaction: Transaction) -> tuple[Homework, str]:
@@ -56,7 +57,10 @@ async def extend(context: Context, options: ExtendOptions) -> Reply:
         moved = change_homework(transaction, homework, due=due.timestamp(), remind_at=remind_at)
         return moved, "everyone"
 
-    homework, who = await context.save(change)
+    async with changing_class(context) as teaching:
+        if due.timestamp() > found.due:
+            await check_can_open(context, teaching, found)
+        homework, who = await context.save(change)
     if not member:
         await update_announcement(context, homework)
     return Reply(

@@ -1,7 +1,9 @@
-"""Reads a teacher's lesson.toml, and walks it on some seeds."""
+"""Reads a teacher's lesson.toml, and walks a lesson: on some seeds, or under locks."""
 
 import logging
 import time
+from contextlib import suppress
+from copy import copy
 from typing import Literal
 
 from bot.service.work.lab_job import lesson_from
@@ -11,7 +13,9 @@ from lessons.kit.lab import Host
 from lessons.kit.lesson import Lesson, ScriptError
 from lessons.kit.perform import render
 from lessons.kit.reply import Message, Refusal, Reply
+from lessons.kit.script import Step
 from lessons.kit.text import one_line, shorten
+from lessons.kit.tracker import Tracker
 from lessons.kit.values import Upload
 from lessons.kit.walk import Budget, Statement, Walker, walk
 
@@ -86,3 +90,29 @@ def _walk(lesson: Lesson, host: Host, seed: int) -> dict[Statement, bool]:
         log.warning("An uploaded lesson broke its lab.", exc_info=error)
         cause = f"defaults: the lab can't run with these settings ({type(error).__name__})"
         raise refusal_for(cause) from None
+
+
+class BlockedStepsJob(Message):
+    """Finds the steps that none of their ways can finish, under the script's locks."""
+
+    kind: Literal["blocked-steps"] = "blocked-steps"
+    script: str
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        walker, blocked = Walker(lesson_from(self.script), host), []
+        for step in walker.lesson.script.steps:
+            ways = (_having_done(walker, step, way) for way in (step.do, *step.or_do))
+            if onward := next(filter(None, ways), None):
+                walker = onward
+            else:
+                blocked.append(step.id)
+        return JobResult(reply=Reply(text="Walked.", results={"blocked": list(blocked)}))
+
+
+def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
+    """A copy of the walker that has finished the step this way, if it can."""
+    trial = copy(walker)
+    trial.tracker = Tracker(walker.lesson, walker.tracker.progress.model_copy(deep=True))
+    with suppress(ScriptError):
+        list(trial.do_step(step, way))
+    return trial if trial.tracker.is_done(step) else None

@@ -9,11 +9,12 @@ from bot.service.classes.live.plan import Plan, choose_measure, from_step, from_
 from bot.service.classes.teaching import require_posting
 from bot.service.context import Context, teacher_command
 from bot.storage.database import Transaction
-from bot.storage.live import Live, find_live, open_live
+from bot.storage.live import Live, find_live, load_live_entries, open_live
+from lessons.kit.command_line import write_line
 from lessons.kit.declaration import Options, option
 from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import shorten
+from lessons.kit.text import counted, shorten
 from lessons.kit.values import Text, Whole
 
 TRIAL_SECONDS = 8  # a whole class will run it at once
@@ -33,11 +34,24 @@ class AskOptions(Options):
     measure: Annotated[str | None, Text(40)] = option("The result to chart, such as val_loss", None)
 
 
+class ReplaceOptions(AskOptions):
+    id: Annotated[str, Text(20)] = option("The question that may be closed")
+
+
 @teacher_command("live ask", "Send this channel an experiment and a question to vote on")
 async def ask(context: Context, options: AskOptions) -> Reply:
-    lesson, caller = context.place.as_written or context.lesson, context.caller
     if not options.given():
-        return _menu(lesson)
+        return _menu(context.place.as_written or context.lesson)
+    return await _ask(context, options, closing=None)
+
+
+@teacher_command("live-replace", "Close the open question, and ask this one", buttons_only=True)
+async def ask_instead(context: Context, options: ReplaceOptions) -> Reply:
+    return await _ask(context, options, closing=options.id)
+
+
+async def _ask(context: Context, options: AskOptions, closing: str | None) -> Reply:
+    lesson, caller = context.place.as_written or context.lesson, context.caller
     plan = _planned(lesson, options)
     require_posting(context)
     await context.resources.downloads.require(lesson.lab.download)
@@ -55,12 +69,31 @@ async def ask(context: Context, options: AskOptions) -> Reply:
         earlier = find_live(transaction, caller.server, caller.channel)
         if earlier and (earlier.plan, earlier.phase) == (live.plan, live.phase):
             raise Refusal("That question is open already.", Button.typing("/live show"))
+        if earlier and earlier.id != closing:
+            _ask_before_closing(transaction, earlier, options)
         open_live(transaction, live)
         return earlier
 
     if earlier := await context.save(replace):
         await retire(context, earlier)
-    return await publish(context, live)
+    reply = await publish(context, live)
+    if earlier and earlier.phase != "results":
+        return reply.changed(text=f"{reply.text} The question before it is closed.")
+    return reply
+
+
+def _ask_before_closing(transaction: Transaction, earlier: Live, options: AskOptions) -> None:
+    """Nothing is lost with a finished question, or with one of the lesson's that nobody joined."""
+    plan, joined = Plan.model_validate_json(earlier.plan), load_live_entries(transaction, earlier)
+    if earlier.phase == "results" or not (joined or plan.demo.lines):
+        return
+    line = write_line("live-replace", **options.given() | {"id": earlier.id})
+    raise Refusal(
+        f"**Another question is still open here:** {plan.question}\nA new one closes it for good, "
+        f"before its results are shown. So far it has {counted(len(joined), 'participant')}.",
+        Button(label="Close it and ask", line=line),
+        Button(label="Go on with it", line="/live show", primary=True),
+    )
 
 
 def _planned(lesson: Lesson, options: AskOptions) -> Plan:
@@ -84,3 +117,6 @@ def _menu(lesson: Lesson) -> Reply:
         text="\n".join([heading, *lines, "", OWN.format(lines=shorten(example, 150))]),
         buttons=tuple(Button(label=f"Ask step {n}", line=f"/live ask {n}") for n in ready),
     )
+
+
+COMMANDS = (ask, ask_instead)

@@ -1,6 +1,7 @@
 """The teacher moves a live question from phase to phase. Each phase has one post."""
 
 from contextlib import suppress
+from typing import Annotated
 
 from bot.service.classes.live.posts import message_for, post_for
 from bot.service.classes.teaching import require_posting
@@ -8,23 +9,42 @@ from bot.service.context import Context, teacher_command
 from bot.service.venue import NotDone
 from bot.storage.database import Transaction
 from bot.storage.live import Live, Phase, find_live, load_live_entries, move_live, note_live_post
-from lessons.kit.declaration import Options
+from lessons.kit.declaration import Options, option
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.values import Choice, Text
 
-TALLY = Button(label="Show the tally", line="/live tally", primary=True)
-REVOTE = Button(label="Vote again", line="/live revote", primary=True)
-RUN = Button(label="Let them run it", line="/live run")
-RESULTS = Button(label="Show the results", line="/live results", primary=True)
+VOTING: list[Phase] = ["first-vote", "first-tally", "second-vote", "second-tally"]
+# Where each of the teacher's moves leads, from each phase that allows it.
+MOVES: dict[str, dict[Phase, Phase]] = {
+    "tally": {"first-vote": "first-tally", "second-vote": "second-tally"},
+    "revote": {"first-tally": "second-vote"},
+    "run": dict.fromkeys(VOTING, "run"),
+    "results": {"run": "results"},
+}
+LABELS = {
+    "tally": "Show the tally",
+    "revote": "Vote again",
+    "run": "Let them run it",
+    "results": "Show the results",
+}
+STATUS: dict[Phase, str] = {
+    "first-vote": "**The vote is open.** Show the tally when most have voted.",
+    "first-tally": "**The tally is up.** Let them argue for two minutes.",
+    "second-vote": "**The second vote is open.**",
+    "second-tally": "**Both tallies are up.**",
+    "run": "**They can run it now.** Show the results when most have.",
+    "results": "**The results are up.** Later runs are added to the chart.",
+}
 ANOTHER = Button(label="Another question", line="/live ask")
 
-NEXT_MOVES: dict[Phase, tuple[str, tuple[Button, ...]]] = {
-    "first-vote": ("**The vote is open.** Show the tally when most have voted.", (TALLY, RUN)),
-    "first-tally": ("**The tally is up.** Let them argue for two minutes.", (REVOTE, RUN)),
-    "second-vote": ("**The second vote is open.**", (TALLY, RUN)),
-    "second-tally": ("**Both tallies are up.**", (RUN,)),
-    "run": ("**They can run it now.** Show the results when most have.", (RESULTS,)),
-    "results": ("**The results are up.** Later runs are added to the chart.", (ANOTHER,)),
-}
+
+class MoveOptions(Options):
+    move: Annotated[str, Choice(*MOVES)] = option("What to do")
+    id: Annotated[str, Text(40)] = option("The question and the phase that it was offered in")
+
+
+def _stage(live: Live) -> str:
+    return f"{live.id}/{live.phase}"
 
 
 def open_question(transaction: Transaction, context: Context) -> Live:
@@ -36,8 +56,15 @@ def open_question(transaction: Transaction, context: Context) -> Live:
 
 
 def controls(live: Live) -> Reply:
-    text, buttons = NEXT_MOVES[live.phase]
-    return Reply(text=text, results={"phase": live.phase}, buttons=buttons)
+    """Each button names the phase that it is for, so that an old one can't close a later vote."""
+    buttons = tuple(
+        Button(label=LABELS[name], line=f"/live-move {name} {_stage(live)}", primary=name != "run")
+        for name, moves in MOVES.items()
+        if live.phase in moves
+    )
+    return Reply(
+        text=STATUS[live.phase], results={"phase": live.phase}, buttons=buttons or (ANOTHER,)
+    )
 
 
 async def publish(context: Context, live: Live) -> Reply:
@@ -50,7 +77,7 @@ async def publish(context: Context, live: Live) -> Reply:
     except (NotDone, Refusal) as error:
         again = Button(label="Post it again", line="/live post", primary=True)
         return reply.changed(text=f"⚠️ I couldn't post it. {error}", buttons=(again,))
-    await context.resources.database.write(lambda tx: note_live_post(tx, live, post))
+    await context.write(lambda tx: note_live_post(tx, live, post))
     return reply.changed(results=reply.results | message.results)
 
 
@@ -63,13 +90,15 @@ async def retire(context: Context, live: Live) -> None:
             await context.venue.edit(live.channel, live.post, closed)
 
 
-async def _advance(context: Context, moves: dict[Phase, Phase]) -> Reply:
+async def _advance(context: Context, moves: dict[Phase, Phase], stage: str | None = None) -> Reply:
     require_posting(context)
     await context.defer()
 
     def move(transaction: Transaction) -> Live:
         live = open_question(transaction, context)
         now, to = controls(live), moves.get(live.phase)
+        if stage not in (None, _stage(live)):
+            raise Refusal(f"The class has moved on since that button. {now.text}", *now.buttons)
         if to == "results" and not any(each.run for each in load_live_entries(transaction, live)):
             raise Refusal("Nobody has run it yet.", *now.buttons)
         if to is None or not move_live(transaction, live, to):
@@ -84,23 +113,27 @@ async def _advance(context: Context, moves: dict[Phase, Phase]) -> Reply:
 
 @teacher_command("live tally", "Close the vote, and show the channel how it voted")
 async def tally(context: Context, options: Options) -> Reply:
-    return await _advance(context, {"first-vote": "first-tally", "second-vote": "second-tally"})
+    return await _advance(context, MOVES["tally"])
 
 
 @teacher_command("live revote", "After the discussion, let the class vote again")
 async def revote(context: Context, options: Options) -> Reply:
-    return await _advance(context, {"first-tally": "second-vote"})
+    return await _advance(context, MOVES["revote"])
 
 
 @teacher_command("live run", "Let each learner run the experiment on their own seed")
 async def run(context: Context, options: Options) -> Reply:
-    voting: list[Phase] = ["first-vote", "first-tally", "second-vote", "second-tally"]
-    return await _advance(context, dict.fromkeys(voting, "run"))
+    return await _advance(context, MOVES["run"])
 
 
 @teacher_command("live results", "Post one chart of all the runs, beside what the class predicted")
 async def results(context: Context, options: Options) -> Reply:
-    return await _advance(context, {"run": "results"})
+    return await _advance(context, MOVES["results"])
+
+
+@teacher_command("live-move", "Move the live question on", buttons_only=True)
+async def move_on(context: Context, options: MoveOptions) -> Reply:
+    return await _advance(context, MOVES[options.move], options.id)
 
 
 @teacher_command("live post", "Post the live question again, at the bottom of the channel")
@@ -113,4 +146,4 @@ async def post_again(context: Context, options: Options) -> Reply:
     return reply
 
 
-COMMANDS = (tally, revote, run, results, post_again)
+COMMANDS = (tally, revote, run, results, move_on, post_again)

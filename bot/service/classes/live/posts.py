@@ -20,22 +20,23 @@ from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import counted, plain
 
 BAR_WIDTH = 10
+SECOND_ROUND = ("second-vote", "second-tally")
 
 
-def tallies(plan: Plan, entries: Sequence[LiveEntry]) -> list[list[int]]:
-    """The votes for each answer, in the first round and, if anyone voted in it, the second."""
+def tallies(live: Live, plan: Plan, entries: Sequence[LiveEntry]) -> list[list[int]]:
+    """The votes for each answer, by round. Once it is past, an empty second round is left out."""
     rounds = [[each.first_vote for each in entries], [each.second_vote for each in entries]]
     first, second = ([votes.count(i) for i in range(len(plan.answers))] for votes in rounds)
-    return [first, second] if any(second) else [first]
+    return [first, second] if any(second) or live.phase in SECOND_ROUND else [first]
 
 
 def message_for(live: Live, entries: Sequence[LiveEntry]) -> Reply:
     """In every phase but the last, whose chart takes a worker."""
     plan = Plan.model_validate_json(live.plan)
-    votes, question = tallies(plan, entries), f"**{plan.question}**"
+    votes, question = tallies(live, plan, entries), f"**{plan.question}**"
     if live.phase in ("first-vote", "second-vote"):
         again = live.phase == "second-vote"
-        voted = sum(map(sum, votes[1:] if again else votes[:1]))
+        voted = sum(votes[-1])
         lines = "\n".join(f"**{LETTERS[i]}**  {plain(each)}" for i, each in enumerate(plan.answers))
         return Reply(
             text=f"## {'Vote again' if again else 'Live question'}\n{plan.experiment}\n\n"
@@ -51,6 +52,8 @@ def message_for(live: Live, entries: Sequence[LiveEntry]) -> Reply:
         onward = "Find someone who voted differently, and give your reasons."
         if live.phase == "second-tally":
             onward = "Next, you run the experiment and find out."
+        if not any(votes[-1]):
+            onward = "Nobody voted in this round."
         return Reply(text=f"## How you voted\n{text}{onward}", private=False)
     ran = sum(each.run is not None for each in entries)
     return Reply(
@@ -85,7 +88,7 @@ async def post_for(
     plan = Plan.model_validate_json(live.plan)
     # Sorted, so that a dot's place says nothing about whose it is.
     runs = [Observed.model_validate_json(run) for run in sorted(e.run for e in entries if e.run)]
-    job = ClassRunsJob(plan=plan, votes=tallies(plan, entries), runs=runs)
+    job = ClassRunsJob(plan=plan, votes=tallies(live, plan, entries), runs=runs)
     chart = (await resources.queue.run(job, request, 0.1)).reply
     return chart.changed(buttons=(run_button(live),), private=False)
 
