@@ -20,8 +20,10 @@ from bot.storage.learners import note_visit
 from bot.storage.tables import Seat
 from lessons.catalog import Catalog
 from lessons.kit.declaration import Declaration, model_of
+from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Refusal, Reply
+from lessons.kit.tracker import Note
 
 Result = TypeVar("Result")
 
@@ -118,6 +120,8 @@ class Context:
 
 
 Handler = Callable[[Context, Any], Awaitable[Reply]]
+# Given its command's options, the state before a lab's command, and what the lab suggests.
+Coach = Callable[[Transaction, Context, Any, LabState, Suggestion | None], Note | None]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -128,6 +132,7 @@ class ServiceCommand(Declaration):
     teacher_only: bool = False
     open_to_watchers: bool = False  # members without the role that their channel asks for
     ordered: bool = True  # False answers at once, ahead of the learner's queued commands
+    coach: Coach | None = None  # for a command that sets a task in the lab: see detours.py
     # For options whose suggestions depend on who asks and where.
     suggest: Mapping[str, Callable[[Context], Awaitable[Sequence[str]]]] = field(
         default_factory=dict

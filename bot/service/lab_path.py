@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from bot.service.attachments import fetched, unfetched
 from bot.service.context import Context
+from bot.service.detours import coaching
 from bot.service.request import IncomingFile, RawOptions
 from bot.service.sharing import with_share_button
 from bot.service.work.jobs import JobResult, LabJob
@@ -18,7 +19,7 @@ from bot.storage.experiments import (
 )
 from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.guide import Guide
-from lessons.kit.lab import LabCommand, Suggestion
+from lessons.kit.lab import LabCommand
 from lessons.kit.lesson import Call
 from lessons.kit.perform import admit
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
@@ -49,8 +50,7 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
             raise DiskFull
         with changing_progress(transaction, context.seat, context.now) as progress:
             guide = Guide(context.lesson, progress, in_public=not private)
-            note = guide.observe(call, result.reply.results, context.arrived)
-            reply = _guided(result.reply, note, result.try_next, guide.way_back)
+            reply = _with_guidance(transaction, context, guide, call, loaded, result)
         if confidential or not private or context.caller.is_direct:
             return reply.changed(private=private)
         return with_share_button(transaction, context, reply, shared=result.reply)
@@ -112,11 +112,27 @@ def _save_state(
     save_experiment(transaction, context.seat, experiment, result.blobs)
 
 
-def _guided(
-    reply: Reply, note: Note | None, try_next: Suggestion | None, way_back: Button | None
+def _with_guidance(
+    transaction: Transaction,
+    context: Context,
+    guide: Guide,
+    call: Call,
+    loaded: Loaded,
+    result: JobResult,
 ) -> Reply:
-    """What comes next: the lesson's step where the command was part of one, or the lab's idea."""
-    last = (way_back,) if way_back and not note else ()
+    """Adds what comes next: on a detour, in the step that was followed, or by the lab's idea."""
+    reply, try_next, progress = result.reply, result.try_next, guide.progress
+    done = len(progress.done)
+    note = guide.observe(call, reply.results, context.arrived)
+    coached = None
+    if progress.detour:
+        before = context.lesson.restore(loaded.job.state)
+        coached = coaching(transaction, context, progress.detour, before, try_next)
+    last = (guide.way_back,) if guide.way_back and (coached or not note) else ()
+    # A step that is done on the way still counts.
+    if coached and note and len(progress.done) > done:
+        coached = coached._replace(text=f"{note.text}\n\n{coached.text}")
+    note = coached or note
     if note is None and try_next is not None:
         note = Note(try_next.text, Button.typing(try_next.line, primary=True))
     if note is None:

@@ -33,7 +33,7 @@ class Guide(Tracker):
 
     def start(self, number: int | None = None) -> Reply:
         self.check_step_number(number)
-        self.progress.started = True
+        self.progress.started, self.progress.detour = True, None
         if number is not None:
             self.go_to(number - 1)
         card, script = self.card(), self.lesson.script
@@ -42,6 +42,7 @@ class Guide(Tracker):
         return card.changed(text=f"## {script.title}\n{script.intro}\n\n{card.text}")
 
     def next(self) -> Reply:
+        self.progress.detour = None
         if self.position + 1 < len(self.steps):
             self.go_to(self.position + 1)
             return self.card()

@@ -29,6 +29,7 @@ class Progress(BaseModel):
     guesses: dict[str, str | int] = {}  # the answer's text; 0.1.0 saved its place
     attempts: dict[str, list[Attempt]] = {}
     asking: str | None = None  # the card that a typed /answer is for
+    detour: str | None = None  # the command that set a task off the steps, while that lasts
     uses: dict[str, int] = {}
 
     def solved(self, question: str) -> bool:

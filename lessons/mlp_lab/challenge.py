@@ -8,6 +8,7 @@ import numpy as np
 from engine.data.datasets import Split
 from engine.data.shapes import SHAPES, make_points
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.lesson import Call
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.model import Model
@@ -18,6 +19,7 @@ from lessons.mlp_lab.state import MlpState, Run
 PATTERNS = ("moons", "circles", "xor")
 POINTS, NOISE = 60, 0.35
 FIRST_LAYERS = (2,)  # too few neurons to overfit with
+DATA_COMMANDS = ("dataset", "upload", "load", "reset", "undo")  # each may change the points
 HIDDEN_POINTS = 4000
 GUESSING_LOSS = math.log(2)
 # Overfitting: validation loss ends at these multiples of its own best, and of the training loss.
@@ -67,6 +69,22 @@ def overfits(run: Run) -> bool:
         run.diverged_at is None
         and scores.get("val_loss", 0) >= OVERFIT_GAP * scores.get("train_loss", math.inf)
         and scores.get("val_loss", 0) >= OVERFIT_RISE * scores.get("best_val_loss", math.inf)
+    )
+
+
+def overfit_run(state: MlpState, start: Recipe) -> Run | None:
+    """The latest that overfits the learner's own points."""
+    return next((run for run in reversed(state.runs) if is_on(run, start) and overfits(run)), None)
+
+
+def back_on(state: MlpState, start: Recipe) -> MlpState:
+    """The learner's own points, with the network and its settings as they are."""
+    return state.changed(**{name: getattr(start, name) for name in DATA_SETTINGS})
+
+
+def keeps_data(call: Call) -> bool:
+    return (
+        call.command.name not in DATA_COMMANDS and not call.options.given().keys() & DATA_SETTINGS
     )
 
 

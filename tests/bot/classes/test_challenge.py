@@ -109,3 +109,48 @@ async def test_a_leaderboard_is_off_unless_the_teacher_offers_it(room):
 async def test_no_points_for_a_mostly_right_network_is_explained(ann):
     reply = await ann.do(*OVERFIT, SUBMIT, SUBMIT)
     assert reply.results["gain"] == 0 and "so sure when wrong" in reply.text
+
+
+def main_button(reply):
+    return next(button for button in reply.buttons if button.primary)
+
+
+@pytest.mark.parametrize("channel", ["dropout", "overfitting", "activation"])
+async def test_main_buttons_keep_to_ones_points(room, channel):
+    await room.do(f"#{channel}", "/homework assign challenge friday", "@Ann", "/start 3")
+    mine = (await room.do(*LOAD)).results["sample"]
+    for lines in (["/dropout 0.3", "/train 20"], ["/dropout 0", *OVERFIT], ["/tune patience:5"]):
+        reply = await room.do(*lines)
+        for _ in range(3):
+            if not any(button.primary for button in reply.buttons):
+                break
+            reply = await room.enter(main_button(reply).line)
+            shown = (await room.do("/show")).results
+            assert (shown["sample"], shown["points"]) == (mine, challenge.POINTS)
+    assert (await room.do("/homework open 1")).results["points"] == 3
+
+
+async def test_leaving_ones_points_is_said_and_the_lesson_can_be_gone_back_to(ann):
+    assert main_button(await ann.do("/tune points:200")).label == "Load my points"
+    await ann.do("[Load my points]", "/start 4", "[A]")
+    assert main_button(await ann.do("/dropout 0")).line == "/train 60"
+
+
+async def test_loading_ones_points_again_keeps_the_fix(ann):
+    await ann.do("/layers 32,32", "/tune l2:0.01", "/tune points:200", "/dropout 0.2")
+    back = (await ann.do(*LOAD)).results
+    assert [back[name] for name in ("layers", "l2", "dropout", "points")] == [
+        [32, 32],
+        0.01,
+        0.2,
+        60,
+    ]
+    first = await ann.do("@Bo", "/dropout 0.2", *LOAD)
+    assert first.results["dropout"] == 0 and "dropout 0.2 → 0" in first.text
+
+
+async def test_a_hand_in_says_which_run_counts_for_which_part(ann):
+    taken = await ann.do(*OVERFIT, SUBMIT)
+    assert "Run 1" in taken.text and "haven't kept your explanation" in taken.text
+    both = await ann.do("@Bo", *LOAD, *OVERFIT, "/tune l2:0.01", "/train 40", SUBMIT)
+    assert "Run 1 overfits" in both.text and "Part 2: run 2" in both.text

@@ -16,8 +16,8 @@ from bot.storage.experiments import load_experiment, save_experiment
 from bot.storage.records import load_records
 from lessons.kit.declaration import Options
 from lessons.kit.lab import LabState
-from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import listed
+from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.text import listed, shorten
 
 LISTED = 12
 
@@ -103,16 +103,20 @@ def lesson_or_quiz_card(context: Context, work: Work) -> Reply:
 
 @service_command("homework-lesson", "Begin the lesson on your own seed", buttons_only=True)
 async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
-    def reseed(transaction: Transaction) -> None:
+    def reseed(transaction: Transaction) -> int | None:
         work = work_of(transaction, context, options.number, context.caller.user)
         require_its_lesson(context, work.homework)
-        lesson = context.lesson
-        # In mid-lesson, a new seed would spoil the comparisons with earlier steps.
-        if work.progress.done or "seed" in lesson.script.locked:
-            return
+        state = current_state(transaction, context)
         seed = variant_number(work.homework, context.caller.user)
-        if current_state(transaction, context).seed != seed:
-            replace_state(transaction, context, lesson.fresh.changed(seed=seed))
+        # In mid-lesson, a new seed would spoil the comparisons with earlier steps.
+        if work.progress.done or "seed" in context.lesson.script.locked or state.seed == seed:
+            return None
+        replace_state(transaction, context, state.changed(seed=seed))
+        return seed
 
-    await context.resources.database.write(reseed)
-    return await guidance.start.run(context, guidance.StartOptions())
+    seed = await context.write(reseed)
+    reply = await guidance.start.run(context, guidance.StartOptions())
+    if seed is None:
+        return reply
+    note = f"-# Your own seed is {seed}. The rest of your experiment is as you left it."
+    return reply.changed(text=f"{shorten(reply.text, TEXT_LIMIT - len(note) - 1)}\n{note}")

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from bot.service.classes.homework.challenge import (
     OVERFIT_RULE,
+    card_button,
     challenge_of,
     check_button,
     how_to_fix,
     load_button,
+    take_up,
 )
 from bot.service.classes.homework.doing import standing, variant_number
 from bot.service.classes.homework.finding import BY_TITLE, WhichHomework, work_of
@@ -21,11 +23,13 @@ from bot.storage.database import Transaction
 from bot.storage.experiments import load_arrays
 from bot.storage.homework import change_entry, save_submission, secret_of
 from lessons.kit.declaration import option
-from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import counted, number
+from lessons.kit.reply import Refusal, Reply
+from lessons.kit.text import counted, number, plain
 from lessons.kit.values import Text
-from lessons.mlp_lab.challenge import is_on, overfits
+from lessons.mlp_lab.challenge import is_on, overfit_run
 from lessons.mlp_lab.state import Run
+
+PART_ONE = "✅ **Part 1 is done.** Run {run} overfits, so I took it for part 1."
 
 
 class SubmitOptions(WhichHomework):
@@ -36,7 +40,7 @@ class SubmitOptions(WhichHomework):
 
 @service_command("homework submit", "Hand in your last run for a challenge", suggest=BY_TITLE)
 async def submit(context: Context, options: SubmitOptions) -> Reply:
-    at = context.now.timestamp()  # a wait in the queue must not make it late
+    at = context.arrived.timestamp()
     work, state, start = await context.read(lambda tx: challenge_of(tx, context, options.number))
     run = state.last_run
     if run is None or not is_on(run, start):
@@ -45,17 +49,21 @@ async def submit(context: Context, options: SubmitOptions) -> Reply:
             "No attempt was used.",
             load_button(work.homework),
         )
+    part_one = None
     if work.entry.overfit_at is None:
-        overfitted = [each for each in state.runs if is_on(each, start) and overfits(each)]
-        if not overfitted:
+        part_one = overfit_run(state, start)
+        if part_one is None:
             raise Refusal(_not_overfit(run), check_button(work.homework))
-        if overfits(run) or not options.explanation:
-            return await _part_one(context, work, at)
+        if part_one is run or not options.explanation:
+            return await _part_one(context, work, part_one, options.explanation, at)
     if not options.explanation:
         raise Refusal(f"Part 1 is done. {how_to_fix(work)}")
     if run.diverged_at is not None or run.weights is None:
         raise Refusal("Your last run left no network to score. Train again. No attempt was used.")
-    return await _part_two(context, work, run, options.explanation, at)
+    reply = await _part_two(context, work, run, options.explanation, at)
+    if part_one is None:
+        return reply
+    return reply.changed(text=f"{PART_ONE.format(run=part_one.number)}\n\n{reply.text}")
 
 
 def _not_overfit(run: Run) -> str:
@@ -70,15 +78,23 @@ def _not_overfit(run: Run) -> str:
     )
 
 
-async def _part_one(context: Context, work: Work, at: float) -> Reply:
+async def _part_one(
+    context: Context, work: Work, run: Run, explanation: str | None, at: float
+) -> Reply:
     def note(transaction: Transaction) -> None:
         current = work_of(transaction, context, work.homework.number, context.caller.user)
         change_entry(transaction, current.homework, context.caller.user, overfit_at=at)
+        take_up(transaction, context, current.homework)
 
     await context.save(note)
+    unscored = "**Part 2 isn't handed in yet,** and no attempt was used."
+    if explanation:
+        unscored += (
+            " I haven't kept your explanation. If this run is your fix, send the same command "
+            f"again to have it scored. You wrote: “{plain(explanation, EXPLANATION_LIMIT)}”"
+        )
     return Reply(
-        text=f"✅ **Part 1 is done: you made it overfit.** No attempt was used.\n\n"
-        f"**Now fix it.** {how_to_fix(work)}",
+        text=f"{PART_ONE.format(run=run.number)}\n{unscored}\n\n**Now fix it.** {how_to_fix(work)}",
         results={"overfitted": True, "attempts_used": len(work.submissions)},
     )
 
@@ -117,8 +133,9 @@ async def _part_two(context: Context, work: Work, run: Run, explanation: str, at
     grade, used = work.grade(context.now.timestamp()), len(work.submissions)
     again = "You had handed in this run already, so only its explanation is new. " * repeated
     return Reply(
-        text=f"{verdict.text}\n\n**You have {standing(homework, grade)}.** Your best attempt "
+        text=f"**Part 2: run {run.number}.** {verdict.text}\n\n"
+        f"**You have {standing(homework, grade)}.** Your best attempt "
         f"counts. {again}{counted(homework.attempts - used, 'attempt')} left.",
         results=verdict.results | {"points": grade.points, "attempts_used": used},
-        buttons=(Button(label="See the homework", line=f"/homework open {homework.number}"),),
+        buttons=(card_button(homework),),
     )

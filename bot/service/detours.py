@@ -1,0 +1,33 @@
+"""While a learner has a task off the lesson's steps, the command that set it says what is next.
+
+That command declares a `coach`, and calls begin_detour(). /start and /next lead back to the steps.
+"""
+
+from bot.service.context import Context
+from bot.storage.database import Transaction
+from bot.storage.learners import changing_progress
+from lessons.kit.declaration import command_name
+from lessons.kit.lab import LabState, Suggestion
+from lessons.kit.tracker import Note
+
+
+def begin_detour(transaction: Transaction, context: Context, line: str) -> None:
+    """`line` names the command whose coach takes over, with the options that it is given."""
+    with changing_progress(transaction, context.seat, context.now) as progress:
+        progress.detour = line
+
+
+def coaching(
+    transaction: Transaction,
+    context: Context,
+    line: str,
+    before: LabState,
+    suggested: Suggestion | None,
+) -> Note | None:
+    """Call it once a lab's command is saved. None leaves the reply to the lesson."""
+    commands = context.resources.commands
+    command = commands[command_name(line, commands)]
+    options = command.parse(command.bind(line))
+    return (
+        command.coach(transaction, context, options, before, suggested) if command.coach else None
+    )
