@@ -6,7 +6,7 @@ import discord
 from discord.ext import tasks
 
 from bot.discord_app.venue import DiscordServers
-from bot.service.chores import CHORE_SECONDS, do_chores
+from bot.service.chores import CHORE_SECONDS, Chores
 from bot.service.context import Resources
 from bot.service.privacy.removal import note_membership
 from bot.storage.errors import Unavailable
@@ -19,7 +19,12 @@ TURNS_AN_HOUR = 3600 // CHORE_SECONDS
 class Background:
     def __init__(self, client: discord.Client, resources: Resources) -> None:
         self.client, self.resources = client, resources
+        self._chores = Chores(resources, DiscordServers(client))
         self._membership_noted = False
+
+    def stop(self) -> None:
+        self.turns.cancel()
+        self._chores.close()
 
     async def servers_changed(self) -> None:
         """A server that is cut off by an outage stays in discord.py's list, marked unavailable."""
@@ -37,7 +42,7 @@ class Background:
         if not self._membership_noted:
             await self.servers_changed()
         if self._membership_noted:  # or a server that has come back could be erased
-            await do_chores(self.resources, DiscordServers(self.client))
+            await self._chores.do(patience=CHORE_SECONDS)
 
     @tasks.loop(seconds=CHORE_SECONDS)
     async def turns(self) -> None:

@@ -1,6 +1,7 @@
 """Reads who is asking, and where, from an interaction."""
 
 import re
+from typing import Any
 
 import discord
 
@@ -9,13 +10,47 @@ from lessons.kit.reply import Refusal
 
 # Lessons show a value with spaces in quotes, and Discord passes typed quotes on.
 IN_QUOTES = re.compile(r'["“]([^"“”]+)["”]')
+HIDDEN = "___hidden___"  # what Discord calls a channel that the bot can't view
+
+
+def is_with_bot(interaction: discord.Interaction) -> bool:
+    """Whether it is in the bot's direct messages. A chat among friends has no server either."""
+    return interaction.guild_id is None and not interaction.context.private_channel
+
+
+def is_served(interaction: discord.Interaction) -> bool:
+    """False where it came by way of a user's own install, to a place that the bot isn't in."""
+    return is_with_bot(interaction) or bool(interaction.client.get_guild(interaction.guild_id or 0))
+
+
+def name_of(channel: object) -> str:
+    name = getattr(channel, "name", None) or ""
+    return "" if name == HIDDEN else name
+
+
+def learn_channel_names(client: discord.Client) -> None:
+    """An interaction has a hidden channel's real name, which discord.py drops for its cached one.
+
+    The library has no public way to an interaction's raw data, so this goes before its parser.
+    """
+    parsers = client._connection.parsers
+    parse = parsers["INTERACTION_CREATE"]
+
+    def learning(data: dict[str, Any]) -> None:
+        sent = data.get("channel", {})
+        known = client.get_guild(int(data.get("guild_id") or 0))
+        if known and sent.get("name") and (channel := known.get_channel(int(sent["id"]))):
+            channel.name = sent["name"]
+        parse(data)
+
+    parsers["INTERACTION_CREATE"] = learning
 
 
 def caller_of(interaction: discord.Interaction) -> Caller:
     user, channel = interaction.user, interaction.channel
-    channel_id, name = interaction.channel_id, getattr(channel, "name", None)
+    channel_id, name = interaction.channel_id, name_of(channel)
     if isinstance(channel, discord.Thread):
-        channel_id, name = channel.parent_id, channel.parent and channel.parent.name
+        channel_id, name = channel.parent_id, name_of(channel.parent)
     roles = user.roles if isinstance(user, discord.Member) else []
     rights = interaction.permissions
     return Caller(
@@ -23,7 +58,7 @@ def caller_of(interaction: discord.Interaction) -> Caller:
         user=str(user.id),
         name=user.display_name,
         channel=str(channel_id),
-        channel_name=name or "",
+        channel_name=name,
         manages_server=bool(interaction.guild_id) and (rights.manage_guild or rights.administrator),
         roles=frozenset(str(role.id) for role in roles if role is not None),
     )

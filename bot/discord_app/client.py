@@ -7,15 +7,16 @@ from contextlib import suppress
 
 import discord
 from discord import app_commands
+from discord.ext import tasks
 
 from bot.discord_app.background import Background
-from bot.discord_app.buttons import LineButton
-from bot.discord_app.callers import caller_of
-from bot.discord_app.exchange import Exchange
+from bot.discord_app.buttons import NOBODY, LineButton
+from bot.discord_app.callers import caller_of, is_served, learn_channel_names
+from bot.discord_app.exchange import UNDELIVERED, Exchange
 from bot.discord_app.invite import invitation
 from bot.discord_app.slash import build_commands
 from bot.discord_app.sync import sync_if_changed
-from bot.discord_app.venue import DiscordServers
+from bot.discord_app.venue import venue_of
 from bot.service.failures import reply_to_failure
 from bot.service.request import Request, Slash, Unanswerable
 from bot.service.service import Service
@@ -25,6 +26,10 @@ from lessons.kit.reply import Refusal
 log = logging.getLogger(__name__)
 
 RESTARTING = Refusal("I'm restarting, so nothing changed. Please try again in a minute.").reply()
+NOT_HERE = Refusal(
+    "I work only in servers that have added me, and in direct messages with me. "
+    "Send me `/start` there."
+).reply()
 OUT_OF_DATE = "That command has changed. Restart your Discord app to get the new list."
 
 
@@ -38,21 +43,36 @@ class Chalknet(discord.Client):
             shard_count=shard.of if shard.of > 1 else None,
         )
         self.service = service
-        self.servers = DiscordServers(self)
         self.background = Background(self, service.resources)
-        self.tree = app_commands.CommandTree(self)
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_contexts=app_commands.AppCommandContext(
+                guild=True, dm_channel=True, private_channel=False
+            ),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+        )
         self.tree.error(self._on_command_error)
         for command in build_commands(service, self.answer):
             self.tree.add_command(command)
         self.add_dynamic_items(LineButton)
+        learn_channel_names(self)
         self._in_hand: set[Hashable] = set()
         self._stopping = False
         self.connected = False
 
     async def setup_hook(self) -> None:
         if not self.shard_id:  # commands are global, so one shard sends them for all
-            await sync_if_changed(self.tree, self.service.resources.database)
+            await sync_if_changed(self.tree)
+            self._keep_commands.start()
         print(invitation(self.application_id or 0), flush=True)
+
+    @tasks.loop(hours=1)
+    async def _keep_commands(self) -> None:
+        if self._keep_commands.current_loop:  # the first turn comes straight after start-up's check
+            try:
+                await sync_if_changed(self.tree)
+            except UNDELIVERED as error:
+                log.warning("Could not check Discord's list of commands: %s", error)
 
     async def on_connect(self) -> None:
         self.connected = True
@@ -76,7 +96,8 @@ class Chalknet(discord.Client):
         await self.background.servers_changed()
 
     async def close(self) -> None:
-        self.background.turns.cancel()
+        self.background.stop()
+        self._keep_commands.cancel()
         await super().close()
 
     async def finish(self) -> None:
@@ -95,23 +116,33 @@ class Chalknet(discord.Client):
             return
         self._in_hand.add(tap)
         try:
-            await self.answer(interaction, line, own_message=owner == interaction.user.id)
+            await self.answer(interaction, line, owner=owner)
         finally:
             self._in_hand.discard(tap)
 
     async def answer(
-        self, interaction: discord.Interaction, command: str | Slash, *, own_message: bool = False
+        self, interaction: discord.Interaction, command: str | Slash, *, owner: int = NOBODY
     ) -> None:
+        """`owner` is whose reply a pressed button is on."""
         if interaction.id in self._in_hand:
             return
         self._in_hand.add(interaction.id)
-        exchange = Exchange(interaction, own_message=own_message)
+        exchange = Exchange(interaction, own_message=owner == interaction.user.id)
         watchdog = asyncio.create_task(exchange.defer_soon())
         try:
-            caller = caller_of(interaction)
-            venue = self.servers.venue(caller.server)
-            request = Request(caller, command, exchange, str(interaction.id), venue=venue)
-            reply = RESTARTING if self._stopping else await self.service.handle(request)
+            request = Request(
+                caller_of(interaction),
+                command,
+                exchange,
+                str(interaction.id),
+                venue=venue_of(interaction),
+                from_private=bool(interaction.message and interaction.message.flags.ephemeral),
+                from_others=owner not in (NOBODY, interaction.user.id),
+            )
+            if not is_served(interaction):
+                reply = NOT_HERE
+            else:
+                reply = RESTARTING if self._stopping else await self.service.handle(request)
             watchdog.cancel()
             await exchange.send(reply)
         except Unanswerable as error:

@@ -9,6 +9,7 @@ import aiohttp
 import discord
 
 from bot.discord_app.buttons import NOBODY, view_of
+from bot.discord_app.callers import is_with_bot
 from bot.discord_app.messages import as_edit, message_parts, text_only_parts
 from bot.service.request import Listener, Unanswerable
 from lessons.kit.reply import Reply
@@ -121,4 +122,4 @@ class Exchange(Listener):
 
     def _hidden(self, private: bool) -> bool:
         """A direct message is private already, and there an ordinary reply outlasts a reload."""
-        return private and self.interaction.guild_id is not None
+        return private and not is_with_bot(self.interaction)

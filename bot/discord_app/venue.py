@@ -1,5 +1,6 @@
 """A Discord server, as the service acts on it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -8,12 +9,27 @@ import aiohttp
 import discord
 
 from bot.discord_app.buttons import NOBODY
+from bot.discord_app.callers import name_of
 from bot.discord_app.messages import as_edit, message_parts
-from bot.discord_app.permissions import POSTING_PERMISSIONS, SETUP_PERMISSIONS, lacking
+from bot.discord_app.permissions import (
+    LESSON_PERMISSIONS,
+    POSTING_PERMISSIONS,
+    SETUP_PERMISSIONS,
+    lacking,
+)
 from bot.service.venue import Gone, NotDone
 from lessons.kit.reply import Reply
+from lessons.kit.text import shorten
 
 Named = TypeVar("Named", discord.Role, discord.CategoryChannel)
+
+THREAD_ARCHIVED, NEEDS_TWO_FACTOR = 50083, 60003
+TWO_FACTOR = (
+    "This server requires two-factor login for moderation, and the Discord account that owns the "
+    "bot doesn't have it. Ask whoever hosts me to switch it on."
+)
+HEADLINE = re.compile(r"^#+ (.+)|\*\*(.+?)\*\*")
+TITLE_LIMIT = 100
 
 
 class DiscordServers:
@@ -27,30 +43,62 @@ class DiscordServers:
 
     def venue(self, server: str) -> "DiscordVenue | None":
         guild = self.client.get_guild(int(server)) if self.owns(server) else None
-        return DiscordVenue(guild) if guild and not guild.unavailable else None
+        return DiscordVenue(self.client, guild) if guild and not guild.unavailable else None
+
+
+def venue_of(interaction: discord.Interaction) -> "DiscordVenue | None":
+    venue = DiscordServers(interaction.client).venue(str(interaction.guild_id))
+    if venue and isinstance(interaction.channel, discord.Thread):
+        venue.thread = interaction.channel
+    return venue
 
 
 class DiscordVenue:
-    def __init__(self, guild: discord.Guild) -> None:
-        self.guild = guild
+    """A forum has messages only in its threads, so there a post's id is THREAD/MESSAGE."""
+
+    def __init__(self, client: discord.Client, guild: discord.Guild) -> None:
+        self.client, self.guild = client, guild
+        self.thread: discord.Thread | None = None  # where the command in hand was given
 
     def channels(self) -> Mapping[str, str]:
-        return {str(channel.id): channel.name for channel in self.guild.text_channels}
+        every = (*self.guild.text_channels, *self.guild.forums)
+        return {str(channel.id): name_of(channel) for channel in every}
 
     def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
         me, place = self.guild.me, self.guild.get_channel(int(channel or 0))
         held = place.permissions_for(me) if place else me.guild_permissions
+        if isinstance(place, discord.ForumChannel):
+            return lacking(LESSON_PERMISSIONS, held)
         return lacking(POSTING_PERMISSIONS if channel else SETUP_PERMISSIONS, held)
 
     async def post(self, channel: str, message: Reply) -> str:
+        """In a forum it goes to the command's thread, or else starts one."""
+        place, parts = self._channel(channel), message_parts(message, NOBODY, self.guild)
         with _explained():
-            sent = await self._channel(channel).send(**message_parts(message, NOBODY, self.guild))
-        return str(sent.id)
+            if isinstance(place, discord.TextChannel):
+                return str((await place.send(**parts)).id)
+            if self.thread and self.thread.parent_id == place.id:
+                return f"{self.thread.id}/{(await self.thread.send(**parts)).id}"
+            tags = place.available_tags[:1] if place.flags.require_tag else []
+            made = await place.create_thread(name=_title(message), applied_tags=tags, **parts)
+        return f"{made.thread.id}/{made.message.id}"
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
-        parts = as_edit(message_parts(message, NOBODY, self.guild))
+        thread, _, number = post.rpartition("/")
+        place = self.client.get_partial_messageable(int(thread or self._channel(channel).id))
+
+        async def write() -> None:
+            parts = as_edit(message_parts(message, NOBODY, self.guild))
+            await place.get_partial_message(int(number)).edit(**parts)
+
         with _explained():
-            await self._channel(channel).get_partial_message(int(post)).edit(**parts)
+            try:
+                await write()
+            except discord.HTTPException as error:
+                if error.code != THREAD_ARCHIVED:
+                    raise
+                await self.client.http.edit_channel(place.id, archived=False)
+                await write()
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         with _explained():
@@ -85,11 +133,18 @@ class DiscordVenue:
             with _explained():
                 await found.edit(topic=topic)
 
-    def _channel(self, channel: str) -> discord.TextChannel:
+    def _channel(self, channel: str) -> discord.TextChannel | discord.ForumChannel:
         found = self.guild.get_channel(int(channel))
-        if not isinstance(found, discord.TextChannel):
-            raise Gone("That isn't one of this server's text channels.")
+        if not isinstance(found, discord.TextChannel | discord.ForumChannel):
+            raise Gone("That isn't one of this server's text channels or forums.")
         return found
+
+
+def _title(message: Reply) -> str:
+    """Its heading, or else its first bold words."""
+    found = HEADLINE.search(message.text)
+    title = (found[1] or found[2]) if found else message.text
+    return shorten(discord.utils.remove_markdown(title), TITLE_LIMIT)
 
 
 def _found(among: Sequence[Named], name: str, known: str | None) -> Named | None:
@@ -104,9 +159,11 @@ def _explained() -> Iterator[None]:
         yield
     except discord.NotFound:
         raise Gone("It has been deleted.") from None
-    except discord.Forbidden:
-        raise NotDone("Discord says that I lack a permission for it.") from None
     except (discord.DiscordServerError, aiohttp.ClientError, OSError):
         raise NotDone("Discord didn't answer.") from None
     except discord.HTTPException as error:
+        if error.code == NEEDS_TWO_FACTOR:
+            raise NotDone(TWO_FACTOR) from None
+        if isinstance(error, discord.Forbidden):
+            raise NotDone("Discord says that I lack a permission for it.") from None
         raise NotDone(f"Discord turned it down: {error.text[:200]}") from None

@@ -38,6 +38,7 @@ class LocalFiles(Listener):
 class Seen(NamedTuple):
     channel: str
     buttons: tuple[Button, ...]
+    private: bool = False
 
 
 class Session:
@@ -77,12 +78,14 @@ class Session:
         for seen in reversed(on_screen):
             for button in seen.buttons:
                 if button.label.casefold() == label.casefold():
-                    return await self._send(seen.channel, button.line, Listener())
+                    return await self._send(seen.channel, button.line, Listener(), seen.private)
         labels = [quoted(button.label) for seen in on_screen for button in seen.buttons]
         there = f"It has {listed(list(dict.fromkeys(labels))[:25])}." if labels else "It has none."
         return Refusal(f"Your last reply has no button {quoted(label)}. {there}").reply()
 
-    async def _send(self, channel: str, line: str, listener: Listener) -> Reply:
+    async def _send(
+        self, channel: str, line: str, listener: Listener, from_private: bool = False
+    ) -> Reply:
         caller = Caller(
             server=SERVER,
             user=self.user,
@@ -93,9 +96,10 @@ class Session:
             roles=frozenset(self._roles[self.user]),
         )
         self.board.visit(channel)
-        reply = await self.service.handle(Request(caller, line, listener, venue=self.board))
+        request = Request(caller, line, listener, venue=self.board, from_private=from_private)
+        reply = await self.service.handle(request)
         earlier = self._on_screen.get(self.user, [])[:1] if reply.separate else []
-        self._on_screen[self.user] = [*earlier, Seen(channel, reply.buttons)]
+        self._on_screen[self.user] = [*earlier, Seen(channel, reply.buttons, reply.private)]
         # Nothing runs between a script's lines, so this is when counts and reminders catch up.
         await do_chores(self.service.resources, self.board)
         return self.board.shown_with(reply, channel, self.user)

@@ -56,12 +56,21 @@ class Desk:
                 return
         size = len(upload.data) if upload else 0
         self._check_room(size)
-        self._begin(caller, line, exchange, size)
+        self._begin(Request(caller, line, exchange, venue=self.room), exchange, size)
 
     def press(self, caller: Caller, line: str, message: Message) -> None:
         if (caller.user, line) not in message.pressed:  # a double tap counts once
             self._check_room(0)
-            self._begin(caller, line, Pressed(self.room.history, caller, line, message), 0)
+            exchange = Pressed(self.room.history, caller, line, message)
+            request = Request(
+                caller,
+                line,
+                exchange,
+                venue=self.room,
+                from_private=message.is_private,
+                from_others=message.owner not in (None, caller.user),
+            )
+            self._begin(request, exchange, 0)
 
     async def close(self) -> None:
         """A command is saved whole or not at all, so those in hand can simply be dropped."""
@@ -74,9 +83,8 @@ class Desk:
         if len(self._in_hand) >= MOST_IN_HAND or held + size > MOST_UPLOADED_BYTES:
             raise Busy
 
-    def _begin(self, caller: Caller, line: str, exchange: Typed | Pressed, size: int) -> None:
+    def _begin(self, request: Request, exchange: Typed | Pressed, size: int) -> None:
         async def answer() -> None:
-            request = Request(caller, line, exchange, venue=self.room)
             exchange.finish(await self.service.handle(request))
 
         task = asyncio.create_task(answer())

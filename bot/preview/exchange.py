@@ -75,6 +75,6 @@ class Pressed(Listener):
 
     def _replaces_pressed(self, reply: Reply) -> bool:
         message = self.message
-        if message.waiting or reply.separate or not message.belongs_to(self.person):
+        if message.waiting or reply.separate or message.owner != self.person:
             return False
         return message.is_private == reply.private

@@ -38,12 +38,13 @@ class Message:
     def size(self) -> int:
         return sum(len(file.data) for file in self.reply.files)
 
+    @property
+    def owner(self) -> str | None:
+        """A post or a shared copy is everyone's, so no press changes it."""
+        return self.asker if self.reply.private or not self.reply.separate else None
+
     def is_seen_by(self, person: str) -> bool:
         return not self.is_private or person == self.asker
-
-    def belongs_to(self, person: str) -> bool:
-        """A shared copy is everyone's, so no press changes it."""
-        return person == self.asker and (self.reply.private or not self.reply.separate)
 
 
 class History:

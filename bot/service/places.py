@@ -75,5 +75,11 @@ def pointer(caller: Caller, command: str, lessons: Sequence[str]) -> Refusal:
     """For a command that was typed where it has no meaning."""
     if caller.is_direct:
         return Refusal(f"Pick a lesson for `/{command}` first.", *lesson_buttons(lessons))
+    if not caller.channel_name:
+        return Refusal(
+            "I can't view this thread's channel, so I don't know its lesson. Use "
+            f"`/{command}` in the channel itself, or ask an admin to give me "
+            "**View Channel** there."
+        )
     channels = listed([channel_link(name) for name in lessons], "or")
     return Refusal(f"`/{command}` doesn't work in this channel. Use it in {channels}.")

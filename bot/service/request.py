@@ -22,7 +22,7 @@ class Caller:
     user: str
     name: str
     channel: str  # in a thread, its parent
-    channel_name: str
+    channel_name: str  # empty where the server hides it from the bot
     manages_server: bool = False
     roles: frozenset[str] = frozenset()
 
@@ -79,3 +79,5 @@ class Request:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     arrived: float = field(default_factory=time.monotonic)
     venue: Venue | None = None  # the caller's server; a direct message has none
+    from_private: bool = False  # a press on a message that only the caller sees
+    from_others: bool = False  # a press on a reply to someone else, not on a post or a shared copy

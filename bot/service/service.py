@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -17,6 +18,7 @@ from bot.service.failures import reply_to_failure
 from bot.service.lab_path import run_lab_command
 from bot.service.ordering import Ordering, Ticket
 from bot.service.places import find_place, pointer
+from bot.service.presses import not_yours, signed
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.service.suggestions import suggest
 from bot.storage.errors import Unavailable
@@ -52,7 +54,9 @@ class Service:
         try:
             self._count(request.caller)
             context, line = await self._locate(request, ticket)
-            reply = await self._dispatch(context, line)
+            if request.from_others:
+                raise not_yours(line)
+            reply = signed(await self._dispatch(context, line), request.caller)
             outcome = "ok" if reply.ok else "refused"
         except Unanswerable:
             raise
@@ -112,7 +116,7 @@ class Service:
             resources=resources,
             request=request,
             command=name,
-            place=place,
+            place=replace(place, public=False) if request.from_private else place,
             arrived=arrived,
             ticket=ticket,
         )

@@ -22,7 +22,7 @@ class Venue(Protocol):
     """One server. All that is in it goes by an id. Any coroutine may raise NotDone."""
 
     def channels(self) -> Mapping[str, str]:
-        """Each text channel's name, by its id."""
+        """Each text channel's or forum's name, by its id. A name that is hidden is empty."""
 
     def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
         """The names of those needed to post in a channel or, without one, to set a class up."""

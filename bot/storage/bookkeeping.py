@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
 
-from bot.storage.database import Transaction, insert_new, upsert
+from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
 from bot.storage.tables import interactions, keepsakes, memos
 
@@ -27,7 +27,3 @@ def forget_stale(transaction: Transaction, now: datetime) -> None:
 
 def read_memo(transaction: Transaction, name: str) -> str | None:
     return transaction.scalar(select(memos.c.value).where(memos.c.name == name))
-
-
-def write_memo(transaction: Transaction, name: str, value: str) -> None:
-    upsert(transaction, memos, {"name": name}, value=value)

@@ -3,6 +3,8 @@
 import discord
 import pytest
 
+from bot.discord_app.client import Chalknet
+
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
 
@@ -78,3 +80,24 @@ async def test_quotes_copied_from_a_step_are_not_part_of_the_value(guild, ada):
     channel = guild.create_text_channel("backpropagation")
     result = await ada.slash(channel, "graph", expression='"a*b + c"', values="“a=2 b=-3 c=1”")
     assert "Your graph: `a*b + c`" in text_of(result.response)
+
+
+async def test_commands_are_sent_only_when_discord_has_others(env, service):
+    async def overwrite(change):
+        http, application = env.bot.http, env.bot.application_id
+        commands = [each.to_dict(env.bot.tree) for each in env.bot.tree.get_commands()]
+        await http.bulk_upsert_global_commands(application, change(commands))
+
+    async def registered():
+        return {each.name: each.description for each in await env.bot.tree.fetch_commands()}
+
+    ours = await registered()
+    await env.restart_bot(Chalknet(service))
+    assert sum(each.method == "PUT" for each in env.http_requests) == 1
+    await overwrite(lambda commands: [each | {"description": "Older"} for each in commands])
+    await env.restart_bot(Chalknet(service))
+    assert await registered() == ours
+    await overwrite(lambda commands: commands[:1])
+    env.bot.background.turns.cancel()
+    await env.advance_time(3601)
+    assert await registered() == ours

@@ -5,7 +5,8 @@ from contextlib import closing
 
 from lessons.catalog import COURSE
 from tests.support.loopback.member import Member
-from tests.support.loopback.payloads import MANAGE_CHANNELS_AND_ROLES, channel
+from tests.support.loopback.payloads import MANAGE_CHANNELS_AND_ROLES, channel, hidden_channel
+from tests.support.loopback.server import Fault
 from tests.support.processes import until
 
 
@@ -56,3 +57,47 @@ async def test_set_up_a_live_question_and_a_reminder_across_a_kill(bot, discord,
     await until(lambda: "What 2 runs showed" in results.text)
     assert results.files["class.png"] != first_chart
     assert sum("⏰" in post.text for post in discord.posts) == 1
+
+
+async def test_a_channel_that_the_bot_cannot_view_teaches_and_gets_no_double(bot, discord):
+    server = discord.servers[0]
+    teacher = Member(discord, 1, channel="general", teacher=True)
+    await until(lambda: "Ready in" in bot.log)
+    hidden = hidden_channel(server, "dropout")
+    await discord.gateway.dispatch(server, "CHANNEL_UPDATE", hidden)
+    asked = await teacher.type("/class setup")
+    assert sent(discord, "POST", "/channels") == []
+    assert f"<#{hidden['id']}>" in asked.text
+
+    thread = hidden | {"id": "7", "type": 11, "name": "help", "parent_id": hidden["id"]}
+    thread |= {"owner_id": "1", "message_count": 0, "member_count": 0}
+    thread["thread_metadata"] = {
+        "archived": False,
+        "auto_archive_duration": 60,
+        "archive_timestamp": "2026-01-01T00:00:00+00:00",
+    }
+    in_thread = Member(discord, fields={"channel": thread, "channel_id": "7"})
+    assert "**View Channel**" in (await in_thread.type("/train 1")).text
+    assert "Run 1" in (await Member(discord).type("/train 1")).text
+    assert "Run 2" in (await in_thread.type("/train 1")).text
+    await teacher.type("/class setup")
+    assert sent(discord, "POST", "/channels") == []
+
+
+async def test_a_rate_limited_count_holds_up_nothing_else(bot, discord, tmp_path):
+    await until(lambda: "Ready in" in bot.log)
+    first, second = (Member(discord, 1, server=number, teacher=True) for number in range(2))
+    await first.type("/class timezone UTC", '/homework assign quiz "in 7 days"', "/live ask 4")
+    await second.type("/live ask 4")
+    held_up, other = discord.posts[-2:]
+    limit = Fault(f"PATCH .*/{held_up.payload['id']}", 429, times=9, retry_after=3600)
+    discord.faults.append(limit)
+    await first.press(held_up, "Vote A")
+    await until(lambda: limit.times < 9)
+
+    await first.press(held_up, "Vote B")
+    await second.press(other, "Vote A")
+    with closing(sqlite3.connect(tmp_path / "data" / "chalknet.db")) as database, database:
+        database.execute("UPDATE homework SET remind_at = 1")
+    await until(lambda: "1 voted" in other.text and "⏰" in discord.posts[-1].text)
+    assert limit.times == 8  # no second edit joins the one that waits

@@ -1,10 +1,13 @@
 """`chalknet run` as a real process. The fixtures check every request against Discord's rules."""
 
+import sqlite3
+from contextlib import closing
+
 import psutil
 import pytest
 
 from lessons.catalog import built_in
-from tests.support.loopback import rules
+from tests.support.loopback import payloads, rules
 from tests.support.loopback.member import Member
 from tests.support.processes import chalknet, until
 from tests.support.reference import reference
@@ -53,6 +56,28 @@ async def test_a_class_at_once_gets_each_their_own_run(bot, discord):
     trained = [await learner.send("/train 20") for learner in learners]
     for number, conversation in enumerate(trained):
         assert f"20 epochs, dropout {(number + 10) / 100:g}." in (await conversation.answer()).text
+
+
+async def test_commands_work_only_in_the_bots_servers_and_direct_messages(bot, discord, tmp_path):
+    def servers_saved():
+        with closing(sqlite3.connect(tmp_path / "data" / "chalknet.db")) as database:
+            return {server for (server,) in database.execute("SELECT server FROM learners")}
+
+    no_server = {"guild_id": None, "member": None, "user": payloads.user(100)}
+    chat = {"id": "7", "name": None, "icon": None, "owner_id": "100", "recipients": []}
+    for fields in (
+        no_server | {"context": 2, "channel": chat | {"type": 3}},  # a group chat
+        no_server | {"context": 2, "channel": chat | {"type": 1}},  # a chat with a friend
+        {"context": 0, "guild_id": payloads.server_id(9)},  # a server that hasn't added the bot
+    ):
+        for line in ("/lesson dropout", "/quiz"):
+            assert (await Member(discord, fields=fields).type(line)).private
+    assert servers_saved() == set()
+    direct = Member(discord, fields=no_server | {"context": 1, "channel": chat | {"type": 1}})
+    assert not (await direct.type("/lesson dropout")).private
+    assert servers_saved() == {"direct"}
+    for command in discord.commands:
+        assert (command["contexts"], command["integration_types"]) == ([0, 1], [0])
 
 
 async def test_autocomplete_stays_within_discords_limits(learner):

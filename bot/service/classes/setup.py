@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.service.classes.picked import Role
 from bot.service.classes.teaching import Teaching, lacking, teaching_here
 from bot.service.classes.welcome import provide_welcome
-from bot.service.classes.wording import mention
+from bot.service.classes.wording import mention, some_of
 from bot.service.context import Context, teacher_command
 from bot.service.places import lesson_named_by
 from bot.service.venue import NotDone
@@ -14,6 +14,7 @@ from bot.storage.classes import Binding, change_class, load_class, save_binding
 from lessons.kit.declaration import Options, option
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import listed, shorten
+from lessons.kit.values import YesNo
 
 CATEGORY = "Neural networks"
 TEACHER_ROLE = "Chalknet Teacher"
@@ -22,6 +23,9 @@ TEACHER_ROLE = "Chalknet Teacher"
 class SetupOptions(Options):
     role: Annotated[str | None, Role()] = option(
         "Use this role for teachers, instead of making one", None
+    )
+    create: Annotated[bool | None, YesNo()] = option(
+        "Make the missing channels even if some channels are hidden from the bot", None
     )
 
 
@@ -35,7 +39,10 @@ async def setup(context: Context, options: SetupOptions) -> Reply:
     turn = context.resources.server_turns.join(context.caller.server)
     try:
         await turn.wait()
-        building = Building(context, await teaching_here(context))
+        teaching = await teaching_here(context)
+        building = Building(
+            context, teaching, [] if options.create else _unknown(context, teaching)
+        )
         await building.provide_role(options.role)
         for position, name in enumerate(context.resources.catalog.lessons):
             await building.provide_channel(name, position)
@@ -44,14 +51,22 @@ async def setup(context: Context, options: SetupOptions) -> Reply:
     return building.report()
 
 
+def _unknown(context: Context, teaching: Teaching) -> list[str]:
+    """Channels that the bot can't view. Any may be a lesson's, kept for the class alone."""
+    names = context.venue.channels()
+    return [channel for channel in names if not names[channel] and channel not in teaching.bound]
+
+
 @dataclass
 class Building:
     context: Context
     teaching: Teaching
+    unknown: list[str]
     role: str | None = None
     category: str | None = None
     created: list[str] = field(default_factory=list)
     adopted: list[str] = field(default_factory=list)
+    held_back: list[str] = field(default_factory=list)  # an unknown channel may have these lessons
     troubles: dict[str, list[str]] = field(default_factory=dict)  # what each cause held up
 
     async def provide_role(self, chosen: str | None) -> None:
@@ -69,6 +84,8 @@ class Building:
         names = context.venue.channels().values()
         if not found and any(lesson_named_by(each, [name]) for each in names):
             return None  # the teacher has given that channel another lesson
+        if not found and self.unknown:
+            return self.held_back.append(f"`#{name}`")
         try:
             channel = found or await context.venue.create_channel(
                 name, await self._category(), position
@@ -106,7 +123,9 @@ class Building:
         self.troubles.setdefault(cause, []).append(what)
 
     def report(self) -> Reply:
-        lines = ["**Set-up isn't finished.**" if self.troubles else "**Your class is ready.**"]
+        finished = not (self.troubles or self.held_back)
+        lines = ["**Your class is ready.**" if finished else "**Set-up isn't finished.**"]
+        buttons = [] if finished else [Button.typing("/class setup")]
         lines += [
             f"⚠️ {cause} That held up {listed(list(dict.fromkeys(parts)))}."
             for cause, parts in self.troubles.items()
@@ -117,18 +136,27 @@ class Building:
             lines.append(f"Already there: {listed(self.adopted)}.")
         if self.role:
             lines.append(f"Members with the role {mention('role', self.role)} are teachers too.")
-        lines.append(
-            "\nMend that, then run this again. It does only what is left."
-            if self.troubles
-            else "\nNext, set `/class timezone` for deadlines. In a lesson's channel, `/live ask` "
-            "starts a live question and `/homework assign` sets homework."
-        )
+        if self.held_back:
+            hidden = some_of([mention("channel", channel) for channel in self.unknown], 15)
+            lines.append(
+                f"\nI can't view {hidden}, so I haven't made {listed(self.held_back)} yet. "
+                "If a lesson's channel is among those, give me **View Channel** there and run this "
+                "again. If not, tap **Make the channels**."
+            )
+            buttons.insert(0, Button(label="Make the channels", line="/class setup create:yes"))
+        if self.troubles:
+            lines.append("\nMend what is marked ⚠️, then run this again. It does only what is left.")
+        if finished:
+            lines.append(
+                "\nNext, set `/class timezone` for deadlines. In a lesson's channel, `/live ask` "
+                "starts a live question and `/homework assign` sets homework."
+            )
         return Reply(
             text=shorten("\n".join(lines), TEXT_LIMIT),
             results={
                 "created": len(self.created),
                 "adopted": len(self.adopted),
-                "finished": not self.troubles,
+                "finished": finished,
             },
-            buttons=(Button.typing("/class setup"),) if self.troubles else (),
+            buttons=tuple(buttons),
         )

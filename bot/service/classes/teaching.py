@@ -43,7 +43,7 @@ class Teaching:
 
     def binding_of(self, channel: str) -> Binding:
         if channel not in self.bindings:
-            raise Refusal("That works only in a text channel, or in one of its threads.")
+            raise Refusal("That works only in a text channel or a forum, or in one of its threads.")
         return self.bindings[channel]
 
 

@@ -13,7 +13,9 @@ from lessons.kit.reply import Button, Reply
 def welcome_message(lesson: Lesson | None, binding: Binding) -> Reply:
     if lesson is None:
         return Reply(text="This channel no longer has a lesson.", private=False)
-    audience = "Everyone here sees your charts." if binding.public else "Only you see your replies."
+    audience = "Only you see your replies."
+    if binding.public:
+        audience = "Everyone here sees the charts from commands that you type."
     text = (
         f"## {lesson.script.title}\n{lesson.script.summary.rstrip('.')}.\n\n"
         f"Tap **Start**, and I'll lead you through it step by step. {audience}"

@@ -81,6 +81,81 @@ async def test_set_up_names_what_it_lacks_and_does_the_rest(env, guild, teacher,
     assert "**Embed Links** and **Attach Files**" in text
 
 
+async def test_set_up_asks_before_it_makes_what_a_hidden_channel_may_be(
+    env, guild, teacher, general
+):
+    guild.create_text_channel("___hidden___")
+    asked = shown(await teacher.slash(general, "class setup"))
+    assert set(COURSE).isdisjoint(guild.channels)
+    await teacher.click(asked, label="Make the channels")
+    assert set(COURSE) <= set(guild.channels)
+
+
+async def test_a_servers_demand_for_two_factor_login_is_named(env, teacher, general):
+    env.inject_error("POST", "/guilds/*/roles", status=403, code=60003, message="Two factor")
+    assert "two-factor" in text_of(shown(await teacher.slash(general, "class setup")))
+
+
+async def test_a_forum_has_a_welcome_live_questions_and_homework(env, guild, teacher, clock):
+    forum = guild.create_forum_channel("dropout")
+    await env.settle()
+    await env.bot.get_channel(forum.id).create_thread(name="Week 4", content="Hello")
+    await env.settle()
+    (week,) = forum.threads
+    await teacher.slash(week, "live ask", step=4)
+    question = week.last_message
+    await teacher.click(question, label="Vote A")
+    await env.bot.background.take_turn()
+    assert "1 voted" in text_of(next(each for each in week.history() if each.id == question.id))
+
+    await teacher.slash(week, "class timezone", zone="UTC")
+    await teacher.slash(week, "homework assign", kind="quiz", due="in 7 days")
+    assert "Homework 1" in text_of(week.last_message)
+    clock.offset += timedelta(days=6, hours=12)
+    await env.bot.background.take_turn()
+    await env.settle()
+    assert "Homework 1" in forum.threads[-1].name
+    assert "⏰" in text_of(forum.threads[-1].last_message)
+
+    general = guild.create_text_channel("general")
+    for _ in range(2):
+        assert "is ready" in text_of(shown(await teacher.slash(general, "class setup")))
+    assert [each.name for each in env.bot.get_guild(guild.id).channels].count("dropout") == 1
+    _, _, welcome = forum.threads
+    await teacher.slash(week, "class channel", replies="public")
+    assert "Everyone here sees" in text_of(welcome.last_message)
+
+
+@pytest.fixture
+async def public(guild, teacher):
+    channel = guild.create_text_channel("dropout")
+    await teacher.slash(channel, "class channel", replies="public")
+    return channel
+
+
+async def test_a_press_on_a_private_message_is_answered_privately(env, guild, teacher):
+    channel, ada = guild.create_text_channel("dropout"), guild.add_member(env.create_user("ada"))
+    mine = shown(await ada.slash(channel, "show"))
+    await teacher.slash(channel, "class channel", replies="public")
+    answer = shown(await ada.click(mine, label="Resample"))
+    assert [each for each in channel.history() if not each.flags.ephemeral] == []
+    await ada.click(answer, label="Share")
+    assert "**ada** shared this" in text_of(channel.history(viewer=teacher)[-1])
+
+
+async def test_a_public_chart_has_a_name_and_moves_only_its_owner(env, guild, public):
+    ada, bo = (guild.add_member(env.create_user(name)) for name in ("ada", "bo"))
+    await ada.slash(public, "start")
+    chart = shown(await ada.slash(public, "dropout", rate="0.5"))
+    await bo.slash(public, "start")
+    asked = shown(await bo.click(chart, label="Next"))
+    assert asked.flags.ephemeral
+    assert "Step 1 of" in text_of(shown(await bo.slash(public, "start")))
+    assert "Step 2 of" in text_of(shown(await bo.click(asked, label="/next")))
+    again = shown(await ada.click(chart, label="Resample"))
+    assert not again.flags.ephemeral and "**ada**" in text_of(again)
+
+
 async def test_many_votes_make_one_edit(env, guild, teacher):
     channel = guild.create_text_channel("dropout")
     await teacher.slash(channel, "live ask", step=4)

@@ -44,9 +44,11 @@ async def test_a_vote_is_private_and_its_count_reaches_everyone(teacher, learner
 async def test_a_public_reply_changes_only_for_its_owner(teacher, learner):
     await teacher.type("/class channel replies:public")
     chart = await learner.type("/dropout 0.5")
-    *_, theirs, own = await teacher.press(chart, "Resample")
-    assert (theirs["version"], own["asker"]) == (chart["version"], teacher.person)
-    changed, _ = await learner.press(chart, "Resample")
+    *_, theirs, asked = await teacher.press(chart, "Resample")
+    assert (theirs["version"], asked["ok"], asked["private"]) == (chart["version"], False, True)
+    *_, own = await teacher.press(asked, "/resample")
+    assert own["ok"] and own["private"]
+    (changed,) = await learner.press(chart, "Resample")
     assert changed["id"] == chart["id"]
     assert changed["version"] != chart["version"]
 

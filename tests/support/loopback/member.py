@@ -17,6 +17,7 @@ class Member:
     channel: str = "dropout"
     server: int = 0
     teacher: bool = False
+    fields: dict | None = None  # of each interaction, where they differ from the usual
 
     async def send(self, line):
         return await self._interact(COMMAND, self._command(line))
@@ -48,6 +49,7 @@ class Member:
             channel=pressed.channel if pressed else self.channel,
             teacher=self.teacher,
             pressed=pressed,
+            fields=self.fields,
         )
 
     def _command(self, line):

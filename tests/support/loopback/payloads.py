@@ -6,6 +6,7 @@ APPLICATION = "900000000000000001"
 TOKEN = "made-up.token-for.loopback-tests"
 LESSON_PERMISSIONS = 274877959168
 MANAGE_SERVER = 32
+VIEW_CHANNEL = 1024
 MANAGE_CHANNELS_AND_ROLES = 2**4 | 2**28
 EPHEMERAL = 64
 CHANNELS = (*COURSE, "general")
@@ -58,6 +59,13 @@ def channel(server, name):
         "position": CHANNELS.index(name),
         "permission_overwrites": [],
     }
+
+
+def hidden_channel(server, name):
+    """As a bot that can't view it is told of it."""
+    closed = {"id": server, "type": 0, "allow": "0", "deny": str(VIEW_CHANNEL)}
+    hidden = {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": [closed]}
+    return channel(server, name) | hidden
 
 
 def place_of(channel_id):
@@ -120,3 +128,9 @@ def interaction(interaction_id, kind, data, server, channel_name, user_id, teach
         "entitlements": [],
         "authorizing_integration_owners": {},
     }
+
+
+def as_registered(part):
+    """Discord leaves out of a command what is at its default."""
+    kept = {k: v for k, v in part.items() if not (v is None or v is False or v == [])}
+    return kept | ({"options": [*map(as_registered, kept["options"])]} if "options" in kept else {})

@@ -29,6 +29,7 @@ class Fault:
     code: int = 0
     times: int = 1
     with_files: bool = False
+    retry_after: float = 0.05
 
 
 class LoopbackDiscord:
@@ -49,8 +50,12 @@ class LoopbackDiscord:
         requests = self.requests if rules.SPEC_FILE.exists() else []
         return self._problems + [each for sent in requests for each in rules.spec_problems(*sent)]
 
-    async def interact(self, kind, data, *, user, server, channel, teacher=False, pressed=None):
+    async def interact(
+        self, kind, data, *, user, server, channel, teacher=False, pressed=None, fields=None
+    ):
+        """`fields` replace the interaction's own, and None takes one out."""
         payload = payloads.interaction(self.new_id(), kind, data, server, channel, user, teacher)
+        payload = {k: v for k, v in (payload | (fields or {})).items() if v is not None}
         if pressed:
             payload["message"] = pressed.payload
         conversation = self.conversations[payload["token"]] = Conversation(
@@ -68,7 +73,11 @@ class LoopbackDiscord:
                 if fault.with_files and not files:
                     continue
                 fault.times -= 1
-                error = {"code": fault.code, "message": "injected", "retry_after": 0.05}
+                error = {
+                    "code": fault.code,
+                    "message": "injected",
+                    "retry_after": fault.retry_after,
+                }
                 return respond(error, fault.status)
         parts = path.split("/")[1:]
         if parts[0] == "interactions":
@@ -99,8 +108,9 @@ class LoopbackDiscord:
             case "PUT", "applications", _, "commands":
                 self._problems += rules.command_problems(body)
                 self.commands, self.syncs = body, self.syncs + 1
-                known = {"application_id": payloads.APPLICATION, "version": "1"}
-                return respond([each | known | {"id": self.new_id()} for each in body])
+                return self._registered()
+            case "GET", "applications", _, "commands":
+                return self._registered()
             case "POST", "guilds", _, "roles":
                 return respond(body | {"id": self.new_id()})
             case "POST", "guilds", server, "channels" if body["type"] == CATEGORY:
@@ -117,6 +127,10 @@ class LoopbackDiscord:
                 return self._write(None, self.messages[message_id], body, files)
         self._problems.append(f"{method} /{'/'.join(parts)} was not expected")
         return respond({"code": 0, "message": "404: Not Found"}, 404)
+
+    def _registered(self):
+        known = {"application_id": payloads.APPLICATION, "version": "1", "id": self.new_id()}
+        return respond([payloads.as_registered(each) | known for each in self.commands])
 
     def _callback(self, conversation, body, files):
         if conversation.acknowledged_after is not None:
@@ -143,7 +157,8 @@ class LoopbackDiscord:
         return self._write(conversation, message, body, files)
 
     def _reply_in(self, conversation, body):
-        return self._new_message(conversation.payload["guild_id"], conversation.channel, body)
+        server = conversation.payload.get("guild_id", self.servers[0])
+        return self._new_message(server, conversation.channel, body)
 
     def _new_message(self, server, channel, body):
         payload = payloads.message(self.new_id(), payloads.channel(server, channel)["id"])
