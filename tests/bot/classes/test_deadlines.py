@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -5,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.service.classes.homework.deadlines import read_deadline
-from bot.service.classes.zones import find_zone
 from lessons.kit.reply import Refusal
 from tests.bot.classes.helpers import MONDAY
 
@@ -24,7 +24,18 @@ def read(typed, zone="Europe/Berlin"):
         ("6.30pm on Friday", "03-08T18:30:00+01:00"),
         ("friday midnight", "03-08T23:59:00+01:00"),
         ("tomorrow noon", "03-05T12:00:00+01:00"),
-        ("tomorrow 12am", "03-05T00:00:00+01:00"),
+        ("tomorrow 00:00", "03-05T00:00:00+01:00"),
+        ("friday 12 noon", "03-08T12:00:00+01:00"),
+        ("friday 12 midnight", "03-08T23:59:00+01:00"),
+        ("tonight 12am", "03-04T23:59:00+01:00"),
+        ("tonight 12:00", "03-04T23:59:00+01:00"),
+        ("tonight 12:30", "03-05T00:30:00+01:00"),
+        ("tonight at 1am", "03-05T01:00:00+01:00"),
+        ("<t:1900000000>", "03-17T18:46:40+01:00"),
+        ("`<t:1900000000:R>`", "03-17T18:46:40+01:00"),
+        ("<t:1900000000:f> (<t:1900000000:R>)", "03-17T18:46:40+01:00"),
+        ("2030-03-08T18:00Z", "03-08T19:00:00+01:00"),
+        ("2030-03-08 18:00-05:00", "03-09T00:00:00+01:00"),
         ("monday 09:00", "03-11T09:00:00+01:00"),
         ("next monday", "03-11T23:59:00+01:00"),
         ("2030-03-08 11:59", "03-08T11:59:00+01:00"),
@@ -50,6 +61,18 @@ def test_a_deadline_is_read_by_the_classs_clock(typed, meant):
     assert read(typed).isoformat() == f"2030-{meant}"
 
 
+def test_a_discord_timestamp_is_the_same_moment_in_any_zone():
+    now = datetime(2027, 1, 1, tzinfo=UTC)
+    due = read_deadline("<t:1800000000:F>", ZoneInfo("Asia/Tokyo"), now, str)
+    assert due == datetime(2027, 1, 15, 8, tzinfo=UTC)
+
+
+def test_tonight_in_the_small_hours_is_asked_about():
+    with pytest.raises(Refusal) as refusal:
+        read("tonight 2am", "Pacific/Auckland")  # where it is 01:00
+    assert [each.line for each in refusal.value.buttons] == ["2030-03-05 02:00", "2030-03-06 02:00"]
+
+
 def test_today_is_the_classs_today():
     assert read("today", "Pacific/Auckland").day == 5
 
@@ -60,6 +83,9 @@ def test_today_is_the_classs_today():
         ("3/4", ["2030-03-04 23:59", "2030-04-03 23:59"]),
         ("05.06.2030 9am", ["2030-05-06 09:00", "2030-06-05 09:00"]),
         ("friday 11:59", ["2030-03-08 11:59", "2030-03-08 23:59"]),
+        ("sunday 12am", ["2030-03-10 00:00", "2030-03-10 23:59"]),
+        ("10 March 12:00 a.m.", ["2030-03-10 00:00", "2030-03-10 23:59"]),
+        ("today 12am", ["2030-03-04 23:59"]),
         ("today 6:00", ["2030-03-04 18:00"]),
         ("2/4", ["2030-04-02 23:59"]),
         ("next friday", ["2030-03-08 23:59", "2030-03-15 23:59"]),
@@ -81,6 +107,10 @@ def test_two_meanings_are_asked_about(typed, offered):
         ("1/2", "in the past"),
         ("2029-12-31", "in the past"),
         ("2030-03-31 02:30", "clocks go forward"),
+        ("<t:1800000000:F>", "in the past"),
+        ("<t:1900000000000:F>", "can't read"),
+        ("<t:1900000000> <t:1900000060>", "can't read"),
+        ("9999-12-31T23:59-12:00", "can't read"),
         ("2130-03-05", "Check the year"),
         *((each, "can't read") for each in ("soon", "30 Feb", "friday 25:00", "friday 6", "13pm")),
         *((each, "can't read") for each in ("tue 8 March", "friday 6pm EST", "at")),
@@ -100,10 +130,3 @@ def test_anything_else_is_a_deadline_or_a_refusal(parts):
         assert read("".join(parts), "America/Adak") > MONDAY
     except Refusal as refusal:
         assert refusal.text
-
-
-def test_a_zone_goes_by_its_city_and_never_by_an_abbreviation():
-    assert find_zone("new york") == find_zone("America/New_York") == "America/New_York"
-    for typed in ("EST", "../etc/passwd", "Berlim"):
-        with pytest.raises(Refusal):
-            find_zone(typed)

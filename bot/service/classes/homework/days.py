@@ -9,6 +9,7 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august"),
     *("september", "october", "november", "december"),
 )
+NIGHT_ENDS = time(6)
 YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 NUMBERS = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d)?)?")
 
@@ -16,6 +17,9 @@ NUMBERS = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4}|\d\d)?)?")
 def days_meant(words: list[str], now: datetime, hour: time) -> list[date]:
     today, weekday = now.date(), _position(words[-1] if words else "", WEEKDAYS)
     match words:
+        case ["tonight"] if hour < NIGHT_ENDS:
+            # Said in the small hours, it may be this night or the coming one.
+            return [today, today + timedelta(1)] if now.time() < hour else [today + timedelta(1)]
         case [] | ["today" | "tonight"]:
             return [today]
         case ["tomorrow"]:

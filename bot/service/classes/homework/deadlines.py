@@ -14,9 +14,12 @@ END_OF_DAY = time(23, 59)
 FARTHEST = timedelta(days=400)
 CLOCK = re.compile(
     r"(?:^|[ ,t])(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b\.?"
-    r"|(?:^|[ ,t])(?P<hour24>\d{1,2}):(?P<minute24>\d\d)(?::00)?\b(?! ?[ap]\.?m)"
-    r"|\b(?P<word>noon|midnight)\b"
+    r"|(?:^|[ ,t])(?P<hour24>\d{1,2}):(?P<minute24>\d\d)(?::00)?\b(?! ?([ap]\.?m|noon|midn))"
+    r"|\b(?:12(?::00)? ?)?(?P<word>noon|midnight)\b"
 )
+# Discord's own form, also twice over as the bot's posts have it.
+TIMESTAMP = re.compile(r"`?<t:(\d{1,11})(?::[a-z])?>(?: \(<t:\1:r>\))?`?")
+WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[t ][\d:.]+(z|[+-]\d\d:\d\d)")
 FROM_NOW = re.compile(r"in (an?|one|\d{1,3}) ?(h|hours?|min|mins|minutes?)")
 FORMS = (
     "Type it as `friday`, `4 March 18:00`, `in 7 days` or `2030-03-04 6pm`, by the class's clock."
@@ -34,7 +37,7 @@ def read_deadline(
     """`line_with` gives the teacher's command again, with another deadline in it."""
     try:
         moments = _moments_meant(" ".join(tidy(typed).split()), now.astimezone(zone))
-    except ValueError:
+    except (ValueError, OverflowError):
         moments = []
     if not moments:
         raise Refusal(f"I can't read {quoted(typed)} as a deadline. {FORMS}")
@@ -69,6 +72,10 @@ def _written(moment: datetime) -> str:
 
 
 def _moments_meant(text: str, now: datetime) -> list[datetime]:
+    if stamp := TIMESTAMP.fullmatch(text):
+        return [datetime.fromtimestamp(int(stamp[1]), UTC).astimezone(now.tzinfo)]
+    if WITH_OFFSET.fullmatch(text):
+        return [datetime.fromisoformat(text.upper()).astimezone(now.tzinfo)]
     if span := FROM_NOW.fullmatch(text):
         minutes = (int(span[1]) if span[1].isdigit() else 1) * (60 if span[2][0] == "h" else 1)
         return [(now.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(now.tzinfo)]
@@ -91,10 +98,16 @@ def _times_meant(clock: re.Match[str], words: list[str]) -> list[time]:
     if clock["half"]:
         if not 1 <= (hour := int(clock["hour"])) <= 12:
             raise ValueError
-        return [time(hour % 12 + 12 * (clock["half"] == "p"), int(clock["minute"] or 0))]
+        meant = time(hour % 12 + 12 * (clock["half"] == "p"), int(clock["minute"] or 0))
+        if meant != time(0):
+            return [meant]
+        # 12am begins a day, but many who type it mean the midnight that ends it.
+        return [END_OF_DAY] if "tonight" in words else [meant, END_OF_DAY]
     hour, minute = int(clock["hour24"]), int(clock["minute24"])
     if (hour, minute) == (24, 0):
         return [END_OF_DAY]
+    if "tonight" in words and hour in (0, 12):
+        return [time(0, minute) if minute else END_OF_DAY]
     # Many who type 11:59 mean the evening. 09:00, or a date with the year first, rules that out.
     if hour >= 12 or clock["hour24"][0] == "0" or any(map(YEAR_FIRST.fullmatch, words)):
         return [time(hour, minute)]
