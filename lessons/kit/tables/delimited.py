@@ -1,4 +1,4 @@
-"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+"""Text with commas, semicolons, tabs, bars, colons or spaces between its cells."""
 
 import csv
 import io
@@ -19,6 +19,10 @@ ENCODINGS = (
 )
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+QUOTED = re.compile(r'"[^"]*"')
+# A header with colons between its names, which is one of Moodle's choices, once those in quotes
+# are taken out. Elsewhere a colon is part of a time.
+COLON_HEADER = re.compile(r"([^\W\d]\w*)?(:([^\W\d]\w*)?){2,}")
 SAMPLE = 12_000
 
 
@@ -57,6 +61,10 @@ def _separator(text: str) -> str:
 
     lines = [line for line in text[:SAMPLE].splitlines() if line.strip()]
     whole = lines[:-1] if len(text) > SAMPLE and len(lines) > 1 else lines
+    unquoted = [QUOTED.sub("", line) for line in whole]
+    in_most = 2 * sum(":" in line for line in unquoted) > len(whole)
+    if in_most and any(map(COLON_HEADER.fullmatch, unquoted)):
+        return ":"
     # Spaces are in so many cells that they separate only where nothing else can.
     possible = [each for each in SEPARATORS if 2 * sum(each in line for line in whole) > len(whole)]
     possible = possible or [each for each in SEPARATORS if each in text[:SAMPLE]] or [" "]

@@ -56,6 +56,14 @@ def too_many_columns() -> Refusal:
     return Refusal(f"That table has more than {MOST_COLUMNS} columns, which is the limit.")
 
 
+def check_extent(columns: int, filled_rows: int, last_row: int) -> None:
+    """Refuses a workbook's sheet whose filled cells reach too far."""
+    if columns > MOST_COLUMNS + SPARE_COLUMNS:
+        raise too_many_columns()
+    if filled_rows > MOST_ROWS + SPARE_ROWS or last_row > MOST_LINES:
+        raise too_many_rows()
+
+
 def within_limits(rows: Iterable[list[str]]) -> list[list[str]]:
     """Stops reading as soon as there is too much."""
     kept: list[list[str]] = []

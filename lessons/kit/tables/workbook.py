@@ -1,4 +1,4 @@
-"""Excel workbooks. A small one can unpack to gigabytes, so it is measured before it is opened."""
+"""Reads .xlsx and .ods. A small one can unpack to gigabytes, so it is measured first."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import reduce
 
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import grid
+from lessons.kit.tables import grid, open_document
 from lessons.kit.text import quoted
 from lessons.kit.values import Upload
 
@@ -69,7 +69,7 @@ def _check_size(upload: Upload) -> None:
         if len(parts) > MOST_PARTS or sum(part.file_size for part in parts) > MOST_UNPACKED:
             raise _too_large(upload)
         packed_as_usual = all(part.compress_type <= zipfile.ZIP_DEFLATED for part in parts)
-        if not packed_as_usual or "xl/workbook.xml" not in archive.namelist():
+        if not packed_as_usual or {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
             raise _unreadable(upload)
         room, text_sizes = MOST_UNPACKED, dict[bytes, int]()
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
@@ -81,6 +81,8 @@ def _check_size(upload: Upload) -> None:
             if room >= 0 and "sharedstrings" in part.filename.lower():
                 sizes = enumerate(map(len, _pieces(SHARED_TEXT, xml)))
                 text_sizes |= {b"%d" % place: size for place, size in sizes if size > 100}
+            elif room >= 0 and part.filename == "content.xml":
+                room -= open_document.unpacked_size(xml)
             elif room >= 0 and b"sheetData" in xml:
                 _check_extent(xml)
                 # Each use of a shared text becomes a copy of it.
@@ -101,11 +103,8 @@ def _check_extent(sheet: bytes) -> None:
         letters, digits = zip((b"A", b"1"), *ADDRESS.findall(b"".join(cells)), strict=True)
         last = max(zip(map(len, letters), letters, strict=True))[1].upper()
         column = reduce(lambda before, letter: 26 * before + letter - ord("A") + 1, last, 0)
-        if max(column, len(cells)) > grid.MOST_COLUMNS + grid.SPARE_COLUMNS:
-            raise grid.too_many_columns()
         farthest = max(number, *map(int, set(digits)))
-        if filled > grid.MOST_ROWS + grid.SPARE_ROWS or farthest > grid.MOST_LINES:
-            raise grid.too_many_rows()
+        grid.check_extent(max(column, len(cells)), filled, farthest)
 
 
 def _pieces(opening: re.Pattern[bytes], xml: bytes) -> Iterator[bytes]:
@@ -128,5 +127,5 @@ def _too_large(upload: Upload) -> Refusal:
 
 def _unreadable(upload: Upload) -> Refusal:
     return Refusal(
-        f"{quoted(upload.name)} is damaged, or isn't an Excel workbook. Save it as .xlsx or .csv."
+        f"{quoted(upload.name)} is damaged, or isn't a workbook. Save it as .xlsx or .csv."
     )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from lessons.kit.reply import Refusal
 from lessons.kit.tables import find_table, read_grids, workbook
 from lessons.kit.values import Upload
+from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -75,6 +76,9 @@ def test_an_accent_far_into_the_file():
         ("a, kg;b\n1,5;2\n3,5;4\n", ["1,5", "2"]),
         ("a\tb\n1,5\tx, y\n3,5\tz, w\n", ["1,5", "x, y"]),
         ("a,b\nx;y,1\nz;w,2\n", ["x;y", "1"]),
+        ('"a: x":b:c\n1,5:2,5:3\n3,5:4,5:6\n', ["1,5", "2,5", "3"]),
+        ("a b\n12:30:00 1\n13:30:00 2\n", ["12:30:00", "1"]),
+        ("a,b\nx:y:z,1\nu:v:w,2\n", ["x:y:z", "1"]),
         ("a|b\r1|2\r3|4", ["1", "2"]),
         ("  a   b\n  1  2.5 \n 30  4\n", ["1", "2.5"]),
         ("sep=;\r\na;b\r\n1,5;2\r\n", ["1,5", "2"]),
@@ -140,6 +144,31 @@ def test_the_sheet_with_the_column_is_chosen():
 def test_a_far_cell_is_refused(rows, cause):
     with pytest.raises(Refusal, match=cause):
         read(repacked({SHEET: sheet_of(rows)}))
+
+
+def test_an_open_document_sheet_is_read():
+    assert read(as_ods([["a", "b"], [1.5, "x"]])).rows == [["1.5", "x"]]
+
+
+@pytest.mark.parametrize(
+    ("down", "across", "text", "cause"),
+    [
+        (1, 999, "x", "200 columns"),
+        (60_000, 1, "x", "50,000 rows"),
+        (9_000, 200, "x" * 100, "unpacks to more"),
+        (1, 1, '<text:s text:c="200000000"/>', "unpacks to more"),
+        (-1, 1, "x", "damaged"),
+    ],
+    ids=range(5),
+)
+def test_repeats_in_an_open_document_sheet_count(down, across, text, cause):
+    row = (
+        f'<table:table-row table:number-rows-repeated="{down}"><table:table-cell '
+        f'table:number-columns-repeated="{across}" office:value-type="string">'
+        f"<text:p>{text}</text:p></table:table-cell></table:table-row>"
+    )
+    with pytest.raises(Refusal, match=cause):
+        read(ods_of(row))
 
 
 def test_a_workbook_that_unpacks_to_too_much(monkeypatch):
