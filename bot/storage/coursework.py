@@ -52,6 +52,14 @@ class Submission(Message):
     explanation: str
 
 
+class LmsScore(Message):
+    learner: str
+    homework: int
+    item: str
+    score: float
+    earlier: float | None = None
+
+
 class SavedProgress(Message):
     learner: str
     lesson: str

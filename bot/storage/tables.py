@@ -136,6 +136,17 @@ roster = Table(
     "roster", metadata, *keys("server", "learner"), Column("student_id", Text, nullable=False)
 )
 
+# What /class lms wrote. It replaces any other score only when the teacher says so.
+lms_scores = Table(
+    "lms_scores",
+    metadata,
+    *keys("server", "learner"),
+    Column("homework", Integer, primary_key=True, autoincrement=False),
+    *keys("item"),  # the title of the gradebook's column
+    Column("score", Double, nullable=False),
+    Column("earlier", Double),  # its own score that this replaced, until this is seen imported
+)
+
 live_questions = Table(
     "live_questions",
     metadata,

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated
 
+from pydantic import TypeAdapter
+
 from bot.service.classes.homework.finding import (
     BY_TITLE,
     HomeworkNumber,
@@ -14,13 +16,16 @@ from bot.service.classes.jobs.roster import ID_LIMIT, RosterFormJob, RosterJob, 
 from bot.service.classes.jobs.sheet_reading import id_key
 from bot.service.classes.overview import records_of, seconds_for
 from bot.service.classes.picked import Member
+from bot.service.classes.wording import some_of
 from bot.service.context import Context, teacher_command
 from bot.storage.classes import change_roster, load_names, load_roster
+from bot.storage.coursework import LmsScore
 from bot.storage.database import Transaction
+from bot.storage.lms_scores import load_lms_scores, save_lms_scores
 from lessons.kit.declaration import Options, option
-from lessons.kit.reply import Attachment, Button, Refusal, Reply
-from lessons.kit.text import counted, one_line, quoted
-from lessons.kit.values import File, Text, Upload, tidy
+from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Refusal, Reply
+from lessons.kit.text import counted, one_line, quoted, shorten
+from lessons.kit.values import File, Text, Upload, YesNo, tidy
 
 TABLE = File(3)
 MOST_MEMBERS = 5000
@@ -54,20 +59,36 @@ async def roster(context: Context, options: RosterOptions) -> Reply:
     job = RosterJob(file=options.file, names=names, roster=known)
     read = RosterRead.model_validate((await context.work(job, 0.5)).results)
     problems = "".join(f"\n- {each}" for each in read.left_out[:ROWS_NAMED])
-    if not read.ids:
+    if not (read.ids or read.emptied):
         raise Refusal(f"No row has both a member and a student id, so nothing changed.{problems}")
-    if len({*known, *read.ids}) > MOST_MEMBERS:
+    if len({*known, *read.ids}) - len(read.emptied) > MOST_MEMBERS:
         raise Refusal(f"A roster can have {MOST_MEMBERS:,} members.")
-    size = await context.save(lambda tx: _change(tx, context, read.ids))
+    changes = dict.fromkeys(read.emptied) | read.ids
+    size = await context.save(lambda tx: _change(tx, context, changes))
     text = f"**I read {counted(len(read.ids), 'student id')}.** The roster now has {size:,}."
+    removed = [
+        f"{quoted(names.get(each, each), 30)} had {quoted(known[each], ID_LIMIT)}"
+        for each in read.emptied
+    ]
+    if removed:
+        text += (
+            f"\n⚠️ I took away {counted(len(removed), 'student id')} where the cell is empty: "
+            f"{some_of(removed, ROWS_NAMED)}."
+        )
     if problems:
         text += f"\n⚠️ I left out {counted(len(read.left_out), 'row')}:{problems}"
-    files = []
-    if len(read.left_out) > ROWS_NAMED:
-        listing = "\n".join(read.left_out).encode()
-        files.append(Attachment(name="left-out.txt", data=listing, alt="Every row left out"))
-    results = {"read": len(read.ids), "left_out": len(read.left_out), "roster": size}
-    return Reply(text=text, results=results, files=tuple(files))
+    files = [
+        Attachment(name=name, data="\n".join(lines).encode(), alt=alt)
+        for name, lines, alt in (
+            ("taken-away.txt", removed, "Every id taken away"),
+            ("left-out.txt", read.left_out, "Every row left out"),
+        )
+        if len(lines) > ROWS_NAMED
+    ]
+    counts = {"read": len(read.ids), "left_out": len(read.left_out), "removed": len(removed)}
+    return Reply(
+        text=shorten(text, TEXT_LIMIT), results={**counts, "roster": size}, files=tuple(files)
+    )
 
 
 class StudentOptions(Options):
@@ -89,10 +110,11 @@ async def student(context: Context, options: StudentOptions) -> Reply:
 
 
 class LmsOptions(Options):
-    file: Annotated[Upload, TABLE] = option("The gradebook that you exported, as CSV or xlsx")
+    file: Annotated[Upload, TABLE] = option("The gradebook that you exported, as CSV, xlsx or ods")
     number: Annotated[int | None, HomeworkNumber()] = option("Fill in only this homework", None)
     column: Annotated[str | None, Text(200)] = option("That homework's column in the file", None)
     id_column: Annotated[str | None, Text(200)] = option("The column with the student ids", None)
+    replace: Annotated[bool, YesNo()] = option("Also replace scores that I didn't write", False)
 
 
 @teacher_command("class lms", "Fill the scores into a Canvas or Moodle export", suggest=BY_TITLE)
@@ -106,8 +128,14 @@ async def lms(context: Context, options: LmsOptions) -> Reply:
         raise Refusal("There is no homework yet, so there are no scores to fill in.")
     if not records.roster:
         raise Refusal("First I need the members' student ids.", Button.typing("/class roster"))
-    job = LmsJob(records=records, now=context.now.timestamp(), **dict(options))
-    return await context.work(job, 0.5 + seconds_for(records))
+    server = context.caller.server
+    written = await context.read(lambda tx: load_lms_scores(tx, server))
+    job = LmsJob(records=records, written=written, now=context.now.timestamp(), **dict(options))
+    reply = await context.work(job, 0.5 + seconds_for(records))
+    results = dict(reply.results)
+    scores = TypeAdapter(list[LmsScore]).validate_python(results.pop("written"))
+    await context.save(lambda tx: save_lms_scores(tx, server, scores))
+    return reply.changed(results=results)
 
 
 COMMANDS = (roster, student, lms)

@@ -1,10 +1,10 @@
-"""Which rows of a Canvas or Moodle export are whose, and which columns are which homework's."""
+"""Which rows of a Canvas or Moodle export are whose, and how its numbers are written."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
 
-from bot.service.classes.jobs.sheet_reading import Table, bare, id_key
+from bot.service.classes.jobs.sheet_reading import Table, id_key
 from lessons.kit.reply import Refusal
 from lessons.kit.tables import fold
 from lessons.kit.text import listed, quoted
@@ -14,9 +14,8 @@ ID_COLUMNS = (
     *("ID number", "Email address", "Username"),  # Moodle
     *("Student ID", "Email"),
 )
-NAME_COLUMNS = ("Student", "First name", "Last name", "Surname", "Name")
-# Canvas writes `Title (4711)`, and Moodle `Assignment: Title (Real)`.
-SCORE_ENDING = re.compile(r" ?\((\d+|real)\)$")
+NAME_COLUMNS = ("Student", "First name", "Last name", "Surname", "Full name", "Name")
+NUMBER = re.compile(r"(?P<whole>-?(\d{1,9}|\d{1,3}([ .,]\d{3}){1,2}))([.,](?P<part>\d{1,20}))?")
 POSTING_POLICY = re.compile(r"(muted|manual posting.*)?")
 
 
@@ -75,13 +74,8 @@ def match_rows(table: Table, columns: list[int], roster: Mapping[str, str]) -> d
     return {row: each for row, each in matched.items() if times[each] == 1 and row not in disputed}
 
 
-def columns_titled(table: Table, title: str) -> list[int]:
-    """Moodle's percentage, letter and feedback columns are never among them."""
-
-    def titles(name: str) -> set[str]:
-        short = SCORE_ENDING.sub("", fold(name).removeprefix("'"))
-        return {bare(name), bare(short), bare(short.partition(": ")[2])}
-
-    return [
-        at for at, name in enumerate(table.header) if name.strip() and bare(title) in titles(name)
-    ]
+def number_in(cell: str) -> float | None:
+    """Reads `1,000.50`, `1.000,50` and `1 000,5`. A lone point or comma is the decimal mark."""
+    if not (found := NUMBER.fullmatch(fold(cell))):
+        return None
+    return float(f"{re.sub('[ .,]', '', found['whole'])}.{found['part'] or 0}")

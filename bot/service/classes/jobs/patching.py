@@ -1,46 +1,61 @@
-"""Changes some cells of an uploaded table, and hands the rest back as it came."""
+"""Changes some cells of an uploaded gradebook, and hands it back as a CSV that importers take."""
 
-import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 from typing import TypeAlias
 
-from bot.service.classes.jobs.spreadsheets import defused
+from bot.service.classes.jobs.lms_layout import number_in, points_row
+from bot.service.classes.jobs.sheet_reading import Table
+from bot.service.classes.jobs.spreadsheets import FORMULA_START, defused
 from bot.service.classes.wording import as_points
 from lessons.kit.reply import Attachment
 from lessons.kit.tables import Grid
 from lessons.kit.values import Upload
 
 Changes: TypeAlias = Mapping[tuple[int, int], str | float]  # by row and column of the grid
+Line: TypeAlias = tuple[list[str], str]  # the cells with their quotes on, and the line's ending
+
+CANVAS_SEPARATORS = (",", ";")
+MOODLE_SEPARATORS = (",", ";", ":", "\t")
+DECIMAL = re.compile(r"-?[\d., ]*\d([.,])(\d\d?|\d{4,5})( ?%)?")
 
 
-def patched(upload: Upload, grid: Grid, changes: Changes) -> Attachment:
+def patched(upload: Upload, table: Table, changes: Changes) -> Attachment:
+    """Always in UTF-8. A file that an importer takes keeps its quoting and line ends too."""
+    grid, separator = table.grid, table.grid.separator
+    if _is_importable(table):
+        text = upload.data.decode(grid.encoding.lower().removesuffix("-sig"))
+        lines, left = dict(enumerate(_as_written(text, separator))), 0
+    else:
+        separator = ","
+        lines = _afresh(table)
+        left = next(at for at, name in enumerate(table.header) if name.strip())
+    mark = _decimal_mark(grid)
+    for (row, column), value in changes.items():
+        cells = lines[row][0]
+        cells += [""] * (column + 1 - len(cells))
+        cell = defused(value) if isinstance(value, str) else as_points(value).replace(".", mark)
+        cells[column] = _quoted(cell, separator)
+    text = "".join(separator.join(cells[left:]) + ending for cells, ending in lines.values())
     alt = "Your gradebook, with the scores filled in"
-    if grid.sheet:
-        return Attachment(name="grades.xlsx", data=_workbook(upload, grid, changes), alt=alt)
-    return Attachment(name="grades.csv", data=_delimited(upload, grid, changes), alt=alt)
+    return Attachment(name="grades.csv", data=text.encode(), alt=alt)
 
 
-def _delimited(upload: Upload, grid: Grid, changes: Changes) -> bytes:
-    """Its encoding, quoting and line ends stay too, since only the changed cells are rewritten."""
-    rows = list(_as_written(upload.data.decode(grid.encoding), grid.separator))
-    commas = grid.separator != "," and _has_decimal_commas(grid)
-    for row, places in groupby(sorted(changes), key=lambda place: place[0]):
-        cells = rows[row][0]
-        for _, column in places:
-            value = changes[row, column]
-            cells += [""] * (column + 1 - len(cells))
-            if isinstance(value, str):
-                cells[column] = value and '"' + defused(value).replace('"', '""') + '"'
-            else:
-                cells[column] = as_points(value).replace(".", "," if commas else ".")
-    text = "".join(grid.separator.join(cells) + ending for cells, ending in rows)
-    return text.encode(grid.encoding, errors="replace")
+def _is_importable(table: Table) -> bool:
+    """Both importers want the header first, and under it only rows of the same width."""
+    rows = table.grid.rows
+    separators = MOODLE_SEPARATORS if points_row(table) is None else CANVAS_SEPARATORS
+    return (
+        table.grid.separator in separators
+        and bool(table.header[0].strip())
+        and [at for at, row in enumerate(rows) if row] == [0, *table.body]
+        and table.header_at == 0
+        and all(len(rows[at]) == len(table.header) for at in table.body)
+    )
 
 
-def _as_written(text: str, separator: str) -> Iterator[tuple[list[str], str]]:
-    """Each row's cells with their quotes still on, and its line ending."""
+def _as_written(text: str, separator: str) -> Iterator[Line]:
     between = re.escape(separator)
     cell = rf'(?:\ufeff? *+"(?:[^"]++|"")*+")?[^{between}\r\n]*+'
     cells = []
@@ -51,23 +66,27 @@ def _as_written(text: str, separator: str) -> Iterator[tuple[list[str], str]]:
             cells = []
 
 
-def _has_decimal_commas(grid: Grid) -> bool:
-    """With no number to go by, semicolons are the sign: they are used where commas are taken."""
-    numbers = (re.fullmatch(r"\d+([.,])\d+", cell) for row in grid.rows for cell in row)
-    return next((found[1] == "," for found in numbers if found), grid.separator == ";")
+def _afresh(table: Table) -> dict[int, Line]:
+    """The header and the rows under it, with commas between the cells."""
+
+    def written(cell: str) -> str:
+        # A workbook's text would become a formula in a CSV. Moodle's `-` means no score.
+        risky = FORMULA_START.search(cell) and cell != "-" and number_in(cell) is None
+        return _quoted(defused(cell) if risky else cell, ",")
+
+    rows = {at: table.grid.rows[at] for at in (table.header_at, *table.body)}
+    width = max(map(len, rows.values()))
+    return {
+        at: ([*map(written, row), *[""] * (width - len(row))], "\r\n") for at, row in rows.items()
+    }
 
 
-def _workbook(upload: Upload, grid: Grid, changes: Changes) -> bytes:
-    from openpyxl import load_workbook
+def _quoted(cell: str, separator: str) -> str:
+    plain = set(cell).isdisjoint(separator + '"\r\n')
+    return cell if plain else '"' + cell.replace('"', '""') + '"'
 
-    book = load_workbook(io.BytesIO(upload.data), rich_text=True)
-    sheet = book[grid.sheet]
-    # A grid may leave out a margin, so the first filled cell is what lines the two up.
-    first = next(cell for row in sheet.iter_rows() for cell in row if cell.value not in (None, ""))
-    top, left = next((r, c) for r, row in enumerate(grid.rows) for c, v in enumerate(row) if v)
-    for (row, column), value in changes.items():
-        cell = sheet.cell(row - top + first.row, column - left + first.column)
-        cell.value = (defused(value) or None) if isinstance(value, str) else round(value, 2)
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
+
+def _decimal_mark(grid: Grid) -> str:
+    """A point, unless the file's own numbers have commas: an English Moodle stops at a comma."""
+    marks = Counter(found[1] for row in grid.rows for found in map(DECIMAL.fullmatch, row) if found)
+    return "," if marks[","] > marks["."] else "."

@@ -35,6 +35,7 @@ class RosterFormJob(Message):
             text=f"**{len(self.roster):,} of the {counted(len(members), 'member')} I know have a "
             "student id.** Fill in the last column with the id or the email address that your "
             "Canvas or Moodle uses, and send the file back with `/class roster file:`. "
+            "An empty cell takes that member's id away. "
             "On a phone, `/class student` sets one at a time.",
             results={"members": len(members), "roster": len(self.roster)},
             files=(form,),
@@ -44,6 +45,7 @@ class RosterFormJob(Message):
 
 class RosterRead(Message):
     ids: dict[str, str]
+    emptied: list[str]  # members on the roster whose cell is empty
     left_out: list[str]  # each row's number and cause
 
 
@@ -63,22 +65,31 @@ class RosterJob(Message):
         for member, name in self.names.items():
             for spelling in (name, defused(name)):
                 by_name[fold(spelling)].add(member)
-        read, column = RosterRead(ids={}, left_out=[]), table.columns_named(*STUDENT)[0]
+        read, columns = RosterRead(ids={}, emptied=[], left_out=[]), table.columns_named(*STUDENT)
+        emptied = set()
         for row in table.body:
-            if not (student := one_line(table.cell(row, column))):
-                continue
+            student = one_line(table.cell(row, columns[0]))
             try:
                 if ROUNDED.fullmatch(fold(student)) or len(student) > ID_LIMIT:
                     raise LookupError(f"{quoted(student)} isn't a whole student id")
                 member = self._member(table, row, by_name)
             except LookupError as cause:
-                read.left_out.append(f"Row {row + 1}: {cause}.")
+                names = (fold(table.cell(row, at)) for at in table.columns_named(*MEMBER_NAME))
+                if student or any(by_name[name] & self.roster.keys() for name in names):
+                    read.left_out.append(f"Row {row + 1}: {cause}.")
+                continue
+            if not student:
+                # Their id may be the address in the next column.
+                others = {id_key(table.cell(row, at)) for at in columns}
+                if member in self.roster and id_key(self.roster[member]) not in others:
+                    emptied.add(member)
                 continue
             if id_key(read.ids.setdefault(member, student)) != id_key(student):
                 raise Refusal(
                     f"Row {row + 1} gives {quoted(student)} to a member who has "
                     f"{quoted(read.ids[member])} in an earlier row. Nothing changed."
                 )
+        read.emptied.extend(sorted(emptied - read.ids.keys()))
         return JobResult(reply=Reply(text="Read.", results=read.model_dump()))
 
     def _member(self, table: Table, row: int, by_name: dict[str, set[str]]) -> str:

@@ -1,7 +1,7 @@
 """Who is a teacher, and whom homework is for."""
 
 from alembic import op
-from sqlalchemy import Boolean, Column, Double, Text, false
+from sqlalchemy import Boolean, Column, Double, Integer, Text, false
 
 revision = "3"
 down_revision = "2"
@@ -14,4 +14,13 @@ def upgrade() -> None:
     op.execute(
         "UPDATE homework SET role = (SELECT role FROM channels "
         "WHERE channels.server = homework.server AND channels.channel = homework.channel)"
+    )
+    op.create_table(
+        "lms_scores",
+        Column("server", Text, primary_key=True),
+        Column("learner", Text, primary_key=True),
+        Column("homework", Integer, primary_key=True, autoincrement=False),
+        Column("item", Text, primary_key=True),
+        Column("score", Double, nullable=False),
+        Column("earlier", Double),
     )
