@@ -85,7 +85,7 @@ class Exchange(Listener):
         if any(len(file.data) > self.interaction.filesize_limit for file in reply.files):
             return FILE_TOO_LARGE
         try:
-            await self._deliver(reply, message_parts(reply, owner, self.interaction.guild))
+            await self._deliver(reply, message_parts(reply, owner))
         except discord.HTTPException as error:
             if error.code in (NO_ACCESS, NO_PERMISSION):
                 log.warning("Missing a permission in channel %s.", self.interaction.channel_id)

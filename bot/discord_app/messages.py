@@ -1,24 +1,22 @@
 """A reply as the parts of a Discord message."""
 
 import io
-import re
 from typing import Any
 
 import discord
 
 from bot.discord_app.buttons import view_of
-from bot.service.places import CHANNEL_LINK, lesson_named_by
-from lessons.kit.reply import TEXT_LIMIT, Reply
+from lessons.kit.reply import Reply
 from lessons.kit.text import plain, shorten
 
 CONTENT_LIMIT = 2000
 ANSWER_COLOUR, REFUSAL_COLOUR = 0x0072B2, 0xE69F00
 
 
-def message_parts(reply: Reply, owner: int, guild: discord.Guild | None) -> dict[str, Any]:
+def message_parts(reply: Reply, owner: int) -> dict[str, Any]:
     """Call it anew for each attempt to send: a discord.File can be read only once."""
     colour = ANSWER_COLOUR if reply.ok else REFUSAL_COLOUR
-    embeds = [discord.Embed(description=_linked(reply.text, guild), colour=colour)]
+    embeds = [discord.Embed(description=reply.text, colour=colour)]
     for position, image in enumerate(file for file in reply.files if file.is_image):
         if position:
             embeds.append(discord.Embed(colour=colour))
@@ -44,13 +42,3 @@ def text_only_parts(reply: Reply, owner: int, cause: str) -> dict[str, Any]:
 def as_edit(parts: dict[str, Any]) -> dict[str, Any]:
     """discord.py calls the files of an edit its attachments."""
     return {("attachments" if name == "files" else name): part for name, part in parts.items()}
-
-
-def _linked(text: str, guild: discord.Guild | None) -> str:
-    def link(match: re.Match[str]) -> str:
-        channels = guild.text_channels if guild else []
-        named = (each for each in channels if lesson_named_by(each.name, [match[1]]))
-        return next((channel.mention for channel in named), match[0])
-
-    linked = CHANNEL_LINK.sub(link, text)
-    return linked if len(linked) <= TEXT_LIMIT else text

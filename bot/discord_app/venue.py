@@ -73,7 +73,7 @@ class DiscordVenue:
 
     async def post(self, channel: str, message: Reply) -> str:
         """In a forum it goes to the command's thread, or else starts one."""
-        place, parts = self._channel(channel), message_parts(message, NOBODY, self.guild)
+        place, parts = self._channel(channel), message_parts(message, NOBODY)
         with _explained():
             if isinstance(place, discord.TextChannel):
                 return str((await place.send(**parts)).id)
@@ -88,7 +88,7 @@ class DiscordVenue:
         place = self.client.get_partial_messageable(int(thread or self._channel(channel).id))
 
         async def write() -> None:
-            parts = as_edit(message_parts(message, NOBODY, self.guild))
+            parts = as_edit(message_parts(message, NOBODY))
             await place.get_partial_message(int(number)).edit(**parts)
 
         with _explained():
@@ -104,7 +104,7 @@ class DiscordVenue:
         with _explained():
             try:
                 person = await self.guild.fetch_member(int(member))
-                await person.send(**message_parts(message, NOBODY, self.guild))
+                await person.send(**message_parts(message, NOBODY))
             except discord.NotFound:
                 raise Gone("They have left this server.") from None
             except discord.Forbidden:

@@ -13,6 +13,7 @@ from functools import partial
 from bot.service.classes.homework.posts import remind
 from bot.service.classes.live.posts import refresh
 from bot.service.context import Resources
+from bot.service.links import linking
 from bot.service.privacy.removal import GRACE, erase_removed
 from bot.service.venue import Servers
 from bot.storage.erasure import claim_scrub, scrub, scrub_is_due
@@ -78,10 +79,10 @@ async def _due(resources: Resources, servers: Servers) -> dict[Hashable, Chore]:
     )
     due: dict[Hashable, Chore] = {}
     for server, channel in stale:
-        if venue := servers.venue(server):
+        if venue := linking(resources, server, servers.venue(server)):
             due["count", server, channel] = partial(refresh, resources, venue, server, channel)
     for homework in reminders:
-        if venue := servers.venue(homework.server):
+        if venue := linking(resources, homework.server, servers.venue(homework.server)):
             key = ("reminder", homework.server, homework.number)
             due[key] = partial(remind, resources, venue, homework)
     for server in removed:

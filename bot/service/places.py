@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from bot.service.request import Caller
 from bot.service.work.lab_job import lesson_from
-from bot.storage.classes import rules_of
+from bot.storage.classes import Binding, rules_of
 from bot.storage.database import Database
 from bot.storage.learners import chosen_lesson
 from lessons.catalog import Catalog
@@ -34,6 +34,23 @@ def lesson_named_by(channel_name: str, lessons: Iterable[str]) -> str | None:
     while words and words[0].isdigit():
         del words[0]
     return name if (name := "-".join(words)) in lessons else None
+
+
+def with_named_channels(
+    saved: Mapping[str, Binding], names: Mapping[str, str], catalog: Catalog
+) -> dict[str, Binding]:
+    """A binding for each channel there is: the saved one, or else what its name suggests."""
+    return {
+        channel: saved.get(channel)
+        or Binding(channel=channel, lesson=lesson_named_by(name, catalog.lessons) or "")
+        for channel, name in names.items()
+    }
+
+
+def channels_of(lesson: str, bindings: Mapping[str, Binding], saved: Collection[str]) -> list[str]:
+    """Those that a teacher has bound come first."""
+    found = [channel for channel, each in bindings.items() if each.lesson == lesson]
+    return sorted(found, key=lambda channel: channel not in saved)
 
 
 async def find_place(
@@ -63,7 +80,7 @@ def _with_locks(lesson: Lesson, locked: str) -> Lesson:
 
 
 def channel_link(lesson: str) -> str:
-    """Front ends that can link to a channel look for this form."""
+    """links.py turns this form into a link to the lesson's channel."""
     return f"**#{lesson}**"
 
 

@@ -11,11 +11,11 @@ from limits.strategies import MovingWindowRateLimiter
 
 from bot.service.attachments import attach, fetched, unfetched
 from bot.service.button_lines import pack_buttons, unpack_line
-from bot.service.classes.teaching import with_channel_links
 from bot.service.classes.watching import watch_only
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.lab_path import run_lab_command
+from bot.service.links import linked, linking
 from bot.service.ordering import Ordering, Ticket
 from bot.service.places import find_place, pointer
 from bot.service.presses import not_yours, signed
@@ -71,7 +71,7 @@ class Service:
                 )
         lesson = context.place.lesson.name if context and context.place.lesson else None
         try:
-            reply = await with_channel_links(self.resources, request, reply)
+            reply = await linked(self.resources, request.caller.server, request.venue, reply)
             return await pack_buttons(self.resources, request.caller, reply, lesson)
         except Unavailable as error:
             log.warning("A reply goes without its buttons: %s", error)
@@ -114,7 +114,9 @@ class Service:
         place = await find_place(resources.database, resources.catalog, request.caller, lesson)
         context = Context(
             resources=resources,
-            request=request,
+            request=replace(
+                request, venue=linking(resources, request.caller.server, request.venue)
+            ),
             command=name,
             place=replace(place, public=False) if request.from_private else place,
             arrived=arrived,

@@ -10,6 +10,10 @@ from typing import Protocol
 from lessons.kit.reply import Reply
 
 
+def is_discord_id(text: str) -> bool:
+    return text.isascii() and text.isdigit() and 15 <= len(text) <= 20
+
+
 class NotDone(Exception):
     """The server didn't do what was asked. The message gives a teacher the cause."""
 

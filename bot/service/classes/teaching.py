@@ -1,17 +1,16 @@
 """Which lessons a server has, and which of its channels teaches each."""
 
-import re
 from dataclasses import dataclass
 
-from bot.service.classes.wording import is_discord_id, mention
+from bot.service.classes.wording import mention
 from bot.service.context import Context, Resources
-from bot.service.places import CHANNEL_LINK, lesson_named_by
+from bot.service.places import channels_of, with_named_channels
 from bot.service.request import Request
 from bot.service.work.lab_job import lesson_from
 from bot.storage.classes import Binding, OwnLesson, load_bindings, load_own_lessons
 from lessons.catalog import Catalog
 from lessons.kit.lesson import Lesson
-from lessons.kit.reply import TEXT_LIMIT, Refusal, Reply
+from lessons.kit.reply import Refusal
 from lessons.kit.text import listed
 from lessons.kit.values import BadValue, Choice
 
@@ -37,9 +36,7 @@ class Teaching:
         )
 
     def channels_of(self, lesson: str) -> list[str]:
-        """Those that a teacher has bound come first."""
-        found = [channel for channel, each in self.bindings.items() if each.lesson == lesson]
-        return sorted(found, key=lambda channel: channel not in self.bound)
+        return channels_of(lesson, self.bindings, self.bound)
 
     def binding_of(self, channel: str) -> Binding:
         if channel not in self.bindings:
@@ -53,11 +50,7 @@ async def load_teaching(resources: Resources, request: Request) -> Teaching:
         lambda tx: (load_bindings(tx, server), load_own_lessons(tx, server))
     )
     channels = request.venue.channels() if request.venue else {}
-    bindings = {
-        channel: saved.get(channel)
-        or Binding(channel=channel, lesson=lesson_named_by(name, catalog.lessons) or "")
-        for channel, name in channels.items()
-    }
+    bindings = with_named_channels(saved, channels, catalog)
     return Teaching(catalog, own, bindings, set(saved))
 
 
@@ -67,20 +60,6 @@ async def teaching_here(context: Context) -> Teaching:
 
 async def lesson_names(context: Context) -> list[str]:
     return (await teaching_here(context)).names
-
-
-async def with_channel_links(resources: Resources, request: Request, reply: Reply) -> Reply:
-    """Points each **#lesson** at the channel that teaches it, whatever that is called by now."""
-    if request.venue is None or not CHANNEL_LINK.search(reply.text):
-        return reply
-    teaching = await load_teaching(resources, request)
-
-    def link(match: re.Match[str]) -> str:
-        found = filter(is_discord_id, teaching.channels_of(match[1]))
-        return next((mention("channel", channel) for channel in found), match[0])
-
-    linked = CHANNEL_LINK.sub(link, reply.text)
-    return reply.changed(text=linked) if len(linked) <= TEXT_LIMIT else reply
 
 
 def lacking(context: Context, channel: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from bot.service.venue import is_discord_id
 from lessons.kit.text import listed, plain
 
 MARKS = {"member": "@", "role": "@&", "channel": "#"}
@@ -11,10 +12,6 @@ MARKS = {"member": "@", "role": "@&", "channel": "#"}
 def moment(seconds: float) -> str:
     """Each reader sees it in their own time zone."""
     return f"<t:{int(seconds)}:f> (<t:{int(seconds)}:R>)"
-
-
-def is_discord_id(text: str) -> bool:
-    return text.isascii() and text.isdigit() and 15 <= len(text) <= 20
 
 
 def mention(kind: Literal["member", "role", "channel"], which: str) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bot.service.classes.jobs.sheet_reading import ROUNDED, Table, id_key, read_table
 from bot.service.classes.jobs.spreadsheets import Cell, as_workbook, defused
-from bot.service.classes.wording import is_discord_id
+from bot.service.venue import is_discord_id
 from bot.service.work.result import JobResult, Report
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Refusal, Reply

@@ -1,0 +1,48 @@
+"""Points each **#lesson** in a reply or a post at the channel that teaches it."""
+
+import re
+from functools import partial
+from typing import Any, cast
+
+from bot.service.context import Resources
+from bot.service.places import CHANNEL_LINK, channels_of, with_named_channels
+from bot.service.venue import Venue, is_discord_id
+from bot.storage.classes import load_bindings
+from lessons.kit.reply import TEXT_LIMIT, Reply
+
+
+async def linked(resources: Resources, server: str, venue: Venue | None, message: Reply) -> Reply:
+    """Discord shows the channel's present name. Elsewhere the lesson's name stays."""
+    if venue is None or not CHANNEL_LINK.search(message.text):
+        return message
+    saved = await resources.database.read(lambda tx: load_bindings(tx, server))
+    bindings = with_named_channels(saved, venue.channels(), resources.catalog)
+
+    def link(match: re.Match[str]) -> str:
+        found = filter(is_discord_id, channels_of(match[1], bindings, saved))
+        return next((f"<#{channel}>" for channel in found), match[0])
+
+    text = CHANNEL_LINK.sub(link, message.text)
+    return message.changed(text=text) if len(text) <= TEXT_LIMIT else message
+
+
+def linking(resources: Resources, server: str, venue: Venue | None) -> Venue | None:
+    """The same server, with links put into whatever is posted there."""
+    return venue and cast(Venue, _Linking(resources, server, venue))
+
+
+class _Linking:
+    def __init__(self, resources: Resources, server: str, venue: Venue) -> None:
+        self._venue, self._linked = venue, partial(linked, resources, server, venue)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._venue, name)
+
+    async def post(self, channel: str, message: Reply) -> str:
+        return await self._venue.post(channel, await self._linked(message))
+
+    async def edit(self, channel: str, post: str, message: Reply) -> None:
+        await self._venue.edit(channel, post, await self._linked(message))
+
+    async def tell(self, member: str, channel: str, message: Reply) -> None:
+        await self._venue.tell(member, channel, await self._linked(message))
