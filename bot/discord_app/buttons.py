@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, Self
 
 import discord
@@ -37,3 +38,10 @@ def view_of(buttons: Sequence[Button], owner: int) -> discord.ui.View:
     # discord.py keeps every live view that it sends. Presses are routed by their id alone.
     view.stop()
     return view
+
+
+def age_of_button(interaction: discord.Interaction) -> timedelta | None:
+    """By Discord's clock at both ends, so it holds where the host's is wrong."""
+    if (message := interaction.message) is None:
+        return None
+    return interaction.created_at - (message.edited_at or message.created_at)

@@ -10,7 +10,7 @@ from discord import app_commands
 from discord.ext import tasks
 
 from bot.discord_app.background import Background
-from bot.discord_app.buttons import NOBODY, LineButton
+from bot.discord_app.buttons import NOBODY, LineButton, age_of_button
 from bot.discord_app.callers import caller_of, is_served, learn_channel_names
 from bot.discord_app.exchange import UNDELIVERED, Exchange
 from bot.discord_app.invite import invitation
@@ -138,6 +138,7 @@ class Chalknet(discord.Client):
                 venue=venue_of(interaction),
                 from_private=bool(interaction.message and interaction.message.flags.ephemeral),
                 from_others=owner not in (NOBODY, interaction.user.id),
+                button_age=age_of_button(interaction),
             )
             if not is_served(interaction):
                 reply = NOT_HERE

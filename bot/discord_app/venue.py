@@ -1,7 +1,7 @@
 """A Discord server, as the service acts on it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -84,21 +84,26 @@ class DiscordVenue:
         return f"{made.thread.id}/{made.message.id}"
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
+        await self._change(
+            channel, post, lambda it: it.edit(**as_edit(message_parts(message, NOBODY)))
+        )
+
+    async def delete(self, channel: str, post: str) -> None:
+        await self._change(channel, post, lambda it: it.delete())
+
+    async def _change(
+        self, channel: str, post: str, change: Callable[[discord.PartialMessage], Awaitable[object]]
+    ) -> None:
         thread, _, number = post.rpartition("/")
         place = self.client.get_partial_messageable(int(thread or self._channel(channel).id))
-
-        async def write() -> None:
-            parts = as_edit(message_parts(message, NOBODY))
-            await place.get_partial_message(int(number)).edit(**parts)
-
         with _explained():
             try:
-                await write()
+                await change(place.get_partial_message(int(number)))
             except discord.HTTPException as error:
                 if error.code != THREAD_ARCHIVED:
                     raise
                 await self.client.http.edit_channel(place.id, archived=False)
-                await write()
+                await change(place.get_partial_message(int(number)))
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         with _explained():

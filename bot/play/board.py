@@ -2,11 +2,11 @@
 
 import re
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lessons.kit.reply import TEXT_LIMIT, Button, Reply
+from lessons.kit.reply import TEXT_LIMIT, Reply
 from lessons.kit.text import plain, shorten
 
 SERVER = "play"
@@ -16,12 +16,16 @@ MOMENT = re.compile(r"<t:(\d+):f>(?: \(<t:\d+:R>\))?")
 class Post(NamedTuple):
     channel: str
     message: Reply
+    at: datetime
 
 
 class Board:
     """A Venue, and the Servers that has only it. A channel's or a role's id is its name."""
 
-    def __init__(self, channels: Iterable[str]) -> None:
+    def __init__(
+        self, channels: Iterable[str], clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    ) -> None:
+        self._clock = clock
         self._channels = {name: name for name in channels}
         self._posts: dict[str, Post] = {}
         self._unseen: dict[str, Post] = {}
@@ -54,7 +58,12 @@ class Board:
             seen = self._posts[post].message.text.split("\n")
             changed = [line for line in message.text.split("\n") if line not in seen]
             news = message.changed(text="\n".join(["*(edited)*", *changed]), buttons=())
-        self._posts[post], self._unseen[post] = Post(channel, message), Post(channel, news)
+        self._posts[post] = Post(channel, message, self._clock())
+        self._unseen[post] = self._posts[post]._replace(message=news)
+
+    async def delete(self, channel: str, post: str) -> None:
+        self._posts.pop(post, None)
+        self._unseen.pop(post, None)
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         self._told.setdefault(member, []).append(message.text)
@@ -72,15 +81,14 @@ class Board:
     async def offer_topic(self, channel: str, topic: str) -> None:
         """A terminal has nowhere to show one."""
 
-    def buttons_in(self, channel: str) -> tuple[Button, ...]:
-        """The newest post's come first."""
-        here = (post.message for post in reversed(self._posts.values()) if post.channel == channel)
-        return tuple(button for message in here for button in message.buttons)
+    def posts_in(self, channel: str) -> list[Post]:
+        """The newest comes last."""
+        return [post for post in self._posts.values() if post.channel == channel]
 
     def shown_with(self, reply: Reply, channel: str, member: str) -> Reply:
         """The reply, then this channel's new posts in full, and a line for each of the others."""
         texts, files, buttons = [reply.text], list(reply.files), list(reply.buttons)
-        for where, message in self._unseen.values():
+        for where, message, _ in self._unseen.values():
             text = message.text if where == channel else message.text.split("\n")[0].lstrip("# ")
             texts.append(f"📣 **Posted in #{plain(where)}:**\n{text}")
             if where == channel:

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +40,7 @@ class LocalFiles(Listener):
 class Seen(NamedTuple):
     channel: str
     buttons: tuple[Button, ...]
+    at: datetime
     private: bool = False
 
 
@@ -45,7 +48,7 @@ class Session:
     def __init__(self, service: Service) -> None:
         self.service = service
         self.channel, self.user = "dropout", "learner"
-        self.board = Board(service.resources.catalog.lessons)
+        self.board = Board(service.resources.catalog.lessons, service.resources.clock)
         self._roles: dict[str, set[str]] = defaultdict(set)
         # A refusal or a shared copy is a message of its own, so the one before is still there.
         self._on_screen: dict[str, list[Seen]] = {}
@@ -73,18 +76,19 @@ class Session:
         return None
 
     async def _press(self, label: str) -> Reply:
-        posted = Seen(self.channel, self.board.buttons_in(self.channel))
-        on_screen = [posted, *self._on_screen.get(self.user, [])]
+        posts = self.board.posts_in(self.channel)
+        posted = [Seen(each.channel, each.message.buttons, each.at) for each in posts]
+        on_screen = [*posted, *self._on_screen.get(self.user, [])]
         for seen in reversed(on_screen):
             for button in seen.buttons:
                 if button.label.casefold() == label.casefold():
-                    return await self._send(seen.channel, button.line, Listener(), seen.private)
+                    return await self._send(seen.channel, button.line, Listener(), seen)
         labels = [quoted(button.label) for seen in on_screen for button in seen.buttons]
         there = f"It has {listed(list(dict.fromkeys(labels))[:25])}." if labels else "It has none."
         return Refusal(f"Your last reply has no button {quoted(label)}. {there}").reply()
 
     async def _send(
-        self, channel: str, line: str, listener: Listener, from_private: bool = False
+        self, channel: str, line: str, listener: Listener, pressed: Seen | None = None
     ) -> Reply:
         caller = Caller(
             server=SERVER,
@@ -96,10 +100,18 @@ class Session:
             roles=frozenset(self._roles[self.user]),
         )
         self.board.visit(channel)
-        request = Request(caller, line, listener, venue=self.board, from_private=from_private)
+        clock = self.service.resources.clock
+        request = Request(caller, line, listener, venue=self.board)
+        if pressed:
+            request = replace(
+                request, from_private=pressed.private, button_age=clock() - pressed.at
+            )
         reply = await self.service.handle(request)
         earlier = self._on_screen.get(self.user, [])[:1] if reply.separate else []
-        self._on_screen[self.user] = [*earlier, Seen(channel, reply.buttons, reply.private)]
+        self._on_screen[self.user] = [
+            *earlier,
+            Seen(channel, reply.buttons, clock(), reply.private),
+        ]
         # Nothing runs between a script's lines, so this is when counts and reminders catch up.
         await do_chores(self.service.resources, self.board)
         return self.board.shown_with(reply, channel, self.user)

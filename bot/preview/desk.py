@@ -1,7 +1,9 @@
 """Hands what the page sends to the service. Replies arrive later, through the history."""
 
 import asyncio
+import time
 from contextlib import suppress
+from datetime import timedelta
 
 from bot.preview.exchange import Pressed, Typed
 from bot.preview.history import Message
@@ -69,6 +71,7 @@ class Desk:
                 venue=self.room,
                 from_private=message.is_private,
                 from_others=message.owner not in (None, caller.user),
+                button_age=timedelta(seconds=time.time() - message.sent),
             )
             self._begin(request, exchange, 0)
 

@@ -85,6 +85,9 @@ class Room:
             raise Gone("That isn't one of this server's channels.")
         self.history.show(Message(id=post, channel=channel, reply=message))
 
+    async def delete(self, channel: str, post: str) -> None:
+        self.history.remove(post)
+
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         self.history.show(Message(channel=channel, reply=message, asker=member))
 

@@ -1,6 +1,8 @@
-"""In a public channel, a reply says whose it is, and its buttons act only for them."""
+"""A button acts only for the person and the class that it was made for."""
 
+from bot.service.context import Context
 from bot.service.request import Caller
+from bot.storage.erasure import erased_at
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import plain, shorten
 
@@ -20,3 +22,17 @@ def not_yours(line: str) -> Refusal:
         Button(label="Go to my step", line="/start", primary=True),
         Button.typing(line),
     )
+
+
+async def check_same_class(context: Context) -> None:
+    """Refuses a button from before `/class end`, whose numbers now mean the next class's work."""
+    age, caller = context.request.button_age, context.caller
+    if age is None or caller.is_direct or context.command == "start":
+        return
+    ended = await context.read(lambda tx: erased_at(tx, caller.server, None))
+    if ended and (context.arrived - age).timestamp() < ended:
+        raise Refusal(
+            "That button is from a class that has ended, so it does nothing now.",
+            Button(label="Start the lesson", line="/start", primary=True),
+            Button(label="See my homework", line="/homework list"),
+        )

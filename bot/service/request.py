@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import NamedTuple, TypeAlias
 
 from bot.service.venue import Venue
@@ -81,3 +82,4 @@ class Request:
     venue: Venue | None = None  # the caller's server; a direct message has none
     from_private: bool = False  # a press on a message that only the caller sees
     from_others: bool = False  # a press on a reply to someone else, not on a post or a shared copy
+    button_age: timedelta | None = None  # for a press: since its message was posted or edited

@@ -18,7 +18,7 @@ from bot.service.lab_path import run_lab_command
 from bot.service.links import linked, linking
 from bot.service.ordering import Ordering, Ticket
 from bot.service.places import find_place, pointer
-from bot.service.presses import not_yours, signed
+from bot.service.presses import check_same_class, not_yours, signed
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.service.suggestions import suggest
 from bot.storage.errors import Unavailable
@@ -54,6 +54,7 @@ class Service:
         try:
             self._count(request.caller)
             context, line = await self._locate(request, ticket)
+            await check_same_class(context)
             if request.from_others:
                 raise not_yours(line)
             reply = signed(await self._dispatch(context, line), request.caller)

@@ -36,6 +36,8 @@ class Venue(Protocol):
 
     async def edit(self, channel: str, post: str, message: Reply) -> None: ...
 
+    async def delete(self, channel: str, post: str) -> None: ...
+
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         """Only that member sees it: as a direct message or, failing those, in the channel."""
 

@@ -42,3 +42,13 @@ async def update_welcome(context: Context, lesson: Lesson | None, binding: Bindi
         with suppress(NotDone):
             message = welcome_message(lesson, binding)
             await context.venue.edit(binding.channel, binding.welcome, message)
+
+
+async def take_down_welcome(context: Context, binding: Binding) -> bool:
+    """Returns whether the channel is now without one."""
+    try:
+        if binding.welcome:
+            await context.venue.delete(binding.channel, binding.welcome)
+    except NotDone as error:
+        return isinstance(error, Gone)
+    return True

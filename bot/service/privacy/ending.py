@@ -1,10 +1,13 @@
 """/class end."""
 
+from bot.service.classes.homework.protection import changing_class
 from bot.service.classes.overview import gradebook_of
+from bot.service.classes.welcome import take_down_welcome
+from bot.service.classes.wording import mention, some_of
 from bot.service.context import Context, teacher_command
 from bot.service.privacy.erasing import Confirmation, check_confirmation, confirming, scrub_files
 from bot.service.privacy.export import zipped
-from bot.storage.classes import load_own_lessons
+from bot.storage.classes import Binding, load_bindings, load_own_lessons
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
 from lessons.kit.declaration import Options
@@ -27,7 +30,8 @@ async def end(context: Context, options: Options) -> Reply:
         text="**Save these files first.** They are the class's final export.\n\nThe button erases "
         "all that I keep for this server: everyone's experiments, progress and scores, the roster, "
         "your own lessons and each channel's settings. That can't be undone. The channels stay, "
-        "and their lessons are then open to everyone.",
+        "and their lessons are then open to everyone. I take down my welcome messages, and "
+        "`/class setup` posts new ones.",
         buttons=(confirming(context, "Erase the class", "class-erase"),),
     )
 
@@ -37,12 +41,20 @@ async def confirm(context: Context, options: Confirmation) -> Reply:
     await context.read(lambda tx: check_confirmation(tx, context, options, None))
     export = await _final_export(context)  # again, since learners may have worked meanwhile
 
-    def work(transaction: Transaction) -> None:
+    def work(transaction: Transaction) -> list[Binding]:
         check_confirmation(transaction, context, options, None)
+        bindings = load_bindings(transaction, context.caller.server)
         erase(transaction, context.caller.server, None, context.now)
+        return list(bindings.values())
 
-    await context.save(work)
+    async with changing_class(context):  # so that no set-up is half way through
+        bindings = await context.save(work)
+        # Their ids are forgotten now, so the next set-up could only post a second one.
+        left = [each.channel for each in bindings if not await take_down_welcome(context, each)]
     later = await scrub_files(context.resources.database)
+    if left:
+        where = some_of([mention("channel", each) for each in left], 10)
+        later += f" ⚠️ I couldn't take down my welcome message in {where}, so please delete it."
     return export.changed(
         text=f"**The class is erased.**{later} Here is its export, as it stood at the end. Save it "
         "now: this message vanishes when Discord reloads.",
