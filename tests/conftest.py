@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.lab import DownloadFailed, Host
 from tests.support.classroom import Classroom, inline_service
+from tests.support.reference import SETTING
 from tests.support.servers import Postgres
 
 settings.register_profile(
@@ -40,7 +41,7 @@ def pytest_make_collect_report(collector):
 
 def _without_skips(config, report):
     """The reference files aren't the project's to hand out, so their tests may always skip."""
-    if report.skipped and config.getoption("no_skips") and "../shared" not in str(report.longrepr):
+    if report.skipped and config.getoption("no_skips") and SETTING not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", str(report.longrepr)
     return report
 
