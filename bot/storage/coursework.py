@@ -75,3 +75,5 @@ class Records(Message):
     entries: list[Entry]
     submissions: list[Submission]
     live_questions_joined: dict[str, int]
+    ungraded: set[str] = set()  # teachers, unless they are also being taught
+    started_again: dict[str, float] = {}  # when each, who has since come back, deleted their data

@@ -40,12 +40,15 @@ def secret_of(transaction: Transaction, which: Homework) -> str:
 
 
 def due_for_reminder(transaction: Transaction, now: datetime) -> list[Homework]:
-    return fetch(transaction, Homework, homework, homework.c.remind_at <= now.timestamp())
+    """That of withdrawn homework waits, in case it is brought back."""
+    waiting = homework.c.remind_at <= now.timestamp(), ~homework.c.withdrawn
+    return fetch(transaction, Homework, homework, *waiting)
 
 
-def claim_reminder(transaction: Transaction, which: Homework) -> bool:
-    claim = _changing(which).where(homework.c.remind_at == which.remind_at)
-    return transaction.execute(claim.values(remind_at=None)).rowcount == 1
+def move_reminder(transaction: Transaction, which: Homework, to: float | None) -> bool:
+    """Does nothing if it was moved, or the homework withdrawn, since `which` was read."""
+    as_read = homework.c.remind_at == which.remind_at, ~homework.c.withdrawn
+    return transaction.execute(_changing(which).where(*as_read).values(remind_at=to)).rowcount == 1
 
 
 def load_entries(

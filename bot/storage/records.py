@@ -5,23 +5,42 @@ from sqlalchemy import func, select
 from bot.storage.classes import load_names, load_roster
 from bot.storage.coursework import Records, SavedProgress
 from bot.storage.database import Transaction
+from bot.storage.erasure import erased_from_class
 from bot.storage.homework import load_entries, load_homework, load_submissions
 from bot.storage.rows import fetch, matching
-from bot.storage.tables import live_entries, progress
+from bot.storage.tables import homework_entries, learners, live_entries, progress, roster
 
 
-def load_records(transaction: Transaction, server: str, learner: str | None = None) -> Records:
-    """For one learner, it leaves out the names, the roster and the live classes."""
+def load_records(
+    transaction: Transaction, server: str, learner: str | None = None, teacher: str | None = None
+) -> Records:
+    """For one learner, it has only their work. `teacher` is a member known to be one just now."""
+    names = {} if learner else load_names(transaction, server)
     whose = matching(progress, server=server, learner=learner)
     return Records(
-        names={} if learner else load_names(transaction, server),
+        names=names,
         roster={} if learner else load_roster(transaction, server),
         progress=fetch(transaction, SavedProgress, progress, *whose),
         homework=load_homework(transaction, server),
         entries=load_entries(transaction, server, learner=learner),
         submissions=load_submissions(transaction, server, learner=learner),
         live_questions_joined={} if learner else _joined(transaction, server),
+        ungraded=set() if learner else load_ungraded(transaction, server, teacher),
+        started_again={} if learner else erased_from_class(transaction, server, names),
     )
+
+
+def load_ungraded(transaction: Transaction, server: str, teacher: str | None = None) -> set[str]:
+    """The teachers, but for any who is on the roster or was given a score or an extension."""
+    entries = homework_entries.c
+    granted = entries.override.is_not(None) | entries.extended_to.is_not(None)
+    query = select(learners.c.learner).where(
+        learners.c.server == server,
+        learners.c.is_teacher | (learners.c.learner == teacher),
+        learners.c.learner.not_in(select(roster.c.learner).where(roster.c.server == server)),
+        learners.c.learner.not_in(select(entries.learner).where(entries.server == server, granted)),
+    )
+    return set(transaction.scalars(query))
 
 
 def _joined(transaction: Transaction, server: str) -> dict[str, int]:

@@ -15,6 +15,7 @@ from bot.service.classes.homework import (
     doing,
     leaderboard,
     marking,
+    moving,
     opening,
     submitting,
 )
@@ -38,5 +39,6 @@ COMMANDS = (
     submitting.submit,
     leaderboard.leaderboard,
     *assigning.COMMANDS,
+    *moving.COMMANDS,
     *marking.COMMANDS,
 )

@@ -18,7 +18,8 @@ SECONDS_A_ROW = 0.0003
 
 async def records_of(context: Context) -> Records:
     await context.defer()
-    return await context.read(lambda tx: load_records(tx, context.caller.server))
+    caller = context.caller
+    return await context.read(lambda tx: load_records(tx, caller.server, teacher=caller.user))
 
 
 def seconds_for(records: Records) -> float:

@@ -65,7 +65,8 @@ async def delete(context: Context, options: Options) -> Reply:
     text = (
         f"**Delete everything about you {_scope(context.caller)}?** That is your experiments, "
         "progress, votes, homework and scores. Teachers lose those scores too, and it can't be "
-        "undone."
+        "undone. If you come back to the same class, its teachers will see that you deleted your "
+        "data, and when, and started again."
     )
     if not context.caller.is_direct:
         text += "\nTo delete it in every server at once, send me this command in a direct message."
@@ -86,8 +87,9 @@ async def confirm(context: Context, options: Confirmation) -> Reply:
     await context.save(work)
     later = await scrub_files(context.resources.database)
     return Reply(
-        text=f"**Deleted.** I keep nothing about you {_scope(caller)}.{later} What you shared in "
-        "a channel is a message there, which a moderator can remove.",
+        text=f"**Deleted.** I keep nothing about you {_scope(caller)}, but for a nameless note "
+        f"of this deletion.{later} What you shared in a channel is a message there, which a "
+        "moderator can remove.",
         results={"deleted": True},
     )
 

@@ -154,3 +154,8 @@ async def test_a_hand_in_says_which_run_counts_for_which_part(ann):
     assert "Run 1" in taken.text and "haven't kept your explanation" in taken.text
     both = await ann.do("@Bo", *LOAD, *OVERFIT, "/tune l2:0.01", "/train 40", SUBMIT)
     assert "Run 1 overfits" in both.text and "Part 2: run 2" in both.text
+
+
+async def test_a_teacher_is_not_ranked(ann):
+    await ann.do("@teacher", *LOAD, *OVERFIT, SUBMIT, SUBMIT, "/homework leaderboard 1 yes")
+    assert (await ann.do("@Ann", "/homework leaderboard 1")).results["listed"] == 0

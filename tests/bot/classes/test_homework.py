@@ -1,5 +1,6 @@
 import asyncio
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -108,6 +109,34 @@ async def test_one_reminder_also_with_several_processes_and_a_failure(room, cloc
         await asyncio.gather(*(do_chores(room.service.resources, room.board) for _ in range(3)))
         counts.append(len(posted))
     assert counts == [0, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(("due", "minutes"), [("friday", 85 * 60), ('"in 20 minutes"', 11)])
+async def test_a_reminder_outlasts_a_death_while_posting(room, clock, monkeypatch, due, minutes):
+    await room.do(f"/homework assign quiz {due}")
+    post = AsyncMock(side_effect=[asyncio.CancelledError, "post"])
+    monkeypatch.setattr(room.board, "post", post)
+    for later in (0, 6, 7, 20, 60):
+        clock.set(MONDAY + timedelta(minutes=minutes + later))
+        await asyncio.gather(do_chores(room.service.resources, room.board), return_exceptions=True)
+    assert post.call_count == 2
+
+
+async def test_a_reminder_waits_while_its_homework_is_withdrawn(room, clock):
+    await room.do("/homework assign quiz friday", "/homework withdraw 1")
+    clock.set(MONDAY + timedelta(days=4))
+    replies = [await room.do(line) for line in ("/homework list", "/homework withdraw 1 undo:yes")]
+    assert ["⏰" in reply.text for reply in replies] == [False, True]
+
+
+async def test_begin_changes_only_the_seed(tiny, saved):
+    table = "x,y,label\n" + "".join(f"{i % 7},{i % 5},{'ab'[i % 2]}\n" for i in range(60))
+    await tiny.do("/homework assign lesson friday", "@Ann", f"/upload {saved(table)} label")
+    before = (await tiny.do("/lr 0.2", "/train 1")).results
+    begun = await tiny.do("/homework open 1", "[Begin]")
+    after = (await tiny.do("/train 1")).results
+    assert (after["dataset"], after["lr"], after["run"]) == ("upload", 0.2, 2)
+    assert after["seed"] != before["seed"] and str(after["seed"]) in begun.text
 
 
 async def test_no_reminder_comes_after_the_deadline(room, clock):

@@ -12,7 +12,14 @@ from bot.storage.learners import changing_progress, note_visit
 from bot.storage.tables import Seat
 from lessons.catalog import built_in
 from lessons.kit.progress import DoneStep
-from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, csv_rows, file_named
+from tests.bot.classes.helpers import (
+    MONDAY,
+    SMALL_LESSON,
+    answer_with,
+    csv_rows,
+    file_named,
+    gradebook,
+)
 
 FORMULAS = ["=1+1", "+1", "-2", "@SUM(A1)", "x;=1+1", "＝1", '=HYPERLINK("http://x")\x07']
 
@@ -120,3 +127,52 @@ async def test_a_mistake_from_before_its_question_was_edited_is_still_shown(room
     await answer_with(room, "3 weights")
     reply = await room.do("@teacher", f"/class upload {saved(SMALL_LESSON)}", "/class progress")
     assert "missed by 1 of 1" in reply.text
+
+
+async def test_a_teacher_who_tries_the_lesson_is_no_learner(room, saved):
+    await room.do(f"/class upload {saved(SMALL_LESSON)}", "/homework assign quiz friday", "/start")
+    await answer_with(room, "Weights")
+    await room.do("@Ann", "/start")
+    await answer_with(room, "Weights")
+    assert list(await gradebook(room)) == ["Ann"]
+    progress = await room.do("/class progress")
+    assert (progress.results["learners"], progress.results["in_lesson"]) == (1, 1)
+    assert "missed by 1 of 1" in progress.text
+    assert (await room.do("/homework review 1")).results["learners"] == 1
+
+
+@pytest.mark.parametrize(
+    "line", ["/class student Bo S-1", "/homework score 1 Bo 4", "/homework extend 1 sunday Bo"]
+)
+async def test_a_promoted_learner_loses_nothing_and_can_still_be_graded(room, saved, line):
+    await room.do("/class setup", f"/class upload {saved(SMALL_LESSON)}")
+    await room.do("/homework assign lesson friday", "@Bo", "/start", "/dropout 0.5")
+    before = (await gradebook(room))["Bo"]
+    book = await room.do("@Bo", "+@Chalknet Teacher", "/class gradebook")
+    assert book.results["rows"] == 0 and "Bo" in book.text
+    _, row = openpyxl.load_workbook(io.BytesIO(file_named(book, "gradebook.xlsx")))[
+        "Teachers"
+    ].values
+    assert (row[0], row[3]) == ("Bo", 5)
+    assert "**5**" in (await room.do("/start", "@teacher", "/homework review 1 Bo")).text
+    await room.do(line)
+    assert (await gradebook(room))["Bo"]["tiny: steps done"] == before["tiny: steps done"]
+
+
+async def test_a_teacher_sees_who_started_again_after_deleting_their_data(room):
+    await room.do("/homework assign quiz friday", "/homework score 1 Ann 0", "@Bo", "/start")
+    for name in ("Cy", "Ann"):
+        assert "started again" in (await room.do(f"@{name}", "/start", "/mydata delete")).text
+        await room.do("[Delete]")
+    await room.do("/start", "@teacher", "/class student Cy S-3")
+    noted = {name: row["Started again"] for name, row in (await gradebook(room)).items()}
+    assert noted == {
+        "(not seen yet)": "",
+        "Ann": "deleted their data on 2030-03-04 (UTC)",
+        "Bo": "",
+    }
+    review = (await room.do("/homework review 1")).text
+    assert [line[:5] for line in review.split("\n") if "started again" in line] == ["- Ann"]
+
+    await room.do("/class end", "[Erase the class]", "@Ann", "/start")
+    assert not (await gradebook(room))["Ann"].get("Started again")

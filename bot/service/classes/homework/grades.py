@@ -120,13 +120,28 @@ class Grades:
 
     @cached_property
     def started(self) -> set[str]:
-        return {learner for (learner, _), progress in self.progress.items() if progress.started}
+        """The learners who have used /start."""
+        return self._started - self.records.ungraded
 
     @cached_property
     def learners(self) -> list[str]:
+        return [each for each in self._members if each not in self.records.ungraded]
+
+    @cached_property
+    def teachers(self) -> list[str]:
+        """Those who have work of their own here, which isn't graded."""
+        return [each for each in self._members if each in self.records.ungraded]
+
+    @cached_property
+    def _started(self) -> set[str]:
+        return {learner for (learner, _), progress in self.progress.items() if progress.started}
+
+    @cached_property
+    def _members(self) -> list[str]:
         """By name: all who have used /start, are on the roster, or have taken part in the class."""
         records = self.records
-        known = {*self.started, *records.roster, *records.live_questions_joined}
+        known = {*self._started, *records.roster, *records.live_questions_joined}
+        known |= records.started_again.keys()
         known |= {each.learner for each in records.entries if not each.is_blank}
         known |= {
             learner

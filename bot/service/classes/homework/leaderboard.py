@@ -7,6 +7,7 @@ from bot.service.context import Context, service_command
 from bot.storage.classes import load_names
 from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, load_entries, load_submissions
+from bot.storage.records import load_ungraded
 from lessons.kit.declaration import option
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import percent, plain
@@ -32,9 +33,10 @@ async def leaderboard(context: Context, options: BoardOptions) -> Reply:
         entries = load_entries(transaction, server, homework.number)
         joined = {each.learner for each in entries if each.on_leaderboard}
         handed_in = load_submissions(transaction, server, homework.number)
+        ranked = joined - load_ungraded(transaction, server)
         best: dict[str, float] = {}
         for each in sorted(handed_in, key=lambda each: (-each.gain, each.at)):
-            if each.learner in joined:
+            if each.learner in ranked:
                 best.setdefault(each.learner, each.gain)
         names = load_names(transaction, server)
         lines = [
@@ -45,7 +47,7 @@ async def leaderboard(context: Context, options: BoardOptions) -> Reply:
         label, join = ("Leave", "no") if user in joined else ("Join", "yes")
         return Reply(
             text=f"## {heading(homework)}\n100% is as good as the standard fix on your own points. "
-            "Joining shows the class your name and your best result.\n\n"
+            "Joining shows the class your name and your best result. Teachers aren't ranked.\n\n"
             + ("\n".join(lines) or "Nobody who has joined has a result yet."),
             results={"listed": len(best), "joined": user in joined},
             buttons=(Button(label=label, line=f"/homework leaderboard {homework.number} {join}"),),

@@ -8,20 +8,25 @@ from bot.service.classes.wording import as_points, moment
 from bot.service.context import Resources
 from bot.service.venue import Gone, NotDone, Venue
 from bot.storage.coursework import Homework
-from bot.storage.homework import change_homework, claim_reminder
+from bot.storage.homework import move_reminder
 from lessons.kit.reply import Button, Reply
 from lessons.kit.text import counted, percent
 
 log = logging.getLogger(__name__)
 
 NOTICE = timedelta(hours=24)
-RETRY = timedelta(minutes=15)
+RETRY, SOONEST_RETRY = timedelta(minutes=15), timedelta(minutes=1)
 
 
 def reminder_time(now: datetime, due: datetime) -> float:
     """A day before, or half way there if that is later."""
     start, end = now.timestamp(), due.timestamp()
     return max(end - NOTICE.total_seconds(), (start + end) / 2)
+
+
+def retry_time(now: float, due: float) -> float:
+    """Sooner where the deadline is near, so that a second try still comes before it."""
+    return now + max(SOONEST_RETRY.total_seconds(), min(RETRY.total_seconds(), (due - now) / 2))
 
 
 def task_of(homework: Homework) -> str:
@@ -49,9 +54,13 @@ def announcement(homework: Homework) -> Reply:
 
 
 async def remind(resources: Resources, venue: Venue, homework: Homework) -> None:
-    database, now = resources.database, resources.clock()
-    claimed = await database.write(lambda tx: claim_reminder(tx, homework))
-    if not claimed or homework.withdrawn or now.timestamp() >= homework.due:
+    """Claims it by putting it off, and strikes it only once it is posted.
+
+    So if the bot dies in between, the channel may be reminded twice, but never not at all.
+    """
+    database, now = resources.database, resources.clock().timestamp()
+    retry = retry_time(now, homework.due) if now < homework.due else None
+    if not await database.write(lambda tx: move_reminder(tx, homework, retry)) or retry is None:
         return
     text = f"⏰ **{heading(homework)}** is due {moment(homework.due)}."
     try:
@@ -61,5 +70,10 @@ async def remind(resources: Resources, venue: Venue, homework: Homework) -> None
         log.info("A reminder's channel is gone.")
     except NotDone as error:
         log.warning("Could not post a reminder, and will try again: %s", error)
-        later = (now + RETRY).timestamp()
-        await database.write(lambda tx: change_homework(tx, homework, remind_at=later))
+        return
+    # One that came early, to make a moved deadline known, leaves the usual one still to come.
+    usual, claimed = (
+        homework.due - NOTICE.total_seconds(),
+        homework.model_copy(update={"remind_at": retry}),
+    )
+    await database.write(lambda tx: move_reminder(tx, claimed, usual if usual > retry else None))

@@ -43,7 +43,11 @@ class ProgressJob(Message):
         steps = lesson.script.steps
         if self.step and self.step > len(steps):
             raise Refusal(f"Choose a step from 1 to {len(steps)}.")
-        here = [each for each in self.records.progress if each.lesson == lesson.name]
+        here = [
+            each
+            for each in self.records.progress
+            if each.lesson == lesson.name and each.learner not in self.records.ungraded
+        ]
         progress = [grades.progress[each.learner, each.lesson] for each in here]
         rows = [
             _row(lesson, grades, each.learner, self.now - each.changed_at)

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal
 
 from bot.service.classes.homework.grades import Grades, Work
-from bot.service.classes.wording import as_points
+from bot.service.classes.wording import as_points, moment
 from bot.service.work.result import JobResult, Report
 from bot.storage.coursework import Records
 from lessons.kit.lab import Host
@@ -28,7 +28,9 @@ class ReviewJob(Message):
         homework = next(
             (each for each in self.records.homework if each.number == self.number), None
         )
-        learners = [each for each in grades.learners if self.member in (None, each)]
+        learners = grades.learners
+        if self.member:
+            learners = [each for each in (*learners, *grades.teachers) if each == self.member]
         if homework is None or not learners:
             raise Refusal("There is no work to review yet.")
         pages = [""]
@@ -57,6 +59,8 @@ class ReviewJob(Message):
         grade = work.grade(self.now)
         points = "no score" if grade.points is None else as_points(grade.points)
         lines = [f"- {label}: **{points}** ({grade.status})"]
+        if deleted := self.records.started_again.get(work.entry.learner):
+            lines[0] += f" ⚠️ Deleted their data {moment(deleted)}, and started again."
         best = sorted(work.submissions, key=lambda each: each.gain)[-1:]
         for each in work.submissions if self.member else best:
             words = plain(each.explanation, EXPLANATION_LIMIT)
