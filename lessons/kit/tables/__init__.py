@@ -8,7 +8,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.tables.body import TextTable
 from lessons.kit.tables.delimited import read_delimited
 from lessons.kit.tables.grid import MOST_COLUMNS, MOST_MEGABYTES, MOST_ROWS, Grid, fold
-from lessons.kit.tables.header import find_table
+from lessons.kit.tables.header import Table, find_headers, find_table
 from lessons.kit.tables.workbook import read_workbook
 from lessons.kit.text import quoted
 from lessons.kit.values import Upload
@@ -18,7 +18,9 @@ __all__ = [
     "MOST_MEGABYTES",
     "MOST_ROWS",
     "Grid",
+    "Table",
     "TextTable",
+    "find_headers",
     "find_table",
     "fold",
     "read_grids",

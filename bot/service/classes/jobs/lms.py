@@ -8,13 +8,13 @@ from bot.service.classes.homework.grades import Grades
 from bot.service.classes.jobs import lms_layout as layout
 from bot.service.classes.jobs.lms_columns import Column, Unsure, column_for
 from bot.service.classes.jobs.patching import patched
-from bot.service.classes.jobs.sheet_reading import Table, read_table
+from bot.service.classes.jobs.sheet_reading import read_table
 from bot.service.classes.wording import as_points, some_of
 from bot.service.work.result import JobResult, Report
 from bot.storage.coursework import Homework, LmsScore, Records
 from lessons.kit.lab import Host
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Message, Refusal, Reply
-from lessons.kit.tables import fold
+from lessons.kit.tables import Table, fold
 from lessons.kit.text import counted, plain, quoted, shorten
 from lessons.kit.values import Upload
 

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from bot.service.classes.jobs import lms_layout as layout
-from bot.service.classes.jobs.sheet_reading import Table
-from lessons.kit.tables import fold
+from lessons.kit.tables import Table, fold
 from lessons.kit.text import quoted
 
 # Canvas writes `Title (4711)`. Moodle writes `Assignment: Title (Real)`, or `Title (Real)` for an

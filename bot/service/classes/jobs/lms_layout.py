@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from bot.service.classes.jobs.sheet_reading import Table, id_key
+from bot.service.classes.jobs.sheet_reading import id_key
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import fold
+from lessons.kit.tables import Table, fold
 from lessons.kit.text import listed, quoted
 
 ID_COLUMNS = (

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from bot.service.classes.jobs.lms_layout import number_in, points_row
-from bot.service.classes.jobs.sheet_reading import Table
 from bot.service.classes.jobs.spreadsheets import FORMULA_START, defused
 from bot.service.classes.wording import as_points
 from lessons.kit.reply import Attachment
-from lessons.kit.tables import Grid
+from lessons.kit.tables import Grid, Table
 from lessons.kit.values import Upload
 
 Changes: TypeAlias = Mapping[tuple[int, int], str | float]  # by row and column of the grid

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from typing import Literal
 
-from bot.service.classes.jobs.sheet_reading import ROUNDED, Table, id_key, read_table
+from bot.service.classes.jobs.sheet_reading import ROUNDED, id_key, read_table
 from bot.service.classes.jobs.spreadsheets import Cell, as_workbook, defused
 from bot.service.venue import is_discord_id
 from bot.service.work.result import JobResult, Report
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Refusal, Reply
-from lessons.kit.tables import fold
+from lessons.kit.tables import Table, fold
 from lessons.kit.text import counted, one_line, quoted
 from lessons.kit.values import Upload
 
