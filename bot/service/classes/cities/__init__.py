@@ -26,7 +26,7 @@ def name_key(name: str) -> str:
 def cities() -> dict[str, list[City]]:
     """Largest first, by the key of the name, alone or followed by the country or US state."""
     found = defaultdict(list)
-    with (files(__name__) / "cities.csv").open(encoding="utf-8", newline="") as file:
+    with (files(__name__) / "cities.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             city = City(f"{row['name']}, {row['region']}", int(row["thousands"]), row["zone"])
             name = name_key(row["name"])
