@@ -4,7 +4,6 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from engine.gradients.graph import ChainStep
 from lessons.backpropagation.worked import Worked
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Refusal
@@ -43,27 +42,6 @@ PRESETS = {
     ),
 }
 EXPRESSION = Text(500, (*PRESETS, "a*b + a", "tanh(w*x + b)"))
-
-
-class Moment(NamedTuple):
-    """What is known after some steps."""
-
-    values: dict[int, float]
-    gradients: dict[int, float]  # so far: more may yet be added
-    node: int | None  # the one that the last step worked on
-    flows: list[ChainStep]  # what it passed back; none on the way forward
-
-
-def moment_at(worked: Worked, step: int) -> Moment:
-    ahead = worked.forward_order[step:]
-    behind = worked.backward_order[: max(0, step - len(worked.forward_order))]
-    values = {index: worked.values[index] for index in worked.names if index not in ahead}
-    gradients = {flow.to: flow.total for flow in worked.flows if flow.node in behind}
-    if behind or (step == worked.last_step and worked.variables):
-        gradients[len(worked.graph) - 1] = 1.0
-    node = [*worked.forward_order, *worked.backward_order][step - 1] if step else None
-    flows = [flow for flow in worked.flows if behind and flow.node == node]
-    return Moment(values, gradients, node, flows)
 
 
 class GraphState(LabState):

@@ -1,18 +1,27 @@
-"""An expression with its values, worked out forward and backward."""
+"""An expression with its values, worked out forward and backward, and checked by nudging."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from string import ascii_lowercase
+from typing import NamedTuple
 
-from engine.gradients.graph import NodeFailed, backward, depends_on_variables, forward
-from lessons.backpropagation.assignments import matched, write_values
-from lessons.backpropagation.mistakes import no_value
+from engine.gradients.graph import (
+    ChainStep,
+    NodeFailed,
+    backward,
+    depends_on_variables,
+    finite_difference,
+    forward,
+)
 from lessons.backpropagation.parser import Parser
-from lessons.backpropagation.tokens import refusal_at
+from lessons.backpropagation.reading import matched, refusal_at, write_values
 from lessons.kit.command_line import write_line
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.sums import figure, term
+from lessons.kit.text import quoted
 
+NUDGE = 1e-4
 WRITTEN = {
     "+": "{} + {}",
     "-": "{} − {}",
@@ -24,14 +33,14 @@ WRITTEN = {
 
 
 def written(kind: str, inputs: Sequence[str | float]) -> str:
-    """One operation on names or numbers."""
+    """Writes one operation on names or numbers."""
     show = term if kind in WRITTEN else figure
     words = [each if isinstance(each, str) else show(each) for each in inputs]
     return WRITTEN.get(kind, kind + "({})").format(*words)
 
 
 class Worked:
-    """Raises a Refusal, with the place and the cause, for whatever can't be worked out."""
+    """Works out both passes, or raises a Refusal with the place and the cause."""
 
     def __init__(self, source: str, given: Mapping[str, float]) -> None:
         parser = Parser(source, given)
@@ -44,7 +53,7 @@ class Worked:
         self.unused = [name for name in given if name not in self.index_of]
         try:
             self.values = forward(self.graph, self.variables)
-            gradients, self.flows = backward(self.graph, self.values)
+            gradients, self.chain = backward(self.graph, self.values)
         except NodeFailed as failure:
             attempt = written(self.graph[failure.node].kind, failure.inputs)
             cause = f"I reach `{attempt}`, and {failure}."
@@ -61,7 +70,7 @@ class Worked:
         return len(self.forward_order) + len(self.backward_order)
 
     def formula(self, index: int) -> str:
-        """Such as  n1 = a × b,  or a variable's bare name."""
+        """Writes a node as  n1 = a × b,  or a variable's bare name."""
         node = self.graph[index]
         if not node.inputs:
             return self.names[index]
@@ -69,7 +78,7 @@ class Worked:
         return f"{self.names[index]} = {written(node.kind, inputs)}"
 
     def _name_nodes(self) -> dict[int, str]:
-        """Numbers have no name and no box. Results are n1, n2… unless a variable is so called."""
+        """Names results n1, n2… unless a variable is so called. Numbers get no name or box."""
         taken = {name[0] for name in self.index_of if re.fullmatch(r".\d+", name)}
         letter = next(each for each in "nt" + ascii_lowercase if each not in taken)
         names = {index: name for name, index in self.index_of.items()}
@@ -82,4 +91,64 @@ class Worked:
             label="Use 1 for what is missing", line=write_line("graph", self.source, values)
         )
         place = self.places[self.index_of[names[0]]]
-        return refusal_at(self.source, place, no_value(names[0], given), mend)
+        return refusal_at(self.source, place, _no_value(names[0], given), mend)
+
+
+def _no_value(name: str, valued: Collection[str]) -> str:
+    text = f"{quoted(name)} has no value."
+    pieces = re.findall("|".join(sorted(valued, key=len, reverse=True)), name) if valued else []
+    if "".join(pieces) == name:
+        return f"{text} To multiply, write {quoted('*'.join(pieces))}."
+    if name == "e":
+        text += " For e to the power x, write `exp(x)`."
+    return f"{text} Put one in `values`, such as {quoted(name + '=1')}."
+
+
+class Moment(NamedTuple):
+    """What is known after some steps."""
+
+    values: dict[int, float]
+    gradients: dict[int, float]  # so far: more may yet be added
+    node: int | None  # the one that the last step worked on
+    chain: list[ChainStep]  # what it passed back; none on the way forward
+
+
+def moment_at(worked: Worked, step: int) -> Moment:
+    ahead = worked.forward_order[step:]
+    behind = worked.backward_order[: max(0, step - len(worked.forward_order))]
+    values = {index: worked.values[index] for index in worked.names if index not in ahead}
+    gradients = {link.to: link.total for link in worked.chain if link.node in behind}
+    if behind or (step == worked.last_step and worked.variables):
+        gradients[len(worked.graph) - 1] = 1.0
+    node = [*worked.forward_order, *worked.backward_order][step - 1] if step else None
+    chain = [link for link in worked.chain if behind and link.node == node]
+    return Moment(values, gradients, node, chain)
+
+
+class Measured(NamedTuple):
+    nudge: float
+    slope: float | None  # None where the nudge leads to values that don't work
+    agrees: bool
+
+
+def _measure(worked: Worked, name: str, nudge: float) -> Measured:
+    try:
+        slope = finite_difference(worked.graph, worked.variables, name, nudge)
+    except NodeFailed:
+        return Measured(nudge, None, False)
+    agrees = math.isclose(slope, worked.gradients[name], rel_tol=1e-4, abs_tol=1e-8)
+    return Measured(nudge, slope if math.isfinite(slope) else None, agrees)
+
+
+def measure(worked: Worked, name: str) -> Measured:
+    """Tries three nudges: a large one misses sharp bends, and rounding hides a small one."""
+    size = 10.0 ** math.floor(math.log10(max(abs(worked.variables[name]) or 1, 1e-200)))
+    tries = [_measure(worked, name, nudge) for nudge in (NUDGE, NUDGE / 100, NUDGE * size)]
+    return min(tries, key=lambda each: (not each.agrees, each.slope is None))
+
+
+def updated(worked: Worked, names: list[str], rate: float) -> Worked:
+    moved = {name: worked.variables[name] - rate * worked.gradients[name] for name in names}
+    if not all(map(math.isfinite, moved.values())):
+        raise Refusal("A variable overflows: it is too large to store.")
+    return Worked(worked.source, worked.variables | moved)

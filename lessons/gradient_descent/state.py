@@ -84,7 +84,7 @@ class DescentState(LabState):
         )
 
     def seconds(self, steps: int) -> float:
-        """Roughly what a walk of this length costs."""
+        """Estimates what a walk of this length costs."""
         return 2e-4 * steps if self.surface == "network" else 3e-5 * (steps + LOOK_AHEAD)
 
     def settings(self) -> dict[str, object]:

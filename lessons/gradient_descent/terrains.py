@@ -56,7 +56,7 @@ class Terrain:
         return float(losses.min())
 
     def holds(self, points: Array) -> Array:
-        """Which of the points are on the map."""
+        """Tells which of the points are on the map."""
         low, high = np.transpose([self.x, self.y])
         return np.asarray(((low <= points) & (points <= high)).all(axis=-1))
 
@@ -67,7 +67,7 @@ class Terrain:
 
 
 def _network() -> NetworkSlice:
-    """The same for everyone: the seed changes the batches, and not the ground."""
+    """Builds the same slice for everyone: the seed changes the batches, and not the ground."""
     rng = np.random.default_rng(3)
     return NetworkSlice(rng, make_points(SHAPES["moons"], [rng] * 3, EXAMPLES, 0.25).train)
 

@@ -1,4 +1,4 @@
-"""What a neuron works out, with every in-between number kept for showing."""
+"""What a neuron works out, with every in-between number, and how that is written on paper."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,9 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.parts.activations import ACTIVATIONS
+from lessons.kit.sums import with_minus
 
+DECIMALS = 2
 BENDS = {"step": lambda z: np.heaviside(z, 0.0)} | {
     name: activation.apply for name, activation in ACTIVATIONS.items()
 }
@@ -19,7 +21,7 @@ class Neuron(NamedTuple):
 
 
 class Working(NamedTuple):
-    """For one example or many: inputs and products have one more axis than total and output."""
+    """One neuron's numbers. inputs and products have one more axis than total and output."""
 
     neuron: Neuron
     activation: str
@@ -41,10 +43,51 @@ def work_out(neuron: Neuron, activation: str, inputs: Array) -> Working:
 
 
 def work_through(neurons: Sequence[Neuron], activation: str, inputs: Array) -> list[Working]:
-    """The last neuron gives the answer. It reads any others, which read the inputs."""
+    """Works out each neuron. The last gives the answer, from any others or from the inputs."""
     *hidden, last = neurons
     if not hidden:
         return [work_out(last, activation, inputs)]
     workings = [work_out(neuron, activation, inputs) for neuron in hidden]
     outputs = np.stack([working.output for working in workings], axis=-1)
     return [*workings, work_out(last, "step" if activation == "step" else "sigmoid", outputs)]
+
+
+def short(value: float | Array) -> str:
+    """Writes a number with a real minus sign, and with as few decimals as on paper."""
+    rounded = round(float(value), DECIMALS) + 0.0
+    if value and not rounded and abs(float(value)) >= 1e-4:
+        rounded = round(float(value), 4)
+    return with_minus(f"{rounded:.10g}")
+
+
+def pair(inputs: Array) -> str:
+    return f"({', '.join(map(short, inputs))})"
+
+
+def yes_no(answer: object) -> str:
+    return "yes" if answer else "no"
+
+
+def _sign(*values: float | Array) -> str:
+    """Gives an equals sign only where nothing was rounded for showing."""
+    exact = all(abs(float(short(each).replace("−", "-")) - float(each)) < 1e-9 for each in values)
+    return "=" if exact else "≈"
+
+
+def _bracketed(value: float) -> str:
+    return f"({short(value)})" if short(value).startswith("−") else short(value)
+
+
+def sum_of(working: Working) -> str:
+    """Writes the sum, such as 3 × 2 + 1 × (−3) − 4 = −1."""
+    weights, bias = working.neuron
+    terms = zip(working.inputs, weights, strict=True)
+    products = " + ".join(f"{_bracketed(x)} × {_bracketed(weight)}" for x, weight in terms)
+    sign = _sign(working.total, *working.inputs)
+    return f"{products} {'−' if bias < 0 else '+'} {short(abs(bias))} {sign} {short(working.total)}"
+
+
+def output_of(working: Working) -> str:
+    certain = working.activation == "sigmoid" and short(working.output) in ("0", "1")
+    about = "about " if certain or _sign(working.output) == "≈" else ""
+    return about + short(working.output)

@@ -10,10 +10,14 @@ from engine.data.datasets import Dataset, Split
 from engine.mlp.hyperparameters import Hyperparameters, Streams
 from engine.mlp.parameters import Architecture, Network
 from engine.mlp.training import Trainer
-from lessons.neuron.arithmetic import Neuron
-from lessons.neuron.puzzles import CASES, PUZZLES
-from lessons.neuron.state import NeuronState
-from lessons.neuron.values import DECIMALS
+from lessons.neuron.arithmetic import DECIMALS, Neuron
+from lessons.neuron.state import CASES, PUZZLES, NeuronState
+
+ENOUGH_EPOCHS = 200
+
+
+# Most happens early, so the frames are closest there.
+FRAME_EPOCHS = set((ENOUGH_EPOCHS * np.linspace(0, 1, 18) ** 2).round().astype(int))
 
 
 class Try(NamedTuple):
@@ -23,13 +27,13 @@ class Try(NamedTuple):
 
 
 def trainable(state: NeuronState) -> NeuronState:
-    """A step has no slope to learn from, and the neuron that answers must give a chance."""
+    """Switches to a sigmoid where needed: a step has no slope, and the answer must be a chance."""
     keeps_activation = state.hidden and state.activation != "step"
     return state if keeps_activation else state.changed(activation="sigmoid")
 
 
 def with_weights(state: NeuronState, network: Network) -> NeuronState:
-    """The first run's weights, rounded so that the numbers shown are the numbers used."""
+    """Takes the first run's weights, rounded so that the numbers shown are the numbers used."""
     neurons = [
         Neuron(tuple(weights.round(DECIMALS) + 0.0), bias.round(DECIMALS) + 0.0)
         for layer in network.layers
@@ -44,7 +48,7 @@ def learn(
     tries: int = 1,
     watch: Callable[[int, Network], None] | None = None,
 ) -> list[Try]:
-    """Each try has its own random first weights. They all train together, as one stack."""
+    """Trains all the tries as one stack, each from its own random first weights."""
     state = trainable(state)
     cases = Split(CASES, np.array(PUZZLES[state.dataset].wanted, float)[:, None])
     data = Dataset("two-class", cases, cases, cases, input_names=("x1", "x2"))
@@ -61,3 +65,15 @@ def learn(
 
 def learning_seconds(epochs: int, tries: int = 1) -> float:
     return 0.1 + epochs * (200e-6 + tries * 6e-6) + tries * 3e-3
+
+
+def learn_in_frames(state: NeuronState) -> tuple[Try, dict[int, NeuronState]]:
+    """Trains one try. Also returns its state at each of FRAME_EPOCHS that it reached."""
+    start, frames = trainable(state), {}
+
+    def watch(epoch: int, network: Network) -> None:
+        if epoch in FRAME_EPOCHS and np.isfinite(network.flat).all():
+            frames[epoch] = with_weights(start, network)
+
+    (run,) = learn(start, ENOUGH_EPOCHS, watch=watch)
+    return run, frames

@@ -1,29 +1,101 @@
-"""What the lab remembers of one learner: their neurons, their inputs and their puzzle."""
+"""What the lab remembers of one learner (neurons, inputs and puzzle), and what each may be."""
 
-from typing import Annotated, Self
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from engine.arrays import Array
 from lessons.kit.lab import LabState
-from lessons.neuron import values
-from lessons.neuron.arithmetic import Neuron, Working, work_through
-from lessons.neuron.puzzles import CASES, PUZZLES, Puzzle
+from lessons.kit.text import quoted
+from lessons.kit.values import BadValue, Choice, Number, Value, tidy
+from lessons.neuron.arithmetic import BENDS, DECIMALS, Neuron, Working, work_through
+
+CASES = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
+
+
+class Puzzle(NamedTuple):
+    rule: str
+    wanted: tuple[bool, bool, bool, bool]  # for each of CASES
+    one_line_will_do: bool = True
+
+
+PUZZLES = {
+    "and": Puzzle("say yes only when both inputs are 1", (False, False, False, True)),
+    "or": Puzzle("say yes when at least one input is 1", (False, True, True, True)),
+    "xor": Puzzle("say yes when exactly one input is 1", (False, True, True, False), False),
+    "nand": Puzzle("say yes unless both inputs are 1", (True, True, True, False)),
+}
+
+
+HIDDEN_NAMES = "ABCDEFGH"
+
+ACTIVATION = Choice(*BENDS)
+PUZZLE = Choice(*PUZZLES, "none")
+LEARNING_RATE = Number(0.001, 10, ("0.01", "0.03", "0.1", "0.3", "1"))
+
+
+class HandNumber(Number):
+    """A number that is easy to calculate with on paper."""
+
+    def parse(self, raw: Any) -> float:
+        value = super().parse(raw)
+        if value != (short := round(value, DECIMALS) + 0.0):
+            raise BadValue(
+                f"Use at most {DECIMALS} decimals, so that you can check the sums by hand.",
+                f"{short:g}",
+            )
+        return value
+
+
+NUMBER = HandNumber(-100, 100, ("-2", "-1", "-0.5", "0", "0.5", "1", "2"))
+
+
+class Weights(Value):
+    """1 -1 0.5, or 1, -1, 0.5. A comma between two digits is a decimal comma."""
+
+    def parse(self, raw: Any) -> tuple[float, ...]:
+        items = re.split(r",?[\s;]+|,(?=[+-])", tidy(raw).strip("[](), "))
+        return tuple(map(NUMBER.parse, items))
+
+
+class NeuronName(Choice):
+    def __init__(self) -> None:
+        super().__init__(*HIDDEN_NAMES.lower(), "out")
+
+    def parse(self, raw: Any) -> str:
+        return "out" if tidy(raw) == "output" else super().parse(raw)
+
+
+class HiddenCount(Value):
+    @property
+    def suggestions(self) -> Sequence[str]:
+        return ("0", "2", "3", "4", "8")
+
+    def parse(self, raw: Any) -> int:
+        text = "0" if tidy(raw) == "none" else tidy(raw)
+        if text not in map(str, range(len(HIDDEN_NAMES) + 1)):
+            raise BadValue(
+                f"{quoted(raw)} won't work here. This lesson has one hidden layer: give its number "
+                f"of neurons, from 0 to {len(HIDDEN_NAMES)}. #activation has deeper networks."
+            )
+        return int(text)
 
 
 class NeuronState(LabState):
-    x1: Annotated[float, values.NUMBER] = 1
-    x2: Annotated[float, values.NUMBER] = 1
+    x1: Annotated[float, NUMBER] = 1
+    x2: Annotated[float, NUMBER] = 1
     neurons: tuple[Neuron, ...] = (Neuron((2, 1), -4),)  # any hidden ones, then the output neuron
-    activation: Annotated[str, values.ACTIVATION] = "step"
-    dataset: Annotated[str, values.PUZZLE] = "none"
-    lr: Annotated[float, values.LEARNING_RATE] = 0.1
+    activation: Annotated[str, ACTIVATION] = "step"
+    dataset: Annotated[str, PUZZLE] = "none"
+    lr: Annotated[float, LEARNING_RATE] = 0.1
 
     @model_validator(mode="after")
     def _has_a_weight_for_each_input(self) -> Self:
         counts = [len(neuron.weights) for neuron in self.neurons]
-        if self.hidden > len(values.HIDDEN_NAMES) or counts != [
+        if self.hidden > len(HIDDEN_NAMES) or counts != [
             *[2] * self.hidden,
             self.hidden or 2,
         ]:
@@ -36,14 +108,14 @@ class NeuronState(LabState):
 
     @property
     def names(self) -> list[str]:
-        return [*values.HIDDEN_NAMES[: self.hidden], "out"]
+        return [*HIDDEN_NAMES[: self.hidden], "out"]
 
     @property
     def puzzle(self) -> Puzzle | None:
         return PUZZLES.get(self.dataset)
 
     def work(self, inputs: Array | None = None) -> list[Working]:
-        """Each neuron's arithmetic for these inputs, or for the learner's own."""
+        """Does each neuron's arithmetic for these inputs, or for the learner's own."""
         inputs = np.array([self.x1, self.x2]) if inputs is None else inputs
         return work_through(self.neurons, self.activation, inputs)
 

@@ -1,12 +1,17 @@
 """A graph as boxes and arrows. One that is too large for that becomes a list with arcs."""
 
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from statistics import mean
+from typing import NamedTuple
+
 import numpy as np
 
-from lessons.backpropagation.charts.rows import Arrangement, Edge, arrange
-from lessons.backpropagation.state import Moment
-from lessons.backpropagation.worked import Worked
+from engine.gradients.graph import Graph
+from lessons.backpropagation.worked import Moment, Worked, moment_at
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import fit, width_of
+from lessons.kit.charts.pictures import encode_gif
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
 from lessons.kit.sums import figure
@@ -18,22 +23,91 @@ MOST_ROWS = 9
 ROW_OF_LIST = 29
 # Text size and significant digits, from the roomiest to the tightest.
 LETTERINGS = ((style.LARGE, 3), (style.NORMAL, 3), (style.SMALL, 3), (style.SMALL, 2))
+GAP = 10
+MOST_EXTRA_GAP = 30
+WIRE = 6  # the room that a line takes in a row that it only passes through
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    slot: int  # which of the target's inputs
+
+
+class Layout(NamedTuple):
+    level: dict[int, int]  # rows above the result
+    across: dict[int, float]  # each box's middle
+    wires: dict[Edge, list[float]]  # where each edge crosses the rows between, lowest first
 
 
 def draw_graph(worked: Worked, moment: Moment, title: str) -> Sheet:
     # Sizes come from the finished graph, so that no box moves from one step to the next.
     for size, digits in LETTERINGS:
         widths = {index: _width(worked, index, size, digits) for index in worked.names}
-        plan = arrange(worked.graph, widths, style.WIDTH)
-        if plan and max(widths.values()) < style.WIDTH:
-            rows, most = max(plan.level.values()) + 1, MOST_ROWS - (size - style.SMALL) // 2
+        layout = _arrange(worked.graph, widths, style.WIDTH)
+        if layout and max(widths.values()) < style.WIDTH:
+            rows, most = max(layout.level.values()) + 1, MOST_ROWS - (size - style.SMALL) // 2
             if rows <= most:
-                return _boxes(worked, moment, title, plan, widths, size, digits)
+                return _boxes(worked, moment, title, layout, widths, size, digits)
     return _list(worked, moment, title)
 
 
+def draw_film(worked: Worked, titles: Sequence[str]) -> bytes:
+    """Draws a frame for each step, under its title."""
+    sheets = (draw_graph(worked, moment_at(worked, step), each) for step, each in enumerate(titles))
+    return encode_gif((sheet.finish() for sheet in sheets), 900)
+
+
+def _arrange(graph: Graph, widths: Mapping[int, float], room: float) -> Layout | None:
+    """Puts a box for each node of `widths` in rows. Returns None where a row doesn't fit.
+
+    Each box sits as low as it can, and as near as it can to the boxes that use it.
+    """
+    edges = [
+        Edge(source, target, slot)
+        for target in widths
+        for slot, source in enumerate(graph[target].inputs)
+        if source in widths
+    ]
+    level = dict.fromkeys(widths, 0)
+    for edge in reversed(edges):
+        level[edge.source] = max(level[edge.source], level[edge.target] + 1)
+    across, wires = {max(widths): room / 2}, {edge: list[float]() for edge in edges}
+
+    def pull(edge: Edge) -> float:
+        return wires[edge][-1] if wires[edge] else across[edge.target] + 2 * edge.slot - 1
+
+    for row in range(1, max(level.values()) + 1):
+        wanted: dict[int | Edge, float] = {
+            node: mean(pull(edge) for edge in edges if edge.source == node)
+            for node in widths
+            if level[node] == row
+        }
+        wanted |= {e: pull(e) for e in edges if level[e.target] < row < level[e.source]}
+        order = sorted(wanted, key=wanted.__getitem__)
+        sizes = [GAP + (WIRE if isinstance(item, Edge) else widths[item]) for item in order]
+        if sum(sizes) > room:
+            return None
+        extra = min(MOST_EXTRA_GAP, (room - sum(sizes)) / len(sizes))
+        sizes = [size + extra for size in sizes]
+        for item, x in zip(order, _spread([wanted[i] for i in order], sizes, room), strict=True):
+            if isinstance(item, Edge):
+                wires[item].append(x)
+            else:
+                across[item] = x
+    return Layout(level, across, wires)
+
+
+def _spread(wanted: list[float], sizes: list[float], room: float) -> list[float]:
+    """Finds middles near the wanted ones, in order and apart: push right, push left, average."""
+    packed = np.array(list(accumulate(sizes))) - np.array(sizes) / 2
+    slack = np.array(wanted) - packed
+    pushed = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
+    return list(packed + (pushed / 2).clip(0, max(0, room - sum(sizes))))
+
+
 def _width(worked: Worked, index: int, size: int, digits: int) -> float:
-    gradients = [1.0, *(flow.total for flow in worked.flows if flow.to == index)]
+    gradients = [1.0, *(link.total for link in worked.chain if link.to == index)]
     longest = max(width_of(figure(each, digits), size, True) for each in gradients)
     numbers = (
         max(width_of(figure(worked.values[index], digits), size), size) + max(longest, size) + 34
@@ -54,35 +128,35 @@ def _known(numbers: dict[int, float], index: int, digits: int = 3) -> str:
 def _pen(moment: Moment, source: int, target: int) -> tuple[str, float]:
     if target != moment.node:
         return "#9aa2ae", 2.5
-    return (GRADIENT if any(flow.to == source for flow in moment.flows) else VALUE), 5
+    return (GRADIENT if any(link.to == source for link in moment.chain) else VALUE), 5
 
 
 def _boxes(
     worked: Worked,
     moment: Moment,
     title: str,
-    plan: Arrangement,
+    layout: Layout,
     widths: dict[int, float],
     size: int,
     digits: int,
 ) -> Sheet:
-    top_row, tall = max(plan.level.values()), 2.3 * size + 10
+    top_row, tall = max(layout.level.values()), 2.3 * size + 10
     pitch = tall + min(90, max(36, 620 / (top_row + 1) - tall))
     sheet = _sheet(worked, title, TOP + top_row * pitch + tall + 24)
     sheet.text(390, 116, "left: value", VALUE, align="right")
     sheet.text(410, 116, "right: gradient", GRADIENT, align="left", bold=True)
     boxes = {
-        i: Box(plan.across[i] - wide / 2, TOP + (top_row - plan.level[i]) * pitch, wide, tall)
+        i: Box(layout.across[i] - wide / 2, TOP + (top_row - layout.level[i]) * pitch, wide, tall)
         for i, wide in widths.items()
     }
-    for edge in sorted(plan.wires, key=lambda edge: edge.target == moment.node):
-        _wire(sheet, worked, moment, edge, plan, boxes, pitch)
+    for edge in sorted(layout.wires, key=lambda edge: edge.target == moment.node):
+        _wire(sheet, worked, moment, edge, layout, boxes, pitch)
     for index, box in boxes.items():
         fill = style.PAPER if worked.graph[index].inputs else VARIABLE
         fill, rim = (CURRENT, 4) if index == moment.node else (fill, 1.5)
         sheet.rectangle(box[:2], box[2:], fill, style.INK, rim)
         upper, lower = box.top + 0.27 * tall, box.top + 0.74 * tall
-        sheet.text(plan.across[index], upper, worked.formula(index), size=size)
+        sheet.text(layout.across[index], upper, worked.formula(index), size=size)
         value = _known(moment.values, index, digits)
         sheet.text(box.left + 7, lower, value, VALUE, size, align="left")
         gradient = _known(moment.gradients, index, digits) if worked.varies[index] else ""
@@ -95,22 +169,22 @@ def _wire(
     worked: Worked,
     moment: Moment,
     edge: Edge,
-    plan: Arrangement,
+    layout: Layout,
     boxes: dict[int, Box],
     pitch: float,
 ) -> None:
     source, target = boxes[edge.source], boxes[edge.target]
     inputs = worked.graph[edge.target].inputs
-    crossings = plan.wires[edge][::-1]
+    crossings = layout.wires[edge][::-1]
     side = 2 * edge.slot - 1 if inputs.count(edge.source) == 2 and not crossings else 0
-    points = [(plan.across[edge.source] + 20 * side, source.bottom)]
+    points = [(layout.across[edge.source] + 20 * side, source.bottom)]
     for row, x in enumerate(crossings, 1):
         points += [(x, source.top + row * pitch), (x, source.bottom + row * pitch)]
     # It lands on the side that it comes from, so that two arrows into one box don't cross.
     lean = np.clip(
-        (points[-1][0] - plan.across[edge.target]) / 2, -target.width / 3, target.width / 3
+        (points[-1][0] - layout.across[edge.target]) / 2, -target.width / 3, target.width / 3
     )
-    points.append((plan.across[edge.target] + lean + 10 * side, target.top))
+    points.append((layout.across[edge.target] + lean + 10 * side, target.top))
     colour, width = _pen(moment, edge.source, edge.target)
     *shaft, tip = points[::-1] if colour == GRADIENT else points
     across, down = np.transpose(shaft)

@@ -17,11 +17,12 @@ LARGEST_DRAWN = 1e12
 
 
 def _table(sheet: Sheet, top: float, rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the heading."""
-    for count, (name, *cells) in enumerate(rows):
-        y = top + ROW * count
+    """Draws a table whose first row is the heading."""
+    strips = Box(20, top - ROW / 2, 760, ROW * len(rows)).rows(len(rows))
+    for count, (strip, (name, *cells)) in enumerate(zip(strips, rows, strict=True)):
+        y = strip.middle
         if count % 2:
-            sheet.rectangle((20, y - ROW / 2), (760, ROW), style.GRID)
+            sheet.rectangle(strip[:2], strip[2:], style.GRID)
         name = fit(name, 170, style.NORMAL, not count)
         sheet.text(30, y, name, size=style.NORMAL, align="left", bold=not count)
         for right, cell in zip(COLUMNS, cells, strict=False):

@@ -42,7 +42,7 @@ class Panel(Surface):
         dash: Dash = None,
         alpha: float = 1,
     ) -> None:
-        """heights lie on a grid() of this panel's axes."""
+        """Draws a line at each level. The heights lie on a grid() of this panel's axes."""
         rows, columns = heights.shape
         x, y = (
             np.linspace(self.x.low, self.x.high, columns),
@@ -58,27 +58,29 @@ class Panel(Surface):
         self.sheet.rectangle(self.box[:2], self.box[2:], None, style.FAINT)
 
     def draw_axes(self) -> None:
-        """Needs about 60 pixels below and to the left, and 35 more for a label on the left."""
+        """Draws grid lines, and their labels outside the box. Sheet.plot leaves room for those."""
         box, sheet = self.box, self.sheet
         lowest, leftmost = box.bottom, box.left
         for value, text in self.x.marks(max(2, int(box.width // 85))).items():
             across = box.left + box.width * float(self.x.share(value))
             sheet.line(across, [box.top, box.bottom], style.GRID, 2)
             lowest = sheet.text(across, box.bottom + 8, text, style.MUTED, anchor="top").bottom
-        for value, text in self.y.marks(max(2, min(6, int(box.height // 55)))).items():
+        for value, text in self.y.marks(y_marks_in(box)).items():
             down = box.bottom - box.height * float(self.y.share(value))
             sheet.line([box.left, box.right], down, style.GRID, 2)
             down = min(down, box.bottom - 6)
             label = sheet.text(box.left - 7, down, text, style.MUTED, align="right")
             leftmost = min(leftmost, label.left)
         if self.x.label:
-            sheet.text(
-                box.left + box.width / 2, lowest + 3, self.x.label, style.MUTED, anchor="top"
-            )
+            sheet.text(box.centre, lowest + 3, self.x.label, style.MUTED, anchor="top")
         if self.y.label:
-            middle = box.top + box.height / 2
-            sheet.text(leftmost - 5, middle, self.y.label, style.MUTED, align="right", upright=True)
+            across = leftmost - 5
+            sheet.text(across, box.middle, self.y.label, style.MUTED, align="right", upright=True)
         self.frame()
+
+
+def y_marks_in(box: Box) -> int:
+    return max(2, min(6, int(box.height // 55)))
 
 
 def grid(x: Axis, y: Axis, cells: int = 64) -> Array:

@@ -13,12 +13,13 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import width_of
-from lessons.kit.charts.panel import Panel
+from lessons.kit.charts.panel import Panel, y_marks_in
 from lessons.kit.charts.pictures import encode_png, resized
 from lessons.kit.charts.surface import Box, Dash, Surface, as_points
 
 # At 72 dots an inch, matplotlib's points are pixels.
 DPI = 72
+LINE = 30  # the height that a line of small text needs
 
 
 class Key(NamedTuple):
@@ -39,27 +40,41 @@ class Sheet(Surface):
         np.asarray(self.renderer.buffer_rgba()).fill(255)
         if title:
             self.text(style.WIDTH / 2, 34, title, size=style.LARGE, bold=True)
+        # The room for the chart itself. Split it with its `rows` and `columns`.
+        self.body = self.box.inset(left=10, top=64 if title else 10, right=10, bottom=10)
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Array:
         return as_points(x, y)
 
+    def plot(self, room: Box, x: Axis, y: Axis, title: str = "", keys: Sequence[Key] = ()) -> Panel:
+        """Draws the largest panel that fits in the room with its title, axes and legend."""
+        # A label at the end of an axis hangs over by half, and any mark may turn out to be there.
+        overhang = max(map(width_of, x.marks(int(room.width // 85)).values()), default=0) / 2 + 2
+        box = room.inset(
+            top=LINE + 12 if title else LINE / 2,
+            bottom=LINE * (1 + bool(x.label) + bool(keys)) + 12,
+        )
+        marks = max(map(width_of, y.marks(y_marks_in(box)).values()), default=0)
+        box = box.inset(left=max(overhang, marks + 10 + (LINE + 4) * bool(y.label)), right=overhang)
+        self.legend(room.centre, room.bottom - LINE / 2, keys)
+        return self.panel(Box(*map(round, box)), x, y, title)
+
     def panel(self, box: Box, x: Axis, y: Axis, title: str = "") -> Panel:
-        """The box is the inside. The title takes 40 pixels above it."""
+        """Draws a panel whose inside is exactly the box. The title takes 40 pixels above it."""
         panel = Panel(self, box, x, y)
         panel.draw_axes()
         self.heading(box, title)
         return panel
 
     def heading(self, box: Box, title: str) -> None:
-        middle = box.left + box.width / 2
-        self.text(middle, box.top - 9, title, size=style.NORMAL, anchor="bottom", bold=True)
+        self.text(box.centre, box.top - 9, title, size=style.NORMAL, anchor="bottom", bold=True)
 
     def image(self, box: Box, colours: Array, *, smooth: bool = False) -> None:
-        """RGB or grey values from 0 to 1."""
+        """Fills the box with RGB or grey values from 0 to 1."""
         self.paste(resized(colours, box, smooth), box)
 
     def legend(self, middle: float, y: float, keys: Sequence[Key]) -> None:
-        """One row, centred on `middle`."""
+        """Draws one row of keys, centred on `middle`."""
         swatches = [28 if key.shape else 44 for key in keys]
         widths = [
             swatch + width_of(key.label) + 20 for swatch, key in zip(swatches, keys, strict=True)
@@ -76,7 +91,7 @@ class Sheet(Surface):
             left += width
 
     def flaws(self) -> list[str]:
-        """Text that is cut off or that overlaps other text. The tests allow none."""
+        """Lists text that is cut off or that overlaps other text. The tests allow none."""
         sheet = self.box
         cut = [
             f"{text!r} is cut off"
@@ -91,7 +106,7 @@ class Sheet(Surface):
         ]
 
     def finish(self) -> Image.Image:
-        """The pixels, as a frame for pictures.encode_gif."""
+        """Returns the pixels, as a frame for pictures.encode_gif."""
         return Image.fromarray(np.asarray(self.renderer.buffer_rgba())).convert("RGB")
 
     def png(self) -> bytes:

@@ -30,7 +30,7 @@ class Camera:
         tilt = np.radians(self.elevation)
         half_tall = np.sqrt(2) * abs(np.sin(tilt)) + self.height * abs(np.cos(tilt))
         scale = min(box.width / np.sqrt(2), box.height / half_tall) / 2
-        middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
+        middle = np.array([box.centre, box.middle])
         return np.asarray(middle + scale * seen[..., :2] * (1, -1))
 
     def depth(self, points: ArrayLike) -> Array:

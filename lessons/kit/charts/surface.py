@@ -1,7 +1,7 @@
 """Drawing in some coordinates. A Sheet's are pixels, and a Panel's are its data's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,49 @@ class Box(NamedTuple):
     @property
     def bottom(self) -> float:
         return self.top + self.height
+
+    @property
+    def centre(self) -> float:
+        """Halfway across."""
+        return self.left + self.width / 2
+
+    @property
+    def middle(self) -> float:
+        """Halfway down."""
+        return self.top + self.height / 2
+
+    def inset(
+        self, *, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0
+    ) -> "Box":
+        """Returns what is left inside these margins."""
+        width, height = self.width - left - right, self.height - top - bottom
+        return Box(self.left + left, self.top + top, width, height)
+
+    def rows(self, shares: int | Sequence[float], gap: float = 0) -> list["Box"]:
+        """Splits the box into this many equal rows, or into rows in proportions such as (2, 1)."""
+        spans = _split(self.top, self.height, shares, gap)
+        return [Box(self.left, top, self.width, height) for top, height in spans]
+
+    def columns(self, shares: int | Sequence[float], gap: float = 0) -> list["Box"]:
+        """Splits the box from left to right, as `rows` does from top to bottom."""
+        spans = _split(self.left, self.width, shares, gap)
+        return [Box(left, self.top, width, self.height) for left, width in spans]
+
+    def cells(self, rows: int, columns: int, gap: float = 0) -> list["Box"]:
+        """Splits the box into a grid, in reading order."""
+        return [cell for row in self.rows(rows, gap) for cell in row.columns(columns, gap)]
+
+
+def _split(
+    start: float, length: float, shares: int | Sequence[float], gap: float
+) -> Iterator[Point]:
+    """Yields where each piece starts, and how long it is."""
+    parts = [1.0] * shares if isinstance(shares, int) else shares
+    room = length - gap * (len(parts) - 1)
+    for part in parts:
+        size = room * part / sum(parts)
+        yield start, size
+        start += size + gap
 
 
 class Surface(ABC):

@@ -6,8 +6,8 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.sheet import Sheet
+from lessons.neuron.arithmetic import short, yes_no
 from lessons.neuron.state import NeuronState
-from lessons.neuron.wording import short, yes_no
 
 HEIGHT = 340
 WIRE = "#7d8593"
@@ -17,7 +17,7 @@ LABELLED = 2
 
 
 def fitted(value: float | Array, room: float, size: int = style.SMALL) -> str:
-    """The number, with fewer digits where they wouldn't fit."""
+    """Writes the number, with fewer digits where they wouldn't fit."""
     thousands = f"{short(np.round(value / 1000))}k"
     ways = [short(value), short(np.round(value, 1)), short(np.round(value)), thousands]
     return next((way for way in ways if width_of(way, size) <= room), thousands)

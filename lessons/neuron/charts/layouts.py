@@ -1,17 +1,19 @@
-"""The lab's whole charts of one state."""
+"""The lab's whole charts: of one state, and of training."""
+
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
-from lessons.kit.charts.panel import grid
+from lessons.kit.charts.panel import Panel, grid
+from lessons.kit.charts.pictures import encode_gif
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.neuron.arithmetic import BENDS, work_out
+from lessons.neuron.arithmetic import BENDS, pair, work_out, yes_no
 from lessons.neuron.charts import diagram, plane
-from lessons.neuron.puzzles import CASES, PUZZLES
-from lessons.neuron.state import NeuronState
-from lessons.neuron.wording import pair, yes_no
+from lessons.neuron.state import CASES, PUZZLES, NeuronState
 
 
 def neuron_alone(state: NeuronState) -> bytes:
@@ -21,7 +23,7 @@ def neuron_alone(state: NeuronState) -> bytes:
 
 
 def overview(state: NeuronState, title: str = "", *, bend: bool = False) -> Sheet:
-    """The arithmetic above, and below it the plane, with the puzzle or the activation."""
+    """Draws the arithmetic above, and below it the plane, with the puzzle or the activation."""
     sheet = Sheet(title or ("Your network" if state.hidden else "Your neuron"), height=880)
     (diagram.draw_network if state.hidden else diagram.draw_neuron)(sheet, 70, state)
     sheet.line([20, 780], 426, style.GRID, 3)
@@ -35,7 +37,7 @@ def overview(state: NeuronState, title: str = "", *, bend: bool = False) -> Shee
 
 
 def hidden_view(state: NeuronState) -> bytes:
-    """The four cases before and after two hidden neurons have moved them."""
+    """Draws the four cases before and after two hidden neurons have moved them."""
     sheet = Sheet("The hidden neurons move the points", height=560)
     wanted, last = PUZZLES[state.dataset].wanted, state.work(CASES)[-1]
     before = Axis(-0.5, 1.5, "x1", whole=True), Axis(-0.5, 1.5, "x2", whole=True)
@@ -53,24 +55,52 @@ def hidden_view(state: NeuronState) -> bytes:
     return sheet.png()
 
 
+def film(states: Mapping[int, NeuronState]) -> bytes:
+    frames = (overview(state, f"Epoch {epoch}").finish() for epoch, state in states.items())
+    return encode_gif(frames, 350)
+
+
+def tries(states: Sequence[NeuronState], title: str) -> bytes:
+    """Draws each try as a small plane. The solved come first, so their share shows at a glance."""
+    columns = max(3, math.ceil(math.sqrt(len(states))))
+    rows, cell = math.ceil(len(states) / columns), 760 / columns
+    sheet = Sheet(title, height=round(130 + rows * cell))
+    axis = Axis(-0.5, 1.5)
+    points, cells = grid(axis, axis, 64), Box(25, 72, 760, rows * cell).cells(rows, columns)
+    for room, state in zip(cells, sorted(states, key=lambda each: -each.correct), strict=False):
+        box = Box(round(room.left), round(room.top), *[round(cell) - 10] * 2)
+        panel = Panel(sheet, box, axis, axis)
+        plane.shade(panel, state.work(points)[-1].total)
+        plane.draw_cases(panel, CASES, PUZZLES[state.dataset].wanted, min(34, cell / 6))
+        solved = state.marks.all()
+        mark, colour = ("✓", style.INK) if solved else ("✗", style.NEGATIVE)
+        panel.text(0.5, 0.5, mark, colour, style.LARGE + 9, bold=True)
+        if not solved:
+            sheet.rectangle(box[:2], box[2:], None, colour, 4)
+    keys = [*plane.CASE_KEYS, Key("green area: says yes", plane.YES_AREA, "s")]
+    sheet.legend(400, sheet.box.bottom - 32, keys)
+    return sheet.png()
+
+
 def _draw_table(sheet: Sheet, box: Box, state: NeuronState) -> None:
     sheet.heading(box, f"{state.dataset}: {state.correct} of 4 right")
     last, wanted = state.work(CASES)[-1], PUZZLES[state.dataset].wanted
     columns = box.left + np.array([46, 146, 232, 300, 350])
     for x, heading in zip(columns, ("x1, x2", "sum", "says", "want"), strict=False):
         sheet.text(x + 4 * (heading == "want"), box.top + 22, heading, style.MUTED)
-    for row, (case, right) in enumerate(zip(CASES, state.marks, strict=True)):
-        y = box.top + 76 + 62 * row
+    strips = box.inset(top=45, bottom=3).rows(len(CASES))
+    for row, (case, right, strip) in enumerate(zip(CASES, state.marks, strips, strict=True)):
+        y = strip.middle
         if tuple(case) == (state.x1, state.x2):
-            sheet.rectangle((box.left, y - 31), (box.width, 62), style.AWAKE, alpha=0.3)
-        sheet.line([box.left, box.right], y - 31, style.FAINT, 2)
+            sheet.rectangle(strip[:2], strip[2:], style.AWAKE, alpha=0.3)
+        sheet.line([box.left, box.right], strip.top, style.FAINT, 2)
         total = diagram.fitted(last.total[row], 100, style.NORMAL)
         cells = (pair(case), total, yes_no(last.says_yes[row]), yes_no(wanted[row]))
         for x, cell in zip(columns, cells, strict=False):
             sheet.text(x, y, cell, size=style.NORMAL)
         mark, colour = ("✓", plane.YES) if right else ("✗", style.NEGATIVE)
         sheet.text(columns[-1], y, mark, colour, style.LARGE, bold=True)
-    sheet.legend(box.left + box.width / 2, box.bottom + 84, [Key("shown above", style.AWAKE, "o")])
+    sheet.legend(box.centre, box.bottom + 84, [Key("shown above", style.AWAKE, "o")])
 
 
 def _draw_activation(sheet: Sheet, box: Box, state: NeuronState) -> None:
@@ -84,4 +114,4 @@ def _draw_activation(sheet: Sheet, box: Box, state: NeuronState) -> None:
     panel = sheet.panel(box, Axis(-reach, reach, "sum"), y, title)
     panel.line(sums, outputs, style.INK, 5)
     panel.markers(first.total, first.output, style.AWAKE, 26, edge=style.INK, width=2)
-    sheet.legend(box.left + box.width / 2, box.bottom + 84, [Key("your sum", style.AWAKE, "o")])
+    sheet.legend(box.centre, box.bottom + 84, [Key("your sum", style.AWAKE, "o")])

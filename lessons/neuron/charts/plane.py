@@ -11,8 +11,7 @@ from lessons.kit.charts.panel import Panel, blend, grid
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box, Dash
 from lessons.neuron.arithmetic import Neuron
-from lessons.neuron.puzzles import CASES
-from lessons.neuron.state import NeuronState
+from lessons.neuron.state import CASES, NeuronState
 
 YES, NO = style.CLASSES[1], style.CLASSES[0]
 YES_AREA = "#b5dfcf"
@@ -42,11 +41,11 @@ def draw_plane(sheet: Sheet, box: Box, state: NeuronState, title: str) -> None:
         _name_sides(panel, totals > 0, np.array([state.x1, state.x2]))
         panel.markers(state.x1, state.x2, style.AWAKE, 38, "*", edge=style.INK)
     keys = CASE_KEYS if state.puzzle else [INPUT_KEY]
-    sheet.legend(box.left + box.width / 2 - 10, box.bottom + 84, keys)
+    sheet.legend(box.centre - 10, box.bottom + 84, keys)
 
 
 def shade(panel: Panel, totals: Array) -> None:
-    """Green where the sum is above 0 and white elsewhere, so that it reads without colour too."""
+    """Paints green where the sum is above 0, and white elsewhere: it reads without colour too."""
     says_yes = np.stack([totals > 0, totals <= 0], axis=-1)
     panel.image(blend(says_yes, [YES_AREA, style.PAPER]), smooth=True)
 
@@ -58,7 +57,7 @@ def draw_cases(panel: Panel, points: Array, wanted: Sequence[bool], size: float)
 
 
 def draw_line(panel: Panel, neuron: Neuron, colour: str = style.INK, dash: Dash = None) -> Array:
-    """Where the neuron's sum is 0. Returns the two ends in the panel, or none."""
+    """Draws where the neuron's sum is 0. Returns the two ends in the panel, or none."""
     (w1, w2), bias, x, y = neuron.weights, neuron.bias, panel.x, panel.y
     crossings = [(edge, -(bias + w1 * edge) / w2) for edge in (x.low, x.high) if w2]
     crossings += [(-(bias + w2 * edge) / w1, edge) for edge in (y.low, y.high) if w1]
@@ -70,7 +69,7 @@ def draw_line(panel: Panel, neuron: Neuron, colour: str = style.INK, dash: Dash 
 
 
 def _axis(state: NeuronState, label: str) -> Axis:
-    """It stays put while the inputs are in view, so that a line can be seen to move."""
+    """Makes an axis that stays put while the inputs are in view, so a line is seen to move."""
     low, high = (-0.5, 1.5) if state.puzzle else (-2.0, 5.0)
     inputs = (state.x1, state.x2)
     room = 0.08 * (max(high, *inputs) - min(low, *inputs))
@@ -93,7 +92,7 @@ def _name_sides(panel: Panel, says_yes: Array, inputs: Array) -> None:
 def _label(
     panel: Panel, x: float, y: float, text: str, colour: str, background: str | None = style.PAPER
 ) -> None:
-    """Kept inside the panel, and left out where it would cover another label."""
+    """Writes a label inside the panel, unless it would cover another."""
     box = panel.box
     across, down = panel.pixels(x, y)[0].clip(
         (box.left + 30, box.top + 18), (box.right - 30, box.bottom - 18)

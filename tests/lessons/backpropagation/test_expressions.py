@@ -6,11 +6,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lessons.backpropagation.assignments import read_values
 from lessons.backpropagation.charts.diagram import draw_graph
 from lessons.backpropagation.parser import MAX_DEPTH, MAX_NODES
-from lessons.backpropagation.state import PRESETS, moment_at
-from lessons.backpropagation.worked import Worked
+from lessons.backpropagation.reading import read_values
+from lessons.backpropagation.state import PRESETS
+from lessons.backpropagation.worked import Worked, moment_at
 from lessons.kit.reply import Refusal
 
 VALUES = {"a": 2.0, "b": -3.0, "c": 0.5}

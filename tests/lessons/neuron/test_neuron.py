@@ -11,10 +11,9 @@ from lessons.catalog import built_in
 from lessons.kit.perform import render, results_of
 from lessons.kit.reply import Refusal
 from lessons.kit.walk import Walker
-from lessons.neuron.arithmetic import BENDS
+from lessons.neuron.arithmetic import BENDS, sum_of
 from lessons.neuron.learning import learn
-from lessons.neuron.puzzles import CASES
-from lessons.neuron.wording import sum_of
+from lessons.neuron.state import CASES
 
 LESSON = built_in().lessons["neuron"]
 XOR_BY_HAND = (

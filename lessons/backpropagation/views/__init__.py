@@ -1,13 +1,16 @@
-"""The reply that shows a graph after some steps, with their arithmetic."""
+"""Shows a graph after some steps, with their arithmetic, and what a change did to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.gradients.graph import ChainStep
-from lessons.backpropagation.charts.diagram import draw_graph
-from lessons.backpropagation.state import GraphState, moment_at
-from lessons.backpropagation.worked import Worked, written
+from lessons.backpropagation.charts.diagram import draw_film, draw_graph
+from lessons.backpropagation.state import GraphState, Preset
+from lessons.backpropagation.worked import Worked, moment_at, written
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.sums import figure, term
-from lessons.kit.text import counted, quoted
+from lessons.kit.text import counted, listed, quoted
 
 STEPS_WRITTEN_OUT = 4
 ONE_STEP = Suggestion("Work out the next box.", "/step 1")
@@ -16,7 +19,7 @@ UPDATE = Suggestion("Use the gradients to lower the result.", "/step 1 update")
 
 
 def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
-    """Each gradient also has a name of its own, for a lesson's claims to read."""
+    """Gathers the results. Each gradient also has its own name, for a lesson's claims to read."""
     return (
         state.model_dump(exclude={"step"})
         | {
@@ -31,12 +34,12 @@ def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
     )
 
 
-def _passed_back(worked: Worked, flow: ChainStep) -> str:
-    product = f"{term(flow.local)} × {term(flow.incoming)} = {figure(flow.share)}"
-    line = f" to {worked.names[flow.to]}: {product}"
-    if flow.before is None:
+def _passed_back(worked: Worked, link: ChainStep) -> str:
+    product = f"{term(link.local)} × {term(link.incoming)} = {figure(link.share)}"
+    line = f" to {worked.names[link.to]}: {product}"
+    if link.before is None:
         return line
-    return f"{line}\n  adds up: {figure(flow.before)} + {term(flow.share)} = {figure(flow.total)}"
+    return f"{line}\n  adds up: {figure(link.before)} + {term(link.share)} = {figure(link.total)}"
 
 
 def arithmetic(worked: Worked, steps: range) -> str:
@@ -44,9 +47,9 @@ def arithmetic(worked: Worked, steps: range) -> str:
     backward: list[str] = []
     shown = steps[-STEPS_WRITTEN_OUT:]
     for step in shown:
-        _, _, node, flows = moment_at(worked, step)
-        if node is not None and flows:
-            backward += [worked.formula(node), *(_passed_back(worked, flow) for flow in flows)]
+        _, _, node, chain = moment_at(worked, step)
+        if node is not None and chain:
+            backward += [worked.formula(node), *(_passed_back(worked, link) for link in chain)]
         elif node is not None:
             kind, inputs = worked.graph[node][:2]
             numbers = written(kind, [worked.values[each] for each in inputs])
@@ -63,7 +66,7 @@ def arithmetic(worked: Worked, steps: range) -> str:
 
 
 def stage(worked: Worked, step: int) -> tuple[str, str]:
-    """A title for this point of the walk, and what has been found."""
+    """Gives a title for this point of the walk, and what has been found."""
     forward, result = len(worked.forward_order), f"The result is {figure(worked.value)}."
     if step == worked.last_step:
         gradients = ", ".join(f"{quoted(n)} {figure(g)}" for n, g in worked.gradients.items())
@@ -119,3 +122,45 @@ def view(state: GraphState, steps_taken: int = 1) -> Outcome:
 
 def show(turn: Turn[GraphState]) -> Outcome:
     return view(turn.state)
+
+
+def _led_by(lead: str, state: GraphState) -> Outcome:
+    outcome = view(state, steps_taken=0)
+    return replace(outcome, state=state, text=f"{lead}\n{outcome.text}")
+
+
+def stepped(state: GraphState, steps_taken: int) -> Outcome:
+    if not steps_taken:
+        return _led_by("There is no box left to work on.", state)
+    return replace(view(state, steps_taken), state=state)
+
+
+def graph_set(state: GraphState, preset: Preset | None, unused: Sequence[str]) -> Outcome:
+    names = listed([quoted(name, 20) for name in unused[:5]])
+    note = preset.about if preset else f"It doesn't use {names}." if names else ""
+    return _led_by(f"Your graph: {quoted(state.expression, 200)}\n{note}".strip(), state)
+
+
+def numbers_set(state: GraphState, *, values: bool, fixed: bool) -> Outcome:
+    leads = ["**New values,** so both passes start again."] if values else []
+    if fixed:
+        names = listed(list(map(quoted, state.fixed))) or "nothing"
+        leads.append(f"**Updates leave {names} alone.**")
+    return _led_by(" ".join(leads), state)
+
+
+def rate_set(state: GraphState) -> Outcome:
+    lead = f"**Learning rate {state.lr:g}.** An update subtracts that much of each gradient."
+    return replace(_led_by(lead, state), try_next=UPDATE)
+
+
+def film(state: GraphState) -> Outcome:
+    worked = state.work()
+    titles, found = zip(*(stage(worked, step) for step in range(worked.last_step + 1)), strict=True)
+    alt = f"An animation. {alt_text(worked, worked.last_step)}"
+    return Outcome(
+        text=f"**Values flow down, and then gradients flow back up.** {found[-1]}",
+        results=results_of_graph(state, worked),
+        pictures=[Picture(alt, lambda: draw_film(worked, titles), "graph.gif")],
+        try_next=CHECK,
+    )

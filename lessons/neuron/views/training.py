@@ -1,70 +1,39 @@
-"""/train: the computer finds the weights, from one random start or from many."""
+"""Says how training went, from one random start or from many, and what to try next."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated
 
-from lessons.kit.common_commands import SHARED_SUMMARIES
-from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
-from lessons.kit.reply import Button, Refusal
+from lessons.kit.common_commands import TrainResults
+from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.text import counted, number, percent
-from lessons.kit.values import Whole
-from lessons.neuron.charts.tries import tries_chart
-from lessons.neuron.learning import Try, learn, learning_seconds
+from lessons.neuron.charts import layouts
+from lessons.neuron.learning import ENOUGH_EPOCHS, Try
 from lessons.neuron.state import NeuronState
 from lessons.neuron.views import outcome_of
 
-ENOUGH_EPOCHS = 200
 OVERSHOT = 1.05  # times the first loss
 
 
-class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 2000)] = option(
-        "How many times to go through the examples, such as 60"
-    )
-    tries: Annotated[int, Whole(1, 64)] = option("Train from this many random starts", 1)
-
-
-def require_puzzle(state: NeuronState) -> None:
-    if state.puzzle is None:
-        raise Refusal(
-            "This needs a puzzle first: `and`, `or`, `xor` or `nand`.",
-            Button.typing("/dataset xor" if state.hidden else "/dataset and", primary=True),
-        )
-
-
-def estimate(state: NeuronState, options: TrainOptions) -> float:
-    require_puzzle(state)
-    return learning_seconds(options.epochs, options.tries)
-
-
-@command("train", SHARED_SUMMARIES["train"], estimate=estimate)
-def train(turn: Turn[NeuronState], options: TrainOptions) -> Outcome:
-    epochs = options.epochs
-    tries = learn(turn.state, epochs, options.tries, lambda epoch, _: turn.report(epoch / epochs))
+def trained(before: NeuronState, tries: Sequence[Try], epochs: int) -> Outcome:
     first = tries[0]
     outcome = _one(first, epochs) if len(tries) == 1 else _many(tries, epochs)
     text = outcome.text
-    if first.state.activation != turn.state.activation:
+    if first.state.activation != before.activation:
         text += "\nTraining needs a smooth output from 0 to 1, so the activation is now sigmoid."
     solved = sum(bool(each.state.marks.all()) for each in tries)
-    results = {
-        "epochs": epochs,
-        "first_loss": first.losses[0],
-        "train_loss": first.losses[-1],
-        "train_accuracy": first.state.marks.mean(),
+    scores = TrainResults(
+        train_loss=first.losses[-1],
+        train_accuracy=first.state.marks.mean(),
         # A truth table has every case that there is, so it is its own validation set.
-        "val_loss": first.losses[-1],
-        "val_accuracy": first.state.marks.mean(),
-        "best_val_loss": first.losses.min(),
-        "best_epoch": first.losses.argmin(),
-        "diverged": first.diverged_at is not None,
-        "tries": len(tries),
-        "solved": solved,
-        "solved_share": solved / len(tries),
-    }
-    return replace(outcome, text=text, results={**outcome.results, **results})
+        val_loss=first.losses[-1],
+        val_accuracy=first.state.marks.mean(),
+        best_val_loss=first.losses.min(),
+        best_epoch=int(first.losses.argmin()),
+        diverged=first.diverged_at is not None,
+    )
+    results = {**outcome.results, "epochs": epochs, "first_loss": first.losses[0], **scores}
+    results |= {"tries": len(tries), "solved": solved, "solved_share": solved / len(tries)}
+    return replace(outcome, text=text, results=results)
 
 
 def _one(run: Try, epochs: int) -> Outcome:
@@ -108,13 +77,13 @@ def _many(tries: Sequence[Try], epochs: int) -> Outcome:
     return replace(
         outcome,
         text=text,
-        pictures=[Picture(f"{who}: {headline}.", lambda: tries_chart(states, title))],
+        pictures=[Picture(f"{who}: {headline}.", lambda: layouts.tries(states, title))],
         try_next=remedy or outcome.try_next,
     )
 
 
 def _remedy(state: NeuronState, epochs: int) -> Suggestion | None:
-    """For a try that failed although its neurons could have solved the puzzle."""
+    """Suggests a cure for a try that failed although its neurons could have solved the puzzle."""
     if state.puzzle is None or state.marks.all():
         return None
     if not state.puzzle.one_line_will_do:
@@ -129,3 +98,20 @@ def _remedy(state: NeuronState, epochs: int) -> Suggestion | None:
     if state.hidden < 8:
         return Suggestion("An unlucky start gets stuck. More neurons help.", "/layers 8")
     return Suggestion("Try another random start.", f"/seed {(state.seed + 1) % 2**31}")
+
+
+def film(run: Try, frames: Mapping[int, NeuronState]) -> Outcome:
+    end, epochs = run.state, len(run.losses) - 1
+    shown = {epoch: state for epoch, state in frames.items() if epoch < epochs} | {epochs: end}
+    story = (
+        f"From random weights, it goes from {frames[0].correct} to {end.correct} of the 4 "
+        f"cases of {end.dataset} right in {epochs} epochs."
+    )
+    if run.diverged_at is not None:
+        story += f" Then it diverged: the learning rate, {end.lr:g}, is too high."
+    return Outcome(
+        text=f"**Learning, epoch by epoch.** {story} Your own weights stay as they are.",
+        results={"epochs": epochs, "correct": end.correct, "train_loss": run.losses[-1]},
+        pictures=[Picture(story, lambda: layouts.film(shown), "learning.gif")],
+        try_next=Suggestion("Do this run for real, and keep it.", f"/train {ENOUGH_EPOCHS}"),
+    )

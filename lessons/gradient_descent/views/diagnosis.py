@@ -1,38 +1,25 @@
-"""What a walk shows, worked out from its numbers."""
+"""Explains a walk from its numbers: what it is doing, and the arithmetic of its last step."""
 
 import numpy as np
 
 from engine.gradients.descent import Descent
-from lessons.gradient_descent.state import NAMES, DescentState
+from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
+from lessons.gradient_descent.state import DescentState
 from lessons.kit.lab import Suggestion
-from lessons.kit.sums import figure
+from lessons.kit.sums import figure, term
 from lessons.kit.text import counted
 
 ONWARD = Suggestion("Keep going.", "/step 50")
 FLAT = 0.02  # a gradient shorter than this
 
 
-def method(state: DescentState) -> str:
-    rule = {"sgd": "plain descent", "momentum": f"momentum {state.momentum:g}"}
-    batch = f", batch {state.batch}" if state.uses_batches else ""
-    return f"{rule.get(state.optimizer, NAMES[state.optimizer])}, rate {state.lr:g}{batch}"
-
-
 def rises(run: Descent) -> int:
-    """How many steps raised the loss by more than rounding could."""
+    """Counts the steps that raised the loss by more than rounding could."""
     return int(np.sum(run.losses[1:] > run.losses[:-1] * (1 + 1e-9)))
 
 
-def headline(run: Descent) -> str:
-    first, last = figure(run.losses[0]), figure(run.losses[-1])
-    if first == last:
-        return f"After {counted(run.steps, 'step')}, the loss is still {last}."
-    verb = "fell" if run.losses[-1] < run.losses[0] else "rose"
-    return f"In {counted(run.steps, 'step')}, the loss {verb} from {first} to {last}."
-
-
 def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
-    """What the walk is doing, and what to try next."""
+    """Says what the walk is doing, and what to try next."""
     if run.diverged:
         return _divergence(state, run)
     terrain, limit, loss = state.terrain, state.rate_limit, run.losses[-1]
@@ -104,3 +91,34 @@ def _divergence(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
         text += f" The rate must stay under {top} ÷ curvature {curvature} = {figure(limit)}."
         safer = 0.9 * limit
     return text, Suggestion("Lower the learning rate.", f"/lr {max(safer, 1e-6):.3g}")
+
+
+def last_update(run: Descent) -> str:
+    optimizer, gradient = run.optimizer, run.gradient
+    lines = [f"gradient = ({figure(gradient[0])}, {figure(gradient[1])})"]
+    rule, pushes = "gradient", [term(each) for each in gradient]
+    if isinstance(optimizer, Momentum):
+        rule, pushes = "speed", [term(each) for each in optimizer.velocity]
+        lines.append(f"speed = {optimizer.beta:g} × old speed + gradient")
+        lines += [
+            f"{name}: {figure(speed - slope)} + {term(slope)} = {figure(speed)}"
+            for name, speed, slope in zip("xy", optimizer.velocity, gradient, strict=True)
+        ]
+    elif isinstance(optimizer, AdaGrad | RMSProp | Adam):
+        tops, squares = gradient, optimizer.squares
+        rule = "gradient ÷ size"
+        lines.append(
+            f"size = √({'sum' if isinstance(optimizer, AdaGrad) else 'mean'} of gradient²)"
+        )
+        if isinstance(optimizer, Adam):
+            rule = "mean gradient ÷ size"
+            tops = optimizer.mean / (1 - Adam.MEAN_DECAY**optimizer.steps)
+            squares = squares / (1 - Adam.SQUARE_DECAY**optimizer.steps)
+        sizes = np.sqrt(squares) + optimizer.EPSILON
+        pushes = [f"{term(top)} ÷ {term(size)}" for top, size in zip(tops, sizes, strict=True)]
+    lines.append(f"new = old − rate × {rule}")
+    lines += [
+        f"{name}: {figure(old)} − {optimizer.rate:g} × {push} = {figure(new)}"
+        for name, old, push, new in zip("xy", run.points[-2], pushes, run.points[-1], strict=True)
+    ]
+    return "\n".join([f"Step {run.steps:,} in numbers:", "```", *lines, "```"])

@@ -1,0 +1,110 @@
+"""Says what the gradients are worth: whether nudging confirms them, and what updates did."""
+
+from collections.abc import Sequence
+
+from engine.gradients.graph import forward
+from lessons.backpropagation.charts.tables import draw_check, draw_updates
+from lessons.backpropagation.state import GraphState
+from lessons.backpropagation.views import UPDATE, results_of_graph
+from lessons.backpropagation.worked import NUDGE, Worked, measure
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.sums import figure, term
+from lessons.kit.text import counted, listed, quoted
+
+LINES_WRITTEN_OUT = 6
+
+
+def check(turn: Turn[GraphState]) -> Outcome:
+    worked = turn.state.work()
+    if not worked.variables:
+        raise Refusal("This graph has no variables to check.", Button.typing("/graph simple"))
+    measured = {name: measure(worked, name) for name in worked.variables}
+    slopes = {name: each.slope for name, each in measured.items()}
+    differing = [name for name, each in measured.items() if not each.agrees]
+    finding, excuse = "Nudging and backpropagation agree on every gradient.", ""
+    if differing:
+        finding = f"Nudging doesn't confirm {listed(list(map(quoted, differing)))}."
+        excuse = _excuse(worked, list(slopes.values()))
+    name = (differing or list(slopes))[0]
+    nudge, slope, _ = measured[name]
+    example = "" if slope is None else _example(worked, name, nudge, slope)
+    rows = [(n, worked.gradients[n], slopes[n], n not in differing) for n in slopes]
+    pairs = [f"{n}: {figure(g)} and {'none' if s is None else figure(s)}" for n, g, s, _ in rows]
+    method = "I nudged each variable up and down, and divided the result's change by the distance."
+    return Outcome(
+        text=f"**{finding}** {excuse}".strip() + f"\n{method}\n{example}".rstrip(),
+        results=results_of_graph(turn.state, worked)
+        | {"finite_differences": slopes, "agree": not differing},
+        pictures=[Picture(f"A table. {finding} {'; '.join(pairs)}.", lambda: draw_check(rows))],
+        try_next=UPDATE,
+    )
+
+
+def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
+    value = worked.variables[name]
+    above, below = (
+        forward(worked.graph, worked.variables | {name: value + shift})[-1]
+        for shift in (nudge, -nudge)
+    )
+    lines = [
+        f"{name} + {figure(nudge)} gives {figure(above, 9)}",
+        f"{name} − {figure(nudge)} gives {figure(below, 9)}",
+        f"difference ÷ {figure(2 * nudge)} = {figure(slope)}",
+    ]
+    return "\n".join(["```", *lines, "```"])
+
+
+def _excuse(worked: Worked, slopes: list[float | None]) -> str:
+    if None in slopes:
+        return "A nudge leads to values where the formula has no answer."
+    bends = [node.inputs[0] for node in worked.graph if node.kind in ("relu", "leaky_relu")]
+    if any(abs(worked.values[each]) < 10 * NUDGE for each in bends):
+        return "A ReLU is at its corner, where the slope differs on the two sides."
+    return "Nudging is only an estimate. It fails on very sharp bends, and when rounding hides it."
+
+
+def slower(state: GraphState) -> Suggestion:
+    return Suggestion("Try a smaller learning rate.", f"/lr {max(state.lr / 5, 1e-6):.3g}")
+
+
+def updates_made(
+    state: GraphState, history: Sequence[Worked], names: list[str], obstacle: str
+) -> Outcome:
+    """Shows the updates of the named variables. The obstacle, if any, is what ended them early."""
+    before, after, losses = history[-2], history[-1], [each.value for each in history]
+    finding, meaning = _change_of_loss(losses, before, names)
+    lines = [
+        f"{name}: {figure(before.variables[name])} − {state.lr:g} × "
+        f"{term(before.gradients[name])} = {figure(after.variables[name])}"
+        for name in names[:LINES_WRITTEN_OUT]
+    ]
+    held = f" It leaves {listed(list(map(quoted, state.fixed)))} alone." if state.fixed else ""
+    rule = f"{'The last' if len(losses) > 2 else 'The'} update, as **old − rate × gradient**.{held}"
+    rows = [(name, history[0].variables[name], after.variables[name]) for name in names]
+    return Outcome(
+        text="\n".join(
+            [f"**{finding}** {meaning}".strip(), rule, "```", *lines, "```", obstacle]
+        ).strip(),
+        state=state,
+        results=results_of_graph(state, after)
+        | {"value_before": losses[0], "updates": len(losses) - 1},
+        pictures=[Picture(f"The loss by update. {finding}", lambda: draw_updates(losses, rows))],
+        try_next=slower(state)
+        if obstacle or losses[-1] > losses[0]
+        else Suggestion("Training is this, over and over.", "/step 20 update"),
+    )
+
+
+def _change_of_loss(losses: list[float], before: Worked, names: list[str]) -> tuple[str, str]:
+    first, last, updates = losses[0], losses[-1], counted(len(losses) - 1, "update")
+    if last == first:
+        flat = not any(before.gradients[name] for name in names)
+        why = "Every gradient is 0, so nothing moves." if flat else "Try another learning rate."
+        return f"After {updates}, the loss is still {figure(last)}.", why
+    change = f"from {figure(first)} to {figure(last)}"
+    if last > first:
+        why = "The step was too long: a gradient only describes the ground nearby."
+        return f"In {updates}, the loss rose {change}.", why
+    why = "Your formula's result counts as the loss, so it can go below 0." if last < 0 else ""
+    return f"In {updates}, the loss fell {change}.", why

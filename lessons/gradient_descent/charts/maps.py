@@ -1,0 +1,164 @@
+"""A surface from above and from the side, with a walk or a race on it, still or moving."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from matplotlib.colors import to_hex
+
+from engine.arrays import Array
+from engine.gradients.descent import Descent
+from lessons.gradient_descent.terrains import Terrain
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.lettering import fit
+from lessons.kit.charts.panel import Panel, blend
+from lessons.kit.charts.pictures import encode_gif
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.space import Camera
+from lessons.kit.charts.surface import Box, Dash
+from lessons.kit.sums import figure
+
+LOW, HIGH = "#9db8cc", "#fbfaf4"
+PATH = style.NEGATIVE
+MOST_DOTS = 60
+MAP = Box(100, 96, 676, 394)
+FRAMES = 20
+SMALLEST_LOSS = 1e-9  # a log scale has to stop somewhere
+
+
+def overview(title: str, terrain: Terrain, run: Descent, upto: int | None = None) -> Sheet:
+    """Draws the map above, with the same ground in 3D and the loss curve below."""
+    upto = run.steps if upto is None else upto
+    points, sheet = run.points[: upto + 1], _sheet(title, 890)
+    away = "" if terrain.holds(points[-1]) else ", off the map"
+    now = Key(f"step {upto:,}: loss {figure(run.losses[upto], 3)}{away}", PATH, "o")
+    sheet.legend(430, 70, [Key("start", style.PAPER, "s"), now])
+    _draw_path(_draw_map(sheet, MAP, terrain), points)
+    _draw_relief(sheet, Box(0, 545, 400, 345), terrain, points)
+    _draw_losses(_loss_panel(sheet, Box(490, 600, 270, 215), [run], "Loss"), run, upto, now)
+    return sheet
+
+
+def relief(title: str, terrain: Terrain, run: Descent) -> bytes:
+    sheet = _sheet(title, 740)
+    sheet.legend(400, 70, [Key("start", style.PAPER, "s"), Key("now", PATH, "o")])
+    _draw_relief(sheet, Box(0, 60, 800, 670), terrain, run.points, side=30)
+    return sheet.png()
+
+
+def race(title: str, terrain: Terrain, runs: Mapping[str, Descent], upto: int = 10**9) -> Sheet:
+    sheet = _sheet(title, 920)
+    keys = [
+        Key(*each) for each in zip(runs, style.SERIES, style.MARKERS, style.DASHES, strict=False)
+    ]
+    sheet.legend(400, 70, keys)
+    ground = _draw_map(sheet, MAP, terrain)
+    curves = _loss_panel(sheet, Box(100, 600, 660, 245), list(runs.values()), "Loss")
+    for key, run in zip(keys, runs.values(), strict=True):
+        _draw_path(ground, run.points[: upto + 1], key.colour, key.shape or "o", key.dash)
+        _draw_losses(curves, run, upto, key)
+    return sheet
+
+
+def walk_film(title: str, terrain: Terrain, run: Descent) -> bytes:
+    return _film(lambda upto: overview(title, terrain, run, upto), run.steps)
+
+
+def race_film(title: str, terrain: Terrain, runs: Mapping[str, Descent]) -> bytes:
+    steps = max(run.steps for run in runs.values())
+    return _film(lambda upto: race(title, terrain, runs, upto), steps)
+
+
+def _film(draw: Callable[[int], Sheet], steps: int) -> bytes:
+    """Makes a GIF whose frames come thickest at the start, where most happens."""
+    moments = np.unique(np.ceil(steps * np.linspace(0, 1, FRAMES) ** 2).astype(int))
+    every = range(steps + 1) if steps <= FRAMES else moments.tolist()
+    return encode_gif((draw(moment).finish() for moment in every), 220)
+
+
+def _sheet(title: str, height: int) -> Sheet:
+    sheet = Sheet(height=height)
+    sheet.text(400, 28, fit(title, 780, style.NORMAL, True), size=style.NORMAL, bold=True)
+    return sheet
+
+
+def _loss_panel(sheet: Sheet, box: Box, runs: Sequence[Descent], title: str) -> Panel:
+    losses = np.concatenate([run.losses for run in runs])
+    low, high = max(losses.min(), SMALLEST_LOSS), losses.max()
+    if len(runs) > 1:  # one runaway mustn't flatten the others
+        high = min(high, max(1000 * losses[0], 1))
+    up = Axis(0, 1.1 * high if high > SMALLEST_LOSS else 1)
+    if high > 300 * low:
+        up, title = Axis(low / 2, high * 2, log=True), f"{title} (log scale)"
+    steps = max(1, *(run.steps for run in runs))
+    return sheet.panel(box, Axis(-0.03 * steps, 1.03 * steps, "step", whole=True), up, title)
+
+
+def _draw_losses(panel: Panel, run: Descent, upto: int, key: Key) -> None:
+    losses = np.maximum(run.losses[: upto + 1], SMALLEST_LOSS)
+    panel.line(np.arange(len(losses)), losses, key.colour, 4, dash=key.dash)
+    panel.markers(len(losses) - 1, losses[-1], key.colour, 16, key.shape or "o", edge=style.INK)
+
+
+def _shade(terrain: Terrain) -> Array:
+    """Scales heights from 0 to 1, stretched so that low ground gets its share of contours."""
+    share = (terrain.heights - terrain.heights.min()) / np.ptp(terrain.heights)
+    return share ** (0.5 if np.median(share) > 0.1 else 0.28)
+
+
+def _colours(shade: Array) -> Array:
+    return blend(np.stack([1 - shade, shade], axis=-1), [LOW, HIGH])
+
+
+def _draw_map(sheet: Sheet, box: Box, terrain: Terrain) -> Panel:
+    panel = sheet.panel(box, Axis(*terrain.x, "weight x"), Axis(*terrain.y, "weight y"))
+    shade = _shade(terrain)
+    panel.image(_colours(shade), smooth=True)
+    # A lower first level would break a narrow valley into false islands between grid points.
+    panel.contour(shade, np.linspace(0.18, 0.95, 11).tolist(), style.MUTED, 1.5, alpha=0.6)
+    return panel
+
+
+def _draw_path(
+    panel: Panel, points: Array, colour: str = PATH, shape: str = "o", dash: Dash = None
+) -> None:
+    # Pulling far points in along their own direction keeps the angle at which the path leaves.
+    x, y = (points / np.maximum(1, np.abs(points).max(axis=1, keepdims=True) / 300)).T
+    panel.line(x, y, colour, 3.5 if len(x) < 300 else 2, dash=dash)
+    if len(x) <= MOST_DOTS and dash is None:
+        panel.markers(x, y, colour, 11, shape)
+    panel.markers(x[0], y[0], style.PAPER, 20, "s", edge=style.INK, width=3)
+    panel.markers(x[-1], y[-1], colour, 21, shape, edge=style.INK, width=2)
+
+
+def _draw_relief(sheet: Sheet, box: Box, terrain: Terrain, points: Array, side: int = 20) -> None:
+    """Draws the ground in 3D, and then the path, so that a hill never hides it."""
+    camera = Camera(box, azimuth=20, elevation=33, height=0.7)
+    stride = len(terrain.heights) // side  # side is the number of tiles along an edge
+    heights, shade = terrain.heights[::stride, ::stride], _shade(terrain)[::stride, ::stride]
+    rise = Axis(heights.min(), heights.max())
+    across, up = np.meshgrid(np.linspace(-1, 1, len(heights)), np.linspace(1, -1, len(heights)))
+    mesh = np.stack([across, up, 2 * rise.share(heights) - 1], axis=-1)
+    corners = [mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]]
+    tiles = np.stack(corners, axis=2).reshape(-1, 4, 3)
+    outlines, colours = camera.project(tiles), _colours(shade[:-1, :-1]).reshape(-1, 3)
+    camera.draw_floor(sheet)
+    for tile in camera.far_to_near(tiles.mean(axis=1) * (1, 1, 0)):
+        sheet.polygon(
+            outlines[tile, :, 0], outlines[tile, :, 1], to_hex(colours[tile]), "#8b97a5", 0.8
+        )
+    shares = [
+        Axis(*terrain.x).share(points[:, 0]),
+        Axis(*terrain.y).share(points[:, 1]),
+        rise.share(terrain.surface.loss(*points.T)),
+    ]
+    on_map = terrain.holds(points)
+    x, y = np.where(on_map, camera.project(2 * np.column_stack(shares) - 1).T, np.nan)
+    sheet.line(x, y, PATH, 3)
+    sheet.markers(x[0], y[0], style.PAPER, 15, "s", edge=style.INK, width=2.5)
+    if on_map[-1]:
+        sheet.markers(x[-1], y[-1], PATH, 16, edge=style.INK, width=2)
+    for name, (left, top) in zip(
+        "xy", camera.project([(0, -1.25, -1), (1.25, 0, -1)]), strict=True
+    ):
+        sheet.text(left, top, name, style.MUTED)

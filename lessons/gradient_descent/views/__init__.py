@@ -1,0 +1,118 @@
+"""Shows a walk so far in words, numbers and a picture, and what a new setting means for it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from engine.gradients.descent import Descent
+from lessons.gradient_descent.charts import maps
+from lessons.gradient_descent.state import NAMES, DescentState
+from lessons.gradient_descent.views.diagnosis import diagnose, last_update, rises
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.sums import figure
+from lessons.kit.text import counted, listed
+
+RULES = {
+    "sgd": "**Plain descent (SGD).** Each step is the gradient times the rate, downhill.",
+    "momentum": "**Momentum.** It keeps most of its last speed, like a rolling ball.",
+    "adagrad": "**AdaGrad.** Each weight slows down as its gradients add up.",
+    "rmsprop": "**RMSProp.** Each weight's step is divided by the size of its recent gradients.",
+    "adam": "**Adam.** It joins momentum's memory to RMSProp's sizing of each weight's step.",
+}
+
+
+def method(state: DescentState) -> str:
+    rule = {"sgd": "plain descent", "momentum": f"momentum {state.momentum:g}"}
+    batch = f", batch {state.batch}" if state.uses_batches else ""
+    return f"{rule.get(state.optimizer, NAMES[state.optimizer])}, rate {state.lr:g}{batch}"
+
+
+def headline(run: Descent) -> str:
+    first, last = figure(run.losses[0]), figure(run.losses[-1])
+    if first == last:
+        return f"After {counted(run.steps, 'step')}, the loss is still {last}."
+    verb = "fell" if run.losses[-1] < run.losses[0] else "rose"
+    return f"In {counted(run.steps, 'step')}, the loss {verb} from {first} to {last}."
+
+
+def title_of(state: DescentState) -> str:
+    return f"{state.terrain.title}: {method(state)}"
+
+
+def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
+    return state.settings() | {
+        "steps": run.steps,
+        "loss": run.losses[-1],
+        "start_loss": run.losses[0],
+        "lowest_loss": state.terrain.floor,
+        "diverged": run.diverged,
+        "rate_limit": state.rate_limit,
+        "uphill_steps": rises(run),
+        "x": run.points[-1, 0],
+        "y": run.points[-1, 1],
+    }
+
+
+def alt_text(state: DescentState, run: Descent) -> str:
+    x, y = map(figure, run.points[-1])
+    finding = headline(run) if run.steps else f"The loss is {figure(run.losses[0])}."
+    fate = " It diverges." if run.diverged else ""
+    return f"{title_of(state)}. The weights are at ({x}, {y}). {finding}{fate}"
+
+
+def view(state: DescentState) -> Outcome:
+    run = state.descend()
+    picture = Picture(
+        alt_text(state, run), lambda: maps.overview(title_of(state), state.terrain, run).png()
+    )
+    x, y = map(figure, state.start)
+    outcome = Outcome(
+        text=f"You are at the start, ({x}, {y}), where the loss is {figure(run.losses[0])}. "
+        f"You'll use {method(state)}.",
+        results=results_of_walk(state, run),
+        pictures=[picture],
+        try_next=Suggestion("Walk downhill.", "/step 20"),
+    )
+    if not run.steps:
+        return outcome
+    meaning, suggestion = diagnose(state, run)
+    text = f"**{headline(run)}** {meaning}\n{last_update(run)}"
+    return replace(outcome, text=text, try_next=suggestion)
+
+
+def show(turn: Turn[DescentState]) -> Outcome:
+    return view(turn.state)
+
+
+def _restarted(state: DescentState, lead: str, advice: Suggestion | None = None) -> Outcome:
+    outcome = view(state)
+    text = f"{lead}\n{outcome.text}"
+    return replace(outcome, state=state, text=text, try_next=advice or outcome.try_next)
+
+
+def surface_set(state: DescentState) -> Outcome:
+    terrain, advice = state.terrain, None
+    lead = f"**{terrain.title}.** {terrain.about}"
+    if curvatures := terrain.surface.curvatures:
+        lead += f" Its largest curvature (how fast the slope changes) is {figure(max(curvatures))}."
+    if state.optimizer in ("sgd", "momentum") and not 0.2 < state.lr / terrain.rate < 2:
+        advice = Suggestion("This surface suits another learning rate.", f"/lr {terrain.rate:g}")
+    return _restarted(state, lead, advice)
+
+
+def rate_set(state: DescentState) -> Outcome:
+    lead = f"**Learning rate {state.lr:g}.** Small steps are slow. Large ones can overshoot."
+    return _restarted(state, lead)
+
+
+def optimizer_set(state: DescentState) -> Outcome:
+    return _restarted(state, RULES[state.optimizer])
+
+
+def numbers_set(state: DescentState, settings: Mapping[str, float]) -> Outcome:
+    lead = f"**Set {listed([f'`{name}` to {value:g}' for name, value in settings.items()])}.**"
+    advice = None
+    if "dropout" in settings:
+        advice = Suggestion("See its penalty.", "/inspect dropout")
+    elif "momentum" in settings and state.optimizer != "momentum":
+        advice = Suggestion("Only the momentum optimizer uses that.", "/optimizer momentum")
+    return _restarted(state, lead, advice)

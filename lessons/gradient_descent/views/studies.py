@@ -1,0 +1,171 @@
+"""Closer looks that leave the walk as it is: its film, a race, and the parts of /inspect."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from engine.gradients.descent import Descent, mini_batches
+from engine.parts.dropout import penalty, plain_loss, sampled_losses
+from lessons.gradient_descent.charts import maps, noise
+from lessons.gradient_descent.state import NAMES, DescentState
+from lessons.gradient_descent.terrains import EXAMPLES
+from lessons.gradient_descent.views import alt_text, headline, results_of_walk, title_of
+from lessons.gradient_descent.views.diagnosis import diagnose
+from lessons.kit.command_line import write_line
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.sums import figure
+from lessons.kit.text import counted, percent
+
+PREVIEW_STEPS = 50
+GUESSES = 30
+PASSES = 2000
+
+
+def film(now: DescentState) -> Outcome:
+    state = now.changed(steps=now.steps or PREVIEW_STEPS)
+    run = state.descend()
+    meaning, suggestion = diagnose(state, run)
+    lead = "Your walk so far." if now.steps else "A preview: you are still at the start."
+    picture = Picture(
+        f"An animation. {alt_text(state, run)}",
+        lambda: maps.walk_film(title_of(state), state.terrain, run),
+        "walk.gif",
+    )
+    return Outcome(
+        text=f"{lead} **{headline(run)}** {meaning}",
+        results=results_of_walk(state, run),
+        pictures=[picture],
+        try_next=suggestion,
+    )
+
+
+def race(
+    state: DescentState,
+    runs: Mapping[str, Descent],
+    ranking: Sequence[str],
+    steps: int,
+    *,
+    rates_tried: int,
+    gif: bool,
+) -> Outcome:
+    tuned = rates_tried > 1
+    lines = [
+        f"{place}. {NAMES[name]}: "
+        + ("diverges" if runs[name].diverged else figure(runs[name].losses[-1], 3))
+        + (f" (rate {runs[name].optimizer.rate:g})" if tuned else "")
+        for place, name in enumerate(ranking, 1)
+    ]
+    rates_used = f"the best of {rates_tried} rates each" if tuned else f"rate {state.lr:g}"
+    title = f"{state.terrain.title}: {rates_used}"
+    lead = f"The loss after {counted(steps, 'step')} from one start, with {rates_used}"
+    alt = f"Five paths on a contour map. {lead}: {'; '.join(lines)}."
+    named = {NAMES[name]: run for name, run in runs.items()}
+    picture = Picture(alt, lambda: maps.race(title, state.terrain, named).png())
+    if gif:
+        picture = Picture(alt, lambda: maps.race_film(title, state.terrain, named), "race.gif")
+    fairer = write_line("race", steps, tuned="yes")
+    watch = write_line("race", steps, gif="yes", tuned="yes" if tuned else "no")
+    return Outcome(
+        text="\n".join([f"**{lead}:**", *lines, "The order depends on the surface and the rate."]),
+        results=state.settings()
+        | {"steps": steps, "winner": ranking[0], "ranking": ranking}
+        | {f"{name}_loss": run.losses[-1] for name, run in runs.items()}
+        | {f"{name}_lr": run.optimizer.rate for name, run in runs.items()}
+        | {f"{name}_diverged": run.diverged for name, run in runs.items()},
+        pictures=[picture],
+        buttons=[] if gif else [Button(label="Watch the race", line=watch)],
+        try_next=Suggestion("Walk with the winner.", f"/optimizer {ranking[0]}")
+        if tuned
+        else Suggestion("One rate doesn't suit them all. Give each its best.", fairer),
+    )
+
+
+def no_examples(state: DescentState) -> Refusal:
+    return Refusal(
+        f"The `{state.surface}` surface is a formula, with no examples to make a batch of. "
+        "`line` and `network` have some.",
+        Button.typing("/surface line", primary=True),
+    )
+
+
+def in_three_dimensions(turn: Turn[DescentState]) -> Outcome:
+    state = turn.state
+    run = state.descend()
+    alt = f"The surface in 3D. {alt_text(state, run)}"
+    return Outcome(
+        text="**The loss as a landscape.** Each spot on the floor is one choice of x and y, and "
+        "the height above it is the loss. Descent feels only the slope under its feet.",
+        results=results_of_walk(state, run),
+        pictures=[Picture(alt, lambda: maps.relief(title_of(state), state.terrain, run))],
+        try_next=Suggestion("Watch the walk.", "/animate"),
+    )
+
+
+def batch_noise(turn: Turn[DescentState]) -> Outcome:
+    state = turn.state
+    surface = state.terrain.surface
+    if not surface.examples:
+        raise no_examples(state)
+    if not state.uses_batches:
+        raise Refusal(
+            f"Each step uses all {EXAMPLES} examples, so there is no noise. Try a smaller batch.",
+            Button.typing("/set batch:4", primary=True),
+        )
+    batches = islice(mini_batches(state.rng("guesses"), EXAMPLES, state.batch), GUESSES)
+    guesses = np.array([surface.gradient(*state.start, batch) for batch in batches])
+    true = surface.gradient(*state.start)
+    miss = float(np.linalg.norm(guesses - true, axis=1).mean())
+    mean_miss = float(np.linalg.norm(guesses.mean(axis=0) - true))
+    finding = (
+        f"One batch misses the true gradient by {figure(miss, 3)} on average. The mean of all "
+        f"{GUESSES} misses it by {figure(mean_miss, 3)}."
+    )
+    picture = Picture(
+        f"A fan of arrows round the true downhill direction. {finding}",
+        lambda: noise.guesses(state.batch, guesses, true),
+    )
+    other = 4 * state.batch if 4 * state.batch < EXAMPLES else state.batch // 4
+    return Outcome(
+        text=f"**{GUESSES} batches of {state.batch}, each asked for the way down from the start.** "
+        f"{finding} Their errors tend to cancel, so many cheap steps still get there.",
+        results=state.settings() | {"miss": miss, "mean_miss": mean_miss},
+        pictures=[picture],
+        try_next=Suggestion("Try another batch size.", f"/set batch:{other}"),
+    )
+
+
+def dropout_mathematics(turn: Turn[DescentState]) -> Outcome:
+    state = turn.state
+    rng, p = state.rng("regression"), state.dropout
+    x = rng.standard_normal((40, 3)) * (1, 0.5, 1.5)
+    y = x @ (1, -2, 0.5) + rng.standard_normal(len(x))
+    weights = np.linalg.lstsq(x, y)[0]
+    plain, extra = plain_loss(x, y, weights), penalty(x, weights, p)
+    losses = sampled_losses(state.rng("masks"), x, y, weights, p, PASSES)
+    sampled, formula = float(losses.mean()), plain + extra
+    apart = abs(sampled / formula - 1)
+    finding = (
+        f"Sampling gives {figure(sampled)} and the formula {figure(formula)}: "
+        f"{percent(apart)} apart."
+    )
+    lines = [
+        f"**Dropout {p:g} on the {len(weights)} inputs of a linear regression.** I measured its "
+        f"squared error {PASSES:,} times, with new masks each time, and took the mean.",
+        "```",
+        "penalty = p/(1−p) × Σ w² × mean(x²)",
+        f"        = {figure(p / (1 - p))} × {figure(penalty(x, weights, 0.5))} = {figure(extra)}",
+        "formula = plain loss + penalty",
+        f"        = {figure(plain)} + {figure(extra)} = {figure(formula)}",
+        "```",
+        f"Σ adds over the inputs x, each with its weight w. **{finding}**",
+    ]
+    alt = f"The mean loss over masks, beside the plain loss of {figure(plain)}. {finding}"
+    return Outcome(
+        text="\n".join(lines),
+        results=state.settings()
+        | {"plain_loss": plain, "penalty": extra, "formula": formula, "sampled": sampled},
+        pictures=[Picture(alt, lambda: noise.dropout_average(p, losses, plain, formula))],
+        try_next=Suggestion("Try another rate.", f"/set dropout:{0.2 if p == 0.5 else 0.5}"),
+    )

@@ -1,0 +1,178 @@
+"""Says what the learner's neurons work out, and what a change did to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.text import counted, listed
+from lessons.neuron.arithmetic import output_of, pair, short, sum_of, yes_no
+from lessons.neuron.charts import layouts
+from lessons.neuron.state import CASES, NeuronState
+
+RULES = {
+    "step": "gives 1 if the sum is above 0, and otherwise 0",
+    "sigmoid": "squeezes any sum to between 0 and 1",
+    "tanh": "squeezes any sum to between −1 and 1",
+    "relu": "keeps a positive sum, and turns a negative one into 0",
+    "leaky-relu": "keeps a positive sum, and shrinks a negative one to a hundredth",
+    "gelu": "is a smooth relu: it keeps large sums, and turns very negative ones into almost 0",
+    "linear": "passes the sum on unchanged",
+}
+# With more hidden neurons than this, only the picture gives their outputs.
+WRITTEN_OUT = 3
+
+
+def arithmetic(state: NeuronState) -> str:
+    *hidden, last = workings = state.work()
+    answer = f"**{yes_no(last.says_yes)}**"
+    if not hidden:
+        side = "above 0" if last.says_yes else "not above 0"
+        turn = f"That is {side}, so the output is {output_of(last)}: {answer}."
+        if state.activation != "step":
+            turn = f"The {state.activation} turns it into {output_of(last)}."
+            turn += f" The sum is {side}, so we read that as {answer}."
+        return f"Sum: `{sum_of(last)}`\n{turn}"
+    lead = f"For the inputs {pair(hidden[0].inputs)}, the answer is {answer}"
+    if len(hidden) > WRITTEN_OUT:
+        return f"{lead}. The output is {output_of(last)}."
+    lines = [
+        f"{name}: `{sum_of(each)}` → {output_of(each)}"
+        for name, each in zip(state.names, workings, strict=True)
+    ]
+    return "\n".join([f"{lead}:", *lines])
+
+
+def score(state: NeuronState) -> str:
+    if state.puzzle is None:
+        return ""
+    if state.marks.all():
+        return f"**All 4 cases of `{state.dataset}` are right.**"
+    wrong = listed([pair(case) for case in CASES[~state.marks]])
+    return f"**{state.correct} of the 4 cases of `{state.dataset}` right.** Wrong: {wrong}."
+
+
+def describe(state: NeuronState) -> str:
+    last = state.work()[-1]
+    what = f"A network with {counted(state.hidden, 'hidden neuron')}"
+    alt = (
+        f"{what if state.hidden else 'A neuron'} works out {sum_of(last)}, and its output "
+        f"is {output_of(last)}: {yes_no(last.says_yes)}."
+    )
+    return f"{alt} It gets {state.correct} of 4 right on {state.dataset}." if state.puzzle else alt
+
+
+def suggest(state: NeuronState) -> Suggestion:
+    if state.puzzle is None:
+        return Suggestion("Change a number with `/set`, or give it a puzzle.", "/dataset and")
+    if not state.marks.all():
+        if not state.puzzle.one_line_will_do and state.hidden < 2:
+            return Suggestion("One line can't do it. Add two hidden neurons.", "/layers 2")
+        return Suggestion("Change a number with `/set`, or let it learn.", "/train 200")
+    if state.puzzle.one_line_will_do:
+        return Suggestion("Try the hard puzzle.", "/dataset xor")
+    if state.hidden == 2:
+        return Suggestion("See how the hidden neurons do it.", "/inspect hidden")
+    return Suggestion("Watch it learn.", "/animate")
+
+
+def outcome_of(state: NeuronState, *lines: str, bend: bool = False) -> Outcome:
+    """Shows these lines, then the puzzle's score, over the usual picture."""
+    return Outcome(
+        text="\n".join(filter(None, [*lines, score(state)])),
+        state=state,
+        results=state.results(),
+        pictures=[Picture(describe(state), lambda: layouts.overview(state, bend=bend).png())],
+        try_next=suggest(state),
+    )
+
+
+def show(turn: Turn[NeuronState]) -> Outcome:
+    return replace(outcome_of(turn.state, arithmetic(turn.state)), state=None)
+
+
+def opening(turn: Turn[NeuronState]) -> Outcome:
+    """Shows a newcomer the arithmetic alone. The plane comes after it."""
+    state = turn.state
+    if state != turn.fresh or state.hidden or state.puzzle:
+        return show(turn)
+    return replace(
+        show(turn), pictures=[Picture(describe(state), lambda: layouts.neuron_alone(state))]
+    )
+
+
+def numbers_set(state: NeuronState, changes: Sequence[tuple[str, float, float]]) -> Outcome:
+    told = [f"{name} {short(old)} → {short(new)}" for name, old, new in changes if old != new]
+    lead = f"**Changed {listed(told)}.**" if told else "**That is how it was set already.**"
+    return outcome_of(state, lead, arithmetic(state))
+
+
+def activation_set(state: NeuronState) -> Outcome:
+    lead = f"**Activation: {state.activation}.** It {RULES[state.activation]}."
+    if state.work()[-1].activation != state.activation:
+        lead += " The hidden neurons use it. The output neuron has a sigmoid, to give a chance."
+    return outcome_of(state, lead, arithmetic(state), bend=True)
+
+
+def puzzle_set(state: NeuronState, *, inputs_moved: bool = False) -> Outcome:
+    if (puzzle := state.puzzle) is None:
+        return outcome_of(state, "**No puzzle.**", arithmetic(state))
+    lead = f"**The puzzle `{state.dataset}`:** {puzzle.rule}. Each input is 0 or 1: four cases."
+    return outcome_of(state, f"{lead} Your inputs are now 1 and 1." if inputs_moved else lead)
+
+
+def rate_set(state: NeuronState) -> Outcome:
+    outcome = outcome_of(
+        state,
+        f"**Learning rate {state.lr:g}.** It sets how far `/train` nudges the weights each "
+        "time. Small nudges learn slowly, and large ones can overshoot.",
+    )
+    if state.puzzle is None:
+        return outcome
+    return replace(outcome, try_next=Suggestion("Train it to see the effect.", "/train 200"))
+
+
+def layers_kept(state: NeuronState) -> Outcome:
+    return outcome_of(state, f"**You have {counted(state.hidden, 'hidden neuron')} already.**")
+
+
+def layers_set(state: NeuronState) -> Outcome:
+    lead = "**One neuron again.**"
+    if state.hidden:
+        lead = (
+            f"**{counted(state.hidden, 'hidden neuron')}: {listed(state.names[:-1])}.** The inputs "
+            "go to the hidden neurons, and their outputs go to the output neuron, `out`."
+        )
+    return outcome_of(state, f"{lead} Every weight and bias starts at 0.")
+
+
+def cases(turn: Turn[NeuronState]) -> Outcome:
+    state = turn.state
+    lines = [f"**The {'output ' if state.hidden else ''}neuron's sum for each case.**"]
+    for case, right in zip(CASES, state.marks, strict=True):
+        last = state.work(case)[-1]
+        answer = f"{yes_no(last.says_yes)} {'✓' if right else '✗'}"
+        lines.append(f"{pair(case)}: `{sum_of(last)}` → {answer}")
+    return replace(outcome_of(state, *lines), state=None)
+
+
+def hidden_neurons(turn: Turn[NeuronState]) -> Outcome:
+    state = turn.state
+    if state.hidden != 2:
+        raise Refusal(
+            f"This picture needs exactly two hidden neurons, and you have {state.hidden}.",
+            Button.typing("/layers 2"),
+        )
+    moved = state.work(CASES)[-1].inputs
+    moves = ", ".join(f"{pair(case)} → {pair(to)}" for case, to in zip(CASES, moved, strict=True))
+    effect = "splits them" if state.marks.all() else "doesn't split them yet"
+    text = (
+        f"**The output neuron sees only what A and B give it.** They move the four cases: {moves}. "
+        f"Its one straight line {effect}."
+    )
+    return Outcome(
+        text=text,
+        results=state.results() | {"moved": moved},
+        pictures=[Picture(text.replace("**", ""), lambda: layouts.hidden_view(state))],
+        try_next=Suggestion("Watch training look for its own way.", "/animate"),
+    )
