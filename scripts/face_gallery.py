@@ -12,9 +12,8 @@ import numpy as np
 import typer
 
 from bot.settings import Settings
-from lessons.is_it_einstein.finder import PHOTO_SIDE, Face, Finder
+from lessons.is_it_einstein.finder import PHOTO_SIDE, Face, Finder, models_folder
 from lessons.is_it_einstein.gallery import FOLDER, GALLERY
-from lessons.is_it_einstein.models import models_folder
 from lessons.kit.images import read_image
 from lessons.kit.reply import Refusal
 from lessons.kit.values import Upload

@@ -19,8 +19,7 @@ from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.survey import Absent, Survey, location, survey
 from lessons.catalog import COURSE, built_in
-from lessons.is_it_einstein.finder import finder_in
-from lessons.is_it_einstein.models import models_folder
+from lessons.is_it_einstein.finder import finder_in, models_folder
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, one_line
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from lessons.catalog import built_in
-from lessons.is_it_einstein.models import download_models
+from lessons.is_it_einstein.finder import download_models
 from lessons.kit.lab import DownloadFailed, Host
 
 

@@ -2,10 +2,10 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from lessons.cnn_filters.kernels import FilterWeights, Weights, name_of
-from lessons.kit.lab import LabState
+from lessons.kit.lab import LabState, Record
 from lessons.kit.values import Choice, Whole
 
 SIDE = 256  # of the largest picture
@@ -18,10 +18,6 @@ PLACE = Whole(0, SIDE - 1)
 STRIDE = Whole(1, 4)
 PADDING = Whole(0, 2)
 POOL = Whole(1, 4)
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Layer(Record):

@@ -1,9 +1,15 @@
-"""What counts as a word, and its one standard spelling."""
+"""What counts as a word, its one standard spelling, and which words are kept out."""
 
+import re
 import unicodedata
+from functools import cache
+from importlib.resources import files
 from itertools import groupby
 
+from lessons.kit.reply import Refusal
+
 LONGEST_WORD = 30
+DRAWN_OUT = re.compile(r"(.)\1{2,}")
 
 
 def standard(text: str) -> str:
@@ -27,3 +33,22 @@ def words_in(text: str) -> list[str]:
 def without_accents(word: str) -> str:
     parts = unicodedata.normalize("NFD", word)
     return "".join(char for char in parts if not unicodedata.combining(char))
+
+
+@cache
+def _offensive_words() -> frozenset[str]:
+    return frozenset((files(__package__) / "offensive_words.txt").read_text("utf-8").split())
+
+
+def is_offensive(word: str) -> bool:
+    """Looks for the whole word, so "class" and "cocktail" pass. The list lacks plurals."""
+    bare = without_accents(word)
+    forms = {bare, DRAWN_OUT.sub(r"\1", bare), DRAWN_OUT.sub(r"\1\1", bare)}
+    forms |= {form.removesuffix("s") for form in forms if not form.endswith("ss")}
+    return not forms.isdisjoint(_offensive_words())
+
+
+def check_decent(word: str) -> None:
+    """A reply can be shared with the class, so a typed word is held to the same rule."""
+    if is_offensive(word):
+        raise Refusal("I leave out words that are often rude or hurtful. Please try another.")

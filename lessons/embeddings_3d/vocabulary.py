@@ -11,9 +11,8 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.embeddings.vectors import rank
-from lessons.embeddings_3d.decency import check_decent, is_offensive
-from lessons.embeddings_3d.sources.store import copy_path
-from lessons.embeddings_3d.spelling import without_accents
+from lessons.embeddings_3d.download import copy_path
+from lessons.embeddings_3d.spelling import check_decent, is_offensive, without_accents
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted

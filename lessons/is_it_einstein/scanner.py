@@ -1,7 +1,8 @@
-"""A learner's scanner: the numbers that it looks at, what it expects of them, and its verdict."""
+"""A learner's scanner: what it looks at, its verdict, and how it fares on the bundled faces."""
 
 from dataclasses import dataclass
 from itertools import count, product
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,7 +18,7 @@ from engine.embeddings.one_class import (
 )
 from engine.mlp.parameters import Network
 from lessons.is_it_einstein.finder import CROP_SIDE, Face
-from lessons.is_it_einstein.gallery import face_of, portraits
+from lessons.is_it_einstein.gallery import EINSTEINS, GALLERY, face_of, portraits, strangers
 from lessons.is_it_einstein.state import FaceState, Training
 from lessons.kit.lab import Turn
 
@@ -108,3 +109,61 @@ def train_autoencoder(turn: Turn[FaceState], epochs: int) -> Training:
     assert network is not None
     arrays = turn.arrays.put(flat=network.flat, left_out=leave_one_out(examples, fit))
     return Training(epochs=epochs, seed=state.seed, arrays=arrays)
+
+
+class Trial(NamedTuple):
+    name: str
+    is_einstein: bool
+    distance: float
+    verdict: str
+
+    @property
+    def is_error(self) -> bool:
+        """An `unsure` isn't accepted, so for Einstein it counts as a false reject."""
+        return (self.verdict == "yes") != self.is_einstein
+
+
+def _trial(scanner: Scanner, name: str, is_einstein: bool, distance: float) -> Trial:
+    return Trial(name, is_einstein, float(distance), scanner.verdict(distance))
+
+
+def gallery_trials(scanner: Scanner) -> list[Trial]:
+    return [
+        _trial(scanner, name, name in EINSTEINS, scanner.distance(face_of(name)))
+        for name in GALLERY
+    ]
+
+
+def portrait_trials(scanner: Scanner) -> list[Trial]:
+    """Each of the six is judged by a head that learned without it."""
+    names, descriptors = portraits()
+    distances = scanner.head.distances(descriptors)
+    distances[[number - 1 for number in scanner.state.portraits]] = scanner.left_out
+    return [_trial(scanner, name, True, far) for name, far in zip(names, distances, strict=True)]
+
+
+def all_trials(scanner: Scanner) -> list[Trial]:
+    """Only the gallery's pixels are bundled, so the pixel scanner has fewer faces to try."""
+    gallery = gallery_trials(scanner)
+    if scanner.on_pixels:
+        return [trial for trial in gallery if trial.name != scanner.state.copies_of]
+    names, descriptors = strangers()
+    others = zip(names, scanner.head.distances(descriptors), strict=True)
+    return [
+        *gallery,
+        *portrait_trials(scanner),
+        *(_trial(scanner, name, False, distance) for name, distance in others),
+    ]
+
+
+def tally(trials: list[Trial]) -> dict[str, float]:
+    his = [trial for trial in trials if trial.is_einstein]
+    others = [trial for trial in trials if not trial.is_einstein]
+    return {
+        "einstein_photos": len(his),
+        "other_photos": len(others),
+        "false_rejects": sum(trial.is_error for trial in his),
+        "false_accepts": sum(trial.is_error for trial in others),
+        "farthest_einstein": max(trial.distance for trial in his),
+        "nearest_other": min(trial.distance for trial in others),
+    }

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
-from lessons.kit.lab import LabState
+from lessons.kit.lab import LabState, Record
 from lessons.kit.text import quoted
 from lessons.kit.values import BadValue, Choice, Number, Value, tidy
 
@@ -51,9 +49,7 @@ class Threshold(Value):
         return "auto" if tidy(raw) == "auto" else Number(0, 1.5).parse(raw)
 
 
-class Training(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Training(Record):
     epochs: int
     seed: int
     arrays: str  # `flat`, the autoencoder's weights, and `left_out`, a distance for each example

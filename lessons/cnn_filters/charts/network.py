@@ -1,12 +1,66 @@
-"""The trained network's filters and feature maps."""
+"""The trained network: its accuracy, its mistakes, its filters and its feature maps."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Array
 from lessons.cnn_filters.charts import cells
+from lessons.cnn_filters.state import Run
 from lessons.kit.charts import style
-from lessons.kit.charts.sheet import Sheet
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import Panel
+from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.kit.text import percent
+
+ACCURACY = Axis(
+    0, 1.05, "read correctly", ticks={share / 4: f"{25 * share}%" for share in range(5)}
+)
+
+
+def _curves(sheet: Sheet, panel: Panel, curves: Sequence[tuple[Key, Sequence[float]]]) -> None:
+    for key, values in curves:
+        x = np.arange(len(values))
+        panel.line(x, values, key.colour, dash=key.dash)
+        panel.markers(x, values, key.colour, 17, key.shape or "o")
+    sheet.legend(430, panel.box.bottom + 96, [key for key, _ in curves])
+
+
+def training(run: Run, examples: Array) -> bytes:
+    sheet = Sheet("Learning to read digits", 720)
+    for place, example in enumerate(examples):
+        cells.picture(sheet, Box(22 + 76 * place, 74, 70, 70), example)
+    epochs = Axis(-0.03 * run.epochs, 1.03 * run.epochs, "epoch", whole=True)
+    panel = sheet.panel(Box(125, 180, 645, 410), epochs, ACCURACY)
+    practised = Key(f"its own digits {percent(run.train_accuracy[-1])}", style.TRAIN, "o")
+    new = Key(f"new digits {percent(run.val_accuracy[-1])}", style.VALIDATION, "s")
+    _curves(sheet, panel, [(practised, run.train_accuracy), (new, run.val_accuracy)])
+    return sheet.png()
+
+
+def shift(cnn: Sequence[float], mlp: Sequence[float], examples: Sequence[Array]) -> bytes:
+    sheet = Sheet("The same digits, moved aside", 760)
+    shifts = Axis(-0.5, len(cnn) - 0.5, "pixels moved to the right", whole=True)
+    panel = sheet.panel(Box(125, 210, 645, 420), shifts, ACCURACY)
+    for pixels, example in enumerate(examples):
+        cells.picture(sheet, Box(panel.pixels(pixels, 0)[0, 0] - 56, 80, 112, 112), example)
+    with_filters = Key("CNN (filters)", style.CLASSES[1], "^")
+    without = Key("MLP (no filters)", style.CLASSES[0], "o", style.DASHES[1])
+    _curves(sheet, panel, [(with_filters, cnn), (without, mlp)])
+    return sheet.png()
+
+
+def mistakes(images: Array, labels: Array, guesses: Array, sureness: Array) -> bytes:
+    sheet = Sheet("Its most confident mistakes", 800)
+    for place, image in enumerate(images):
+        row, column = divmod(place, 4)
+        box = cells.picture(sheet, Box(23 + 196 * column, 74 + 240 * row, 166, 166), image)
+        middle = box.left + box.width / 2
+        sheet.text(middle, box.bottom + 18, f"{labels[place]} read as {guesses[place]}", bold=True)
+        sure = f"{min(99, int(100 * sureness[place]))}% sure"
+        sheet.text(middle, box.bottom + 46, sure, style.MUTED)
+    return sheet.png()
 
 
 def _tiles(sheet: Sheet, area: Box, tiles: Array, across: int, gap: int) -> list[Box]:

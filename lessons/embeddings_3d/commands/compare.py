@@ -9,9 +9,8 @@ from lessons.embeddings_3d.charts import flat
 from lessons.embeddings_3d.charts.flat import two_places
 from lessons.embeddings_3d.commands.space import known_list
 from lessons.embeddings_3d.reading import MOST_WORDS, one_word
-from lessons.embeddings_3d.showing import TRY_A_SUM
 from lessons.embeddings_3d.state import WordsState
-from lessons.embeddings_3d.views import scored
+from lessons.embeddings_3d.views import TRY_A_SUM, scored
 from lessons.embeddings_3d.vocabulary import Match, vocabulary_of
 from lessons.kit.command_line import write_line
 from lessons.kit.declaration import Options, option

@@ -1,24 +1,28 @@
-"""/words, /analogy and /animate: the commands that answer in 3D."""
+"""/words, /analogy, /train and /animate: the commands that answer in 3D."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
-from lessons.embeddings_3d import showing, views
+from lessons.embeddings_3d import views
 from lessons.embeddings_3d.charts import cloud
 from lessons.embeddings_3d.reading import Sum, check_count, read_sum, split_list
 from lessons.embeddings_3d.scenes import tiny_scenes
-from lessons.embeddings_3d.state import WordsState
-from lessons.embeddings_3d.tiny import train_tiny
+from lessons.embeddings_3d.spelling import LONGEST_WORD, check_decent
+from lessons.embeddings_3d.state import EPOCHS, WordsState
+from lessons.embeddings_3d.tiny import sentences_in, train_tiny
 from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
 from lessons.kit.command_line import write_line
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.common_commands import shared_command
 from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Picture, Turn, command
-from lessons.kit.values import Text
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
+from lessons.kit.reply import Refusal
+from lessons.kit.values import OwnText, Text, tidy
 
 LEARNING_FRAMES = 24
 SUMS = ("king - man + woman", "paris - france + japan", "puppy - dog + cat", "bigger - big + small")
+WATCH = Suggestion("Watch the words move as they learn.", "/animate")
 
 
 def known_list(vocabulary: Vocabulary, verb: str, text: str, fewest: int) -> list[str]:
@@ -39,7 +43,7 @@ def words(turn: Turn[WordsState], options: WordsOptions) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
     chosen = known_list(vocabulary, "words", options.words, fewest=2)
     state = turn.state.changed(view="words", shown=tuple(chosen))
-    return showing.outcome_of(views.words_view(vocabulary, chosen), state)
+    return views.outcome_of(views.words_view(vocabulary, chosen), state)
 
 
 class AnalogyOptions(Options):
@@ -52,29 +56,69 @@ def analogy(turn: Turn[WordsState], options: AnalogyOptions) -> Outcome:
     known = vocabulary.known(typed, lambda words: write_line("analogy", str(Sum(words, signs))))
     terms = Sum(known, signs)
     state = turn.state.changed(view="analogy", expression=str(terms))
-    return showing.outcome_of(views.analogy_view(vocabulary, terms), state)
+    return views.outcome_of(views.analogy_view(vocabulary, terms), state)
 
 
-@command("animate", SHARED_SUMMARIES["animate"], estimate=lambda state, options: 2.0)
+@shared_command("animate", estimate=lambda state, options: 2.0)
 def animate(turn: Turn[WordsState], options: Options) -> Outcome:
-    state, view = turn.state, showing.current_view(turn)
+    state, view = turn.state, views.current_view(turn)
     results = state.settings() | view.results | {"variance_kept": view.scene.kept}
     if state.view != "tiny":
-        alt = f"The words turn through a full circle. {showing.describe(view)}"
+        alt = f"The words turn through a full circle. {views.describe(view)}"
         return Outcome(
             text="**Your words, from every side.** Only the camera moves. Words that stay "
             f"together all the way round are close in 3D.\n{view.finding}",
             results=results,
             pictures=[Picture(alt, lambda: cloud.turning(view.scene, turn.report), "words.gif")],
-            try_next=showing.TRY_A_SUM,
+            try_next=views.TRY_A_SUM,
         )
     # Most of the movement comes early, so the frames are closer together there.
     epochs = np.unique((state.epochs * np.linspace(0, 1, LEARNING_FRAMES) ** 2).round())
     scenes = tiny_scenes(train_tiny(state), epochs.astype(int).tolist())
-    alt = f"The words move from random places as they learn. {showing.describe(view)}"
+    alt = f"The words move from random places as they learn. {views.describe(view)}"
     return Outcome(
         text=f"**The tiny vectors, as they learn.** They start at random.\n{view.finding}",
         results=results,
         pictures=[Picture(alt, lambda: cloud.moving(scenes, turn.report), "learning.gif")],
-        try_next=showing.READ_THE_TEXT,
+        try_next=views.READ_THE_TEXT,
     )
+
+
+class TrainOptions(Options):
+    epochs: Annotated[int, EPOCHS] = option("How many times to go through the text, such as 100")
+    sentences: Annotated[str | None, OwnText(600)] = option(
+        "Your own sentences for the tiny text, with full stops between them. Or none",
+        None,
+    )
+
+
+def _checked(text: str) -> str:
+    sentences = sentences_in(text)
+    if text and min(map(len, sentences), default=0) < 2:
+        raise Refusal(
+            "A word learns from its neighbours, so each sentence needs two or more words."
+        )
+    for word in {word for sentence in sentences for word in sentence}:
+        if len(word) > LONGEST_WORD:
+            raise Refusal(f"A word can have up to {LONGEST_WORD} letters.")
+        check_decent(word)
+    return ". ".join(map(" ".join, sentences))
+
+
+def estimate(state: WordsState, options: TrainOptions) -> float:
+    return 0.1 + options.epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences))
+
+
+@shared_command("train", estimate=estimate)
+def train(turn: Turn[WordsState], options: TrainOptions) -> Outcome:
+    sentences = before = turn.state.sentences
+    if options.sentences is not None:
+        sentences = "" if tidy(options.sentences) == "none" else _checked(options.sentences)
+    state = turn.state.changed(view="tiny", epochs=options.epochs, sentences=sentences)
+    outcome = views.outcome_of(views.tiny_view(state, train_tiny(state)), state, WATCH)
+    if not before or (options.sentences and sentences.startswith(before)):
+        return outcome
+    note = "Your earlier sentences are out of the text. `/undo` brings them back."
+    if options.sentences is None:
+        note = "Your own sentences are still in the text. `sentences:none` takes them out."
+    return replace(outcome, text=f"{outcome.text}\n{note}")

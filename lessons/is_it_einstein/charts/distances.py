@@ -1,33 +1,70 @@
-"""Many faces' distances against the threshold."""
+"""Distances against the threshold, with the pieces that every chart of a scan shares."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from lessons.is_it_einstein.charts import parts
-from lessons.is_it_einstein.scanner import Scanner
-from lessons.is_it_einstein.trials import Trial
+from engine.arrays import Array
+from lessons.is_it_einstein.scanner import Scanner, Trial
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.fitting import fit_picture
 from lessons.kit.charts.lettering import width_of
+from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 
+COLOURS = {"yes": "#00754f", "unsure": "#8c6d1f", "no": "#4d4d4d"}
+TINTS = {"yes": "#a8dfc9", "unsure": "#ffe38a", "no": style.PAPER}
+DASH = (10, 6)
 HIS = Key("false rejects", style.TRAIN, "o")
 OTHERS = Key("false accepts", style.TEST, "^")
 SHARES = Axis(-0.05, 1.05, ticks={0: "0%", 0.5: "50%", 1: "100%"})
 
 
+def photo(sheet: Sheet, room: Box, pixels: Array) -> Box:
+    return fit_picture(sheet, room, pixels / 255, smooth=True)
+
+
+def badge(sheet: Sheet, box: Box, verdict: str, size: int) -> None:
+    sheet.rectangle(box[:2], box[2:], COLOURS[verdict])
+    middle = box.left + box.width / 2, box.top + box.height / 2
+    sheet.text(*middle, verdict.upper(), style.PAPER, size, bold=True)
+
+
+def distance_axis(scanner: Scanner, *distances: float, label: str = "distance") -> Axis:
+    usual = 0.3 if scanner.on_pixels else 0.8
+    return Axis(0, 1.08 * max(usual, scanner.unsure_up_to, *distances), label)
+
+
+def zones(panel: Panel, scanner: Scanner) -> None:
+    low, height = panel.y.low, panel.y.high - panel.y.low
+    edges = {"yes": (0, scanner.threshold), "unsure": (scanner.threshold, scanner.unsure_up_to)}
+    for verdict, (start, end) in edges.items():
+        panel.rectangle((start, low), (end - start, height), TINTS[verdict], alpha=0.6)
+    threshold_line(panel, scanner)
+
+
+def threshold_line(panel: Panel, scanner: Scanner) -> None:
+    panel.line(scanner.threshold, [panel.y.low, panel.y.high], style.INK, 3, dash=DASH)
+
+
+def zone_legend(sheet: Sheet, y: float, scanner: Scanner) -> None:
+    keys = [Key(verdict, tint, "s") for verdict, tint in TINTS.items()]
+    keys.insert(1, Key(f"threshold {scanner.threshold:.3f}", style.INK, dash=DASH))
+    sheet.legend(style.WIDTH / 2, y, keys)
+
+
 def trade_off(scanner: Scanner, trials: Sequence[Trial]) -> bytes:
     sheet = Sheet(height=850)
-    x = parts.distance_axis(scanner, *(trial.distance for trial in trials), label="")
+    x = distance_axis(scanner, *(trial.distance for trial in trials), label="")
     rows = Axis(0, 2, ticks={1.5: "Einstein", 0.5: "others"})
     dots = sheet.panel(Box(125, 50, 650, 240), x, rows, "Each photo's distance (filled: an error)")
-    parts.zones(dots, scanner)
-    parts.zone_legend(sheet, 350, scanner)
+    zones(dots, scanner)
+    zone_legend(sheet, 350, scanner)
     across = Axis(x.low, x.high, "threshold")
     curves = sheet.panel(Box(125, 440, 650, 280), across, SHARES, "Errors at each threshold")
-    parts.threshold_line(curves, scanner)
+    threshold_line(curves, scanner)
     keys, thresholds = [], np.linspace(x.low, x.high, 650)
     for key, is_einstein in ((HIS, True), (OTHERS, False)):
         group = [trial for trial in trials if trial.is_einstein == is_einstein]
@@ -50,11 +87,11 @@ def bars(scanner: Scanner, title: str, rows: Sequence[tuple[str, float]]) -> byt
     height = min(560, 75 * len(rows))
     sheet, left = Sheet(title, height + 200), 24 + max(width_of(name) for name, _ in rows)
     names = Axis(len(rows) - 0.4, -0.6, ticks=dict(enumerate(name for name, _ in rows)))
-    x = parts.distance_axis(scanner, *(distance for _, distance in rows))
+    x = distance_axis(scanner, *(distance for _, distance in rows))
     panel = sheet.panel(Box(left, 75, 715 - left, height), x, names)
-    parts.zones(panel, scanner)
+    zones(panel, scanner)
     for place, (_, distance) in enumerate(rows):
         panel.line([0, distance], place, style.TRAIN, 12)
         panel.text(x.high, place, f"{distance:.3f}", align="left", offset=(8, 0))
-    parts.zone_legend(sheet, height + 172, scanner)
+    zone_legend(sheet, height + 172, scanner)
     return sheet.png()

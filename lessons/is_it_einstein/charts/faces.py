@@ -1,22 +1,26 @@
-"""Several faces side by side."""
+"""Faces: several side by side, and one scan stage by stage."""
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from engine.arrays import Array
-from lessons.is_it_einstein.charts import parts
+from lessons.is_it_einstein.charts import distances
+from lessons.is_it_einstein.finder import Face
 from lessons.is_it_einstein.gallery import face_of
-from lessons.is_it_einstein.scanner import PIXEL_SIDE, Scanner
-from lessons.is_it_einstein.trials import Trial
+from lessons.is_it_einstein.scanner import PIXEL_SIDE, Scanner, Trial
 from lessons.kit.charts import style
-from lessons.kit.charts.sheet import Sheet
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.kit.sums import with_minus
 
 
 def demonstration(scanner: Scanner, trials: Sequence[Trial], photos: Sequence[Array]) -> bytes:
     sheet = Sheet("Is it Einstein?", 650)
     for left, trial, photo in zip((20, 410), trials, photos, strict=True):
-        box = parts.photo(sheet, Box(left, 75, 370, 370), photo)
-        parts.badge(sheet, Box(left, box.bottom, 370, 90), trial.verdict, 56)
+        box = distances.photo(sheet, Box(left, 75, 370, 370), photo)
+        distances.badge(sheet, Box(left, box.bottom, 370, 90), trial.verdict, 56)
         sheet.text(left + 185, 562, f"distance {trial.distance:.3f}", size=style.NORMAL)
     rule = f"It says yes up to a distance of {scanner.threshold:.3f}"
     sheet.text(400, 615, rule, style.MUTED, style.NORMAL)
@@ -34,9 +38,9 @@ def gallery(scanner: Scanner, trials: Sequence[Trial]) -> bytes:
             if scanner.on_pixels:
                 sheet.image(box, _square(scanner.numbers(face)))
             else:
-                parts.photo(sheet, box, face.crop)
+                distances.photo(sheet, box, face.crop)
             sheet.text(middle, top - 18, trial.name, bold=True)
-            parts.badge(sheet, Box(box.left, box.bottom, 220, 44), trial.verdict, style.LARGE)
+            distances.badge(sheet, Box(box.left, box.bottom, 220, 44), trial.verdict, style.LARGE)
             is_source = scanner.on_pixels and trial.name == scanner.state.copies_of
             error = " ✗ missed" if is_einstein else " ✗ let in"
             note = " (its own)" if is_source else error if trial.is_error else ""
@@ -55,3 +59,82 @@ def copies(examples: Array, left_out: Array) -> bytes:
 
 def _square(pixels: Array) -> Array:
     return pixels.reshape(PIXEL_SIDE, PIXEL_SIDE) * PIXEL_SIDE
+
+
+def stages(scanner: Scanner, photo: Array, face: Face) -> bytes:
+    distance, sheet = scanner.distance(face), Sheet(height=880)
+    found, aligned = Box(20, 50, 400, 290), Box(470, 50, 290, 290)
+    sheet.heading(found, "1. Find the face")
+    _marked_photo(sheet, found, photo, face)
+    sheet.heading(aligned, "2. Line it up")
+    distances.photo(sheet, aligned, face.crop)
+
+    numbers = scanner.numbers(face)
+    expected = scanner.head.expected(numbers[None])[0]
+    draw_numbers = _pixels if scanner.on_pixels else _descriptor
+    draw_numbers(sheet, Box(20, 395, 760, 190), numbers, expected)
+
+    gauge = Box(30, 700, 530, 70)
+    axis = distances.distance_axis(scanner, distance, label="")
+    panel = sheet.panel(gauge, axis, Axis(0, 1, ticks={}), f"4. Distance: {distance:.3f}")
+    distances.zones(panel, scanner)
+    panel.markers(distance, 0.5, style.INK, 26, "D")
+    distances.badge(sheet, Box(590, 680, 190, 110), scanner.verdict(distance), 34)
+    distances.zone_legend(sheet, 845, scanner)
+    return sheet.png()
+
+
+def _marked_photo(sheet: Sheet, room: Box, photo: Array, face: Face) -> None:
+    box = distances.photo(sheet, room, photo)
+    scale, corner = box.width / photo.shape[1], np.array(box[:2])
+    for place, edges in enumerate(face.boxes):
+        left, top, right, bottom = (
+            (corner + scale * edges.reshape(2, 2)).clip(corner, (box.right, box.bottom)).ravel()
+        )
+        x, y = [left, right, right, left, left], [top, top, bottom, bottom, top]
+        sheet.line(x, y, style.AWAKE, 2 if place else 4, dash=(5, 5) if place else None)
+    x, y = (corner + scale * face.landmarks).T
+    sheet.markers(x, y, style.AWAKE, 7, edge=style.INK, width=1)
+
+
+def _descriptor(sheet: Sheet, box: Box, numbers: Array, expected: Array) -> None:
+    top = 1.08 * float(np.abs([numbers, expected]).max())
+    across, up = Axis(-1, len(numbers), ticks={}), Axis(-top, top, ticks={})
+    panel = sheet.panel(box, across, up, f"3. Turn it into {len(numbers)} numbers")
+    panel.segments([[(x, 0), (x, value)] for x, value in enumerate(numbers)], style.TRAIN, 4)
+    panel.markers(np.arange(len(numbers)), expected, style.VALIDATION, 7, width=0)
+    keys = [Key("this face", style.TRAIN), Key("expected for Einstein", style.VALIDATION, "o")]
+    sheet.legend(400, box.bottom + 24, keys)
+
+
+def _pixels(sheet: Sheet, box: Box, numbers: Array, expected: Array) -> None:
+    sheet.heading(box, f"3. Shrink it to {len(numbers)} grey pixels")
+    for left, values, label in ((160, numbers, "this face"), (450, expected, "expected")):
+        square = Box(left, box.top, box.height, box.height)
+        sheet.image(square, values.reshape(PIXEL_SIDE, -1) * PIXEL_SIDE)
+        sheet.text(left + square.width / 2, box.bottom + 24, label)
+
+
+def no_face(photo: Array) -> bytes:
+    sheet = Sheet("No face found", 620)
+    distances.photo(sheet, Box(40, 75, 720, 520), photo)
+    return sheet.png()
+
+
+def what_matters(crop: Array, changes: Array) -> bytes:
+    sheet, box = Sheet("Change in distance when covered", 790), Box(75, 70, 650, 650)
+    sheet.image(box, 0.25 + 0.75 * crop.mean(axis=2) / 255, smooth=True)
+    side, strongest = box.width / len(changes), float(np.abs(changes).max()) or 1
+    for (row, column), change in np.ndenumerate(changes):
+        left, top = box.left + column * side, box.top + row * side
+        colour = style.NEGATIVE if change > 0 else style.POSITIVE
+        sheet.rectangle((left, top), (side, side), colour, alpha=0.6 * abs(change) / strongest)
+        sheet.rectangle((left, top), (side, side), None, style.PAPER, 1)
+        label = with_minus(f"{change:+.3f}")
+        sheet.text(left + side / 2, top + side - 20, label, background=style.PAPER)
+    keys = [
+        Key("+ less like him", style.NEGATIVE, "s"),
+        Key("− more like him", style.POSITIVE, "s"),
+    ]
+    sheet.legend(400, 755, keys)
+    return sheet.png()

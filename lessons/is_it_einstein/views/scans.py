@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from lessons.is_it_einstein.charts import stages
+from lessons.is_it_einstein.charts import faces
 from lessons.is_it_einstein.finder import Face
 from lessons.is_it_einstein.gallery import GALLERY, face_of
 from lessons.is_it_einstein.scanner import Scanner
@@ -46,7 +46,7 @@ def verdict(scanner: Scanner, subject: Subject, photo: Array, face: Face) -> Out
         text="\n".join(lines),
         results=scanner.settings()
         | {"verdict": answer, "distance": distance, "faces": len(face.boxes)},
-        pictures=[Picture(alt, lambda: stages.stages(scanner, photo, face))],
+        pictures=[Picture(alt, lambda: faces.stages(scanner, photo, face))],
         try_next=_next_after(subject),
     )
 
@@ -72,7 +72,7 @@ def no_face(scanner: Scanner, subject: Subject, photo: Array) -> Outcome:
     return Outcome(
         text=text if subject.name else f"{text}\nI didn't keep your photo.",
         results=scanner.settings() | {"verdict": "no face", "distance": None, "faces": 0},
-        pictures=[Picture(alt, lambda: stages.no_face(photo))],
+        pictures=[Picture(alt, lambda: faces.no_face(photo))],
         try_next=try_next,
     )
 
@@ -85,7 +85,7 @@ def with_map(outcome: Outcome, crop: Array, changes: Array) -> Outcome:
     )
     chart = Picture(
         f"The face under a grid of changes in distance. {finding}",
-        lambda: stages.what_matters(crop, changes),
+        lambda: faces.what_matters(crop, changes),
         "map.png",
     )
     return replace(

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from lessons.catalog import built_in
 from lessons.embeddings_3d import tiny
-from lessons.embeddings_3d.decency import is_offensive
+from lessons.embeddings_3d.download import fetch
 from lessons.embeddings_3d.reading import read_sum, split_list
-from lessons.embeddings_3d.sources.store import fetch
+from lessons.embeddings_3d.spelling import is_offensive
 from lessons.kit.command_line import write_line
 from lessons.kit.perform import render
 from lessons.kit.reply import Refusal
@@ -78,7 +78,7 @@ def test_offensive_words_are_never_suggested_or_shown(host_with):
     assert set(learner.run("/near ship 19").results["words"]) == decent - {"ship"}
     assert set(learner.run("/analogy ship+pawn").results["words"]) == decent - {"ship", "pawn"}
     assert [button.label for button in refusal(learner, "/near shim").buttons] == ["ship"]
-    for line in ("/near Shít", "/words ship,shit", '/train 1 sentences:"oh shit"'):
+    for line in ("/near Shít", "/near shiiit", "/words ship,shit", '/train 1 sentences:"oh shit"'):
         assert "rude" in refusal(learner, line).text
 
 

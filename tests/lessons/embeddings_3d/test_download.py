@@ -11,7 +11,7 @@ import pytest
 import safetensors.numpy
 
 from bot.service import downloads
-from lessons.embeddings_3d.sources import hub, store
+from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
 from lessons.kit.lab import DownloadFailed, Host
 from tests.support.classroom import Classroom, inline_service
@@ -19,7 +19,7 @@ from tests.support.classroom import Classroom, inline_service
 TOKENS = {"[PAD]": (1, 0), "cat": (1, 0), "##s": (1, 0), "dog": (4, 1), "van": (0, 1)}
 FILES = {
     "vocab.txt": "\n".join(TOKENS).encode() + b"\n",
-    "model.safetensors": safetensors.numpy.save({hub.TABLE: np.float32([*TOKENS.values()])}),
+    "model.safetensors": safetensors.numpy.save({download.TABLE: np.float32([*TOKENS.values()])}),
 }
 
 
@@ -28,7 +28,7 @@ class Hub(BaseHTTPRequestHandler):
         self.server.requests += 1
         body = self.server.files.get(self.path.rpartition("/")[2], b"")
         self.send_response(200 if body else 403)
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", download.REVISION)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -76,9 +76,9 @@ async def test_a_failure_stops_one_channel_until_a_retry_works(
 
 def test_it_is_fetched_once_and_only_the_mapped_copy_is_kept(server, tmp_path):
     host = Host(tmp_path)
-    store.fetch(host)
+    download.fetch(host)
     asked = server.requests
-    store.fetch(host)
+    download.fetch(host)
     assert server.requests == asked
     assert {path.name for path in tmp_path.glob("*/*")} - {"lock"} == {"all-MiniLM-L6-v2.npy"}
     assert not vocabulary_of(host).units.flags.writeable
@@ -92,13 +92,13 @@ def test_a_write_that_fails_halfway_leaves_no_copy(host_with, monkeypatch):
     host = host_with(["cat", "dog", "van", "bus"])
     monkeypatch.setattr(np, "save", fill_the_disk)
     with pytest.raises(DownloadFailed, match="No space"):
-        store.fetch(host)
-    assert not store.is_ready(host)
+        download.fetch(host)
+    assert not download.is_ready(host)
 
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(DownloadFailed, match=r"glove\.txt"):
-        store.fetch(Host(tmp_path, word_vectors=tmp_path / "glove.txt"))
+        download.fetch(Host(tmp_path, word_vectors=tmp_path / "glove.txt"))
 
 
 async def test_a_changed_file_replaces_its_copy_and_saved_words_survive_it(host_with, tmp_path):

@@ -3,8 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
-from lessons.embeddings_3d.sources import text_file
-from lessons.embeddings_3d.sources.text_file import read_vectors
+from lessons.embeddings_3d import vector_file
+from lessons.embeddings_3d.vector_file import read_vectors
 from lessons.kit.lab import DownloadFailed
 
 CLEAN = "king 1 2 0.5\nqueen 1 -2 0.5\ncafé 0 1e-2 3\nman 4 2 0\n"
@@ -66,12 +66,12 @@ def test_the_message_names_the_cause(read, content, cause):
 
 
 def test_the_rest_of_a_huge_file_is_not_read(read, monkeypatch):
-    monkeypatch.setattr(text_file, "MOST_WORDS", 4)
+    monkeypatch.setattr(vector_file, "MOST_WORDS", 4)
     assert read(CLEAN + "dog 1 2 3\nnever read\n") == EXPECTED
 
 
 def test_an_alphabetical_file_is_not_cut_short(read, monkeypatch):
-    monkeypatch.setattr(text_file, "MOST_WORDS", 25)
+    monkeypatch.setattr(vector_file, "MOST_WORDS", 25)
     with pytest.raises(DownloadFailed, match="alphabetical"):
         read("".join(f"{letter} 1 2\n" for letter in "abcdefghijklmnopqrstuvwxyz"))
 

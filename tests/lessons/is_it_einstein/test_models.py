@@ -8,10 +8,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from lessons.is_it_einstein import models
+from lessons.is_it_einstein import finder
 from lessons.kit.lab import DownloadFailed, Host
 
-FILES = {models.LANDMARKS: b"landmarks" * 99, models.DESCRIPTORS: b"weights" * 99}
+FILES = {finder.LANDMARKS: b"landmarks" * 99, finder.DESCRIPTORS: b"weights" * 99}
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def served(tmp_path):
 def address(served, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     sums = {name: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}
-    monkeypatch.setattr(models, "SUMS", sums)
+    monkeypatch.setattr(finder, "SUMS", sums)
     with HTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)
     ) as server:
@@ -40,19 +40,19 @@ def contents(folder):
 
 
 def test_the_files_are_unpacked_into_the_data_folder(tmp_path, address):
-    folder = models.download_models(Host(tmp_path / "new"), address)
+    folder = finder.download_models(Host(tmp_path / "new"), address)
     assert folder == tmp_path / "new" / "face-models"
     assert contents(folder) == FILES
-    assert models.are_sound(folder)
+    assert finder.are_sound(folder)
 
 
 def test_only_a_damaged_file_is_fetched_again(tmp_path, address, served):
     host = Host(tmp_path, face_models=tmp_path / "named")
-    folder = models.download_models(host, address)
-    (folder / models.DESCRIPTORS).write_bytes(b"damaged")
-    (served / f"{models.LANDMARKS}.bz2").unlink()
-    assert not models.are_sound(folder)
-    models.download_models(host, address)
+    folder = finder.download_models(host, address)
+    (folder / finder.DESCRIPTORS).write_bytes(b"damaged")
+    (served / f"{finder.LANDMARKS}.bz2").unlink()
+    assert not finder.are_sound(folder)
+    finder.download_models(host, address)
     assert contents(tmp_path / "named") == FILES
 
 
@@ -61,13 +61,13 @@ def test_only_a_damaged_file_is_fetched_again(tmp_path, address, served):
     [
         (None, "404"),
         (bz2.compress(b"another model"), "SHA256"),
-        (bz2.compress(FILES[models.LANDMARKS])[:30], "ended before"),
+        (bz2.compress(FILES[finder.LANDMARKS])[:30], "ended before"),
         (b"<html>Sign in to the Wi-Fi</html>", "Invalid data"),
     ],
 )
 def test_a_bad_download_leaves_no_file(tmp_path, address, served, answer, cause):
-    packed = served / f"{models.LANDMARKS}.bz2"
+    packed = served / f"{finder.LANDMARKS}.bz2"
     packed.write_bytes(answer) if answer else packed.unlink()
     with pytest.raises(DownloadFailed, match=cause):
-        models.download_models(Host(tmp_path), address)
+        finder.download_models(Host(tmp_path), address)
     assert contents(tmp_path / "face-models") == {}

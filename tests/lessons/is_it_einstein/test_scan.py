@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lessons.is_it_einstein.finder import Finder
+from lessons.is_it_einstein.finder import SUMS, Finder
 from lessons.is_it_einstein.gallery import FOLDER
-from lessons.is_it_einstein.models import SUMS
 from lessons.kit.reply import Refusal
 from tests.support.classroom import labels
 from tests.support.reference import reference

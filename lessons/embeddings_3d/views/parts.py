@@ -1,6 +1,5 @@
 """/inspect: a vector's numbers, a stereotype, and the tiny text. None of them changes anything."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -13,13 +12,13 @@ from lessons.embeddings_3d.state import WordsState
 from lessons.embeddings_3d.views import scored, words_on_show
 from lessons.embeddings_3d.vocabulary import Match, Vocabulary, vocabulary_of
 from lessons.kit.command_line import write_line
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.common_commands import Part
 from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.sums import with_minus
 from lessons.kit.text import listed
-from lessons.kit.values import Choice, Text
+from lessons.kit.values import Text
 
 NUMBERS_SHOWN, STRIPS = 40, 4
 JOBS = "nurse librarian dancer teacher secretary doctor pilot engineer mechanic soldier carpenter"
@@ -29,23 +28,25 @@ TEST_MORE = Suggestion(
 GROW = Suggestion("See how vectors are learned from a text.", "/train 100")
 
 
-class InspectOptions(Options):
-    part: Annotated[str, Choice("numbers", "stereotypes", "text")] = option("What to look at")
+class OwnWords(Options):
     words: Annotated[str, Text(600)] = option("Words of your own, for numbers or stereotypes", "")
 
 
-def _chosen(vocabulary: Vocabulary, options: InspectOptions, most: int) -> list[str]:
+def _chosen(vocabulary: Vocabulary, part: str, options: OwnWords, most: int) -> list[str]:
     if len(typed := split_list(options.words)) > most:
         raise Refusal(f"This chart has room for {most} words. That was {len(typed)}.")
     known = vocabulary.known(
-        typed, lambda words: write_line("inspect", options.part, words=" ".join(words))
+        typed, lambda words: write_line("inspect", part, words=" ".join(words))
     )
     return list(dict.fromkeys(known))
 
 
-def _numbers(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
+def _numbers(turn: Turn[WordsState], options: OwnWords) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
-    words = _chosen(vocabulary, options, STRIPS) or words_on_show(vocabulary, turn.state)[:STRIPS]
+    words = (
+        _chosen(vocabulary, "numbers", options, STRIPS)
+        or words_on_show(vocabulary, turn.state)[:STRIPS]
+    )
     vectors = dict(zip(words, vocabulary.vectors(words), strict=True))
     start = ", ".join(with_minus(f"{value:.3f}") for value in vectors[words[0]][:3])
     finding = f"To the computer, {words[0]} is {vocabulary.size:,} numbers, starting {start}."
@@ -62,9 +63,10 @@ def _numbers(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
     )
 
 
-def _stereotypes(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
+def _stereotypes(turn: Turn[WordsState], options: OwnWords) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
-    words = _chosen(vocabulary, options, MOST_WORDS) or [j for j in JOBS.split() if j in vocabulary]
+    words = _chosen(vocabulary, "stereotypes", options, MOST_WORDS)
+    words = words or [j for j in JOBS.split() if j in vocabulary]
     if not (words and "she" in vocabulary and "he" in vocabulary):
         raise Refusal("This needs vectors for she, he and some jobs, and this bot's lack them.")
     she, he = cosines(vocabulary.vectors(["she", "he"]), vocabulary.vectors(words))
@@ -89,7 +91,7 @@ def _stereotypes(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
     )
 
 
-def _text(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
+def _text(turn: Turn[WordsState]) -> Outcome:
     added = turn.state.sentences
     sentences = tiny.sentences_in(tiny.TEXT + added)
     yours = f"You added: {added}.\n" if added else ""
@@ -102,13 +104,8 @@ def _text(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
     )
 
 
-PARTS: dict[str, Callable[[Turn[WordsState], InspectOptions], Outcome]] = {
-    "numbers": _numbers,
-    "stereotypes": _stereotypes,
-    "text": _text,
+PARTS = {
+    "numbers": Part(_numbers, options=OwnWords),
+    "stereotypes": Part(_stereotypes, options=OwnWords),
+    "text": Part(_text),
 }
-
-
-@command("inspect", SHARED_SUMMARIES["inspect"])
-def inspect(turn: Turn[WordsState], options: InspectOptions) -> Outcome:
-    return PARTS[options.part](turn, options)

@@ -1,18 +1,20 @@
-"""The commands that change the scanner or look into it. /scan is in scan.py."""
+"""Lists the commands, with those that change the scanner or look into it."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal
 
 from lessons.is_it_einstein import state as kinds
+from lessons.is_it_einstein.commands.scan import scan
 from lessons.is_it_einstein.scanner import Scanner, examples_of, load_scanner, train_autoencoder
 from lessons.is_it_einstein.state import FaceState
-from lessons.is_it_einstein.views import errors, learning
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.is_it_einstein.views import scanner as views
+from lessons.kit.common_commands import Part, inspect_command, shared_command
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.values import Choice, Whole
+from lessons.kit.values import Choice as Choice
+from lessons.kit.values import Whole
 
 SECONDS_AN_EPOCH = 2e-4  # for one of the networks
 
@@ -26,7 +28,7 @@ class ThresholdOptions(Options):
 @command("threshold", "Set how close a face must be to count as Einstein")
 def set_threshold(turn: Turn[FaceState], options: ThresholdOptions) -> Outcome:
     state = turn.state.changed(threshold=options.distance)
-    return replace(errors.trade_off(load_scanner(replace(turn, state=state))), state=state)
+    return replace(views.trade_off(load_scanner(replace(turn, state=state))), state=state)
 
 
 class TuneOptions(Options):
@@ -41,9 +43,9 @@ class TuneOptions(Options):
     )
 
 
-@command("tune", SHARED_SUMMARIES["tune"])
+@shared_command("tune")
 def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
-    """What was fitted to the old examples doesn't carry over."""
+    """Changes the examples. What was fitted to the old ones doesn't carry over."""
     if not options.given():
         raise Refusal(
             "Name a setting: `portraits`, `scanner` or `copies_of`.",
@@ -60,7 +62,7 @@ def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
     lead = "**It has learned afresh.**"
     if before.autoencoder or before.threshold != "auto":
         lead = "**It has learned afresh,** with the plain average and its own threshold."
-    return replace(errors.gallery(load_scanner(replace(turn, state=state)), lead), state=state)
+    return replace(views.gallery(load_scanner(replace(turn, state=state)), lead), state=state)
 
 
 class TrainOptions(Options):
@@ -71,26 +73,22 @@ def _training_seconds(state: FaceState, options: TrainOptions) -> float:
     return 0.1 + SECONDS_AN_EPOCH * options.epochs * (len(examples_of(state)) + 1)
 
 
-@command("train", SHARED_SUMMARIES["train"], estimate=_training_seconds)
+@shared_command("train", estimate=_training_seconds)
 def train(turn: Turn[FaceState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(
         autoencoder=train_autoencoder(turn, options.epochs), threshold="auto"
     )
-    return replace(learning.trained(load_scanner(replace(turn, state=state))), state=state)
+    return replace(views.trained(load_scanner(replace(turn, state=state))), state=state)
 
 
-PARTS: dict[str, Callable[[Scanner], Outcome]] = {
-    "gallery": errors.gallery,
-    "portraits": learning.examples,
-    "errors": errors.trade_off,
-    "limits": errors.limits,
+def _part(show: Callable[[Scanner], Outcome]) -> Part:
+    return Part(lambda turn: show(load_scanner(turn)))
+
+
+PARTS = {
+    "gallery": _part(views.gallery),
+    "portraits": _part(views.examples),
+    "errors": _part(views.trade_off),
+    "limits": _part(views.limits),
 }
-
-
-class InspectOptions(Options):
-    part: Annotated[str, Choice(*PARTS)] = option("What to look at")
-
-
-@command("inspect", SHARED_SUMMARIES["inspect"])
-def inspect(turn: Turn[FaceState], options: InspectOptions) -> Outcome:
-    return PARTS[options.part](load_scanner(turn))
+COMMANDS = (scan, set_threshold, tune, train, inspect_command(PARTS))

@@ -6,9 +6,8 @@ from pydantic import model_validator
 
 from engine.arrays import Array
 from lessons.is_it_einstein import alterations
-from lessons.is_it_einstein.finder import PHOTO_SIDE, Face, Finder, finder_in
+from lessons.is_it_einstein.finder import PHOTO_SIDE, Face, Finder, finder_in, models_folder
 from lessons.is_it_einstein.gallery import GALLERY, face_of, photo_of
-from lessons.is_it_einstein.models import models_folder
 from lessons.is_it_einstein.scanner import load_scanner
 from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scans

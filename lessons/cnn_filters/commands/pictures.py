@@ -1,21 +1,20 @@
-"""The lab's commands. The replies themselves are in views/."""
+"""/picture, /filter and /animate: filters made by hand."""
 
 from dataclasses import replace
 from typing import Annotated
 
-from lessons.cnn_filters import digits
 from lessons.cnn_filters import state as kinds
 from lessons.cnn_filters.kernels import FilterWeights, Weights
 from lessons.cnn_filters.scene import fits, load_scene
 from lessons.cnn_filters.state import MOST_LAYERS, SIDE, CnnState, Layer
-from lessons.cnn_filters.views import arithmetic, filtering, learned, picture, scores
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.cnn_filters.views import filtering, picture
+from lessons.kit.common_commands import shared_command
 from lessons.kit.declaration import Options, option
 from lessons.kit.images import IMAGE_FILE, READING_SECONDS, read_image
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.values import Choice, Upload, Whole, YesNo
+from lessons.kit.values import Choice, Upload, YesNo
 
 SMALLEST_SIDE = 8
 UPLOAD = "upload"
@@ -96,49 +95,6 @@ def apply_filter(turn: Turn[CnnState], options: FilterOptions) -> Outcome:
     return filtering.output(replace(turn, state=state))
 
 
-@command("animate", SHARED_SUMMARIES["animate"], estimate=lambda state, options: 1.0)
+@shared_command("animate", estimate=lambda state, options: 1.0)
 def animate(turn: Turn[CnnState], options: Options) -> Outcome:
-    return arithmetic.sliding(turn)
-
-
-class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 20)] = option("How many times to go through the examples")
-
-
-def _training_seconds(state: CnnState, options: TrainOptions) -> float:
-    return 0.2 + digits.SECONDS_AN_EPOCH * options.epochs
-
-
-@command("train", SHARED_SUMMARIES["train"], estimate=_training_seconds)
-def train(turn: Turn[CnnState], options: TrainOptions) -> Outcome:
-    state = turn.state.changed(run=digits.train_run(turn, options.epochs), view="training")
-    return scores.training(replace(turn, state=state))
-
-
-PARTS = {
-    "cell": arithmetic.cell,
-    "output": filtering.output,
-    "channels": picture.channels,
-    "filters": learned.filters,
-    "maps": learned.maps,
-    "mistakes": scores.mistakes,
-    "shift": scores.shift,
-}
-
-
-class InspectOptions(Options):
-    part: Annotated[str, Choice(*PARTS)] = option("What to look at")
-    digit: Annotated[int | None, Whole(0, 9)] = option("Whose feature maps to show", None)
-
-
-def _inspecting_seconds(state: CnnState, options: InspectOptions) -> float:
-    if options.digit is not None and options.part != "maps":
-        raise Refusal("`digit` only goes with `/inspect maps`.")
-    return 1.2 if options.part == "shift" else 0.2
-
-
-@command("inspect", SHARED_SUMMARIES["inspect"], estimate=_inspecting_seconds)
-def inspect(turn: Turn[CnnState], options: InspectOptions) -> Outcome:
-    if options.digit is not None:
-        return learned.maps(turn, options.digit)
-    return PARTS[options.part](turn)
+    return filtering.sliding(turn)

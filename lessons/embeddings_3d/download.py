@@ -1,4 +1,4 @@
-"""The converted copy in the data folder: one file, which every worker maps into memory."""
+"""Gets the word vectors, and keeps one converted copy that every worker maps into memory."""
 
 import hashlib
 import os
@@ -11,16 +11,39 @@ from filelock import FileLock
 
 from engine.arrays import Array
 from engine.embeddings.vectors import unit
-from lessons.embeddings_3d.sources import hub
-from lessons.embeddings_3d.sources.text_file import read_vectors
+from lessons.embeddings_3d.vector_file import read_vectors
 from lessons.kit.lab import Download, DownloadFailed, Host
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+TABLE = "embeddings.word_embeddings.weight"
+
+
+def download_vectors(folder: Path) -> dict[str, Array]:
+    """Downloads into the folder. The client draws its progress bars on standard error."""
+    from huggingface_hub import hf_hub_download
+    from safetensors import safe_open
+
+    try:
+        listing = Path(hf_hub_download(MODEL, "vocab.txt", revision=REVISION, cache_dir=folder))
+        weights = hf_hub_download(MODEL, "model.safetensors", revision=REVISION, cache_dir=folder)
+        tokens = listing.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+        with safe_open(weights, framework="numpy") as tensors:
+            rows = list(zip(tokens, tensors.get_tensor(TABLE), strict=True))
+    except Exception as error:  # the client, its HTTP library and safetensors share no base class
+        raise DownloadFailed(
+            f"Could not download {MODEL} from the Hugging Face hub. Check the connection, or set "
+            f"CHALKNET_WORD_VECTORS to a GloVe or word2vec text file. The cause: {error}"
+        ) from error
+    # The other rows are for word endings (##ing), punctuation and single foreign characters.
+    return {token: row for token, row in rows if token.isascii() and token.isalpha()}
 
 
 def copy_path(host: Host) -> Path:
     """A host's file gets a new copy whenever it changes."""
     folder = host.data_dir / "word-vectors"
     if (source := host.word_vectors) is None:
-        return folder / f"{hub.MODEL.rpartition('/')[2]}.npy"
+        return folder / f"{MODEL.rpartition('/')[2]}.npy"
     try:
         version = f"{source.stat().st_size}-{source.stat().st_mtime_ns}"
     except OSError:
@@ -48,7 +71,7 @@ def _convert(host: Host, path: Path) -> None:
     scratch.mkdir(exist_ok=True)
     try:
         source = host.word_vectors
-        table = read_vectors(source) if source else hub.download_vectors(scratch)
+        table = read_vectors(source) if source else download_vectors(scratch)
         with (scratch / path.name).open("wb") as file:
             np.save(file, _records(table), allow_pickle=False)
             file.flush()

@@ -1,0 +1,180 @@
+"""What the scanner learned from, how it fares, and what so few faces can't show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.embeddings.one_class import CODE_SIZE, threshold_from
+from lessons.is_it_einstein.charts import distances, faces
+from lessons.is_it_einstein.scanner import (
+    Scanner,
+    Trial,
+    all_trials,
+    examples_of,
+    gallery_trials,
+    portrait_trials,
+    tally,
+)
+from lessons.kit.lab import Outcome, Picture, Suggestion
+from lessons.kit.reply import Button
+from lessons.kit.text import listed, percent
+
+
+def learned_from(scanner: Scanner) -> str:
+    state, count = scanner.state, len(scanner.left_out)
+    if scanner.on_pixels:
+        return f"the raw pixels of {count} shifted copies of `{state.copies_of}`"
+    return f"Einstein's portraits {listed([str(number) for number in state.portraits])}"
+
+
+def summary(scanner: Scanner) -> str:
+    state = scanner.state
+    head = "an autoencoder trained on" if state.autoencoder else "the average of"
+    whose = "Its own" if state.threshold == "auto" else "Your"
+    text = (
+        f"The scanner compares a face with {head} {learned_from(scanner)}. "
+        f"{whose} threshold is {scanner.threshold:.3f}."
+    )
+    if state.autoencoder and state.autoencoder.seed != state.seed:
+        text += f" It was trained with seed {state.autoencoder.seed}."
+    return text
+
+
+def verdicts(trials: Sequence[Trial]) -> str:
+    return "; ".join(f"{trial.name}: {trial.verdict}, at {trial.distance:.3f}" for trial in trials)
+
+
+def error_counts(trials: list[Trial]) -> str:
+    counts = tally(trials)
+    unsure = sum(trial.is_einstein and trial.verdict == "unsure" for trial in trials)
+    return (
+        f"On photos that it didn't learn from, it misses Einstein in {counts['false_rejects']} of "
+        f"{counts['einstein_photos']}{f' ({unsure} as unsure)' if unsure else ''}, and takes "
+        f"someone else for him in {counts['false_accepts']} of {counts['other_photos']}."
+    )
+
+
+def examples(scanner: Scanner) -> Outcome:
+    left_out, state = scanner.left_out, scanner.state
+    finding = (
+        f"Their distances average {left_out.mean():.3f}. Adding twice their spread of "
+        f"{left_out.std():.3f} gives its own threshold, {threshold_from(left_out):.3f}."
+    )
+
+    def draw() -> bytes:
+        if scanner.on_pixels:
+            return faces.copies(examples_of(state), left_out)
+        rows = [
+            (
+                f"{number}: {trial.name}{'' if number in state.portraits else ' (unused)'}",
+                trial.distance,
+            )
+            for number, trial in enumerate(portrait_trials(scanner), 1)
+        ]
+        return distances.bars(scanner, "Each portrait, judged without it", rows)
+
+    return Outcome(
+        text=(
+            f"**It learns from {learned_from(scanner)},** and from nobody else. Each was left out "
+            f"in turn and measured against the rest. {finding}"
+        ),
+        results=scanner.settings() | {"left_out": left_out, "farthest_left_out": left_out.max()},
+        pictures=[Picture(f"The {len(left_out)} examples, each left out in turn. {finding}", draw)],
+        try_next=Suggestion("Choose which it learns from.", "/tune portraits:1,2,3"),
+    )
+
+
+def trained(scanner: Scanner) -> Outcome:
+    own, shown, trials = examples_of(scanner.state), gallery_trials(scanner), all_trials(scanner)
+    misses = scanner.head.distances(own)
+    # Both are mean squared distances: the loss that the autoencoder is trained on.
+    train_loss = float(np.mean(misses**2))
+    loss_of_mean = float(own.var(axis=0).sum())
+    kept = max(0.0, 1 - train_loss / loss_of_mean)
+    return Outcome(
+        text=(
+            f"**An autoencoder, trained on {learned_from(scanner)}.** It squeezes {own.shape[1]} "
+            f"numbers into {CODE_SIZE}, and from those rebuilds {percent(kept)} of how its "
+            f"examples differ. Its own threshold is {scanner.threshold:.3f}.\n"
+            f"{error_counts(trials)}"
+        ),
+        results=scanner.settings()
+        | tally(trials)
+        | {"verdicts": {trial.name: trial.verdict for trial in shown}}
+        | {"train_loss": train_loss, "val_loss": np.mean(scanner.left_out**2), "kept": kept}
+        | {
+            "train_accuracy": np.mean(misses <= scanner.threshold),
+            "val_accuracy": np.mean([not trial.is_error for trial in trials]),
+            "diverged": not np.isfinite(train_loss),
+            # Left-out examples are measured only once training is over.
+            "best_val_loss": None,
+            "best_epoch": None,
+        },
+        pictures=[
+            Picture(f"Five faces. {verdicts(shown)}.", lambda: faces.gallery(scanner, shown))
+        ],
+        buttons=[
+            Button(label="Back to the average", line=f"/tune scanner:{scanner.state.scanner}")
+        ],
+        try_next=Suggestion("See its errors at every threshold.", "/inspect errors"),
+    )
+
+
+def gallery(scanner: Scanner, lead: str = "**The gallery.**") -> Outcome:
+    shown, trials = gallery_trials(scanner), all_trials(scanner)
+    return Outcome(
+        text=f"{lead} {summary(scanner)}\n{error_counts(trials)}",
+        results=scanner.settings()
+        | tally(trials)
+        | {"verdicts": {trial.name: trial.verdict for trial in shown}},
+        pictures=[
+            Picture(f"Five faces. {verdicts(shown)}.", lambda: faces.gallery(scanner, shown))
+        ],
+        try_next=Suggestion("See its errors at every threshold.", "/inspect errors"),
+    )
+
+
+def trade_off(scanner: Scanner) -> Outcome:
+    trials, threshold = all_trials(scanner), scanner.threshold
+    counts = tally(trials)
+    gap = counts["nearest_other"] - counts["farthest_einstein"]
+    margin = "No threshold gets them all right: someone else is nearer than one of his photos."
+    if gap > 0:
+        margin = f"Only {gap:.3f} separates his farthest photo from the nearest other face."
+    try_next = Suggestion("Try a more generous one.", f"/threshold {min(1.5, threshold + 0.1):.2f}")
+    if counts["false_accepts"]:
+        try_next = Suggestion("Try a stricter one.", f"/threshold {0.75 * threshold:.2f}")
+    alt = f"Each face's distance, and both errors at each threshold. {error_counts(trials)}"
+    return Outcome(
+        text=f"**Threshold {threshold:.3f}.** {error_counts(trials)}\n{margin}",
+        results=scanner.settings() | counts,
+        pictures=[Picture(alt, lambda: distances.trade_off(scanner, trials))],
+        try_next=try_next,
+    )
+
+
+def limits(scanner: Scanner) -> Outcome:
+    trials = all_trials(scanner)
+    others = sorted((each for each in trials if not each.is_einstein), key=lambda t: t.distance)
+    nearest = f"The nearest are {listed([f'`{trial.name}`' for trial in others[:3]])}."
+    accepted = sum(trial.is_error for trial in others)
+    # The highest error rate at which a clean sheet still happens one time in twenty.
+    hidden_rate = 1 - 0.05 ** (1 / len(others))
+    doubt = f"It already accepts {accepted} of them."
+    if not accepted:
+        doubt = (
+            f"It accepts none, but so few prove little: a scanner that accepts "
+            f"{percent(round(hidden_rate, 2))} of strangers would pass this test 1 time in 20."
+        )
+    rows = [(trial.name, trial.distance) for trial in others]
+    return Outcome(
+        text=f"**Our whole test of other people is {len(others)} photos.** {nearest} {doubt}",
+        results=scanner.settings() | tally(trials) | {"hidden_rate": hidden_rate},
+        pictures=[
+            Picture(
+                f"The distances of {len(others)} photos of other people. {nearest}",
+                lambda: distances.bars(scanner, "Everyone else that we tried", rows),
+            )
+        ],
+        try_next=Suggestion("See what a generous threshold lets in.", "/threshold 0.6"),
+    )
