@@ -1,10 +1,16 @@
 """No change leaves homework that can't be done, and nobody gets a 0 for what they couldn't do."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
+from bot.storage.homework import load_homework
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything, gradebook
+from tests.support.classroom import inline_service
 
 ASSIGN = "/homework assign lesson friday"
 LOCK, ROLE = "/class channel lock:dropout", "/class channel role:premium"
@@ -82,3 +88,18 @@ async def test_members_without_the_role_get_no_score(tiny, clock):
     rows = await gradebook(tiny)
     column = "Homework 1: Tiny lesson (of 10)"
     assert [rows[name][column] for name in ("Ann", "Bo", "Cy")] == ["", "", "5.0"]
+
+
+async def test_homework_that_comes_back_past_its_deadline_warns_of_zeros(tiny, clock):
+    await tiny.do(ASSIGN, "/homework withdraw 1")
+    clock.set(LATER)
+    assert (await tiny.do("/homework withdraw 1 undo:yes")).results["past_due"]
+
+
+async def test_homework_from_0_1_0_takes_its_channels_role(database_place, host):
+    shutil.copy(Path(__file__).parents[2] / "releases" / "0.1.0.db", database_place)
+    with closing(sqlite3.connect(database_place)) as old, old:
+        old.execute("UPDATE channels SET role = 'premium' WHERE channel = 'dropout'")
+    async with inline_service(database_place, host) as service:
+        (homework,) = await service.resources.database.read(lambda tx: load_homework(tx, "play"))
+    assert homework.role == "premium"

@@ -150,7 +150,13 @@ async def withdraw(context: Context, options: WithdrawOptions) -> Reply:
         homework = await context.save(change)
     await update_announcement(context, homework)
     undo = f"withdrawn. `/homework withdraw {homework.number} undo:yes` brings it back"
-    return Reply(text=f"**{heading(homework)}** is {'back' if options.undo else undo}.")
+    text = f"**{heading(homework)}** is {'back' if options.undo else undo}."
+    if past_due := options.undo and homework.due <= context.now.timestamp():
+        text += (
+            "\n⚠️ Its deadline has passed, so what isn't done counts as missing. If learners had no "
+            "time for it, give them some with `/homework extend`."
+        )
+    return Reply(text=text, results={"homework": homework.number, "past_due": past_due})
 
 
 COMMANDS = (assign, withdraw)
