@@ -20,6 +20,10 @@ from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import listed, shorten
 
 LISTED = 12
+TRYING_OUT = (
+    "-# As a teacher you aren't graded, unless you are on the roster or were given a score or an "
+    "extension."
+)
 
 
 def variant_number(homework: Homework, learner: str) -> int:
@@ -69,6 +73,8 @@ async def list_homework(context: Context, options: Options) -> Reply:
     ]
     if rest := [str(each.number) for each, _ in graded[LISTED:]]:
         lines.append(f"`/homework open` also shows {listed(rest)}.")
+    if context.place.is_teacher:
+        lines.append(TRYING_OUT)
     return Reply(
         text="\n".join(lines),
         results={"homework": {str(each.number): grade.points for each, grade in graded}},
@@ -83,6 +89,8 @@ def card(context: Context, work: Work, details: str, *buttons: Button) -> Reply:
     homework, grade = work.homework, work.grade(context.now.timestamp())
     if context.place.lesson is None or context.place.lesson.name != homework.lesson:
         details, buttons = f"Go to {channel_link(homework.lesson)} to do it.", ()
+    if context.place.is_teacher:
+        details += f"\n{TRYING_OUT}"
     return Reply(
         text=f"## {heading(homework)}\n{task_of(homework)}\nDue {moment(grade.due)}.\n"
         f"**You: {standing(homework, grade)}.**\n\n{details}\n\n{notice_for(context.caller)}",

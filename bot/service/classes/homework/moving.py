@@ -50,7 +50,7 @@ class Move(NamedTuple):
     was: float
     due: float
     falls: list[str]  # a line for each learner whose score is lower now
-    extensions: int  # the learners whose own deadline is still later than the class's
+    extensions: int  # the learners whom a move for everyone leaves with a later deadline
 
 
 @teacher_command("homework extend", "Move a deadline, for a learner or everyone", suggest=BY_TITLE)
@@ -135,9 +135,10 @@ def _move(
         if new is not None and (old is None or new < old):
             had = "no score yet" if old is None else as_points(old)
             falls.append(f"{after.label_of(learner, 40)}: {had} → {as_points(new)}")
+    if member:
+        return Move(moved, who, was, after.work(member, moved).due, falls, 0)
     extensions = sum(after.work(each, moved).due > moved.due for each in after.learners)
-    ends = after.work(member, moved).due if member else moved.due
-    return Move(moved, who, was, ends, falls, extensions)
+    return Move(moved, who, was, moved.due, falls, extensions)
 
 
 def _question(move: Move) -> str:
