@@ -164,6 +164,11 @@ def _near_spellings(key: str) -> dict[str, str]:
     return {zone: label for name in near for zone, label in _zones_of_city(name).items()}
 
 
+def zone_name(key: str) -> str:
+    """The name that a teacher reads: `UTC+2` for `Etc/GMT-2`."""
+    return f"UTC{-int(key.removeprefix('Etc/GMT')):+}" if key.startswith("Etc/") else key
+
+
 async def zone_of(context: Context) -> ZoneInfo:
     settings = await context.read(lambda tx: load_class(tx, context.caller.server))
     if settings.zone is None:
@@ -183,9 +188,8 @@ async def timezone(context: Context, options: ZoneOptions) -> Reply:
     zone = await asyncio.to_thread(find_zone, options.zone)
     await context.save(lambda tx: change_class(tx, context.caller.server, zone=zone))
     local = context.now.astimezone(ZoneInfo(zone))
-    name, caution = zone, ""
+    name, caution = zone_name(zone), ""
     if zone.startswith("Etc/"):
-        name = f"UTC{int(f'{local:%z}') // 100:+}"
         caution = " This clock has no summer time. If yours does, name a city instead."
     return Reply(
         text=f"**The class's time zone is `{name}`,** where it is now {local:%H:%M on %A}. I read "

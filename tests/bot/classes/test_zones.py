@@ -76,3 +76,6 @@ async def test_an_offset_is_shown_as_typed_and_sets_deadlines(room, service):
     reply = await room.do("/class timezone UTC+2")
     assert reply.results == {"zone": "Etc/GMT-2"}
     assert "UTC+2" in reply.text and "14:00" in reply.text
+    assigned = await room.do('/homework assign quiz "friday 18:00"')
+    assert assigned.results["due"] == "2030-03-08T18:00:00+02:00"
+    assert "`UTC+2`" in assigned.text

@@ -9,7 +9,7 @@ from bot.service.classes.homework.posts import announcement, reminder_time, task
 from bot.service.classes.homework.protection import changing_class, check_can_open, items_of
 from bot.service.classes.teaching import require_posting
 from bot.service.classes.wording import mention, moment
-from bot.service.classes.zones import zone_of
+from bot.service.classes.zones import zone_name, zone_of
 from bot.service.context import Context, teacher_command
 from bot.service.places import channel_link
 from bot.service.venue import NotDone
@@ -84,7 +84,8 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
             "role, so whoever does none of it gets an empty score, not a 0."
         )
     return Reply(
-        text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in `{zone.key}`. For you "
+        text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in "
+        f"`{zone_name(zone.key)}`. For you "
         f"that is {moment(homework.due)}.\n{task_of(homework)}\n{posted}",
         results={"homework": homework.number, "due": due.isoformat()},
     )
