@@ -4,14 +4,15 @@ from itertools import pairwise
 
 import pytest
 
-from lessons.catalog import COURSE, built_in
+from lessons.catalog import COURSE
 from lessons.kit.walk import walk
 from tests.support.classroom import labels
+from tests.support.example import LESSONS
 
 
-@pytest.fixture(params=built_in().lessons)
+@pytest.fixture(params=LESSONS)
 def lesson(request, ready):
-    return ready(built_in().lessons[request.param])
+    return ready(LESSONS[request.param])
 
 
 async def test_buttons_alone_lead_from_start_to_end(classroom, lesson):
@@ -58,9 +59,9 @@ def test_claims_hold_on_the_lessons_own_seed(lesson, host):
     assert [statement for statement, true in held.items() if not true] == []
 
 
-@pytest.mark.parametrize("name", built_in().lessons)
+@pytest.mark.parametrize("name", LESSONS)
 def test_lesson_is_complete(name):
-    script = built_in().lessons[name].script
+    script = LESSONS[name].script
     assert len(script.steps) >= 6
     assert sum(step.predict is not None for step in script.steps) >= 2
     assert len(script.questions) >= 6

@@ -1,13 +1,15 @@
 """Learners skip steps and come back to them, and scripts read the same fields in each lesson."""
 
+from typing import get_type_hints
+
 import pytest
 
-from lessons.catalog import built_in
+from lessons.kit.common_commands import TrainResults
 from lessons.kit.perform import results_of
 from lessons.kit.reply import Refusal
 from lessons.kit.walk import Walker
+from tests.support.example import LESSONS
 
-LESSONS = built_in().lessons
 TRAINING = ["neuron", "cnn-filters", "is-it-einstein", "embeddings-3d"]
 # It joins the two neurons that the step before it sets, and its hint says so.
 BUILDS_ON_ANOTHER = ("neuron", "combine")
@@ -23,7 +25,7 @@ def run(walker, line):
         return walker.run(line)
 
 
-@pytest.mark.parametrize("name", [*TRAINING, "gradient-descent", "backpropagation"])
+@pytest.mark.parametrize("name", [*TRAINING, "gradient-descent", "backpropagation", "line-fit"])
 def test_each_step_can_be_done_straight_after_a_reset(name, ready, host):
     lesson, stuck = ready(LESSONS[name]), []
     for position, step in enumerate(lesson.script.steps):
@@ -36,7 +38,7 @@ def test_each_step_can_be_done_straight_after_a_reset(name, ready, host):
     assert stuck == []
 
 
-@pytest.mark.parametrize("name", ["neuron", "gradient-descent", "backpropagation"])
+@pytest.mark.parametrize("name", ["neuron", "gradient-descent", "backpropagation", "line-fit"])
 def test_a_step_that_is_left_until_last_can_be_done_or_says_how(name, host):
     lesson, stuck = LESSONS[name], []
     finisher = Walker(lesson, host)
@@ -56,10 +58,11 @@ def test_a_step_that_is_left_until_last_can_be_done_or_says_how(name, host):
     assert stuck == []
 
 
-@pytest.mark.parametrize("name", TRAINING)
+@pytest.mark.parametrize("name", [name for name in LESSONS if "train" in LESSONS[name].commands])
 def test_train_gives_the_fixed_fields(name, ready, host):
     results = results_of(run(Walker(ready(LESSONS[name]), host), "/train 1"))
-    assert {"val_loss", "best_val_loss", "best_epoch", "val_accuracy"} <= results.keys()
+    for field, kind in get_type_hints(TrainResults).items():
+        assert isinstance(results[field], kind), field
     assert results["diverged"] is False
     assert results["train_loss"] > 0
     assert 0 <= results["train_accuracy"] <= 1

@@ -18,11 +18,11 @@ from bot.discord_app.messages import message_parts
 from bot.service.registry import SERVICE_COMMANDS
 from bot.storage.experiments import load_experiment
 from bot.storage.tables import Seat
-from lessons.catalog import built_in
 from lessons.kit import perform
 from lessons.kit.command_line import write_line
 from lessons.kit.values import Number, Rate, Whole, YesNo
 from tests.support.classroom import Classroom, inline_service
+from tests.support.example import LESSONS
 
 WALKS = int(os.environ.get("RANDOM_WALKS", "3"))
 AWKWARD = ["", "nan", "-1", "0", "1e308", "@everyone", "$x^$", "`**", "猫", "x" * 300]
@@ -52,10 +52,10 @@ def lines_of(draw, command):
     return write_line(command.name, **options)
 
 
-@pytest.mark.parametrize("name", built_in().lessons)
+@pytest.mark.parametrize("name", LESSONS)
 def test_each_gives_a_valid_reply_or_a_clear_refusal(name, host, ready, monkeypatch):
     monkeypatch.setattr(perform, "BUDGET_SECONDS", 1)  # longer jobs are refused, to keep this quick
-    lesson = ready(built_in().lessons[name])
+    lesson = ready(LESSONS[name])
     taught = [line for step in lesson.script.steps for line in step.do]
 
     class Learner(RuleBasedStateMachine):

@@ -7,6 +7,7 @@ from PIL import Image
 from engine.gradients import graph
 from lessons.backpropagation.parser import MAX_NODES
 from lessons.backpropagation.state import PRESETS
+from lessons.backpropagation.worked import moment_at
 from lessons.kit.reply import Refusal
 from tests.support.bench import Bench
 
@@ -31,10 +32,13 @@ async def test_the_fixed_interface_and_a_refusal_that_changes_nothing(classroom)
 
 
 def test_steps_reveal_one_box_at_a_time(bench):
-    assert "value 6" not in bench.do('/graph "a*b + a" "a=2 b=3"').pictures[0].alt
+    bench.do('/graph "a*b + a" "a=2 b=3"')
+    worked = bench.state.work()
+    assert list(moment_at(worked, bench.state.step).values.values()) == [2, 3]
     first, second, third, fourth = (bench.do("/step 1") for _ in range(4))
     assert "n1 = a × b = 2 × 3 = 6" in first.text
-    assert "gradient" not in second.pictures[0].alt
+    halfway = moment_at(worked, second.results["steps_taken"])
+    assert (list(halfway.values.values()), halfway.gradients) == ([2, 3, 6, 8], {})
     assert "a, value 2, gradient 1;" in third.pictures[0].alt
     assert "to a: 3 × 1 = 3\n  adds up: 1 + 3 = 4" in fourth.text
     assert "no box left" in bench.do("/step 1").text

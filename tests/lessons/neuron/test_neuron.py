@@ -77,9 +77,12 @@ def test_each_try_has_its_own_start_and_the_first_is_the_single_run(walker):
     do(walker, "/dataset xor", "/layers 2")
     tries = learn(walker.state, 200, 36)
     assert len({each.state.neurons for each in tries}) == 36
-    assert do(walker, "/train 200").state == tries[0].state
+    alone = do(walker, "/train 200").state
     solved = sum(list(each.state.work(CASES)[-1].output > 0.5) == [0, 1, 1, 0] for each in tries)
-    assert 0 < do(walker, "/train 200 tries:36").results["solved"] == solved < 36
+    many = do(walker, "/train 200 tries:36")
+    assert 0 < many.results["solved"] == solved < 36
+    assert many.state == alone == tries[0].state
+    assert f"a single `/train` would give: it gets {alone.correct} of 4" in many.text
 
 
 def test_animation_shows_the_run_that_train_makes(walker):
@@ -150,11 +153,7 @@ def test_any_commands_give_a_readable_reply_or_a_refusal(host, no_flawed_charts,
 def test_a_loss_that_rose_is_explained(walker):
     outcome = do(walker, "/dataset xor", "/lr 10", "/train 1")
     assert "It rose" in outcome.text
-    assert "It rose" not in do(walker, outcome.try_next.line, "/train 1").text
-
-
-def test_the_try_that_is_kept_is_that_of_a_single_run(walker):
-    alone = do(walker, "/dataset xor", "/layers 2", "/train 200").state
-    many = do(walker, "/train 200 tries:9")
-    assert many.state == alone
-    assert f"a single `/train` would give: it gets {alone.correct} of 4" in many.text
+    assert outcome.results["train_loss"] > outcome.results["first_loss"]
+    cured = do(walker, outcome.try_next.line, "/train 1").results
+    assert cured["lr"] < 10
+    assert cured["train_loss"] < cured["first_loss"]
