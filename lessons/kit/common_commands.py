@@ -24,6 +24,7 @@ SHARED_SUMMARIES = {
     "optimizer": "Choose the rule that turns gradients into steps",
     "lr": "Set the learning rate: the size of each step",
     "tune": "Change this lesson's other settings",
+    "set": "Set numbers by hand",
     "step": "Move on by some steps and see the arithmetic",
     "animate": "Watch it happen, as a GIF",
     "inspect": "Take a closer look at one part",

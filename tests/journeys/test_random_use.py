@@ -83,7 +83,7 @@ def test_each_gives_a_valid_reply_or_a_clear_refusal(name, host, ready, monkeypa
             assert "went wrong" not in reply.text
             assert reply.ok or (reply.private and await self.saved() == before)
             assert all(len(file.data) < 10 * 2**20 for file in reply.files)
-            parts = message_parts(reply, 2**63, None)
+            parts = message_parts(reply, 2**63)
             assert all(len(item.custom_id) <= 100 for item in parts["view"].children)
             self.buttons = reply.buttons
 

@@ -59,7 +59,7 @@ class SetOptions(Options):
     )
 
 
-@command("set", "Set numbers by hand")
+@shared_command("set")
 def set_numbers(turn: Turn[GraphState], options: SetOptions) -> Outcome:
     state = turn.state
     if not options.values and not options.fixed:

@@ -67,7 +67,7 @@ class SetOptions(Options):
     dropout: Annotated[float | None, Rate()] = option("The rate for /inspect dropout", None)
 
 
-@command("set", "Set numbers by hand")
+@shared_command("set")
 def set_numbers(turn: Turn[DescentState], options: SetOptions) -> Outcome:
     state, settings = turn.state, options.given()
     if not settings:

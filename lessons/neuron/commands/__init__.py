@@ -38,7 +38,7 @@ class SetOptions(Options):
     )
 
 
-@command("set", "Set numbers by hand")
+@shared_command("set")
 def set_numbers(turn: Turn[NeuronState], options: SetOptions) -> Outcome:
     given = options.model_dump(exclude_none=True, exclude={"neuron"})
     if not given:
