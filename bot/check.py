@@ -10,7 +10,7 @@ from bot.service.work.process import prepare_worker
 from lessons.catalog import built_in
 from lessons.kit.lab import DownloadFailed, Host
 from lessons.kit.lesson import ScriptError
-from lessons.kit.walk import Statement, Verdict, tally, walk
+from lessons.kit.walk import Statement, Tally, tally, walk
 
 
 def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) -> bool:
@@ -29,9 +29,9 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
                 print(f"  FAIL {error}".replace("\n", "\n  FAIL "))
                 passed = False
                 continue
-            verdicts = tally(walks[every.index(lesson.fresh.seed)], walks[:seeds])
-            _report(verdicts)
-            passed &= all(verdict.passes for verdict in verdicts)
+            tallies = tally(walks[every.index(lesson.fresh.seed)], walks[:seeds])
+            _report(tallies)
+            passed &= all(counted.passes for counted in tallies)
     print("Every claim holds." if passed else "Some checks failed.")
     return passed
 
@@ -40,12 +40,12 @@ def _walk(source: str, host: Host, seed: int) -> dict[Statement, bool]:
     return walk(built_in().load(source), host, seed)
 
 
-def _report(verdicts: list[Verdict]) -> None:
-    for route, on_route in groupby(verdicts, key=lambda verdict: verdict.statement.route):
+def _report(tallies: list[Tally]) -> None:
+    for route, on_route in groupby(tallies, key=lambda counted: counted.statement.route):
         if route:
             print(f"  with {route}")
-        for verdict in on_route:
-            mark = "ok  " if verdict.passes else "FAIL"
-            default = "" if verdict.on_default_seed else " (not on the lesson's own seed)"
-            step, says = verdict.statement.step, verdict.statement.says
-            print(f"  {mark} {verdict.held:3}/{verdict.seeds} {step}: {says}{default}", flush=True)
+        for counted in on_route:
+            mark = "ok  " if counted.passes else "FAIL"
+            default = "" if counted.on_default_seed else " (not on the lesson's own seed)"
+            step, says = counted.statement.step, counted.statement.says
+            print(f"  {mark} {counted.held:3}/{counted.seeds} {step}: {says}{default}", flush=True)

@@ -29,7 +29,9 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Tally:
+    """On how many seeds a claim held."""
+
     statement: Statement
     held: int
     seeds: int
@@ -123,10 +125,10 @@ def walk(
     return held
 
 
-def tally(default: dict[Statement, bool], walks: Iterable[dict[Statement, bool]]) -> list[Verdict]:
+def tally(default: dict[Statement, bool], walks: Iterable[dict[Statement, bool]]) -> list[Tally]:
     held: Counter[Statement] = Counter()
     seeds = 0
     for each in walks:
         seeds += 1
         held.update(statement for statement, true in each.items() if true)
-    return [Verdict(statement, held[statement], seeds, true) for statement, true in default.items()]
+    return [Tally(statement, held[statement], seeds, true) for statement, true in default.items()]

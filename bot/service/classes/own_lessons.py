@@ -19,7 +19,7 @@ from lessons.kit.declaration import Options, option
 from lessons.kit.reply import Attachment, Button, Message, Refusal, Reply
 from lessons.kit.text import plain, shorten
 from lessons.kit.values import File, Text, Upload, YesNo
-from lessons.kit.walk import Verdict
+from lessons.kit.walk import Tally
 
 
 def lesson_file(name: str, source: str) -> Attachment:
@@ -60,7 +60,7 @@ class Tested(Message):
 
     source: str
     script: str
-    weakest: Verdict
+    weakest: Tally
 
 
 @teacher_command("class upload", "Test a lesson.toml, then teach it in this channel")
@@ -70,8 +70,8 @@ async def upload(context: Context, options: UploadOptions) -> Reply:
     written, teaching = lesson_from(script), await teaching_here(context)
     await _placements(context, teaching, source, script)  # its refusals needn't wait for the test
     passed = [*teaching.catalog.lessons.values(), *map(teaching.lesson, teaching.own)]
-    verdicts = await vet(context, written, tested=any(runs_alike(written, each) for each in passed))
-    tested = Tested(source=source, script=script, weakest=min(verdicts, key=lambda v: v.held))
+    tallies = await vet(context, written, tested=any(runs_alike(written, each) for each in passed))
+    tested = Tested(source=source, script=script, weakest=min(tallies, key=lambda v: v.held))
     async with changing_class(context) as teaching:
         offered = await _placements(context, teaching, source, script)
         here = offered[-1]

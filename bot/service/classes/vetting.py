@@ -6,7 +6,7 @@ from typing import Any
 from bot.service.classes.jobs.vetting import SLICE_SECONDS, Walked, WalkJob, refusal_for
 from bot.service.context import Context
 from lessons.kit.lesson import Lesson
-from lessons.kit.walk import REQUIRED_SHARE, Statement, Verdict, tally
+from lessons.kit.walk import REQUIRED_SHARE, Statement, Tally, tally
 
 SEEDS = 100
 SPOTLESS_SEEDS = 20  # enough, where nothing has failed on any of them
@@ -35,7 +35,7 @@ def runs_alike(one: Lesson, other: Lesson) -> bool:
     return walked(one) == walked(other)
 
 
-async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Verdict]:
+async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Tally]:
     """Returns how each claim fared, or refuses the lesson. One `tested` is only walked once."""
     await context.resources.downloads.require(lesson.lab.download)
     walks: list[dict[Statement, bool]] = []  # the lesson's own seed, then 0, 1, 2 and so on
@@ -46,20 +46,20 @@ async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Verdict
         walked = Walked.model_validate((await context.work(job, SLICE_SECONDS)).results)
         walks += map(dict, walked.walks)
         spent += walked.seconds
-        verdicts, tried = tally(walks[0], walks[1:]), len(walks) - 1
-        _refuse_failures(verdicts, misses_allowed(SEEDS))
-        spotless = all(each.held == tried for each in verdicts)
+        tallies, tried = tally(walks[0], walks[1:]), len(walks) - 1
+        _refuse_failures(tallies, misses_allowed(SEEDS))
+        spotless = all(each.held == tried for each in tallies)
         goal = SPOTLESS_SEEDS if spotless else SEEDS
         seeds = (
             [] if tested else list(range(tried, goal if spent < BUDGET_SECONDS else FEWEST_SEEDS))
         )
-    _refuse_failures(verdicts, misses_allowed(tried))
-    return verdicts
+    _refuse_failures(tallies, misses_allowed(tried))
+    return tallies
 
 
-def _refuse_failures(verdicts: list[Verdict], allowed: float) -> None:
+def _refuse_failures(tallies: list[Tally], allowed: float) -> None:
     errors = []
-    for each in verdicts:
+    for each in tallies:
         statement = each.statement
         place = f"step {statement.step}" + (f", with {statement.route}" if statement.route else "")
         if not each.on_default_seed:

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.charts import style
-from lessons.kit.charts.fitting import fit_picture
-from lessons.kit.charts.sheet import Sheet
+from lessons.kit.charts.sheet import Sheet, fit_picture
 from lessons.kit.charts.surface import Box
 from lessons.kit.sums import with_minus
 

@@ -8,10 +8,9 @@ from engine.arrays import Array
 from lessons.is_it_einstein.scanner import Scanner, Trial
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
-from lessons.kit.charts.fitting import fit_picture
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.panel import Panel
-from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.sheet import Key, Sheet, fit_picture
 from lessons.kit.charts.surface import Box
 
 COLOURS = {"yes": "#00754f", "unsure": "#8c6d1f", "no": "#4d4d4d"}

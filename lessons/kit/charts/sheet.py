@@ -111,3 +111,17 @@ class Sheet(Surface):
 
     def png(self) -> bytes:
         return encode_png(self.finish())
+
+
+def fit_picture(sheet: Sheet, room: Box, colours: Array, *, smooth: bool = False) -> Box:
+    """Draws a picture as large as fits, centred and unstretched. Returns where it went.
+
+    colours are RGB or grey, from 0 to 1. Unless `smooth`, enlarged pixels show as squares.
+    """
+    rows, columns = colours.shape[:2]
+    scale = min(room.width / columns, room.height / rows)
+    width, height = (max(1, round(scale * side)) for side in (columns, rows))
+    left, top = room.left + (room.width - width) // 2, room.top + (room.height - height) // 2
+    box = Box(left, top, width, height)
+    sheet.image(box, colours, smooth=smooth or scale < 2)
+    return box

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
 from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, listed
 from lessons.kit.values import Whole
