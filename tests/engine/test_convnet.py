@@ -113,6 +113,7 @@ def test_predictions_are_the_same_in_chunks(problem):
 
 def test_first_weights_are_small():
     network = initialize(Design(20, (Block(2, 3),), 5), np.random.default_rng(0))
+    assert len(network.flat) == (9 + 1) * 2 + (18 * 18 * 2 + 1) * 5
     assert network.weights[-1].shape == (18 * 18 * 2, 5)
     assert network.weights[-1].std() == pytest.approx(0.03, rel=0.05)
 

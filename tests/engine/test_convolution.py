@@ -9,6 +9,7 @@ from engine.images.convolution import (
     max_pool,
     max_pool_gradient,
     output_size,
+    windows,
 )
 from tests.support.networks import finite_differences
 
@@ -73,6 +74,8 @@ def test_convolution_by_hand():
     image = np.arange(1.0, 10).reshape(1, 3, 3, 1)
     filters = np.array([[1.0, 2], [0, -1]]).reshape(2, 2, 1, 1)
     assert convolve(image, filters).squeeze().tolist() == [[0, 2], [6, 8]]
+    assert windows(image, 2)[0, 1, 0].squeeze().tolist() == [[4, 5], [7, 8]]
+    assert filter_gradient(image, np.ones((1, 2, 2, 1)), 2).ravel().tolist() == [12, 16, 24, 28]
     assert convolve(image, filters, stride=2, padding=1).squeeze().tolist() == [[-1, -3], [1, 8]]
 
 

@@ -90,3 +90,16 @@ def test_noise_has_its_size_and_more_points_leave_the_test_alone(name, spread):
 def test_the_curve_is_a_noisy_sine():
     x, y = make_curve(rngs(), 2000, 0.2).train
     assert_allclose([x.min(), x.max(), (y - np.sin(2.5 * x)).std()], [-1.5, 1.5, 0.2], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [
+        ("moons", (-1.5, -0.25), (0.5, 0.75)),
+        ("circles", (-1.2, -1.2), (1.2, 1.2)),
+        ("xor", (-1.2, -1.2), (1.2, 1.2)),
+    ],
+)
+def test_the_first_class_fills_its_shape(name, low, high):
+    x = make_points(SHAPES[name], rngs(), 2000, 0).train.x[::2]
+    assert_allclose([x.min(axis=0), x.max(axis=0)], [low, high], atol=0.02)

@@ -107,3 +107,13 @@ def test_a_walk_follows_its_mini_batches():
     walk = descend(LINE, SGD(np.ones(2), 0.1), 1, mini_batches(np.random.default_rng(0), 400, 5))
     assert len(set(batch)) == 5
     assert_allclose(walk.gradient, LINE.gradient(1, 1, batch))
+
+
+@pytest.mark.parametrize("start", [(-1.0, 0.0), (0.0, -1.0)])
+def test_a_walk_stops_once_either_weight_escapes(start):
+    walk = descend(Quadratic(1, 1), SGD(np.array(start), 6), 50)  # each step multiplies by -11
+    assert (walk.steps, walk.escaped) == (6, True)
+
+
+def test_the_slice_goes_through_a_trained_network(network_slice):
+    assert network_slice.loss(*network_slice.network.layers[0].weights[0, :, :1]) < 0.1

@@ -29,8 +29,9 @@ def test_a_single_example_leaves_the_autoencoder_nothing_to_learn():
     assert_allclose(head.distances(np.array([[4.0, 6.0]])), 5, rtol=0.01)
 
 
-def test_the_autoencoder_measures_the_distance_from_its_examples_plane():
+@pytest.mark.parametrize("count", [12, 300])
+def test_the_autoencoder_measures_the_distance_from_its_examples_plane(count):
     rng = np.random.default_rng(0)
-    known = 50 + rng.normal(size=(12, 3)) * [40, 30, 0]
+    known = 50 + rng.normal(size=(count, 3)) * [40, 30, 0]
     head = fit_autoencoder(known, 300, rng)
     assert_allclose(head.distances(np.array([[0, 90, 50], [70, 10, 57]])), [0, 7], atol=0.1)

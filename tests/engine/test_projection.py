@@ -25,7 +25,7 @@ def test_equal_points_lose_nothing():
 
 
 def test_a_cross_by_hand():
-    points = 5 + np.array([[1.0, 0], [-1, 0], [0, 3], [0, -3]])
+    points = 5 + np.array([[0.1, 0], [-0.1, 0], [0, 0.3], [0, -0.3]])
     projection = principal_components(points, 2)
     np.testing.assert_allclose(projection.apply(np.array([7, 9])), [4, 2])
     np.testing.assert_allclose(projection.shares, [0.9, 0.1])

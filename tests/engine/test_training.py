@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.mlp.hyperparameters import Hyperparameters
-from engine.mlp.network import raw_outputs
+from engine.mlp.network import forward, raw_outputs
 from engine.mlp.parameters import Architecture, Network, initialize
 from engine.mlp.regularization import GateMaker
 from engine.mlp.training import History, Trainer, train_many
@@ -100,7 +100,9 @@ def test_predicting_holds_only_a_few_layers_in_memory():
 def test_a_forward_pass_by_hand():
     network = Network.zeros(Architecture((1, 2, 1), batch_norm=True), 1)
     network.flat[0] = [1, -1, 0.5, 0.5, 2, 2, 3, 4, -7]  # weights, biases, gains; weights, bias
-    assert_allclose(raw_outputs(network, np.array([[5.0]])), 3 * (5 * 2 + 0.5) - 7, rtol=1e-4)
+    x = np.array([[5.0]])
+    for outputs in (forward(network, x)[-1].outputs, raw_outputs(network, x)):
+        assert_allclose(outputs, 3 * (5 * 2 + 0.5) - 7, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -173,3 +175,11 @@ def test_runs_keep_their_order_across_stacks(monkeypatch):
     assert_allclose(
         [each.val_loss for each in together], [run(short, n).val_loss for n in range(5)]
     )
+
+
+def test_each_run_of_a_stack_blows_up_by_its_own_first_loss():
+    network = Network.zeros(architecture(), 2)
+    history, ones = History(network, 1, np.zeros(2)), np.ones(2)
+    for epoch, losses in enumerate([[2, 9], [500, 500]]):
+        history.record(epoch, network, np.array(losses), ones, ones)
+    assert [history.result(run).diverged_at for run in (0, 1)] == [1, None]
