@@ -1,0 +1,366 @@
+"""A class in random order. `make soak` runs many more.
+
+After every move, nothing private is public, nothing erased is back, and each score is the model's.
+The moves are here, and the judging is in tests/support/judged_class.py. A failure prints its log.
+"""
+
+import io
+import os
+import random
+from datetime import timedelta
+
+import pytest
+from PIL import Image
+
+from bot.service.request import DIRECT
+from lessons.catalog import built_in
+from tests.bot.classes.helpers import MONDAY
+from tests.support.class_model import STEPS, Edition, Homework, Question
+from tests.support.held_server import held_server
+from tests.support.judged_class import (
+    CHANNELS,
+    LEARNERS,
+    PHOTOS,
+    ROLE,
+    TEACHERS,
+    TINY,
+    WORDS,
+    JudgedClass,
+    secret_of,
+)
+
+CLASSES = int(os.environ.get("RANDOM_CLASSES", "1"))
+MOVES = 700
+# The first class must meet each of these, or it would pass for want of trying.
+MUST_HAPPEN = {
+    "public reply",
+    "press on a private message, in a public channel",
+    "own table, in a public channel",
+    "own photo, in a public channel",
+    "own sentences, in a public channel",
+    "download, in a public channel",
+    "grade, in a public channel",
+    "own data shared",
+    "learner deleted",
+    "class ended",
+    "answered after an erasure",
+    "button of an ended class",
+    "answer on a card from before an edit",
+    "deadline passed in the queue",
+    "late score",
+    "extension that helps",
+    "score set by hand",
+    "homework brought back",
+    "live vote",
+    "gradebook row",
+}
+EXPERIMENTS = {
+    TINY: ["/train 1", "/export", "/history", "/dataset upload", "/dataset moons"],
+    PHOTOS: ["/filter edges", "/picture horse", "/picture upload"],
+    WORDS: ["/inspect text", "/near cat", "/train 1 sentences:none"],
+}
+WEIGHTS = {}
+
+
+def move(weight):
+    def register(function):
+        WEIGHTS[function] = weight
+        return function
+
+    return register
+
+
+class RandomClass(JudgedClass):
+    def __init__(self, server, seed):
+        super().__init__(server)
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+
+    def sometimes(self, chance):
+        return self.random.random() < chance
+
+    def one_of(self, members):
+        """Mostly someone who isn't waiting already."""
+        free = [each for each in members if each not in self.server.busy]
+        return self.pick(free if free and self.sometimes(0.85) else members)
+
+    async def teach(self, line, effect=None, channel=TINY, **how):
+        hold = self.sometimes(0.1)
+        return await self.send(self.one_of(TEACHERS), channel, line, effect, hold=hold, **how)
+
+    async def tap(self, reply, label, who=None):
+        """Presses a button on a reply that has just come, if it has come and has that button."""
+        for button in reply.buttons if reply else ():
+            if button.label == label:
+                message = next(each for each in reversed(self.messages) if each.reply is reply)
+                return await self.press(who or message.owner, message, button)
+        return None
+
+    def deadline(self, *hours):
+        due = self.server.now + timedelta(hours=self.pick(hours))
+        return due.replace(second=0, microsecond=0)
+
+    def some_homework(self):
+        return self.pick(list(self.model.homework)[-3:] or [1])
+
+    async def run(self):
+        for _ in range(MOVES):
+            if self.model.edition is None and not self.server.waiting:
+                await self.begin()
+            (chosen,) = self.random.choices(list(WEIGHTS), WEIGHTS.values())
+            await chosen(self)
+            await self.judge()
+        while self.server.gates:
+            await self.release()
+            await self.judge()
+
+    async def begin(self):
+        await self.send(TEACHERS[0], TINY, "/class timezone UTC")
+        await self.edit_lesson()
+        for channel in CHANNELS:
+            await self.set_audience(channel)
+        await self.assign()
+
+    # Teachers
+
+    @move(4)
+    async def edit_lesson(self):
+        def question():
+            answers = tuple(self.random.sample(["Oak", "Elm", "Ash", "Fir"], self.pick([2, 3])))
+            return Question(answers, self.pick(answers))
+
+        old = self.model.edition or Edition(("pace", "luck"), {"q1": question(), "q2": question()})
+        steps, questions = old.steps, old.questions | {self.pick(["q1", "q2", "q3"]): question()}
+        if self.sometimes(0.4):
+            steps = tuple(self.random.sample(list(STEPS), self.pick([2, 3, 3])))
+        if self.sometimes(0.15):
+            questions.pop("q3", None)
+        edition = Edition(steps, questions)
+
+        def effect(sent, results):
+            self.model.edition = edition
+
+        files = {"lesson.toml": edition.as_toml().encode()}
+        await self.teach("/class upload lesson.toml", effect, files=files)
+
+    @move(4)
+    async def set_audience(self, channel=None):
+        public = self.sometimes(0.7)
+
+        def effect(sent, results):
+            (self.model.public.add if public else self.model.public.discard)(sent.channel)
+
+        line = f"/class channel replies:{'public' if public else 'private'}"
+        await self.teach(line, effect, channel or self.pick(CHANNELS))
+
+    @move(2)
+    async def lock(self):
+        await self.teach(f"/class channel {self.pick(['lock:lr', 'lock:layers', 'unlock:all'])}")
+
+    @move(2)
+    async def limit_to_role(self):
+        limited = self.sometimes(0.4)
+
+        def effect(sent, results):
+            (self.model.limited.add if limited else self.model.limited.discard)(sent.channel)
+
+        line = f"/class channel {f'role:{ROLE}' if limited else 'open:yes'}"
+        await self.teach(line, effect, self.pick([TINY, TINY, PHOTOS]))
+
+    @move(1)
+    async def change_role(self):
+        self.with_role ^= {self.pick(LEARNERS)}
+
+    @move(4)
+    async def assign(self):
+        kind, due = self.pick(["lesson", "lesson", "quiz"]), self.deadline(1, 3, 30)
+        points, late = self.pick([10, 7.5]), self.pick([0, 0.25, 0.5])
+
+        def effect(sent, results):
+            items = sent.edition.steps if kind == "lesson" else tuple(sent.edition.questions)
+            homework = Homework(
+                items, points, late, due, self.server.now, TINY in self.model.limited
+            )
+            self.model.homework[results["homework"]] = homework
+
+        options = f"title:T{len(self.log)} points:{points} late:{late}"
+        await self.teach(f'/homework assign {kind} "{due:%F %R}" {options}', effect)
+
+    @move(3)
+    async def withdraw_or_bring_back(self):
+        number = self.some_homework()
+        back = number not in self.model.standing()
+
+        def effect(sent, results):
+            self.model.homework[number].withdrawn = not back
+            self.seen["homework brought back"] += back
+
+        await self.teach(f"/homework withdraw {number} undo:{back}", effect)
+
+    @move(6)
+    async def move_deadline(self):
+        number, member = self.some_homework(), self.pick([None, None, *LEARNERS])
+        due = None if member and self.sometimes(0.2) else self.deadline(-4, -1, 1, 5, 40)
+
+        def effect(sent, results):
+            if member:
+                self.model.homework[number].extensions[member] = due
+            else:
+                self.model.homework[number].due = due
+
+        typed = f'"{due:%F %R}"' if due else "none"
+        asked = await self.teach(f"/homework extend {number} {typed} {member or ''}", effect)
+        if self.sometimes(0.7):
+            await self.tap(asked, "Change it")
+
+    @move(2)
+    async def score_by_hand(self):
+        number, member = self.some_homework(), self.pick(LEARNERS)
+        points = self.pick([0, 4.5, None])
+
+        def effect(sent, results):
+            self.model.homework[number].set_by_hand[member] = points
+            self.seen["score set by hand"] += 1
+
+        typed = "auto" if points is None else points
+        await self.teach(f"/homework score {number} {member} {typed}", effect)
+
+    @move(1)
+    async def read_gradebook(self):
+        if free := [each for each in TEACHERS if each not in self.server.busy]:
+            await self.judge_gradebook(self.pick(free))
+
+    @move(3)
+    async def lead_live_question(self):
+        own = 'experiment:"/train 1" question:"What then?" answers:"Up | Down"'
+        line = self.pick([f"ask {own}", f"ask {own}", "tally", "revote", "run", "results"])
+        await self.teach(f"/live {line}")
+        who = self.one_of(LEARNERS)
+        shown = await self.send(who, TINY, "/live show")
+        if shown and shown.ok and shown.buttons:
+            reply = await self.tap(shown, self.pick(shown.buttons).label)
+            self.seen["live vote"] += bool(reply and "vote" in reply.results)
+
+    @move(0.5)
+    async def end_class(self):
+        await self.tap(
+            await self.send(self.one_of(TEACHERS), TINY, "/class end"), "Erase the class"
+        )
+
+    # Learners
+
+    @move(8)
+    async def do_step(self, who=None, hold=False):
+        who, steps = who or self.one_of(LEARNERS), list(STEPS)
+        step = self.pick([each for each in steps if each not in self.model.firsts[who]] or steps)
+        if (edition := self.model.edition) and step in edition.steps and self.sometimes(0.7):
+            await self.send(who, TINY, f"/start {edition.steps.index(step) + 1}")
+        await self.send(who, TINY, STEPS[step], hold=hold or self.sometimes(0.15))
+
+    @move(7)
+    async def take_quiz(self):
+        who = self.pick(LEARNERS)
+        if who not in self.last_card or self.sometimes(0.6):
+            await self.send(who, TINY, f"/quiz {self.pick('123')}")
+        if (card := self.last_card.get(who)) and self.sometimes(0.7):
+            button = self.pick(card.reply.buttons)
+            if self.sometimes(0.5):
+                await self.press(who, card, button)
+            else:
+                await self.send(who, TINY, f"/answer {button.label}")
+
+    @move(4)
+    async def bring_own_data(self):
+        who, channel = self.one_of(LEARNERS), self.pick(CHANNELS)
+        secret = secret_of(who)
+        line = {
+            TINY: f"/upload file:own.csv target:{secret}",
+            PHOTOS: "/picture file:own.png",
+            WORDS: f'/train 1 sentences:"My sister {secret} sings. We hear {secret}."',
+        }[channel]
+        rows = [f"{row % 7},{row},{row * row % 23 + 0.5}" for row in range(40)]
+        photo = io.BytesIO()
+        Image.radial_gradient("L").resize((40, 40)).save(photo, "png")
+        files = {
+            "own.csv": "\n".join([f"a,b,{secret}", *rows]).encode(),
+            "own.png": photo.getvalue(),
+        }
+        reply = await self.send(who, channel, line, files=files, hold=self.sometimes(0.2))
+        if self.sometimes(0.3):
+            await self.tap(reply, "Share")
+        if self.sometimes(0.7):
+            await self.experiment(who, channel)
+
+    @move(7)
+    async def experiment(self, who=None, channel=None):
+        who, channel = who or self.one_of(LEARNERS), channel or self.pick([TINY, *CHANNELS])
+        line = self.pick([*EXPERIMENTS[channel], "/show", "/undo", "/reset"])
+        await self.send(who, channel, line, hold=self.sometimes(0.2))
+
+    @move(3)
+    async def look_around(self):
+        line = self.pick(["/next", "/hint", f"/homework open {self.some_homework()}", "/export"])
+        await self.send(self.one_of([*LEARNERS, *LEARNERS, TEACHERS[0]]), TINY, line)
+
+    @move(1.5)
+    async def delete_own_data(self, who=None):
+        asked = await self.send(
+            who or self.pick(LEARNERS), self.pick([TINY, DIRECT]), "/mydata delete"
+        )
+        if self.sometimes(0.9):
+            await self.tap(asked, "Delete")
+
+    # Anyone, and time
+
+    @move(14)
+    async def press_old_button(self):
+        messages = [each for each in self.messages if each.reply.buttons]
+        if not messages:
+            return
+        message = self.pick(messages[-self.pick([5, 30, 30, len(messages)]) :])
+        who = message.owner
+        if who is None or (not message.reply.private and self.sometimes(0.3)):
+            who = self.one_of(LEARNERS)
+        await self.press(who, message, self.pick(message.reply.buttons), hold=self.sometimes(0.1))
+
+    @move(3)
+    async def let_time_pass(self):
+        self.server.now += timedelta(minutes=self.pick([5, 40, 200]))
+
+    @move(3)
+    async def work_at_the_last_moment(self):
+        who, now = self.one_of(LEARNERS), self.server.now
+        dues = [each.due_for(who) for each in self.model.standing().values()]
+        if due := min((each for each in dues if each > now), default=None):
+            self.server.now = max(now, due - timedelta(seconds=7.5))
+            await self.do_step(who, hold=True)
+            self.server.now += timedelta(minutes=1)
+
+    @move(1.5)
+    async def erase_while_work_waits(self):
+        who = self.one_of(LEARNERS)
+        await self.do_step(who, hold=True)
+        await (self.end_class() if self.sometimes(0.2) else self.delete_own_data(who))
+
+    @move(14)
+    async def release(self):
+        if gates := self.server.gates:
+            self.log.append("A held job goes on.")
+            self.pick(gates).set()
+            await self.server.settle()
+
+
+@pytest.mark.parametrize("seed", range(CLASSES))
+async def test_a_class_leaks_nothing_keeps_nothing_erased_and_grades_right(
+    seed, database_place, host, ready
+):
+    ready(built_in().lessons[WORDS])
+    start = MONDAY + timedelta(seconds=0.5)  # so that nothing happens just on a deadline
+    async with held_server(database_place, host, CHANNELS, start) as server:
+        members = RandomClass(server, seed)
+        try:
+            await members.run()
+        finally:
+            print(*members.log, members.seen, sep="\n")
+    if seed == 0:
+        assert not MUST_HAPPEN - (+members.seen).keys()
