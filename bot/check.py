@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import groupby
 
-from bot.service.work.process import prepare_worker
+from bot.work.process import prepare_worker
 from lessons.catalog import built_in
 from lessons.kit.lab import DownloadFailed, Host
 from lessons.kit.lesson import ScriptError

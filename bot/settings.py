@@ -2,11 +2,19 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    create_model,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from lessons.kit.lab import Host
@@ -37,7 +45,7 @@ def _read_shard(given: object) -> object:
     return Shard(int(parts[1]), int(parts[2]))
 
 
-class Settings(BaseSettings):
+class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="CHALKNET_",
         env_file=ENV_FILE,
@@ -47,6 +55,8 @@ class Settings(BaseSettings):
         hide_input_in_errors=True,
     )
 
+
+class Settings(FromEnvironment):
     token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     data_dir: Location = Field(
         default_factory=lambda: platformdirs.user_data_path("chalknet", appauthor=False)
@@ -58,8 +68,6 @@ class Settings(BaseSettings):
     metrics_host: str = "127.0.0.1"
     discord_api_url: str | None = None
     discord_gateway_url: str | None = None
-    face_models: Location | None = None
-    word_vectors: Location | None = None
     workers: int = Field(default_factory=lambda: max(2, min(os.cpu_count() or 1, 4)), ge=1, le=64)
     time_limit: float = Field(TIME_LIMIT_SECONDS, gt=0, le=600)
     storage_mb: int = Field(STORAGE_MB, ge=1)
@@ -90,6 +98,13 @@ class Settings(BaseSettings):
     def sqlite_file(self) -> Path:
         return self.data_dir / "chalknet.db"
 
-    @property
+    @cached_property
     def host(self) -> Host:
-        return Host(self.data_dir, self.face_models, self.word_vectors)
+        """The data folder, and the settings that the labs' downloads declare."""
+        from lessons.catalog import built_in
+
+        paths: dict[str, Any] = {
+            each.setting: (Location | None, None) for each in built_in().downloads
+        }
+        chosen = create_model("Paths", __base__=FromEnvironment, **paths)()
+        return Host(self.data_dir, chosen.model_dump(exclude_none=True))

@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 
-from lessons.kit.lab import Lab
+from lessons.kit.lab import Download, Lab
 from lessons.kit.lesson import Lesson, load_lesson
 from lessons.kit.verbs import Verb, merge_verbs
 
@@ -35,6 +35,12 @@ class Catalog:
     def load(self, source: str) -> Lesson:
         """A lesson.toml on one of the built-in labs."""
         return load_lesson(source, self.labs)
+
+    @property
+    def downloads(self) -> dict[Download, str]:
+        """Every lab's downloads and extras, with the lab's name."""
+        wanted = {name: (lab.download, *lab.extras) for name, lab in self.labs.items()}
+        return {each: name for name, some in wanted.items() for each in some if each}
 
     def lessons_with(self, command: str) -> list[str]:
         return [name for name, lesson in self.lessons.items() if command in lesson.commands]

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from bot.service.registry import SERVICE_COMMANDS
+from bot.classes.features import FEATURES
+from bot.service.startup import FOR_EVERY_LEARNER
 from lessons.catalog import built_in
 from lessons.kit.declaration import Declaration, Option
 from lessons.kit.values import Choice, File, Number, Rate, Whole, YesNo
@@ -50,7 +51,8 @@ def reference() -> str:
         for command in lesson.commands.values():
             if not command.buttons_only:
                 channels[row(command)].append(f"#{name}")
-    own = [command for command in SERVICE_COMMANDS.values() if not command.buttons_only]
+    features = (FOR_EVERY_LEARNER, *FEATURES)
+    own = [each for feature in features for each in feature.commands if not each.buttons_only]
     sections: dict[str, list[str]] = defaultdict(list)
     sections["In every lesson"] = [row(command) for command in own if not command.teacher_only]
     for line, names in channels.items():

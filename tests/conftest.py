@@ -74,8 +74,8 @@ def no_flawed_charts(monkeypatch):
 def host(pytestconfig):
     """Downloads are kept between runs. The face models are a test package's copies, if any."""
     copies = find_spec("face_recognition_models")
-    face_models = Path(copies.origin).parent / "models" if copies else None
-    return Host(pytestconfig.cache.mkdir("downloads"), face_models)
+    chosen = {"face_models": Path(copies.origin).parent / "models"} if copies else {}
+    return Host(pytestconfig.cache.mkdir("downloads"), chosen)
 
 
 @pytest.fixture(scope="session")

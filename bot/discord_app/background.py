@@ -5,10 +5,10 @@ import logging
 import discord
 from discord.ext import tasks
 
-from bot.discord_app.venue import DiscordServers
+from bot.classes.privacy.erasing import note_membership
+from bot.discord_app.guild import DiscordServers
 from bot.service.chores import CHORE_SECONDS, Chores
 from bot.service.context import Resources
-from bot.service.privacy.removal import note_membership
 from bot.storage.errors import Unavailable
 
 log = logging.getLogger(__name__)

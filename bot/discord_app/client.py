@@ -13,10 +13,9 @@ from bot.discord_app.background import Background
 from bot.discord_app.buttons import NOBODY, LineButton, age_of_button
 from bot.discord_app.callers import caller_of, is_served, learn_channel_names
 from bot.discord_app.exchange import UNDELIVERED, Exchange
-from bot.discord_app.invite import invitation
-from bot.discord_app.slash import build_commands
-from bot.discord_app.sync import sync_if_changed
-from bot.discord_app.venue import venue_of
+from bot.discord_app.guild import venue_of
+from bot.discord_app.permissions import invitation
+from bot.discord_app.slash import build_commands, sync_if_changed
 from bot.service.failures import reply_to_failure
 from bot.service.request import Request, Slash, Unanswerable
 from bot.service.service import Service
@@ -135,7 +134,7 @@ class Chalknet(discord.Client):
                 command,
                 exchange,
                 str(interaction.id),
-                venue=venue_of(interaction),
+                guild=venue_of(interaction),
                 from_private=bool(interaction.message and interaction.message.flags.ephemeral),
                 from_others=owner not in (NOBODY, interaction.user.id),
                 button_age=age_of_button(interaction),

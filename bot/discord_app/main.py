@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import suppress
 
+from bot.classes.features import FEATURES
 from bot.discord_app.client import Chalknet
 from bot.discord_app.connection import explaining_failures, point_at, stay_connected
 from bot.monitoring import monitored
@@ -22,7 +23,7 @@ async def run_bot(settings: Settings, token: str) -> None:
     async with exclusive(settings.database, settings.shard.number):
         await _space_out_starts(settings)
         async with (
-            open_service(settings) as service,
+            open_service(settings, FEATURES) as service,
             Chalknet(service, settings.shard) as client,
             monitored(settings, service, lambda: client.connected),
         ):

@@ -1,4 +1,4 @@
-"""The permissions that the bot needs, and naming those that it lacks."""
+"""The permissions that the bot needs, those that it lacks, and the links that grant them."""
 
 import discord
 
@@ -16,3 +16,16 @@ def lacking(needed: discord.Permissions, held: discord.Permissions) -> list[str]
         for name, is_needed in needed
         if is_needed and not getattr(held, name)
     ]
+
+
+def invite_link(application_id: int, *, with_setup: bool = False) -> str:
+    permissions = LESSON_PERMISSIONS | SETUP_PERMISSIONS if with_setup else LESSON_PERMISSIONS
+    return discord.utils.oauth_url(application_id, permissions=permissions)
+
+
+def invitation(application_id: int) -> str:
+    return (
+        f"Add the bot to a server:\n  {invite_link(application_id)}\n"
+        "Or let it also create the channels and the teacher role, with /class setup:\n"
+        f"  {invite_link(application_id, with_setup=True)}"
+    )

@@ -1,7 +1,8 @@
-"""Builds Discord's slash commands from the service's verbs."""
+"""Builds Discord's slash commands from the service's verbs, and sends them when they differ."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 import discord
@@ -9,9 +10,9 @@ from discord import AppCommandOptionType as Kind
 from discord import app_commands
 
 from bot.discord_app.callers import caller_of, raw_value
+from bot.service.reference import has_suggestions
 from bot.service.request import Slash
 from bot.service.service import Service
-from bot.service.suggestions import has_suggestions
 from lessons.kit.declaration import Option
 from lessons.kit.values import Input, Whole
 from lessons.kit.verbs import Verb
@@ -27,6 +28,12 @@ KINDS: dict[Input, Kind] = {
     "member": Kind.user,
     "role": Kind.role,
 }
+log = logging.getLogger(__name__)
+
+DECLARED = (
+    *("name", "description", "type", "contexts", "integration_types", "options"),
+    *("required", "autocomplete", "choices", "min_value", "max_value"),
+)
 
 
 class AsDeclared(app_commands.Transformer):
@@ -103,3 +110,26 @@ def _completer(service: Service, verb: str, option: str) -> Any:
         return [app_commands.Choice(name=each, value=each) for each in offered]
 
     return complete
+
+
+async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
+    ours = [command.to_dict(tree) for command in tree.get_commands()]
+    # fetch_commands() misreads `contexts` and `integration_types`, so the list is taken raw.
+    theirs = await tree.client.http.get_global_commands(tree.client.application_id or 0)
+    if _by_name(ours) != _by_name(theirs):
+        await tree.sync()
+        log.info("Sent Discord %d commands.", len(ours))
+
+
+def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {command["name"]: _declared(command) for command in commands}
+
+
+def _declared(part: Mapping[str, Any]) -> dict[str, Any]:
+    """Discord adds fields of its own, and leaves out those that are empty or false."""
+    fields = {**part, "options": [_declared(option) for option in part.get("options", [])]}
+    return {
+        name: value
+        for name in DECLARED
+        if (value := fields.get(name)) not in (None, []) and value is not False
+    }

@@ -44,12 +44,21 @@ def doctor() -> None:
 
 @hosting.command()
 def models() -> None:
-    """Download the word vectors and the two face models."""
-    from bot.hosting.models import fetch_models
+    """Download all that the lessons use, such as the word vectors and the face models."""
+    from lessons.catalog import built_in
+    from lessons.kit.lab import DownloadFailed
 
+    failures = []
     with configured() as settings:
-        if not fetch_models(settings.host):
-            raise typer.Exit(1)
+        for download in built_in().downloads:
+            try:
+                if not download.is_ready(settings.host):
+                    download.fetch(settings.host)
+                print(f"Got {download.title}.")
+            except DownloadFailed as error:  # which doesn't stop the others
+                failures.append(str(error))
+    if failures:
+        fail("\n".join(failures))
 
 
 @hosting.command()

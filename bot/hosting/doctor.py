@@ -10,16 +10,15 @@ from typing import Literal, NamedTuple
 
 from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
 from bot.discord_app.inspection import Application, Inspector, Server, inspect_token
-from bot.discord_app.invite import invite_link
-from bot.service.places import lesson_named_by
+from bot.discord_app.permissions import invite_link
+from bot.service.channels import lesson_named_by
 from bot.service.startup import open_queue
-from bot.service.work.jobs import LabJob
 from bot.settings import Settings
 from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.survey import Absent, Survey, location, survey
+from bot.work.jobs import LabJob
 from lessons.catalog import COURSE, built_in
-from lessons.is_it_einstein.finder import finder_in, models_folder
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, one_line
 
@@ -77,19 +76,14 @@ async def _workers(settings: Settings) -> Finding:
 
 
 def _models(settings: Settings) -> Iterator[Finding]:
-    for name, lesson in built_in().lessons.items():
-        if download := lesson.lab.download:
-            if download.is_ready(settings.host):
-                yield Finding("ok", f"Models: #{name} has {download.title}.")
-            else:
-                mend = "The bot fetches them as it starts, or `chalknet models` does it now."
-                yield Finding("note", f"Models: #{name} lacks {download.title}. {mend}")
-    try:
-        finder_in(models_folder(settings.host))
-    except Refusal as missing:
-        yield Finding("note", f"Models: learners can't scan their own photos. {missing}")
-    else:
-        yield Finding("ok", "Models: the face scanner is installed.")
+    for download, name in built_in().downloads.items():
+        if problem := download.problem(settings.host):
+            yield Finding("note", f"Models: #{name} lacks {download.title}. {problem}")
+        elif download.is_ready(settings.host):
+            yield Finding("ok", f"Models: #{name} has {download.title}.")
+        else:
+            mend = "The bot fetches them as it starts, or `chalknet models` does it now."
+            yield Finding("note", f"Models: #{name} lacks {download.title}. {mend}")
 
 
 async def _discord(

@@ -10,7 +10,7 @@ from dotenv import set_key
 
 from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
 from bot.discord_app.inspection import Application, inspect_token
-from bot.discord_app.invite import invitation
+from bot.discord_app.permissions import invitation
 from bot.settings import ENV_FILE, Settings
 
 TRIES = 3

@@ -20,7 +20,7 @@ class Post(NamedTuple):
 
 
 class Board:
-    """A Venue, and the Servers that has only it. A channel's or a role's id is its name."""
+    """A Guild, and the Servers that has only it. A channel's or a role's id is its name."""
 
     def __init__(
         self, channels: Iterable[str], clock: Callable[[], datetime] = lambda: datetime.now(UTC)
@@ -34,7 +34,7 @@ class Board:
     def owns(self, server: str) -> bool:
         return server == SERVER
 
-    def venue(self, server: str) -> "Board | None":
+    def guild(self, server: str) -> "Board | None":
         return self if self.owns(server) else None
 
     def visit(self, channel: str) -> None:

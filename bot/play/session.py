@@ -101,7 +101,7 @@ class Session:
         )
         self.board.visit(channel)
         clock = self.service.resources.clock
-        request = Request(caller, line, listener, venue=self.board)
+        request = Request(caller, line, listener, guild=self.board)
         if pressed:
             request = replace(
                 request, from_private=pressed.private, button_age=clock() - pressed.at

@@ -8,8 +8,8 @@ from datetime import timedelta
 from bot.preview.exchange import Pressed, Typed
 from bot.preview.history import Message
 from bot.preview.room import Room
+from bot.service.channels import Channel, find_channel
 from bot.service.context import Context
-from bot.service.places import Place, find_place
 from bot.service.reference import commands_here
 from bot.service.request import Caller, Request
 from bot.service.service import Service
@@ -39,12 +39,16 @@ class Desk:
         return max((kind.megabytes for kind in kinds if isinstance(kind, File)), default=1)
 
     async def commands_for(self, caller: Caller) -> dict[str, Declaration]:
-        resources, place = self.service.resources, Place(None)
+        resources, channel = self.service.resources, Channel(None)
         with suppress(Unavailable):
-            place = await find_place(resources.database, resources.catalog, caller)
-        request = Request(caller, "", venue=self.room)
+            channel = await find_channel(resources.database, resources.catalog, caller)
+        request = Request(caller, "", guild=self.room)
         context = Context(
-            resources=resources, request=request, command="", place=place, arrived=resources.clock()
+            resources=resources,
+            request=request,
+            command="",
+            channel=channel,
+            arrived=resources.clock(),
         )
         return commands_here(context)
 
@@ -58,7 +62,7 @@ class Desk:
                 return
         size = len(upload.data) if upload else 0
         self._check_room(size)
-        self._begin(Request(caller, line, exchange, venue=self.room), exchange, size)
+        self._begin(Request(caller, line, exchange, guild=self.room), exchange, size)
 
     def press(self, caller: Caller, line: str, message: Message) -> None:
         if (caller.user, line) not in message.pressed:  # a double tap counts once
@@ -68,7 +72,7 @@ class Desk:
                 caller,
                 line,
                 exchange,
-                venue=self.room,
+                guild=self.room,
                 from_private=message.is_private,
                 from_others=message.owner not in (None, caller.user),
                 button_age=timedelta(seconds=time.time() - message.sent),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from bot.classes.features import FEATURES
 from bot.preview.desk import Desk
 from bot.preview.routes import build_app
 from bot.service.chores import CHORE_SECONDS, do_chores
@@ -53,7 +54,10 @@ async def _run(settings: Settings, listening: socket.socket) -> None:
     with suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, stopping.set)
-    async with open_service(settings) as service, open_site(service, listening) as address:
+    async with (
+        open_service(settings, FEATURES) as service,
+        open_site(service, listening) as address,
+    ):
         print(f"Open {address} in your browser. Ctrl+C stops the preview.", flush=True)
         await stopping.wait()
 

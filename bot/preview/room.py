@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.preview.history import History, Message, new_id
 from bot.preview.people import ROLE, SERVER
-from bot.service.venue import Gone
+from bot.service.guild import Gone
 from lessons.catalog import Catalog
 from lessons.kit.reply import Button, Reply
 from lessons.kit.script import Script
@@ -49,7 +49,7 @@ def _opening(script: Script) -> Channel:
 
 
 class Room:
-    """A Venue, and the Servers that has only it. A channel's id is its name."""
+    """A Guild, and the Servers that has only it. A channel's id is its name."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.history = History()
@@ -65,7 +65,7 @@ class Room:
     def owns(self, server: str) -> bool:
         return server == SERVER
 
-    def venue(self, server: str) -> "Room | None":
+    def guild(self, server: str) -> "Room | None":
         return self if self.owns(server) else None
 
     def channels(self) -> Mapping[str, str]:

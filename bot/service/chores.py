@@ -6,28 +6,18 @@ restart and happens once, however many processes look.
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Hashable
 from contextlib import closing, suppress
 from functools import partial
 
-from bot.service.classes.homework.posts import remind
-from bot.service.classes.live.posts import refresh
-from bot.service.context import Resources
-from bot.service.links import linking
-from bot.service.privacy.removal import GRACE, erase_removed
-from bot.service.venue import Servers
-from bot.storage.erasure import claim_scrub, scrub, scrub_is_due
+from bot.service.context import Chore, Resources
+from bot.service.guild import Servers
 from bot.storage.errors import Unavailable
-from bot.storage.homework import due_for_reminder
-from bot.storage.live import stale_channels
-from bot.storage.removals import removed_before
 
 log = logging.getLogger(__name__)
 
 # However many learners vote, a post is edited no more often than this.
 CHORE_SECONDS = 4
-
-Chore = Callable[[], Awaitable[None]]
 
 
 class Chores:
@@ -49,7 +39,9 @@ class Chores:
             task.cancel()
 
     async def _round(self, patience: float | None) -> None:
-        due = await _due(self.resources, self.servers)
+        due: dict[Hashable, Chore] = {}
+        for find in (each for feature in self.resources.features for each in feature.chores):
+            due |= await find(self.resources, self.servers)
         self._running = {key: task for key, task in self._running.items() if not task.done()}
         started = {
             key: asyncio.create_task(_guarded(chore))
@@ -65,37 +57,6 @@ async def do_chores(resources: Resources, servers: Servers) -> None:
     """One round, to its end. For servers that keep nobody waiting."""
     with closing(Chores(resources, servers)) as chores:
         await chores.do()
-
-
-async def _due(resources: Resources, servers: Servers) -> dict[Hashable, Chore]:
-    now = resources.clock()
-    stale, reminders, removed, scrubbing = await resources.database.read(
-        lambda tx: (
-            stale_channels(tx),
-            due_for_reminder(tx, now),
-            removed_before(tx, now - GRACE),
-            scrub_is_due(tx, now),
-        )
-    )
-    due: dict[Hashable, Chore] = {}
-    for server, channel in stale:
-        if venue := linking(resources, server, servers.venue(server)):
-            due["count", server, channel] = partial(refresh, resources, venue, server, channel)
-    for homework in reminders:
-        if venue := linking(resources, homework.server, servers.venue(homework.server)):
-            key = ("reminder", homework.server, homework.number)
-            due[key] = partial(remind, resources, venue, homework)
-    for server in removed:
-        if servers.owns(server) and servers.venue(server) is None:
-            due["erasure", server] = partial(erase_removed, resources, server)
-    if scrubbing:
-        due["scrub"] = partial(_scrub, resources)
-    return due
-
-
-async def _scrub(resources: Resources) -> None:
-    if await resources.database.write(lambda tx: claim_scrub(tx, resources.clock())):
-        await resources.database.write(lambda tx: scrub(tx, however_large=True))
 
 
 async def _guarded(chore: Chore) -> None:

@@ -1,23 +1,24 @@
 """What a command's handler is given, and how the service's own commands are declared."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
-from bot.service.downloads import Downloads
-from bot.service.ordering import Ordering, Ticket
-from bot.service.places import Place, pointer
+from bot.service.channels import Channel, pointer
+from bot.service.guild import Guild, Servers
+from bot.service.ordering import InLine, Ordering
 from bot.service.request import DIRECT, Caller, Request
-from bot.service.venue import Venue
-from bot.service.work.jobs import Job
-from bot.service.work.queue import JobQueue
 from bot.settings import STORAGE_MB
 from bot.storage.bookkeeping import claim_interaction
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased
 from bot.storage.learners import note_visit
-from bot.storage.tables import Seat
+from bot.storage.tables import LessonKey
+from bot.work.downloads import Downloads
+from bot.work.jobs import Job
+from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
 from lessons.kit.declaration import Declaration, model_of
 from lessons.kit.lab import LabState, Suggestion
@@ -36,11 +37,15 @@ class Resources:
     catalog: Catalog
     queue: JobQueue
     downloads: Downloads
-    commands: Mapping[str, "ServiceCommand"]
+    features: Sequence["Feature"]
     storage_bytes: int = STORAGE_MB * 2**20  # for all learners together
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     # For changes to a server that take several steps. A server belongs to one process.
     server_turns: Ordering = field(default_factory=Ordering)
+
+    @cached_property
+    def commands(self) -> dict[str, "ServiceCommand"]:
+        return {each.name: each for feature in self.features for each in feature.commands}
 
 
 @dataclass(kw_only=True)
@@ -48,9 +53,9 @@ class Context:
     resources: Resources
     request: Request
     command: str
-    place: Place
+    channel: Channel
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
-    ticket: Ticket | None = None
+    in_line: InLine | None = None
 
     @property
     def caller(self) -> Caller:
@@ -62,34 +67,34 @@ class Context:
 
     @property
     def lesson(self) -> Lesson:
-        if self.place.lesson is None:
+        if self.channel.lesson is None:
             raise pointer(self.caller, self.command, list(self.resources.catalog.lessons))
-        return self.place.lesson
+        return self.channel.lesson
 
     @property
-    def venue(self) -> Venue:
-        if self.request.venue is None:
+    def guild(self) -> Guild:
+        if self.request.guild is None:
             raise Refusal("I can't act on this server just now. Please try again in a minute.")
-        return self.request.venue
+        return self.request.guild
 
     @property
-    def seat(self) -> Seat:
-        return Seat(*self.caller.learner, self.lesson.name)
+    def lesson_key(self) -> LessonKey:
+        return LessonKey(*self.caller.learner, self.lesson.name)
 
     async def defer(self, *, private: bool = True) -> None:
         """Call before anything slow. Refuse what you can first: this fixes who sees the reply."""
         await self.request.listener.defer(private=private)
 
     async def wait_for_turn(self, *, private: bool = True) -> None:
-        if self.ticket and not self.ticket.is_first:
+        if self.in_line and not self.in_line.is_first:
             await self.defer(private=private)
-            await self.ticket.wait()
+            await self.in_line.wait()
 
     async def work(self, job: Job, seconds: float) -> Reply:
         """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised."""
         with self.resources.queue.room_for(self.caller.server):
             await self.defer()
-            reply = (await self.resources.queue.run(job, self.request, seconds)).reply
+            reply = (await self.resources.queue.run(job, self.request.sender, seconds)).reply
         if not reply.ok:
             raise Refusal(reply.text, *reply.buttons)
         return reply
@@ -103,7 +108,7 @@ class Context:
         def once(transaction: Transaction) -> Result:
             claim_interaction(transaction, self.request.id, self.now)
             caller = self.caller
-            note_visit(transaction, caller.learner, caller.name, self.now, self.place.is_teacher)
+            note_visit(transaction, caller.learner, caller.name, self.now, self.channel.is_teacher)
             return work(transaction)
 
         return await self.write(once)
@@ -137,6 +142,18 @@ class ServiceCommand(Declaration):
     suggest: Mapping[str, Callable[[Context], Awaitable[Sequence[str]]]] = field(
         default_factory=dict
     )
+
+
+Chore = Callable[[], Awaitable[None]]
+# Gives the chores that are due in these servers, each under a key that stops it running twice.
+FindChores = Callable[[Resources, Servers], Awaitable[Mapping[Hashable, Chore]]]
+
+
+class Feature(NamedTuple):
+    """What a folder adds to the service. Its jobs register themselves as they are imported."""
+
+    commands: Sequence[ServiceCommand]
+    chores: Sequence[FindChores] = ()
 
 
 def service_command(name: str, summary: str, **details: Any) -> Callable[[Handler], ServiceCommand]:

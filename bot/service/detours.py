@@ -13,7 +13,7 @@ from lessons.kit.tracker import Note
 
 def begin_detour(transaction: Transaction, context: Context, line: str) -> None:
     """`line` names the command whose coach takes over, with the options that it is given."""
-    with changing_progress(transaction, context.seat, context.now) as progress:
+    with changing_progress(transaction, context.lesson_key, context.now) as progress:
         progress.detour = line
 
 

@@ -3,7 +3,7 @@
 import logging
 import secrets
 
-from bot.service.venue import NotDone
+from bot.service.guild import NotDone
 from bot.storage.errors import Conflict, DiskFull, Erased, OverQuota, Repeated, Unavailable
 from bot.storage.experiments import QUOTA_BYTES
 from lessons.kit.reply import Button, Refusal, Reply

@@ -3,33 +3,34 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from bot.service.classes.watching import demonstrate
+from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, service_command
+from bot.service.guild import mention
 from bot.service.lab_path import compute
-from bot.service.places import lesson_buttons
-from bot.service.privacy.notice import notice_for
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
+from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
 from lessons.kit.declaration import Options, option
 from lessons.kit.guide import Guide
 from lessons.kit.quiz import LETTERS, Quiz
-from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.text import listed, shorten
 from lessons.kit.values import Choice, Text, Whole
 
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
-    lesson, seat = context.lesson, context.seat
+    lesson, lesson_key = context.lesson, context.lesson_key
 
     def work(transaction: Transaction) -> Reply:
-        with changing_progress(transaction, seat, context.now) as progress:
+        with changing_progress(transaction, lesson_key, context.now) as progress:
             return act(Guide(lesson, progress))
 
     return await context.save(work)
 
 
 def _quiz(context: Context, guide: Guide) -> Quiz:
-    return Quiz(context.lesson.script, guide.progress, "/".join(context.seat))
+    return Quiz(context.lesson.script, guide.progress, "/".join(context.lesson_key))
 
 
 class StartOptions(Options):
@@ -38,14 +39,16 @@ class StartOptions(Options):
 
 @service_command("start", "Start this lesson, or go on from where you were", open_to_watchers=True)
 async def start(context: Context, options: StartOptions) -> Reply:
-    if context.place.needs_role:
+    if context.channel.needs_role:
         return await demonstrate(context, options.step or 1)
-    if context.place.lesson is None and context.caller.is_direct:
+    if context.channel.lesson is None and context.caller.is_direct:
         lessons = context.resources.catalog.lessons
         text = "**Pick a lesson.** They are in order, and the first needs only school algebra."
         return Reply(text=text, buttons=lesson_buttons(lessons))
-    lesson, seat = context.lesson, context.seat
-    guide = Guide(lesson, await context.read(lambda transaction: load_progress(transaction, seat)))
+    lesson, lesson_key = context.lesson, context.lesson_key
+    guide = Guide(
+        lesson, await context.read(lambda transaction: load_progress(transaction, lesson_key))
+    )
     guide.check_step_number(options.step)
     position = options.step - 1 if options.step else guide.position
     _, picture = await compute(context, lesson.read("/show" if position else "/opening"), {})
@@ -69,8 +72,8 @@ async def hint(context: Context, options: Options) -> Reply:
 
 @service_command("progress", "See which steps you have done", open_to_watchers=True)
 async def progress(context: Context, options: Options) -> Reply:
-    lesson, seat = context.lesson, context.seat
-    return Guide(lesson, await context.read(lambda tx: load_progress(tx, seat))).overview()
+    lesson, lesson_key = context.lesson, context.lesson_key
+    return Guide(lesson, await context.read(lambda tx: load_progress(tx, lesson_key))).overview()
 
 
 class QuizOptions(Options):
@@ -90,7 +93,7 @@ class AnswerOptions(Options):
 @service_command("answer", "Answer a question, or make your guess", ordered=False)
 async def answer(context: Context, options: AnswerOptions) -> Reply:
     script = context.lesson.script
-    is_built_in = context.place.as_written in context.resources.catalog.lessons.values()
+    is_built_in = context.channel.as_written in context.resources.catalog.lessons.values()
 
     def act(guide: Guide) -> Reply:
         card, quiz = options.question or guide.progress.asking or "", _quiz(context, guide)
@@ -127,3 +130,37 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
 
 
 COMMANDS = (start, next_step, hint, progress, quiz, answer, lesson)
+
+
+def watch_only(role: str) -> Refusal:
+    return Refusal(
+        f"Taking part in this channel needs the role {mention('role', role)}. "
+        "You can still watch the lesson's demonstration.",
+        Button(label="Watch", line="/start", primary=True),
+    )
+
+
+async def demonstrate(context: Context, number: int) -> Reply:
+    """One step, run afresh on the lesson's own seed. Nothing is saved about the watcher."""
+    lesson = context.channel.as_written or context.lesson
+    steps = lesson.script.steps
+    if number > len(steps):
+        raise Refusal(f"Choose a step from 1 to {len(steps)}.")
+    await context.resources.downloads.require(lesson.lab.download)
+    job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
+    shown = await context.work(job, estimate_for(lesson, job))
+    step = steps[number - 1]
+    lead = (
+        f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}\n"
+        f"I ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
+    )
+    role = mention("role", context.channel.needs_role or "")
+    footer = f"\n\n*You are watching, and nothing is saved. To try it yourself, you need* {role}."
+    onward = [Button(label="Next", line=f"/start {number + 1}", primary=True)]
+    back = [Button(label="Back", line=f"/start {number - 1}")]
+    return Reply(
+        text=shorten(lead, TEXT_LIMIT - len(footer)) + footer,
+        results={"step": number, "steps": len(steps), "steps_done": 0, "watching": True},
+        files=shown.files,
+        buttons=(*(onward if number < len(steps) else ()), *(back if number > 1 else ())),
+    )

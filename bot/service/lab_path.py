@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from bot.service.attachments import fetched, unfetched
-from bot.service.context import Context
+from bot.service.context import Context, service_command
 from bot.service.detours import coaching
 from bot.service.request import IncomingFile, RawOptions
 from bot.service.sharing import with_share_button
-from bot.service.work.jobs import JobResult, LabJob
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import (
@@ -18,6 +17,9 @@ from bot.storage.experiments import (
     save_experiment,
 )
 from bot.storage.learners import changing_progress, load_progress
+from bot.work.jobs import JobResult, LabJob
+from bot.work.queue import CANCELLED
+from lessons.kit.declaration import Options
 from lessons.kit.guide import Guide
 from lessons.kit.lab import LabCommand
 from lessons.kit.lesson import Call
@@ -45,10 +47,10 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
 
     def save(transaction: Transaction) -> Reply:
         _save_state(transaction, context, loaded, result)
-        fits = make_room(transaction, context.resources.storage_bytes, context.seat)
+        fits = make_room(transaction, context.resources.storage_bytes, context.lesson_key)
         if result.blobs and not fits:
             raise DiskFull
-        with changing_progress(transaction, context.seat, context.now) as progress:
+        with changing_progress(transaction, context.lesson_key, context.now) as progress:
             guide = Guide(context.lesson, progress, in_public=not private)
             reply = _with_guidance(transaction, context, guide, call, loaded, result)
         if confidential or not private or context.caller.is_direct:
@@ -61,9 +63,9 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
 async def _may_be_public(context: Context, call: Call) -> bool:
     """Decides before the run, because a public "thinking" message shows the command's options."""
     options = call.command.options
-    if not context.place.public or any(options[n].value.personal for n in call.options.given()):
+    if not context.channel.public or any(options[n].value.personal for n in call.options.given()):
         return False
-    states = (await context.read(lambda tx: load_experiment(tx, context.seat))).states
+    states = (await context.read(lambda tx: load_experiment(tx, context.lesson_key))).states
     return not context.lesson.restore(states[-1] if states else None).is_personal
 
 
@@ -80,11 +82,11 @@ async def compute(
     with resources.queue.room_for(context.caller.server, size):
         await context.defer(private=private)
         job = loaded.job.model_copy(update={"options": await fetched(call.command, raw)})
-        return loaded, await resources.queue.run(job, context.request, seconds)
+        return loaded, await resources.queue.run(job, context.request.sender, seconds)
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
-    seat, experiment = context.seat, load_experiment(transaction, context.seat)
+    lesson_key, experiment = context.lesson_key, load_experiment(transaction, context.lesson_key)
     if call.command.undoes:
         if len(experiment.states) < 2:
             raise Refusal("There is nothing to undo.")
@@ -94,8 +96,8 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
         script=context.lesson.script_json,
         command=call.command.name,
         state=state,
-        blobs=load_arrays(transaction, seat, state or ""),
-        uses=load_progress(transaction, seat).uses,
+        blobs=load_arrays(transaction, lesson_key, state or ""),
+        uses=load_progress(transaction, lesson_key).uses,
     )
     return Loaded(experiment, job)
 
@@ -109,7 +111,7 @@ def _save_state(
         experiment = experiment._replace(states=[*before, result.state])
     elif not context.lesson.commands[loaded.job.command].undoes:
         return
-    save_experiment(transaction, context.seat, experiment, result.blobs)
+    save_experiment(transaction, context.lesson_key, experiment, result.blobs)
 
 
 def _with_guidance(
@@ -141,3 +143,12 @@ def _with_guidance(
     return reply.changed(
         text=f"{caption}\n\n{note.text}", buttons=(note.button, *reply.buttons, *last)
     )
+
+
+@service_command(
+    "cancel", "Stop your command that is waiting or running", ordered=False, open_to_watchers=True
+)
+async def cancel(context: Context, options: Options) -> Reply:
+    if not context.resources.queue.cancel(context.caller.learner):
+        raise Refusal("Nothing of yours is waiting or running.")
+    return Reply(text=CANCELLED)

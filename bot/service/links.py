@@ -4,19 +4,19 @@ import re
 from functools import partial
 from typing import Any, cast
 
+from bot.service.channels import CHANNEL_LINK, channels_of, with_named_channels
 from bot.service.context import Resources
-from bot.service.places import CHANNEL_LINK, channels_of, with_named_channels
-from bot.service.venue import Venue, is_discord_id
+from bot.service.guild import Guild, is_discord_id
 from bot.storage.classes import load_bindings
 from lessons.kit.reply import TEXT_LIMIT, Reply
 
 
-async def linked(resources: Resources, server: str, venue: Venue | None, message: Reply) -> Reply:
+async def linked(resources: Resources, server: str, guild: Guild | None, message: Reply) -> Reply:
     """Discord shows the channel's present name. Elsewhere the lesson's name stays."""
-    if venue is None or not CHANNEL_LINK.search(message.text):
+    if guild is None or not CHANNEL_LINK.search(message.text):
         return message
     saved = await resources.database.read(lambda tx: load_bindings(tx, server))
-    bindings = with_named_channels(saved, venue.channels(), resources.catalog)
+    bindings = with_named_channels(saved, guild.channels(), resources.catalog)
 
     def link(match: re.Match[str]) -> str:
         found = filter(is_discord_id, channels_of(match[1], bindings, saved))
@@ -26,14 +26,14 @@ async def linked(resources: Resources, server: str, venue: Venue | None, message
     return message.changed(text=text) if len(text) <= TEXT_LIMIT else message
 
 
-def linking(resources: Resources, server: str, venue: Venue | None) -> Venue | None:
+def linking(resources: Resources, server: str, guild: Guild | None) -> Guild | None:
     """The same server, with links put into whatever is posted there."""
-    return venue and cast(Venue, _Linking(resources, server, venue))
+    return guild and cast(Guild, _Linking(resources, server, guild))
 
 
 class _Linking:
-    def __init__(self, resources: Resources, server: str, venue: Venue) -> None:
-        self._venue, self._linked = venue, partial(linked, resources, server, venue)
+    def __init__(self, resources: Resources, server: str, guild: Guild) -> None:
+        self._venue, self._linked = guild, partial(linked, resources, server, guild)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._venue, name)

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Hashable
 
 
-class Ticket:
-    def __init__(self, lines: dict[Hashable, deque["Ticket"]], key: Hashable) -> None:
+class InLine:
+    def __init__(self, lines: dict[Hashable, deque["InLine"]], key: Hashable) -> None:
         self._lines, self._key = lines, key
         self._called = asyncio.Event()
         line = lines.setdefault(key, deque())
@@ -21,7 +21,7 @@ class Ticket:
         await self._called.wait()
 
     def leave(self) -> None:
-        """Safe to call twice, and before the ticket's turn has come."""
+        """Safe to call twice, and before its turn has come."""
         line = self._lines.get(self._key, deque())
         if self not in line:
             return
@@ -36,7 +36,7 @@ class Ordering:
     """A lock would be too late: a command does some checks, in any order, before it waits."""
 
     def __init__(self) -> None:
-        self._lines: dict[Hashable, deque[Ticket]] = {}
+        self._lines: dict[Hashable, deque[InLine]] = {}
 
-    def join(self, key: Hashable) -> Ticket:
-        return Ticket(self._lines, key)
+    def join(self, key: Hashable) -> InLine:
+        return InLine(self._lines, key)

@@ -1,23 +1,27 @@
-"""The commands that look things up: /help and /glossary."""
+"""Looking things up: /help, /glossary and autocomplete."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated
 
-from bot.service.context import Context, service_command
-from bot.service.places import channel_link, lesson_buttons
+from bot.service.channels import channel_link, lesson_buttons
+from bot.service.context import Context, Resources, ServiceCommand, service_command
 from lessons.kit.declaration import Declaration, Options, command_name, option
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import nearest, quoted, shorten
-from lessons.kit.values import Text, tidy
+from lessons.kit.values import BadValue, Number, Rate, Text, tidy
+
+LIMIT = 25
+LENGTH_LIMIT = 100
 
 
 def commands_here(context: Context) -> dict[str, Declaration]:
     """What this caller can type in this place: the lab's commands first."""
-    lab = context.place.lesson.commands.values() if context.place.lesson else ()
+    lab = context.channel.lesson.commands.values() if context.channel.lesson else ()
     allowed = (
         each
         for each in context.resources.commands.values()
-        if (context.place.is_teacher or not each.teacher_only)
+        if (context.channel.is_teacher or not each.teacher_only)
         and (context.caller.is_direct or each.name != "lesson")
     )
     declarations: list[Declaration] = [*lab, *allowed]
@@ -40,7 +44,7 @@ class HelpOptions(Options):
     suggest={"command": _command_names},
 )
 async def show_help(context: Context, options: HelpOptions) -> Reply:
-    here, lesson = commands_here(context), context.place.lesson
+    here, lesson = commands_here(context), context.channel.lesson
     if options.command:
         return _explain(here[command_name(options.command, here)])
     if lesson is None:
@@ -84,7 +88,7 @@ def _course(context: Context) -> Reply:
 def _terms(context: Context) -> dict[str, tuple[str, str]]:
     """Every lesson's terms and meanings by their plain form. This lesson's come first, and win."""
     terms: dict[str, tuple[str, str]] = {}
-    for lesson in (context.place.lesson, *context.resources.catalog.lessons.values()):
+    for lesson in (context.channel.lesson, *context.resources.catalog.lessons.values()):
         for term, meaning in lesson.script.glossary.items() if lesson else ():
             terms.setdefault(_plain_form(term), (term, meaning))
     return terms
@@ -127,3 +131,35 @@ async def glossary(context: Context, options: GlossaryOptions) -> Reply:
 
 
 COMMANDS = (show_help, glossary)
+
+
+def has_suggestions(resources: Resources, command: str, option: str) -> bool:
+    """Whether it has any in some lesson."""
+    own = resources.commands.get(command)
+    declarations = [
+        own,
+        *(each.commands.get(command) for each in resources.catalog.lessons.values()),
+    ]
+    return bool(own and option in own.suggest) or any(
+        each and option in each.options and each.options[option].value.suggestions
+        for each in declarations
+    )
+
+
+async def suggest(context: Context, option: str, typed: str) -> list[str]:
+    declaration = commands_here(context).get(context.command)
+    if declaration is None or option not in declaration.options:
+        return []
+    kind = declaration.options[option].value
+    offered = kind.suggestions
+    if isinstance(declaration, ServiceCommand) and option in declaration.suggest:
+        offered = await declaration.suggest[option](context)
+    wanted = tidy(typed)
+    matches = [each for each in offered if wanted in tidy(each)]
+    matches.sort(key=lambda each: not tidy(each).startswith(wanted))
+    # Enter takes the first suggestion, which must not turn a typed 0.1 into 0.15.
+    if wanted and (not matches or isinstance(kind, Number | Rate) or wanted[0].isdigit()):
+        with suppress(BadValue):
+            kind.parse(typed)
+            matches.insert(0, typed.strip())
+    return [each for each in dict.fromkeys(matches) if len(each) <= LENGTH_LIMIT][:LIMIT]

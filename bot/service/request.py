@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple, TypeAlias
 
-from bot.service.venue import Venue
+from bot.service.guild import Guild
 from bot.storage.tables import Learner
+from bot.work.queue import Sender
 from lessons.kit.reply import Reply
 
 # Stands in for a server's id in direct messages. Discord's own ids are all digits.
@@ -79,7 +80,11 @@ class Request:
     listener: Listener = field(default_factory=Listener)
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     arrived: float = field(default_factory=time.monotonic)
-    venue: Venue | None = None  # the caller's server; a direct message has none
+    guild: Guild | None = None  # the caller's server; a direct message has none
     from_private: bool = False  # a press on a message that only the caller sees
     from_others: bool = False  # a press on a reply to someone else, not on a post or a shared copy
     button_age: timedelta | None = None  # for a press: since its message was posted or edited
+
+    @property
+    def sender(self) -> Sender:
+        return Sender(*self.caller.learner, self.arrived, self.listener.show_status)

@@ -10,17 +10,16 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from bot.service.attachments import attach, fetched, unfetched
-from bot.service.button_lines import pack_buttons, unpack_line
-from bot.service.classes.watching import watch_only
+from bot.service.buttons import check_same_class, not_yours, pack_buttons, signed, unpack_line
+from bot.service.channels import find_channel, pointer
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
+from bot.service.guidance import watch_only
 from bot.service.lab_path import run_lab_command
 from bot.service.links import linked, linking
-from bot.service.ordering import Ordering, Ticket
-from bot.service.places import find_place, pointer
-from bot.service.presses import check_same_class, not_yours, signed
+from bot.service.ordering import InLine, Ordering
+from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
-from bot.service.suggestions import suggest
 from bot.storage.errors import Unavailable
 from lessons.kit.declaration import Declaration, command_name
 from lessons.kit.lab import LabCommand
@@ -49,11 +48,11 @@ class Service:
 
     async def handle(self, request: Request) -> Reply:
         """Raises only Unanswerable, and that only if the request's listener does."""
-        ticket = self._ordering.join(request.caller.learner)
+        in_line = self._ordering.join(request.caller.learner)
         context, outcome = None, "unanswerable"
         try:
             self._count(request.caller)
-            context, line = await self._locate(request, ticket)
+            context, line = await self._locate(request, in_line)
             await check_same_class(context)
             if request.from_others:
                 raise not_yours(line)
@@ -65,14 +64,14 @@ class Service:
             reply = reply_to_failure(error, context.command if context else "?")
             outcome = "refused" if isinstance(error, Refusal) else "failed"
         finally:
-            ticket.leave()
+            in_line.leave()
             for observe in self.observers:
                 observe(
                     context.command if context else "?", outcome, time.monotonic() - request.arrived
                 )
-        lesson = context.place.lesson.name if context and context.place.lesson else None
+        lesson = context.channel.lesson.name if context and context.channel.lesson else None
         try:
-            reply = await linked(self.resources, request.caller.server, request.venue, reply)
+            reply = await linked(self.resources, request.caller.server, request.guild, reply)
             return await pack_buttons(self.resources, request.caller, reply, lesson)
         except Unavailable as error:
             log.warning("A reply goes without its buttons: %s", error)
@@ -80,13 +79,13 @@ class Service:
 
     async def suggest(self, caller: Caller, command: str, option: str, typed: str) -> list[str]:
         try:
-            place = await find_place(self.resources.database, self.resources.catalog, caller)
+            channel = await find_channel(self.resources.database, self.resources.catalog, caller)
             request = Request(caller, Slash(command, {}))
             context = Context(
                 resources=self.resources,
                 request=request,
                 command=command,
-                place=place,
+                channel=channel,
                 arrived=self.resources.clock(),
             )
             return await suggest(context, option, typed)
@@ -100,7 +99,7 @@ class Service:
                 "Wait a few seconds, then try again."
             )
 
-    async def _locate(self, request: Request, ticket: Ticket) -> tuple[Context, str]:
+    async def _locate(self, request: Request, in_line: InLine) -> tuple[Context, str]:
         resources, line, lesson = self.resources, "", None
         arrived = resources.clock()
         if isinstance(request.command, Slash):
@@ -109,19 +108,19 @@ class Service:
             line, lesson = await unpack_line(resources, request.caller, request.command.strip())
             name = command_name(line, self._names)
         # A /lesson that is still on its way decides where a direct message's command goes.
-        if request.caller.is_direct and not lesson and not ticket.is_first and self._waits(name):
+        if request.caller.is_direct and not lesson and not in_line.is_first and self._waits(name):
             await request.listener.defer(private=True)
-            await ticket.wait()
-        place = await find_place(resources.database, resources.catalog, request.caller, lesson)
+            await in_line.wait()
+        channel = await find_channel(resources.database, resources.catalog, request.caller, lesson)
         context = Context(
             resources=resources,
             request=replace(
-                request, venue=linking(resources, request.caller.server, request.venue)
+                request, guild=linking(resources, request.caller.server, request.guild)
             ),
             command=name,
-            place=replace(place, public=False) if request.from_private else place,
+            channel=replace(channel, public=False) if request.from_private else channel,
             arrived=arrived,
-            ticket=ticket,
+            in_line=in_line,
         )
         return context, line
 
@@ -134,23 +133,23 @@ class Service:
             _check_rights(context, own)
             return await _run_own(context, own, _raw_options(context, own, line))
         command = _lab_command(context)
-        if context.place.needs_role:
-            raise watch_only(context.place.needs_role)
+        if context.channel.needs_role:
+            raise watch_only(context.channel.needs_role)
         return await run_lab_command(context, command, _raw_options(context, command, line))
 
 
 def _check_rights(context: Context, command: ServiceCommand) -> None:
-    if command.teacher_only and not context.place.is_teacher:
+    if command.teacher_only and not context.channel.is_teacher:
         raise Refusal(
             f"`/{command.name}` is for teachers: members of a server who have its teacher role "
             "or the Manage Server permission."
         )
-    if context.place.needs_role and not command.open_to_watchers:
-        raise watch_only(context.place.needs_role)
+    if context.channel.needs_role and not command.open_to_watchers:
+        raise watch_only(context.channel.needs_role)
 
 
 def _lab_command(context: Context) -> LabCommand:
-    lesson, name = context.place.lesson, context.command
+    lesson, name = context.channel.lesson, context.command
     if lesson is None or name not in lesson.commands:
         raise pointer(context.caller, name, context.resources.catalog.lessons_with(name))
     return lesson.commands[name]
@@ -167,8 +166,8 @@ async def _run_own(context: Context, command: ServiceCommand, raw: RawOptions) -
     options = command.parse(unfetched(command, raw))
     if command.ordered:
         await context.wait_for_turn()
-    elif context.ticket:
-        context.ticket.leave()
+    elif context.in_line:
+        context.in_line.leave()
     if not all(isinstance(value, str) for value in raw.values()):
         await context.defer()
         options = command.parse(await fetched(command, raw))

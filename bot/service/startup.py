@@ -2,29 +2,35 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.service.context import Resources
-from bot.service.downloads import RETRY_SECONDS, Downloads
-from bot.service.registry import SERVICE_COMMANDS
+from bot.service import guidance, lab_path, reference, sharing
+from bot.service.context import Feature, Resources
 from bot.service.service import Service
-from bot.service.work.queue import JobQueue
-from bot.service.work.workers import LocalWorkers
 from bot.settings import Settings
 from bot.storage.bookkeeping import forget_stale
 from bot.storage.database import Database
 from bot.storage.errors import Unavailable
+from bot.work.downloads import RETRY_SECONDS, Downloads
+from bot.work.queue import JobQueue
+from bot.work.workers import LocalWorkers
 from lessons.catalog import built_in
 
 log = logging.getLogger(__name__)
 
 TIDY_SECONDS = 3600
+FOR_EVERY_LEARNER = Feature(
+    (*guidance.COMMANDS, *reference.COMMANDS, sharing.share, lab_path.cancel)
+)
 
 
 @asynccontextmanager
-async def open_service(settings: Settings, *, scripted: bool = False) -> AsyncIterator[Service]:
-    """A scripted service has no rate limit, waits for downloads, and starts nothing unasked."""
+async def open_service(
+    settings: Settings, features: Sequence[Feature], *, scripted: bool = False
+) -> AsyncIterator[Service]:
+    """Opens the service with these features. A scripted one has no rate limit, waits for
+    downloads, and starts nothing unasked."""
     async with AsyncExitStack() as stack:
         database = Database(settings.database)
         stack.callback(database.close)
@@ -35,7 +41,7 @@ async def open_service(settings: Settings, *, scripted: bool = False) -> AsyncIt
             catalog=built_in(),
             queue=queue,
             downloads=Downloads(settings.host, patient=scripted),
-            commands=SERVICE_COMMANDS,
+            features=(FOR_EVERY_LEARNER, *features),
             storage_bytes=settings.storage_mb * 2**20,
         )
         stack.callback(asyncio.create_task(_keep_tidy(resources)).cancel)
@@ -48,7 +54,7 @@ async def open_service(settings: Settings, *, scripted: bool = False) -> AsyncIt
 def open_queue(settings: Settings, local_workers: int) -> JobQueue:
     if settings.broker_url is None:
         return JobQueue(LocalWorkers(settings.host, local_workers, settings.time_limit))
-    from bot.service.work.cluster.client import BrokerWorkers
+    from bot.work.cluster.client import BrokerWorkers
 
     workers = BrokerWorkers(settings.broker_url.get_secret_value(), settings.time_limit)
     return JobQueue(workers, workers.heavy_place)

@@ -1,12 +1,12 @@
-"""The bot's own records: interactions that it has applied, and notes to itself."""
+"""The bot's own records: applied interactions, notes to itself, and servers that removed it."""
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, union
 
 from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
-from bot.storage.tables import interactions, keepsakes, memos
+from bot.storage.tables import classes, interactions, keepsakes, learners, memos, removals
 
 # Far longer than the 15 minutes for which an interaction can be answered.
 INTERACTIONS_KEPT = timedelta(hours=2)
@@ -27,3 +27,27 @@ def forget_stale(transaction: Transaction, now: datetime) -> None:
 
 def read_memo(transaction: Transaction, name: str) -> str | None:
     return transaction.scalar(select(memos.c.value).where(memos.c.name == name))
+
+
+def known_servers(transaction: Transaction) -> list[str]:
+    each = (select(table.c.server) for table in (learners, classes, removals))
+    return list(transaction.scalars(union(*each)))
+
+
+def note_removal(transaction: Transaction, server: str, now: datetime) -> None:
+    """The first notice stands."""
+    insert_new(transaction, removals, server=server, at=now.timestamp())
+
+
+def note_return(transaction: Transaction, server: str) -> None:
+    transaction.execute(delete(removals).where(removals.c.server == server))
+
+
+def removed_before(transaction: Transaction, moment: datetime) -> list[str]:
+    query = select(removals.c.server).where(removals.c.at <= moment.timestamp())
+    return list(transaction.scalars(query))
+
+
+def claim_removal(transaction: Transaction, server: str, before: datetime) -> bool:
+    claim = delete(removals).where(removals.c.server == server, removals.c.at <= before.timestamp())
+    return transaction.execute(claim).rowcount == 1

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, bindparam, delete, func, select, update
 
-from bot.storage.database import Transaction, insert_new, upsert
-from bot.storage.rows import fetch, matching
+from bot.storage.database import Transaction, fetch, insert_new, matching, upsert
 from bot.storage.tables import channels, classes, learners, own_lessons, roster
 from lessons.kit.reply import Message
 

@@ -1,4 +1,4 @@
-"""Opens the database, and runs transactions on it away from the event loop."""
+"""Opens the database, runs transactions away from the event loop, and reads and writes rows."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -6,16 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import ColumnElement, Connection, Table, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
 
 from bot.storage.engines import open_engine
 from bot.storage.errors import Unavailable
 from bot.storage.migrations import migrate
+from lessons.kit.reply import Message
 
 Transaction: TypeAlias = Connection
 Result = TypeVar("Result")
+Record = TypeVar("Record", bound=Message)
 
 
 class Database:
@@ -78,3 +80,17 @@ def _insert(transaction: Transaction, table: Table) -> sqlite.Insert | postgresq
     return (
         sqlite.insert(table) if transaction.dialect.name == "sqlite" else postgresql.insert(table)
     )
+
+
+def matching(table: Table, **values: Any) -> list[ColumnElement[bool]]:
+    """A value of None matches anything."""
+    return [table.c[name] == value for name, value in values.items() if value is not None]
+
+
+def fetch(
+    transaction: Transaction, record: type[Record], table: Table, *where: ColumnElement[bool]
+) -> list[Record]:
+    """The columns that the record has, in the order of the table's key."""
+    query = select(*(table.c[name] for name in record.model_fields)).where(*where)
+    rows = transaction.execute(query.order_by(*table.primary_key)).mappings()
+    return [record(**row) for row in rows]

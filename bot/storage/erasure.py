@@ -7,10 +7,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, union, update
 
-from bot.storage.database import Transaction, database_bytes, upsert
+from bot.storage.database import Transaction, database_bytes, matching, upsert
 from bot.storage.errors import Erased
 from bot.storage.personal import tables_with
-from bot.storage.rows import matching
 from bot.storage.tables import Learner, deletions
 
 SCRUB_WITHIN = timedelta(hours=1)

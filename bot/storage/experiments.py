@@ -7,7 +7,7 @@ from sqlalchemy import delete, func, insert, select, tuple_, update
 
 from bot.storage.database import Transaction, database_bytes, insert_new
 from bot.storage.errors import Conflict, OverQuota
-from bot.storage.tables import Seat, arrays, experiments, keepsakes, learners, rows_of
+from bot.storage.tables import LessonKey, arrays, experiments, keepsakes, learners, rows_of
 from lessons.kit.array_store import references_in
 
 STATE_FORMAT = 1
@@ -20,23 +20,23 @@ class Experiment(NamedTuple):
     states: Sequence[str] = ()  # JSON, oldest first
 
 
-def load_experiment(transaction: Transaction, seat: Seat) -> Experiment:
-    query = select(experiments.c.revision, experiments.c.states).where(rows_of(experiments, seat))
+def load_experiment(transaction: Transaction, whose: LessonKey) -> Experiment:
+    query = select(experiments.c.revision, experiments.c.states).where(rows_of(experiments, whose))
     row = transaction.execute(query).first()
     return Experiment(row.revision, row.states.split("\n")) if row else Experiment()
 
 
-def load_arrays(transaction: Transaction, seat: Seat, state: str) -> dict[str, bytes]:
+def load_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[str, bytes]:
     if not (wanted := references_in(state)):
         return {}
     query = select(arrays.c.reference, arrays.c.data).where(
-        rows_of(arrays, seat), arrays.c.reference.in_(wanted)
+        rows_of(arrays, whose), arrays.c.reference.in_(wanted)
     )
     return {row.reference: row.data for row in transaction.execute(query)}
 
 
 def save_experiment(
-    transaction: Transaction, seat: Seat, changed: Experiment, blobs: Mapping[str, bytes]
+    transaction: Transaction, whose: LessonKey, changed: Experiment, blobs: Mapping[str, bytes]
 ) -> None:
     """Saves `changed`, which has the revision that was loaded, with the arrays that are new.
 
@@ -44,28 +44,28 @@ def save_experiment(
     of the quota, since the reply may say that /undo takes this back.
     """
     states = list(changed.states[-UNDO_STEPS - 1 :])
-    _replace_states(transaction, seat, changed.revision, states)
-    stored = _sizes(transaction, seat)
+    _replace_states(transaction, whose, changed.revision, states)
+    stored = _sizes(transaction, whose)
     for reference in (references_in("".join(states)) & blobs.keys()) - stored.keys():
         row = {"reference": reference, "size": len(blobs[reference]), "data": blobs[reference]}
-        transaction.execute(insert(arrays), seat._asdict() | row)
-    _delete_unused(transaction, seat, states, stored)
+        transaction.execute(insert(arrays), whose._asdict() | row)
+    _delete_unused(transaction, whose, states, stored)
     if not blobs:
         return
-    theirs = select(func.sum(arrays.c.size)).where(rows_of(arrays, seat.owner))
+    theirs = select(func.sum(arrays.c.size)).where(rows_of(arrays, whose.owner))
     if (excess := (transaction.scalar(theirs) or 0) - QUOTA_BYTES) > 0:
-        lessons = select(experiments.c.lesson).where(rows_of(experiments, seat.owner))
+        lessons = select(experiments.c.lesson).where(rows_of(experiments, whose.owner))
         others = [
-            seat._replace(lesson=each)
-            for each in transaction.scalars(lessons.where(experiments.c.lesson != seat.lesson))
+            whose._replace(lesson=each)
+            for each in transaction.scalars(lessons.where(experiments.c.lesson != whose.lesson))
         ]
-        excess = _drop_undo_steps(transaction, others, excess, seat)
+        excess = _drop_undo_steps(transaction, others, excess, whose)
         only_for_undo = references_in("".join(states[-2:])) - references_in(states[-1])
         if excess > sum(stored.get(reference, 0) for reference in only_for_undo):
             raise OverQuota
 
 
-def make_room(transaction: Transaction, limit: int, saving: Seat) -> bool:
+def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
     """Holds all learners' files to `limit` bytes, and returns whether that worked.
 
     Replies that wait to be shared go first, then the undo steps of those away for longest.
@@ -85,55 +85,57 @@ def make_room(transaction: Transaction, limit: int, saving: Seat) -> bool:
         learners.c.learner == experiments.c.learner
     )
     with_undo_steps = (
-        select(*experiments.c[Seat._fields])
+        select(*experiments.c[LessonKey._fields])
         .join(learners, owner)
         .where(experiments.c.states.contains("\n"), ~rows_of(experiments, saving))
         .order_by(learners.c.seen_at)
     )
-    others = [Seat(*row) for row in transaction.execute(with_undo_steps)]
+    others = [LessonKey(*row) for row in transaction.execute(with_undo_steps)]
     return _drop_undo_steps(transaction, others, excess, saving) <= 0
 
 
 def _drop_undo_steps(
-    transaction: Transaction, others: list[Seat], excess: int, saving: Seat
+    transaction: Transaction, others: list[LessonKey], excess: int, saving: LessonKey
 ) -> int:
     """Frees up to `excess` bytes, oldest steps first, and returns how many are still too many."""
-    for seat in [*others, saving]:
+    for whose in [*others, saving]:
         if excess <= 0:
             break
-        revision, states = load_experiment(transaction, seat)
-        sizes, first, freed = _sizes(transaction, seat), 0, 0
-        for start in range(1, len(states) - (seat == saving)):
+        revision, states = load_experiment(transaction, whose)
+        sizes, first, freed = _sizes(transaction, whose), 0, 0
+        for start in range(1, len(states) - (whose == saving)):
             unused = sizes.keys() - references_in("".join(states[start:]))
             if freed < excess and (more := sum(map(sizes.__getitem__, unused))) > freed:
                 first, freed = start, more
         if first:
-            _replace_states(transaction, seat, revision, list(states[first:]))
-            _delete_unused(transaction, seat, states[first:], sizes)
+            _replace_states(transaction, whose, revision, list(states[first:]))
+            _delete_unused(transaction, whose, states[first:], sizes)
         excess -= freed
     return excess
 
 
-def _sizes(transaction: Transaction, seat: Seat) -> dict[str, int]:
-    query = select(arrays.c.reference, arrays.c.size).where(rows_of(arrays, seat))
+def _sizes(transaction: Transaction, whose: LessonKey) -> dict[str, int]:
+    query = select(arrays.c.reference, arrays.c.size).where(rows_of(arrays, whose))
     return {row.reference: row.size for row in transaction.execute(query)}
 
 
 def _delete_unused(
-    transaction: Transaction, seat: Seat, states: Sequence[str], stored: Mapping[str, int]
+    transaction: Transaction, whose: LessonKey, states: Sequence[str], stored: Mapping[str, int]
 ) -> None:
     if unused := stored.keys() - references_in("".join(states)):
         transaction.execute(
-            delete(arrays).where(rows_of(arrays, seat), arrays.c.reference.in_(unused))
+            delete(arrays).where(rows_of(arrays, whose), arrays.c.reference.in_(unused))
         )
 
 
-def _replace_states(transaction: Transaction, seat: Seat, revision: int, states: list[str]) -> None:
+def _replace_states(
+    transaction: Transaction, whose: LessonKey, revision: int, states: list[str]
+) -> None:
     values = {"revision": revision + 1, "format": STATE_FORMAT, "states": "\n".join(states)}
     if revision == 0:
-        saved = insert_new(transaction, experiments, **seat._asdict(), **values)
+        saved = insert_new(transaction, experiments, **whose._asdict(), **values)
     else:
-        unchanged = rows_of(experiments, seat) & (experiments.c.revision == revision)
+        unchanged = rows_of(experiments, whose) & (experiments.c.revision == revision)
         saved = transaction.execute(update(experiments).where(unchanged), values).rowcount == 1
     if not saved:
         raise Conflict

@@ -7,8 +7,7 @@ from sqlalchemy import Update, insert, select, update
 
 from bot.storage.classes import change_class
 from bot.storage.coursework import Entry, Homework, Submission
-from bot.storage.database import Transaction, upsert
-from bot.storage.rows import fetch, matching
+from bot.storage.database import Transaction, fetch, matching, upsert
 from bot.storage.tables import classes, homework, homework_entries, submissions
 
 

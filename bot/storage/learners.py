@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import select, update
 
 from bot.storage.database import Transaction, upsert
-from bot.storage.tables import Learner, Seat, learners, progress, rows_of
+from bot.storage.tables import Learner, LessonKey, learners, progress, rows_of
 from lessons.kit.progress import Progress
 
 
@@ -29,14 +29,16 @@ def choose_lesson(transaction: Transaction, learner: Learner, lesson: str) -> No
     )
 
 
-def load_progress(transaction: Transaction, seat: Seat) -> Progress:
-    saved = transaction.scalar(select(progress.c.progress).where(rows_of(progress, seat)))
+def load_progress(transaction: Transaction, whose: LessonKey) -> Progress:
+    saved = transaction.scalar(select(progress.c.progress).where(rows_of(progress, whose)))
     return Progress.model_validate_json(saved) if saved else Progress()
 
 
 @contextmanager
-def changing_progress(transaction: Transaction, seat: Seat, now: datetime) -> Iterator[Progress]:
-    current = load_progress(transaction, seat)
+def changing_progress(
+    transaction: Transaction, whose: LessonKey, now: datetime
+) -> Iterator[Progress]:
+    current = load_progress(transaction, whose)
     yield current
     saved = current.model_dump_json()
-    upsert(transaction, progress, seat._asdict(), progress=saved, changed_at=now.timestamp())
+    upsert(transaction, progress, whose._asdict(), progress=saved, changed_at=now.timestamp())

@@ -5,8 +5,7 @@ from typing import Literal, TypeAlias
 from sqlalchemy import Update, insert, select, update
 
 from bot.storage.classes import change_class
-from bot.storage.database import Transaction, upsert
-from bot.storage.rows import fetch, matching
+from bot.storage.database import Transaction, fetch, matching, upsert
 from bot.storage.tables import live_entries, live_questions
 from lessons.kit.reply import Message
 

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import LargeBinary, Table, func, select, union
 
-from bot.storage.database import Transaction
-from bot.storage.rows import matching
+from bot.storage.database import Transaction, matching
 from bot.storage.tables import metadata
 
 

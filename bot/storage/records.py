@@ -1,14 +1,22 @@
-"""All that is known of a class's work, read in a fixed number of queries."""
+"""A class's work in a fixed number of queries, and what was written into its gradebook."""
 
-from sqlalchemy import func, select
+from collections.abc import Sequence
 
-from bot.storage.classes import load_names, load_roster
-from bot.storage.coursework import Records, SavedProgress
-from bot.storage.database import Transaction
+from sqlalchemy import bindparam, delete, func, insert, select
+
+from bot.storage.classes import change_class, load_names, load_roster
+from bot.storage.coursework import LmsScore, Records, SavedProgress
+from bot.storage.database import Transaction, fetch, matching
 from bot.storage.erasure import erased_from_class
 from bot.storage.homework import load_entries, load_homework, load_submissions
-from bot.storage.rows import fetch, matching
-from bot.storage.tables import homework_entries, learners, live_entries, progress, roster
+from bot.storage.tables import (
+    homework_entries,
+    learners,
+    live_entries,
+    lms_scores,
+    progress,
+    roster,
+)
 
 
 def load_records(
@@ -46,3 +54,17 @@ def load_ungraded(transaction: Transaction, server: str, teacher: str | None = N
 def _joined(transaction: Transaction, server: str) -> dict[str, int]:
     query = select(live_entries.c.learner, func.count()).where(live_entries.c.server == server)
     return {row[0]: row[1] for row in transaction.execute(query.group_by(live_entries.c.learner))}
+
+
+def load_lms_scores(transaction: Transaction, server: str) -> list[LmsScore]:
+    return fetch(transaction, LmsScore, lms_scores, lms_scores.c.server == server)
+
+
+def save_lms_scores(transaction: Transaction, server: str, scores: Sequence[LmsScore]) -> None:
+    """Leaves out whoever is no longer on the roster: they may just have been erased."""
+    roster = load_roster(transaction, server)
+    if rows := [{"server": server, **dict(each)} for each in scores if each.learner in roster]:
+        change_class(transaction, server)
+        same = (column == bindparam(column.name) for column in lms_scores.primary_key)
+        transaction.execute(delete(lms_scores).where(*same), rows)
+        transaction.execute(insert(lms_scores), rows)

@@ -30,7 +30,7 @@ class Learner(NamedTuple):
     learner: str
 
 
-class Seat(NamedTuple):
+class LessonKey(NamedTuple):
     """One learner in one lesson."""
 
     server: str
@@ -42,7 +42,7 @@ class Seat(NamedTuple):
         return Learner(self.server, self.learner)
 
 
-def rows_of(table: Table, key: Learner | Seat) -> ColumnElement[bool]:
+def rows_of(table: Table, key: Learner | LessonKey) -> ColumnElement[bool]:
     return and_(*(table.c[name] == value for name, value in key._asdict().items()))
 
 

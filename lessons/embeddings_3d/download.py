@@ -14,6 +14,7 @@ from engine.embeddings.vectors import unit
 from lessons.embeddings_3d.vector_file import read_vectors
 from lessons.kit.lab import Download, DownloadFailed, Host
 
+SETTING = "word_vectors"
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 TABLE = "embeddings.word_embeddings.weight"
@@ -42,7 +43,7 @@ def download_vectors(folder: Path) -> dict[str, Array]:
 def copy_path(host: Host) -> Path:
     """A host's file gets a new copy whenever it changes."""
     folder = host.data_dir / "word-vectors"
-    if (source := host.word_vectors) is None:
+    if (source := host.chosen.get(SETTING)) is None:
         return folder / f"{MODEL.rpartition('/')[2]}.npy"
     try:
         version = f"{source.stat().st_size}-{source.stat().st_mtime_ns}"
@@ -70,7 +71,7 @@ def _convert(host: Host, path: Path) -> None:
     scratch = path.parent / "unfinished"
     scratch.mkdir(exist_ok=True)
     try:
-        source = host.word_vectors
+        source = host.chosen.get(SETTING)
         table = read_vectors(source) if source else download_vectors(scratch)
         with (scratch / path.name).open("wb") as file:
             np.save(file, _records(table), allow_pickle=False)
@@ -90,4 +91,4 @@ def _records(table: Mapping[str, Array]) -> Array:
     return np.fromiter(((word, unit(vector)) for word, vector in table.items()), layout, len(table))
 
 
-DOWNLOAD = Download("the word vectors", is_ready, fetch)
+DOWNLOAD = Download("the word vectors", SETTING, is_ready, fetch)

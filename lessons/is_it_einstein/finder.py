@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.lab import Download, DownloadFailed, Host
 from lessons.kit.reply import Button, Refusal
 
 MAKER = "https://github.com/davisking/dlib-models/raw/master"
@@ -27,7 +27,7 @@ STILL_WORKS = Button.typing("/inspect gallery")
 
 
 def models_folder(host: Host) -> Path:
-    return host.face_models or host.data_dir / "face-models"
+    return host.chosen.get("face_models") or host.data_dir / "face-models"
 
 
 def are_sound(folder: Path) -> bool:
@@ -118,3 +118,20 @@ def _missing(remedy: str) -> Refusal:
         "The gallery and every step of the lesson work without it.",
         STILL_WORKS,
     )
+
+
+def _problem(host: Host) -> str | None:
+    try:
+        finder_in(models_folder(host))
+    except Refusal as missing:
+        return f"Learners can't scan their own photos. {missing}"
+    return None
+
+
+FACE_MODELS = Download(
+    "the face models",
+    "face_models",
+    is_ready=lambda host: are_sound(models_folder(host)),
+    fetch=download_models,
+    problem=_problem,
+)

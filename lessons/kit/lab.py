@@ -56,8 +56,7 @@ class Host:
     """Where the machine that runs a command keeps downloaded models."""
 
     data_dir: Path
-    face_models: Path | None = None
-    word_vectors: Path | None = None
+    chosen: Mapping[str, Path] = field(default_factory=dict)  # by the setting of each Download
 
 
 class DownloadFailed(Exception):
@@ -66,11 +65,14 @@ class DownloadFailed(Exception):
 
 @dataclass(frozen=True)
 class Download:
-    """Something that a lab fetches once, before any of its commands can run."""
+    """Files that a lab fetches once."""
 
     title: str  # such as "the word vectors"
-    is_ready: Callable[[Host], bool]  # must be instant
-    fetch: Callable[[Host], None]  # raises DownloadFailed
+    setting: str  # with "word_vectors", CHALKNET_WORD_VECTORS names a host's own copy
+    is_ready: Callable[[Host], bool]  # must be instant, unless it is an extra
+    fetch: Callable[[Host], object]  # raises DownloadFailed
+    # For `chalknet doctor`: what keeps it from working, and how to mend that.
+    problem: Callable[[Host], str | None] = lambda host: None
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,8 @@ class Lab:
     show: Callable[[Turn[Any]], Outcome]
     # A simpler picture for /start, where the usual one would be too much.
     opening: Callable[[Turn[Any]], Outcome] | None = None
-    download: Download | None = None
+    download: Download | None = None  # every command needs it, so the bot fetches it as it starts
+    extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
 
     def fetch_if_missing(self, host: Host) -> None:
         """Waits for its download, if it has one. Raises DownloadFailed."""

@@ -17,8 +17,8 @@ RENAMED, REBOUND = "1" * 18, "2" * 18
 @service_command("point", "Reply and post the same words")
 async def point(context, options: Options):
     message = Reply(text="See **#neuron** and **#dropout**.")
-    await context.venue.post("general", message)
-    await context.venue.edit("general", "older", message)
+    await context.guild.post("general", message)
+    await context.guild.edit("general", "older", message)
     return message
 
 
@@ -29,6 +29,6 @@ async def test_links_follow_bindings_and_not_names(service):
         binding = Binding(channel=channel, lesson=lesson)
         await service.resources.database.write(lambda tx, b=binding: save_binding(tx, "1", b))
     service = Service(replace(service.resources, commands={"point": point}))
-    reply = await service.handle(Request(caller(), "/point", venue=board))
+    reply = await service.handle(Request(caller(), "/point", guild=board))
     shown = board.shown_with(reply, "general", "ada").text
     assert shown.count(f"See <#{RENAMED}> and **#dropout**.") == 3

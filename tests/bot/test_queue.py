@@ -2,39 +2,39 @@ import asyncio
 
 import pytest
 
-from bot.service.work import queue
-from bot.service.work.fairness import Claim, FairSlots
+from bot.work import queue
+from bot.work.fairness import FairSlots, Waiter
 from tests.support.classroom import inline_service
 from tests.support.processes import until
 from tests.support.requests import HeldWorkers, Recorder, ask
 
 
-def order_of(claims):
-    slots, first = FairSlots(lambda: 1), Claim("other", 0)
-    for claim in (first, *claims):
-        slots.join(claim)
+def order_of(waiters):
+    slots, first = FairSlots(lambda: 1), Waiter("other", 0)
+    for waiter in (first, *waiters):
+        slots.join(waiter)
     order, running = [], first
-    while len(order) < len(claims):
+    while len(order) < len(waiters):
         slots.leave(running)
-        (running,) = [each for each in claims if each.granted.is_set() and each not in order]
+        (running,) = [each for each in waiters if each.granted.is_set() and each not in order]
         order.append(running)
-    return [claims.index(claim) for claim in order]
+    return [waiters.index(waiter) for waiter in order]
 
 
 def test_a_light_job_overtakes_a_heavy_one_but_not_for_ever():
-    assert order_of([Claim("a", 5, 0), Claim("a", 0.1, 1), Claim("a", 0.1, 100)]) == [1, 0, 2]
+    assert order_of([Waiter("a", 5, 0), Waiter("a", 0.1, 1), Waiter("a", 0.1, 100)]) == [1, 0, 2]
 
 
 def test_a_busy_server_does_not_hold_up_a_quiet_one():
-    busy = [Claim("busy", 0.1, arrived) for arrived in range(20)]
-    assert order_of([*busy, Claim("quiet", 0.1, 99)]).index(20) <= 1
+    busy = [Waiter("busy", 0.1, arrived) for arrived in range(20)]
+    assert order_of([*busy, Waiter("quiet", 0.1, 99)]).index(20) <= 1
 
 
 def test_heavy_jobs_leave_a_worker_for_light_ones():
-    slots, claims = FairSlots(lambda: 2), [Claim("a", 9), Claim("b", 9), Claim("a", 0.1)]
-    for claim in claims:
-        slots.join(claim)
-    assert [claim.granted.is_set() for claim in claims] == [True, False, True]
+    slots, waiters = FairSlots(lambda: 2), [Waiter("a", 9), Waiter("b", 9), Waiter("a", 0.1)]
+    for waiter in waiters:
+        slots.join(waiter)
+    assert [waiter.granted.is_set() for waiter in waiters] == [True, False, True]
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bot.service.places import lesson_named_by
+from bot.service.channels import lesson_named_by
 from bot.service.request import DIRECT, Listener, Request, Unanswerable
 from lessons.catalog import COURSE
 from tests.support.classroom import Classroom, InlineWorkers, inline_service, labels

@@ -11,9 +11,9 @@ from bot.storage import experiments, tables
 from bot.storage.database import Database
 from bot.storage.errors import Conflict, OverQuota, Unavailable
 from bot.storage.experiments import Experiment, load_arrays, load_experiment, save_experiment
-from bot.storage.tables import Seat
+from bot.storage.tables import LessonKey
 
-SEAT = Seat("1", "ada", "dropout")
+SEAT = LessonKey("1", "ada", "dropout")
 A, B, C = (f"arrays:{letter * 32}" for letter in "abc")
 
 

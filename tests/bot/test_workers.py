@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 
-from bot.service.work.workers import CRASHED, TIMED_OUT, LocalWorkers
+from bot.work.workers import CRASHED, TIMED_OUT, LocalWorkers
 from lessons.kit.reply import Refusal
 
 

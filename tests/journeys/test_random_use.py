@@ -15,13 +15,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from bot.discord_app.messages import message_parts
-from bot.service.registry import SERVICE_COMMANDS
 from bot.storage.experiments import load_experiment
-from bot.storage.tables import Seat
+from bot.storage.tables import LessonKey
 from lessons.kit import perform
 from lessons.kit.command_line import write_line
 from lessons.kit.values import Number, Rate, Whole, YesNo
-from tests.support.classroom import Classroom, inline_service
+from tests.support.classroom import SERVICE_COMMANDS, Classroom, inline_service
 from tests.support.example import LESSONS
 
 WALKS = int(os.environ.get("RANDOM_WALKS", "3"))
@@ -73,7 +72,7 @@ def test_each_gives_a_valid_reply_or_a_clear_refusal(name, host, ready, monkeypa
 
         async def saved(self):
             seat, database = (
-                Seat("play", "learner", name),
+                LessonKey("play", "learner", name),
                 self.classroom.service.resources.database,
             )
             return await database.read(lambda transaction: load_experiment(transaction, seat))

@@ -8,7 +8,7 @@ import aiohttp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.service.work.workers import TIMED_OUT
+from bot.work.workers import TIMED_OUT
 from tests.support.cluster import Cluster
 from tests.support.loopback.member import Member
 from tests.support.loopback.payloads import TOKEN

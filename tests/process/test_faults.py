@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from bot.service.work.workers import CRASHED, TIMED_OUT
+from bot.work.workers import CRASHED, TIMED_OUT
 from tests.support.loopback.member import Member
 from tests.support.loopback.payloads import TOKEN
 from tests.support.loopback.server import Fault

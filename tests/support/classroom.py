@@ -3,15 +3,20 @@
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
+from bot.classes.features import FEATURES
 from bot.play.session import Session
 from bot.service.context import Resources
-from bot.service.downloads import Downloads
-from bot.service.registry import SERVICE_COMMANDS
 from bot.service.service import Service
-from bot.service.work.jobs import JOB, JobResult, run_job
-from bot.service.work.queue import JobQueue
+from bot.service.startup import FOR_EVERY_LEARNER
 from bot.storage.database import Database
+from bot.work.downloads import Downloads
+from bot.work.jobs import JobResult, read_job
+from bot.work.process import run_job
+from bot.work.queue import JobQueue
 from lessons.catalog import built_in
+
+ALL_FEATURES = (FOR_EVERY_LEARNER, *FEATURES)
+SERVICE_COMMANDS = {each.name: each for feature in ALL_FEATURES for each in feature.commands}
 
 
 class InlineWorkers:
@@ -23,7 +28,7 @@ class InlineWorkers:
         self.host = host
 
     async def run(self, job, report):
-        result = run_job(JOB.validate_json(job.model_dump_json()), self.host, report)
+        result = run_job(read_job(job.model_dump_json()), self.host, report)
         return JobResult.model_validate_json(result.model_dump_json())
 
 
@@ -46,7 +51,7 @@ async def inline_service(where, host, *, rate_limited=False, workers=None, clock
         catalog=built_in(),
         queue=JobQueue(workers or InlineWorkers(host)),
         downloads=Downloads(host, patient=True),
-        commands=SERVICE_COMMANDS,
+        features=ALL_FEATURES,
         clock=clock or Clock(),
     )
     try:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.service.classes.homework.deadlines import read_deadline
+from bot.classes.homework.deadlines import read_deadline
 from lessons.kit.reply import Refusal
 from tests.bot.classes.helpers import MONDAY
 

@@ -5,8 +5,8 @@ from unittest.mock import AsyncMock
 import pytest
 
 from bot.service.chores import do_chores
+from bot.service.guild import NotDone
 from bot.service.request import Listener
-from bot.service.venue import NotDone
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, gradebook
 from tests.support.classroom import labels
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.service.venue import NotDone
+from bot.service.guild import NotDone
 from tests.support.classroom import Classroom, labels
 
 OWN = '/live ask experiment:"/lr 0.01; /train 3" question:"Will it, @everyone?" answers:"Yes|No"'

@@ -6,8 +6,8 @@ from unittest.mock import AsyncMock
 import discord
 import pytest
 
-from bot.discord_app.venue import DiscordServers
-from bot.service.venue import NotDone
+from bot.discord_app.guild import DiscordServers
+from bot.service.guild import NotDone
 from lessons.kit.reply import Reply
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything, text_of
 from tests.support.classroom import labels
@@ -77,14 +77,14 @@ async def test_the_teacher_hears_of_a_member_who_could_not_be_told(tiny, clock, 
 
 async def test_on_discord_a_member_is_told_in_a_direct_message(env, guild, monkeypatch):
     ann = guild.add_member(env.create_user("ann"))
-    venue = DiscordServers(env.bot).venue(str(guild.id))
-    await venue.tell(str(ann.id), "1", Reply(text="More time."))
+    guild = DiscordServers(env.bot).guild(str(guild.id))
+    await guild.tell(str(ann.id), "1", Reply(text="More time."))
     direct = await (await env.bot.fetch_user(ann.id)).create_dm()
     assert [text_of(each) async for each in direct.history()] == ["More time."]
     closed = discord.Forbidden(AsyncMock(status=403), {"code": 50007, "message": "Cannot send"})
     monkeypatch.setattr(discord.Member, "send", AsyncMock(side_effect=closed))
     with pytest.raises(NotDone, match="direct messages"):
-        await venue.tell(str(ann.id), "1", Reply(text="More time."))
+        await guild.tell(str(ann.id), "1", Reply(text="More time."))
 
 
 async def test_an_earlier_deadline_keeps_work_and_extensions(tiny, clock):

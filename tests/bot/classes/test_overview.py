@@ -6,10 +6,10 @@ import openpyxl
 import pytest
 from sqlalchemy import event
 
+from bot.classes.gradebook.charts import row_labels
 from bot.play.board import SERVER
-from bot.service.classes.charts.names import row_labels
 from bot.storage.learners import changing_progress, note_visit
-from bot.storage.tables import Seat
+from bot.storage.tables import LessonKey
 from lessons.catalog import built_in
 from lessons.kit.progress import DoneStep
 from tests.bot.classes.helpers import (
@@ -30,7 +30,7 @@ def enrol(service, numbers):
 
     def work(transaction):
         for number in numbers:
-            seat = Seat(SERVER, str(10**18 + number), "dropout")
+            seat = LessonKey(SERVER, str(10**18 + number), "dropout")
             note_visit(transaction, seat.owner, f"Learner with a long name {number}", MONDAY)
             with changing_progress(transaction, seat, MONDAY) as progress:
                 progress.started = True
@@ -101,7 +101,7 @@ async def test_namesakes_can_be_told_apart(room, service):
 
     def rename(transaction):
         for number in (1, 2):
-            owner = Seat(SERVER, str(10**18 + number), "dropout").owner
+            owner = LessonKey(SERVER, str(10**18 + number), "dropout").owner
             note_visit(transaction, owner, "Sam", MONDAY + timedelta(days=1))
 
     service.resources.database.transact(rename, writes=True)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.service.classes import vetting
-from bot.service.classes.jobs import vetting as walking
+from bot.classes.authoring import jobs as walking
+from bot.classes.authoring import vetting
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, everything, gradebook
 from tests.support.classroom import labels

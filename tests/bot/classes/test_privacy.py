@@ -9,8 +9,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import Boolean, Double, Integer, LargeBinary, insert
 
+from bot.classes.privacy import export
 from bot.play.board import SERVER
-from bot.service.privacy import export
 from bot.service.request import DIRECT, Caller, Request
 from bot.storage import erasure
 from bot.storage.classes import change_roster

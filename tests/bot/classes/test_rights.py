@@ -3,10 +3,10 @@
 import pytest
 
 from bot.play.board import SERVER, Board
-from bot.service.registry import SERVICE_COMMANDS
 from bot.service.request import DIRECT, Caller, IncomingFile, Request, Slash
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import SMALL_LESSON, everything
+from tests.support.classroom import SERVICE_COMMANDS
 
 TEACHERS = [each for each in SERVICE_COMMANDS.values() if each.teacher_only]
 FOR_LEARNERS = {
@@ -37,9 +37,9 @@ async def attempt(service, who, command, **more):
     asked = str(int(service.resources.clock().timestamp() * 1000))
     values = VALUES | {"file": IncomingFile("file", len(data), read), "asked": asked} | more
     wanted = [name for name, each in command.options.items() if each.required or name in values]
-    venue = None if who.is_direct else Board(["dropout"])
+    guild = None if who.is_direct else Board(["dropout"])
     slash = Slash(command.name, {name: values[name] for name in wanted})
-    return await service.handle(Request(who, slash, venue=venue))
+    return await service.handle(Request(who, slash, guild=guild))
 
 
 @pytest.fixture

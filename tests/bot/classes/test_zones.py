@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.service.classes import zones
-from bot.service.classes.zones import find_zone
+from bot.classes.homework import zones
+from bot.classes.homework.zones import find_zone
 from lessons.kit.reply import Refusal
 from tests.bot.classes.helpers import MONDAY
 

@@ -7,7 +7,7 @@ import pytest
 
 from bot.preview import desk
 from bot.preview.history import History, Message
-from bot.service.work import queue
+from bot.work import queue
 from lessons.kit.reply import Attachment, Reply
 
 TABLE = ("size,kind\n" + "".join(f"{n % 7}.5,{'ab'[n % 2]}\n" for n in range(60))).encode()

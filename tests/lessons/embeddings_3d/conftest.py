@@ -26,6 +26,6 @@ def host_with(tmp_path):
         rows = np.random.default_rng(0).normal(size=(len(words), 6)).round(4)
         lines = (" ".join([word, *map(str, row)]) for word, row in zip(words, rows, strict=True))
         (tmp_path / "vectors.txt").write_text("\n".join(lines), encoding="utf-8")
-        return Host(tmp_path / "data", word_vectors=tmp_path / "vectors.txt")
+        return Host(tmp_path / "data", {"word_vectors": tmp_path / "vectors.txt"})
 
     return write

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from bot.service import downloads
+from bot.work import downloads
 from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
 from lessons.kit.lab import DownloadFailed, Host
@@ -98,7 +98,7 @@ def test_a_write_that_fails_halfway_leaves_no_copy(host_with, monkeypatch):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(DownloadFailed, match=r"glove\.txt"):
-        download.fetch(Host(tmp_path, word_vectors=tmp_path / "glove.txt"))
+        download.fetch(Host(tmp_path, {"word_vectors": tmp_path / "glove.txt"}))
 
 
 async def test_a_changed_file_replaces_its_copy_and_saved_words_survive_it(host_with, tmp_path):

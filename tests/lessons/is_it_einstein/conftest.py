@@ -10,5 +10,5 @@ async def learner(classroom):
 @pytest.fixture
 def live_scanner(host):
     pytest.importorskip("dlib")
-    if host.face_models is None:
+    if not host.chosen:
         pytest.skip("needs the face models of the package face-recognition-models")

@@ -22,12 +22,14 @@ def assert_same(computed, name):
 
 
 def test_the_gallery(host, tmp_path, monkeypatch):
-    monkeypatch.setenv("CHALKNET_FACE_MODELS", str(host.face_models))
+    monkeypatch.setenv("CHALKNET_FACE_MODELS", str(host.chosen["face_models"]))
     face_gallery.main(out=tmp_path)
     with np.load(tmp_path / "gallery.npz") as written:
         assert_same(written, "gallery.npz")
 
 
 def test_the_portraits(host):
-    computed = face_gallery.portrait_arrays(finder_in(host.face_models), reference("faces"))
+    computed = face_gallery.portrait_arrays(
+        finder_in(host.chosen["face_models"]), reference("faces")
+    )
     assert_same(computed, "descriptors.npz")

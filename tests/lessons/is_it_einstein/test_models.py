@@ -47,7 +47,7 @@ def test_the_files_are_unpacked_into_the_data_folder(tmp_path, address):
 
 
 def test_only_a_damaged_file_is_fetched_again(tmp_path, address, served):
-    host = Host(tmp_path, face_models=tmp_path / "named")
+    host = Host(tmp_path, {"face_models": tmp_path / "named"})
     folder = finder.download_models(host, address)
     (folder / finder.DESCRIPTORS).write_bytes(b"damaged")
     (served / f"{finder.LANDMARKS}.bz2").unlink()

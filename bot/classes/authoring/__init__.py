@@ -1,0 +1,1 @@
+"""A teacher's own lessons: downloading, testing, uploading and removing them."""

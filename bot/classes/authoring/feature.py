@@ -1,0 +1,6 @@
+"""What teachers' own lessons add to the service."""
+
+from bot.classes.authoring import removing, uploading
+from bot.service.context import Feature
+
+FEATURE = Feature((*uploading.COMMANDS, *removing.COMMANDS))

@@ -1,0 +1,10 @@
+"""Every class feature, in the order in which Discord is given their commands."""
+
+from bot.classes.authoring.feature import FEATURE as AUTHORING
+from bot.classes.gradebook.feature import FEATURE as GRADEBOOK
+from bot.classes.homework.feature import FEATURE as HOMEWORK
+from bot.classes.live.feature import FEATURE as LIVE
+from bot.classes.privacy.feature import FEATURE as PRIVACY
+from bot.classes.setup.feature import FEATURE as SETUP
+
+FEATURES = (SETUP, GRADEBOOK, AUTHORING, LIVE, HOMEWORK, PRIVACY)

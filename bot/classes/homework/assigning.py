@@ -1,0 +1,163 @@
+"""/homework assign and /homework withdraw."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from bot.classes.homework.deadlines import read_deadline, refuse_stray_time
+from bot.classes.homework.finding import BY_TITLE, WhichHomework, find_homework, heading
+from bot.classes.homework.posts import announcement, reminder_time, task_of
+from bot.classes.homework.protection import changing_class, check_can_open, items_of
+from bot.classes.homework.zones import zone_name, zone_of
+from bot.classes.teaching import require_posting
+from bot.classes.wording import moment
+from bot.service.channels import channel_link
+from bot.service.context import Context, teacher_command
+from bot.service.guild import NotDone, mention
+from bot.storage.coursework import Homework, Kind
+from bot.storage.database import Transaction
+from bot.storage.homework import add_homework, change_homework, load_homework
+from lessons.kit.command_line import write_line
+from lessons.kit.declaration import Options, option
+from lessons.kit.reply import Refusal, Reply
+from lessons.kit.text import listed, one_line, shorten
+from lessons.kit.values import Choice, Number, Rate, Text, Whole, YesNo
+from lessons.mlp_lab.state import MlpState
+
+DUE = Text(60, ("tomorrow", "in 7 days", "friday 18:00", "sunday"))
+MOST_HOMEWORK = 100
+
+
+class AssignOptions(Options):
+    kind: Annotated[Kind, Choice("lesson", "quiz", "challenge")] = option(
+        "This channel's steps, its quiz, or: make it overfit, then fix it"
+    )
+    due: Annotated[str, DUE] = option("The deadline, such as friday 18:00 or 4 March")
+    title: Annotated[str | None, Text(80)] = option("Its name in the gradebook", None)
+    points: Annotated[float, Number(0.5, 1000)] = option("What it is worth. Usually 10", 10)
+    late: Annotated[float, Rate(1)] = option("The share that late work earns. Usually 50%", 0.5)
+    attempts: Annotated[int, Whole(1, 10)] = option("For a challenge. Usually 3", 3)
+    leaderboard: Annotated[bool, YesNo()] = option(
+        "For a challenge: offer a leaderboard that learners may join", False
+    )
+
+
+@teacher_command("homework assign", "Set this channel's lesson, quiz or challenge as homework")
+async def assign(context: Context, options: AssignOptions) -> Reply:
+    lesson, caller, given = context.lesson, context.caller, options.given()
+    _check_kind(context, options)
+    refuse_stray_time("title", options.title)
+    zone = await zone_of(context)
+    due = read_deadline(
+        options.due,
+        zone,
+        context.now,
+        lambda meant: write_line("homework assign", **given | {"due": meant}),
+    )
+    require_posting(context)
+    title = one_line(options.title or "")
+    draft = Homework(
+        server=caller.server,
+        kind=options.kind,
+        title=title or f"{shorten(lesson.script.title, 60)} {options.kind}",
+        lesson=lesson.name,
+        channel=caller.channel,
+        items=" ".join(items_of(lesson, options.kind)),
+        late_credit=options.late,
+        due=due.timestamp(),
+        remind_at=reminder_time(context.now, due),
+        **options.model_dump(include={"points", "attempts", "leaderboard"}),
+    )
+
+    def add(transaction: Transaction) -> Homework:
+        _check_room(transaction, draft)
+        return add_homework(transaction, draft)
+
+    async with changing_class(context) as teaching:
+        role = teaching.binding_of(caller.channel).role
+        draft = draft.model_copy(update={"role": role, "set_at": context.now.timestamp()})
+        await check_can_open(context, teaching, draft)
+        homework = await context.save(add)
+    posted = await _announce(context, homework)
+    if role:
+        posted += (
+            f"\n⚠️ Only members with {mention('role', role)} can do it. I can't see who has that "
+            "role, so whoever does none of it gets an empty score, not a 0."
+        )
+    return Reply(
+        text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in "
+        f"`{zone_name(zone.key)}`. For you "
+        f"that is {moment(homework.due)}.\n{task_of(homework)}\n{posted}",
+        results={"homework": homework.number, "due": due.isoformat()},
+    )
+
+
+def _check_kind(context: Context, options: AssignOptions) -> None:
+    lesson = context.lesson
+    if options.kind == "quiz" and not lesson.script.questions:
+        raise Refusal("This lesson has no quiz.")
+    if options.kind != "challenge":
+        if options.leaderboard or "attempts" in options.given():
+            raise Refusal("Only a challenge has `attempts` and a `leaderboard`.")
+    elif not isinstance(lesson.fresh, MlpState):
+        lessons = context.resources.catalog.lessons.values()
+        fitting = [channel_link(each.name) for each in lessons if isinstance(each.fresh, MlpState)]
+        raise Refusal(f"The challenge needs a network to train. Set it in {listed(fitting, 'or')}.")
+
+
+def _check_room(transaction: Transaction, homework: Homework) -> None:
+    """A title names a gradebook's column. Keeping it unique also makes a double tap count once."""
+    others = load_homework(transaction, homework.server)
+    if len(others) >= MOST_HOMEWORK:
+        raise Refusal(f"A class can have {MOST_HOMEWORK} pieces of homework. Withdraw one first.")
+    for other in others:
+        if other.title.casefold() == homework.title.casefold() and other.number != homework.number:
+            raise Refusal(f"There is **{heading(other)}** already. Each needs its own `title`.")
+
+
+async def _announce(context: Context, homework: Homework) -> str:
+    try:
+        post = await context.guild.post(homework.channel, announcement(homework))
+    except NotDone as error:
+        return f"⚠️ I couldn't post it. {error} Learners find it under `/homework list`."
+    await context.write(lambda tx: change_homework(tx, homework, post=post))
+    return "I have posted it, and will remind the channel once."
+
+
+async def update_announcement(context: Context, homework: Homework) -> None:
+    if homework.post:
+        await context.defer()
+        with suppress(NotDone):
+            await context.guild.edit(homework.channel, homework.post, announcement(homework))
+
+
+class WithdrawOptions(WhichHomework):
+    undo: Annotated[bool, YesNo()] = option("Bring it back, with its scores", False)
+
+
+@teacher_command("homework withdraw", "Take homework out of the gradebook", suggest=BY_TITLE)
+async def withdraw(context: Context, options: WithdrawOptions) -> Reply:
+    def change(transaction: Transaction) -> Homework:
+        homework = find_homework(transaction, context, options.number, even_withdrawn=options.undo)
+        if options.undo:
+            _check_room(transaction, homework)
+        return change_homework(transaction, homework, withdrawn=not options.undo)
+
+    async with changing_class(context) as teaching:
+        if options.undo:
+            found = await context.read(
+                lambda tx: find_homework(tx, context, options.number, even_withdrawn=True)
+            )
+            await check_can_open(context, teaching, found)
+        homework = await context.save(change)
+    await update_announcement(context, homework)
+    undo = f"withdrawn. `/homework withdraw {homework.number} undo:yes` brings it back"
+    text = f"**{heading(homework)}** is {'back' if options.undo else undo}."
+    if past_due := options.undo and homework.due <= context.now.timestamp():
+        text += (
+            "\n⚠️ Its deadline has passed, so what isn't done counts as missing. If learners had no "
+            "time for it, give them some with `/homework extend`."
+        )
+    return Reply(text=text, results={"homework": homework.number, "past_due": past_due})
+
+
+COMMANDS = (assign, withdraw)

@@ -1,0 +1,186 @@
+"""The challenge's instructions, loading a learner's own points, and keeping them on those."""
+
+from typing import cast
+
+from bot.classes.homework.doing import (
+    card,
+    current_state,
+    replace_state,
+    require_its_lesson,
+    variant_number,
+)
+from bot.classes.homework.finding import WhichHomework, work_of
+from bot.classes.homework.grades import OVERFIT_SHARE, Work
+from bot.service.context import Context, service_command
+from bot.service.detours import begin_detour
+from bot.service.lab_path import compute
+from bot.storage.coursework import Homework
+from bot.storage.database import Transaction
+from bot.storage.experiments import load_experiment
+from lessons.kit.lab import LabState, Suggestion
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import counted, number, percent
+from lessons.kit.tracker import Note
+from lessons.mlp_lab.challenge import (
+    OVERFIT_GAP,
+    OVERFIT_RISE,
+    back_on,
+    is_on,
+    keeps_data,
+    overfits,
+    variant,
+)
+from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.wording import changes
+
+LONG_RUN = Button.typing("/train epochs:200", primary=True)
+OVERFIT_RULE = (
+    f"Its validation loss must end at {number(OVERFIT_RISE)} times its own best or more, and at "
+    f"{number(OVERFIT_GAP)} times the training loss or more."
+)
+
+
+def load_button(homework: Homework) -> Button:
+    return Button(label="Load my points", line=f"/homework-points {homework.number}", primary=True)
+
+
+def check_button(homework: Homework) -> Button:
+    return Button(label="Check part 1", line=f"/homework submit {homework.number}")
+
+
+def card_button(homework: Homework) -> Button:
+    return Button(label="See the homework", line=f"/homework open {homework.number}")
+
+
+def how_to_fix(work: Work) -> str:
+    left = work.homework.attempts - len(work.submissions)
+    return (
+        "Get the validation loss as low as you can, on the same points: try dropout, a penalty, "
+        "early stopping or a smaller network. Then hand in your last run with `/homework submit "
+        f"number:{work.homework.number} explanation:` and a sentence or two on why your fix works. "
+        f"I score it on new points that nobody can see. {counted(max(left, 0), 'attempt')} left."
+    )
+
+
+def challenge_card(context: Context, work: Work) -> Reply:
+    homework, overfitted = work.homework, work.entry.overfit_at is not None
+    details = (
+        f"{'✅' if overfitted else '⬜'} **Part 1: make it overfit** ({percent(OVERFIT_SHARE)}). "
+        f"Load your points, then use `/layers` and `/train`. {OVERFIT_RULE}\n"
+        f"{'✅' if work.submissions else '⬜'} **Part 2: fix it** ({percent(1 - OVERFIT_SHARE)}). "
+        f"{how_to_fix(work)}"
+    )
+    buttons = [load_button(homework), *([] if overfitted else [check_button(homework)])]
+    if homework.leaderboard:
+        buttons.append(Button(label="Leaderboard", line=f"/homework leaderboard {homework.number}"))
+    return card(context, work, details, *buttons)
+
+
+def challenge_of(
+    transaction: Transaction, context: Context, number: int
+) -> tuple[Work, MlpState, Recipe]:
+    """The learner's work so far, their experiment, and where their variant starts."""
+    work = work_of(transaction, context, number, context.caller.user)
+    if work.homework.kind != "challenge":
+        raise Refusal(
+            "There is nothing to hand in: I score this homework as you go.",
+            Button(label="See my score", line=f"/homework open {number}"),
+        )
+    require_its_lesson(context, work.homework)
+    state = current_state(transaction, context)
+    assert isinstance(state, MlpState)  # a lesson's name keeps its lab
+    return work, state, variant(variant_number(work.homework, context.caller.user))
+
+
+def take_up(transaction: Transaction, context: Context, homework: Homework) -> None:
+    """From now on the challenge says what comes next, instead of the lesson's steps."""
+    begin_detour(transaction, context, load_button(homework).line)
+
+
+def _coach(
+    transaction: Transaction,
+    context: Context,
+    options: WhichHomework,
+    before: LabState,
+    suggested: Suggestion | None,
+) -> Note | None:
+    """The reply may be public, so this gives no score."""
+    try:
+        work, state, start = challenge_of(transaction, context, options.number)
+    except Refusal:  # it has been withdrawn
+        return None
+    if len(work.submissions) >= work.homework.attempts:
+        return None
+    if state.has_data_of(start):
+        stays = suggested and keeps_data(context.lesson.read(suggested.line))
+        return _next_move(work, state, suggested if stays else None)
+    if isinstance(before, Recipe) and before.has_data_of(start):
+        text = (
+            f"⚠️ You have left your own points. Runs here don't count for homework {options.number}."
+        )
+        return Note(text, load_button(work.homework))
+    return None
+
+
+def _next_move(work: Work, state: MlpState, suggested: Suggestion | None) -> Note:
+    homework, run = work.homework, state.current_run
+    lead = f"**Homework {homework.number}:**"
+    if work.entry.overfit_at is None:
+        if run is None:
+            return Note(f"{lead} Train it for long enough to overfit.", LONG_RUN)
+        advice = "It doesn't overfit enough yet. Try more neurons with `/layers`, or more epochs."
+        advice = "That run overfits. Tap to hand it in." if overfits(run) else advice
+        return Note(f"{lead} {advice}", _as_main(check_button(homework)))
+    text = (
+        f"{lead} When a run shows that your fix works, hand it in with "
+        f"`/homework submit number:{homework.number} explanation:` and a sentence or two."
+    )
+    if suggested is None:
+        return Note(text, _as_main(card_button(homework)))
+    return Note(f"{text}\n{suggested.text}", Button.typing(suggested.line, primary=True))
+
+
+def _as_main(button: Button) -> Button:
+    return button.model_copy(update={"primary": True})
+
+
+@service_command("homework-points", "Load your own points", buttons_only=True, coach=_coach)
+async def load_points(context: Context, options: WhichHomework) -> Reply:
+    def load(transaction: Transaction) -> tuple[Work, Recipe, str]:
+        work, state, start = challenge_of(transaction, context, options.number)
+        loaded = kept = back_on(state, start)
+        if not _has_begun(transaction, context, work, start):
+            first = state.changed(**start.settings()).model_dump_json()
+            loaded = cast(MlpState, context.lesson.restore(first))  # with any locked setting
+        if loaded != state:
+            replace_state(transaction, context, loaded)
+        take_up(transaction, context, work.homework)
+        return work, start, changes(kept, loaded, most=8)
+
+    work, start, changed = await context.save(load)
+    _, shown = await compute(context, context.lesson.read("/show"), {})
+    overfitted = work.entry.overfit_at is not None
+    settings = "Your other settings are as you left them."
+    if changed:
+        settings = f"To start you off, I changed {changed}. `/undo` takes all this back."
+    advice = "Few neurons can't memorize them. Try more with `/layers`, and a long `/train`."
+    if overfitted:
+        advice = how_to_fix(work)
+    return Reply(
+        text=f"**Your own {start.points} {start.dataset} points are loaded.** Leave `/dataset` and "
+        f"`/reset` alone: only runs on these count. {settings}\n\n{advice}",
+        results=shown.reply.results,
+        files=shown.reply.files,
+        buttons=() if overfitted else (check_button(work.homework),),
+        separate=True,
+    )
+
+
+def _has_begun(transaction: Transaction, context: Context, work: Work, start: Recipe) -> bool:
+    """Whether they have been on their own points before, so that their settings may be a fix."""
+    saved = load_experiment(transaction, context.lesson_key).states
+    states = [cast(MlpState, context.lesson.restore(each)) for each in saved]
+    return work.entry.overfit_at is not None or any(
+        state.has_data_of(start) or any(is_on(run, start) for run in state.runs) for state in states
+    )

@@ -1,0 +1,130 @@
+"""A learner's view of homework: what is set, how they stand, and how to begin."""
+
+import hashlib
+
+from bot.classes.homework.finding import WhichHomework, heading, work_of
+from bot.classes.homework.grades import Grade, Grades, Work
+from bot.classes.homework.posts import task_of
+from bot.classes.wording import as_points, moment
+from bot.service import guidance
+from bot.service.channels import channel_link, notice_for
+from bot.service.context import Context, service_command
+from bot.service.guild import mention
+from bot.storage.coursework import Homework
+from bot.storage.database import Transaction
+from bot.storage.experiments import load_experiment, save_experiment
+from bot.storage.records import load_records
+from lessons.kit.declaration import Options
+from lessons.kit.lab import LabState
+from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.text import listed, shorten
+
+LISTED = 12
+TRYING_OUT = (
+    "-# As a teacher you aren't graded, unless you are on the roster or were given a score or an "
+    "extension."
+)
+
+
+def variant_number(homework: Homework, learner: str) -> int:
+    """The same on every visit, also after the learner's data has been deleted."""
+    digest = hashlib.sha256(f"{homework.server}/{homework.number}/{learner}".encode()).digest()
+    return int.from_bytes(digest[:8]) % (2**31 - 1) + 1
+
+
+def standing(homework: Homework, grade: Grade) -> str:
+    if grade.points is None:
+        return grade.status
+    return f"{as_points(grade.points)} of {as_points(homework.points)} points ({grade.status})"
+
+
+def require_its_lesson(context: Context, homework: Homework) -> None:
+    if context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
+        raise Refusal(f"Do that in {channel_link(homework.lesson)}, where this homework is.")
+
+
+def current_state(transaction: Transaction, context: Context) -> LabState:
+    states = load_experiment(transaction, context.lesson_key).states
+    return context.lesson.restore(states[-1] if states else None)
+
+
+def replace_state(transaction: Transaction, context: Context, state: LabState) -> None:
+    """As a lab's command would, so /undo takes it back."""
+    experiment = load_experiment(transaction, context.lesson_key)
+    before = experiment.states or [context.lesson.fresh.model_dump_json()]
+    states = [*before, state.model_dump_json()]
+    save_experiment(transaction, context.lesson_key, experiment._replace(states=states), {})
+
+
+@service_command("homework list", "See your homework and scores", open_to_watchers=True)
+async def list_homework(context: Context, options: Options) -> Reply:
+    caller, now = context.caller, context.now.timestamp()
+    records = await context.read(lambda tx: load_records(tx, caller.server, caller.user))
+    if not records.homework:
+        where = "Ask in your class's server." if caller.is_direct else "None has been set."
+        return Reply(text=f"**No homework.** {where}", results={"homework": {}})
+    grades = Grades(records, now)
+    graded = [(each, grades.of(caller.user, each)) for each in records.homework]
+    graded.sort(key=lambda pair: (pair[1].due < now, abs(pair[1].due - now)))
+    lines = [
+        f"**{heading(each)}** in {mention('channel', each.channel)}\n"
+        f"Due {moment(grade.due)}. You: {standing(each, grade)}."
+        for each, grade in graded[:LISTED]
+    ]
+    if rest := [str(each.number) for each, _ in graded[LISTED:]]:
+        lines.append(f"`/homework open` also shows {listed(rest)}.")
+    if context.channel.is_teacher:
+        lines.append(TRYING_OUT)
+    return Reply(
+        text="\n".join(lines),
+        results={"homework": {str(each.number): grade.points for each, grade in graded}},
+        buttons=tuple(
+            Button(label=f"Open {each.number}", line=f"/homework open {each.number}")
+            for each, _ in graded[:LISTED]
+        ),
+    )
+
+
+def card(context: Context, work: Work, details: str, *buttons: Button) -> Reply:
+    homework, grade = work.homework, work.grade(context.now.timestamp())
+    if context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
+        details, buttons = f"Go to {channel_link(homework.lesson)} to do it.", ()
+    if context.channel.is_teacher:
+        details += f"\n{TRYING_OUT}"
+    return Reply(
+        text=f"## {heading(homework)}\n{task_of(homework)}\nDue {moment(grade.due)}.\n"
+        f"**You: {standing(homework, grade)}.**\n\n{details}\n\n{notice_for(context.caller)}",
+        results={"homework": homework.number, "points": grade.points, "status": grade.status},
+        buttons=buttons,
+    )
+
+
+def lesson_or_quiz_card(context: Context, work: Work) -> Reply:
+    homework = work.homework
+    if homework.kind == "quiz":
+        details = "The numbers and the order of the answers are your own. Nothing to hand in."
+        return card(context, work, details, Button(label="Begin", line="/quiz", primary=True))
+    begin = Button(label="Begin", line=f"/homework-lesson {homework.number}", primary=True)
+    details = "You get your own seed, so your charts will differ a little. Nothing to hand in."
+    return card(context, work, details, begin)
+
+
+@service_command("homework-lesson", "Begin the lesson on your own seed", buttons_only=True)
+async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
+    def reseed(transaction: Transaction) -> int | None:
+        work = work_of(transaction, context, options.number, context.caller.user)
+        require_its_lesson(context, work.homework)
+        state = current_state(transaction, context)
+        seed = variant_number(work.homework, context.caller.user)
+        # In mid-lesson, a new seed would spoil the comparisons with earlier steps.
+        if work.progress.done or "seed" in context.lesson.script.locked or state.seed == seed:
+            return None
+        replace_state(transaction, context, state.changed(seed=seed))
+        return seed
+
+    seed = await context.write(reseed)
+    reply = await guidance.start.run(context, guidance.StartOptions())
+    if seed is None:
+        return reply
+    note = f"-# Your own seed is {seed}. The rest of your experiment is as you left it."
+    return reply.changed(text=f"{shorten(reply.text, TEXT_LIMIT - len(note) - 1)}\n{note}")

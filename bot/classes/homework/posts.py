@@ -1,0 +1,92 @@
+"""What the channel is told about homework: once when it is set, and once as a reminder."""
+
+import logging
+from collections.abc import Hashable
+from datetime import datetime, timedelta
+from functools import partial
+
+from bot.classes.homework.finding import heading
+from bot.classes.wording import as_points, moment
+from bot.service.context import Chore, Resources
+from bot.service.guild import Gone, Guild, NotDone, Servers
+from bot.service.links import linking
+from bot.storage.coursework import Homework
+from bot.storage.homework import due_for_reminder, move_reminder
+from lessons.kit.reply import Button, Reply
+from lessons.kit.text import counted, percent
+
+log = logging.getLogger(__name__)
+
+NOTICE = timedelta(hours=24)
+RETRY, SOONEST_RETRY = timedelta(minutes=15), timedelta(minutes=1)
+
+
+def reminder_time(now: datetime, due: datetime) -> float:
+    """A day before, or half way there if that is later."""
+    start, end = now.timestamp(), due.timestamp()
+    return max(end - NOTICE.total_seconds(), (start + end) / 2)
+
+
+def retry_time(now: float, due: float) -> float:
+    """Sooner where the deadline is near, so that a second try still comes before it."""
+    return now + max(SOONEST_RETRY.total_seconds(), min(RETRY.total_seconds(), (due - now) / 2))
+
+
+def task_of(homework: Homework) -> str:
+    count = len(homework.items.split())
+    task = {
+        "lesson": f"Do the lesson's {counted(count, 'step')}.",
+        "quiz": f"Answer {counted(count, 'question')}. Your first try at each one counts.",
+        "challenge": "Make a network overfit your own points, then fix it. "
+        f"You have {counted(homework.attempts, 'attempt')} at the fix.",
+    }[homework.kind]
+    late = percent(homework.late_credit) if homework.late_credit else "nothing"
+    return f"{task} It is worth {as_points(homework.points)} points, and late work earns {late}."
+
+
+def open_button(homework: Homework) -> Button:
+    line = f"/homework open {homework.number}"
+    return Button(label=f"Open homework {homework.number}", line=line, primary=True)
+
+
+def announcement(homework: Homework) -> Reply:
+    if homework.withdrawn:
+        return Reply(text=f"**{heading(homework)}** has been withdrawn.", private=False)
+    text = f"## {heading(homework)}\n{task_of(homework)}\n**Due {moment(homework.due)}.**"
+    return Reply(text=text, buttons=(open_button(homework),), private=False)
+
+
+async def remind(resources: Resources, guild: Guild, homework: Homework) -> None:
+    """Claims it by putting it off, and strikes it only once it is posted.
+
+    So if the bot dies in between, the channel may be reminded twice, but never not at all.
+    """
+    database, now = resources.database, resources.clock().timestamp()
+    retry = retry_time(now, homework.due) if now < homework.due else None
+    if not await database.write(lambda tx: move_reminder(tx, homework, retry)) or retry is None:
+        return
+    text = f"⏰ **{heading(homework)}** is due {moment(homework.due)}."
+    try:
+        message = Reply(text=text, buttons=(open_button(homework),), private=False)
+        await guild.post(homework.channel, message)
+    except Gone:
+        log.info("A reminder's channel is gone.")
+    except NotDone as error:
+        log.warning("Could not post a reminder, and will try again: %s", error)
+        return
+    # One that came early, to make a moved deadline known, leaves the usual one still to come.
+    usual, claimed = (
+        homework.due - NOTICE.total_seconds(),
+        homework.model_copy(update={"remind_at": retry}),
+    )
+    await database.write(lambda tx: move_reminder(tx, claimed, usual if usual > retry else None))
+
+
+async def reminders_to_post(resources: Resources, servers: Servers) -> dict[Hashable, Chore]:
+    return {
+        ("reminder", each.server, each.number): partial(remind, resources, guild, each)
+        for each in await resources.database.read(
+            lambda tx: due_for_reminder(tx, resources.clock())
+        )
+        if (guild := linking(resources, each.server, servers.guild(each.server)))
+    }

@@ -1,0 +1,139 @@
+"""The one check that keeps homework possible, whenever it, its lesson or its channel changes."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from bot.classes.homework.finding import heading
+from bot.classes.teaching import Teaching, teaching_here
+from bot.service.context import Context
+from bot.service.guild import mention
+from bot.storage.coursework import Homework, Kind
+from bot.storage.homework import load_entries, load_homework
+from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
+from lessons.kit.lesson import Lesson
+from lessons.kit.reply import Refusal
+from lessons.kit.text import listed, quoted
+from lessons.mlp_lab.challenge import fixed_settings
+
+STEP_IDS = TypeAdapter(list[str])
+
+
+class Setting(NamedTuple):
+    """Where learners are sent to do some homework, and what they find there."""
+
+    channel: str
+    lesson: Lesson  # as written
+    locked: tuple[str, ...]
+    role: str | None
+
+
+def items_of(lesson: Lesson, kind: Kind) -> list[str]:
+    if kind == "challenge":
+        return []
+    script = lesson.script
+    return [each.id for each in (script.steps if kind == "lesson" else script.questions)]
+
+
+@asynccontextmanager
+async def changing_class(context: Context) -> AsyncIterator[Teaching]:
+    """Gives the class as it stands, and keeps other changes from coming between check and save."""
+    await context.defer()
+    turn = context.resources.server_turns.join(context.caller.server)
+    try:
+        await turn.wait()
+        yield await teaching_here(context)
+    finally:
+        turn.leave()
+
+
+async def check_can_open(context: Context, teaching: Teaching, homework: Homework) -> None:
+    """Refuses to set, extend or bring back homework that learners couldn't do."""
+    if obstacles := await _obstacles(context, homework, _setting(teaching, homework)):
+        raise Refusal(
+            f"**Learners couldn't finish that homework, so nothing changed.**\n"
+            f"{_shown(obstacles)}\n`/class channel` changes a channel's lesson, locks and role."
+        )
+
+
+async def check_change(context: Context, before: Teaching, after: Teaching) -> None:
+    """Refuses a change of lessons or channels that puts anything in the way of open homework."""
+    for homework in await _open_homework(context):
+        old, new = _setting(before, homework), _setting(after, homework)
+        if old == new or not (obstacles := await _obstacles(context, homework, new)):
+            continue
+        # What was in the way already mustn't stop a teacher from mending one thing at a time.
+        known = await _obstacles(context, homework, old) if old else []
+        if added := [each for each in obstacles if each not in known]:
+            raise Refusal(
+                f"**{heading(homework)}** is still open, and learners couldn't finish it after "
+                f"that change.\n{_shown(added)}\nWait for its deadline, or withdraw it. "
+                "Nothing changed."
+            )
+
+
+async def blocked_steps(
+    context: Context, lesson: Lesson, locked: tuple[str, ...]
+) -> dict[str, str]:
+    """Walks the lesson under a channel's locks. Gives a sentence for each blocked step, by id."""
+    if set(locked) <= set(lesson.script.locked):
+        return {}  # a lesson was tested with its own locks
+    await context.resources.downloads.require(lesson.lab.download)
+    steps = lesson.script.steps
+    job = BlockedStepsJob(script=lesson.with_locks(locked).script_json)
+    walked = await context.work(job, SECONDS_A_LINE * sum(len(step.do) for step in steps))
+    blocked = STEP_IDS.validate_python(walked.results["blocked"])
+    return {
+        step.id: f"With the channel's locks nobody can finish step {number}, which needs "
+        f"{listed([quoted(line) for line in step.do], 'then')}."
+        for number, step in enumerate(steps, 1)
+        if step.id in blocked
+    }
+
+
+async def _open_homework(context: Context) -> list[Homework]:
+    server, now = context.caller.server, context.now.timestamp()
+    assigned, entries = await context.read(
+        lambda tx: (load_homework(tx, server), load_entries(tx, server))
+    )
+    extended = {each.homework for each in entries if (each.extended_to or 0) > now}
+    return [each for each in assigned if each.due > now or each.number in extended]
+
+
+def _setting(teaching: Teaching, homework: Homework) -> Setting | None:
+    """The homework's own channel or, once that teaches something else, the one that links go to."""
+    if not (channels := teaching.channels_of(homework.lesson)):
+        return None
+    binding = teaching.bindings[homework.channel if homework.channel in channels else channels[0]]
+    lesson = teaching.lesson(homework.lesson)
+    locked = tuple(name for name in binding.locked.split() if name in lesson.settings)
+    return Setting(binding.channel, lesson, locked, binding.role)
+
+
+async def _obstacles(context: Context, homework: Homework, setting: Setting | None) -> list[str]:
+    """A sentence for each thing that keeps a learner from full marks."""
+    if setting is None:
+        return [f"Some channel has to teach its lesson, `{homework.lesson}`."]
+    lesson, counted = setting.lesson, homework.items.split()
+    kept = items_of(lesson, homework.kind)
+    found = [
+        f"It counts `{each}`, an id that the lesson must keep."
+        for each in counted
+        if each not in kept
+    ]
+    if setting.role not in (None, homework.role):
+        role, channel = mention("role", setting.role or ""), mention("channel", setting.channel)
+        found.append(f"Members without the role {role} can only watch in {channel}.")
+    if homework.kind == "challenge":
+        locked = lesson.with_locks(setting.locked).script.locked
+        found += [f"It needs `{name}` unlocked." for name in locked if name in fixed_settings()]
+    if homework.kind == "lesson":
+        blocked = await blocked_steps(context, lesson, setting.locked)
+        found += [blocked[each] for each in counted if each in blocked]
+    return found
+
+
+def _shown(obstacles: list[str]) -> str:
+    return "\n".join(f"- {each}" for each in obstacles[:3])

@@ -1,0 +1,67 @@
+"""One homework's scores and explanations, a page at a time."""
+
+from collections import Counter
+
+from bot.classes.homework.grades import Grades, Work
+from bot.classes.wording import as_points, moment
+from bot.storage.coursework import Records
+from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.lab import Host
+from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.text import counted, listed, percent, plain, shorten
+
+PAGE_CHARACTERS = 3000
+EXPLANATION_LIMIT = 600
+
+
+class ReviewJob(Job):
+    kind: str = "review"
+    records: Records
+    now: float
+    number: int
+    member: str | None
+    page: int
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        grades = Grades(self.records, self.now)
+        homework = next(
+            (each for each in self.records.homework if each.number == self.number), None
+        )
+        learners = grades.learners
+        if self.member:
+            learners = [each for each in (*learners, *grades.teachers) if each == self.member]
+        if homework is None or not learners:
+            raise Refusal("There is no work to review yet.")
+        pages = [""]
+        for learner in learners:
+            entry = self._entry(grades.label_of(learner, 40), grades.work(learner, homework))
+            if pages[-1] and len(pages[-1]) + len(entry) > PAGE_CHARACTERS:
+                pages.append("")
+            pages[-1] += f"\n{entry}"
+        page = min(self.page, len(pages))
+        statuses = Counter(grades.of(each, homework).status.split(",")[0] for each in learners)
+        summary = listed([f"{count} {status}" for status, count in statuses.most_common()])
+        text = (
+            f"## Homework {homework.number}: {plain(homework.title)}\n"
+            f"{counted(len(learners), 'learner')}: {summary}. Scores are out of "
+            f"{as_points(homework.points)}. Page {page} of {len(pages)}.\n"
+        )
+        onward = Button(label="Next page", line=f"/homework review {self.number} page:{page + 1}")
+        reply = Reply(
+            text=shorten(text + pages[page - 1], TEXT_LIMIT),
+            results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},
+            buttons=(onward,) if page < len(pages) else (),
+        )
+        return JobResult(reply=reply)
+
+    def _entry(self, label: str, work: Work) -> str:
+        grade = work.grade(self.now)
+        points = "no score" if grade.points is None else as_points(grade.points)
+        lines = [f"- {label}: **{points}** ({grade.status})"]
+        if deleted := self.records.started_again.get(work.entry.learner):
+            lines[0] += f" ⚠️ Deleted their data {moment(deleted)}, and started again."
+        best = sorted(work.submissions, key=lambda each: each.gain)[-1:]
+        for each in work.submissions if self.member else best:
+            words = plain(each.explanation, EXPLANATION_LIMIT)
+            lines.append(f"  {percent(each.gain)} of a standard fix: “{words}”")
+        return "\n".join(lines)

@@ -1,0 +1,118 @@
+"""Where learners stand: a homework's card, its leaderboard, and a teacher's review and scores."""
+
+from typing import Annotated
+
+from bot.classes.homework.challenge import challenge_card
+from bot.classes.homework.doing import lesson_or_quiz_card, standing
+from bot.classes.homework.finding import (
+    BY_TITLE,
+    WhichHomework,
+    find_homework,
+    heading,
+    member_named,
+    records_of,
+    work_of,
+)
+from bot.classes.homework.review import ReviewJob
+from bot.classes.wording import Member
+from bot.service.context import Context, service_command, teacher_command
+from bot.storage.classes import load_names
+from bot.storage.database import Transaction
+from bot.storage.homework import change_entry, load_entries, load_submissions
+from bot.storage.records import load_ungraded
+from lessons.kit.declaration import option
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import percent, plain
+from lessons.kit.values import BadValue, Number, Text, Whole, YesNo, tidy
+
+PLACES = 20
+
+
+@service_command("homework open", "See what to do, and begin", suggest=BY_TITLE)
+async def open_homework(context: Context, options: WhichHomework) -> Reply:
+    work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
+    if work.homework.kind == "challenge":
+        return challenge_card(context, work)
+    return lesson_or_quiz_card(context, work)
+
+
+class BoardOptions(WhichHomework):
+    join: Annotated[bool | None, YesNo()] = option("Show your name and result to the class", None)
+
+
+@service_command("homework leaderboard", "See, join or leave a leaderboard", suggest=BY_TITLE)
+async def leaderboard(context: Context, options: BoardOptions) -> Reply:
+    server, user = context.caller.server, context.caller.user
+
+    def board(transaction: Transaction) -> Reply:
+        homework = find_homework(transaction, context, options.number)
+        if not homework.leaderboard:
+            raise Refusal("This homework has no leaderboard.")
+        if options.join is not None:
+            change_entry(transaction, homework, user, on_leaderboard=options.join)
+        entries = load_entries(transaction, server, homework.number)
+        joined = {each.learner for each in entries if each.on_leaderboard}
+        handed_in = load_submissions(transaction, server, homework.number)
+        ranked = joined - load_ungraded(transaction, server)
+        best: dict[str, float] = {}
+        for each in sorted(handed_in, key=lambda each: (-each.gain, each.at)):
+            if each.learner in ranked:
+                best.setdefault(each.learner, each.gain)
+        names = load_names(transaction, server)
+        lines = [
+            f"**{place}.** {plain(names[learner], 40)}: {percent(gain)}"
+            for place, (learner, gain) in enumerate(best.items(), 1)
+            if place <= PLACES or learner == user
+        ]
+        label, join = ("Leave", "no") if user in joined else ("Join", "yes")
+        return Reply(
+            text=f"## {heading(homework)}\n100% is as good as the standard fix on your own points. "
+            "Joining shows the class your name and your best result. Teachers aren't ranked.\n\n"
+            + ("\n".join(lines) or "Nobody who has joined has a result yet."),
+            results={"listed": len(best), "joined": user in joined},
+            buttons=(Button(label=label, line=f"/homework leaderboard {homework.number} {join}"),),
+        )
+
+    return await (context.read(board) if options.join is None else context.save(board))
+
+
+class ScoreOptions(WhichHomework):
+    member: Annotated[str, Member()] = option("Whose score")
+    points: Annotated[str, Text(20)] = option("The score, or auto to go back to the worked-out one")
+
+
+@teacher_command("homework score", "Set a learner's score by hand", suggest=BY_TITLE)
+async def score(context: Context, options: ScoreOptions) -> Reply:
+    def change(transaction: Transaction) -> Reply:
+        homework = find_homework(transaction, context, options.number)
+        try:
+            automatic = tidy(options.points) == "auto"
+            points = None if automatic else Number(0, homework.points).parse(options.points)
+        except BadValue as error:
+            raise Refusal(f"{error} Or use `auto`.") from None
+        change_entry(transaction, homework, options.member, override=points)
+        work = work_of(transaction, context, options.number, options.member)
+        grade = work.grade(context.now.timestamp())
+        return Reply(
+            text=f"**{heading(homework)}**\n{member_named(transaction, context, options.member)}: "
+            f"{standing(homework, grade)}.",
+            results={"points": grade.points},
+        )
+
+    return await context.save(change)
+
+
+class ReviewOptions(WhichHomework):
+    member: Annotated[str | None, Member()] = option("One learner, in full", None)
+    page: Annotated[int, Whole(1, 10_000)] = option("Which page", 1)
+
+
+@teacher_command("homework review", "Read the scores and explanations", suggest=BY_TITLE)
+async def review(context: Context, options: ReviewOptions) -> Reply:
+    await context.read(lambda tx: find_homework(tx, context, options.number))
+    records = await records_of(context)
+    job = ReviewJob(records=records, now=context.now.timestamp(), **options.model_dump())
+    return await context.work(job, 0.1)
+
+
+COMMANDS = (score, review)

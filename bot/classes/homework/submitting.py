@@ -1,0 +1,144 @@
+"""/homework submit. Only a run that is scored on the hidden points uses an attempt."""
+
+import hashlib
+from typing import Annotated
+
+from bot.classes.homework.challenge import (
+    OVERFIT_RULE,
+    card_button,
+    challenge_of,
+    check_button,
+    how_to_fix,
+    load_button,
+    take_up,
+)
+from bot.classes.homework.doing import standing, variant_number
+from bot.classes.homework.finding import BY_TITLE, WhichHomework, work_of
+from bot.classes.homework.grades import Work
+from bot.classes.homework.review import EXPLANATION_LIMIT
+from bot.classes.homework.scoring import ScoringJob
+from bot.service.context import Context, service_command
+from bot.storage.coursework import Submission
+from bot.storage.database import Transaction
+from bot.storage.experiments import load_arrays
+from bot.storage.homework import change_entry, save_submission, secret_of
+from lessons.kit.declaration import option
+from lessons.kit.reply import Refusal, Reply
+from lessons.kit.text import counted, number, plain
+from lessons.kit.values import Text
+from lessons.mlp_lab.challenge import is_on, overfit_run
+from lessons.mlp_lab.state import Run
+
+PART_ONE = "✅ **Part 1 is done.** Run {run} overfits, so I took it for part 1."
+
+
+class SubmitOptions(WhichHomework):
+    explanation: Annotated[str | None, Text(EXPLANATION_LIMIT)] = option(
+        "What you changed and why it works, for your teacher to read", None
+    )
+
+
+@service_command("homework submit", "Hand in your last run for a challenge", suggest=BY_TITLE)
+async def submit(context: Context, options: SubmitOptions) -> Reply:
+    at = context.arrived.timestamp()
+    work, state, start = await context.read(lambda tx: challenge_of(tx, context, options.number))
+    run = state.last_run
+    if run is None or not is_on(run, start):
+        raise Refusal(
+            "Your last run wasn't on your own points. Load them, then `/train`. "
+            "No attempt was used.",
+            load_button(work.homework),
+        )
+    part_one = None
+    if work.entry.overfit_at is None:
+        part_one = overfit_run(state, start)
+        if part_one is None:
+            raise Refusal(_not_overfit(run), check_button(work.homework))
+        if part_one is run or not options.explanation:
+            return await _part_one(context, work, part_one, options.explanation, at)
+    if not options.explanation:
+        raise Refusal(f"Part 1 is done. {how_to_fix(work)}")
+    if run.diverged_at is not None or run.weights is None:
+        raise Refusal("Your last run left no network to score. Train again. No attempt was used.")
+    reply = await _part_two(context, work, run, options.explanation, at)
+    if part_one is None:
+        return reply
+    return reply.changed(text=f"{PART_ONE.format(run=part_one.number)}\n\n{reply.text}")
+
+
+def _not_overfit(run: Run) -> str:
+    names = ("train_loss", "val_loss", "best_val_loss")
+    measured = "Your last run diverged."
+    if run.diverged_at is None and all(name in run.scores for name in names):
+        train, validation, best = (number(run.scores[name]) for name in names)
+        measured = f"Yours is {validation}, its best was {best}, and the training loss is {train}."
+    return (
+        f"**That doesn't overfit enough yet.** {OVERFIT_RULE} {measured} Try more neurons or more "
+        "epochs. No attempt was used."
+    )
+
+
+async def _part_one(
+    context: Context, work: Work, run: Run, explanation: str | None, at: float
+) -> Reply:
+    def note(transaction: Transaction) -> None:
+        current = work_of(transaction, context, work.homework.number, context.caller.user)
+        change_entry(transaction, current.homework, context.caller.user, overfit_at=at)
+        take_up(transaction, context, current.homework)
+
+    await context.save(note)
+    unscored = "**Part 2 isn't handed in yet,** and no attempt was used."
+    if explanation:
+        unscored += (
+            " I haven't kept your explanation. If this run is your fix, send the same command "
+            f"again to have it scored. You wrote: “{plain(explanation, EXPLANATION_LIMIT)}”"
+        )
+    return Reply(
+        text=f"{PART_ONE.format(run=run.number)}\n{unscored}\n\n**Now fix it.** {how_to_fix(work)}",
+        results={"overfitted": True, "attempts_used": len(work.submissions)},
+    )
+
+
+async def _part_two(context: Context, work: Work, run: Run, explanation: str, at: float) -> Reply:
+    homework, user = work.homework, context.caller.user
+    key = hashlib.sha256(f"{run.weights}{run.recipe.model_dump_json()}".encode()).hexdigest()[:20]
+
+    def check_attempts(current: Work) -> Submission | None:
+        """Returns the earlier submission of this very run, if there is one."""
+        same = next((each for each in current.submissions if each.run == key), None)
+        if same is None and len(current.submissions) >= homework.attempts:
+            raise Refusal(f"You have used your {counted(homework.attempts, 'attempt')}.")
+        return same
+
+    check_attempts(work)
+    blobs, secret = await context.read(
+        lambda tx: (
+            load_arrays(tx, context.lesson_key, run.model_dump_json()),
+            secret_of(tx, homework),
+        )
+    )
+    job = ScoringJob(
+        trained=run, blobs=blobs, variant=variant_number(homework, user), secret=secret
+    )
+    verdict = await context.work(job, 0.3)
+
+    def record(transaction: Transaction) -> tuple[Work, bool]:
+        current = work_of(transaction, context, homework.number, user)
+        same = check_attempts(current)
+        if current.entry.overfit_at is None:
+            change_entry(transaction, homework, user, overfit_at=at)
+        row = {"learner": user, "homework": homework.number, "run": key, "explanation": explanation}
+        scored = {"at": same.at if same else at, "gain": verdict.results["gain"]}
+        save_submission(transaction, homework.server, Submission.model_validate(row | scored))
+        return work_of(transaction, context, homework.number, user), same is not None
+
+    work, repeated = await context.save(record)
+    grade, used = work.grade(context.now.timestamp()), len(work.submissions)
+    again = "You had handed in this run already, so only its explanation is new. " * repeated
+    return Reply(
+        text=f"**Part 2: run {run.number}.** {verdict.text}\n\n"
+        f"**You have {standing(homework, grade)}.** Your best attempt "
+        f"counts. {again}{counted(homework.attempts - used, 'attempt')} left.",
+        results=verdict.results | {"points": grade.points, "attempts_used": used},
+        buttons=(card_button(homework),),
+    )

@@ -1,0 +1,68 @@
+"""/class end."""
+
+from bot.classes.gradebook.commands import gradebook_of
+from bot.classes.homework.protection import changing_class
+from bot.classes.privacy.erasing import Confirmation, check_confirmation, confirming, scrub_files
+from bot.classes.privacy.export import zipped
+from bot.classes.setup.welcome import take_down_welcome
+from bot.classes.wording import some_of
+from bot.service.context import Context, teacher_command
+from bot.service.guild import mention
+from bot.storage.classes import Binding, load_bindings, load_own_lessons
+from bot.storage.database import Transaction
+from bot.storage.erasure import erase
+from lessons.kit.declaration import Options
+from lessons.kit.reply import Attachment, Reply
+
+
+async def _final_export(context: Context) -> Reply:
+    gradebook = await gradebook_of(context)
+    own = await context.read(lambda tx: load_own_lessons(tx, context.caller.server))
+    if not own:
+        return gradebook
+    data = zipped({f"{name}/lesson.toml": each.source.encode() for name, each in own.items()})
+    lessons = Attachment(name="lessons.zip", data=data, alt="The lessons that you uploaded")
+    return gradebook.changed(files=(*gradebook.files, lessons))
+
+
+@teacher_command("class end", "Get a final export, then erase the class. It asks first")
+async def end(context: Context, options: Options) -> Reply:
+    return (await _final_export(context)).changed(
+        text="**Save these files first.** They are the class's final export.\n\nThe button erases "
+        "all that I keep for this server: everyone's experiments, progress and scores, the roster, "
+        "your own lessons and each channel's settings. That can't be undone. The channels stay, "
+        "and their lessons are then open to everyone. I take down my welcome messages, and "
+        "`/class setup` posts new ones.",
+        buttons=(confirming(context, "Erase the class", "class-erase"),),
+    )
+
+
+@teacher_command("class-erase", "Erase the class", buttons_only=True)
+async def confirm(context: Context, options: Confirmation) -> Reply:
+    await context.read(lambda tx: check_confirmation(tx, context, options, None))
+    export = await _final_export(context)  # again, since learners may have worked meanwhile
+
+    def work(transaction: Transaction) -> list[Binding]:
+        check_confirmation(transaction, context, options, None)
+        bindings = load_bindings(transaction, context.caller.server)
+        erase(transaction, context.caller.server, None, context.now)
+        return list(bindings.values())
+
+    async with changing_class(context):  # so that no set-up is half way through
+        bindings = await context.save(work)
+        # Their ids are forgotten now, so the next set-up could only post a second one.
+        left = [each.channel for each in bindings if not await take_down_welcome(context, each)]
+    later = await scrub_files(context.resources.database)
+    if left:
+        where = some_of([mention("channel", each) for each in left], 10)
+        later += f" ⚠️ I couldn't take down my welcome message in {where}, so please delete it."
+    return export.changed(
+        text=f"**The class is erased.**{later} Here is its export, as it stood at the end. Save it "
+        "now: this message vanishes when Discord reloads.",
+        results=export.results | {"erased": True},
+        buttons=(),
+        separate=True,
+    )
+
+
+COMMANDS = (end, confirm)

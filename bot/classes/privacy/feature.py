@@ -1,0 +1,6 @@
+"""What exporting and erasing add to the service."""
+
+from bot.classes.privacy import ending, erasing, mydata
+from bot.service.context import Feature
+
+FEATURE = Feature((*ending.COMMANDS, *mydata.COMMANDS), chores=[erasing.erasures_to_finish])

@@ -1,0 +1,1 @@
+"""A class's channels: making them, and what each teaches, to whom, and how."""

@@ -1,0 +1,35 @@
+"""Moments, points and lists in a class's replies, and options that pick a member or a role."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lessons.kit.text import listed
+from lessons.kit.values import Text
+
+
+def moment(seconds: float) -> str:
+    """Each reader sees it in their own time zone."""
+    return f"<t:{int(seconds)}:f> (<t:{int(seconds)}:R>)"
+
+
+def some_of(items: Sequence[str], most: int) -> str:
+    rest = [f"{len(items) - most:,} more"] if len(items) > most else []
+    return listed([*items[:most], *rest])
+
+
+def as_points(value: float) -> str:
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+class _Picked(Text):
+    def parse(self, raw: Any) -> str:
+        """Where ids are typed, they are names, and people put an @ in front."""
+        return super().parse(super().parse(raw).removeprefix("@"))
+
+
+class Member(_Picked):
+    input = "member"
+
+
+class Role(_Picked):
+    input = "role"

@@ -1,0 +1,174 @@
+"""A Discord server, as the service acts on it."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import aiohttp
+import discord
+
+from bot.discord_app.buttons import NOBODY
+from bot.discord_app.callers import name_of
+from bot.discord_app.messages import as_edit, message_parts
+from bot.discord_app.permissions import (
+    LESSON_PERMISSIONS,
+    POSTING_PERMISSIONS,
+    SETUP_PERMISSIONS,
+    lacking,
+)
+from bot.service.guild import Gone, NotDone
+from lessons.kit.reply import Reply
+from lessons.kit.text import shorten
+
+Named = TypeVar("Named", discord.Role, discord.CategoryChannel)
+
+THREAD_ARCHIVED, NEEDS_TWO_FACTOR = 50083, 60003
+TWO_FACTOR = (
+    "This server requires two-factor login for moderation, and the Discord account that owns the "
+    "bot doesn't have it. Ask whoever hosts me to switch it on."
+)
+HEADLINE = re.compile(r"^#+ (.+)|\*\*(.+?)\*\*")
+TITLE_LIMIT = 100
+
+
+class DiscordServers:
+    def __init__(self, client: discord.Client) -> None:
+        self.client = client
+
+    def owns(self, server: str) -> bool:
+        if not (server.isascii() and server.isdigit()):
+            return False
+        return (int(server) >> 22) % (self.client.shard_count or 1) == (self.client.shard_id or 0)
+
+    def guild(self, server: str) -> "DiscordGuild | None":
+        guild = self.client.get_guild(int(server)) if self.owns(server) else None
+        return DiscordGuild(self.client, guild) if guild and not guild.unavailable else None
+
+
+def venue_of(interaction: discord.Interaction) -> "DiscordGuild | None":
+    guild = DiscordServers(interaction.client).guild(str(interaction.guild_id))
+    if guild and isinstance(interaction.channel, discord.Thread):
+        guild.thread = interaction.channel
+    return guild
+
+
+class DiscordGuild:
+    """A forum has messages only in its threads, so there a post's id is THREAD/MESSAGE."""
+
+    def __init__(self, client: discord.Client, guild: discord.Guild) -> None:
+        self.client, self.guild = client, guild
+        self.thread: discord.Thread | None = None  # where the command in hand was given
+
+    def channels(self) -> Mapping[str, str]:
+        every = (*self.guild.text_channels, *self.guild.forums)
+        return {str(channel.id): name_of(channel) for channel in every}
+
+    def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
+        me, place = self.guild.me, self.guild.get_channel(int(channel or 0))
+        held = place.permissions_for(me) if place else me.guild_permissions
+        if isinstance(place, discord.ForumChannel):
+            return lacking(LESSON_PERMISSIONS, held)
+        return lacking(POSTING_PERMISSIONS if channel else SETUP_PERMISSIONS, held)
+
+    async def post(self, channel: str, message: Reply) -> str:
+        """In a forum it goes to the command's thread, or else starts one."""
+        place, parts = self._channel(channel), message_parts(message, NOBODY)
+        with _explained():
+            if isinstance(place, discord.TextChannel):
+                return str((await place.send(**parts)).id)
+            if self.thread and self.thread.parent_id == place.id:
+                return f"{self.thread.id}/{(await self.thread.send(**parts)).id}"
+            tags = place.available_tags[:1] if place.flags.require_tag else []
+            made = await place.create_thread(name=_title(message), applied_tags=tags, **parts)
+        return f"{made.thread.id}/{made.message.id}"
+
+    async def edit(self, channel: str, post: str, message: Reply) -> None:
+        await self._change(
+            channel, post, lambda it: it.edit(**as_edit(message_parts(message, NOBODY)))
+        )
+
+    async def delete(self, channel: str, post: str) -> None:
+        await self._change(channel, post, lambda it: it.delete())
+
+    async def _change(
+        self, channel: str, post: str, change: Callable[[discord.PartialMessage], Awaitable[object]]
+    ) -> None:
+        thread, _, number = post.rpartition("/")
+        place = self.client.get_partial_messageable(int(thread or self._channel(channel).id))
+        with _explained():
+            try:
+                await change(place.get_partial_message(int(number)))
+            except discord.HTTPException as error:
+                if error.code != THREAD_ARCHIVED:
+                    raise
+                await self.client.http.edit_channel(place.id, archived=False)
+                await change(place.get_partial_message(int(number)))
+
+    async def tell(self, member: str, channel: str, message: Reply) -> None:
+        with _explained():
+            try:
+                person = await self.guild.fetch_member(int(member))
+                await person.send(**message_parts(message, NOBODY))
+            except discord.NotFound:
+                raise Gone("They have left this server.") from None
+            except discord.Forbidden:
+                raise NotDone("They don't take direct messages from this server.") from None
+
+    async def provide_role(self, name: str, known: str | None) -> str:
+        with _explained():
+            role = _found(self.guild.roles, name, known) or await self.guild.create_role(
+                name=name, permissions=discord.Permissions.none()
+            )
+        return str(role.id)
+
+    async def provide_category(self, name: str, known: str | None) -> str:
+        with _explained():
+            found = _found(self.guild.categories, name, known)
+            return str((found or await self.guild.create_category(name)).id)
+
+    async def create_channel(self, name: str, category: str, position: int) -> str:
+        parent = discord.utils.get(self.guild.categories, id=int(category))
+        with _explained():
+            made = await self.guild.create_text_channel(name, category=parent, position=position)
+        return str(made.id)
+
+    async def offer_topic(self, channel: str, topic: str) -> None:
+        if not (found := self._channel(channel)).topic:
+            with _explained():
+                await found.edit(topic=topic)
+
+    def _channel(self, channel: str) -> discord.TextChannel | discord.ForumChannel:
+        found = self.guild.get_channel(int(channel))
+        if not isinstance(found, discord.TextChannel | discord.ForumChannel):
+            raise Gone("That isn't one of this server's text channels or forums.")
+        return found
+
+
+def _title(message: Reply) -> str:
+    """Its heading, or else its first bold words."""
+    found = HEADLINE.search(message.text)
+    title = (found[1] or found[2]) if found else message.text
+    return shorten(discord.utils.remove_markdown(title), TITLE_LIMIT)
+
+
+def _found(among: Sequence[Named], name: str, known: str | None) -> Named | None:
+    by_id = [each for each in among if str(each.id) == known]
+    by_name = [each for each in among if each.name.casefold() == name.casefold()]
+    return next(iter(by_id + by_name), None)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except discord.NotFound:
+        raise Gone("It has been deleted.") from None
+    except (discord.DiscordServerError, aiohttp.ClientError, OSError):
+        raise NotDone("Discord didn't answer.") from None
+    except discord.HTTPException as error:
+        if error.code == NEEDS_TWO_FACTOR:
+            raise NotDone(TWO_FACTOR) from None
+        if isinstance(error, discord.Forbidden):
+            raise NotDone("Discord says that I lack a permission for it.") from None
+        raise NotDone(f"Discord turned it down: {error.text[:200]}") from None

@@ -1,0 +1,91 @@
+"""Buttons: their lines packed short enough for Discord, and whose presses they take."""
+
+import re
+from typing import NamedTuple
+
+from bot.service.context import Context, Resources
+from bot.service.request import Caller
+from bot.storage.database import Transaction
+from bot.storage.erasure import erased_at
+from bot.storage.keepsakes import find_line, keep
+from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.text import plain, shorten
+
+# A button's id holds 100 characters, of which its owner's id takes 21.
+LINE_BYTES = 75
+KEPT = re.compile(r"=([0-9a-f]{20})")
+IN_LESSON = re.compile(r"#([a-z0-9-]+) (.+)", re.DOTALL)
+
+
+class Pressed(NamedTuple):
+    line: str
+    lesson: str | None
+
+
+async def pack_buttons(
+    resources: Resources, caller: Caller, reply: Reply, lesson: str | None
+) -> Reply:
+    """In direct messages a line names its lesson, so old buttons outlast a change of lesson."""
+    prefix = f"#{lesson} " if lesson and caller.is_direct else ""
+    lines = [
+        (button.line if button.line.startswith("#") else prefix + button.line).encode()
+        for button in reply.buttons
+    ]
+
+    def shortened(transaction: Transaction) -> list[bytes]:
+        return [
+            f"={keep(transaction, caller.learner, 'line', line, resources.clock())}".encode()
+            if len(line) > LINE_BYTES
+            else line
+            for line in lines
+        ]
+
+    if any(len(line) > LINE_BYTES for line in lines):
+        lines = await resources.database.write(shortened)
+    buttons = (
+        Button(label=button.label, line=line.decode(), primary=button.primary)
+        for button, line in zip(reply.buttons, lines, strict=True)
+    )
+    return reply.changed(buttons=tuple(buttons))
+
+
+async def unpack_line(resources: Resources, caller: Caller, line: str) -> Pressed:
+    if kept := KEPT.fullmatch(line):
+        found = await resources.database.read(lambda tx: find_line(tx, caller.server, kept[1]))
+        if found is None:
+            raise Refusal("That button is too old. `/show` gives you new ones.")
+        line = found.decode()
+    if placed := IN_LESSON.fullmatch(line):
+        return Pressed(placed[2], placed[1])
+    return Pressed(line, None)
+
+
+def signed(reply: Reply, caller: Caller) -> Reply:
+    """Discord doesn't say who pressed a button. A shared copy names its sharer already."""
+    if reply.private or reply.separate:
+        return reply
+    text = f"-# The experiment of **{plain(caller.name)}**\n{reply.text}"
+    return reply.changed(text=shorten(text, TEXT_LIMIT))
+
+
+def not_yours(line: str) -> Refusal:
+    return Refusal(
+        "That button belongs to someone else's experiment, so nothing changed. "
+        "The buttons below act on your own.",
+        Button(label="Go to my step", line="/start", primary=True),
+        Button.typing(line),
+    )
+
+
+async def check_same_class(context: Context) -> None:
+    """Refuses a button from before `/class end`, whose numbers now mean the next class's work."""
+    age, caller = context.request.button_age, context.caller
+    if age is None or caller.is_direct or context.command == "start":
+        return
+    ended = await context.read(lambda tx: erased_at(tx, caller.server, None))
+    if ended and (context.arrived - age).timestamp() < ended:
+        raise Refusal(
+            "That button is from a class that has ended, so it does nothing now.",
+            Button(label="Start the lesson", line="/start", primary=True),
+            Button(label="See my homework", line="/homework list"),
+        )

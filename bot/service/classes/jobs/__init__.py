@@ -1,1 +1,0 @@
-"""Class work that is done in workers. Each job is plain data with a `run` method."""

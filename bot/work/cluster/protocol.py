@@ -1,0 +1,54 @@
+"""What a bot and a worker exchange. All of it is JSON.
+
+Celery's message holds only a ticket. The job waits under a key of its own, which the worker takes
+away as it starts, so an uploaded photo is in Redis only while it waits. Each key expires soon after
+whoever renews it has died.
+"""
+
+from typing import Any, NamedTuple
+
+from celery import Celery
+
+from bot.work.jobs import JobResult
+from lessons.kit.reply import Message
+
+TASK = "chalknet.work"
+WORKERS = "chalknet:workers"  # a sorted set: each worker process, by when it was last heard from
+HEAVY = "chalknet:heavy"  # a sorted set: each heavy job in hand, by when its place lapses
+
+SILENCE_SECONDS = 8  # after this long, the other side counts as gone
+BEAT_SECONDS = 0.5
+CONNECTION: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "retry": None}
+
+
+class Keys(NamedTuple):
+    job: str
+    wanted: str  # renewed by the bot. Without it, the worker stops
+    running: str  # renewed by the worker, with the share that is done
+    answer: str
+
+    @classmethod
+    def of(cls, ticket: str) -> "Keys":
+        return cls(*(f"chalknet:{name}:{ticket}" for name in cls._fields))
+
+
+class Answer(Message):
+    result: JobResult | None = None
+    bug: str = ""  # a traceback
+
+
+def celery_app(broker_url: str) -> Celery:
+    app = Celery("chalknet", broker=broker_url, set_as_current=False)
+    app.conf.update(
+        accept_content=["json"],
+        task_serializer="json",
+        task_default_queue="chalknet",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={"socket_connect_timeout": 2, "socket_keepalive": True},
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+    )
+    return app

@@ -1,0 +1,80 @@
+"""Which waiting job goes next.
+
+Servers take turns by the seconds of work that they have been given. Within a server, light jobs
+overtake heavy ones for a while, but not for ever. Each learner has one job here at a time.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+# A job lets lighter ones that arrive later go first for this many times its own length.
+PATIENCE = 10
+HEAVY_SECONDS = 1.0
+
+
+@dataclass(eq=False)
+class Waiter:
+    """A job that waits for a worker, or has one."""
+
+    server: str
+    seconds: float
+    arrived: float = field(default_factory=time.monotonic)
+    granted: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def due(self) -> float:
+        return self.arrived + PATIENCE * self.seconds
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.seconds > HEAVY_SECONDS
+
+
+class FairSlots:
+    def __init__(self, slots: Callable[[], int]) -> None:
+        """The number of workers can change, where they are on other machines."""
+        self.slots = slots
+        self._waiting: dict[str, list[Waiter]] = {}
+        self._served: dict[str, float] = {}
+        self._running: set[Waiter] = set()
+
+    def join(self, waiter: Waiter) -> None:
+        # A server that was idle starts level with the others, with no credit saved up.
+        self._served.setdefault(waiter.server, min(self._served.values(), default=0))
+        self._waiting.setdefault(waiter.server, []).append(waiter)
+        self._grant()
+
+    def leave(self, waiter: Waiter) -> None:
+        if waiter in self._running:
+            self._running.remove(waiter)
+        else:
+            self._stop_waiting(waiter)
+        self._grant()
+
+    def place_of(self, waiter: Waiter) -> int:
+        """Its number in its own server's line, from 1."""
+        return 1 + sum(other.due < waiter.due for other in self._waiting.get(waiter.server, []))
+
+    def _grant(self) -> None:
+        while len(self._running) < self.slots() and (waiter := self._next()):
+            self._served[waiter.server] += waiter.seconds
+            self._stop_waiting(waiter)
+            self._running.add(waiter)
+            waiter.granted.set()
+
+    def _next(self) -> Waiter | None:
+        # Heavy jobs never take the last worker, so a light one doesn't wait for one to end.
+        heavy_fits = sum(waiter.is_heavy for waiter in self._running) < max(1, self.slots() - 1)
+        heads = [
+            min(fitting, key=lambda waiter: waiter.due)
+            for line in self._waiting.values()
+            if (fitting := [waiter for waiter in line if heavy_fits or not waiter.is_heavy])
+        ]
+        return min(heads, key=lambda waiter: self._served[waiter.server], default=None)
+
+    def _stop_waiting(self, waiter: Waiter) -> None:
+        self._waiting[waiter.server].remove(waiter)
+        if not self._waiting[waiter.server]:
+            del self._waiting[waiter.server], self._served[waiter.server]

@@ -1,0 +1,84 @@
+"""The work that is done in workers, as plain data. A job reads and writes no database."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import ClassVar
+
+from lessons.catalog import built_in
+from lessons.kit.array_store import ArrayStore, references_in
+from lessons.kit.lab import Host, Suggestion, Turn
+from lessons.kit.lesson import Call, Lesson
+from lessons.kit.perform import perform, render
+from lessons.kit.reply import Message, Reply
+from lessons.kit.script import Script
+from lessons.kit.values import Upload
+
+
+class JobResult(Message):
+    reply: Reply
+    # The rest is for a lab's command.
+    state: str | None = None  # None where it is as it was
+    blobs: dict[str, bytes] = {}  # only the new ones
+    is_personal: bool = False  # it may show the learner's own photo, table or sentences
+    try_next: Suggestion | None = None
+
+
+Report = Callable[[float], None]  # is told the share of a job that is done
+
+
+class Job(Message):
+    """Work for a worker. A subclass gives `kind` a value of its own, which registers it."""
+
+    kinds: ClassVar[dict[str, type["Job"]]] = {}
+
+    kind: str
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: object) -> None:
+        kind = cls.model_fields["kind"].default
+        if Job.kinds.setdefault(kind, cls) is not cls:
+            raise TypeError(f"Two jobs are of the kind {kind}")
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        raise NotImplementedError
+
+
+def read_job(written: str | bytes) -> Job:
+    """Reads a job back from its JSON. Its feature must have been imported."""
+    return Job.kinds[Job.model_validate_json(written, extra="ignore").kind].model_validate_json(
+        written
+    )
+
+
+class LabJob(Job):
+    kind: str = "lab"
+    script: str  # as JSON, because a teacher's lesson is known only to the database
+    command: str
+    options: dict[str, str | Upload] = {}
+    state: str | None = None
+    blobs: dict[str, bytes] = {}
+    uses: dict[str, int] = {}
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        lesson = lesson_from(self.script)
+        command, before = lesson.commands[self.command], lesson.restore(self.state)
+        turn = Turn(before, lesson.fresh, ArrayStore(self.blobs), host, self.uses, report)
+        outcome = perform(lesson, turn, Call(command, command.parse(self.options)))
+        after = outcome.state or before
+        result = JobResult(
+            reply=render(lesson, outcome),
+            is_personal=before.is_personal or after.is_personal,
+            try_next=outcome.try_next,
+        )
+        if after == before:
+            return result
+        state = after.model_dump_json()
+        new = (references_in(state) & turn.arrays.blobs.keys()) - self.blobs.keys()
+        blobs = {reference: turn.arrays.blobs[reference] for reference in new}
+        return result.model_copy(update={"state": state, "blobs": blobs})
+
+
+@lru_cache(maxsize=64)
+def lesson_from(script_json: str) -> Lesson:
+    script = Script.model_validate_json(script_json)
+    return Lesson(script, built_in().labs[script.lab])

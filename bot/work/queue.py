@@ -1,0 +1,121 @@
+"""Jobs wait here for a worker. A long one tells its learner how it is going, and can be stopped."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from typing import NamedTuple
+
+from bot.work.fairness import FairSlots, Waiter
+from bot.work.jobs import Job, JobResult
+from bot.work.workers import Workers
+from lessons.kit.reply import Button, Refusal, Reply
+
+CAPACITY = 2000
+CAPACITY_BYTES = 512 * 2**20  # waiting jobs hold their uploads and arrays in memory
+SERVER_SHARE = 0.5  # so that one server can't fill the queue for all
+# Discord takes a reply for 15 minutes. The rest is for saving and sending it.
+LIFETIME_SECONDS = 14 * 60
+STATUS_SECONDS = 3.0
+STATUSES_A_SECOND = 20  # over all jobs, so that reporting a long queue doesn't slow it down
+
+FULL = "I have too much to do just now, so I didn't start that. Please try again in a minute."
+EXPIRED = "That waited too long for its turn, so I dropped it. Nothing changed. Please try again."
+CANCELLED = "Cancelled. Nothing changed."
+CANCEL = Button(label="Cancel", line="/cancel")
+
+Gate = Callable[[], AbstractAsyncContextManager[None]]
+
+
+class Sender(NamedTuple):
+    """Who waits for a job."""
+
+    server: str
+    user: str
+    since: float  # on the monotonic clock
+    show_status: Callable[[Reply], Awaitable[None]] | None = None
+
+
+class _Run:
+    def __init__(self, waiter: Waiter, workers: Workers, job: Job, gate: Gate) -> None:
+        self.waiter, self.share_done, self.began = waiter, 0.0, 0.0
+        self.task = asyncio.create_task(self._work(workers, job, gate))
+
+    async def _work(self, workers: Workers, job: Job, gate: Gate) -> JobResult:
+        await self.waiter.granted.wait()
+        async with gate():
+            self.began = time.monotonic()
+            return await workers.run(job, self._note)
+
+    def _note(self, share_done: float) -> None:
+        self.share_done = share_done
+
+
+class JobQueue:
+    def __init__(self, workers: Workers, heavy_gate: Gate = nullcontext) -> None:
+        """A heavy job also passes `heavy_gate`, where other processes share the workers."""
+        self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
+        self._slots = FairSlots(lambda: workers.slots)
+        self._runs: dict[_Run, tuple[str, str]] = {}
+        self._held: Counter[str] = Counter()
+        self._held_bytes = 0
+
+    def __len__(self) -> int:
+        return self._held.total()
+
+    @contextmanager
+    def room_for(self, server: str, size: int = 0) -> Iterator[None]:
+        """Hold this around run(). It refuses at once when the queue is full."""
+        if (
+            len(self) >= self.capacity
+            or self._held[server] >= SERVER_SHARE * self.capacity
+            or self._held_bytes + size > CAPACITY_BYTES
+        ):
+            raise Refusal(FULL)
+        self._held[server] += 1
+        self._held_bytes += size
+        try:
+            yield
+        finally:
+            self._held -= Counter([server])
+            self._held_bytes -= size
+
+    async def run(self, job: Job, sender: Sender, seconds: float) -> JobResult:
+        """Waits for a worker and runs the job. `seconds` is its estimated work."""
+        waiter = Waiter(sender.server, seconds)
+        self._slots.join(waiter)
+        run = _Run(waiter, self.workers, job, self.heavy_gate if waiter.is_heavy else nullcontext)
+        run.task.add_done_callback(lambda task: self._slots.leave(waiter))
+        self._runs[run] = (sender.server, sender.user)
+        try:
+            return await self._watch(run, sender)
+        finally:
+            del self._runs[run]
+            run.task.cancel()
+
+    def cancel(self, learner: tuple[str, str]) -> bool:
+        """Returns whether there was anything to stop."""
+        stopped = [run.task.cancel() for run, owner in self._runs.items() if owner == learner]
+        return any(stopped)
+
+    async def _watch(self, run: _Run, sender: Sender) -> JobResult:
+        shown, shown_at = None, time.monotonic()
+        while (left := sender.since + LIFETIME_SECONDS - time.monotonic()) > 0:
+            await asyncio.wait([run.task], timeout=min(left, STATUS_SECONDS))
+            if run.task.cancelled():
+                raise Refusal(CANCELLED)
+            if run.task.done():
+                return run.task.result()
+            is_due = run.began or time.monotonic() - shown_at >= len(self) / STATUSES_A_SECOND
+            if sender.show_status and is_due and (text := self._status(run)) != shown:
+                shown, shown_at = text, time.monotonic()
+                await sender.show_status(Reply(text=text, buttons=(CANCEL,)))
+        raise Refusal(EXPIRED)
+
+    def _status(self, run: _Run) -> str:
+        if not run.began:
+            return f"⏳ Waiting: you are number {self._slots.place_of(run.waiter)} in the queue."
+        if run.share_done:
+            return f"⚙️ Working: {run.share_done:.0%} done."
+        return f"⚙️ Working, for {time.monotonic() - run.began:.0f} seconds so far."

@@ -1,0 +1,81 @@
+"""Runs part of a lesson from its first settings, apart from anyone's own experiment."""
+
+from contextlib import suppress
+from copy import copy
+
+from bot.work.jobs import Job, JobResult, Report, lesson_from
+from lessons.kit.lab import Host
+from lessons.kit.lesson import Lesson, ScriptError
+from lessons.kit.perform import render
+from lessons.kit.placeholders import fill
+from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script import Step
+from lessons.kit.text import shorten
+from lessons.kit.tracker import Tracker
+from lessons.kit.walk import Budget, Walker
+
+SECONDS_A_LINE = 0.1
+
+
+class DemoJob(Job):
+    """Its results also hold those of earlier steps, as `step-id.name`."""
+
+    kind: str = "demo"
+    script: str
+    seed: int
+    steps: int = 0  # how many of the lesson's steps to do
+    lines: tuple[str, ...] = ()  # or, instead, these commands
+    budget: float = 30
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        lesson = lesson_from(self.script).with_defaults(seed=self.seed)
+        walker, finding = Walker(lesson, host, Budget(self.budget)), ""
+        for step in lesson.script.steps[: self.steps]:
+            try:
+                failed = [says for says, true in walker.do_step(step, step.do) if not true]
+            except ScriptError as error:
+                raise Refusal(f"The lesson didn't run on seed {self.seed}: {error}") from None
+            finding = fill(step.explain, walker.known)
+            if failed:
+                finding = f"This run went against the usual result, which is: *{failed[0]}*"
+        for line in self.lines:
+            walker.run(line)
+        shown = render(lesson, walker.outcome)
+        return JobResult(
+            reply=Reply(
+                text=shorten(f"{shown.text}\n\n{finding}".strip(), 3000),
+                results=walker.known,
+                files=tuple(file for file in shown.files if file.is_image),
+            )
+        )
+
+
+def estimate_for(lesson: Lesson, job: DemoJob) -> float:
+    walked = sum(len(step.do) for step in lesson.script.steps[: job.steps])
+    return SECONDS_A_LINE * (walked + len(job.lines))
+
+
+class BlockedStepsJob(Job):
+    """Finds the steps that none of their ways can finish, under the script's locks."""
+
+    kind: str = "blocked-steps"
+    script: str
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        walker, blocked = Walker(lesson_from(self.script), host), []
+        for step in walker.lesson.script.steps:
+            ways = (_having_done(walker, step, way) for way in (step.do, *step.or_do))
+            if onward := next(filter(None, ways), None):
+                walker = onward
+            else:
+                blocked.append(step.id)
+        return JobResult(reply=Reply(text="Walked.", results={"blocked": list(blocked)}))
+
+
+def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
+    """A copy of the walker that has finished the step this way, if it can."""
+    trial = copy(walker)
+    trial.tracker = Tracker(walker.lesson, walker.tracker.progress.model_copy(deep=True))
+    with suppress(ScriptError):
+        list(trial.do_step(step, way))
+    return trial if trial.tracker.is_done(step) else None

@@ -1,0 +1,115 @@
+"""Worker processes on this machine. A crash or a time-out fails one job and no other."""
+
+import asyncio
+import ctypes
+import logging
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, Protocol
+
+from pebble import ProcessExpired, ProcessPool
+
+from bot.settings import TIME_LIMIT_SECONDS
+from bot.work.jobs import Job, JobResult, Report
+from bot.work.process import prepare_worker, work
+from lessons.kit.lab import Host
+from lessons.kit.reply import Refusal
+
+log = logging.getLogger(__name__)
+
+REPORT_SECONDS = 0.5
+
+CRASHED = "The process working on that stopped unexpectedly. Nothing changed, so please try again."
+TIMED_OUT = "That took too long, so I stopped it. Nothing changed. Try something smaller."
+
+
+class Workers(Protocol):
+    slots: int  # how many jobs may be handed over at once
+
+    async def start(self) -> None:
+        """Optional. It saves the first learners a wait."""
+
+    async def count(self) -> int:
+        """How many worker processes can be reached now."""
+
+    async def run(self, job: Job, report: Report) -> JobResult:
+        """Cancelling it stops the work."""
+
+    async def close(self) -> None: ...
+
+
+class _Worker:
+    """A pool of one, because an idle process that dies breaks the whole pool that it is in."""
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.share_done = context.RawValue(ctypes.c_double)
+        self.pool = ProcessPool(
+            1, initializer=prepare_worker, initargs=(self.share_done,), context=context
+        )
+
+    async def call(
+        self, function: Callable[..., Any], arguments: list[Any], limit: float, report: Report
+    ) -> Any:
+        if not self.pool.active:
+            raise BrokenProcessPool
+        self.share_done.value = 0
+        result = asyncio.wrap_future(self.pool.schedule(function, arguments, timeout=limit))
+        try:
+            while not (await asyncio.wait([result], timeout=REPORT_SECONDS))[0]:
+                if not self.pool.active:
+                    raise BrokenProcessPool
+                report(self.share_done.value)
+            return result.result()
+        finally:
+            result.cancel()
+
+    def stop(self) -> None:
+        self.pool.stop()
+        self.pool.join()
+
+
+class LocalWorkers:
+    def __init__(self, host: Host, slots: int, time_limit: float = TIME_LIMIT_SECONDS) -> None:
+        self.host, self.slots, self.time_limit = host, slots, time_limit
+        self._workers = [_Worker() for _ in range(slots)]
+        self._free: asyncio.LifoQueue[int] = asyncio.LifoQueue()
+        for slot in range(slots):
+            self._free.put_nowait(slot)
+
+    async def start(self) -> None:
+        await asyncio.gather(*(self.call(os.getpid) for _ in range(self.slots)))
+
+    async def count(self) -> int:
+        return self.slots
+
+    async def run(self, job: Job, report: Report) -> JobResult:
+        return await self.call(work, job, self.host, report=report)
+
+    async def call(
+        self, function: Callable[..., Any], *arguments: Any, report: Report = lambda share: None
+    ) -> Any:
+        slot = await self._free.get()
+        try:
+            for _ in range(2):
+                worker = self._workers[slot]
+                try:
+                    return await worker.call(function, list(arguments), self.time_limit, report)
+                except BrokenProcessPool:
+                    log.warning("An idle worker had died. Starting another.")
+                    self._workers[slot] = _Worker()
+                    asyncio.get_running_loop().run_in_executor(None, worker.stop)
+            raise Refusal(CRASHED)
+        except ProcessExpired as error:
+            log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
+            raise Refusal(CRASHED) from None
+        except TimeoutError:
+            log.warning("A job was stopped after %s seconds.", self.time_limit)
+            raise Refusal(TIMED_OUT) from None
+        finally:
+            self._free.put_nowait(slot)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(asyncio.to_thread(worker.stop) for worker in self._workers))
