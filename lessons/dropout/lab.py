@@ -7,9 +7,10 @@ from lessons.dropout.state import DropoutState
 from lessons.kit.lab import Lab, Outcome, Picture, Turn
 from lessons.mlp_lab.charts import layouts
 from lessons.mlp_lab.lab import MLP_COMMANDS
-from lessons.mlp_lab.masks import shown_masks
+from lessons.mlp_lab.model import current_model, shown_masks
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model, shape_of, show
+from lessons.mlp_lab.views.pictures import shape_of
+from lessons.mlp_lab.views.runs import show
 
 
 def opening(turn: Turn[MlpState]) -> Outcome:

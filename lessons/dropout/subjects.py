@@ -6,14 +6,12 @@ from lessons.dropout.probes import MOST_REMOVED
 from lessons.dropout.thinning import THINNED
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.mlp_lab.cost import training_seconds
+from lessons.mlp_lab.cost import pass_seconds, training_seconds
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.experiments.budget import pass_seconds
-from lessons.mlp_lab.experiments.lookup import usual_epochs
 from lessons.mlp_lab.model import Model, hyperparameters_for
 from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import MlpState, usual_epochs
 
 USUAL_RATE = 0.3
 DIVERGED = "Training diverges with these settings, so there is nothing to measure. Lower `/lr`."

@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows
 from lessons.kit import data
-from lessons.mlp_lab.tabular.encoding import table_dataset
-from lessons.mlp_lab.tabular.table import Column, Table
+from lessons.mlp_lab.tabular.table import Column, Table, table_dataset
 
 
 class Bundled(NamedTuple):

@@ -1,5 +1,6 @@
-"""The dataset that a recipe names."""
+"""The dataset that a recipe names, and the settings that suit it."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,19 +10,22 @@ import numpy as np
 from engine.data.datasets import Dataset, Split, split_sizes
 from engine.data.shapes import HELD_OUT_POINTS, SHAPES, make_curve, make_points
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.lab import Turn
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import add_features, feature_names
 from lessons.mlp_lab.recipe import Recipe, UploadedTable
-from lessons.mlp_lab.tabular.encoding import table_dataset
-from lessons.mlp_lab.tabular.table import get_table
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.tabular.table import get_table, table_dataset
 
 # Of 30 draws of each shape, the one on which the #dropout lesson shows most clearly.
 CHOSEN_DRAWS = {"moons": 0, "circles": 28, "xor": 25}
 NO_UPLOAD = "That needs a table of your own. `/upload` takes one."
-
 # A command asks for its data several times. The table that it last got lives as long as its store.
 _last_table: WeakKeyDictionary[ArrayStore, tuple[Recipe, Dataset]] = WeakKeyDictionary()
+TABLE_RATES = {"sgd": 0.05, "momentum": 0.01, "adagrad": 0.03, "rmsprop": 0.002, "adam": 0.002}
+STEPS_AN_EPOCH = 30
+SUITED = ("layers", "lr", "batch")
 
 
 class Size(NamedTuple):
@@ -84,3 +88,27 @@ def _toy(recipe: Recipe) -> Dataset:
         test=widened(data.test),
         input_names=data.input_names + feature_names(recipe.features, data.axes),
     )
+
+
+def suited(turn: Turn[MlpState], after: MlpState) -> MlpState:
+    """`after` has the new data. Among toy datasets, and on the same table, nothing else changes."""
+    before, usual = turn.state, turn.fresh
+    same = (before.dataset, before.table) == (after.dataset, after.table)
+    if same or (before.is_toy and after.is_toy):
+        return after
+    if after.is_toy:
+        toy = usual if usual.is_toy else Recipe()
+        settings = {name: getattr(toy, name) for name in SUITED}
+    else:
+        batch = 2 ** round(math.log2(size_of(after).train / STEPS_AN_EPOCH))
+        settings = {
+            "layers": (64, 64) if after.dataset in ("digits", "mnist") else (32, 32),
+            "lr": TABLE_RATES[after.optimizer],
+            "batch": min(max(batch, 8), 256),
+            "features": (),
+        }
+    if "layer_dropout" in turn.locked and after.layer_dropout:
+        del settings["layers"]  # its rates are for these layers
+    settings = {name: value for name, value in settings.items() if name not in turn.locked}
+    keeps_rates = len(settings.get("layers", after.layers)) == len(after.layers)
+    return after.changed(**settings, layer_dropout=after.layer_dropout if keeps_rates else ())

@@ -19,10 +19,13 @@ from engine.mlp.parameters import Network, initialize
 from engine.mlp.regularization import GateMaker
 from engine.parts.losses import LOSSES
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.lab import Turn
+from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.state import Run
+from lessons.mlp_lab.state import MlpState, Run
 
 TINY_WEIGHT = 0.01
+BATCH_SHOWN = 8
 
 
 def hyperparameters_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
@@ -118,3 +121,22 @@ def baseline_loss(data: Dataset) -> float:
         return float(y.var())
     shares = np.bincount(decode_classes(y)) / len(y)
     return float(-np.sum(shares * np.log(shares, where=shares > 0, out=np.zeros_like(shares))))
+
+
+def current_model(turn: Turn[MlpState]) -> Model:
+    """Trained if the last run had these settings, and otherwise as /train would start it."""
+    state = turn.state
+    data = load_data(state, turn.arrays)
+    run = state.current_run
+    return Model.saved(run, data, turn.arrays) if run else Model.untrained(state, data)
+
+
+def shown_masks(model: Model, draw: int) -> list[Array]:
+    """For the inputs and each hidden layer, True where a neuron is kept: (examples, neurons)."""
+    recipe = model.recipe
+    rngs = [recipe.rng("shown input masks", draw)], [recipe.rng("shown hidden masks", draw)]
+    gates = model.gates.for_training(BATCH_SHOWN, *rngs)
+    return [
+        np.ones((BATCH_SHOWN, width), bool) if gate is None else gate[0] > 0
+        for gate, width in zip(gates, model.network.architecture.sizes, strict=False)
+    ]

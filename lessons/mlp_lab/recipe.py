@@ -1,25 +1,89 @@
-"""Every setting that decides how a run comes out."""
+"""Every setting that decides how a run comes out, and the values that each may take."""
 
 import math
-from typing import Annotated, NamedTuple, Self
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import model_validator
 
 from engine.data.shapes import SHAPES
 from engine.mlp.hyperparameters import Hyperparameters, Streams
-from engine.mlp.parameters import Architecture
+from engine.mlp.parameters import INITIAL_SPREADS, Architecture
+from engine.parts.activations import ACTIVATIONS
 from engine.parts.dropout import Scaling
+from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.lab import SEED, LabState
-from lessons.kit.values import Choice, Rate, Whole, YesNo
-from lessons.mlp_lab import values
+from lessons.kit.reply import Refusal
+from lessons.kit.text import quoted
+from lessons.kit.values import BadValue, Choice, Number, Rate, Value, Whole, YesNo, tidy
 from lessons.mlp_lab.bundled import BUNDLED
+from lessons.mlp_lab.features import FEATURES
 from lessons.mlp_lab.planted_bugs import Mistake
 
+MAX_DEPTH = 20
+MAX_WIDTH = 512
+ACTIVATION = Choice(*ACTIVATIONS)
+OPTIMIZER = Choice(*OPTIMIZERS)
+INITIALIZATION = Choice(*INITIAL_SPREADS)
+SCALING = Choice("inverted", "classic", "none")
+LEARNING_RATE = Number(1e-6, 100, ("0.001", "0.003", "0.01", "0.03", "0.1", "1"))
+EPOCHS = Whole(1, 2000)
+POINTS = Whole(10, 2000)
+NOISE = Number(0, 1, ("0", "0.1", "0.2", "0.3", "0.5"))
+BATCH = Whole(1, 2000)
+PENALTY = Number(0, 10, ("0", "0.001", "0.01", "0.1"))
+MAX_NORM = Number(0, 100, ("0", "1", "2", "3"))
+PATIENCE = Whole(0, 200)
 TOYS = (*SHAPES, "curve")
 UPLOAD = "upload"
 TRAINING_STREAM = "training"
 DATASET = Choice(*TOYS, *BUNDLED, UPLOAD)
 DATA_SETTINGS = ("dataset", "points", "noise", "sample", "rows", "table")
+
+
+def _items(raw: Any, separators: str) -> list[Any]:
+    if isinstance(raw, list | tuple):
+        return list(raw)
+    return [item for item in re.split(separators, tidy(raw).strip("[]()")) if item]
+
+
+class Widths(Value):
+    """Neurons in each hidden layer: 8,8 or 8 8 or 8-8. `none` has no hidden layer."""
+
+    @property
+    def suggestions(self) -> Sequence[str]:
+        return ("4", "8", "8,8", "16,16", "32,32", "8,8,8,8", "none")
+
+    def parse(self, raw: Any) -> tuple[int, ...]:
+        if tidy(raw) in ("none", "0", "()", "[]"):
+            return ()
+        widths = [str(item) for item in _items(raw, r"[\s,;]+|(?<=\d)-")]
+        sound = all(re.fullmatch(r"[0-9]{1,3}", w) and 1 <= int(w) <= MAX_WIDTH for w in widths)
+        if not sound or not 0 < len(widths) <= MAX_DEPTH:
+            raise BadValue(
+                f"{quoted(raw)} won't work here. List the neurons in each hidden layer, such as "
+                f"`8,8`: up to {MAX_DEPTH} layers of 1 to {MAX_WIDTH}."
+            )
+        return tuple(map(int, widths))
+
+
+class Rates(Value):
+    """A rate for each hidden layer: 0.2,0.5 or, with decimal commas, 0,2 0,5."""
+
+    def parse(self, raw: Any) -> tuple[float, ...]:
+        separators = r"[\s,;]+" if re.search(r"[.%]", str(raw)) else r",?[\s;]+"
+        return tuple(Rate().parse(item) for item in _items(raw, separators))
+
+
+class Features(Value):
+    @property
+    def suggestions(self) -> Sequence[str]:
+        return ("none", *FEATURES, ",".join(FEATURES))
+
+    def parse(self, raw: Any) -> tuple[str, ...]:
+        chosen = {Choice("none", *FEATURES).parse(item) for item in _items(raw, r"[\s,;]+")}
+        return tuple(name for name in FEATURES if name in chosen)
 
 
 class UploadedTable(NamedTuple):
@@ -31,30 +95,30 @@ class UploadedTable(NamedTuple):
 
 class Recipe(LabState):
     dataset: Annotated[str, DATASET] = "moons"
-    points: Annotated[int, values.POINTS] = 40
-    noise: Annotated[float, values.NOISE] = 0.3
+    points: Annotated[int, POINTS] = 40
+    noise: Annotated[float, NOISE] = 0.3
     sample: Annotated[int, SEED] = 0  # 0 is the draw that the lessons were written for
     # Points, noise and features are for the toy datasets. These two are for the others.
-    rows: Annotated[int, Whole(0, values.POINTS.high)] = 0  # the most to train on; 0 is all
+    rows: Annotated[int, Whole(0, POINTS.high)] = 0  # the most to train on; 0 is all
     table: UploadedTable | None = None
-    features: Annotated[tuple[str, ...], values.Features()] = ()
-    layers: Annotated[tuple[int, ...], values.Widths()] = (8, 8)
-    activation: Annotated[str, values.ACTIVATION] = "relu"
-    init: Annotated[str, values.INITIALIZATION] = "he"
+    features: Annotated[tuple[str, ...], Features()] = ()
+    layers: Annotated[tuple[int, ...], Widths()] = (8, 8)
+    activation: Annotated[str, ACTIVATION] = "relu"
+    init: Annotated[str, INITIALIZATION] = "he"
     batch_norm: Annotated[bool, YesNo()] = False
-    optimizer: Annotated[str, values.OPTIMIZER] = "adam"
-    lr: Annotated[float, values.LEARNING_RATE] = 0.03
-    batch: Annotated[int, values.BATCH] = 8
+    optimizer: Annotated[str, OPTIMIZER] = "adam"
+    lr: Annotated[float, LEARNING_RATE] = 0.03
+    batch: Annotated[int, BATCH] = 8
     dropout: Annotated[float, Rate()] = 0.0
-    layer_dropout: Annotated[tuple[float, ...], values.Rates()] = ()  # replaces dropout
+    layer_dropout: Annotated[tuple[float, ...], Rates()] = ()  # replaces dropout
     input_dropout: Annotated[float, Rate()] = 0.0
-    scaling: Annotated[Scaling, values.SCALING] = "inverted"
+    scaling: Annotated[Scaling, SCALING] = "inverted"
     mistake: Mistake = "none"
-    l1: Annotated[float, values.PENALTY] = 0.0
-    l2: Annotated[float, values.PENALTY] = 0.0
-    max_norm: Annotated[float, values.MAX_NORM] = 0.0  # 0 is no limit
-    patience: Annotated[int, values.PATIENCE] = 0  # 0 never stops early
-    augment: Annotated[float, values.NOISE] = 0.0
+    l1: Annotated[float, PENALTY] = 0.0
+    l2: Annotated[float, PENALTY] = 0.0
+    max_norm: Annotated[float, MAX_NORM] = 0.0  # 0 is no limit
+    patience: Annotated[int, PATIENCE] = 0  # 0 never stops early
+    augment: Annotated[float, NOISE] = 0.0
 
     @model_validator(mode="after")
     def _has_a_rate_for_each_layer(self) -> Self:
@@ -110,3 +174,28 @@ class Recipe(LabState):
     def streams(self, leg: int = 0) -> Streams:
         """Going on from the last weights is a new leg, with new shuffles and masks."""
         return Streams.split(self.rng(TRAINING_STREAM, leg))
+
+
+AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
+
+
+def for_dataset(recipe: Recipe, settings: dict[str, Any]) -> dict[str, Any]:
+    """On a table, `points` limits the training rows."""
+    if recipe.is_toy:
+        return settings
+    for name in ("noise", "features"):
+        if settings.get(name):
+            raise Refusal(
+                f"`{name}` is for the toy datasets, such as moons. Real data stays as it is. "
+                "`/tune augment:0.1` adds noise to it during training."
+            )
+    renamed = {"rows" if name == "points" else name: value for name, value in settings.items()}
+    return {name: value for name, value in renamed.items() if name != "noise"}
+
+
+def checked(recipe: AnyRecipe) -> AnyRecipe:
+    if recipe.batch_norm and recipe.batch < 2:
+        raise Refusal(
+            "Batch normalization compares the examples of a batch, so `batch` must be 2 or more."
+        )
+    return recipe

@@ -1,17 +1,33 @@
-"""Trains a recipe, and records what came out."""
+"""Trains a recipe and records what came out, or trains a run again.
+
+The same seed gives the same weights, so old ones needn't be stored.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.data.datasets import Dataset
+from engine.mlp.parameters import Network
+from engine.mlp.training import Result
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, rare_class, score_name
 from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.state import Leg, MlpState, Run
-from lessons.mlp_lab.wording import cures
+
+# Sees the number of the leg, the epoch within it, and the network, which goes on changing.
+Watcher = Callable[[int, int, Network], None]
+
+
+class Curves(NamedTuple):
+    train_loss: Array
+    val_loss: Array
+    batch_loss: Array
+    number: int
+    kept: int
 
 
 def train_run(
@@ -71,17 +87,49 @@ def scores_of(model: Model, curves: dict[str, Array], epoch: int) -> dict[str, f
     return {name: value for name, value in scores.items() if math.isfinite(value)}
 
 
-def results_of_run(run: Run) -> dict[str, object]:
-    return {
-        **run.recipe.settings(),
-        **dict.fromkeys(("train_loss", "val_loss", "best_val_loss", "gap")),
-        **run.scores,
-        "best_epoch": int(run.scores["best_epoch"]),
-        "neurons": sum(run.recipe.layers),
-        "cures": len(cures(run.recipe)),
-        "epochs": run.epochs,
-        "kept_epoch": run.kept_epoch,
-        "diverged": run.diverged_at is not None,
-        "diverged_at": run.diverged_at,
-        "run": run.number,
-    }
+def curves_of(run: Run, arrays: ArrayStore) -> Curves:
+    return Curves(**arrays.get(run.curves), number=run.number, kept=run.kept_epoch)
+
+
+def replay(legs: Sequence[Leg], data: Dataset, watch: Watcher | None = None) -> list[Result]:
+    """One result for each leg."""
+    results: list[Result] = []
+
+    def watch_leg(epoch: int, network: Network) -> None:
+        if watch:
+            watch(len(results), epoch, network)
+
+    for index, leg in enumerate(legs):
+        start = results[-1].network.select([0]) if results else None
+        hyperparameters = hyperparameters_for(leg.recipe, data, leg.epochs)
+        trainer, streams = TRAINERS[leg.recipe.mistake], leg.recipe.streams(index)
+        results += trainer([hyperparameters], [streams], data, start).train(watch_leg)
+    return results
+
+
+def replayed_model(legs: Sequence[Leg], data: Dataset) -> Model:
+    return Model(legs[-1].recipe, data, replay(legs, data)[-1].network)
+
+
+def joined_curves(results: Sequence[Result]) -> Curves:
+    """Through all the legs, up to the epoch whose weights were kept."""
+    kept = sum(result.kept_epoch for result in results)
+
+    def joined(name: str) -> Array:
+        earlier = [getattr(result, name)[: result.kept_epoch] for result in results[:-1]]
+        return np.concatenate([*earlier, getattr(results[-1], name)])[: kept + 1]
+
+    return Curves(joined("train_loss"), joined("val_loss"), joined("batch_loss"), 0, kept)
+
+
+def snapshots(
+    legs: Sequence[Leg], data: Dataset, ends: Sequence[int], take: Callable[[int, Model], None]
+) -> None:
+    """Shows the model after each epoch, counted across legs. ends are the legs' kept epochs."""
+
+    def watch(leg: int, epoch: int, network: Network) -> None:
+        # A later leg's epoch 0 is the end of the leg before it.
+        if (epoch or not leg) and epoch <= ends[leg]:
+            take(sum(ends[:leg]) + epoch, Model(legs[leg].recipe, data, network))
+
+    replay(legs, data, watch)

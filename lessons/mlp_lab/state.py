@@ -4,9 +4,14 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from lessons.mlp_lab.recipe import Recipe, UploadedTable
+from lessons.kit.reply import Refusal
+from lessons.kit.text import listed
+from lessons.kit.values import Whole
+from lessons.mlp_lab.recipe import EPOCHS, Recipe, UploadedTable
 
 RUNS_KEPT = 10
+RUN_NUMBER = Whole(1, 1_000_000)
+USUAL_EPOCHS = 60
 
 
 class Record(BaseModel):
@@ -73,3 +78,16 @@ class MlpState(Recipe):
     def runs_with(self, run: Run) -> tuple[Run, ...]:
         earlier = (each.model_copy(update={"weights": None}) for each in self.runs)
         return (*earlier, run)[-RUNS_KEPT:]
+
+
+def run_numbered(state: MlpState, number: int) -> Run:
+    for run in state.runs:
+        if run.number == number:
+            return run
+    kept = listed([str(run.number) for run in state.runs]) or "none yet"
+    raise Refusal(f"There is no run {number}. Your last {RUNS_KEPT} runs are kept: {kept}.")
+
+
+def usual_epochs(state: MlpState) -> int:
+    """For experiments that train networks of their own: as long as the last run."""
+    return min(state.last_run.epochs, EPOCHS.high) if state.last_run else USUAL_EPOCHS

@@ -6,7 +6,8 @@ from lessons.kit.lab import Lab, Outcome, Turn
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.lab import MLP_COMMANDS
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import examples_picture, show
+from lessons.mlp_lab.views.pictures import examples_picture
+from lessons.mlp_lab.views.runs import show
 
 
 class OverfittingState(MlpState):

@@ -32,7 +32,7 @@ from lessons.mlp_lab.challenge import (
 )
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.wording import changes
+from lessons.mlp_lab.views.settings import describe_changes
 
 LONG_RUN = Button.typing("/train epochs:200", primary=True)
 OVERFIT_RULE = (
@@ -156,7 +156,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
         if loaded != state:
             replace_state(transaction, context, loaded)
         take_up(transaction, context, work.homework)
-        return work, start, changes(kept, loaded, most=8)
+        return work, start, describe_changes(kept, loaded, most=8)
 
     work, start, changed = await context.save(load)
     _, shown = await compute(context, context.lesson.read("/show"), {})

@@ -9,10 +9,10 @@ from lessons.activation.state import ActivationState
 from lessons.activation.wording import cure
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.mlp_lab.commands import settings
-from lessons.mlp_lab.commands import train as training
+from lessons.mlp_lab.commands.runs import TrainOptions, train
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.diagnosis import UNDERFIT_SHARE, smaller_steps
 from lessons.mlp_lab.model import Model, baseline_loss
+from lessons.mlp_lab.views.runs import UNDERFIT_SHARE, smaller_steps
 
 
 def _set_activation(turn: Turn[ActivationState], options: settings.ActivationOptions) -> Outcome:
@@ -23,9 +23,9 @@ def _set_activation(turn: Turn[ActivationState], options: settings.ActivationOpt
     return replace(outcome, text=f"{text} Every hidden neuron now uses it.", pictures=[picture])
 
 
-def _train(turn: Turn[ActivationState], options: training.TrainOptions) -> Outcome:
+def _train(turn: Turn[ActivationState], options: TrainOptions) -> Outcome:
     """Where a run fails, more epochs are seldom the cure here, so look for the cause."""
-    outcome = training.train.run(turn, options)
+    outcome = train.run(turn, options)
     state = outcome.state
     if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
         return outcome
@@ -47,4 +47,4 @@ def _train(turn: Turn[ActivationState], options: training.TrainOptions) -> Outco
 
 
 set_activation = replace(settings.set_activation, run=_set_activation)
-train = replace(training.train, run=_train)
+train = replace(train, run=_train)

@@ -8,9 +8,9 @@ from lessons.kit.declaration import Options
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.cost import training_seconds
-from lessons.mlp_lab.model import baseline_loss
+from lessons.mlp_lab.model import baseline_loss, current_model
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model, train_next
+from lessons.mlp_lab.views.pictures import train_next
 
 MEANINGS = {
     "healthy": "Every layer gets a gradient of a workable size.",

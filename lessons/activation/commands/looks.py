@@ -17,9 +17,9 @@ from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, number, percent
 from lessons.kit.values import Choice
-from lessons.mlp_lab.model import Model
+from lessons.mlp_lab.model import Model, current_model
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model, train_next
+from lessons.mlp_lab.views.pictures import train_next
 
 MANY_DEAD = 0.3
 

@@ -6,10 +6,10 @@ from lessons.dropout.charts.bars import draw_rows
 from lessons.dropout.symptoms import Symptoms
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
-from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.mlp_lab.charts.curves import Curves
-from lessons.mlp_lab.experiments.charts.losses import draw_losses, epoch_axis, loss_axis
+from lessons.mlp_lab.charts.curves import SHORT_KEYS, draw_losses, epoch_axis, loss_axis
+from lessons.mlp_lab.runs import Curves
 
 
 def symptoms_chart(case: int, symptoms: Symptoms) -> bytes:
@@ -18,8 +18,7 @@ def symptoms_chart(case: int, symptoms: Symptoms) -> bytes:
     curves = Curves(result.train_loss, result.val_loss, result.batch_loss, case, result.kept_epoch)
     loss = loss_axis([curves.train_loss, curves.val_loss])
     draw_losses(sheet.panel(Box(70, 112, 300, 220), epoch_axis([curves]), loss, "Loss"), curves)
-    keys = [Key("training", style.TRAIN, "o"), Key("validation", style.VALIDATION, "s")]
-    sheet.legend(210, 414, keys)
+    sheet.legend(210, 414, SHORT_KEYS)
 
     losses = symptoms.repeated_losses
     tries = range(1, len(losses) + 1)

@@ -9,8 +9,8 @@ from lessons.dropout.thinning import THINNED, thinned_predictions, validation_lo
 from lessons.kit.declaration import Options
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.text import number, percent
+from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model
 
 
 def estimate(state: MlpState, options: Options) -> float:

@@ -7,8 +7,8 @@ from lessons.dropout.charts.uncertainty import uncertainty_chart
 from lessons.dropout.thinning import THINNED, disagreement, thinned_predictions
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import number, percent
+from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model
 
 
 def show(turn: Turn[MlpState]) -> Outcome:

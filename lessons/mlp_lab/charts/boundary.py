@@ -11,7 +11,7 @@ from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.panel import Panel, blend, grid
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.mlp_lab.charts.names import class_labels
+from lessons.mlp_lab.charts.classes import class_labels
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.model import Model
 
@@ -65,10 +65,8 @@ def draw_points(panel: Panel, split: Split) -> None:
         panel.markers(x, y, style.CLASSES[label], size, style.MARKERS[label], width=size / 12)
 
 
-def class_keys(data: Dataset, width: float = 364) -> list[Key]:
+def draw_class_keys(sheet: Sheet, box: Box, data: Dataset) -> None:
     word = "class " if data.class_names == ("A", "B") else ""
-    names = class_labels(data, (width + 40) / len(data.class_names) - 48)
-    return [
-        Key(word + name, colour, shape)
-        for name, colour, shape in zip(names, style.CLASSES, style.MARKERS, strict=False)
-    ]
+    names = class_labels(data, (box.width + 40) / len(data.class_names) - 48)
+    keys = zip((word + name for name in names), style.CLASSES, style.MARKERS, strict=False)
+    sheet.legend(box.left + box.width / 2, box.bottom + 36, [Key(*key) for key in keys])

@@ -1,27 +1,25 @@
-"""The two loss curves, with the previous run faint behind them."""
+"""Loss curves, and their axes."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.runs import Curves
 
 FAINT = 0.28
 DOTTED = (3, 5)
 # Losses that span more than this factor get a logarithmic axis.
 LOG_SPAN = 30
-
-
-class Curves(NamedTuple):
-    train_loss: Array
-    val_loss: Array
-    batch_loss: Array
-    number: int
-    kept: int
+SHORT_KEYS = [Key("training", style.TRAIN, "o"), Key("validation", style.VALIDATION, "s")]
+# On an even scale that ends outside these, the ticks' labels outgrow the margin.
+LONG_LABELS = (0.05, 500)
+LOSS_KEYS = [Key("training loss", style.TRAIN, "o"), Key("validation loss", style.VALIDATION, "s")]
 
 
 def draw_curves(
@@ -37,7 +35,7 @@ def draw_curves(
             sheet.text(middle, box.top + box.height / 2 + offset, line, style.MUTED)
         return
     epochs = max(len(each.val_loss) - 1 for each in runs)
-    loss = _loss_axis(runs, batch_loss)
+    loss = _overview_axis(runs, batch_loss)
     title = "Loss (log scale)" if loss.log else "Loss"
     ticks = Axis(0, max(1, epochs), whole=True).marks(5)
     panel = sheet.panel(box, Axis(0, 1.03 * max(1, epochs), "epoch", ticks=ticks), loss, title)
@@ -55,12 +53,11 @@ def draw_curves(
             panel.markers(each.kept, each.val_loss[each.kept], style.VALIDATION, 15, "s")
         else:
             keys.append(Key(f"{'' if batch_loss else 'faint: '}run {each.number}", style.FAINT))
-    solid = [Key("training", style.TRAIN, "o"), Key("validation", style.VALIDATION, "s")]
-    sheet.legend(middle - 12, box.bottom + 84, solid)
+    sheet.legend(middle - 12, box.bottom + 84, SHORT_KEYS)
     sheet.legend(middle - 12, box.bottom + 114, keys)
 
 
-def _loss_axis(runs: list[Curves], batch_loss: bool) -> Axis:
+def _overview_axis(runs: list[Curves], batch_loss: bool) -> Axis:
     shown = [curve for each in runs for curve in (each.train_loss, each.val_loss)]
     shown += [each.batch_loss for each in runs if batch_loss]
     highest = max(float(curve.max()) for curve in shown)
@@ -70,3 +67,30 @@ def _loss_axis(runs: list[Curves], batch_loss: bool) -> Axis:
         lowest = max(min(float(curve.min()) for curve in shown), 1e-3)
         return Axis(min(lowest / 2, highest / 100), highest * 2, log=True)
     return Axis(0, 1.06 * highest or 1)
+
+
+def loss_axis(losses: Sequence[Array]) -> Axis:
+    """From zero, or logarithmic where a few huge losses would flatten the rest."""
+    shown = np.concatenate(losses)
+    shown = shown[np.isfinite(shown)]
+    if not shown.any():
+        return Axis(0, 1)
+    highest = float(shown.max())
+    if highest > min(LOG_SPAN * max(float(np.median(shown)), 0.1), LONG_LABELS[1]):
+        lowest = max(float(shown.min()), 1e-3)
+        return Axis(min(lowest / 2, highest / 100), 2 * highest, log=True)
+    return Axis(0, 1.08 * max(highest, LONG_LABELS[0]))
+
+
+def epoch_axis(runs: Sequence[Curves]) -> Axis:
+    return Axis(0, 1.03 * max(1, *(len(run.val_loss) - 1 for run in runs)), "epoch", whole=True)
+
+
+def draw_losses(panel: Panel, run: Curves, until: int | None = None) -> None:
+    """With a marker at the kept epoch, or at `until`, where the curves then end."""
+    marked = run.kept if until is None else until
+    for curve, key in zip((run.train_loss, run.val_loss), LOSS_KEYS, strict=True):
+        shown = curve if until is None else curve[: until + 1]
+        if np.isfinite(shown).all():
+            panel.line(np.arange(len(shown)), shown, key.colour)
+            panel.markers(marked, shown[marked], key.colour, 16, key.shape or "o")

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from PIL import Image
+
 from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 from lessons.mlp_lab.charts.classes import draw_confusion
-from lessons.mlp_lab.charts.curves import Curves, draw_curves
+from lessons.mlp_lab.charts.curves import LOSS_KEYS, draw_curves, draw_losses, epoch_axis, loss_axis
 from lessons.mlp_lab.charts.learned import draw_examples, draw_learned
-from lessons.mlp_lab.charts.masks import draw_masks
-from lessons.mlp_lab.charts.network import draw_network
+from lessons.mlp_lab.charts.network import draw_masks, draw_network
 from lessons.mlp_lab.model import Model
-from lessons.mlp_lab.wording import dataset_title, dropout_label
+from lessons.mlp_lab.runs import Curves
+from lessons.mlp_lab.views.settings import dataset_title, dropout_label
 
 NEURON_KEYS = [Key("working", style.AWAKE, "o"), Key("dropped", style.DROPPED, "X")]
 
@@ -77,3 +79,12 @@ def overview(
         )
     draw_curves(sheet, Box(456, 348, 322, 316), run, previous, batch_loss=batch_loss)
     return sheet.png()
+
+
+def frame(epoch: int, model: Model, curves: Curves) -> Image.Image:
+    sheet = Sheet(f"Epoch {epoch}", height=880)
+    draw_learned(sheet, Box(180, 100, 440, 440), model)
+    epochs, loss = epoch_axis([curves]), loss_axis([curves.train_loss, curves.val_loss])
+    draw_losses(sheet.panel(Box(90, 610, 660, 166), epochs, loss), curves, epoch)
+    sheet.legend(400, 858, LOSS_KEYS)
+    return sheet.finish()

@@ -1,4 +1,4 @@
-"""The network as a diagram, with its dropped neurons and their connections."""
+"""The network as a diagram with its dropped neurons, and the masks of a batch as a grid."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,7 @@ NEURONS_SHOWN = 8
 LABEL_HEIGHT = 34
 # Connections come in a few thicknesses, so that each layer needs only a few strokes.
 THICKNESSES = (1.0, 2.0, 3.5)
+LAYERS_SHOWN = 3
 
 
 def draw_network(sheet: Sheet, box: Box, network: Network, kept: Sequence[Array]) -> None:
@@ -70,3 +71,26 @@ def _label_layers(sheet: Sheet, columns: Array, bottom: float, sizes: Sequence[i
 
 def _count(size: int, noun: str) -> str:
     return noun if size == 1 else f"{size} {noun}s"
+
+
+def draw_masks(sheet: Sheet, box: Box, masks: Sequence[Array]) -> None:
+    """masks are those of the hidden layers. The box has room for labels to the left and below."""
+    shown = [mask[:, :NEURONS_SHOWN] for mask in masks[:LAYERS_SHOWN]]
+    examples = len(shown[0])
+    columns = sum(mask.shape[1] + 0.7 for mask in shown) - 0.7
+    cell = min(box.width / columns, box.height / examples)
+    left = first = box.left + (box.width - cell * columns) / 2
+    y = box.top + box.height / examples * (np.arange(examples) + 0.5)
+    for depth, mask in enumerate(shown):
+        x, down = np.meshgrid(left + cell * (np.arange(mask.shape[1]) + 0.5), y)
+        sheet.markers(x[mask], down[mask], style.AWAKE, cell - 4, "s", edge=style.FAINT, width=1)
+        sheet.markers(x[~mask], down[~mask], style.DROPPED, cell - 4, "s", width=0)
+        sheet.markers(x[~mask], down[~mask], None, 0.35 * cell, "x", edge=style.PAPER, width=2.5)
+        label = f"layer {depth + 1}" if mask.shape[1] > 2 else str(depth + 1)
+        sheet.text(float(x.mean()), box.bottom + 4, label, style.MUTED, anchor="top")
+        left += cell * (mask.shape[1] + 0.7)
+    for example, down in enumerate(y):
+        label = "above" if example == 0 else str(example + 1)
+        sheet.text(
+            first - 8, down, label, style.INK if example == 0 else style.MUTED, align="right"
+        )

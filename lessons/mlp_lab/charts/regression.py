@@ -12,7 +12,7 @@ from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.mlp_lab.charts.names import target_label
+from lessons.mlp_lab.charts.classes import readable
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.model import Model
 
@@ -82,3 +82,7 @@ def _axis(values: Array, width: float) -> Axis:
 def _scatter(panel: Panel, x: Array, y: Array) -> None:
     size = float(np.clip(0.3 * panel.box.width / np.sqrt(len(x)), 8, 22))
     panel.markers(x, y, style.CLASSES[0], size, width=size / 14, alpha=0.8)
+
+
+def target_label(data: Dataset, width: float) -> str:
+    return readable(data.target_name, "target", width)

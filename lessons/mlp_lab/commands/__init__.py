@@ -1,28 +1,28 @@
 """The commands of the multilayer lab, a file for each group."""
 
-from lessons.mlp_lab.commands import (
-    dataset,
-    dropout,
-    export,
-    scoring,
-    settings,
-    train,
-    tune,
-    upload,
-)
+from lessons.mlp_lab.commands import settings
+from lessons.mlp_lab.commands.data import set_dataset, upload
+from lessons.mlp_lab.commands.experiments import compare, sweep
+from lessons.mlp_lab.commands.runs import animate, baseline, export, history, last_look, train
+from lessons.mlp_lab.commands.settings import load, resample, set_dropout, tune
 
 COMMANDS = (
-    dropout.set_dropout,
-    dropout.resample,
-    dataset.set_dataset,
-    train.train,
+    set_dropout,
+    resample,
+    set_dataset,
+    train,
     settings.set_layers,
     settings.set_activation,
     settings.set_optimizer,
     settings.set_learning_rate,
-    tune.tune,
-    scoring.baseline,
-    scoring.last_look,
-    upload.upload,
-    export.export,
+    tune,
+    baseline,
+    last_look,
+    upload,
+    export,
+    compare,
+    sweep,
+    history,
+    load,
+    animate,
 )

@@ -1,101 +1,169 @@
 """The commands that change how the network is built and trained."""
 
-from dataclasses import replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 from lessons.kit.common_commands import SHARED_SUMMARIES
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Whole
-from lessons.mlp_lab import values, wording
-from lessons.mlp_lab.recipe import Recipe
+from lessons.kit.text import counted, listed
+from lessons.kit.values import Rate, Text, Whole, YesNo
+from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds
+from lessons.mlp_lab.recipe import (
+    ACTIVATION,
+    BATCH,
+    INITIALIZATION,
+    LEARNING_RATE,
+    MAX_DEPTH,
+    MAX_NORM,
+    NOISE,
+    OPTIMIZER,
+    PATIENCE,
+    PENALTY,
+    POINTS,
+    SCALING,
+    UPLOAD,
+    Features,
+    Rates,
+    Recipe,
+    Widths,
+    checked,
+    for_dataset,
+)
+from lessons.mlp_lab.share_codes import SHARED, read_code
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import current_model, overview, train_next
-
-AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
-
-
-def for_dataset(recipe: Recipe, settings: dict[str, Any]) -> dict[str, Any]:
-    """On a table, `points` limits the training rows."""
-    if recipe.is_toy:
-        return settings
-    for name in ("noise", "features"):
-        if settings.get(name):
-            raise Refusal(
-                f"`{name}` is for the toy datasets, such as moons. Real data stays as it is. "
-                "`/tune augment:0.1` adds noise to it during training."
-            )
-    renamed = {"rows" if name == "points" else name: value for name, value in settings.items()}
-    return {name: value for name, value in renamed.items() if name != "noise"}
+from lessons.mlp_lab.views.changes import (
+    dropout_outcome,
+    loaded_outcome,
+    resample_outcome,
+    settings_outcome,
+)
 
 
-def checked(recipe: AnyRecipe) -> AnyRecipe:
-    if recipe.batch_norm and recipe.batch < 2:
-        raise Refusal(
-            "Batch normalization compares the examples of a batch, so `batch` must be 2 or more."
-        )
-    return recipe
-
-
-def change_settings(turn: Turn[MlpState], meaning: str = "", **settings: object) -> Outcome:
-    state = checked(turn.state.changed(**settings))
-    changes = wording.changes(turn.state, state, most=8)
-    lead = f"**Changed {changes}.**" if changes else "**That is how it was set already.**"
-    after = replace(turn, state=state)
-    model = current_model(after)
-    return Outcome(
-        text=f"{lead} {meaning}".strip(),
-        state=state,
-        results=state.settings() | {"parameters": model.network.architecture.parameter_count},
-        pictures=[overview(after, model)],
-        try_next=train_next(state),
-    )
+def change_settings(turn: Turn[MlpState], **settings: object) -> Outcome:
+    state = checked(turn.state.changed(**for_dataset(turn.state, settings)))
+    return settings_outcome(turn, state, settings)
 
 
 class LayersOptions(Options):
-    sizes: Annotated[tuple[int, ...], values.Widths()] = option(
-        "Neurons in each layer, such as 8,8"
-    )
-    repeat: Annotated[int, Whole(1, values.MAX_DEPTH)] = option("Stack that many copies of them", 1)
+    sizes: Annotated[tuple[int, ...], Widths()] = option("Neurons in each layer, such as 8,8")
+    repeat: Annotated[int, Whole(1, MAX_DEPTH)] = option("Stack that many copies of them", 1)
 
 
 @command("layers", SHARED_SUMMARIES["layers"])
 def set_layers(turn: Turn[MlpState], options: LayersOptions) -> Outcome:
     layers = options.sizes * options.repeat
-    if len(layers) > values.MAX_DEPTH:
-        raise Refusal(f"That makes {len(layers)} hidden layers. The most is {values.MAX_DEPTH}.")
+    if len(layers) > MAX_DEPTH:
+        raise Refusal(f"That makes {len(layers)} hidden layers. The most is {MAX_DEPTH}.")
     rates = turn.state.layer_dropout if len(layers) == len(turn.state.layers) else ()
-    outcome = change_settings(turn, layers=layers, layer_dropout=rates)
-    size = f"The network now has {outcome.results['parameters']:,} numbers to learn."
-    return replace(outcome, text=f"{outcome.text} {size}")
+    return change_settings(turn, layers=layers, layer_dropout=rates)
 
 
 class ActivationOptions(Options):
-    name: Annotated[str, values.ACTIVATION] = option("Which function")
+    name: Annotated[str, ACTIVATION] = option("Which function")
 
 
 @command("activation", SHARED_SUMMARIES["activation"])
 def set_activation(turn: Turn[MlpState], options: ActivationOptions) -> Outcome:
-    meaning = "Each hidden neuron passes its sum through this function."
-    return change_settings(turn, meaning, activation=options.name)
+    return change_settings(turn, activation=options.name)
 
 
 class OptimizerOptions(Options):
-    name: Annotated[str, values.OPTIMIZER] = option("Which rule")
+    name: Annotated[str, OPTIMIZER] = option("Which rule")
 
 
 @command("optimizer", SHARED_SUMMARIES["optimizer"])
 def set_optimizer(turn: Turn[MlpState], options: OptimizerOptions) -> Outcome:
-    meaning = "Each optimizer likes its own learning rate, so you may need `/lr` too."
-    return change_settings(turn, meaning, optimizer=options.name)
+    return change_settings(turn, optimizer=options.name)
 
 
 class RateOptions(Options):
-    rate: Annotated[float, values.LEARNING_RATE] = option("The step size, such as 0.03")
+    rate: Annotated[float, LEARNING_RATE] = option("The step size, such as 0.03")
 
 
 @command("lr", SHARED_SUMMARIES["lr"])
 def set_learning_rate(turn: Turn[MlpState], options: RateOptions) -> Outcome:
-    meaning = "Small steps learn slowly. Large ones can overshoot."
-    return change_settings(turn, meaning, lr=options.rate)
+    return change_settings(turn, lr=options.rate)
+
+
+class DropoutOptions(Options):
+    rate: Annotated[float, Rate()] = option(
+        "The chance that a neuron is dropped, such as 0.3 or 30%"
+    )
+
+
+@command("dropout", "Switch off a random share of the neurons while training")
+def set_dropout(turn: Turn[MlpState], options: DropoutOptions) -> Outcome:
+    return dropout_outcome(turn, turn.state.changed(dropout=options.rate, layer_dropout=()))
+
+
+@command("resample", "Draw again which neurons are dropped")
+def resample(turn: Turn[MlpState], options: Options) -> Outcome:
+    return resample_outcome(turn, turn.state.changed(mask_draw=turn.state.mask_draw + 1))
+
+
+class TuneOptions(Options):
+    points: Annotated[int | None, POINTS] = option("How many training points or rows", None)
+    noise: Annotated[float | None, NOISE] = option("How far points stray, from 0 to 1", None)
+    features: Annotated[tuple[str, ...] | None, Features()] = option(
+        "Extra inputs: squares, product, sines, or none", None
+    )
+    batch: Annotated[int | None, BATCH] = option("Examples for each step", None)
+    l1: Annotated[float | None, PENALTY] = option("Penalty on the weights' sizes", None)
+    l2: Annotated[float | None, PENALTY] = option("Penalty on the weights' squares", None)
+    max_norm: Annotated[float | None, MAX_NORM] = option(
+        "Limit on the length of each neuron's weights. 0 is off", None
+    )
+    patience: Annotated[int | None, PATIENCE] = option(
+        "Early stopping: epochs to wait for a new best. 0 is off", None
+    )
+    augment: Annotated[float | None, NOISE] = option(
+        "Nudge each training example by this much, anew in each epoch", None
+    )
+    input_dropout: Annotated[float | None, Rate()] = option("Dropout rate for the inputs", None)
+    layer_dropout: Annotated[tuple[float, ...] | None, Rates()] = option(
+        "A dropout rate for each hidden layer, such as 0.2,0.5", None
+    )
+    scaling: Annotated[str | None, SCALING] = option("How dropout keeps the mean", None)
+    init: Annotated[str | None, INITIALIZATION] = option("How large the first weights are", None)
+    batch_norm: Annotated[bool | None, YesNo()] = option(
+        "Normalize each layer across the batch", None
+    )
+
+
+@command("tune", SHARED_SUMMARIES["tune"])
+def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
+    if not (settings := options.given()):
+        names = listed([f"`{name}`" for name in TuneOptions.model_fields], "or")
+        raise Refusal(f"Name a setting, as in `/tune batch:16`. You can set {names}.")
+    depth = len(turn.state.layers)
+    if options.layer_dropout and len(options.layer_dropout) != depth:
+        example = f", as in `/tune layer_dropout:{','.join(['0.2'] * depth)}`" * bool(depth)
+        raise Refusal(
+            f"Your network has {counted(depth, 'hidden layer')}. Give one rate for each{example}."
+        )
+    return change_settings(turn, **settings)
+
+
+class LoadOptions(Options):
+    code: Annotated[str, Text(1000)] = option("A share code, from someone's /history")
+
+
+def loaded(state: MlpState, recipe: Recipe) -> MlpState:
+    if recipe.dataset == UPLOAD and state.upload is None:
+        raise Refusal(
+            "These settings are for an uploaded table, and a code never carries one. "
+            "`/upload` the same file, then load the code again."
+        )
+    table = state.upload if recipe.dataset == UPLOAD else None
+    return state.changed(**recipe.model_dump(include=SHARED), table=table)
+
+
+def load_seconds(state: MlpState, options: LoadOptions) -> float:
+    return DRAWING_SECONDS + pass_seconds(loaded(state, read_code(options.code).recipe))
+
+
+@command("load", "Take over the settings in a share code", estimate=load_seconds)
+def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
+    leg = read_code(options.code)
+    return loaded_outcome(turn, loaded(turn.state, leg.recipe), leg.epochs)

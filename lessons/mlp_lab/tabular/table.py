@@ -1,4 +1,4 @@
-"""A table whose columns are understood, and its compact form for the array store."""
+"""A table whose columns are understood: its stored form, and the dataset made from it."""
 
 import json
 from typing import NamedTuple
@@ -6,7 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows, task_for
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.reply import Refusal
+from lessons.kit.text import number, quoted
+
+# Tables with more numbers than this use float32, which halves their memory and time.
+WIDE = 100_000
+# In standard deviations. One mistyped cell shouldn't swamp the loss of all the other rows.
+FARTHEST_INPUT = 10
+FARTHEST_TARGET = 1e9
+MOST_CLASSES_DRAWN = 3
 
 
 class Column(NamedTuple):
@@ -48,3 +58,74 @@ def get_table(reference: str, arrays: ArrayStore) -> Table:
         for place, (name, categories) in enumerate(json.loads(parts["words"].tobytes()))
     )
     return Table(tuple(inputs), target)
+
+
+def table_dataset(table: Table, rng: np.random.Generator, most_rows: int = 0) -> Dataset:
+    target, classes = table.target, len(table.target.categories)
+    labels = target.values.astype(int) if classes else np.zeros(len(target.values), int)
+    rows = split_rows(labels, rng, most_rows)
+    scales = [_scale(column, rows[0]) for column in table.inputs]
+    dtype = np.float32 if len(labels) * sum(each.width for each in table.inputs) > WIDE else float
+    x = np.hstack([_inputs(*each).astype(dtype) for each in zip(table.inputs, scales, strict=True)])
+    target_scale = _scale(target, rows[0])
+    y = encode_classes(labels, classes) if classes else _scaled_target(target, target_scale)
+    train, validation, test = (Split(x[chosen], y[chosen].astype(dtype)) for chosen in rows)
+    return Dataset(
+        task_for(classes),
+        train,
+        validation,
+        test,
+        input_names=tuple(name for column in table.inputs for name in _input_names(column)),
+        class_names=target.categories,
+        target_mean=target_scale.mean,
+        target_scale=target_scale.spread,
+        target_name=target.name,
+        input_scales=tuple(
+            scale
+            for column, scale in zip(table.inputs, scales, strict=True)
+            for _ in range(column.width)
+        ),
+        axes=_axes(table),
+    )
+
+
+def _scale(column: Column, training_rows: Array) -> Scale:
+    known = column.values[training_rows]
+    known = known[~np.isnan(known)]
+    if column.categories or not len(known):
+        return Scale()
+    spread = float(known.std()) if np.ptp(known) else 0
+    return Scale(float(known.mean()), spread or 1.0)
+
+
+def _inputs(column: Column, scale: Scale) -> Array:
+    """A missing number becomes the training mean, and a missing category none of them."""
+    values = column.values[:, None]
+    if column.width > 1:
+        return values == np.arange(column.width)
+    if column.categories:
+        return np.nan_to_num(values, nan=0.5)
+    scaled = (values - scale.mean) / scale.spread
+    return np.nan_to_num(scaled).clip(-FARTHEST_INPUT, FARTHEST_INPUT)
+
+
+def _input_names(column: Column) -> list[str]:
+    chosen = column.categories[-column.width :]
+    return [f"{column.name} = {category}" for category in chosen] or [column.name]
+
+
+def _scaled_target(target: Column, scale: Scale) -> Array:
+    distances = np.abs(target.values - scale.mean)
+    if distances.max() > FARTHEST_TARGET * scale.spread:
+        raise Refusal(
+            f"In {quoted(target.name)}, {number(target.values[distances.argmax()])} is so far from "
+            "the other values that it would be all that the loss measures. Correct or remove it."
+        )
+    return (target.values[:, None] - scale.mean) / scale.spread
+
+
+def _axes(table: Table) -> int:
+    classes = len(table.target.categories)
+    wanted = 2 if classes else 1
+    drawable = classes <= MOST_CLASSES_DRAWN and not any(each.categories for each in table.inputs)
+    return wanted if drawable and len(table.inputs) == wanted else 0

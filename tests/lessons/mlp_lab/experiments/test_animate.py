@@ -6,7 +6,7 @@ from PIL import Image
 
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.experiments.replay import joined_curves, replay, snapshots
+from lessons.mlp_lab.runs import joined_curves, replay, snapshots
 from tests.support.bench import Bench
 
 

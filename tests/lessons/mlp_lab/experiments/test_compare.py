@@ -1,7 +1,7 @@
 import pytest
 
 from lessons.kit.reply import Refusal
-from lessons.mlp_lab.experiments.repeats import paired_seeds
+from lessons.mlp_lab.repeats import paired_seeds
 from tests.support.bench import Bench
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessons.kit.reply import Refusal
-from lessons.mlp_lab.experiments.share_codes import PREFIX, pack, read_code, unpack, write_code
 from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.share_codes import PREFIX, pack, read_code, unpack, write_code
 from lessons.mlp_lab.state import Leg
 from tests.support.bench import Bench, write_flats
 

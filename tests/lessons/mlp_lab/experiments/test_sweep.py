@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from lessons.kit.reply import Refusal
-from lessons.mlp_lab.experiments.repeats import Repeats
-from lessons.mlp_lab.experiments.sweep_values import USUAL_VALUES, read_values
-from lessons.mlp_lab.experiments.verdicts import best_of, judge_sweep
+from lessons.mlp_lab.commands.experiments import USUAL_VALUES, read_values
+from lessons.mlp_lab.repeats import Repeats, best_of
+from lessons.mlp_lab.views.repeats import judge_sweep
 from tests.support.bench import Bench, write_flats
 
 

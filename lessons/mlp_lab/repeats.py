@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -101,3 +102,21 @@ def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Differe
     if both.sum() < 2:
         return None
     return paired_difference(first.val_loss[both], second.val_loss[both], comparisons)
+
+
+def best_of(swept: Sequence[Repeats]) -> Repeats | None:
+    """The lowest mean, among those that diverged least: a mean of survivors flatters."""
+    usable = [each for each in swept if each.finished.any()]
+    return min(usable, key=lambda each: (each.diverged, each.mean_val_loss), default=None)
+
+
+def tied_with(best: Repeats, swept: Sequence[Repeats]) -> list[Repeats]:
+    """Those that can't be told from the best. It was picked afterwards, so every pair counts."""
+    pairs = comb(len(swept), 2)
+    return [
+        each
+        for each in swept
+        if each is not best
+        and each.diverged == best.diverged
+        and not ((found := difference(best, each, pairs)) and found.is_clear)
+    ]

@@ -1,21 +1,24 @@
-"""Fills in the scripts. Only numbers and the lab's own names go in: never a learner's text."""
+"""Packs the data and the weights, and fills in the scripts.
 
+Only numbers and the lab's own names go into a script: never a learner's text.
+"""
+
+import io
 import zlib
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.data.datasets import Dataset
 from engine.mlp.training import BLOW_UP
-from lessons.mlp_lab.model import hyperparameters_for
+from lessons.mlp_lab.model import Model, hyperparameters_for
 from lessons.mlp_lab.recipe import TRAINING_STREAM, Recipe
 from lessons.mlp_lab.state import Run
 
 if TYPE_CHECKING:
     import jinja2
-
 SCRIPTS = {
     "train.py": "Repeats the run from its first weights, with NumPy alone.",
     "model_pytorch.py": "The same model in PyTorch.",
@@ -29,6 +32,43 @@ SPREADS = {
 }
 PENALTIES = {"l1": "l1 * np.sign(net[name])", "l2": "l2 * net[name]"}
 OPTIONAL = ("l1", "l2", "max_norm", "augment", "patience")
+
+
+def data_archive(data: Dataset) -> bytes:
+    """The inputs are as the network reads them: (value - input_mean) / input_scale."""
+    arrays: dict[str, Any] = {"input_names": data.input_names, "target_name": data.target_name}
+    for name, split in (("train", data.train), ("val", data.validation), ("test", data.test)):
+        arrays |= {f"x_{name}": split.x, f"y_{name}": split.y}
+    if data.input_scales:
+        arrays["input_mean"], arrays["input_scale"] = zip(*data.input_scales, strict=True)
+    if data.class_names:
+        arrays["class_names"] = data.class_names
+    else:
+        arrays |= {"target_mean": data.target_mean, "target_scale": data.target_scale}
+    return _packed(arrays)
+
+
+def weights_archive(model: Model) -> bytes:
+    """Ready for test time: classic dropout's scaling is multiplied into the weights."""
+    network, recipe = model.network, model.recipe
+    arrays: dict[str, Any] = {}
+    rates = (recipe.input_dropout, *recipe.hidden_rates)
+    for depth, (layer, rate) in enumerate(zip(network.layers, rates, strict=True)):
+        share = 1 - rate if recipe.scaling == "classic" else 1
+        arrays |= {
+            f"weights{depth}": layer.weights[0] * share,
+            f"biases{depth}": layer.biases[0, 0],
+        }
+        if layer.gains is not None:
+            parts = {"gains": layer.gains, **network.running[depth]._asdict()}
+            arrays |= {f"{name}{depth}": values[0, 0] for name, values in parts.items()}
+    return _packed(arrays)
+
+
+def _packed(arrays: dict[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
 
 
 @cache

@@ -1,28 +1,23 @@
-"""/baseline and /test: what a score has to beat, and the last look."""
+"""The replies of /baseline and /test: what a score has to beat, and the last look."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from engine.data.datasets import Dataset, decode_classes, mean_absolute_error
-from lessons.kit.declaration import Options
-from lessons.kit.lab import Outcome, Picture, Turn, command
-from lessons.kit.reply import Button, Refusal
+from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.text import counted, number, percent, quoted
-from lessons.mlp_lab.captions import against_baseline
 from lessons.mlp_lab.charts import scores as charts
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.diagnosis import diagnose
-from lessons.mlp_lab.model import Model, baseline_score, commonest_class, score_name
-from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views import train_next
+from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
+from lessons.mlp_lab.state import MlpState, Run
+from lessons.mlp_lab.views.pictures import train_next
+from lessons.mlp_lab.views.runs import against_baseline, diagnose
 
 SPLITS = {"train": "training", "val": "validation", "test": "test"}
 
 
-@command("baseline", "See the score of guessing blindly, which a network has to beat")
-def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
+def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
     state = turn.state
     data = load_data(state, turn.arrays)
     text, results, picture = (_commonest if data.class_names else _middle)(data)
@@ -68,20 +63,8 @@ def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     return text, results, Picture(alt, lambda: charts.blind_guesses(data, guesses))
 
 
-@command("test", "Take a last look: score your latest run on examples that nothing was tuned on")
-def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
-    run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
-    if run is None or not turn.state.has_data_of(run.recipe):
-        raise Refusal("Train a network on this data first. Then `/test` can score it.", train)
-    data = load_data(run.recipe, turn.arrays)
-    model, name = Model.saved(run, data, turn.arrays), score_name(data)
-    scores = run.scores | {
-        "test_loss": model.loss(data.test),
-        f"test_{name}": model.score(data.test),
-        f"test_baseline_{name}": baseline_score(data, data.test),
-    }
-    if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
-        raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
+def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: int) -> Outcome:
+    name = score_name(data)
     written = percent if data.class_names else number
     measure = "Accuracy" if data.class_names else "Average error"
 
@@ -94,7 +77,6 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
         f"Loss: {row('loss')}.\n{measure}: {row(name, written)}. "
         f"Guessing blindly gives {written(scores[f'test_baseline_{name}'])} on the test."
     )
-    looks = turn.uses.get("test", 0) + 1
     return Outcome(
         text=f"**Run {run.number} on {counted(len(data.test.x), 'test example')},** which played "
         f"no part in training or in choosing settings.\n{findings}\n{_about_looks(looks)}",

@@ -1,7 +1,8 @@
-"""Settings in words."""
+"""Settings in words, and how two sets of them differ."""
 
 from lessons.kit.text import counted, listed, number
-from lessons.mlp_lab.recipe import UPLOAD, Recipe
+from lessons.mlp_lab.recipe import DATA_SETTINGS, UPLOAD, Recipe
+from lessons.mlp_lab.state import Run
 
 SETTING_NAMES = {
     "lr": "learning rate",
@@ -15,6 +16,7 @@ SETTING_NAMES = {
     "rows": "limit on training rows",
 }
 DATASET_TITLES = {"mnist": "MNIST", UPLOAD: "Your table"}
+OWN_COMMANDS = ("dropout", "layers", "activation", "optimizer", "lr")
 
 
 def dataset_title(recipe: Recipe) -> str:
@@ -35,7 +37,7 @@ def written(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def changes(before: Recipe, after: Recipe, most: int = 4) -> str:
+def describe_changes(before: Recipe, after: Recipe, most: int = 4) -> str:
     """Such as "dropout 0 → 0.3 and seed 1 → 2"."""
     parts = [
         f"{name_of(name)} {written(getattr(before, name))} → {written(getattr(after, name))}"
@@ -56,7 +58,7 @@ def dropout_label(recipe: Recipe) -> str:
     return f"dropout {number(rates.pop())}" if len(rates) == 1 else "dropout by layer"
 
 
-def cures(recipe: Recipe) -> list[str]:
+def cure_labels(recipe: Recipe) -> list[str]:
     """The cures for overfitting that are switched on."""
     labels = {
         dropout_label(recipe): recipe.drops,
@@ -71,14 +73,55 @@ def cures(recipe: Recipe) -> list[str]:
 
 def cures_label(recipe: Recipe, without: str) -> str:
     """Short enough for a chart's title."""
-    labels = cures(recipe) or [without]
+    labels = cure_labels(recipe) or [without]
     return (
         f"{len(labels)} cures at once" if len(text := listed(labels)) > 24 and labels[1:] else text
     )
 
 
-def summary(recipe: Recipe, usual: Recipe) -> str:
+def describe_settings(recipe: Recipe, usual: Recipe) -> str:
     """The main settings, and any others that differ from the lesson's."""
     main = ["dataset", "layers", "dropout"]
     others = [name for name in recipe.differences(usual) if name not in (*main, "table")]
     return " · ".join(f"{name_of(name)} {written(getattr(recipe, name))}" for name in main + others)
+
+
+def describe_suiting(before: Recipe, after: Recipe) -> str:
+    """What changed besides the data, and the cures that would now hold a table back unnoticed."""
+    same_data = before.changed(**{name: getattr(after, name) for name in DATA_SETTINGS})
+    if not (changes := describe_changes(same_data, after, most=8)):
+        return ""
+    left_on = cure_labels(after)
+    return f"To suit it, I changed {changes}." + (f" Still on: {listed(left_on)}." * bool(left_on))
+
+
+def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:
+    """In words: for each thing that differs, its value in the first run and in the second."""
+    pairs = {
+        name_of(name): (getattr(first.recipe, name), getattr(second.recipe, name))
+        for name in first.recipe.differences(second.recipe)
+        if name != "table"
+    }
+    if first.epochs != second.epochs:
+        pairs["epochs"] = first.epochs, second.epochs
+    found = {name: (written(old), written(new)) for name, (old, new) in pairs.items()}
+    if first.legs[:-1] != second.legs[:-1]:
+        found["start"] = _start(first), _start(second)
+    return found
+
+
+def in_words(found: dict[str, tuple[str, str]], most: int) -> str:
+    parts = [f"{name} {old} → {new}" for name, (old, new) in found.items()]
+    if len(parts) > most:
+        parts[most - 1 :] = [counted(len(parts) - most + 1, "other change")]
+    return listed(parts)
+
+
+def _start(run: Run) -> str:
+    earlier = sum(leg.epochs for leg in run.legs[:-1])
+    return f"resumed at epoch {earlier}" if earlier else "afresh"
+
+
+def line_that_sets(setting: str, value: object) -> str:
+    text = ",".join(map(str, value)) if isinstance(value, tuple) and value else written(value)
+    return f"/{setting} {text}" if setting in OWN_COMMANDS else f"/tune {setting}:{text}"

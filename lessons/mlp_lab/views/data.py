@@ -1,19 +1,96 @@
-"""Tells the learner what was read from their table, and what was left out."""
+"""Introduces a dataset, and tells what was read from an uploaded table and what was left out."""
 
 from collections.abc import Iterator, Sequence
 
+from engine.data.datasets import Dataset
+from lessons.kit.lab import Outcome, Suggestion, Turn
+from lessons.kit.reply import Button
 from lessons.kit.tables import TextTable
 from lessons.kit.tables.grid import GUESSED_LETTERS
 from lessons.kit.text import counted, listed, number, quoted, shorten
-from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account
+from lessons.mlp_lab.bundled import BUNDLED
+from lessons.mlp_lab.data import load_data, size_of
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, rare_classes
 from lessons.mlp_lab.tabular.table import Table
-from lessons.mlp_lab.tabular.target import rare_classes
+from lessons.mlp_lab.views.pictures import examples_picture, train_next
+from lessons.mlp_lab.views.settings import dataset_title, describe_suiting
 
+TOY_JOBS = {
+    "curve": "predict a point's height from how far along it is, which is called regression",
+    "imbalanced": "tell a point's class from its position, and only one in ten is of class B",
+}
 MOST_REASONS = 7
 LONGEST = 3500
 
 
-def describe(source: TextTable, table: Table, account: Account) -> str:
+def dataset_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
+    before = turn.state
+    data = load_data(state, turn.arrays)
+    return Outcome(
+        text=f"{_introduce(state, data)}\n{describe_suiting(before, state)}".strip(),
+        state=state,
+        results=state.settings(),
+        pictures=[examples_picture(state, data)],
+        try_next=train_next(state),
+    )
+
+
+def _introduce(state: MlpState, data: Dataset) -> str:
+    title, train, validation = dataset_title(state), len(data.train.x), len(data.validation.x)
+    if state.is_toy:
+        job = TOY_JOBS.get(state.dataset, "tell a point's class from its position")
+        return (
+            f"**{title}: {train:,} training points,** with noise {state.noise:g}. The network must "
+            f"{job}. Another {validation}, the validation points, are kept back to check it."
+        )
+    text = (
+        f"**{title}: {train:,} training examples.** Another {validation:,} are kept back for "
+        f"validation, and {len(data.test.x):,} for a last test."
+    )
+    if bundled := BUNDLED.get(state.dataset):
+        return f"{text} The network must {bundled.job}.\nData: {bundled.credit}."
+    return text
+
+
+def upload_outcome(
+    turn: Turn[MlpState], state: MlpState, source: TextTable, table: Table, account: Account
+) -> Outcome:
+    before = turn.state
+    data = load_data(state, turn.arrays)
+    lines = [
+        describe_table(source, table, account),
+        f"{len(data.train.x):,} rows are for training, {len(data.validation.x):,} for validation "
+        f"and {len(data.test.x):,} for a last test. {describe_suiting(before, state)}".strip(),
+    ]
+    if data.axes:
+        across, up = map(quoted, (*data.input_names, data.target_name)[:2])
+        lines.append(f"In the charts, {across} runs from left to right, and {up} upwards.")
+    if len(state.runs) < len(before.runs):
+        lines.append("This replaces your earlier table and its runs. `/undo` brings them back.")
+    results = {
+        "rows": len(table.target.values),
+        "features": [column.name for column in table.inputs],
+        "task": "classification" if data.class_names else "regression",
+        "target": table.target.name,
+        "classes": data.class_names,
+        "inputs": size_of(state).inputs,
+        "left_out": [name for names in account.left_out.values() for name in names],
+        "giveaways": account.giveaways,
+        "rows_without_target": len(account.without_target),
+        "missing_cells": sum(int(column.missing.sum()) for column in table.inputs),
+    }
+    return Outcome(
+        text="\n".join(lines),
+        state=state,
+        results=state.settings() | results,
+        pictures=[examples_picture(state, data)],
+        buttons=[Button.typing("/train 100")],
+        try_next=Suggestion("First see the score to beat.", "/baseline"),
+    )
+
+
+def describe_table(source: TextTable, table: Table, account: Account) -> str:
     lines = [*_what_was_read(source, table, account), *_what_was_not(source, table, account)]
     return shorten("\n".join(filter(None, lines)), LONGEST)
 

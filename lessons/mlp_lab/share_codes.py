@@ -10,10 +10,8 @@ import zlib
 
 from lessons.kit.reply import Refusal
 from lessons.kit.values import tidy
-from lessons.mlp_lab.commands.settings import checked
-from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.recipe import EPOCHS, POINTS, Recipe, checked
 from lessons.mlp_lab.state import Leg
-from lessons.mlp_lab.values import EPOCHS, POINTS
 
 # A code leaves out what equals Recipe's defaults. Changing those, or PHRASES, needs a new prefix.
 PREFIX = "mlp1-"

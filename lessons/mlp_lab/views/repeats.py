@@ -1,11 +1,16 @@
-"""What repeated runs show, and what they don't, in plain words."""
+"""What repeated runs and sweeps show, and what they don't."""
 
 from collections.abc import Sequence
-from math import comb
+from typing import Any
 
-from lessons.kit.text import listed, number, percent
-from lessons.mlp_lab.experiments.repeats import Repeats, difference
-from lessons.mlp_lab.state import Run
+from lessons.kit.command_line import write_line
+from lessons.kit.lab import Outcome, Picture, Suggestion
+from lessons.kit.text import counted, listed, number, percent
+from lessons.mlp_lab.charts.comparisons import Column, loss_columns
+from lessons.mlp_lab.cost import affordable_seeds
+from lessons.mlp_lab.repeats import Repeats, best_of, difference, tied_with
+from lessons.mlp_lab.state import Leg, Run
+from lessons.mlp_lab.views.settings import line_that_sets, name_of
 
 FEW_SEEDS = 10
 MAY_BE_LUCK = "That is one seed, so it may be luck."
@@ -24,7 +29,7 @@ def run_summary(run: Run) -> str:
     return f"validation loss **{number(run.scores['val_loss'])}**, {score}"
 
 
-def summary(each: Repeats) -> str:
+def describe_repeats(each: Repeats) -> str:
     """The validation loss and its range, the score, and any divergence."""
     seeds = len(each.val_loss)
     if not each.finished.any():
@@ -62,24 +67,6 @@ def judge_pair(first: Repeats, second: Repeats) -> str:
     return f"**The difference is more than luck.** {measured}"
 
 
-def best_of(swept: Sequence[Repeats]) -> Repeats | None:
-    """The lowest mean, among those that diverged least: a mean of survivors flatters."""
-    usable = [each for each in swept if each.finished.any()]
-    return min(usable, key=lambda each: (each.diverged, each.mean_val_loss), default=None)
-
-
-def tied_with(best: Repeats, swept: Sequence[Repeats]) -> list[Repeats]:
-    """Those that can't be told from the best. It was picked afterwards, so every pair counts."""
-    pairs = comb(len(swept), 2)
-    return [
-        each
-        for each in swept
-        if each is not best
-        and each.diverged == best.diverged
-        and not ((found := difference(best, each, pairs)) and found.is_clear)
-    ]
-
-
 def judge_sweep(name: str, swept: Sequence[Repeats]) -> str:
     best = best_of(swept)
     if best is None:
@@ -102,3 +89,51 @@ def judge_sweep(name: str, swept: Sequence[Repeats]) -> str:
 
 def _too_few(seeds: int) -> str:
     return f" On only {seeds} seeds, even a real difference can hide." if seeds < FEW_SEEDS else ""
+
+
+def sweep_outcome(
+    setting: str,
+    values: dict[str, object],
+    legs: list[Leg],
+    swept: list[Repeats],
+    typed: dict[str, Any],
+) -> Outcome:
+    """Lists each value's loss. `typed` holds the options that a repeat on more seeds keeps."""
+    name, epochs, seeds = name_of(setting), legs[0].epochs, len(swept[0].val_loss)
+    best, verdict, repeated = best_of(swept), judge_sweep(name, swept), seeds > 1
+    how = f"{counted(epochs, 'epoch')} each" + (f", on {seeds} seeds" if repeated else "")
+    table = [f"`{each.label}`: {describe_repeats(each)}" for each in swept]
+    lead = f"**A sweep of {name},** {how}. {'Average v' if repeated else 'V'}alidation loss:"
+    tied = tied_with(best, swept) if best else []
+
+    try_next = Suggestion("Take smaller steps.", "/lr 0.01")
+    if not repeated and best and (most := affordable_seeds(legs)) > 1:
+        line = write_line("sweep", setting, **typed, seeds=most)
+        try_next = Suggestion(f"Repeat it on {most} seeds to find out.", line)
+    elif best:
+        line = line_that_sets(setting, values[best.label])
+        try_next = Suggestion("Your own settings haven't changed. Try the lowest.", line)
+
+    columns = [Column(each.label, each.train_loss, each.val_loss) for each in swept]
+    title = f"Final loss, over {seeds} seeds" if repeated else "Final loss"
+    alt = f"Final loss for each {name}. {verdict} Validation loss: {'; '.join(table)}."
+    return Outcome(
+        text="\n".join([lead, *table, verdict]),
+        results={
+            "setting": setting,
+            "values": list(values.values()),
+            "val_losses": [each.mean_val_loss for each in swept],
+            "repeats": [each.results() for each in swept],
+            "seeds": seeds,
+            "epochs": epochs,
+            "best": best and values[best.label],
+            "best_val_loss": best and best.mean_val_loss,
+            "tied": [values[each.label] for each in tied],
+        },
+        pictures=[
+            Picture(
+                alt.replace("*", "").replace("`", ""), lambda: loss_columns(title, name, columns)
+            )
+        ],
+        try_next=try_next,
+    )

@@ -1,27 +1,45 @@
-"""/upload: the learner's own table."""
+"""/dataset and /upload: the examples to learn from."""
 
 import re
 from typing import Annotated
 
+from lessons.kit.common_commands import SHARED_SUMMARIES
 from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Suggestion, Turn, command
-from lessons.kit.reply import Button, Refusal
+from lessons.kit.lab import SEED, Outcome, Turn, command
+from lessons.kit.reply import Refusal
 from lessons.kit.tables import MOST_MEGABYTES, find_table, read_grids
 from lessons.kit.tables.body import same_name
 from lessons.kit.text import quoted
 from lessons.kit.values import Choice, File, Text, Upload
-from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.presets import describe_suiting, suited
-from lessons.mlp_lab.recipe import UPLOAD, UploadedTable
+from lessons.mlp_lab.data import suited
+from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable, for_dataset
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.reading import Wishes, read_table
-from lessons.mlp_lab.tabular.report import describe
 from lessons.mlp_lab.tabular.rows import column_names
 from lessons.mlp_lab.tabular.table import put_table
-from lessons.mlp_lab.views import examples_picture
+from lessons.mlp_lab.views.data import dataset_outcome, upload_outcome
 
 # The estimate is made before the file is fetched. Most take a small part of this.
-SECONDS = 2
+UPLOAD_SECONDS = 2
+
+
+class DatasetOptions(Options):
+    name: Annotated[str, DATASET] = option("Which examples")
+    points: Annotated[int | None, POINTS] = option("How many training points or rows", None)
+    noise: Annotated[float | None, NOISE] = option("How far points stray, from 0 to 1", None)
+    sample: Annotated[int, SEED] = option(
+        "Draw other points, or split a table anew. 0 is the lesson's own draw", 0
+    )
+
+
+@command("dataset", SHARED_SUMMARIES["dataset"])
+def set_dataset(turn: Turn[MlpState], options: DatasetOptions) -> Outcome:
+    before = turn.state
+    table = before.upload if options.name == UPLOAD else None
+    state = before.changed(dataset=options.name, sample=options.sample, rows=0, table=table)
+    amounts = options.model_dump(include={"points", "noise"}, exclude_none=True)
+    state = suited(turn, state.changed(**for_dataset(state, amounts)))
+    return dataset_outcome(turn, state)
 
 
 class UploadOptions(Options):
@@ -42,7 +60,7 @@ class UploadOptions(Options):
     )
 
 
-@command("upload", "Learn from a table of your own", estimate=lambda state, options: SECONDS)
+@command("upload", "Learn from a table of your own", estimate=lambda state, options: UPLOAD_SECONDS)
 def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
     source = find_table(read_grids(options.file), options.target, options.sheet)
     skip, keep = (_places(each, source.header) for each in (options.skip, options.keep))
@@ -56,38 +74,7 @@ def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
     state = before.changed(
         dataset=UPLOAD, table=uploaded, upload=uploaded, sample=0, rows=0, runs=runs
     )
-    state = suited(turn, state)
-    data = load_data(state, turn.arrays)
-    lines = [
-        describe(source, table, account),
-        f"{len(data.train.x):,} rows are for training, {len(data.validation.x):,} for validation "
-        f"and {len(data.test.x):,} for a last test. {describe_suiting(before, state)}".strip(),
-    ]
-    if data.axes:
-        across, up = map(quoted, (*data.input_names, data.target_name)[:2])
-        lines.append(f"In the charts, {across} runs from left to right, and {up} upwards.")
-    if len(runs) < len(before.runs):
-        lines.append("This replaces your earlier table and its runs. `/undo` brings them back.")
-    results = {
-        "rows": rows,
-        "features": [column.name for column in table.inputs],
-        "task": "classification" if data.class_names else "regression",
-        "target": table.target.name,
-        "classes": data.class_names,
-        "inputs": inputs,
-        "left_out": [name for names in account.left_out.values() for name in names],
-        "giveaways": account.giveaways,
-        "rows_without_target": len(account.without_target),
-        "missing_cells": sum(int(column.missing.sum()) for column in table.inputs),
-    }
-    return Outcome(
-        text="\n".join(lines),
-        state=state,
-        results=state.settings() | results,
-        pictures=[examples_picture(state, data)],
-        buttons=[Button.typing("/train 100")],
-        try_next=Suggestion("First see the score to beat.", "/baseline"),
-    )
+    return upload_outcome(turn, suited(turn, state), source, table, account)
 
 
 def _places(typed: str | None, header: list[str]) -> set[int]:

@@ -1,0 +1,123 @@
+"""Charts of several runs: side by side, seed by seed, and as columns of final losses."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.data.paired import Difference
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.lettering import fit, width_of
+from lessons.kit.charts.panel import Panel
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.charts.curves import LOSS_KEYS, draw_losses, epoch_axis, loss_axis
+from lessons.mlp_lab.charts.learned import draw_learned
+from lessons.mlp_lab.model import Model
+from lessons.mlp_lab.repeats import Repeats
+from lessons.mlp_lab.runs import Curves
+
+
+class Side(NamedTuple):
+    curves: Curves
+    label: str  # what sets it apart from the other
+    model: Model | None
+
+
+def side_by_side(sides: Sequence[Side]) -> bytes:
+    top = 566 if any(side.model for side in sides) else 100
+    sheet = Sheet(height=max(top + 314, 560))
+    runs = [side.curves for side in sides]
+    loss = loss_axis([curve for run in runs for curve in (run.train_loss, run.val_loss)])
+    for left, side in zip((0, 400), sides, strict=True):
+        sheet.text(left + 200, 28, f"Run {side.curves.number}", size=style.LARGE, bold=True)
+        sheet.text(left + 200, 64, fit(side.label, 380, style.NORMAL), size=style.NORMAL)
+        if side.model:
+            draw_learned(sheet, Box(left + 18, 126, 364, 364), side.model)
+        box = Box(left + 66, top, 306, sheet.box.height - top - 104)
+        draw_losses(sheet.panel(box, epoch_axis(runs), loss), side.curves)
+    sheet.legend(400, sheet.box.bottom - 22, LOSS_KEYS)
+    return sheet.png()
+
+
+def paired_chart(first: Repeats, second: Repeats, difference: Difference | None) -> bytes:
+    axis = loss_axis([first.val_loss, second.val_loss])
+    sheet = Sheet(f"Validation loss: a line for each seed{' (log)' * axis.log}")
+    sides = Axis(-0.35, 1.35, ticks={0: first.label, 1: second.label})
+    panel = sheet.panel(Box(90, 72, 670, 380), sides, axis)
+    for pair in zip(first.val_loss, second.val_loss, strict=True):
+        panel.line([0, 1], pair, style.MUTED, 2, alpha=0.5)
+    for side, each in enumerate((first, second)):
+        panel.markers(side, each.val_loss, style.VALIDATION, 14, "s", alpha=0.8)
+    if difference is None:
+        sheet.text(400, 640, "Too many runs diverged to compare them.", style.MUTED)
+        return sheet.png()
+
+    gaps = second.val_loss - first.val_loss
+    gaps = gaps[np.isfinite(gaps)]
+    reach = 1.15 * max(float(np.abs(gaps).max()), -difference.low, difference.high) or 1
+    box = Box(60, 548, 680, 136)
+    title = f"{second.label} minus {first.label.lower()}"
+    panel = sheet.panel(box, Axis(-reach, reach), Axis(0, 1, ticks={}), title)
+    panel.line(0, [0, 1], style.INK, 3, dash=(6, 5))
+    panel.markers(gaps, np.linspace(0.5, 0.88, len(gaps)), style.VALIDATION, 13, "s", alpha=0.8)
+    panel.line([difference.low, difference.high], 0.22, style.INK, 7)
+    panel.markers(difference.mean, 0.22, style.PAPER, 14, "D", edge=style.INK, width=3)
+    sheet.text(box.left, 735, f"← {second.label} is better", style.MUTED, align="left")
+    sheet.text(box.right, 735, f"{first.label} is better →", style.MUTED, align="right")
+    keys = [Key("a seed", style.VALIDATION, "s"), Key("average", style.PAPER, "D")]
+    sheet.legend(400, 776, [*keys, Key("its 95% range", style.INK)])
+    return sheet.png()
+
+
+class Column(NamedTuple):
+    label: str
+    train_loss: Array  # one for each seed, and NaN where it diverged
+    val_loss: Array
+
+
+def loss_columns(title: str, what: str, columns: Sequence[Column]) -> bytes:
+    axis = loss_axis([losses for column in columns for losses in column[1:]])
+    sheet = Sheet(f"{title}{' (log scale)' * axis.log}", height=720)
+    box = Box(90, 76, 670, 476)
+    panel = sheet.panel(box, Axis(-0.5, len(columns) - 0.5, ticks={}), axis)
+    repeated = len(columns[0].val_loss) > 1
+    for losses, key, side in (
+        ([column.train_loss for column in columns], LOSS_KEYS[0], -1),
+        ([column.val_loss for column in columns], LOSS_KEYS[1], 1),
+    ):
+        _draw_series(panel, losses, key, 0.16 * side * repeated)
+    for place, column in enumerate(columns):
+        if np.isnan(column.val_loss).all():
+            across, middle = panel.pixels(place, axis.high)[0, 0], box.top + box.height / 2
+            sheet.text(across, middle, "diverged", style.MUTED, upright=True, background="white")
+    lowest = _label(sheet, box, [column.label for column in columns])
+    sheet.text(box.left + box.width / 2, lowest + 6, what, style.MUTED, anchor="top")
+    sheet.legend(400, 668, LOSS_KEYS)
+    if repeated:
+        sheet.text(400, 700, "Small: one seed. Large: their average.", style.MUTED)
+    return sheet.png()
+
+
+def _draw_series(panel: Panel, losses: Sequence[Array], key: Key, shift: float) -> None:
+    finished = [each[np.isfinite(each)] for each in losses]
+    places, shape = np.arange(len(losses)) + shift, key.shape or "o"
+    means = np.array([each.mean() if len(each) else np.nan for each in finished])
+    for place, each in zip(places, finished, strict=True):
+        if shift:
+            scatter = np.linspace(-0.09, 0.09, len(each))
+            panel.markers(place + scatter, each, key.colour, 10, shape, width=0, alpha=0.45)
+    panel.line(places, means, key.colour, 3)
+    panel.markers(places, means, key.colour, 21, shape, edge=style.INK)
+
+
+def _label(sheet: Sheet, box: Box, labels: Sequence[str]) -> float:
+    """On two rows in turn, where one row has no room. Returns where they end."""
+    width = box.width / len(labels)
+    rows = 1 if max(map(width_of, labels)) < width - 10 else 2
+    for place, label in enumerate(labels):
+        x, y = box.left + width * (place + 0.5), box.bottom + 8 + 28 * (place % rows)
+        sheet.text(x, y, fit(label, min(rows * width, width + 70) - 10), anchor="top")
+    return box.bottom + 8 + 28 * rows

@@ -1,0 +1,156 @@
+"""/compare and /sweep: one thing changes, and everything else is held still."""
+
+import re
+from typing import Annotated
+
+from lessons.kit.declaration import Options, option
+from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.text import quoted
+from lessons.kit.values import BadValue, Choice, Text, Value, tidy
+from lessons.mlp_lab.cost import repeat_seconds, seconds_within_budget
+from lessons.mlp_lab.data import size_of
+from lessons.mlp_lab.recipe import EPOCHS, Recipe, checked, for_dataset
+from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
+from lessons.mlp_lab.state import RUN_NUMBER, Leg, MlpState, Run, run_numbered, usual_epochs
+from lessons.mlp_lab.views.comparisons import (
+    REPLAY_SECONDS,
+    pair_outcome,
+    repeated_pair_outcome,
+    why_not_repeatable,
+)
+from lessons.mlp_lab.views.repeats import sweep_outcome
+from lessons.mlp_lab.views.settings import written
+
+MOST_VALUES = 7
+# Noise isn't here: it moves the validation points too, so the losses wouldn't compare.
+USUAL_VALUES = {
+    "dropout": "0 0.1 0.2 0.3 0.5 0.7",
+    "input_dropout": "0 0.1 0.2 0.4",
+    "l1": "0 0.0001 0.001 0.01 0.1",
+    "l2": "0 0.0001 0.001 0.01 0.1",
+    "max_norm": "0 0.5 1 2 4",
+    "patience": "0 3 10 30",
+    "augment": "0 0.1 0.2 0.3 0.5",
+    "points": "20 40 80 160 320",
+    "layers": "2 4 8 8,8 32,32",
+    "features": "none squares product sines",
+    "activation": "relu tanh sigmoid gelu linear",
+    "init": "he xavier small large",
+    "batch_norm": "off on",
+    "optimizer": "sgd momentum rmsprop adam",
+    "lr": "0.001 0.003 0.01 0.03 0.1 0.3",
+    "batch": "4 8 16 32 64",
+    "scaling": "inverted classic none",
+}
+# One value of these is itself a list with commas.
+LISTS = ("layers", "features")
+
+
+class CompareOptions(Options):
+    first: Annotated[int | None, RUN_NUMBER] = option("A run's number, from /history", None)
+    second: Annotated[int | None, RUN_NUMBER] = option("Another run. Usually your last", None)
+    seeds: Annotated[int, SEEDS] = option("Repeat both on this many seeds, such as 20", 1)
+
+
+def chosen_runs(state: MlpState, options: CompareOptions) -> tuple[Run, Run]:
+    if len(state.runs) < 2:
+        raise Refusal(
+            "Comparing takes two runs. Train, change one setting, and train again.",
+            Button.typing("/train 60", primary=True),
+        )
+    named = [run_numbered(state, each) for each in (options.first, options.second) if each]
+    if len(named) == 2:
+        if named[0] is named[1]:
+            raise Refusal("Name two different runs. `/history` lists them.")
+        return named[0], named[1]
+    last = state.runs[-1]
+    return named[0] if named and named[0] is not last else state.runs[-2], last
+
+
+def compare_seconds(state: MlpState, options: CompareOptions) -> float:
+    first, second = chosen_runs(state, options)
+    legs = [*first.legs, *second.legs]
+    if options.seeds == 1:
+        return min(repeat_seconds(legs, 1), REPLAY_SECONDS)
+    if reason := why_not_repeatable(first, second):
+        raise Refusal(reason)
+    return seconds_within_budget(legs, options.seeds)
+
+
+@command("compare", "Put two runs side by side, and see what differs", estimate=compare_seconds)
+def compare(turn: Turn[MlpState], options: CompareOptions) -> Outcome:
+    first, second = chosen_runs(turn.state, options)
+    if options.seeds > 1:
+        legs = {f"Run {run.number}": run.legs[0] for run in (first, second)}
+        old, new = repeat(turn, legs, paired_seeds(second.recipe, options.seeds))
+        return repeated_pair_outcome(first, second, old, new)
+    return pair_outcome(turn, first, second)
+
+
+def read_values(setting: str, typed: str | None) -> list[object]:
+    """Spaces part the values. So do commas, where there are no spaces and a value has none."""
+    usual = USUAL_VALUES[setting]
+    words = [word.strip(",") for word in re.split(r"[\s;]+", tidy(typed or usual).strip("[]()"))]
+    if len(words) == 1 and setting not in LISTS:
+        words = words[0].split(",")
+    kind = next(mark for mark in Recipe.model_fields[setting].metadata if isinstance(mark, Value))
+    how = f"Give 2 to {MOST_VALUES} different values with spaces between them, such as `{usual}`."
+    try:
+        values = [kind.parse(word) for word in words if word]
+    except BadValue as error:
+        raise Refusal(f"{error} {how}") from None
+    if not 2 <= len(values) <= MOST_VALUES or len(set(map(written, values))) < len(values):
+        raise Refusal(f"I can't sweep over {quoted(typed)}. {how}")
+    return sorted(values) if isinstance(values[0], int | float) else values
+
+
+def varied(recipe: Recipe, setting: str, value: object) -> Recipe:
+    """As the setting's own command would leave the recipe."""
+    changes = for_dataset(recipe, {setting: value})
+    other_depth = (
+        setting == "layers" and isinstance(value, tuple) and len(value) != len(recipe.layers)
+    )
+    if setting == "dropout" or other_depth:
+        changes["layer_dropout"] = ()
+    return checked(recipe.changed(**changes))
+
+
+class SweepOptions(Options):
+    setting: Annotated[str, Choice(*USUAL_VALUES)] = option("The setting to vary, such as dropout")
+    values: Annotated[str | None, Text(200)] = option("What to try, such as 0 0.2 0.5", None)
+    seeds: Annotated[int, SEEDS] = option("Repeat each value on this many seeds, such as 20", 1)
+    epochs: Annotated[int | None, EPOCHS] = option("Usually as many as in your last run", None)
+
+
+def values_to_try(state: MlpState, options: SweepOptions) -> dict[str, object]:
+    """By label."""
+    values = read_values(options.setting, options.values)
+    if options.setting == "points":
+        # A table has only so many rows.
+        values = [size_of(varied(state.recipe, "points", value)).train for value in values]
+        if len(set(values)) < 2:
+            raise Refusal(f"This table has {values[0]} training rows. Give smaller `values`.")
+    return {written(value): value for value in values}
+
+
+def legs_by_label(state: MlpState, options: SweepOptions) -> dict[str, Leg]:
+    epochs = options.epochs or usual_epochs(state)
+    return {
+        label: Leg(recipe=varied(state.recipe, options.setting, value), epochs=epochs)
+        for label, value in values_to_try(state, options).items()
+    }
+
+
+def sweep_seconds(state: MlpState, options: SweepOptions) -> float:
+    return seconds_within_budget(list(legs_by_label(state, options).values()), options.seeds)
+
+
+@command(
+    "sweep", "Try several values of one setting, and see which does best", estimate=sweep_seconds
+)
+def sweep(turn: Turn[MlpState], options: SweepOptions) -> Outcome:
+    legs, values = legs_by_label(turn.state, options), values_to_try(turn.state, options)
+    swept = repeat(turn, legs, paired_seeds(turn.state, options.seeds))
+    typed = options.model_dump(include={"values", "epochs"}, exclude_none=True)
+    return sweep_outcome(options.setting, values, list(legs.values()), swept, typed)

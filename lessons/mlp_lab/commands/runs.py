@@ -1,0 +1,183 @@
+"""The commands that make a run, score it, list it, film it and export it."""
+
+import math
+from dataclasses import replace
+from typing import Annotated
+
+from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.declaration import Options, option
+from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.reply import Attachment, Button, Refusal
+from lessons.kit.text import listed
+from lessons.kit.values import YesNo
+from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, repeat_seconds, training_seconds
+from lessons.mlp_lab.data import load_data, size_of
+from lessons.mlp_lab.export.files import SCRIPTS, data_archive, weights_archive, write_scripts
+from lessons.mlp_lab.model import Model, baseline_score, score_name
+from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
+from lessons.mlp_lab.runs import train_run
+from lessons.mlp_lab.state import RUN_NUMBER, Leg, MlpState, Run, run_numbered, usual_epochs
+from lessons.mlp_lab.views.history import (
+    FRAMES,
+    export_notes,
+    film_outcome,
+    history_outcome,
+    one_run_outcome,
+)
+from lessons.mlp_lab.views.pictures import train_next
+from lessons.mlp_lab.views.runs import results_of_run, run_outcome
+from lessons.mlp_lab.views.scores import baseline_outcome, last_look_outcome
+from lessons.mlp_lab.views.settings import name_of
+
+MOST_LEGS = 20
+# Weights belong to one network and one dataset.
+FIXED_FOR_A_RUN = (*DATA_SETTINGS, "features", "layers", "activation", "batch_norm", "init")
+# Discord's limit for a file.
+MOST_BYTES = 10_000_000
+SECONDS_TO_PACK_A_NUMBER = 5e-7
+
+
+class TrainOptions(Options):
+    epochs: Annotated[int, EPOCHS] = option("How many times to go through the examples, such as 60")
+    resume: Annotated[bool, YesNo()] = option(
+        "Go on from the last weights instead of the first", False
+    )
+    batch_loss: Annotated[bool, YesNo()] = option(
+        "Also draw the training loss with dropout on", False
+    )
+
+
+def run_to_resume(state: MlpState) -> Run:
+    run = state.last_run
+    if run is None:
+        raise Refusal("There is no run to go on from yet. Leave `resume` out.")
+    if changed := [
+        name_of(name) for name in state.differences(run.recipe) if name in FIXED_FOR_A_RUN
+    ]:
+        raise Refusal(
+            f"You changed {listed(changed)}, so the last weights don't fit. Leave `resume` out."
+        )
+    if len(run.legs) >= MOST_LEGS:
+        raise Refusal(f"A run can be resumed {MOST_LEGS - 1} times. Train afresh with more epochs.")
+    return run
+
+
+def train_seconds(state: MlpState, options: TrainOptions) -> float:
+    if options.resume:
+        run_to_resume(state)
+    return training_seconds(state, options.epochs)
+
+
+@command("train", SHARED_SUMMARIES["train"], estimate=train_seconds)
+def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
+    state = turn.state
+    after = run_to_resume(state) if options.resume else None
+    data = load_data(state, turn.arrays)
+    run = train_run(state, options.epochs, data, turn.arrays, after, turn.report)
+    # Counting every /train keeps a number from coming back after its run was undone or dropped.
+    run = run.model_copy(update={"number": max(run.number, turn.uses.get("train", 0) + 1)})
+    trained = replace(turn, state=state.changed(runs=state.runs_with(run)))
+    return run_outcome(trained, run, batch_loss=options.batch_loss)
+
+
+@command("baseline", "See the score of guessing blindly, which a network has to beat")
+def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
+    return baseline_outcome(turn)
+
+
+@command("test", "Take a last look: score your latest run on examples that nothing was tuned on")
+def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
+    run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
+    if run is None or not turn.state.has_data_of(run.recipe):
+        raise Refusal("Train a network on this data first. Then `/test` can score it.", train)
+    data = load_data(run.recipe, turn.arrays)
+    model, name = Model.saved(run, data, turn.arrays), score_name(data)
+    scores = run.scores | {
+        "test_loss": model.loss(data.test),
+        f"test_{name}": model.score(data.test),
+        f"test_baseline_{name}": baseline_score(data, data.test),
+    }
+    if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
+        raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
+    return last_look_outcome(run, data, scores, turn.uses.get("test", 0) + 1)
+
+
+class HistoryOptions(Options):
+    run: Annotated[int | None, RUN_NUMBER] = option("See one run's settings and share code", None)
+
+
+@command("history", "List your last runs, with a code to share one")
+def history(turn: Turn[MlpState], options: HistoryOptions) -> Outcome:
+    if options.run:
+        return one_run_outcome(turn, run_numbered(turn.state, options.run))
+    return history_outcome(turn)
+
+
+class AnimateOptions(Options):
+    epochs: Annotated[int | None, EPOCHS] = option("Film a new run of this many epochs", None)
+
+
+def legs_to_film(state: MlpState, options: AnimateOptions) -> tuple[Leg, ...]:
+    if state.current_run and not options.epochs:
+        return state.current_run.legs
+    return (Leg(recipe=state.recipe, epochs=options.epochs or usual_epochs(state)),)
+
+
+def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
+    """It trains once to learn where the run ends, and again to take the frames."""
+    training = repeat_seconds(legs_to_film(state, options), 1)
+    return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
+
+
+@command("animate", SHARED_SUMMARIES["animate"], estimate=animate_seconds)
+def animate(turn: Turn[MlpState], options: AnimateOptions) -> Outcome:
+    run = None if options.epochs else turn.state.current_run
+    return film_outcome(turn, legs_to_film(turn.state, options), run)
+
+
+def run_to_export(state: MlpState) -> Run:
+    run, train = state.last_run, Button.typing(train_next(state).line, primary=True)
+    if run is None:
+        raise Refusal("There is no run to export yet. Train a network first.", train)
+    if run.diverged_at == 0 or "val_loss" not in run.scores:
+        raise Refusal(
+            f"Run {run.number} overflowed before its first step, so it has nothing to export."
+        )
+    return run
+
+
+def export_seconds(state: MlpState, options: Options) -> float:
+    size = size_of(run_to_export(state).recipe)
+    return 0.3 + (size.train + 2 * size.validation) * size.inputs * SECONDS_TO_PACK_A_NUMBER
+
+
+@command(
+    "export",
+    "Get your latest run as Python code, with its data and weights",
+    estimate=export_seconds,
+)
+def export(turn: Turn[MlpState], options: Options) -> Outcome:
+    run = run_to_export(turn.state)
+    data = load_data(run.recipe, turn.arrays)
+    model = Model.saved(run, data, turn.arrays)
+    archives = [Attachment(name="data.npz", data=data_archive(data), alt="The run's examples.")]
+    if len(archives[0].data) > MOST_BYTES:
+        raise Refusal(
+            "This table makes a file of more than 10 MB, which Discord won't take. "
+            "Use fewer rows, as in `/tune points:2000`, and train again."
+        )
+    # Weights hardly compress, so there is no need to try.
+    weights_fit = model.network.flat.nbytes + model.network.statistics.nbytes < 0.99 * MOST_BYTES
+    if weights_fit:
+        archives.append(
+            Attachment(name="weights.npz", data=weights_archive(model), alt="The trained weights.")
+        )
+    scripts = [
+        Attachment(name=name, data=text.encode(), alt=SCRIPTS[name])
+        for name, text in write_scripts(run, data, saves_weights=not weights_fit).items()
+    ]
+    return Outcome(
+        text="\n".join(export_notes(run, turn.state, weights_fit)),
+        results=results_of_run(run),
+        files=[*scripts, *archives],
+    )

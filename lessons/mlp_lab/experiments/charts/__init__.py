@@ -1,1 +1,0 @@
-"""Charts of several runs at once."""

@@ -1,0 +1,1 @@
+"""What the lab says: each reply's text, results and pictures."""

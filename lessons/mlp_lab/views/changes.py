@@ -1,0 +1,114 @@
+"""The replies to a change of settings."""
+
+from dataclasses import replace
+
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.text import number, percent
+from lessons.mlp_lab.charts import layouts
+from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
+from lessons.mlp_lab.share_codes import SHARED
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
+from lessons.mlp_lab.views.settings import describe_changes, dropout_label
+
+MEANINGS = {
+    "activation": "Each hidden neuron passes its sum through this function.",
+    "optimizer": "Each optimizer likes its own learning rate, so you may need `/lr` too.",
+    "lr": "Small steps learn slowly. Large ones can overshoot.",
+    "points": "The fewer the examples, the easier it is to mistake accidents for the pattern.",
+    "noise": "Noise moves each point at random, so some end up on the wrong side.",
+    "features": "Extra inputs can make a curved pattern easy for a small network.",
+    "batch": "Small batches take many noisy steps, and large ones few smooth steps.",
+    "l1": "L1 pulls every weight towards zero equally hard, so small ones all but vanish.",
+    "l2": "L2 pulls hardest on the largest weights, which smooths the network's answers.",
+    "max_norm": "Max-norm shrinks a neuron's weights whenever they outgrow the limit.",
+    "patience": "Early stopping waits that long for a better validation loss, and keeps the best.",
+    "augment": "Augmentation nudges each example anew in each epoch, so it can't be memorized.",
+    "input_dropout": "Input dropout hides some of each example's inputs in training.",
+    "layer_dropout": "Each hidden layer now has its own dropout rate, in place of `/dropout`'s.",
+    "scaling": "Scaling makes up for dropped neurons, so that sums are alike at test time.",
+    "init": "Training starts from random weights, and this rule sets their size.",
+    "batch_norm": "Batch normalization rescales each neuron's sums across the batch.",
+}
+
+
+def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, object]) -> Outcome:
+    """Says what changed, and what the first two of the given settings mean."""
+    changes = describe_changes(turn.state, state, most=8)
+    lead = f"**Changed {changes}.**" if changes else "**That is how it was set already.**"
+    after = replace(turn, state=state)
+    model = current_model(after)
+    parameters = model.network.architecture.parameter_count
+    meanings = [text for name, text in MEANINGS.items() if given.get(name)][:2]
+    if "layers" in given:
+        meanings = [f"The network now has {parameters:,} numbers to learn."]
+    return Outcome(
+        text=" ".join([lead, *meanings]),
+        state=state,
+        results=state.settings() | {"parameters": parameters},
+        pictures=[overview_picture(after, model)],
+        try_next=train_next(state),
+    )
+
+
+def dropout_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
+    rate = state.dropout
+    lead = "**Dropout is off.**"
+    if rate:
+        lead = (
+            f"**Dropout {number(rate)}.** In training, each hidden neuron has a {percent(rate)} "
+            f"chance of being dropped and a {percent(1 - rate)} chance of being kept."
+        )
+    return _masked(turn, state, lead)
+
+
+def resample_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
+    if not state.drops:
+        outcome = _masked(turn, state, "**Dropout is off,** so every draw looks the same.")
+        return replace(outcome, try_next=Suggestion("Switch it on first.", "/dropout 0.5"))
+    return _masked(turn, state, "**A new draw.**")
+
+
+def _masked(turn: Turn[MlpState], state: MlpState, lead: str) -> Outcome:
+    model = current_model(replace(turn, state=state))
+    masks = shown_masks(model, state.mask_draw)
+    before = shown_masks(current_model(turn), turn.state.mask_draw)
+    hidden = sum(state.layers)
+    dropped = sum(int((~mask[0]).sum()) for mask in masks[1:])
+    switched = sum(
+        int((new[0] != old[0]).sum()) for new, old in zip(masks[1:], before[1:], strict=True)
+    )
+    finding = f"This time **{dropped} of {hidden}** went dark."
+    if not hidden:
+        finding = "This network has no hidden neurons to drop. `/layers 8,8` adds some."
+    elif not any(state.hidden_rates):
+        finding = f"All {hidden} hidden neurons take part."
+    elif state.mask_draw != turn.state.mask_draw:
+        finding += f" {switched} changed between on and off."
+    alt = (
+        f"A {shape_of(model)} network with {dropout_label(state)}: {dropped} of {hidden} hidden "
+        f"neurons are dropped. Below it, the masks of {BATCH_SHOWN} examples."
+    )
+    return Outcome(
+        text=f"{lead} {finding}",
+        state=state,
+        results=state.settings() | {"dropped": dropped, "hidden": hidden, "switched": switched},
+        pictures=[Picture(alt, lambda: layouts.network_and_masks(model, masks))],
+        try_next=train_next(state),
+    )
+
+
+def loaded_outcome(turn: Turn[MlpState], state: MlpState, epochs: int) -> Outcome:
+    text = "**Loaded. Those were your settings already.**"
+    if changed := describe_changes(turn.state, state, most=len(SHARED)):
+        text = f"**Loaded: {changed}.** `/undo` takes this back."
+    if state.table:
+        text += " A code carries no data, so this uses the table that you uploaded last."
+    after = replace(turn, state=state)
+    return Outcome(
+        text=text,
+        state=state,
+        results=state.settings() | {"code_epochs": epochs},
+        pictures=[overview_picture(after, current_model(after))],
+        try_next=Suggestion("A code holds settings, not weights. Train it.", f"/train {epochs}"),
+    )

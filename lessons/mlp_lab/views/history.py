@@ -1,0 +1,176 @@
+"""Looks back at runs: their list, the film of one, and the notes on its export."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from lessons.kit.charts.pictures import encode_gif, with_palette
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.text import counted, number
+from lessons.mlp_lab.bundled import BUNDLED
+from lessons.mlp_lab.charts.comparisons import Column, loss_columns
+from lessons.mlp_lab.charts.layouts import frame
+from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.model import Model
+from lessons.mlp_lab.runs import joined_curves, replay, snapshots
+from lessons.mlp_lab.share_codes import write_code
+from lessons.mlp_lab.state import USUAL_EPOCHS, Leg, MlpState, Run
+from lessons.mlp_lab.views.comparisons import scored_alike
+from lessons.mlp_lab.views.pictures import train_next
+from lessons.mlp_lab.views.repeats import run_summary
+from lessons.mlp_lab.views.runs import results_of_run
+from lessons.mlp_lab.views.settings import cures_label, describe_settings, differences, in_words
+
+FRAMES = 20
+MILLISECONDS_A_FRAME = 250
+
+
+def history_outcome(turn: Turn[MlpState]) -> Outcome:
+    runs = turn.state.runs
+    if not runs:
+        code = write_code(Leg(recipe=turn.state.recipe, epochs=USUAL_EPOCHS))
+        text = f"**No runs yet.** To share your settings, pass on this line:\n`/load {code}`"
+        return Outcome(
+            text=text, results={"runs": [], "code": code}, try_next=train_next(turn.state)
+        )
+
+    first, last = runs[0], runs[-1]
+    changes = [
+        f"{cures_label(first.recipe, turn.state.without_cures)}, {counted(first.epochs, 'epoch')}",
+        *(in_words(differences(*pair), 3) or "no change" for pair in pairwise(runs)),
+    ]
+    lines = [
+        f"**{run.number}.** {change}: {run_summary(run)}"
+        for run, change in zip(runs, changes, strict=True)
+    ]
+    rivals = [run for run in runs if run.diverged_at is None and scored_alike(run, last)]
+    best = min(rivals, key=lambda run: run.scores["val_loss"], default=None)
+    finding = ""
+    if best and len(rivals) > 1:
+        finding = (
+            f"Run {best.number} has the lowest validation loss on the latest data, "
+            f"{number(best.scores['val_loss'])}. "
+        )
+    columns = [_column(run) for run in runs]
+    alt = f"The final losses of your runs. {finding}Run {last.number}: {run_summary(last)}."
+    code = write_code(last.legs[-1])
+    return Outcome(
+        text="\n".join(
+            ["**Your runs, and what changed each time**", *lines, finding + _offer(last)]
+        ),
+        results={
+            "runs": [results_of_run(run) for run in runs],
+            "best_run": best and best.number,
+            "code": code,
+        },
+        pictures=[
+            Picture(alt.replace("*", ""), lambda: loss_columns("Final loss", "run", columns))
+        ],
+        try_next=Suggestion("Look at the last two.", "/compare") if len(runs) > 1 else None,
+    )
+
+
+def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
+    code = write_code(run.legs[-1])
+    return Outcome(
+        text=(
+            f"**Run {run.number}, {counted(run.epochs, 'epoch')}:** {run_summary(run)}.\n"
+            f"Its settings: {describe_settings(run.recipe, turn.fresh)}.\n{_offer(run)}"
+        ),
+        results=results_of_run(run) | {"code": code},
+        buttons=[Button(label="Use these settings", line=f"/load {code}")],
+    )
+
+
+def _offer(run: Run) -> str:
+    text = f"To share run {run.number}'s settings, pass on this line:"
+    if len(run.legs) > 1:
+        text = f"Run {run.number} was resumed, so its code holds only its last settings:"
+    note = "\nYour table isn't in it." if run.recipe.table else ""
+    return f"{text}\n`/load {write_code(run.legs[-1])}`{note}"
+
+
+def _column(run: Run) -> Column:
+    finished = run.diverged_at is None
+    train, val = (run.scores[name] if finished else np.nan for name in ("train_loss", "val_loss"))
+    return Column(str(run.number), np.array([train]), np.array([val]))
+
+
+def epochs_to_show(last: int) -> set[int]:
+    """Close together at first, where most happens."""
+    return {int(epoch) for epoch in np.ceil(last * np.linspace(0, 1, FRAMES) ** 2)}
+
+
+def film_outcome(turn: Turn[MlpState], legs: tuple[Leg, ...], run: Run | None) -> Outcome:
+    """Films the run, or a trial that isn't kept."""
+    state, data = turn.state, load_data(turn.state, turn.arrays)
+    results = replay(legs, data)
+    curves, diverged = joined_curves(results), results[-1].diverged_at is not None
+    if not curves.kept:
+        raise Refusal(
+            "There is nothing to film: this run keeps its first weights, because it diverges "
+            "or gets worse from the first epoch on. Try a lower `/lr`."
+        )
+    last, best = curves.kept, int(curves.val_loss.argmin())
+    shown = epochs_to_show(last)
+
+    def film() -> bytes:
+        frames = []
+
+        def take(epoch: int, model: Model) -> None:
+            turn.report(epoch / last)
+            if epoch in shown:
+                frames.append(with_palette(frame(epoch, model, curves)))
+
+        snapshots(legs, data, [result.kept_epoch for result in results], take)
+        return encode_gif(frames, MILLISECONDS_A_FRAME)
+
+    finding = (
+        f"Validation loss is lowest at epoch {best} ({number(curves.val_loss[best])}), "
+        f"and ends at {number(curves.val_loss[last])}."
+    )
+    if diverged:
+        finding = "The film stops there because the loss blew up. A lower `/lr` usually cures that."
+    subject = f"Run {run.number}" if run else "A trial with your settings"
+    lead = f"{subject}: {counted(last, 'epoch')}, {cures_label(state, state.without_cures)}."
+    try_next = Suggestion("Keep it as a run.", f"/train {legs[0].epochs}")
+    if run:
+        try_next = Suggestion("See how much the learning rate matters.", "/sweep lr")
+    return Outcome(
+        text=f"**{lead}** {finding}",
+        results={
+            "frames": len(shown),
+            "kept_epoch": last,
+            "best_epoch": best,
+            "val_loss": curves.val_loss[last],
+            "diverged": diverged,
+        },
+        pictures=[
+            Picture(f"A film of the network learning. {lead} {finding}", film, "training.gif")
+        ],
+        try_next=try_next,
+    )
+
+
+def export_notes(run: Run, state: MlpState, weights_fit: bool) -> list[str]:
+    recipe = run.recipe
+    lines = [
+        f"**Run {run.number}, as code.** Put these files in one folder and run `python train.py`. "
+        "It needs only NumPy, trains from the start, and ends by printing this run's validation "
+        f"loss, {number(run.scores['val_loss'])}. On another kind of processor, rounding can "
+        "move that a little.",
+        "`model_pytorch.py` and `model_keras.py` build the same network and load its weights. "
+        "With `--train`, they train it afresh, on their own random numbers.",
+    ]
+    if not weights_fit:
+        lines.append("The weights are too large for Discord, so `train.py` writes `weights.npz`.")
+    if len(run.legs) > 1:
+        lines.append("This run was resumed. `--train` uses its last settings for all the epochs.")
+    if recipe.drops and (recipe.scaling != "inverted" or recipe.mistake != "none"):
+        lines.append("PyTorch and Keras use the usual, inverted dropout, whatever this run did.")
+    if state.differences(recipe):
+        lines.append("You have changed settings since this run. To export those, train again.")
+    if bundled := BUNDLED.get(recipe.dataset):
+        lines.append(f"If you pass the data on, credit {bundled.credit}.")
+    return lines
