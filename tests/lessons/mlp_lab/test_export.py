@@ -150,7 +150,7 @@ def test_the_frameworks_have_the_same_model_and_can_train_it(tmp_path, monkeypat
 
 
 def test_weights_too_large_to_send_are_written_by_train_py(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(runs, "MOST_BYTES", 20_000)
     learner = Learner()
     learner.do("/layers 64,64", "/dropout 0.2", "/tune scaling:classic batch_norm:on", "/train 3")
     expected = exported(learner, tmp_path)
