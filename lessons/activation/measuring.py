@@ -1,4 +1,4 @@
-"""Looks inside a network: its signals, its gradients and its dead neurons."""
+"""Looks inside a network: its signals, gradients and dead neurons, and its layers merged."""
 
 from typing import Literal, NamedTuple
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.mlp.network import backward, forward
-from engine.mlp.parameters import Network, split_into_layers
+from engine.mlp.parameters import Architecture, Network, split_into_layers
 from engine.parts.activations import ACTIVATIONS
+from engine.parts.batch_norm import EPSILON
 from engine.parts.losses import LOSSES
 from lessons.activation.functions import FACTS
-from lessons.activation.state import Flow
+from lessons.activation.state import Measurement
 from lessons.mlp_lab.model import Model
 
 EXAMPLES_AT_ONCE = 256
@@ -19,8 +20,7 @@ WORKABLE = (1e-5, 100.0)
 # A slope below this passes on next to nothing. For a ReLU, only a slope of exactly 0 is below it.
 FLAT = 1e-3
 LARGEST = 1e150
-
-Verdict = Literal["exploding", "vanishing", "healthy"]
+Diagnosis = Literal["exploding", "vanishing", "healthy"]
 
 
 class Health(NamedTuple):
@@ -30,7 +30,7 @@ class Health(NamedTuple):
     never_positive: list[Array]  # its sum is above 0 on none of them
 
 
-def measure_flow(model: Model) -> Flow:
+def measure_layers(model: Model) -> Measurement:
     """One batch goes forward and backward as in training, with dropout off."""
     x, y = model.data.train
     rows = np.linspace(0, len(x) - 1, min(len(x), EXAMPLES_AT_ONCE)).astype(int)
@@ -46,10 +46,10 @@ def measure_flow(model: Model) -> Flow:
     init = recipe.init.capitalize() if recipe.init in ("he", "xavier") else recipe.init
     label = f"{FACTS[recipe.activation].title}, {init} weights"
     label += ", batch norm" if recipe.batch_norm else ""
-    return Flow(label=label, signals=tuple(signals), gradients=tuple(sizes))
+    return Measurement(label=label, signals=tuple(signals), gradients=tuple(sizes))
 
 
-def judge(flow: Flow) -> Verdict:
+def diagnose_gradients(flow: Measurement) -> Diagnosis:
     if max(flow.gradients) > WORKABLE[1]:
         return "exploding"
     return "vanishing" if min(flow.gradients) < WORKABLE[0] else "healthy"
@@ -83,3 +83,23 @@ def _in_full_precision(network: Network) -> Network:
 def _size(values: Array) -> float:
     size = np.sqrt(np.mean(np.square(values)))
     return float(size) if size < LARGEST else LARGEST
+
+
+def collapse(model: Model) -> Model:
+    """(x A + a) B + b  is  x (A B) + (a B + b), and so on through every layer, at test time."""
+    sizes = model.network.architecture.sizes
+    weights, biases = np.eye(sizes[0]), np.zeros((1, sizes[0]))
+    gates = model.gates.for_testing()
+    for depth, (layer, gate) in enumerate(zip(model.network.layers, gates, strict=True)):
+        matrix, shift = layer.weights[0].astype(float), layer.biases[0]
+        if gate is not None:
+            matrix = gate[0].T * matrix
+        if layer.gains is not None:
+            mean, variance = model.network.running[depth]
+            scale = layer.gains[0] / np.sqrt(variance[0] + EPSILON)
+            matrix, shift = matrix * scale, shift - mean[0] * scale
+        weights, biases = weights @ matrix, biases @ matrix + shift
+    network = Network.zeros(Architecture((sizes[0], sizes[-1]), "linear"), 1)
+    network.layers[0].weights[0], network.layers[0].biases[0] = weights, biases
+    recipe = model.recipe.changed(layers=(), layer_dropout=(), input_dropout=0, batch_norm=False)
+    return Model(recipe, model.data, network)

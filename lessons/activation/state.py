@@ -2,10 +2,11 @@
 
 from typing import ClassVar
 
-from lessons.mlp_lab.state import MlpState, Record
+from lessons.kit.lab import Record
+from lessons.mlp_lab.state import MlpState
 
 
-class Flow(Record):
+class Measurement(Record):
     """One number for each hidden layer, from the inputs' side."""
 
     label: str  # the settings that it was measured with
@@ -16,4 +17,4 @@ class Flow(Record):
 class ActivationState(MlpState):
     without_cures: ClassVar[str] = "plain training"
 
-    last_flow: Flow | None = None
+    last_flow: Measurement | None = None

@@ -1,4 +1,4 @@
-"""Measurements inside a trained network."""
+"""Measures a trained network: its insides, and what it answers while dropout is still on."""
 
 import math
 from statistics import fmean
@@ -6,13 +6,18 @@ from statistics import fmean
 import numpy as np
 
 from engine.arrays import Array
+from engine.data.datasets import Dataset, decode_classes
 from engine.mlp.network import forward, raw_outputs
 from engine.parts.losses import LOSSES
+from lessons.kit.reply import Refusal
 from lessons.mlp_lab.model import Model
 
 MASKS_FOR_A_MEAN = 2000
 MOST_EXAMPLES = 300
 MOST_REMOVED = 32
+THINNED = 100
+# Keeps the logarithm finite where a network is certain and wrong.
+LEAST_CHANCE = 1e-12
 
 
 def mean_outputs(model: Model) -> tuple[float, float]:
@@ -49,3 +54,40 @@ def removal_costs(model: Model) -> Array:
     chosen = np.linspace(0, len(neurons) - 1, min(len(neurons), MOST_REMOVED)).round()
     whole = loss_with(neurons >= 0)
     return np.array([loss_with(neurons != removed) - whole for removed in chosen])
+
+
+@np.errstate(all="ignore")
+def thinned_predictions(model: Model, x: Array, count: int = THINNED) -> Array:
+    """Shape (count, examples, outputs). Each thinned network keeps one mask for all of x."""
+    rngs = [model.recipe.rng("thinned inputs")], [model.recipe.rng("thinned neurons")]
+    gates = model.gates.for_training(count, *rngs)
+    outputs = model.data.train.y.shape[1]
+    # Many classes need the room, and a lone probability needs the digits for 1 - p.
+    predictions = np.empty((count, len(x), outputs), float if outputs == 1 else np.float32)
+    for row in range(count):
+        one_mask = [None if gate is None else gate[:, row : row + 1] for gate in gates]
+        raw = raw_outputs(model.network, x, one_mask)[0].astype(float)
+        predictions[row] = LOSSES[model.data.task].predict(raw)
+    if not np.isfinite(predictions).all():
+        raise Refusal("The thinned networks' numbers overflow. Try `/tune init:he`, and train.")
+    return predictions
+
+
+def validation_loss(predictions: Array, data: Dataset) -> Array:
+    """The engine's losses take raw outputs, and an average of predictions has none."""
+    y = data.validation.y
+    if data.task == "regression":
+        return np.square(predictions - y).mean(axis=(-2, -1))
+    if data.task == "two-class":
+        chance = np.where(y == 1, predictions, 1 - predictions)[..., 0]
+    else:
+        chance = predictions[..., np.arange(len(y)), decode_classes(y)]
+    return -np.log(np.maximum(chance, LEAST_CHANCE)).mean(axis=-1)
+
+
+def disagreement(predictions: Array, data: Dataset) -> Array:
+    """For each example: the share of votes against the winner, or the standard deviation."""
+    if data.task == "regression":
+        return predictions[..., 0].std(axis=0) * data.target_scale
+    votes = decode_classes(predictions)
+    return 1 - np.max([(votes == label).mean(axis=0) for label in np.unique(votes)], axis=0)

@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from lessons.mlp_lab.state import MlpState, Record
+from lessons.kit.lab import Record
+from lessons.mlp_lab.state import MlpState
 
 
 class Case(Record):

@@ -10,7 +10,7 @@ from engine.mlp.training import Result
 from lessons.dropout.probes import mean_outputs
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model, hyperparameters_for
+from lessons.mlp_lab.model import Model, hyperparameters_for, trainer_for
 from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
 
@@ -60,8 +60,7 @@ def examine(seed: int, case: int, bug: str | None) -> Symptoms:
     case_seed = int(Recipe(seed=seed).rng("case", case).integers(2**31))
     recipe = Recipe(seed=case_seed, dropout=RATE).changed(**BUGS[bug] if bug else {})
     data = load_data(recipe, ArrayStore())
-    hyperparameters = hyperparameters_for(recipe, data, EPOCHS)
-    trainer = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams()], data)
+    trainer = trainer_for(recipe, data, EPOCHS)
     (result,) = trainer.train()
     repeated = np.concatenate([trainer.measure(data.validation) for _ in range(TIMES_ASKED)])
     model = Model(recipe, data, result.network)

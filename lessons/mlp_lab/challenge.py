@@ -35,7 +35,7 @@ CURES: tuple[dict[str, object], ...] = (
 CURE_LAYERS, CURE_EPOCHS = (16, 16), 60
 
 
-class Verdict(NamedTuple):
+class Score(NamedTuple):
     loss: float
     accuracy: float
     reference_loss: float
@@ -101,10 +101,10 @@ def reference_run(start: Recipe, arrays: ArrayStore) -> Run:
     return min(runs, key=lambda run: run.scores.get("val_loss", math.inf))
 
 
-def judge(run: Run, arrays: ArrayStore, start: Recipe, secret: int) -> Verdict:
+def judge(run: Run, arrays: ArrayStore, start: Recipe, secret: int) -> Score:
     hidden = hidden_points(start, secret)
     reference_loss, _ = _measure(reference_run(start, arrays), arrays, hidden)
-    return Verdict(*_measure(run, arrays, hidden), reference_loss)
+    return Score(*_measure(run, arrays, hidden), reference_loss)
 
 
 def _measure(run: Run, arrays: ArrayStore, hidden: Split) -> tuple[float, float]:

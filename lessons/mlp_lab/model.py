@@ -17,10 +17,12 @@ from engine.mlp.hyperparameters import Hyperparameters
 from engine.mlp.network import raw_outputs
 from engine.mlp.parameters import Network, initialize
 from engine.mlp.regularization import GateMaker
+from engine.mlp.training import Trainer
 from engine.parts.losses import LOSSES
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Turn
 from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState, Run
 
@@ -30,6 +32,13 @@ BATCH_SHOWN = 8
 
 def hyperparameters_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
     return recipe.hyperparameters(data.train.x.shape[1], data.train.y.shape[1], epochs)
+
+
+def trainer_for(
+    recipe: Recipe, data: Dataset, epochs: int, stage: int = 0, start: Network | None = None
+) -> Trainer:
+    hyperparameters = hyperparameters_for(recipe, data, epochs)
+    return TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams(stage)], data, start)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ from engine.data.datasets import Dataset
 from engine.mlp.parameters import Network
 from engine.mlp.training import Result
 from lessons.kit.array_store import ArrayStore
-from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, rare_class, score_name
-from lessons.mlp_lab.planted_bugs import TRAINERS
+from lessons.mlp_lab.model import Model, baseline_score, rare_class, score_name, trainer_for
 from lessons.mlp_lab.state import Leg, MlpState, Run
 
 # Sees the number of the leg, the epoch within it, and the network, which goes on changing.
@@ -42,8 +41,7 @@ def train_run(
     recipe = state.recipe
     legs = after.legs if after else ()
     start = Model.saved(after, data, arrays).network if after else None
-    hyperparameters = hyperparameters_for(recipe, data, epochs)
-    trainer = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams(len(legs))], data, start)
+    trainer = trainer_for(recipe, data, epochs, len(legs), start)
     (result,) = trainer.train(lambda epoch, network: report(epoch / max(1, epochs)))
 
     epochs_before = after.kept_epoch if after else 0
@@ -101,9 +99,7 @@ def replay(legs: Sequence[Leg], data: Dataset, watch: Watcher | None = None) -> 
 
     for index, leg in enumerate(legs):
         start = results[-1].network.select([0]) if results else None
-        hyperparameters = hyperparameters_for(leg.recipe, data, leg.epochs)
-        trainer, streams = TRAINERS[leg.recipe.mistake], leg.recipe.streams(index)
-        results += trainer([hyperparameters], [streams], data, start).train(watch_leg)
+        results += trainer_for(leg.recipe, data, leg.epochs, index, start).train(watch_leg)
     return results
 
 

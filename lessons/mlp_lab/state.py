@@ -2,8 +2,7 @@
 
 from typing import ClassVar
 
-from pydantic import BaseModel, ConfigDict
-
+from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed
 from lessons.kit.values import Whole
@@ -12,10 +11,6 @@ from lessons.mlp_lab.recipe import EPOCHS, Recipe, UploadedTable
 RUNS_KEPT = 10
 RUN_NUMBER = Whole(1, 1_000_000)
 USUAL_EPOCHS = 60
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Leg(Record):

@@ -1,1 +1,64 @@
 """The commands that #activation adds to the network lab, or extends."""
+
+from dataclasses import replace
+
+from lessons.activation.measuring import measure_layers
+from lessons.activation.state import ActivationState
+from lessons.activation.views.gradients import gradients_outcome, with_cause
+from lessons.activation.views.parts import show_dead, show_functions, show_line, with_function
+from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
+from lessons.kit.declaration import Options
+from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.reply import Button, Refusal
+from lessons.mlp_lab.commands.runs import TrainOptions, train, train_seconds
+from lessons.mlp_lab.commands.settings import change_settings
+from lessons.mlp_lab.cost import training_seconds
+from lessons.mlp_lab.model import current_model
+from lessons.mlp_lab.recipe import ACTIVATION
+from lessons.mlp_lab.state import MlpState
+
+
+@setting_command("activation", ACTIVATION)
+def set_activation(turn: Turn[MlpState], name: str) -> Outcome:
+    return with_function(change_settings(turn, activation=name), name)
+
+
+@shared_command("train", estimate=train_seconds)
+def train_and_explain(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
+    return with_cause(train.run(turn, options), turn.arrays)
+
+
+def one_pass(state: MlpState, options: Options) -> float:
+    if not state.layers:
+        raise Refusal(
+            "This network has no hidden layers to look into.", Button.typing("/layers 16,16")
+        )
+    return 0.1 + training_seconds(state, 1)
+
+
+@command("gradients", "Measure how strong the gradient is in each layer", estimate=one_pass)
+def gradients(turn: Turn[ActivationState], options: Options) -> Outcome:
+    state: ActivationState = turn.state
+    model, run = current_model(turn), state.current_run
+    flow = measure_layers(model)
+    if run and run.kept_epoch:
+        flow = flow.model_copy(update={"label": f"{flow.label}, run {run.number}"})
+    return replace(gradients_outcome(state, model, flow), state=state.changed(last_flow=flow))
+
+
+def line_seconds(state: MlpState, options: Options) -> float:
+    if state.layers and state.activation != "linear":
+        raise Refusal(
+            f"Only linear layers can be merged into one, and {state.activation} bends yours.",
+            Button.typing("/activation linear"),
+        )
+    return one_pass(state, options)
+
+
+PARTS = {
+    "functions": Part(show_functions),
+    "line": Part(show_line, line_seconds),
+    "dead": Part(show_dead, one_pass),
+}
+
+COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS, "Which part"))

@@ -1,1 +1,50 @@
-"""The commands that only #dropout has, and the parts of its /inspect."""
+"""The commands that only #dropout has."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from lessons.dropout.state import Case, DropoutState
+from lessons.dropout.symptoms import BUGS, bug_of, examine
+from lessons.dropout.twins import thinning_seconds, twins_seconds
+from lessons.dropout.views.bug import case_outcome
+from lessons.dropout.views.parts import show_co_adaptation, show_code, show_scaling
+from lessons.dropout.views.thinning import show_ensemble, show_uncertainty
+from lessons.kit.common_commands import Part, inspect_command
+from lessons.kit.declaration import Options, option
+from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.values import Choice
+from lessons.mlp_lab.state import MlpState
+
+PARTS = {
+    "code": Part(show_code),
+    "scaling": Part(show_scaling, lambda state, options: twins_seconds(state, 3)),
+    "co-adaptation": Part(show_co_adaptation, lambda state, options: twins_seconds(state, 2)),
+    "uncertainty": Part(show_uncertainty, thinning_seconds),
+}
+
+
+@command("ensemble", "See the crowd of thinned networks inside yours", estimate=thinning_seconds)
+def ensemble(turn: Turn[MlpState], options: Options) -> Outcome:
+    return show_ensemble(turn)
+
+
+class BugOptions(Options):
+    guess: Annotated[str | None, Choice(*BUGS)] = option("Your answer to the open case", None)
+
+
+@command("bug", "Find the bug in a broken version of dropout")
+def bug(turn: Turn[DropoutState], options: BugOptions) -> Outcome:
+    case = turn.state.case
+    if case is None and options.guess:
+        raise Refusal("See the symptoms first.", Button.typing("/bug", primary=True))
+    if case is None or (case.solved and not options.guess):
+        case = Case(number=case.number + 1 if case else 1, seed=turn.state.seed)
+    culprit = bug_of(case.seed, case.number)
+    right = options.guess == culprit
+    outcome = case_outcome(case, examine(case.seed, case.number, culprit), options.guess, right)
+    solved = case.model_copy(update={"solved": case.solved or right})
+    return replace(outcome, state=turn.state.changed(case=solved))
+
+
+COMMANDS = (ensemble, bug, inspect_command(PARTS))

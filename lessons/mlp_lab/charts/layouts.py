@@ -1,22 +1,31 @@
 """The lab's whole charts, put together from the panels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PIL import Image
 
 from engine.arrays import Array
+from engine.data.datasets import Dataset
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.mlp_lab.charts.classes import draw_confusion
+from lessons.kit.text import number, percent
+from lessons.mlp_lab.charts.classes import draw_confusion, draw_counts
 from lessons.mlp_lab.charts.curves import LOSS_KEYS, draw_curves, draw_losses, epoch_axis, loss_axis
 from lessons.mlp_lab.charts.learned import draw_examples, draw_learned
 from lessons.mlp_lab.charts.network import draw_masks, draw_network
+from lessons.mlp_lab.charts.regression import draw_spread
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.runs import Curves
 from lessons.mlp_lab.views.settings import dataset_title, dropout_label
 
 NEURON_KEYS = [Key("working", style.AWAKE, "o"), Key("dropped", style.DROPPED, "X")]
+BARS = {
+    "train": ("training", style.TRAIN),
+    "val": ("validation", style.VALIDATION),
+    "test": ("test", style.TEST),
+    "test_baseline": ("baseline", style.FAINT),
+}
 
 
 def network_alone(model: Model, masks: Sequence[Array]) -> bytes:
@@ -88,3 +97,50 @@ def frame(epoch: int, model: Model, curves: Curves) -> Image.Image:
     draw_losses(sheet.panel(Box(90, 610, 660, 166), epochs, loss), curves, epoch)
     sheet.legend(400, 858, LOSS_KEYS)
     return sheet.finish()
+
+
+def class_shares(data: Dataset) -> bytes:
+    height = min(800, 110 + 130 * len(data.class_names))
+    sheet = Sheet("The validation examples, by class", height)
+    draw_counts(sheet, Box(50, 80, 700, height - 100), data, data.validation)
+    return sheet.png()
+
+
+def blind_guesses(data: Dataset, guesses: Mapping[str, float]) -> bytes:
+    sheet = Sheet("Validation examples and blind guesses", 640)
+    panel = draw_spread(sheet, Box(30, 76, 740, 480), data, data.validation)
+    keys = [
+        Key(f"{name} {number(value)}", style.INK, dash=dash)
+        for (name, value), dash in zip(guesses.items(), style.DASHES, strict=False)
+    ]
+    for key, value in zip(keys, guesses.values(), strict=True):
+        panel.line(value, [0, panel.y.high], key.colour, dash=key.dash)
+    sheet.legend(400, 606, keys)
+    return sheet.png()
+
+
+def three_splits(run: int, scores: Mapping[str, float]) -> bytes:
+    sheet = Sheet(f"Run {run} on its three sets of examples", 700)
+    _bars(sheet, 130, "Loss: lower is better", scores, "loss", number)
+    if "test_mae" in scores:
+        _bars(sheet, 420, "Average error: lower is better", scores, "mae", number)
+    else:
+        _bars(sheet, 420, "Accuracy: higher is better", scores, "accuracy", percent)
+    return sheet.png()
+
+
+def _bars(
+    sheet: Sheet,
+    top: float,
+    title: str,
+    scores: Mapping[str, float],
+    measure: str,
+    written: Callable[[float], str],
+) -> None:
+    sheet.heading(Box(0, top, 800, 0), title)
+    shown = {BARS[name]: scores[key] for name in BARS if (key := f"{name}_{measure}") in scores}
+    for place, ((label, colour), value) in enumerate(shown.items()):
+        y, length = top + 34 + 64 * place, 440 * (value / (max(shown.values()) or 1))
+        sheet.text(160, y, label, align="right", bold=label == "test")
+        sheet.rectangle((172, y - 23), (length, 46), colour)
+        sheet.text(182 + length, y, written(value), align="left", bold=label == "test")

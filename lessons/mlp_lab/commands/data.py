@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.common_commands import shared_command
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import SEED, Outcome, Turn, command
 from lessons.kit.reply import Refusal
@@ -32,7 +32,7 @@ class DatasetOptions(Options):
     )
 
 
-@command("dataset", SHARED_SUMMARIES["dataset"])
+@shared_command("dataset")
 def set_dataset(turn: Turn[MlpState], options: DatasetOptions) -> Outcome:
     before = turn.state
     table = before.upload if options.name == UPLOAD else None

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Annotated
 
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.common_commands import shared_command
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Attachment, Button, Refusal
@@ -12,7 +12,7 @@ from lessons.kit.text import listed
 from lessons.kit.values import YesNo
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, repeat_seconds, training_seconds
 from lessons.mlp_lab.data import load_data, size_of
-from lessons.mlp_lab.export.files import SCRIPTS, data_archive, weights_archive, write_scripts
+from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write_scripts
 from lessons.mlp_lab.model import Model, baseline_score, score_name
 from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
 from lessons.mlp_lab.runs import train_run
@@ -68,7 +68,7 @@ def train_seconds(state: MlpState, options: TrainOptions) -> float:
     return training_seconds(state, options.epochs)
 
 
-@command("train", SHARED_SUMMARIES["train"], estimate=train_seconds)
+@shared_command("train", estimate=train_seconds)
 def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     state = turn.state
     after = run_to_resume(state) if options.resume else None
@@ -129,7 +129,7 @@ def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
     return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
 
 
-@command("animate", SHARED_SUMMARIES["animate"], estimate=animate_seconds)
+@shared_command("animate", estimate=animate_seconds)
 def animate(turn: Turn[MlpState], options: AnimateOptions) -> Outcome:
     run = None if options.epochs else turn.state.current_run
     return film_outcome(turn, legs_to_film(turn.state, options), run)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from lessons.kit.common_commands import SHARED_SUMMARIES
+from lessons.kit.common_commands import setting_command, shared_command
 from lessons.kit.declaration import Options, option
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
@@ -50,7 +50,7 @@ class LayersOptions(Options):
     repeat: Annotated[int, Whole(1, MAX_DEPTH)] = option("Stack that many copies of them", 1)
 
 
-@command("layers", SHARED_SUMMARIES["layers"])
+@shared_command("layers")
 def set_layers(turn: Turn[MlpState], options: LayersOptions) -> Outcome:
     layers = options.sizes * options.repeat
     if len(layers) > MAX_DEPTH:
@@ -59,31 +59,19 @@ def set_layers(turn: Turn[MlpState], options: LayersOptions) -> Outcome:
     return change_settings(turn, layers=layers, layer_dropout=rates)
 
 
-class ActivationOptions(Options):
-    name: Annotated[str, ACTIVATION] = option("Which function")
+@setting_command("activation", ACTIVATION)
+def set_activation(turn: Turn[MlpState], name: str) -> Outcome:
+    return change_settings(turn, activation=name)
 
 
-@command("activation", SHARED_SUMMARIES["activation"])
-def set_activation(turn: Turn[MlpState], options: ActivationOptions) -> Outcome:
-    return change_settings(turn, activation=options.name)
+@setting_command("optimizer", OPTIMIZER)
+def set_optimizer(turn: Turn[MlpState], name: str) -> Outcome:
+    return change_settings(turn, optimizer=name)
 
 
-class OptimizerOptions(Options):
-    name: Annotated[str, OPTIMIZER] = option("Which rule")
-
-
-@command("optimizer", SHARED_SUMMARIES["optimizer"])
-def set_optimizer(turn: Turn[MlpState], options: OptimizerOptions) -> Outcome:
-    return change_settings(turn, optimizer=options.name)
-
-
-class RateOptions(Options):
-    rate: Annotated[float, LEARNING_RATE] = option("The step size, such as 0.03")
-
-
-@command("lr", SHARED_SUMMARIES["lr"])
-def set_learning_rate(turn: Turn[MlpState], options: RateOptions) -> Outcome:
-    return change_settings(turn, lr=options.rate)
+@setting_command("lr", LEARNING_RATE)
+def set_learning_rate(turn: Turn[MlpState], rate: float) -> Outcome:
+    return change_settings(turn, lr=rate)
 
 
 class DropoutOptions(Options):
@@ -131,7 +119,7 @@ class TuneOptions(Options):
     )
 
 
-@command("tune", SHARED_SUMMARIES["tune"])
+@shared_command("tune")
 def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
     if not (settings := options.given()):
         names = listed([f"`{name}`" for name in TuneOptions.model_fields], "or")

@@ -10,8 +10,7 @@ from engine.arrays import Array
 from lessons.kit.reply import Refusal
 from lessons.kit.tables import TextTable, fold
 from lessons.kit.text import shorten
-from lessons.mlp_lab.tabular import cells
-from lessons.mlp_lab.tabular.columns import LONGEST_NAME, TextColumn
+from lessons.mlp_lab.tabular.columns import LONGEST_NAME, MISSING, TextColumn, read_number
 
 SUMMARY = re.compile(
     r"((grand )?totals?|totale|totaal|sum|summe|suma|soma|gesamt|итого|合計|合计"
@@ -74,7 +73,7 @@ def _note_rows(table: TextTable) -> set[int]:
     numeric = [all(map(_is_number, pair)) for pair in zip(rows[1], rows[2], strict=True)]
 
     def over_numbers(row: list[str]) -> list[str]:
-        return [fold(cell) for cell in compress(row, numeric) if fold(cell) not in cells.MISSING]
+        return [fold(cell) for cell in compress(row, numeric) if fold(cell) not in MISSING]
 
     if over_numbers(rows[0]) and not any(map(_is_number, rows[0])):
         notes.add(0)
@@ -87,7 +86,7 @@ def _note_rows(table: TextTable) -> set[int]:
 
 
 def _is_number(cell: str) -> bool:
-    return any(abs(value) >= 0 for value in cells.read_number(fold(cell))[:2])
+    return any(abs(value) >= 0 for value in read_number(fold(cell))[:2])
 
 
 def column_names(header: list[str]) -> list[str]:

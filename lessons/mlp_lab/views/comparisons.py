@@ -1,6 +1,6 @@
 """Two runs side by side: whether that is fair, and what it shows."""
 
-from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.text import number
 from lessons.mlp_lab.charts.comparisons import Side, paired_chart, side_by_side
 from lessons.mlp_lab.cost import affordable_seeds, repeat_seconds
@@ -8,6 +8,7 @@ from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.repeats import Repeats, difference
 from lessons.mlp_lab.runs import curves_of, replayed_model
 from lessons.mlp_lab.state import MlpState, Run
+from lessons.mlp_lab.views.pictures import picture_of
 from lessons.mlp_lab.views.repeats import (
     MANY_CHANGES,
     MAY_BE_LUCK,
@@ -95,7 +96,7 @@ def pair_outcome(turn: Turn[MlpState], first: Run, second: Run) -> Outcome:
             "second_val_loss": second.scores.get("val_loss"),
             "seeds": 1,
         },
-        pictures=[Picture(" ".join(["Two runs side by side.", *lines]).replace("*", ""), draw)],
+        pictures=[picture_of(" ".join(["Two runs side by side.", *lines]), draw)],
         try_next=try_next,
     )
 
@@ -124,10 +125,10 @@ def repeated_pair_outcome(first: Run, second: Run, old: Repeats, new: Repeats) -
         "interval": gap and (gap.low, gap.high),
         "within_spread": gap and not gap.is_clear,
     }
-    alt = f"Validation loss of both runs on {count} seeds. {verdict}".replace("*", "")
+    alt = f"Validation loss of both runs on {count} seeds. {verdict}"
     return Outcome(
         text="\n".join(lines),
         results=results,
-        pictures=[Picture(alt, lambda: paired_chart(old, new, gap))],
+        pictures=[picture_of(alt, lambda: paired_chart(old, new, gap))],
         try_next=Suggestion("See all your runs.", "/history"),
     )

@@ -17,7 +17,7 @@ from lessons.mlp_lab.runs import joined_curves, replay, snapshots
 from lessons.mlp_lab.share_codes import write_code
 from lessons.mlp_lab.state import USUAL_EPOCHS, Leg, MlpState, Run
 from lessons.mlp_lab.views.comparisons import scored_alike
-from lessons.mlp_lab.views.pictures import train_next
+from lessons.mlp_lab.views.pictures import picture_of, train_next
 from lessons.mlp_lab.views.repeats import run_summary
 from lessons.mlp_lab.views.runs import results_of_run
 from lessons.mlp_lab.views.settings import cures_label, describe_settings, differences, in_words
@@ -64,9 +64,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
             "best_run": best and best.number,
             "code": code,
         },
-        pictures=[
-            Picture(alt.replace("*", ""), lambda: loss_columns("Final loss", "run", columns))
-        ],
+        pictures=[picture_of(alt, lambda: loss_columns("Final loss", "run", columns))],
         try_next=Suggestion("Look at the last two.", "/compare") if len(runs) > 1 else None,
     )
 

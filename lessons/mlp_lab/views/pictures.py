@@ -1,5 +1,7 @@
 """The lab's pictures of a state, each with its alt text."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.data.datasets import Dataset
@@ -19,6 +21,11 @@ CLASSES_IN_OVERVIEW = 4
 
 def train_next(recipe: Recipe) -> Suggestion:
     return TRAIN_NEXT if recipe.is_toy else TRAIN_NEXT._replace(line="/train 100")
+
+
+def picture_of(text: str, draw: Callable[[], bytes]) -> Picture:
+    """Makes a picture whose alt text is taken from a reply, without its markdown."""
+    return Picture(text.replace("*", "").replace("`", ""), draw)
 
 
 def shape_of(model: Model) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from lessons.kit.command_line import write_line
-from lessons.kit.lab import Outcome, Picture, Suggestion
+from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, listed, number, percent
 from lessons.mlp_lab.charts.comparisons import Column, loss_columns
 from lessons.mlp_lab.cost import affordable_seeds
 from lessons.mlp_lab.repeats import Repeats, best_of, difference, tied_with
 from lessons.mlp_lab.state import Leg, Run
+from lessons.mlp_lab.views.pictures import picture_of
 from lessons.mlp_lab.views.settings import line_that_sets, name_of
 
 FEW_SEEDS = 10
@@ -130,10 +131,6 @@ def sweep_outcome(
             "best_val_loss": best and best.mean_val_loss,
             "tied": [values[each.label] for each in tied],
         },
-        pictures=[
-            Picture(
-                alt.replace("*", "").replace("`", ""), lambda: loss_columns(title, name, columns)
-            )
-        ],
+        pictures=[picture_of(alt, lambda: loss_columns(title, name, columns))],
         try_next=try_next,
     )

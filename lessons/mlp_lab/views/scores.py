@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.datasets import Dataset, decode_classes, mean_absolute_error
 from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.text import counted, number, percent, quoted
-from lessons.mlp_lab.charts import scores as charts
+from lessons.mlp_lab.charts.layouts import blind_guesses, class_shares, three_splits
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
 from lessons.mlp_lab.state import MlpState, Run
@@ -43,7 +43,7 @@ def _commonest(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     counts = np.bincount(decode_classes(data.validation.y))
     alt = f"Bars for the classes. The largest has {counts.max()} of {counts.sum()} examples."
     results = {"baseline_accuracy": score, "commonest": name}
-    return text, results, Picture(alt, lambda: charts.class_shares(data))
+    return text, results, Picture(alt, lambda: class_shares(data))
 
 
 def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
@@ -60,7 +60,7 @@ def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     guesses = {"mean": mean, "median": median}
     alt = f"The target's spread, with its mean, {number(mean)}, and median, {number(median)}."
     results: dict[str, object] = {"baseline_mae": mean_mae, "median_mae": median_mae, **guesses}
-    return text, results, Picture(alt, lambda: charts.blind_guesses(data, guesses))
+    return text, results, Picture(alt, lambda: blind_guesses(data, guesses))
 
 
 def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: int) -> Outcome:
@@ -81,7 +81,7 @@ def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: 
         text=f"**Run {run.number} on {counted(len(data.test.x), 'test example')},** which played "
         f"no part in training or in choosing settings.\n{findings}\n{_about_looks(looks)}",
         results=run.recipe.settings() | scores | {"run": run.number, "looks": looks},
-        pictures=[Picture(findings, lambda: charts.three_splits(run.number, scores))],
+        pictures=[Picture(findings, lambda: three_splits(run.number, scores))],
     )
 
 

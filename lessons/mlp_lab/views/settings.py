@@ -39,14 +39,15 @@ def written(value: object) -> str:
 
 def describe_changes(before: Recipe, after: Recipe, most: int = 4) -> str:
     """Such as "dropout 0 → 0.3 and seed 1 → 2"."""
-    parts = [
-        f"{name_of(name)} {written(getattr(before, name))} → {written(getattr(after, name))}"
-        for name in after.differences(before)
-        if name != "table"
-    ]
-    if len(parts) > most:
-        parts[most - 1 :] = [counted(len(parts) - most + 1, "other setting")]
-    return listed(parts)
+    return in_words(_changed_values(before, after), most, "other setting")
+
+
+def _changed_values(before: Recipe, after: Recipe) -> dict[str, tuple[str, str]]:
+    names = [name for name in before.differences(after) if name != "table"]
+    return {
+        name_of(name): (written(getattr(before, name)), written(getattr(after, name)))
+        for name in names
+    }
 
 
 def dropout_label(recipe: Recipe) -> str:
@@ -97,23 +98,18 @@ def describe_suiting(before: Recipe, after: Recipe) -> str:
 
 def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:
     """In words: for each thing that differs, its value in the first run and in the second."""
-    pairs = {
-        name_of(name): (getattr(first.recipe, name), getattr(second.recipe, name))
-        for name in first.recipe.differences(second.recipe)
-        if name != "table"
-    }
+    found = _changed_values(first.recipe, second.recipe)
     if first.epochs != second.epochs:
-        pairs["epochs"] = first.epochs, second.epochs
-    found = {name: (written(old), written(new)) for name, (old, new) in pairs.items()}
+        found["epochs"] = str(first.epochs), str(second.epochs)
     if first.legs[:-1] != second.legs[:-1]:
         found["start"] = _start(first), _start(second)
     return found
 
 
-def in_words(found: dict[str, tuple[str, str]], most: int) -> str:
+def in_words(found: dict[str, tuple[str, str]], most: int, noun: str = "other change") -> str:
     parts = [f"{name} {old} → {new}" for name, (old, new) in found.items()]
     if len(parts) > most:
-        parts[most - 1 :] = [counted(len(parts) - most + 1, "other change")]
+        parts[most - 1 :] = [counted(len(parts) - most + 1, noun)]
     return listed(parts)
 
 

@@ -11,7 +11,7 @@ from lessons.kit.command_line import write_line
 from lessons.kit.perform import render
 from lessons.kit.reply import Refusal
 from lessons.kit.walk import Walker
-from lessons.mlp_lab.lab import MLP_COMMANDS
+from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.recipe import DATASET, UPLOAD
 
 LESSON = built_in().lessons["activation"]
@@ -28,7 +28,7 @@ def do(walker, *lines):
 
 
 def test_it_has_every_command_of_the_network_lab():
-    for each in MLP_COMMANDS:
+    for each in COMMANDS:
         assert LESSON.commands[each.name].model is each.model
 
 

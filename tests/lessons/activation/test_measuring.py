@@ -4,9 +4,8 @@ import pytest
 from engine.data.datasets import Dataset, Split
 from engine.mlp.network import raw_outputs
 from engine.mlp.parameters import Architecture, Network
-from lessons.activation.collapsing import collapse
-from lessons.activation.measuring import check_health, judge, measure_flow
-from lessons.activation.wording import size
+from lessons.activation.measuring import check_health, collapse, diagnose_gradients, measure_layers
+from lessons.activation.views.gradients import size
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
@@ -46,10 +45,10 @@ def test_twenty_layers_measure_as_in_pytorch(activation, init, batch_norm, verdi
     sizes = [matrix.grad.square().mean().sqrt().item() for matrix in weights[:-1]]
 
     statistics = model.network.statistics.copy()
-    flow = measure_flow(model)
+    flow = measure_layers(model)
     np.testing.assert_allclose(flow.gradients, sizes, rtol=1e-3)
     np.testing.assert_allclose(flow.signals, signals, rtol=1e-2)
-    assert judge(flow) == verdict
+    assert diagnose_gradients(flow) == verdict
     assert (model.network.statistics == statistics).all()
 
 

@@ -7,8 +7,7 @@ import pytest
 import engine.parts.dropout
 from engine.mlp.network import raw_outputs
 from engine.parts.losses import LOSSES
-from lessons.dropout.probes import removal_costs
-from lessons.dropout.thinning import disagreement, thinned_predictions
+from lessons.dropout.probes import disagreement, removal_costs, thinned_predictions
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model

@@ -16,6 +16,7 @@ from engine.mlp.parameters import INITIAL_SPREADS
 from engine.parts.activations import ACTIVATIONS
 from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.reply import Refusal
+from lessons.mlp_lab.commands import runs
 from tests.support.tables import Learner, flats
 
 EVERY_CURE = "/tune l1:0.0001 l2:0.001 max_norm:2 augment:0.05 patience:3 input_dropout:0.1"

@@ -1,21 +1,26 @@
-"""The signal and the gradient in each layer, with the last measurement faint behind them."""
+"""Inside a network: its signals and gradients, its dead neurons, and its layers merged."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from lessons.activation.measuring import WORKABLE
-from lessons.activation.state import Flow
+from lessons.activation.measuring import WORKABLE, Health
+from lessons.activation.state import Measurement
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.kit.text import counted
+from lessons.mlp_lab.charts.learned import draw_learned
+from lessons.mlp_lab.model import Model
 
 BAND = "#d9efe6"
 BEFORE, DASH = "#9aa1ad", (8, 6)
+# Wider layers are drawn as bars.
+NEURONS_DRAWN = 24
 
 
 def layer_axis(depth: int, label: str = "") -> Axis:
@@ -23,7 +28,7 @@ def layer_axis(depth: int, label: str = "") -> Axis:
     return Axis(0.4, depth + 0.6, label, ticks={each: str(each) for each in numbers})
 
 
-def flow_chart(flow: Flow, before: Flow | None) -> bytes:
+def gradients_chart(flow: Measurement, before: Measurement | None) -> bytes:
     sheet = Sheet(height=860)
     size = style.LARGE if width_of(flow.label, style.LARGE, True) < 780 else style.NORMAL
     sheet.text(400, 34, flow.label, size=size, bold=True)
@@ -68,3 +73,44 @@ def _draw(panel: Panel, values: Sequence[float], colour: str, *, faint: bool) ->
     panel.markers(layers[~zero], sizes[~zero], colour, 16)
     across = panel.pixels(layers[zero], panel.y.low)[:, 0]
     panel.sheet.markers(across, panel.box.bottom - 12, style.INK, 20, "X")
+
+
+def dead_chart(health: Health, title: str, *, leaks: bool) -> bytes:
+    """A column for each layer, with its dead neurons at the bottom."""
+    sheet = Sheet(title, height=720)
+    depth, widest = len(health.dead), max(map(len, health.dead))
+    layers = layer_axis(depth, "hidden layer (1 is next to the inputs)")
+    box = Box(100, 76, 670, 520)
+    panel = sheet.panel(box, layers, Axis(0, widest, "neurons", whole=True))
+    keys = [
+        Key("dead", style.DROPPED, "X"),
+        Key("only leaking", style.SERIES[5], "D"),
+        Key("working", style.AWAKE, "o"),
+    ]
+    size = 0.82 * min(box.width / (depth + 0.2), box.height / widest, 60)
+    for layer, (dead, never_positive) in enumerate(zip(*health, strict=True), 1):
+        leaking = never_positive & leaks
+        ends = np.cumsum([0, dead.sum(), leaking.sum(), (~dead & ~leaking).sum()])
+        for key, start, end in zip(keys, ends, ends[1:], strict=False):
+            if widest <= NEURONS_DRAWN:
+                heights, shape = np.arange(start, end) + 0.5, key.shape or "o"
+                shrunk = 0.75 * size if shape == "D" else size
+                panel.markers(layer, heights, key.colour, shrunk, shape, edge=style.INK)
+            elif end > start:
+                panel.rectangle((layer - 0.4, start), (0.8, end - start), key.colour, style.INK)
+    sheet.legend(400, 690, keys if leaks else keys[::2])
+    return sheet.png()
+
+
+def twins_chart(deep: Model, flat: Model) -> bytes:
+    sheet = Sheet(height=580)
+    outputs = flat.network.architecture.sizes[-1]
+    titles = ("Your network", "One layer" if outputs > 1 else "One neuron")
+    for left, model, title in zip((18, 418), (deep, flat), titles, strict=True):
+        box = Box(left, 146, 364, 364)
+        draw_learned(sheet, box, model)
+        middle = left + box.width / 2
+        sheet.text(middle, 34, title, size=style.LARGE, bold=True)
+        numbers = counted(model.network.architecture.parameter_count, "number")
+        sheet.text(middle, 72, numbers, style.MUTED, style.NORMAL)
+    return sheet.png()

@@ -1,16 +1,15 @@
-"""/bug: work out from its symptoms which mistake a version of dropout makes."""
+"""The replies of /bug: three checks, and what they show."""
 
 from dataclasses import replace
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from lessons.dropout.charts.symptoms import symptoms_chart
-from lessons.dropout.state import Case, DropoutState
-from lessons.dropout.symptoms import BUGS, RATE, TIMES_ASKED, Symptoms, bug_of, examine
-from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
-from lessons.kit.reply import Button, Refusal
+from lessons.dropout.charts.checks import symptoms_chart
+from lessons.dropout.state import Case
+from lessons.dropout.symptoms import RATE, TIMES_ASKED, Symptoms
+from lessons.kit.lab import Outcome, Suggestion
+from lessons.kit.reply import Button
 from lessons.kit.text import number, percent
-from lessons.kit.values import Choice
+from lessons.mlp_lab.views.pictures import picture_of
 
 
 class Suspect(NamedTuple):
@@ -40,30 +39,18 @@ SUSPECTS = {
         "Switch dropout off after training: in PyTorch, `model.eval()`.",
     ),
 }
+
 GUESSES = [Button(label=each.label, line=f"/bug guess:{name}") for name, each in SUSPECTS.items()]
 
 
-class BugOptions(Options):
-    guess: Annotated[str | None, Choice(*BUGS)] = option("Your answer to the open case", None)
-
-
-@command("bug", "Find the bug in a broken version of dropout")
-def bug(turn: Turn[DropoutState], options: BugOptions) -> Outcome:
-    case = turn.state.case
-    if case is None and options.guess:
-        raise Refusal("See the symptoms first.", Button.typing("/bug", primary=True))
-    if case is None or (case.solved and not options.guess):
-        case = Case(number=case.number + 1 if case else 1, seed=turn.state.seed)
-    culprit = bug_of(case.seed, case.number)
-    symptoms = examine(case.seed, case.number, culprit)
-    checks, right = _checks(symptoms), options.guess == culprit
+def case_outcome(case: Case, symptoms: Symptoms, guess: str | None, right: bool) -> Outcome:
+    checks = _checks(symptoms)
     lead = (
         f"**Case {case.number}: this dropout has one bug.** It trained a spare network with rate "
         f"{RATE}; yours is untouched. Which of three checks fails, and what would cause that?"
     )
     outcome = Outcome(
         text="\n".join([lead, *checks]),
-        state=turn.state.changed(case=case.model_copy(update={"solved": case.solved or right})),
         results={
             "case": case.number,
             "solved": right,
@@ -73,16 +60,12 @@ def bug(turn: Turn[DropoutState], options: BugOptions) -> Outcome:
             "testing_mean": symptoms.testing_mean,
             "slope_error": symptoms.slope_error,
         },
-        pictures=[
-            Picture(
-                " ".join(checks).replace("*", ""), lambda: symptoms_chart(case.number, symptoms)
-            )
-        ],
+        pictures=[picture_of(" ".join(checks), lambda: symptoms_chart(case.number, symptoms))],
         buttons=GUESSES,
     )
-    if options.guess is None:
+    if guess is None:
         return outcome
-    suspect = SUSPECTS[options.guess]
+    suspect = SUSPECTS[guess]
     if not right:
         lead = f"**Not that one.** With that bug, {suspect.sign}. Look at check {suspect.check}."
         return replace(outcome, text="\n".join([lead, *checks]))

@@ -1,48 +1,33 @@
-"""/inspect: the functions side by side, a linear network as one layer, and dead neurons."""
+"""The functions, a linear network as one layer, and dead neurons."""
 
-from typing import Annotated
+from dataclasses import replace
 
 import numpy as np
 
 from engine.mlp.network import raw_outputs
-from lessons.activation.charts.functions import all_functions
-from lessons.activation.charts.insides import dead_chart, twins_chart
-from lessons.activation.collapsing import collapse
-from lessons.activation.commands.gradients import one_pass
+from lessons.activation.charts.functions import all_functions, one_function
+from lessons.activation.charts.layers import dead_chart, twins_chart
 from lessons.activation.functions import FACTS, curve_of
-from lessons.activation.measuring import EXAMPLES_AT_ONCE, check_health, count
-from lessons.kit.common_commands import SHARED_SUMMARIES
-from lessons.kit.declaration import Options, option
-from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
+from lessons.activation.measuring import EXAMPLES_AT_ONCE, check_health, collapse, count
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, number, percent
-from lessons.kit.values import Choice
 from lessons.mlp_lab.model import Model, current_model
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views.pictures import train_next
+from lessons.mlp_lab.views.pictures import picture_of, train_next
 
 MANY_DEAD = 0.3
 
 
-class InspectOptions(Options):
-    part: Annotated[str, Choice("functions", "line", "dead")] = option("Which part")
+def with_function(outcome: Outcome, name: str) -> Outcome:
+    """Shows the activation function in place of the network."""
+    facts = FACTS[name]
+    text = f"**{facts.title}** {facts.does}. Its slope is {facts.slope}."
+    picture = picture_of(text, lambda: one_function(name))
+    return replace(outcome, text=f"{text} Every hidden neuron now uses it.", pictures=[picture])
 
 
-def estimate(state: MlpState, options: InspectOptions) -> float:
-    if options.part == "line" and state.layers and state.activation != "linear":
-        raise Refusal(
-            f"Only linear layers can be merged into one, and {state.activation} bends yours.",
-            Button.typing("/activation linear"),
-        )
-    return 0.1 if options.part == "functions" else one_pass(state, options)
-
-
-@command("inspect", SHARED_SUMMARIES["inspect"], estimate=estimate)
-def inspect(turn: Turn[MlpState], options: InspectOptions) -> Outcome:
-    return {"functions": _functions, "line": _line, "dead": _dead}[options.part](turn)
-
-
-def _functions(turn: Turn[MlpState]) -> Outcome:
+def show_functions(turn: Turn[MlpState]) -> Outcome:
     steepest = {name: float(curve_of(name)[1].max()) for name in FACTS}
     uses = [f"- **{facts.title}:** {facts.use}." for facts in FACTS.values()]
     slopes = ", ".join(f"{FACTS[name].title} {number(slope)}" for name, slope in steepest.items())
@@ -54,7 +39,7 @@ def _functions(turn: Turn[MlpState]) -> Outcome:
     )
 
 
-def _line(turn: Turn[MlpState]) -> Outcome:
+def show_line(turn: Turn[MlpState]) -> Outcome:
     deep = current_model(turn)
     x = deep.data.train.x[:EXAMPLES_AT_ONCE].astype(float)
     with np.errstate(all="ignore"):
@@ -82,12 +67,12 @@ def _line(turn: Turn[MlpState]) -> Outcome:
     return Outcome(
         text=text,
         results=turn.state.settings() | found,
-        pictures=[Picture(text.replace("**", ""), lambda: twins_chart(deep, flat))],
+        pictures=[picture_of(text, lambda: twins_chart(deep, flat))],
         try_next=Suggestion("Put a bend between the layers.", "/activation relu"),
     )
 
 
-def _dead(turn: Turn[MlpState]) -> Outcome:
+def show_dead(turn: Turn[MlpState]) -> Outcome:
     state, model = turn.state, current_model(turn)
     health, hidden = check_health(model), sum(state.layers)
     dead, leaks = count(health.dead), state.activation == "leaky-relu"

@@ -1,15 +1,14 @@
-"""The networks that this lesson's closer looks are taken at."""
+"""The networks that this lesson's closer looks are taken at, and what they cost."""
 
 from collections.abc import Sequence
 
-from lessons.dropout.probes import MOST_REMOVED
-from lessons.dropout.thinning import THINNED
+from lessons.dropout.probes import MOST_REMOVED, THINNED
+from lessons.kit.declaration import Options
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.cost import pass_seconds, training_seconds
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model, hyperparameters_for
-from lessons.mlp_lab.planted_bugs import TRAINERS
+from lessons.mlp_lab.model import Model, trainer_for
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState, usual_epochs
 
@@ -43,7 +42,7 @@ def with_hidden_dropout(state: MlpState) -> Recipe:
     return state.recipe.changed(dropout=rate, layer_dropout=(), input_dropout=0)
 
 
-def thinning_seconds(state: MlpState) -> float:
+def thinning_seconds(state: MlpState, options: Options) -> float:
     require_dropout_run(state)
     return 0.2 + THINNED * pass_seconds(state)
 
@@ -59,8 +58,7 @@ def train_twins(turn: Turn[MlpState], recipes: Sequence[Recipe]) -> list[tuple[M
     data, epochs = load_data(turn.state, turn.arrays), usual_epochs(turn.state)
     twins = []
     for recipe in recipes:
-        hyperparameters = hyperparameters_for(recipe, data, epochs)
-        (result,) = TRAINERS[recipe.mistake]([hyperparameters], [recipe.streams()], data).train()
+        (result,) = trainer_for(recipe, data, epochs).train()
         if result.diverged_at is not None:
             raise Refusal(DIVERGED)
         model = Model(recipe, data, result.network)

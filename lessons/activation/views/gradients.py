@@ -1,0 +1,148 @@
+"""Gradients in words, why a run failed, and the cure that fits."""
+
+import math
+from dataclasses import replace
+
+from lessons.activation.charts.layers import gradients_chart
+from lessons.activation.measuring import check_health, diagnose_gradients, measure_layers
+from lessons.activation.state import ActivationState, Measurement
+from lessons.kit.array_store import ArrayStore
+from lessons.kit.lab import Outcome, Suggestion
+from lessons.kit.sums import SUPERSCRIPTS
+from lessons.kit.text import number
+from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.model import Model, baseline_loss
+from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.views.pictures import picture_of, train_next
+from lessons.mlp_lab.views.runs import UNDERFIT_SHARE, smaller_steps
+
+MEANINGS = {
+    "healthy": "Every layer gets a gradient of a workable size.",
+    "vanishing": "That is a **vanishing gradient**: too faint to learn from.",
+    "exploding": "That is an **exploding gradient**: plain steps along it would overshoot wildly.",
+    "blocked": "Exactly 0 means that it is **blocked**, as by a layer whose neurons are all dead.",
+    "settled": "They are small because it has learned its examples: little is left to correct.",
+}
+# A training loss under this share of a blind guess's means that the examples are learned.
+LEARNED_SHARE = 0.1
+LARGE_NUMBERS = {12: "trillion", 9: "billion", 6: "million"}
+
+
+def gradients_outcome(state: ActivationState, model: Model, flow: Measurement) -> Outcome:
+    run = state.current_run
+    verdict: str = diagnose_gradients(flow)
+    trained = run is not None and run.kept_epoch > 0
+    if run and trained and verdict == "vanishing":
+        learned = run.scores["train_loss"] < LEARNED_SHARE * baseline_loss(model.data)
+        verdict = "settled" if learned else verdict
+    if verdict == "vanishing" and 0 in flow.gradients:
+        verdict = "blocked"
+    before = state.last_flow if state.last_flow != flow else None
+    when = "after your last run" if trained else "before training"
+    finding = _finding(flow)
+    alt = f"Gradient size by layer for {flow.label}: {verdict}. {finding}"
+    return Outcome(
+        text=f"**Gradient size, {when}.** {finding} {MEANINGS[verdict]}",
+        results=state.settings() | _results(flow) | {"verdict": verdict, "trained": trained},
+        pictures=[picture_of(alt, lambda: gradients_chart(flow, before))],
+        try_next=_next(state, flow, verdict, trained),
+    )
+
+
+def _finding(flow: Measurement) -> str:
+    first, last, depth = flow.gradients[0], flow.gradients[-1], len(flow.gradients)
+    if depth == 1:
+        return f"It is **{size(first)}** in the one hidden layer."
+    text = f"It is **{size(last)}** in layer {depth} and **{size(first)}** in layer 1"
+    if first and last > 10 * first:
+        return f"{text}: {size(last / first)} times weaker."
+    if last and first > 10 * last:
+        return f"{text}: {size(first / last)} times stronger."
+    return f"{text}."
+
+
+def _results(flow: Measurement) -> dict[str, object]:
+    signals, sizes = flow.signals, flow.gradients
+    steps = len(sizes) - 1
+
+    def factor(start: float, end: float) -> float | None:
+        """What each layer multiplies by, on average."""
+        return (end / start) ** (1 / steps) if start and steps else None
+
+    return {
+        "depth": len(sizes),
+        "signals": signals,
+        "gradients": sizes,
+        "smallest_gradient": min(sizes),
+        "largest_gradient": max(sizes),
+        "signal_factor": factor(signals[0], signals[-1]),
+        "gradient_factor": factor(sizes[-1], sizes[0]),
+    }
+
+
+def _next(state: MlpState, flow: Measurement, verdict: str, trained: bool) -> Suggestion:
+    if verdict in ("healthy", "settled"):
+        also = Suggestion("Look for dead neurons too.", "/inspect dead")
+        return also if trained else train_next(state)
+    if verdict == "blocked":
+        return Suggestion("Look for dead neurons.", "/inspect dead")
+    if trained and state.lr > 0.03:
+        return Suggestion("Large steps can ruin the weights. Take smaller ones.", "/lr 0.01")
+    return cure(state, flow)
+
+
+def size(value: float) -> str:
+    """Two digits, with the zeros written out for as long as they can be taken in."""
+    if value == 0:
+        return "0"
+    rounded = float(f"{value:.2g}")
+    power = math.floor(math.log10(rounded))
+    if not -15 <= power < 15:
+        return f"{rounded / 10.0**power:.1f} × 10{str(power).translate(SUPERSCRIPTS)}"
+    for start, word in LARGE_NUMBERS.items():
+        if power >= start:
+            return f"{number(rounded / 10**start)} {word}"
+    return f"{rounded:,.{max(0, 1 - power)}f}"
+
+
+def suited_init(recipe: Recipe) -> str:
+    return "he" if recipe.activation in ("relu", "leaky-relu", "gelu") else "xavier"
+
+
+def cure(recipe: Recipe, flow: Measurement) -> Suggestion:
+    """For first weights whose gradients vanish or explode."""
+    wanted = suited_init(recipe)
+    if (
+        recipe.activation == "sigmoid"
+        and diagnose_gradients(flow) == "vanishing"
+        and not recipe.batch_norm
+    ):
+        return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
+    if recipe.init != wanted:
+        return Suggestion("Start from weights that suit this activation.", f"/tune init:{wanted}")
+    if not recipe.batch_norm and recipe.batch > 1:
+        return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
+    return Suggestion("Try a shallower, wider network.", "/layers 32,32,32")
+
+
+def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
+    """Adds why a run failed, because more epochs are seldom the cure here."""
+    state = outcome.state
+    if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
+        return outcome
+    data = load_data(state, arrays)
+    if run.diverged_at is None and run.scores["train_loss"] <= UNDERFIT_SHARE * baseline_loss(data):
+        return outcome
+    flow = measure_layers(Model.untrained(state, data))
+    if (verdict := diagnose_gradients(flow)) != "healthy":
+        cause, remedy = f"Its gradients were {verdict} from the start.", cure(state, flow)
+    elif state.activation == "linear" and run.diverged_at is None:
+        cause = "With no bend between its layers, it can only learn straight lines."
+        remedy = Suggestion("See why.", "/inspect line")
+    elif any(layer.all() for layer in check_health(Model.saved(run, data, arrays)).dead):
+        cause = "Training killed a whole layer, so nothing gets through it."
+        remedy = smaller_steps(state, at_most=0.01)
+    else:
+        return outcome
+    return replace(outcome, text=f"{outcome.text}\n{cause}", try_next=remedy)

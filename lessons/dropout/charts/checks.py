@@ -1,0 +1,121 @@
+"""Dropout's arithmetic, measured: bars, a worked example, and the checks of a /bug case."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.dropout.symptoms import Symptoms
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import Panel
+from lessons.kit.charts.sheet import Sheet
+from lessons.kit.charts.surface import Box
+from lessons.kit.text import number
+from lessons.mlp_lab.charts.curves import SHORT_KEYS, draw_losses, epoch_axis, loss_axis
+from lessons.mlp_lab.runs import Curves
+
+NEUTRAL = "#7d8593"
+# Each section's rows, as their label and the name of their numbers.
+SECTIONS = {
+    "Toss the coins": {"mask": "mask", "gate": "gate"},
+    "Forward": {"values": "values", "× gate": "outputs"},
+    "Backward, with the same gate": {"gradient": "gradients_in", "× gate": "gradients_out"},
+}
+LEFT, CELL, ROW = 170, 102, 68
+
+
+def draw_rows(
+    sheet: Sheet,
+    box: Box,
+    values: Mapping[str, float],
+    written: Callable[[float], str] = number,
+    colour: str = NEUTRAL,
+    longest: float = 0,
+) -> None:
+    """Horizontal bars from zero, each under its name and its number."""
+    step, longest = box.height / len(values), longest or max(values.values()) or 1
+    for row, (name, value) in enumerate(values.items()):
+        top = box.top + row * step + (step - 66) / 2
+        label = sheet.text(box.left, top, f"{name}: ", align="left", anchor="top")
+        sheet.text(label.right, top, written(value), align="left", anchor="top", bold=True)
+        sheet.rectangle((box.left, top + 32), (box.width * value / longest, 30), colour, colour)
+
+
+def scaling_chart(rate: float, means: Mapping[str, tuple[float, float]]) -> bytes:
+    sheet = Sheet(f"A layer's mean output, with dropout {number(rate)}", height=720)
+    for row, (name, (training, testing)) in enumerate(means.items()):
+        top = 84 + 210 * row
+        title = "No scaling" if name == "none" else name.capitalize()
+        sheet.text(40, top + 88, title, size=style.NORMAL, align="left", bold=True)
+        values = {"in training": training, "at test time": testing}
+        draw_rows(sheet, Box(240, top, 520, 164), values, longest=max(map(max, means.values())))
+        if row:
+            sheet.line([40, 760], top - 20, style.FAINT, 2)
+    return sheet.png()
+
+
+def removal_chart(costs: Mapping[str, Array]) -> bytes:
+    sheet = Sheet("Rise in loss when one neuron is removed")
+    every = np.concatenate([[0], *costs.values()])
+    axis = Axis(1.1 * every.min(), 1.1 * every.max() or 1)
+    for row, (label, each) in enumerate(costs.items()):
+        places = Axis(-0.6, len(each) - 0.4, ticks={})
+        title = f"{label}: {number(each.mean())} on average"
+        _draw_sorted(sheet.panel(Box(110, 116 + 340 * row, 660, 280), places, axis, title), each)
+    sheet.text(440, 764, "A bar for each neuron, the most missed first", style.MUTED)
+    return sheet.png()
+
+
+def _draw_sorted(panel: Panel, values: Array) -> None:
+    for place, value in enumerate(np.sort(values)[::-1]):
+        panel.rectangle((place - 0.4, 0), (0.8, value), style.TRAIN, style.TRAIN)
+
+
+def worked_example(rate: float, rows: Mapping[str, Array]) -> bytes:
+    sheet = Sheet(f"Six neurons, one example, p = {number(rate)}", height=720)
+    for section, (heading, labels) in enumerate(SECTIONS.items()):
+        top = 130 + 208 * section
+        sheet.text(20, top - 30, heading, size=style.NORMAL, align="left", bold=True)
+        for row, (label, name) in enumerate(labels.items()):
+            y = top + ROW * row
+            sheet.text(LEFT - 14, y + 30, label, size=style.NORMAL, align="right")
+            gated = label not in ("values", "gradient")
+            for column, (value, kept) in enumerate(zip(rows[name], rows["mask"], strict=True)):
+                fill = (style.AWAKE if kept else style.DROPPED) if gated else style.GRID
+                ink = style.PAPER if fill == style.DROPPED else style.INK
+                x = LEFT + CELL * column
+                sheet.rectangle((x, y), (CELL - 8, ROW - 8), fill)
+                sheet.text(x + 47, y + 30, number(float(value)), ink, style.NORMAL)
+    return sheet.png()
+
+
+def symptoms_chart(case: int, symptoms: Symptoms) -> bytes:
+    sheet = Sheet(f"Case {case}: which check fails?", height=820)
+    result = symptoms.result
+    curves = Curves(result.train_loss, result.val_loss, result.batch_loss, case, result.kept_epoch)
+    loss = loss_axis([curves.train_loss, curves.val_loss])
+    draw_losses(sheet.panel(Box(70, 112, 300, 220), epoch_axis([curves]), loss, "Loss"), curves)
+    sheet.legend(210, 414, SHORT_KEYS)
+
+    losses = symptoms.repeated_losses
+    tries = range(1, len(losses) + 1)
+    across = Axis(0.5, len(losses) + 0.5, "measurement", ticks={each: str(each) for each in tries})
+    up = Axis(0.9 * losses.min(), 1.1 * losses.max())
+    panel = sheet.panel(Box(480, 112, 296, 220), across, up, "1. Same each time?")
+    panel.line(tries, losses, style.VALIDATION, 3)
+    panel.markers(tries, losses, style.VALIDATION, 18, "s")
+
+    box = Box(40, 496, 330, 200)
+    sheet.heading(box, "2. Same mean output?")
+    means = {"in training": symptoms.training_mean, "at test time": symptoms.testing_mean}
+    draw_rows(sheet, box, means)
+
+    slopes = symptoms.nudged_slopes, symptoms.backward_slopes
+    reach = 1.15 * float(np.abs(slopes).max()) or 1
+    across = Axis(-reach, reach, "found by nudging", ticks={})
+    up = Axis(-reach, reach, "backward pass", ticks={})
+    panel = sheet.panel(Box(480, 496, 296, 280), across, up, "3. Dots on the line?")
+    panel.line([-reach, reach], [-reach, reach], style.MUTED, 2, dash=(8, 6))
+    panel.markers(*slopes, style.INK, 15)
+    return sheet.png()

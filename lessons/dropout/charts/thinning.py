@@ -1,0 +1,106 @@
+"""Thinned networks: their boundaries or curves, their average, and where they disagree."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from lessons.dropout.charts.checks import draw_rows
+from lessons.dropout.probes import THINNED, disagreement, thinned_predictions
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import blend
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.charts import boundary
+from lessons.mlp_lab.charts.regression import DASHED, MOST_POINTS
+from lessons.mlp_lab.features import add_features
+from lessons.mlp_lab.model import Model
+
+BOUNDARIES_DRAWN = 12
+NAMES = {"thinned": "one thinned", "average": "their average", "full": "full network"}
+CURVES_DRAWN = 30
+SPLIT = "#f0a500"
+
+
+def ensemble_chart(model: Model, losses: Mapping[str, float]) -> bytes:
+    if model.data.axes == 2:
+        return _boundaries(model, losses)
+    if model.data.axes == 1:
+        sheet = Sheet("Thinned networks, and the full one", height=840)
+        draw_fan(sheet, Box(40, 70, 720, 420), model)
+        _draw_losses(sheet, Box(40, 596, 720, 230), losses)
+    else:
+        sheet = Sheet("Thinned networks, and the full one", height=440)
+        _draw_losses(sheet, Box(40, 120, 720, 300), losses)
+    return sheet.png()
+
+
+def _boundaries(model: Model, losses: Mapping[str, float]) -> bytes:
+    sheet = Sheet(height=820)
+    titles = (f"{BOUNDARIES_DRAWN} thinned networks", f"Average of {THINNED}", "Full network")
+    corners = ((24, 48), (424, 48), (24, 452))
+    crowd, average, full = panels = [
+        boundary.plane(sheet, Box(*corner, 352, 352), model.data, title)
+        for corner, title in zip(corners, titles, strict=True)
+    ]
+    inputs = boundary.grid_inputs(crowd, model)
+    thinned = thinned_predictions(model, inputs)
+    for each in thinned[:BOUNDARIES_DRAWN]:
+        boundary.draw_boundary(crowd, each, width=2, alpha=0.45)
+    boundary.draw_regions(average, thinned.mean(axis=0))
+    boundary.draw_regions(full, model.predict(inputs))
+    for panel in panels:
+        boundary.draw_points(panel, model.data.train)
+    _draw_losses(sheet, Box(424, 452, 352, 330), losses)
+    return sheet.png()
+
+
+def _draw_losses(sheet: Sheet, box: Box, losses: Mapping[str, float]) -> None:
+    sheet.heading(box, "Validation loss")
+    named = {NAMES[name]: loss for name, loss in losses.items()}
+    draw_rows(sheet, box, named, colour=style.VALIDATION)
+
+
+def draw_fan(sheet: Sheet, box: Box, model: Model) -> None:
+    """Takes 50 pixels below the box for a legend."""
+    x, y = (values[:MOST_POINTS, 0] for values in model.data.train)
+    across, up = (replace(Axis.around(values, margin=0.25), ticks={}) for values in (x, y))
+    panel = sheet.panel(box, across, up)
+    along = np.linspace(across.low, across.high, 200)[:, None]
+    inputs = add_features(along, model.recipe.extra_inputs)
+    thinned = thinned_predictions(model, inputs)
+    for curve in thinned[:CURVES_DRAWN]:
+        panel.line(along, curve, style.MUTED, 2, alpha=0.3)
+    panel.markers(x, y, style.CLASSES[0], 16 if len(x) <= 200 else 8, alpha=0.8)
+    panel.line(along, thinned.mean(axis=0), style.CLASSES[1], 6)
+    panel.line(along, model.predict(inputs), style.INK, dash=DASHED)
+    keys = [Key("thinned", style.FAINT), Key("their average", style.CLASSES[1])]
+    full = Key("full network", style.INK, dash=DASHED)
+    sheet.legend(box.left + box.width / 2, box.bottom + 28, [*keys, full])
+
+
+def uncertainty_chart(
+    model: Model, title: str, errors: Mapping[str, float], written: Callable[[float], str]
+) -> bytes:
+    axes = model.data.axes
+    sheet = Sheet("Where the network is unsure", height=840 if axes else 320)
+    if axes == 2:
+        _draw_votes(sheet, Box(150, 68, 500, 500), model)
+    elif axes == 1:
+        draw_fan(sheet, Box(40, 68, 720, 500), model)
+    box = Box(150, sheet.box.bottom - 172, 500, 156)
+    sheet.heading(box, title)
+    draw_rows(sheet, box, errors, written)
+    return sheet.png()
+
+
+def _draw_votes(sheet: Sheet, box: Box, model: Model) -> None:
+    panel = boundary.plane(sheet, box, model.data)
+    inputs = boundary.grid_inputs(panel, model)
+    against = disagreement(thinned_predictions(model, inputs), model.data)
+    shade = (2 * against).clip(max=1).reshape(boundary.CELLS, -1)
+    panel.image(blend(np.stack([shade, 1 - shade], axis=-1), [SPLIT, style.PAPER]), smooth=True)
+    boundary.draw_points(panel, model.data.train)
+    keys = [Key("all agree", style.PAPER, "s"), Key("split vote", SPLIT, "s")]
+    sheet.legend(400, box.bottom + 28, keys)
