@@ -29,7 +29,7 @@ def do(walker, *lines):
 
 def test_it_has_every_command_of_the_network_lab():
     for each in COMMANDS:
-        assert LESSON.commands[each.name].model is each.model
+        assert LESSON.commands[each.name].options.keys() == each.options.keys()
 
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
