@@ -103,3 +103,4 @@ def test_the_curve_is_a_noisy_sine():
 def test_the_first_class_fills_its_shape(name, low, high):
     x = make_points(SHAPES[name], rngs(), 2000, 0).train.x[::2]
     assert_allclose([x.min(axis=0), x.max(axis=0)], [low, high], atol=0.02)
+    assert x[:, 0].mean() == pytest.approx((low[0] + high[0]) / 2, abs=0.06)

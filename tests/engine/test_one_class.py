@@ -11,7 +11,7 @@ def test_leave_one_out_by_hand():
 
 
 def test_the_threshold_is_two_deviations_above_the_mean():
-    assert threshold_from(np.array([1.0, 3.0])) == 4
+    assert threshold_from(np.array([2.0, 8.0])) == 5 + 2 * 3
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e3])

@@ -56,3 +56,9 @@ def test_learning_starts_from_guessing_and_nears_the_texts_own_odds():
     losses = [loss for loss, _ in islice(learning, 100)]
     # Half of the pairs start at word 1, which has two neighbours. The others leave no doubt.
     assert (losses[0], losses[-1]) == pytest.approx((np.log(3), np.log(2) / 2), abs=0.02)
+
+
+def test_the_vectors_given_out_are_those_that_words_guess_with():
+    learning = learn_vectors(count_pairs(SENTENCES, 6, 2), 4, 0.1, np.random.default_rng(1))
+    guessing, _ = np.random.default_rng(1).normal(0, 0.1, (2, 6, 4))
+    np.testing.assert_array_equal(next(learning)[1], guessing)
