@@ -111,7 +111,7 @@ class Walker:
 def walk(
     lesson: Lesson, host: Host, seed: int, budget: Budget | None = None
 ) -> dict[Statement, bool]:
-    """Every step on one seed: once as written, and once more for each line of an or_do."""
+    """Does every step on one seed: once as written, and once more for each line of an or_do."""
     steps = lesson.script.steps
     routes: list[tuple[Step | None, list[str]]] = [(None, [])]
     routes += [(step, way) for step in steps for way in step.or_do]

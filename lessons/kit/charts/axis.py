@@ -28,7 +28,7 @@ class Axis:
         return cls(low - room, high + room, label)
 
     def share(self, values: ArrayLike) -> Array:
-        """0 at the low end and 1 at the high end."""
+        """Scales values to 0 at the low end and 1 at the high end."""
         scaled, ends = np.asarray(values, float), np.array([self.low, self.high], float)
         if self.log:
             scaled, ends = np.log10(np.maximum(scaled, 1e-300)), np.log10(ends)

@@ -28,7 +28,7 @@ def width_of(text: str, size: int = style.SMALL, bold: bool = False) -> float:
 
 
 def fit(text: str, width: float, size: int = style.SMALL, bold: bool = False) -> str:
-    """One line of a user's text, cut with an ellipsis where it is wider than this."""
+    """Makes one line of a user's text, cut with an ellipsis where it is wider than this."""
     text = one_line(text[:200])
     if width_of(text, size, bold) <= width:
         return text
@@ -39,7 +39,7 @@ def fit(text: str, width: float, size: int = style.SMALL, bold: bool = False) ->
 
 @lru_cache(maxsize=256)
 def letter(text: str, size: int, colour: str, bold: bool) -> Array:
-    """RGBA pixels. Every line of one size is equally tall, so neighbours share a baseline."""
+    """Draws text as RGBA. Lines of one size are equally tall, so neighbours share a baseline."""
     face = font(size, bold)
     image = Image.new("L", (int(width_of(text, size, bold)) + 2, round(size * 1.15)))
     ImageDraw.Draw(image).text((1, round(size * 0.9)), text, 255, face, anchor="ls")

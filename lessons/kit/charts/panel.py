@@ -84,7 +84,7 @@ def y_marks_in(box: Box) -> int:
 
 
 def grid(x: Axis, y: Axis, cells: int = 64) -> Array:
-    """Points that cover the axes, shape (cells, cells, 2), with the first row at the top."""
+    """Returns points that cover the axes, shape (cells, cells, 2), first row at the top."""
     across, up = np.meshgrid(np.linspace(x.low, x.high, cells), np.linspace(y.high, y.low, cells))
     return np.stack([across, up], axis=-1)
 

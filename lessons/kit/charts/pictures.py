@@ -19,7 +19,7 @@ EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])
 
 
 def resized(colours: Array, box: Box, smooth: bool) -> Array:
-    """RGB or grey values from 0 to 1, as RGBA pixels that fill the box."""
+    """Turns RGB or grey values from 0 to 1 into RGBA pixels that fill the box."""
     image = Image.fromarray((255 * np.nan_to_num(colours).clip(0, 1)).round().astype(np.uint8))
     method = Image.Resampling.BILINEAR if smooth else Image.Resampling.NEAREST
     size = round(box.width), round(box.height)
@@ -27,7 +27,7 @@ def resized(colours: Array, box: Box, smooth: bool) -> Array:
 
 
 def encode_png(image: Image.Image) -> bytes:
-    """An RGB image. Pillow's own encoder tries each filter on each row: most of a chart's time."""
+    """Encodes an RGB image. Pillow's own encoder tries each filter on each row, which is slow."""
     rows = np.asarray(image).reshape(image.height, -1)
     filtered = np.full((image.height, 1 + rows.shape[1]), FROM_ROW_ABOVE, np.uint8)
     filtered[:, 1:] = rows
@@ -41,12 +41,12 @@ def encode_png(image: Image.Image) -> bytes:
 
 
 def with_palette(frame: Image.Image) -> Image.Image:
-    """As a GIF holds it, in a quarter of the memory."""
+    """Converts a frame to how a GIF holds it, in a quarter of the memory."""
     return frame if frame.mode == "P" else frame.quantize(128, Image.Quantize.FASTOCTREE)
 
 
 def encode_gif(frames: Iterable[Image.Image], milliseconds: int = 120) -> bytes:
-    """It loops, resting on the last frame."""
+    """Encodes a GIF that loops, resting on the last frame."""
     waiting = deque(map(with_palette, frames))
     durations = [milliseconds] * (len(waiting) - 1) + [1500]
     # Pillow keeps its own copy of each frame, so ours go as it takes them.

@@ -25,7 +25,7 @@ class Camera:
     height: float = 1  # under 1, the cube is drawn flatter than it is wide
 
     def project(self, points: ArrayLike) -> Array:
-        """The sheet's pixels, shape (..., 2)."""
+        """Returns the sheet's pixels, shape (..., 2)."""
         seen, box = self._seen(points), self.box
         tilt = np.radians(self.elevation)
         half_tall = np.sqrt(2) * abs(np.sin(tilt)) + self.height * abs(np.cos(tilt))
@@ -34,15 +34,15 @@ class Camera:
         return np.asarray(middle + scale * seen[..., :2] * (1, -1))
 
     def depth(self, points: ArrayLike) -> Array:
-        """How far behind the cube's centre each point is."""
+        """Measures how far behind the cube's centre each point is."""
         return self._seen(points)[..., 2]
 
     def far_to_near(self, points: ArrayLike) -> Array:
-        """The order in which to draw a list of points, so that near ones cover far ones."""
+        """Orders a list of points for drawing, so that near ones cover far ones."""
         return np.argsort(-self.depth(points), kind="stable")
 
     def draw_floor(self, sheet: Surface, cells: int = 4) -> None:
-        """A light grid on the bottom of the cube."""
+        """Draws a light grid on the bottom of the cube."""
         marks = np.linspace(-1, 1, cells + 1)
         along_y = np.array([[(mark, -1, -1), (mark, 1, -1)] for mark in marks])
         along_x = along_y[..., [1, 0, 2]]
@@ -53,7 +53,7 @@ class Camera:
     def draw_axes(
         self, sheet: Surface, labels: Sequence[str] = (), origin: ArrayLike = (0, 0, 0)
     ) -> None:
-        """Three arrows from the origin to the cube's far faces, with a label beyond each tip."""
+        """Draws an arrow from the origin to each far face, with a label beyond its tip."""
         tail = self.project(origin)
         tips = self.project(np.where(np.eye(3, dtype=bool), 1.0, origin))
         for tip in tips:
@@ -63,7 +63,7 @@ class Camera:
             sheet.text(x, y, label, style.MUTED)
 
     def _seen(self, points: ArrayLike) -> Array:
-        """Each point as (to the right, upwards, away)."""
+        """Returns each point as (to the right, upwards, away)."""
         turn, tilt = np.radians([self.azimuth, self.elevation])
         right = np.array([np.cos(turn), np.sin(turn), 0])
         ahead, sky = np.array([-np.sin(turn), np.cos(turn), 0]), np.array([0, 0, self.height])

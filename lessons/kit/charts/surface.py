@@ -93,7 +93,7 @@ class Surface(ABC):
 
     @abstractmethod
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Array:
-        """Where these points are on the sheet, shape (points, 2)."""
+        """Returns where these points are on the sheet, shape (points, 2)."""
 
     def line(
         self,
@@ -105,13 +105,13 @@ class Surface(ABC):
         dash: Dash = None,
         alpha: float = 1,
     ) -> None:
-        """A NaN leaves a gap."""
+        """Joins the points. A NaN leaves a gap."""
         self._draw(Path(self.pixels(x, y)), self._pen(colour, width, dash, alpha))
 
     def segments(
         self, ends: ArrayLike, colour: str, width: float = 2, *, dash: Dash = None, alpha: float = 1
     ) -> None:
-        """Many straight lines at once. ends has the shape (lines, 2, 2): from and to, x and y."""
+        """Draws many straight lines. ends has the shape (lines, 2, 2): from and to, x and y."""
         points = np.asarray(ends, float).reshape(-1, 2)
         if len(points):
             codes = np.resize([Path.MOVETO, Path.LINETO], len(points))
@@ -158,7 +158,7 @@ class Surface(ABC):
         width: float = 1.5,
         alpha: float = 1,
     ) -> None:
-        """shape is one of matplotlib's markers. size is its width in pixels."""
+        """Marks each point with one of matplotlib's shapes, `size` pixels wide."""
         if len(points := self.pixels(x, y)):
             self.renderer.draw_markers(
                 self._pen(edge, width, None, alpha),
@@ -194,7 +194,7 @@ class Surface(ABC):
         offset: Point = (0, 0),
         background: str | None = None,
     ) -> Box:
-        """One line. offset is in pixels. Pass a user's text through lettering.fit first."""
+        """Writes one line. offset is in pixels. Pass a user's text through lettering.fit first."""
         pixels = letter(text, size, colour, bold)
         pixels = np.rot90(pixels) if upright else pixels
         height, width = pixels.shape[:2]
