@@ -38,7 +38,7 @@ CLASS = """
 /train 60; /homework submit 3 explanation:Dropout; /homework leaderboard 3 yes; /mydata delete
 @teacher; /homework extend 1 "in 40 days" Bo; /homework score 1 Bo 7; /homework review 3
 /class student Ada S1; /class roster; /class progress; /class gradebook; /class download
-/homework withdraw 2; /class channel role:Premium; @Cy; /start; /train 5; @teacher; /class end
+/homework withdraw 2; #neuron; /class channel role:Premium; @Cy; /start; /train 5; @teacher; /class end
 """
 
 

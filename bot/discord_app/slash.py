@@ -14,7 +14,8 @@ from bot.service.reference import has_suggestions
 from bot.service.request import Slash
 from bot.service.service import Service
 from lessons.kit.declaration import Option
-from lessons.kit.values import Input, Whole
+from lessons.kit.reply import Input
+from lessons.kit.values import Whole
 from lessons.kit.verbs import Verb
 
 Answer = Callable[[discord.Interaction, Slash], Awaitable[None]]

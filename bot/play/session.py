@@ -77,7 +77,7 @@ class Session:
 
     async def _press(self, label: str) -> Reply:
         posts = self.board.posts_in(self.channel)
-        posted = [Seen(each.channel, each.message.buttons, each.at) for each in posts]
+        posted = [Seen(each.channel, each.message.controls, each.at) for each in posts]
         on_screen = [*posted, *self._on_screen.get(self.user, [])]
         for seen in reversed(on_screen):
             for button in seen.buttons:
@@ -110,7 +110,7 @@ class Session:
         earlier = self._on_screen.get(self.user, [])[:1] if reply.separate else []
         self._on_screen[self.user] = [
             *earlier,
-            Seen(channel, reply.buttons, clock(), reply.private),
+            Seen(channel, reply.controls, clock(), reply.private),
         ]
         # Nothing runs between a script's lines, so this is when counts and reminders catch up.
         await do_chores(self.service.resources, self.board)

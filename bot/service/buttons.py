@@ -15,11 +15,13 @@ from lessons.kit.text import plain, shorten
 LINE_BYTES = 75
 KEPT = re.compile(r"=([0-9a-f]{20})")
 IN_LESSON = re.compile(r"#([a-z0-9-]+) (.+)", re.DOTALL)
+ASKING = re.compile(r"\?([\w,]*) (.+)", re.DOTALL)
 
 
 class Pressed(NamedTuple):
     line: str
-    lesson: str | None
+    lesson: str | None = None
+    asking: list[str] | None = None  # the options to open a form for
 
 
 async def pack_buttons(
@@ -29,7 +31,7 @@ async def pack_buttons(
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
     lines = [
         (button.line if button.line.startswith("#") else prefix + button.line).encode()
-        for button in reply.buttons
+        for button in reply.controls
     ]
 
     def shortened(transaction: Transaction) -> list[bytes]:
@@ -42,11 +44,7 @@ async def pack_buttons(
 
     if any(len(line) > LINE_BYTES for line in lines):
         lines = await resources.database.write(shortened)
-    buttons = (
-        Button(label=button.label, line=line.decode(), primary=button.primary)
-        for button, line in zip(reply.buttons, lines, strict=True)
-    )
-    return reply.changed(buttons=tuple(buttons))
+    return reply.with_lines(line.decode() for line in lines)
 
 
 async def unpack_line(resources: Resources, caller: Caller, line: str) -> Pressed:
@@ -55,9 +53,12 @@ async def unpack_line(resources: Resources, caller: Caller, line: str) -> Presse
         if found is None:
             raise Refusal("That button is too old. `/show` gives you new ones.")
         line = found.decode()
+    lesson = None
     if placed := IN_LESSON.fullmatch(line):
-        return Pressed(placed[2], placed[1])
-    return Pressed(line, None)
+        lesson, line = placed.groups()
+    if form := ASKING.fullmatch(line):
+        return Pressed(form[2], lesson, re.findall(r"\w+", form[1]))
+    return Pressed(line, lesson)
 
 
 def signed(reply: Reply, caller: Caller) -> Reply:

@@ -96,7 +96,7 @@ class Context:
             await self.defer()
             reply = (await self.resources.queue.run(job, self.request.sender, seconds)).reply
         if not reply.ok:
-            raise Refusal(reply.text, *reply.buttons)
+            raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
         return reply
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:

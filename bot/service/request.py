@@ -81,6 +81,7 @@ class Request:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     arrived: float = field(default_factory=time.monotonic)
     guild: Guild | None = None  # the caller's server; a direct message has none
+    filled: RawOptions | None = None  # a form's values, sent with its line; "" is an empty field
     from_private: bool = False  # a press on a message that only the caller sees
     from_others: bool = False  # a press on a reply to someone else, not on a post or a shared copy
     button_age: timedelta | None = None  # for a press: since its message was posted or edited

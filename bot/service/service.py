@@ -10,10 +10,18 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from bot.service.attachments import attach, fetched, unfetched
-from bot.service.buttons import check_same_class, not_yours, pack_buttons, signed, unpack_line
+from bot.service.buttons import (
+    Pressed,
+    check_same_class,
+    not_yours,
+    pack_buttons,
+    signed,
+    unpack_line,
+)
 from bot.service.channels import find_channel, pointer
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
+from bot.service.forms import form_for, reopening, with_filled
 from bot.service.guidance import watch_only
 from bot.service.lab_path import run_lab_command
 from bot.service.links import linked, linking
@@ -52,11 +60,11 @@ class Service:
         context, outcome = None, "unanswerable"
         try:
             self._count(request.caller)
-            context, line = await self._locate(request, in_line)
+            context, pressed = await self._locate(request, in_line)
             await check_same_class(context)
             if request.from_others:
-                raise not_yours(line)
-            reply = signed(await self._dispatch(context, line), request.caller)
+                raise not_yours(pressed.line)
+            reply = signed(await self._dispatch(context, pressed), request.caller)
             outcome = "ok" if reply.ok else "refused"
         except Unanswerable:
             raise
@@ -75,7 +83,7 @@ class Service:
             return await pack_buttons(self.resources, request.caller, reply, lesson)
         except Unavailable as error:
             log.warning("A reply goes without its buttons: %s", error)
-            return reply.changed(buttons=())
+            return reply.changed(buttons=(), menus=())
 
     async def suggest(self, caller: Caller, command: str, option: str, typed: str) -> list[str]:
         try:
@@ -99,14 +107,15 @@ class Service:
                 "Wait a few seconds, then try again."
             )
 
-    async def _locate(self, request: Request, in_line: InLine) -> tuple[Context, str]:
-        resources, line, lesson = self.resources, "", None
+    async def _locate(self, request: Request, in_line: InLine) -> tuple[Context, Pressed]:
+        resources, pressed = self.resources, Pressed("")
         arrived = resources.clock()
         if isinstance(request.command, Slash):
             name = command_name(request.command.name, self._names)
         else:
-            line, lesson = await unpack_line(resources, request.caller, request.command.strip())
-            name = command_name(line, self._names)
+            pressed = await unpack_line(resources, request.caller, request.command.strip())
+            name = command_name(pressed.line, self._names)
+        lesson = pressed.lesson
         # A /lesson that is still on its way decides where a direct message's command goes.
         if request.caller.is_direct and not lesson and not in_line.is_first and self._waits(name):
             await request.listener.defer(private=True)
@@ -122,20 +131,40 @@ class Service:
             arrived=arrived,
             in_line=in_line,
         )
-        return context, line
+        return context, pressed
 
     def _waits(self, name: str) -> bool:
         own = self.resources.commands.get(name)
         return own is None or own.ordered
 
-    async def _dispatch(self, context: Context, line: str) -> Reply:
-        if own := self.resources.commands.get(context.command):
-            _check_rights(context, own)
-            return await _run_own(context, own, _raw_options(context, own, line))
-        command = _lab_command(context)
-        if context.channel.needs_role:
-            raise watch_only(context.channel.needs_role)
-        return await run_lab_command(context, command, _raw_options(context, command, line))
+    async def _dispatch(self, context: Context, pressed: Pressed) -> Reply:
+        request, command = context.request, _allowed_command(context)
+        if pressed.asking is not None and request.filled is None:
+            values = command.bind(pressed.line)
+            return form_for(command, values, pressed.asking, str(request.command))
+        raw = _raw_options(context, command, pressed.line)
+        if request.filled is None:
+            return await _run(context, command, raw)
+        raw = with_filled(raw, request.filled)
+        try:
+            reply = await _run(context, command, raw)
+        except Refusal as refusal:
+            reply = refusal.reply()
+        if reply.ok:
+            return reply
+        return reply.changed(
+            buttons=(*reply.buttons[:24], reopening(command, raw, pressed.asking or ()))
+        )
+
+
+def _allowed_command(context: Context) -> ServiceCommand | LabCommand:
+    if own := context.resources.commands.get(context.command):
+        _check_rights(context, own)
+        return own
+    command = _lab_command(context)
+    if context.channel.needs_role:
+        raise watch_only(context.channel.needs_role)
+    return command
 
 
 def _check_rights(context: Context, command: ServiceCommand) -> None:
@@ -162,7 +191,9 @@ def _raw_options(context: Context, declaration: Declaration, line: str) -> RawOp
     return attach(declaration, declaration.bind(line), request.listener)
 
 
-async def _run_own(context: Context, command: ServiceCommand, raw: RawOptions) -> Reply:
+async def _run(context: Context, command: ServiceCommand | LabCommand, raw: RawOptions) -> Reply:
+    if isinstance(command, LabCommand):
+        return await run_lab_command(context, command, raw)
     options = command.parse(unfetched(command, raw))
     if command.ordered:
         await context.wait_for_turn()

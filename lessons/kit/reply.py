@@ -1,6 +1,7 @@
 """A reply that any front end can show. Its limits are Discord's."""
 
-from typing import Annotated, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
@@ -9,7 +10,11 @@ from lessons.kit.text import shorten
 TEXT_LIMIT = 4096
 LABEL_LIMIT = 80
 
+FORM_FIELDS = 5
+
 Results = dict[str, JsonValue]
+# How Discord asks for a value. Decimals go as text, because its number box refuses 0,5 and 50%.
+Input: TypeAlias = Literal["text", "whole", "yes-no", "file", "member", "role"]
 
 
 class Message(BaseModel):
@@ -32,6 +37,37 @@ class Button(Message):
         """A button labelled with its own command, so that learners see what they could type."""
         return cls(label=shorten(line, LABEL_LIMIT), line=line, primary=primary)
 
+    @classmethod
+    def asking(cls, label: str, line: str, *options: str, primary: bool = False) -> Self:
+        """A button that opens a form for these options. Values in the line are filled in."""
+        return cls(label=label, line=f"?{','.join(options)} {line}", primary=primary)
+
+
+class Menu(Message):
+    """A list to pick from. A choice acts as its button would."""
+
+    prompt: Annotated[str, Field(min_length=1, max_length=100)]
+    choices: Annotated[tuple[Button, ...], Field(min_length=1, max_length=25)]
+
+
+class FormField(Message):
+    name: str  # of its option
+    label: Annotated[str, Field(min_length=1, max_length=45)]
+    description: Annotated[str, Field(max_length=100)]
+    input: Input
+    required: bool
+    value: str = ""  # what it holds as the form opens
+    choices: Annotated[tuple[str, ...], Field(max_length=25)] = ()  # if any, it is one of these
+    is_long: bool = False  # it deserves several lines
+
+
+class Form(Message):
+    """Asks for some of a command's options. Send `line` again, with what was filled in."""
+
+    title: Annotated[str, Field(min_length=1, max_length=45)]
+    line: str
+    fields: Annotated[tuple[FormField, ...], Field(min_length=1, max_length=FORM_FIELDS)]
+
 
 class Attachment(Message):
     name: Annotated[str, Field(pattern=r"^[\w-]+\.\w+$")]
@@ -48,6 +84,8 @@ class Reply(Message):
     results: Results = {}
     files: Annotated[tuple[Attachment, ...], Field(max_length=10)] = ()
     buttons: Annotated[tuple[Button, ...], Field(max_length=25)] = ()
+    menus: Annotated[tuple[Menu, ...], Field(max_length=3)] = ()
+    form: Form | None = None  # it opens in place of the reply, whose text says how to type it
     ok: bool = True
     private: bool = True
     # A new message, where a button's reply would otherwise replace the one it was on.
@@ -61,6 +99,24 @@ class Reply(Message):
             first.setdefault(button.line, button)
         return tuple(first.values())
 
+    @property
+    def controls(self) -> tuple[Button, ...]:
+        """Its buttons, then its menus' choices."""
+        return (*self.buttons, *(each for menu in self.menus for each in menu.choices))
+
+    def with_lines(self, lines: Iterable[str]) -> "Reply":
+        """A copy whose controls have these lines, in the same order."""
+        remaining = iter(lines)
+
+        def relined(buttons: tuple[Button, ...]) -> tuple[Button, ...]:
+            return tuple(each.model_copy(update={"line": next(remaining)}) for each in buttons)
+
+        buttons = relined(self.buttons)
+        menus = tuple(
+            Menu(prompt=each.prompt, choices=relined(each.choices)) for each in self.menus
+        )
+        return self.changed(buttons=buttons, menus=menus)
+
     def changed(self, **changes: object) -> "Reply":
         """A copy with these changes, checked against the limits again."""
         return Reply.model_validate({**dict(self), **changes})
@@ -69,11 +125,11 @@ class Reply(Message):
 class Refusal(Exception):
     """A command that can't be done. The text says why and what is allowed. Nothing changes."""
 
-    def __init__(self, text: str, *buttons: Button) -> None:
+    def __init__(self, text: str, *buttons: Button, menus: tuple[Menu, ...] = ()) -> None:
         super().__init__(text)
         self.text = text
-        self.buttons = buttons
+        self.buttons, self.menus = buttons, menus
 
     def reply(self) -> Reply:
         text = shorten(self.text, TEXT_LIMIT)
-        return Reply(text=text, buttons=self.buttons, ok=False, separate=True)
+        return Reply(text=text, buttons=self.buttons, menus=self.menus, ok=False, separate=True)

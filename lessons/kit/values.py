@@ -7,16 +7,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any
 
 from pydantic import Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from lessons.kit.reply import Message
+from lessons.kit.reply import Input, Message
 from lessons.kit.text import listed, nearest, percent, quoted
-
-# How Discord asks for it. Decimals go as text, because its number box refuses 0,5 and 50%.
-Input: TypeAlias = Literal["text", "whole", "yes-no", "file", "member", "role"]
 
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
