@@ -49,10 +49,10 @@ def measure_layers(model: Model) -> Measurement:
     return Measurement(label=label, signals=tuple(signals), gradients=tuple(sizes))
 
 
-def diagnose_gradients(flow: Measurement) -> Diagnosis:
-    if max(flow.gradients) > WORKABLE[1]:
+def diagnose_gradients(measurement: Measurement) -> Diagnosis:
+    if max(measurement.gradients) > WORKABLE[1]:
         return "exploding"
-    return "vanishing" if min(flow.gradients) < WORKABLE[0] else "healthy"
+    return "vanishing" if min(measurement.gradients) < WORKABLE[0] else "healthy"
 
 
 def check_health(model: Model) -> Health:

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.challenge import Challenge
 from lessons.kit.declaration import Declaration, model_of
 from lessons.kit.reply import Attachment, Button
 from lessons.kit.values import Whole
@@ -147,6 +148,8 @@ class Lab:
     show: Callable[[Turn[Any]], Outcome]
     # A simpler picture for /start, where the usual one would be too much.
     opening: Callable[[Turn[Any]], Outcome] | None = None
+    # Where it has one, a teacher can set "make it overfit, then fix it".
+    challenge: type[Challenge[Any]] | None = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
 

@@ -1,6 +1,8 @@
 """The challenge "make it overfit, then fix it": a learner's own points, and how a fix is scored."""
 
+import hashlib
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,16 @@ import numpy as np
 from engine.data.datasets import Split
 from engine.data.shapes import SHAPES, make_points
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.lesson import Call
+from lessons.kit.challenge import Challenge, ChallengeRun
+from lessons.kit.reply import Reply
+from lessons.kit.text import number, percent
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import DATA_SETTINGS, Recipe
 from lessons.mlp_lab.runs import train_run
 from lessons.mlp_lab.state import MlpState, Run
+from lessons.mlp_lab.views.settings import describe_changes
 
 PATTERNS = ("moons", "circles", "xor")
 POINTS, NOISE = 60, 0.35
@@ -22,8 +27,7 @@ FIRST_LAYERS = (2,)  # too few neurons to overfit with
 DATA_COMMANDS = ("dataset", "upload", "load", "reset", "undo")  # each may change the points
 HIDDEN_POINTS = 4000
 GUESSING_LOSS = math.log(2)
-# Overfitting: validation loss ends at these multiples of its own best, and of the training loss.
-OVERFIT_RISE, OVERFIT_GAP = 1.5, 2
+OFTEN_RIGHT = 0.65
 
 # The reference is whichever of these has the lowest validation loss, as a learner would choose.
 CURES: tuple[dict[str, object], ...] = (
@@ -53,39 +57,56 @@ def variant(number: int) -> Recipe:
     return Recipe(dataset=pattern, points=POINTS, noise=NOISE, sample=number, layers=FIRST_LAYERS)
 
 
-def fixed_settings() -> set[str]:
-    """Those that a lesson must leave unlocked."""
-    return {*DATA_SETTINGS, "layers"}
+class NetworkChallenge(Challenge[MlpState]):
+    settings = (*DATA_SETTINGS, "layers")
+
+    @property
+    def start(self) -> Recipe:
+        return variant(self.variant)
+
+    @property
+    def points(self) -> str:
+        return f"{self.start.points} {self.start.dataset} points"
+
+    def is_loaded(self, state: MlpState) -> bool:
+        return state.has_data_of(self.start)
+
+    def load(self, state: MlpState, *, afresh: bool) -> MlpState:
+        first = self.start.settings()
+        return state.changed(**(first if afresh else {name: first[name] for name in DATA_SETTINGS}))
+
+    def describe_changes(self, before: MlpState, after: MlpState) -> str:
+        return describe_changes(before, after, most=8)
+
+    def keeps_points(self, command: str, options: Collection[str]) -> bool:
+        return command not in DATA_COMMANDS and set(options).isdisjoint(DATA_SETTINGS)
+
+    def runs(self, state: MlpState) -> list[ChallengeRun]:
+        start, current = self.start, state.current_run
+        return [_for_homework(run, start, run is current) for run in state.runs]
+
+    def score(self, saved: str, arrays: ArrayStore, secret: int) -> Reply:
+        score = judge(Run.model_validate_json(saved), arrays, self.start, secret)
+        text = (
+            f"On {HIDDEN_POINTS:,} hidden points your loss is **{number(score.loss)}**, with "
+            f"{percent(score.accuracy)} right. Tossing a coin gives {number(GUESSING_LOSS)}, and "
+            f"a good standard fix gives {number(score.reference_loss)} on your points. You got "
+            f"**{percent(score.gain)}** of the way there."
+        )
+        if not score.gain and score.accuracy > OFTEN_RIGHT:
+            text += " It is often right, but the loss punishes it for being so sure when wrong."
+        results = {f"hidden_{name}": value for name, value in score._asdict().items()}
+        return Reply(text=text, results=results | {"gain": score.gain})
 
 
-def is_on(run: Run, start: Recipe) -> bool:
-    """Whether it learned from the learner's own points, and from nothing else."""
-    return all(leg.recipe.has_data_of(start) for leg in run.legs)
-
-
-def overfits(run: Run) -> bool:
-    scores = run.scores
-    return (
-        run.diverged_at is None
-        and scores.get("val_loss", 0) >= OVERFIT_GAP * scores.get("train_loss", math.inf)
-        and scores.get("val_loss", 0) >= OVERFIT_RISE * scores.get("best_val_loss", math.inf)
-    )
-
-
-def overfit_run(state: MlpState, start: Recipe) -> Run | None:
-    """The latest that overfits the learner's own points."""
-    return next((run for run in reversed(state.runs) if is_on(run, start) and overfits(run)), None)
-
-
-def back_on(state: MlpState, start: Recipe) -> MlpState:
-    """The learner's own points, with the network and its settings as they are."""
-    return state.changed(**{name: getattr(start, name) for name in DATA_SETTINGS})
-
-
-def keeps_data(call: Call) -> bool:
-    return (
-        call.command.name not in DATA_COMMANDS and not call.options.given().keys() & DATA_SETTINGS
-    )
+def _for_homework(run: Run, start: Recipe, is_current: bool) -> ChallengeRun:
+    finished, losses = run.diverged_at is None, None
+    if finished and {"train_loss", "val_loss", "best_val_loss"} <= run.scores.keys():
+        losses = run.scores["train_loss"], run.scores["val_loss"], run.scores["best_val_loss"]
+    counts = all(stage.recipe.has_data_of(start) for stage in run.stages)
+    key = hashlib.sha256(f"{run.weights}{run.recipe.model_dump_json()}".encode()).hexdigest()[:20]
+    saved = run.model_dump_json() if finished and run.weights else None
+    return ChallengeRun(run.number, counts, is_current, losses, key, saved)
 
 
 def hidden_points(start: Recipe, secret: int) -> Split:

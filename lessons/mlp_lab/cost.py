@@ -12,7 +12,7 @@ from lessons.mlp_lab.charts.boundary import CELLS
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.repeats import MOST_SEEDS
-from lessons.mlp_lab.state import Leg
+from lessons.mlp_lab.state import Stage
 
 DRAWING_SECONDS = 0.05
 SECONDS_A_LAYER_STEP = 30e-6
@@ -37,21 +37,21 @@ def training_seconds(recipe: Recipe, epochs: int, runs: int = 1) -> float:
     return DRAWING_SECONDS + epochs * (calls * SECONDS_A_LAYER_STEP + runs * arithmetic)
 
 
-def repeat_seconds(legs: Sequence[Leg], seeds: int) -> float:
-    return sum(training_seconds(leg.recipe, leg.epochs, seeds) for leg in legs)
+def repeat_seconds(stages: Sequence[Stage], seeds: int) -> float:
+    return sum(training_seconds(stage.recipe, stage.epochs, seeds) for stage in stages)
 
 
-def seconds_within_budget(legs: Sequence[Leg], seeds: int) -> float:
+def seconds_within_budget(stages: Sequence[Stage], seeds: int) -> float:
     """Where fewer seeds would fit, the refusal says how many."""
-    if 1 < (most := affordable_seeds(legs)) < seeds:
+    if 1 < (most := affordable_seeds(stages)) < seeds:
         raise Refusal(f"{seeds} seeds of this take too long for one command. Try `seeds:{most}`.")
-    return repeat_seconds(legs, seeds)
+    return repeat_seconds(stages, seeds)
 
 
-def affordable_seeds(legs: Sequence[Leg]) -> int:
+def affordable_seeds(stages: Sequence[Stage]) -> int:
     """The most that fit in one command."""
     counts = range(MOST_SEEDS, 1, -1)
-    return next((count for count in counts if repeat_seconds(legs, count) <= BUDGET_SECONDS), 1)
+    return next((count for count in counts if repeat_seconds(stages, count) <= BUDGET_SECONDS), 1)
 
 
 def pass_seconds(recipe: Recipe) -> float:

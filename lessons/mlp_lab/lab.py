@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lessons.kit.lab import Lab, LabCommand, Outcome, Turn
+from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.runs import show
@@ -21,4 +22,11 @@ def network_lab(
         return show(turn) if turn.state.runs else first_look(turn)
 
     by_name = {each.name: each for each in (*COMMANDS, *commands)}
-    return Lab(name=name, state=state, commands=tuple(by_name.values()), show=show, opening=opening)
+    return Lab(
+        name=name,
+        state=state,
+        commands=tuple(by_name.values()),
+        show=show,
+        opening=opening,
+        challenge=NetworkChallenge,
+    )

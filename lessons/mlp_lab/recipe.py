@@ -171,9 +171,9 @@ class Recipe(LabState):
             patience=self.patience,
         )
 
-    def streams(self, leg: int = 0) -> Streams:
-        """Going on from the last weights is a new leg, with new shuffles and masks."""
-        return Streams.split(self.rng(TRAINING_STREAM, leg))
+    def streams(self, stage: int = 0) -> Streams:
+        """Going on from the last weights is a new stage, with new shuffles and masks."""
+        return Streams.split(self.rng(TRAINING_STREAM, stage))
 
 
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)

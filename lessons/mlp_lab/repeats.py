@@ -17,7 +17,7 @@ from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, score_name
 from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.state import Leg
+from lessons.mlp_lab.state import Stage
 
 MOST_SEEDS = 20
 SEEDS = Whole(1, MOST_SEEDS)
@@ -66,33 +66,33 @@ def paired_seeds(recipe: Recipe, count: int) -> list[int]:
     return [recipe.seed, *map(int, others)][:count]
 
 
-def repeat(turn: Turn[Any], legs: dict[str, Leg], seeds: Sequence[int]) -> list[Repeats]:
-    """legs are by label. A seed gives every recipe the same first weights, order and masks."""
+def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> list[Repeats]:
+    """stages are by label. A seed gives every recipe the same first weights, order and masks."""
     # A table's target is scaled by its training rows, so fewer rows would change the loss's unit.
-    unit = load_data(list(legs.values())[-1].recipe, turn.arrays).target_scale
+    unit = load_data(list(stages.values())[-1].recipe, turn.arrays).target_scale
     found = []
-    for label, leg in legs.items():
-        data = load_data(leg.recipe, turn.arrays)
+    for label, stage in stages.items():
+        data = load_data(stage.recipe, turn.arrays)
         numbers = np.full((len(seeds), 3), np.nan)
-        for row, result in zip(numbers, _train(leg, data, seeds), strict=True):
+        for row, result in zip(numbers, _train(stage, data, seeds), strict=True):
             if result.diverged_at is None:
-                score = Model(leg.recipe, data, result.network).score(data.validation)
+                score = Model(stage.recipe, data, result.network).score(data.validation)
                 kept = result.kept_epoch
                 row[:] = result.train_loss[kept], result.val_loss[kept], score
         train, val = numbers.T[:2] * (data.target_scale / unit) ** 2
         scores = numbers[:, 2]
         found.append(Repeats(label, train, val, scores, score_name(data), baseline_score(data)))
-        turn.report(len(found) / len(legs))
+        turn.report(len(found) / len(stages))
     return found
 
 
-def _train(leg: Leg, data: Dataset, seeds: Sequence[int]) -> Iterator[Result]:
+def _train(stage: Stage, data: Dataset, seeds: Sequence[int]) -> Iterator[Result]:
     """Large networks come a few at a time, so that they needn't all be in memory."""
-    hyperparameters = hyperparameters_for(leg.recipe, data, leg.epochs)
-    trainer = TRAINERS[leg.recipe.mistake]
+    hyperparameters = hyperparameters_for(stage.recipe, data, stage.epochs)
+    trainer = TRAINERS[stage.recipe.mistake]
     at_once = max(1, STACK_SIZE // hyperparameters.architecture.parameter_count)
     for first in range(0, len(seeds), at_once):
-        streams = [leg.recipe.changed(seed=s).streams() for s in seeds[first : first + at_once]]
+        streams = [stage.recipe.changed(seed=s).streams() for s in seeds[first : first + at_once]]
         yield from train_many([hyperparameters] * len(streams), streams, data, trainer)
 
 

@@ -15,9 +15,9 @@ from engine.mlp.parameters import Network
 from engine.mlp.training import Result
 from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.model import Model, baseline_score, rare_class, score_name, trainer_for
-from lessons.mlp_lab.state import Leg, MlpState, Run
+from lessons.mlp_lab.state import MlpState, Run, Stage
 
-# Sees the number of the leg, the epoch within it, and the network, which goes on changing.
+# Sees the number of the stage, the epoch within it, and the network, which goes on changing.
 Watcher = Callable[[int, int, Network], None]
 
 
@@ -39,9 +39,9 @@ def train_run(
 ) -> Run:
     """From the first weights, or going on from those of the run `after`."""
     recipe = state.recipe
-    legs = after.legs if after else ()
+    stages = after.stages if after else ()
     start = Model.saved(after, data, arrays).network if after else None
-    trainer = trainer_for(recipe, data, epochs, len(legs), start)
+    trainer = trainer_for(recipe, data, epochs, len(stages), start)
     (result,) = trainer.train(lambda epoch, network: report(epoch / max(1, epochs)))
 
     epochs_before = after.kept_epoch if after else 0
@@ -54,7 +54,7 @@ def train_run(
     kept_epoch = epochs_before + result.kept_epoch
     return Run(
         number=state.runs[-1].number + 1 if state.runs else 1,
-        legs=(*legs, Leg(recipe=recipe, epochs=epochs)),
+        stages=(*stages, Stage(recipe=recipe, epochs=epochs)),
         curves=arrays.put(**curves),
         weights=arrays.put(flat=result.network.flat, statistics=result.network.statistics),
         kept_epoch=kept_epoch,
@@ -89,26 +89,26 @@ def curves_of(run: Run, arrays: ArrayStore) -> Curves:
     return Curves(**arrays.get(run.curves), number=run.number, kept=run.kept_epoch)
 
 
-def replay(legs: Sequence[Leg], data: Dataset, watch: Watcher | None = None) -> list[Result]:
-    """One result for each leg."""
+def replay(stages: Sequence[Stage], data: Dataset, watch: Watcher | None = None) -> list[Result]:
+    """One result for each stage."""
     results: list[Result] = []
 
-    def watch_leg(epoch: int, network: Network) -> None:
+    def watch_stage(epoch: int, network: Network) -> None:
         if watch:
             watch(len(results), epoch, network)
 
-    for index, leg in enumerate(legs):
+    for index, stage in enumerate(stages):
         start = results[-1].network.select([0]) if results else None
-        results += trainer_for(leg.recipe, data, leg.epochs, index, start).train(watch_leg)
+        results += trainer_for(stage.recipe, data, stage.epochs, index, start).train(watch_stage)
     return results
 
 
-def replayed_model(legs: Sequence[Leg], data: Dataset) -> Model:
-    return Model(legs[-1].recipe, data, replay(legs, data)[-1].network)
+def replayed_model(stages: Sequence[Stage], data: Dataset) -> Model:
+    return Model(stages[-1].recipe, data, replay(stages, data)[-1].network)
 
 
 def joined_curves(results: Sequence[Result]) -> Curves:
-    """Through all the legs, up to the epoch whose weights were kept."""
+    """Through all the stages, up to the epoch whose weights were kept."""
     kept = sum(result.kept_epoch for result in results)
 
     def joined(name: str) -> Array:
@@ -119,13 +119,13 @@ def joined_curves(results: Sequence[Result]) -> Curves:
 
 
 def snapshots(
-    legs: Sequence[Leg], data: Dataset, ends: Sequence[int], take: Callable[[int, Model], None]
+    stages: Sequence[Stage], data: Dataset, ends: Sequence[int], take: Callable[[int, Model], None]
 ) -> None:
-    """Shows the model after each epoch, counted across legs. ends are the legs' kept epochs."""
+    """Shows the model after each epoch, counted across stages. ends are the stages' kept epochs."""
 
-    def watch(leg: int, epoch: int, network: Network) -> None:
-        # A later leg's epoch 0 is the end of the leg before it.
-        if (epoch or not leg) and epoch <= ends[leg]:
-            take(sum(ends[:leg]) + epoch, Model(legs[leg].recipe, data, network))
+    def watch(stage: int, epoch: int, network: Network) -> None:
+        # A later stage's epoch 0 is the end of the stage before it.
+        if (epoch or not stage) and epoch <= ends[stage]:
+            take(sum(ends[:stage]) + epoch, Model(stages[stage].recipe, data, network))
 
-    replay(legs, data, watch)
+    replay(stages, data, watch)

@@ -11,7 +11,7 @@ import zlib
 from lessons.kit.reply import Refusal
 from lessons.kit.values import tidy
 from lessons.mlp_lab.recipe import EPOCHS, POINTS, Recipe, checked
-from lessons.mlp_lab.state import Leg
+from lessons.mlp_lab.state import Stage
 
 # A code leaves out what equals Recipe's defaults. Changing those, or PHRASES, needs a new prefix.
 PREFIX = "mlp1-"
@@ -29,12 +29,12 @@ CHECKSUM_BYTES = 4
 SHARED = set(Recipe.model_fields) - {"mistake", "table"}
 
 
-def write_code(leg: Leg) -> str:
-    settings = leg.recipe.model_dump(include=SHARED, exclude_defaults=True)
-    return pack(json.dumps({"epochs": leg.epochs, **settings}, separators=(",", ":")).encode())
+def write_code(stage: Stage) -> str:
+    settings = stage.recipe.model_dump(include=SHARED, exclude_defaults=True)
+    return pack(json.dumps({"epochs": stage.epochs, **settings}, separators=(",", ":")).encode())
 
 
-def read_code(code: str) -> Leg:
+def read_code(code: str) -> Stage:
     try:
         settings = json.loads(unpack(code))
         if not isinstance(settings, dict) or not settings.keys() <= {"epochs", *SHARED}:
@@ -43,7 +43,7 @@ def read_code(code: str) -> Leg:
         recipe = checked(Recipe.model_validate(settings))
         if 0 < recipe.rows < POINTS.low:
             raise ValueError("too few rows")
-        return Leg(recipe=recipe, epochs=epochs)
+        return Stage(recipe=recipe, epochs=epochs)
     except (ValueError, RecursionError, zlib.error):
         raise Refusal(
             f"That isn't a whole share code, so nothing changed. A code starts with `{PREFIX}`, "

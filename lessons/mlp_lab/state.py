@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import ConfigDict, Field
+
 from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed
@@ -13,14 +15,18 @@ RUN_NUMBER = Whole(1, 1_000_000)
 USUAL_EPOCHS = 60
 
 
-class Leg(Record):
+class Stage(Record):
+    """One /train. A run that was resumed has several."""
+
     recipe: Recipe
     epochs: int
 
 
 class Run(Record):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     number: int
-    legs: tuple[Leg, ...]  # more than one where the learner went on from the last weights
+    stages: tuple[Stage, ...] = Field(alias="legs")  # its name in saved states
     curves: str  # arrays train_loss, val_loss and batch_loss, from epoch 0
     weights: str | None  # arrays flat and statistics; only the latest run keeps them
     kept_epoch: int
@@ -29,11 +35,11 @@ class Run(Record):
 
     @property
     def recipe(self) -> Recipe:
-        return self.legs[-1].recipe
+        return self.stages[-1].recipe
 
     @property
     def epochs(self) -> int:
-        return sum(leg.epochs for leg in self.legs)
+        return sum(stage.epochs for stage in self.stages)
 
 
 class MlpState(Recipe):

@@ -21,7 +21,6 @@ from lessons.kit.declaration import Options, option
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import listed, one_line, shorten
 from lessons.kit.values import Choice, Number, Rate, Text, Whole, YesNo
-from lessons.mlp_lab.state import MlpState
 
 DUE = Text(60, ("tomorrow", "in 7 days", "friday 18:00", "sunday"))
 MOST_HOMEWORK = 100
@@ -98,9 +97,9 @@ def _check_kind(context: Context, options: AssignOptions) -> None:
     if options.kind != "challenge":
         if options.leaderboard or "attempts" in options.given():
             raise Refusal("Only a challenge has `attempts` and a `leaderboard`.")
-    elif not isinstance(lesson.fresh, MlpState):
+    elif not lesson.lab.challenge:
         lessons = context.resources.catalog.lessons.values()
-        fitting = [channel_link(each.name) for each in lessons if isinstance(each.fresh, MlpState)]
+        fitting = [channel_link(each.name) for each in lessons if each.lab.challenge]
         raise Refusal(f"The challenge needs a network to train. Set it in {listed(fitting, 'or')}.")
 
 

@@ -1,6 +1,6 @@
 """The challenge's instructions, loading a learner's own points, and keeping them on those."""
 
-from typing import cast
+from typing import Any
 
 from bot.classes.homework.doing import (
     card,
@@ -17,22 +17,11 @@ from bot.service.lab_path import compute
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment
+from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, ChallengeRun
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import counted, number, percent
 from lessons.kit.tracker import Note
-from lessons.mlp_lab.challenge import (
-    OVERFIT_GAP,
-    OVERFIT_RISE,
-    back_on,
-    is_on,
-    keeps_data,
-    overfits,
-    variant,
-)
-from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views.settings import describe_changes
 
 LONG_RUN = Button.typing("/train epochs:200", primary=True)
 OVERFIT_RULE = (
@@ -79,8 +68,8 @@ def challenge_card(context: Context, work: Work) -> Reply:
 
 def challenge_of(
     transaction: Transaction, context: Context, number: int
-) -> tuple[Work, MlpState, Recipe]:
-    """The learner's work so far, their experiment, and where their variant starts."""
+) -> tuple[Work, LabState, Challenge[Any]]:
+    """Returns the learner's work so far, their experiment, and their variant of the challenge."""
     work = work_of(transaction, context, number, context.caller.user)
     if work.homework.kind != "challenge":
         raise Refusal(
@@ -89,8 +78,9 @@ def challenge_of(
         )
     require_its_lesson(context, work.homework)
     state = current_state(transaction, context)
-    assert isinstance(state, MlpState)  # a lesson's name keeps its lab
-    return work, state, variant(variant_number(work.homework, context.caller.user))
+    challenge = context.lesson.lab.challenge
+    assert challenge  # a lesson's name keeps its lab
+    return work, state, challenge(variant_number(work.homework, context.caller.user))
 
 
 def take_up(transaction: Transaction, context: Context, homework: Homework) -> None:
@@ -107,15 +97,17 @@ def _coach(
 ) -> Note | None:
     """The reply may be public, so this gives no score."""
     try:
-        work, state, start = challenge_of(transaction, context, options.number)
+        work, state, challenge = challenge_of(transaction, context, options.number)
     except Refusal:  # it has been withdrawn
         return None
     if len(work.submissions) >= work.homework.attempts:
         return None
-    if state.has_data_of(start):
-        stays = suggested and keeps_data(context.lesson.read(suggested.line))
-        return _next_move(work, state, suggested if stays else None)
-    if isinstance(before, Recipe) and before.has_data_of(start):
+    if challenge.is_loaded(state):
+        call = context.lesson.read(suggested.line) if suggested else None
+        stays = call and challenge.keeps_points(call.command.name, call.options.given())
+        run = next((each for each in challenge.runs(state) if each.is_current), None)
+        return _next_move(work, run, suggested if stays else None)
+    if challenge.is_loaded(before):
         text = (
             f"⚠️ You have left your own points. Runs here don't count for homework {options.number}."
         )
@@ -123,14 +115,14 @@ def _coach(
     return None
 
 
-def _next_move(work: Work, state: MlpState, suggested: Suggestion | None) -> Note:
-    homework, run = work.homework, state.current_run
+def _next_move(work: Work, run: ChallengeRun | None, suggested: Suggestion | None) -> Note:
+    homework = work.homework
     lead = f"**Homework {homework.number}:**"
     if work.entry.overfit_at is None:
         if run is None:
             return Note(f"{lead} Train it for long enough to overfit.", LONG_RUN)
         advice = "It doesn't overfit enough yet. Try more neurons with `/layers`, or more epochs."
-        advice = "That run overfits. Tap to hand it in." if overfits(run) else advice
+        advice = "That run overfits. Tap to hand it in." if run.overfits else advice
         return Note(f"{lead} {advice}", _as_main(check_button(homework)))
     text = (
         f"{lead} When a run shows that your fix works, hand it in with "
@@ -147,18 +139,18 @@ def _as_main(button: Button) -> Button:
 
 @service_command("homework-points", "Load your own points", buttons_only=True, coach=_coach)
 async def load_points(context: Context, options: WhichHomework) -> Reply:
-    def load(transaction: Transaction) -> tuple[Work, Recipe, str]:
-        work, state, start = challenge_of(transaction, context, options.number)
-        loaded = kept = back_on(state, start)
-        if not _has_begun(transaction, context, work, start):
-            first = state.changed(**start.settings()).model_dump_json()
-            loaded = cast(MlpState, context.lesson.restore(first))  # with any locked setting
+    def load(transaction: Transaction) -> tuple[Work, str, str]:
+        work, state, challenge = challenge_of(transaction, context, options.number)
+        loaded = kept = challenge.load(state, afresh=False)
+        if not _has_begun(transaction, context, work, challenge):
+            first = challenge.load(state, afresh=True).model_dump_json()
+            loaded = context.lesson.restore(first)  # with any locked setting
         if loaded != state:
             replace_state(transaction, context, loaded)
         take_up(transaction, context, work.homework)
-        return work, start, describe_changes(kept, loaded, most=8)
+        return work, challenge.points, challenge.describe_changes(kept, loaded)
 
-    work, start, changed = await context.save(load)
+    work, points, changed = await context.save(load)
     _, shown = await compute(context, context.lesson.read("/show"), {})
     overfitted = work.entry.overfit_at is not None
     settings = "Your other settings are as you left them."
@@ -168,7 +160,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     if overfitted:
         advice = how_to_fix(work)
     return Reply(
-        text=f"**Your own {start.points} {start.dataset} points are loaded.** Leave `/dataset` and "
+        text=f"**Your own {points} are loaded.** Leave `/dataset` and "
         f"`/reset` alone: only runs on these count. {settings}\n\n{advice}",
         results=shown.reply.results,
         files=shown.reply.files,
@@ -177,10 +169,13 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     )
 
 
-def _has_begun(transaction: Transaction, context: Context, work: Work, start: Recipe) -> bool:
+def _has_begun(
+    transaction: Transaction, context: Context, work: Work, challenge: Challenge[Any]
+) -> bool:
     """Whether they have been on their own points before, so that their settings may be a fix."""
     saved = load_experiment(transaction, context.lesson_key).states
-    states = [cast(MlpState, context.lesson.restore(each)) for each in saved]
+    states = [context.lesson.restore(each) for each in saved]
     return work.entry.overfit_at is not None or any(
-        state.has_data_of(start) or any(is_on(run, start) for run in state.runs) for state in states
+        challenge.is_loaded(state) or any(run.counts for run in challenge.runs(state))
+        for state in states
     )

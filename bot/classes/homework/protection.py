@@ -16,7 +16,6 @@ from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
 from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted
-from lessons.mlp_lab.challenge import fixed_settings
 
 STEP_IDS = TypeAdapter(list[str])
 
@@ -126,9 +125,9 @@ async def _obstacles(context: Context, homework: Homework, setting: Setting | No
     if setting.role not in (None, homework.role):
         role, channel = mention("role", setting.role or ""), mention("channel", setting.channel)
         found.append(f"Members without the role {role} can only watch in {channel}.")
-    if homework.kind == "challenge":
+    if homework.kind == "challenge" and (challenge := lesson.lab.challenge):
         locked = lesson.with_locks(setting.locked).script.locked
-        found += [f"It needs `{name}` unlocked." for name in locked if name in fixed_settings()]
+        found += [f"It needs `{name}` unlocked." for name in locked if name in challenge.settings]
     if homework.kind == "lesson":
         blocked = await blocked_steps(context, lesson, setting.locked)
         found += [blocked[each] for each in counted if each in blocked]

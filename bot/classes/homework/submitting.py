@@ -1,6 +1,5 @@
 """/homework submit. Only a run that is scored on the hidden points uses an attempt."""
 
-import hashlib
 from typing import Annotated
 
 from bot.classes.homework.challenge import (
@@ -22,12 +21,11 @@ from bot.storage.coursework import Submission
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_arrays
 from bot.storage.homework import change_entry, save_submission, secret_of
+from lessons.kit.challenge import ChallengeRun
 from lessons.kit.declaration import option
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import counted, number, plain
 from lessons.kit.values import Text
-from lessons.mlp_lab.challenge import is_on, overfit_run
-from lessons.mlp_lab.state import Run
 
 PART_ONE = "✅ **Part 1 is done.** Run {run} overfits, so I took it for part 1."
 
@@ -41,24 +39,26 @@ class SubmitOptions(WhichHomework):
 @service_command("homework submit", "Hand in your last run for a challenge", suggest=BY_TITLE)
 async def submit(context: Context, options: SubmitOptions) -> Reply:
     at = context.arrived.timestamp()
-    work, state, start = await context.read(lambda tx: challenge_of(tx, context, options.number))
-    run = state.last_run
-    if run is None or not is_on(run, start):
+    work, state, challenge = await context.read(
+        lambda tx: challenge_of(tx, context, options.number)
+    )
+    runs = challenge.runs(state)
+    if not runs or not runs[-1].counts:
         raise Refusal(
             "Your last run wasn't on your own points. Load them, then `/train`. "
             "No attempt was used.",
             load_button(work.homework),
         )
-    part_one = None
+    run, part_one = runs[-1], None
     if work.entry.overfit_at is None:
-        part_one = overfit_run(state, start)
+        part_one = next((each for each in reversed(runs) if each.counts and each.overfits), None)
         if part_one is None:
             raise Refusal(_not_overfit(run), check_button(work.homework))
         if part_one is run or not options.explanation:
             return await _part_one(context, work, part_one, options.explanation, at)
     if not options.explanation:
         raise Refusal(f"Part 1 is done. {how_to_fix(work)}")
-    if run.diverged_at is not None or run.weights is None:
+    if run.saved is None:
         raise Refusal("Your last run left no network to score. Train again. No attempt was used.")
     reply = await _part_two(context, work, run, options.explanation, at)
     if part_one is None:
@@ -66,11 +66,10 @@ async def submit(context: Context, options: SubmitOptions) -> Reply:
     return reply.changed(text=f"{PART_ONE.format(run=part_one.number)}\n\n{reply.text}")
 
 
-def _not_overfit(run: Run) -> str:
-    names = ("train_loss", "val_loss", "best_val_loss")
+def _not_overfit(run: ChallengeRun) -> str:
     measured = "Your last run diverged."
-    if run.diverged_at is None and all(name in run.scores for name in names):
-        train, validation, best = (number(run.scores[name]) for name in names)
+    if run.losses:
+        train, validation, best = map(number, run.losses)
         measured = f"Yours is {validation}, its best was {best}, and the training loss is {train}."
     return (
         f"**That doesn't overfit enough yet.** {OVERFIT_RULE} {measured} Try more neurons or more "
@@ -79,7 +78,7 @@ def _not_overfit(run: Run) -> str:
 
 
 async def _part_one(
-    context: Context, work: Work, run: Run, explanation: str | None, at: float
+    context: Context, work: Work, run: ChallengeRun, explanation: str | None, at: float
 ) -> Reply:
     def note(transaction: Transaction) -> None:
         current = work_of(transaction, context, work.homework.number, context.caller.user)
@@ -99,9 +98,12 @@ async def _part_one(
     )
 
 
-async def _part_two(context: Context, work: Work, run: Run, explanation: str, at: float) -> Reply:
+async def _part_two(
+    context: Context, work: Work, run: ChallengeRun, explanation: str, at: float
+) -> Reply:
     homework, user = work.homework, context.caller.user
-    key = hashlib.sha256(f"{run.weights}{run.recipe.model_dump_json()}".encode()).hexdigest()[:20]
+    key, saved = run.key, run.saved
+    assert saved
 
     def check_attempts(current: Work) -> Submission | None:
         """Returns the earlier submission of this very run, if there is one."""
@@ -113,12 +115,16 @@ async def _part_two(context: Context, work: Work, run: Run, explanation: str, at
     check_attempts(work)
     blobs, secret = await context.read(
         lambda tx: (
-            load_arrays(tx, context.lesson_key, run.model_dump_json()),
+            load_arrays(tx, context.lesson_key, saved),
             secret_of(tx, homework),
         )
     )
     job = ScoringJob(
-        trained=run, blobs=blobs, variant=variant_number(homework, user), secret=secret
+        lab=context.lesson.lab.name,
+        trained=saved,
+        blobs=blobs,
+        variant=variant_number(homework, user),
+        secret=secret,
     )
     verdict = await context.work(job, 0.3)
 

@@ -28,26 +28,26 @@ def layer_axis(depth: int, label: str = "") -> Axis:
     return Axis(0.4, depth + 0.6, label, ticks={each: str(each) for each in numbers})
 
 
-def gradients_chart(flow: Measurement, before: Measurement | None) -> bytes:
+def gradients_chart(measurement: Measurement, before: Measurement | None) -> bytes:
     sheet = Sheet(height=860)
-    size = style.LARGE if width_of(flow.label, style.LARGE, True) < 780 else style.NORMAL
-    sheet.text(400, 34, flow.label, size=size, bold=True)
-    flows = [before, flow] if before else [flow]
-    depth = max(len(each.gradients) for each in flows)
+    size = style.LARGE if width_of(measurement.label, style.LARGE, True) < 780 else style.NORMAL
+    sheet.text(400, 34, measurement.label, size=size, bold=True)
+    measurements = [before, measurement] if before else [measurement]
+    depth = max(len(each.gradients) for each in measurements)
 
-    scale = _scale([each.signals for each in flows], 0.01, 10)
+    scale = _scale([each.signals for each in measurements], 0.01, 10)
     top = sheet.panel(Box(100, 104, 670, 190), layer_axis(depth), scale, "Signal, going forward →")
     layers = layer_axis(depth, "hidden layer (1 is next to the inputs)")
-    scale = _scale([each.gradients for each in flows], *WORKABLE)
+    scale = _scale([each.gradients for each in measurements], *WORKABLE)
     bottom = sheet.panel(Box(100, 380, 670, 340), layers, scale, "← Gradient, coming back")
     low, high = WORKABLE
     bottom.rectangle((0, low), (depth + 1, high - low), BAND, alpha=0.75)
 
-    for each in flows:
+    for each in measurements:
         _draw(top, each.signals, style.TRAIN, faint=each is before)
         _draw(bottom, each.gradients, style.TEST, faint=each is before)
     keys = [Key("workable sizes", BAND, "s")]
-    if 0 in (*flow.gradients, *flow.signals):
+    if 0 in (*measurement.gradients, *measurement.signals):
         keys.append(Key("exactly 0", style.INK, "X"))
     sheet.legend(400, 806, keys)
     if before:

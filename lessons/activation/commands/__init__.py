@@ -40,10 +40,14 @@ def one_pass(state: MlpState, options: Options) -> float:
 def gradients(turn: Turn[ActivationState], options: Options) -> Outcome:
     state: ActivationState = turn.state
     model, run = current_model(turn), state.current_run
-    flow = measure_layers(model)
+    measurement = measure_layers(model)
     if run and run.kept_epoch:
-        flow = flow.model_copy(update={"label": f"{flow.label}, run {run.number}"})
-    return replace(gradients_outcome(state, model, flow), state=state.changed(last_flow=flow))
+        measurement = measurement.model_copy(
+            update={"label": f"{measurement.label}, run {run.number}"}
+        )
+    return replace(
+        gradients_outcome(state, model, measurement), state=state.changed(last_flow=measurement)
+    )
 
 
 def line_seconds(state: MlpState, options: Options) -> float:

@@ -29,29 +29,33 @@ LEARNED_SHARE = 0.1
 LARGE_NUMBERS = {12: "trillion", 9: "billion", 6: "million"}
 
 
-def gradients_outcome(state: ActivationState, model: Model, flow: Measurement) -> Outcome:
+def gradients_outcome(state: ActivationState, model: Model, measurement: Measurement) -> Outcome:
     run = state.current_run
-    verdict: str = diagnose_gradients(flow)
+    verdict: str = diagnose_gradients(measurement)
     trained = run is not None and run.kept_epoch > 0
     if run and trained and verdict == "vanishing":
         learned = run.scores["train_loss"] < LEARNED_SHARE * baseline_loss(model.data)
         verdict = "settled" if learned else verdict
-    if verdict == "vanishing" and 0 in flow.gradients:
+    if verdict == "vanishing" and 0 in measurement.gradients:
         verdict = "blocked"
-    before = state.last_flow if state.last_flow != flow else None
+    before = state.last_flow if state.last_flow != measurement else None
     when = "after your last run" if trained else "before training"
-    finding = _finding(flow)
-    alt = f"Gradient size by layer for {flow.label}: {verdict}. {finding}"
+    finding = _finding(measurement)
+    alt = f"Gradient size by layer for {measurement.label}: {verdict}. {finding}"
     return Outcome(
         text=f"**Gradient size, {when}.** {finding} {MEANINGS[verdict]}",
-        results=state.settings() | _results(flow) | {"verdict": verdict, "trained": trained},
-        pictures=[picture_of(alt, lambda: gradients_chart(flow, before))],
-        try_next=_next(state, flow, verdict, trained),
+        results=state.settings() | _results(measurement) | {"verdict": verdict, "trained": trained},
+        pictures=[picture_of(alt, lambda: gradients_chart(measurement, before))],
+        try_next=_next(state, measurement, verdict, trained),
     )
 
 
-def _finding(flow: Measurement) -> str:
-    first, last, depth = flow.gradients[0], flow.gradients[-1], len(flow.gradients)
+def _finding(measurement: Measurement) -> str:
+    first, last, depth = (
+        measurement.gradients[0],
+        measurement.gradients[-1],
+        len(measurement.gradients),
+    )
     if depth == 1:
         return f"It is **{size(first)}** in the one hidden layer."
     text = f"It is **{size(last)}** in layer {depth} and **{size(first)}** in layer 1"
@@ -62,8 +66,8 @@ def _finding(flow: Measurement) -> str:
     return f"{text}."
 
 
-def _results(flow: Measurement) -> dict[str, object]:
-    signals, sizes = flow.signals, flow.gradients
+def _results(measurement: Measurement) -> dict[str, object]:
+    signals, sizes = measurement.signals, measurement.gradients
     steps = len(sizes) - 1
 
     def factor(start: float, end: float) -> float | None:
@@ -81,7 +85,7 @@ def _results(flow: Measurement) -> dict[str, object]:
     }
 
 
-def _next(state: MlpState, flow: Measurement, verdict: str, trained: bool) -> Suggestion:
+def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool) -> Suggestion:
     if verdict in ("healthy", "settled"):
         also = Suggestion("Look for dead neurons too.", "/inspect dead")
         return also if trained else train_next(state)
@@ -89,7 +93,7 @@ def _next(state: MlpState, flow: Measurement, verdict: str, trained: bool) -> Su
         return Suggestion("Look for dead neurons.", "/inspect dead")
     if trained and state.lr > 0.03:
         return Suggestion("Large steps can ruin the weights. Take smaller ones.", "/lr 0.01")
-    return cure(state, flow)
+    return cure(state, measurement)
 
 
 def size(value: float) -> str:
@@ -110,12 +114,12 @@ def suited_init(recipe: Recipe) -> str:
     return "he" if recipe.activation in ("relu", "leaky-relu", "gelu") else "xavier"
 
 
-def cure(recipe: Recipe, flow: Measurement) -> Suggestion:
+def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
     """For first weights whose gradients vanish or explode."""
     wanted = suited_init(recipe)
     if (
         recipe.activation == "sigmoid"
-        and diagnose_gradients(flow) == "vanishing"
+        and diagnose_gradients(measurement) == "vanishing"
         and not recipe.batch_norm
     ):
         return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
@@ -134,9 +138,9 @@ def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
     data = load_data(state, arrays)
     if run.diverged_at is None and run.scores["train_loss"] <= UNDERFIT_SHARE * baseline_loss(data):
         return outcome
-    flow = measure_layers(Model.untrained(state, data))
-    if (verdict := diagnose_gradients(flow)) != "healthy":
-        cause, remedy = f"Its gradients were {verdict} from the start.", cure(state, flow)
+    measurement = measure_layers(Model.untrained(state, data))
+    if (verdict := diagnose_gradients(measurement)) != "healthy":
+        cause, remedy = f"Its gradients were {verdict} from the start.", cure(state, measurement)
     elif state.activation == "linear" and run.diverged_at is None:
         cause = "With no bend between its layers, it can only learn straight lines."
         remedy = Suggestion("See why.", "/inspect line")

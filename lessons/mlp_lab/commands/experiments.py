@@ -12,7 +12,7 @@ from lessons.mlp_lab.cost import repeat_seconds, seconds_within_budget
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import EPOCHS, Recipe, checked, for_dataset
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
-from lessons.mlp_lab.state import RUN_NUMBER, Leg, MlpState, Run, run_numbered, usual_epochs
+from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.views.comparisons import (
     REPLAY_SECONDS,
     pair_outcome,
@@ -70,20 +70,20 @@ def chosen_runs(state: MlpState, options: CompareOptions) -> tuple[Run, Run]:
 
 def compare_seconds(state: MlpState, options: CompareOptions) -> float:
     first, second = chosen_runs(state, options)
-    legs = [*first.legs, *second.legs]
+    stages = [*first.stages, *second.stages]
     if options.seeds == 1:
-        return min(repeat_seconds(legs, 1), REPLAY_SECONDS)
+        return min(repeat_seconds(stages, 1), REPLAY_SECONDS)
     if reason := why_not_repeatable(first, second):
         raise Refusal(reason)
-    return seconds_within_budget(legs, options.seeds)
+    return seconds_within_budget(stages, options.seeds)
 
 
 @command("compare", "Put two runs side by side, and see what differs", estimate=compare_seconds)
 def compare(turn: Turn[MlpState], options: CompareOptions) -> Outcome:
     first, second = chosen_runs(turn.state, options)
     if options.seeds > 1:
-        legs = {f"Run {run.number}": run.legs[0] for run in (first, second)}
-        old, new = repeat(turn, legs, paired_seeds(second.recipe, options.seeds))
+        stages = {f"Run {run.number}": run.stages[0] for run in (first, second)}
+        old, new = repeat(turn, stages, paired_seeds(second.recipe, options.seeds))
         return repeated_pair_outcome(first, second, old, new)
     return pair_outcome(turn, first, second)
 
@@ -134,23 +134,23 @@ def values_to_try(state: MlpState, options: SweepOptions) -> dict[str, object]:
     return {written(value): value for value in values}
 
 
-def legs_by_label(state: MlpState, options: SweepOptions) -> dict[str, Leg]:
+def stages_by_label(state: MlpState, options: SweepOptions) -> dict[str, Stage]:
     epochs = options.epochs or usual_epochs(state)
     return {
-        label: Leg(recipe=varied(state.recipe, options.setting, value), epochs=epochs)
+        label: Stage(recipe=varied(state.recipe, options.setting, value), epochs=epochs)
         for label, value in values_to_try(state, options).items()
     }
 
 
 def sweep_seconds(state: MlpState, options: SweepOptions) -> float:
-    return seconds_within_budget(list(legs_by_label(state, options).values()), options.seeds)
+    return seconds_within_budget(list(stages_by_label(state, options).values()), options.seeds)
 
 
 @command(
     "sweep", "Try several values of one setting, and see which does best", estimate=sweep_seconds
 )
 def sweep(turn: Turn[MlpState], options: SweepOptions) -> Outcome:
-    legs, values = legs_by_label(turn.state, options), values_to_try(turn.state, options)
-    swept = repeat(turn, legs, paired_seeds(turn.state, options.seeds))
+    stages, values = stages_by_label(turn.state, options), values_to_try(turn.state, options)
+    swept = repeat(turn, stages, paired_seeds(turn.state, options.seeds))
     typed = options.model_dump(include={"values", "epochs"}, exclude_none=True)
-    return sweep_outcome(options.setting, values, list(legs.values()), swept, typed)
+    return sweep_outcome(options.setting, values, list(stages.values()), swept, typed)

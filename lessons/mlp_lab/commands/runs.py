@@ -16,7 +16,7 @@ from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write
 from lessons.mlp_lab.model import Model, baseline_score, score_name
 from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
 from lessons.mlp_lab.runs import train_run
-from lessons.mlp_lab.state import RUN_NUMBER, Leg, MlpState, Run, run_numbered, usual_epochs
+from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.views.history import (
     FRAMES,
     export_notes,
@@ -29,7 +29,7 @@ from lessons.mlp_lab.views.runs import results_of_run, run_outcome
 from lessons.mlp_lab.views.scores import baseline_outcome, last_look_outcome
 from lessons.mlp_lab.views.settings import name_of
 
-MOST_LEGS = 20
+MOST_STAGES = 20
 # Weights belong to one network and one dataset.
 FIXED_FOR_A_RUN = (*DATA_SETTINGS, "features", "layers", "activation", "batch_norm", "init")
 # Discord's limit for a file.
@@ -57,8 +57,10 @@ def run_to_resume(state: MlpState) -> Run:
         raise Refusal(
             f"You changed {listed(changed)}, so the last weights don't fit. Leave `resume` out."
         )
-    if len(run.legs) >= MOST_LEGS:
-        raise Refusal(f"A run can be resumed {MOST_LEGS - 1} times. Train afresh with more epochs.")
+    if len(run.stages) >= MOST_STAGES:
+        raise Refusal(
+            f"A run can be resumed {MOST_STAGES - 1} times. Train afresh with more epochs."
+        )
     return run
 
 
@@ -117,22 +119,22 @@ class AnimateOptions(Options):
     epochs: Annotated[int | None, EPOCHS] = option("Film a new run of this many epochs", None)
 
 
-def legs_to_film(state: MlpState, options: AnimateOptions) -> tuple[Leg, ...]:
+def stages_to_film(state: MlpState, options: AnimateOptions) -> tuple[Stage, ...]:
     if state.current_run and not options.epochs:
-        return state.current_run.legs
-    return (Leg(recipe=state.recipe, epochs=options.epochs or usual_epochs(state)),)
+        return state.current_run.stages
+    return (Stage(recipe=state.recipe, epochs=options.epochs or usual_epochs(state)),)
 
 
 def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
     """It trains once to learn where the run ends, and again to take the frames."""
-    training = repeat_seconds(legs_to_film(state, options), 1)
+    training = repeat_seconds(stages_to_film(state, options), 1)
     return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
 
 
 @shared_command("animate", estimate=animate_seconds)
 def animate(turn: Turn[MlpState], options: AnimateOptions) -> Outcome:
     run = None if options.epochs else turn.state.current_run
-    return film_outcome(turn, legs_to_film(turn.state, options), run)
+    return film_outcome(turn, stages_to_film(turn.state, options), run)
 
 
 def run_to_export(state: MlpState) -> Run:

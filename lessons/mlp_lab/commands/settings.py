@@ -153,5 +153,5 @@ def load_seconds(state: MlpState, options: LoadOptions) -> float:
 
 @command("load", "Take over the settings in a share code", estimate=load_seconds)
 def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
-    leg = read_code(options.code)
-    return loaded_outcome(turn, loaded(turn.state, leg.recipe), leg.epochs)
+    stage = read_code(options.code)
+    return loaded_outcome(turn, loaded(turn.state, stage.recipe), stage.epochs)

@@ -90,7 +90,7 @@ def write_scripts(run: Run, data: Dataset, *, saves_weights: bool = False) -> di
 
 
 def _facts(run: Run, data: Dataset) -> dict[str, object]:
-    last, recipes = run.recipe, [leg.recipe for leg in run.legs]
+    last, recipes = run.recipe, [stage.recipe for stage in run.stages]
     float32 = data.train.x.dtype == np.float32
     used = [name for name in OPTIONAL if any(getattr(each, name) for each in recipes)]
     drops = any(each.drops for each in recipes)
@@ -98,7 +98,7 @@ def _facts(run: Run, data: Dataset) -> dict[str, object]:
     mistakes = {each.mistake for each in recipes if each.drops} - {"none"}
     used += ["dropout"] * drops + ["scaling"] * bool(scalings) + ["mistake"] * bool(mistakes)
     # A resumed run doesn't record whether an earlier part of it diverged.
-    guarded = run.diverged_at is not None or len(run.legs) > 1
+    guarded = run.diverged_at is not None or len(run.stages) > 1
     return {
         "number": run.number,
         "seed": recipes[0].seed,
@@ -113,9 +113,9 @@ def _facts(run: Run, data: Dataset) -> dict[str, object]:
         "dtype": ", np.float32" if float32 else "",
         "optimizers": list(dict.fromkeys(each.optimizer for each in recipes)),
         "stages": [
-            {"seed": leg.recipe.seed, "stage": stage, "epochs": leg.epochs}
-            | _arguments(leg.recipe, used, float32)
-            for stage, leg in enumerate(run.legs)
+            {"seed": stage.recipe.seed, "stage": place, "epochs": stage.epochs}
+            | _arguments(stage.recipe, used, float32)
+            for place, stage in enumerate(run.stages)
         ],
         "used": used,
         "penalty": " + ".join(text for name, text in PENALTIES.items() if name in used),

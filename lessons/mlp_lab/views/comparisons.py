@@ -39,7 +39,7 @@ def why_not_repeatable(first: Run, second: Run) -> str | None:
     if not scored_alike(first, second):
         return f"{OTHER_EXAMPLES} Choose two runs on the same data."
     for run in (first, second):
-        if len(run.legs) > 1:
+        if len(run.stages) > 1:
             return f"Run {run.number} was resumed. Only runs trained in one go can be repeated."
     if not differences(first, second).keys() - {"seed"}:
         return "On the same seeds, these two runs are the same. Change a setting and train again."
@@ -49,7 +49,7 @@ def why_not_repeatable(first: Run, second: Run) -> str | None:
 def judge_single(first: Run, second: Run) -> tuple[str, Suggestion]:
     found = differences(first, second)
     try_next = Suggestion("See all your runs.", "/history")
-    seeds = affordable_seeds([*first.legs, *second.legs])
+    seeds = affordable_seeds([*first.stages, *second.stages])
     if seeds > 1 and not why_not_repeatable(first, second):
         line = f"/compare {first.number} {second.number} seeds:{seeds}"
         try_next = Suggestion(f"Repeat both on {seeds} seeds to find out.", line)
@@ -74,12 +74,12 @@ def pair_outcome(turn: Turn[MlpState], first: Run, second: Run) -> Outcome:
     verdict, try_next = judge_single(first, second)
 
     def draw() -> bytes:
-        cheap = repeat_seconds([*first.legs, *second.legs], 1) <= REPLAY_SECONDS
+        cheap = repeat_seconds([*first.stages, *second.stages], 1) <= REPLAY_SECONDS
         sides = [
             Side(
                 curves_of(run, turn.arrays),
                 ", ".join(f"{name} {values[side]}" for name, values in found.items()),
-                replayed_model(run.legs, load_data(run.recipe, turn.arrays)) if cheap else None,
+                replayed_model(run.stages, load_data(run.recipe, turn.arrays)) if cheap else None,
             )
             for side, run in enumerate(runs)
         ]

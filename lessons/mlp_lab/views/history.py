@@ -15,7 +15,7 @@ from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.runs import joined_curves, replay, snapshots
 from lessons.mlp_lab.share_codes import write_code
-from lessons.mlp_lab.state import USUAL_EPOCHS, Leg, MlpState, Run
+from lessons.mlp_lab.state import USUAL_EPOCHS, MlpState, Run, Stage
 from lessons.mlp_lab.views.comparisons import scored_alike
 from lessons.mlp_lab.views.pictures import picture_of, train_next
 from lessons.mlp_lab.views.repeats import run_summary
@@ -29,7 +29,7 @@ MILLISECONDS_A_FRAME = 250
 def history_outcome(turn: Turn[MlpState]) -> Outcome:
     runs = turn.state.runs
     if not runs:
-        code = write_code(Leg(recipe=turn.state.recipe, epochs=USUAL_EPOCHS))
+        code = write_code(Stage(recipe=turn.state.recipe, epochs=USUAL_EPOCHS))
         text = f"**No runs yet.** To share your settings, pass on this line:\n`/load {code}`"
         return Outcome(
             text=text, results={"runs": [], "code": code}, try_next=train_next(turn.state)
@@ -54,7 +54,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
         )
     columns = [_column(run) for run in runs]
     alt = f"The final losses of your runs. {finding}Run {last.number}: {run_summary(last)}."
-    code = write_code(last.legs[-1])
+    code = write_code(last.stages[-1])
     return Outcome(
         text="\n".join(
             ["**Your runs, and what changed each time**", *lines, finding + _offer(last)]
@@ -70,7 +70,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
 
 
 def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
-    code = write_code(run.legs[-1])
+    code = write_code(run.stages[-1])
     return Outcome(
         text=(
             f"**Run {run.number}, {counted(run.epochs, 'epoch')}:** {run_summary(run)}.\n"
@@ -83,10 +83,10 @@ def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
 
 def _offer(run: Run) -> str:
     text = f"To share run {run.number}'s settings, pass on this line:"
-    if len(run.legs) > 1:
+    if len(run.stages) > 1:
         text = f"Run {run.number} was resumed, so its code holds only its last settings:"
     note = "\nYour table isn't in it." if run.recipe.table else ""
-    return f"{text}\n`/load {write_code(run.legs[-1])}`{note}"
+    return f"{text}\n`/load {write_code(run.stages[-1])}`{note}"
 
 
 def _column(run: Run) -> Column:
@@ -100,10 +100,10 @@ def epochs_to_show(last: int) -> set[int]:
     return {int(epoch) for epoch in np.ceil(last * np.linspace(0, 1, FRAMES) ** 2)}
 
 
-def film_outcome(turn: Turn[MlpState], legs: tuple[Leg, ...], run: Run | None) -> Outcome:
+def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | None) -> Outcome:
     """Films the run, or a trial that isn't kept."""
     state, data = turn.state, load_data(turn.state, turn.arrays)
-    results = replay(legs, data)
+    results = replay(stages, data)
     curves, diverged = joined_curves(results), results[-1].diverged_at is not None
     if not curves.kept:
         raise Refusal(
@@ -121,7 +121,7 @@ def film_outcome(turn: Turn[MlpState], legs: tuple[Leg, ...], run: Run | None) -
             if epoch in shown:
                 frames.append(with_palette(frame(epoch, model, curves)))
 
-        snapshots(legs, data, [result.kept_epoch for result in results], take)
+        snapshots(stages, data, [result.kept_epoch for result in results], take)
         return encode_gif(frames, MILLISECONDS_A_FRAME)
 
     finding = (
@@ -132,7 +132,7 @@ def film_outcome(turn: Turn[MlpState], legs: tuple[Leg, ...], run: Run | None) -
         finding = "The film stops there because the loss blew up. A lower `/lr` usually cures that."
     subject = f"Run {run.number}" if run else "A trial with your settings"
     lead = f"{subject}: {counted(last, 'epoch')}, {cures_label(state, state.without_cures)}."
-    try_next = Suggestion("Keep it as a run.", f"/train {legs[0].epochs}")
+    try_next = Suggestion("Keep it as a run.", f"/train {stages[0].epochs}")
     if run:
         try_next = Suggestion("See how much the learning rate matters.", "/sweep lr")
     return Outcome(
@@ -163,7 +163,7 @@ def export_notes(run: Run, state: MlpState, weights_fit: bool) -> list[str]:
     ]
     if not weights_fit:
         lines.append("The weights are too large for Discord, so `train.py` writes `weights.npz`.")
-    if len(run.legs) > 1:
+    if len(run.stages) > 1:
         lines.append("This run was resumed. `--train` uses its last settings for all the epochs.")
     if recipe.drops and (recipe.scaling != "inverted" or recipe.mistake != "none"):
         lines.append("PyTorch and Keras use the usual, inverted dropout, whatever this run did.")

@@ -9,7 +9,7 @@ from lessons.kit.text import counted, listed, number, percent
 from lessons.mlp_lab.charts.comparisons import Column, loss_columns
 from lessons.mlp_lab.cost import affordable_seeds
 from lessons.mlp_lab.repeats import Repeats, best_of, difference, tied_with
-from lessons.mlp_lab.state import Leg, Run
+from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.views.pictures import picture_of
 from lessons.mlp_lab.views.settings import line_that_sets, name_of
 
@@ -95,12 +95,12 @@ def _too_few(seeds: int) -> str:
 def sweep_outcome(
     setting: str,
     values: dict[str, object],
-    legs: list[Leg],
+    stages: list[Stage],
     swept: list[Repeats],
     typed: dict[str, Any],
 ) -> Outcome:
     """Lists each value's loss. `typed` holds the options that a repeat on more seeds keeps."""
-    name, epochs, seeds = name_of(setting), legs[0].epochs, len(swept[0].val_loss)
+    name, epochs, seeds = name_of(setting), stages[0].epochs, len(swept[0].val_loss)
     best, verdict, repeated = best_of(swept), judge_sweep(name, swept), seeds > 1
     how = f"{counted(epochs, 'epoch')} each" + (f", on {seeds} seeds" if repeated else "")
     table = [f"`{each.label}`: {describe_repeats(each)}" for each in swept]
@@ -108,7 +108,7 @@ def sweep_outcome(
     tied = tied_with(best, swept) if best else []
 
     try_next = Suggestion("Take smaller steps.", "/lr 0.01")
-    if not repeated and best and (most := affordable_seeds(legs)) > 1:
+    if not repeated and best and (most := affordable_seeds(stages)) > 1:
         line = write_line("sweep", setting, **typed, seeds=most)
         try_next = Suggestion(f"Repeat it on {most} seeds to find out.", line)
     elif best:

@@ -135,7 +135,7 @@ def _against_previous(run: Run, previous: Run) -> str:
     differences = [describe_changes(previous.recipe, run.recipe)]
     if previous.epochs != run.epochs:
         differences.append(f"epochs {previous.epochs} → {run.epochs}")
-    if not any(differences) and run.legs == previous.legs:
+    if not any(differences) and run.stages == previous.stages:
         return f"Run {previous.number} had the same settings and seed, so it came out the same."
     old, new = previous.scores, run.scores
     text = (

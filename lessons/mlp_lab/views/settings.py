@@ -101,7 +101,7 @@ def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:
     found = _changed_values(first.recipe, second.recipe)
     if first.epochs != second.epochs:
         found["epochs"] = str(first.epochs), str(second.epochs)
-    if first.legs[:-1] != second.legs[:-1]:
+    if first.stages[:-1] != second.stages[:-1]:
         found["start"] = _start(first), _start(second)
     return found
 
@@ -114,7 +114,7 @@ def in_words(found: dict[str, tuple[str, str]], most: int, noun: str = "other ch
 
 
 def _start(run: Run) -> str:
-    earlier = sum(leg.epochs for leg in run.legs[:-1])
+    earlier = sum(stage.epochs for stage in run.stages[:-1])
     return f"resumed at epoch {earlier}" if earlier else "afresh"
 
 

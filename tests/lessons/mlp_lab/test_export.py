@@ -81,7 +81,7 @@ NETWORKS = one_of(
     init=INITIAL_SPREADS,
     batch_norm=[False, True],
 )
-LEGS = one_of(
+STAGES = one_of(
     seed=[0, 2**31 - 1],
     optimizer=OPTIMIZERS,
     lr=[0.003, 0.1, 0.5, 100],
@@ -100,12 +100,12 @@ DATASETS = st.sampled_from(["moons", "three-classes", "curve", "digits points:40
 
 
 @settings(max_examples=60)
-@given(DATASETS, NETWORKS, st.lists(LEGS, min_size=1, max_size=3))
-def test_train_py_repeats_any_run(tmp_path, dataset, network, legs):
+@given(DATASETS, NETWORKS, st.lists(STAGES, min_size=1, max_size=3))
+def test_train_py_repeats_any_run(tmp_path, dataset, network, stages):
     learner = Learner()
     learner.do(f"/dataset {dataset}")
-    for place, leg in enumerate(legs):
-        learner.state = learner.state.changed(**network, **leg)
+    for place, stage in enumerate(stages):
+        learner.state = learner.state.changed(**network, **stage)
         learner.do(f"/train 8 resume:{place > 0}")
     expected = exported(learner, tmp_path)
     assert last_word(tmp_path / "train.py") == pytest.approx(expected, rel=1e-6)

@@ -23,10 +23,10 @@ def test_the_film_ends_on_the_very_network_that_was_trained(host, lines):
     bench.do(*lines)
     run = bench.state.current_run
     data, seen = load_data(bench.state, bench.arrays), []
-    results = replay(run.legs, data)
+    results = replay(run.stages, data)
     ends, curves = [result.kept_epoch for result in results], joined_curves(results)
     snapshots(
-        run.legs, data, ends, lambda epoch, model: seen.append((epoch, model.network.flat.copy()))
+        run.stages, data, ends, lambda epoch, model: seen.append((epoch, model.network.flat.copy()))
     )
     assert [epoch for epoch, _ in seen] == list(range(run.kept_epoch + 1))
     assert np.array_equal(seen[-1][1], bench.arrays.get(run.weights)["flat"])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.share_codes import PREFIX, pack, read_code, unpack, write_code
-from lessons.mlp_lab.state import Leg
+from lessons.mlp_lab.state import Stage
 from tests.support.bench import Bench, write_flats
 
 CODE = "mlp1-56tr5nodffqvycya"
@@ -35,12 +35,12 @@ async def test_a_code_carries_nothing_of_an_uploaded_table(classroom, tmp_path):
 
 
 def test_a_code_that_was_handed_out_keeps_its_meaning():
-    leg = read_code(CODE)
-    recipe = leg.recipe
+    stage = read_code(CODE)
+    recipe = stage.recipe
     assert (recipe.dataset, recipe.points, recipe.noise, recipe.seed) == ("moons", 40, 0.3, 0)
     assert (recipe.layers, recipe.activation, recipe.init) == ((8, 8), "relu", "he")
     assert (recipe.optimizer, recipe.lr, recipe.batch, recipe.dropout) == ("adam", 0.03, 8, 0.3)
-    assert leg.epochs == 60
+    assert stage.epochs == 60
 
 
 @pytest.mark.parametrize("pasted", [CODE.upper(), f"`/load {CODE}`", f" {CODE}. "])
@@ -52,7 +52,7 @@ def test_the_largest_recipe_fits(host):
     rates = tuple(0.9 / (layer + 1.1) for layer in range(20))
     recipe = Recipe(layers=tuple(range(20, 40)), layer_dropout=rates, l1=1 / 3, lr=1 / 7, seed=9**9)
     assert (
-        Bench(host).do(f"/load {write_code(Leg(recipe=recipe, epochs=9))}").state.recipe == recipe
+        Bench(host).do(f"/load {write_code(Stage(recipe=recipe, epochs=9))}").state.recipe == recipe
     )
 
 
@@ -98,10 +98,10 @@ ANYTHING = st.recursive(
 @given(st.dictionaries(st.sampled_from(["epochs", *Recipe.model_fields]), ANYTHING, max_size=2))
 def test_any_contents_give_a_sound_recipe_or_a_refusal(settings):
     try:
-        leg = read_code(pack(json.dumps({"epochs": 5} | settings).encode()))
+        stage = read_code(pack(json.dumps({"epochs": 5} | settings).encode()))
     except Refusal:
         return
-    assert read_code(write_code(leg)) == leg
+    assert read_code(write_code(stage)) == stage
 
 
 def test_a_code_cannot_change_what_the_teacher_locked(host):
