@@ -55,6 +55,6 @@ FACTS = {
 
 
 def curve_of(name: str) -> tuple[Array, Array]:
-    """The engine's own outputs and slopes at SUMS."""
+    """Returns the engine's own outputs and slopes at SUMS."""
     outputs = ACTIVATIONS[name].apply(SUMS)
     return outputs, ACTIVATIONS[name].slope(SUMS, outputs)

@@ -31,7 +31,7 @@ class Health(NamedTuple):
 
 
 def measure_layers(model: Model) -> Measurement:
-    """One batch goes forward and backward as in training, with dropout off."""
+    """Sends one batch forward and backward as in training, with dropout off."""
     x, y = model.data.train
     rows = np.linspace(0, len(x) - 1, min(len(x), EXAMPLES_AT_ONCE)).astype(int)
     network, gates = _in_full_precision(model.network), model.gates.for_testing()
@@ -56,7 +56,7 @@ def diagnose_gradients(measurement: Measurement) -> Diagnosis:
 
 
 def check_health(model: Model) -> Health:
-    """Over all the training examples, a few at a time to spare memory."""
+    """Finds dead neurons over all the training examples, a few at a time to spare memory."""
     network, x = _in_full_precision(model.network), model.data.train.x
     slope, gates = ACTIVATIONS[model.recipe.activation].slope, model.gates.for_testing()
     health = Health(*([np.ones(width, bool) for width in model.recipe.layers] for _ in range(2)))
@@ -74,7 +74,7 @@ def count(flags: list[Array]) -> int:
 
 
 def _in_full_precision(network: Network) -> Network:
-    """A copy, which also keeps a measurement from moving the running statistics."""
+    """Copies it in float64, which also keeps a measurement from moving the running statistics."""
     return Network(
         network.architecture, network.flat.astype(float), network.statistics.astype(float)
     )
@@ -86,7 +86,7 @@ def _size(values: Array) -> float:
 
 
 def collapse(model: Model) -> Model:
-    """(x A + a) B + b  is  x (A B) + (a B + b), and so on through every layer, at test time."""
+    """Merges the layers as at test time: (x A + a) B + b  is  x (A B) + (a B + b), and so on."""
     sizes = model.network.architecture.sizes
     weights, biases = np.eye(sizes[0]), np.zeros((1, sizes[0]))
     gates = model.gates.for_testing()

@@ -21,7 +21,7 @@ LEAST_CHANCE = 1e-12
 
 
 def mean_outputs(model: Model) -> tuple[float, float]:
-    """What the first hidden layer passes on, ignoring signs: in training, and at test time."""
+    """Measures the first hidden layer's mean absolute output: in training, and at test time."""
     x, rngs = model.data.validation.x[:MOST_EXAMPLES], [model.recipe.rng("mean output")]
 
     def passed_on(*, dropping: bool) -> float:
@@ -40,7 +40,7 @@ def mean_outputs(model: Model) -> tuple[float, float]:
 
 @np.errstate(all="ignore")
 def removal_costs(model: Model) -> Array:
-    """The rise in training loss without each hidden neuron, or without an even sample of them."""
+    """Measures the rise in training loss without each hidden neuron, or an even sample of them."""
     widths, (x, y) = model.recipe.layers, model.data.train
     usual = model.gates.for_testing()
 
@@ -58,7 +58,7 @@ def removal_costs(model: Model) -> Array:
 
 @np.errstate(all="ignore")
 def thinned_predictions(model: Model, x: Array, count: int = THINNED) -> Array:
-    """Shape (count, examples, outputs). Each thinned network keeps one mask for all of x."""
+    """Predicts (count, examples, outputs). Each thinned network keeps one mask for all of x."""
     rngs = [model.recipe.rng("thinned inputs")], [model.recipe.rng("thinned neurons")]
     gates = model.gates.for_training(count, *rngs)
     outputs = model.data.train.y.shape[1]
@@ -74,7 +74,7 @@ def thinned_predictions(model: Model, x: Array, count: int = THINNED) -> Array:
 
 
 def validation_loss(predictions: Array, data: Dataset) -> Array:
-    """The engine's losses take raw outputs, and an average of predictions has none."""
+    """Scores predictions. The engine's losses take raw outputs, and an average has none."""
     y = data.validation.y
     if data.task == "regression":
         return np.square(predictions - y).mean(axis=(-2, -1))
@@ -86,7 +86,7 @@ def validation_loss(predictions: Array, data: Dataset) -> Array:
 
 
 def disagreement(predictions: Array, data: Dataset) -> Array:
-    """For each example: the share of votes against the winner, or the standard deviation."""
+    """Returns each example's share of votes against the winner, or standard deviation."""
     if data.task == "regression":
         return predictions[..., 0].std(axis=0) * data.target_scale
     votes = decode_classes(predictions)

@@ -51,7 +51,7 @@ class Symptoms:
 
 
 def bug_of(seed: int, case: int) -> str:
-    """Each three cases hold all three bugs, shuffled."""
+    """Picks a case's bug. Each three cases hold all three, shuffled."""
     round_, place = divmod(case - 1, len(BUGS))
     return list(BUGS)[Recipe(seed=seed).rng("bugs", round_).permutation(len(BUGS))[place]]
 
@@ -68,7 +68,7 @@ def examine(seed: int, case: int, bug: str | None) -> Symptoms:
 
 
 def _slopes(model: Model) -> Sequence[Array]:
-    """One training step on copies that draw the same masks, each with one weight nudged."""
+    """Takes one training step on copies that draw the same masks, each with one weight nudged."""
     weights = model.network.layers[0].weights.size
     copies = model.network.select([0] * (1 + weights))
     copies.flat[1:, :weights] += NUDGE * np.eye(weights)

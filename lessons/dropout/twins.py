@@ -32,7 +32,7 @@ def require_dropout_run(state: MlpState) -> None:
 
 
 def with_hidden_dropout(state: MlpState) -> Recipe:
-    """The learner's recipe with one rate on every hidden layer: their highest, if they have one."""
+    """Puts one rate on every hidden layer: the learner's highest, if they have one."""
     if not state.layers:
         raise Refusal(
             "This needs hidden neurons, and your network has none.",
@@ -54,7 +54,7 @@ def twins_seconds(state: MlpState, count: int) -> float:
 
 
 def train_twins(turn: Turn[MlpState], recipes: Sequence[Recipe]) -> list[tuple[Model, float]]:
-    """Each with its validation loss. They share the learner's data, and aren't kept as runs."""
+    """Trains on the learner's data, and keeps no run. Gives each model's validation loss too."""
     data, epochs = load_data(turn.state, turn.arrays), usual_epochs(turn.state)
     twins = []
     for recipe in recipes:

@@ -30,7 +30,7 @@ def _categories(name: str, cells: Sequence[str]) -> Column:
 
 
 def _penguins(rng: np.random.Generator, most_rows: int) -> Dataset:
-    """By the four body measurements. The island would nearly give the species away."""
+    """Loads the four body measurements. The island would nearly give the species away."""
     measured = [row for row in data.penguins() if row[2] != "NA"]
     species, _island, *sizes, _sex, _year = zip(*measured, strict=True)
     table = Table(tuple(_numbers(*each) for each in sizes), _categories("species", species[1:]))

@@ -52,7 +52,7 @@ class Score(NamedTuple):
 
 
 def variant(number: int) -> Recipe:
-    """Where a learner starts. `number` is from 1 to 2^31 - 1."""
+    """Returns the settings that a learner starts from."""
     pattern = PATTERNS[number % len(PATTERNS)]
     return Recipe(dataset=pattern, points=POINTS, noise=NOISE, sample=number, layers=FIRST_LAYERS)
 
@@ -110,7 +110,7 @@ def _for_homework(run: Run, start: Recipe, is_current: bool) -> ChallengeRun:
 
 
 def hidden_points(start: Recipe, secret: int) -> Split:
-    """The same pattern and noise. A secret of 256 bits is far beyond any seed that can be typed."""
+    """Draws more of the pattern. A secret of 256 bits is beyond any seed that can be typed."""
     rngs = np.random.default_rng([secret, start.sample]).spawn(3)
     return make_points(SHAPES[start.dataset], rngs, HIDDEN_POINTS, start.noise).train
 

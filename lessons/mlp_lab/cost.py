@@ -42,20 +42,20 @@ def repeat_seconds(stages: Sequence[Stage], seeds: int) -> float:
 
 
 def seconds_within_budget(stages: Sequence[Stage], seeds: int) -> float:
-    """Where fewer seeds would fit, the refusal says how many."""
+    """Estimates the repeats. Where only fewer seeds would fit, refuses and says how many."""
     if 1 < (most := affordable_seeds(stages)) < seeds:
         raise Refusal(f"{seeds} seeds of this take too long for one command. Try `seeds:{most}`.")
     return repeat_seconds(stages, seeds)
 
 
 def affordable_seeds(stages: Sequence[Stage]) -> int:
-    """The most that fit in one command."""
+    """Returns the most seeds that fit in one command."""
     counts = range(MOST_SEEDS, 1, -1)
     return next((count for count in counts if repeat_seconds(stages, count) <= BUDGET_SECONDS), 1)
 
 
 def pass_seconds(recipe: Recipe) -> float:
-    """At most this, to send a chart's grid or all the examples through the network once."""
+    """Bounds the time to send a chart's grid or all the examples through the network once."""
     size = size_of(recipe)
     parameters = recipe.architecture(size.inputs, size.outputs).parameter_count
     an_example = parameters * SECONDS_A_MULTIPLY + sum(recipe.layers) * SECONDS_A_NEURON_VALUE / 4

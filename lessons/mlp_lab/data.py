@@ -36,7 +36,7 @@ class Size(NamedTuple):
 
 
 def size_of(recipe: Recipe) -> Size:
-    """Known without loading the data, so that a job over budget is refused at once."""
+    """Counts without loading the data, so that a job over budget is refused at once."""
     if not recipe.is_toy:
         table = BUNDLED.get(recipe.dataset) or _upload_of(recipe)
         train, validation, _ = split_sizes(table.rows)
@@ -91,7 +91,7 @@ def _toy(recipe: Recipe) -> Dataset:
 
 
 def suited(turn: Turn[MlpState], after: MlpState) -> MlpState:
-    """`after` has the new data. Among toy datasets, and on the same table, nothing else changes."""
+    """Suits the settings to `after`'s data, unless it is the same table or both are toys."""
     before, usual = turn.state, turn.fresh
     same = (before.dataset, before.table) == (after.dataset, after.table)
     if same or (before.is_toy and after.is_toy):

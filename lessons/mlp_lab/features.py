@@ -21,7 +21,7 @@ FEATURES = {
 
 
 def add_features(points: Array, features: Sequence[str]) -> Array:
-    """The position stays in the first columns."""
+    """Appends the extra inputs. The position stays in the first columns."""
     extra = (feature.compute(points) for feature in _usable(features, points.shape[-1]))
     return np.concatenate([points, *extra], axis=-1)
 
@@ -31,5 +31,5 @@ def feature_names(features: Sequence[str], axes: int = 2) -> tuple[str, ...]:
 
 
 def _usable(features: Sequence[str], axes: int) -> list[Feature]:
-    """A product needs two coordinates."""
+    """Leaves out the product where there is only one coordinate."""
     return [FEATURES[name] for name in features if axes == 2 or name != "product"]

@@ -49,7 +49,7 @@ class Model:
 
     @classmethod
     def untrained(cls, recipe: Recipe, data: Dataset) -> "Model":
-        """With the very weights that /train starts from."""
+        """Makes a model with the very weights that /train starts from."""
         architecture, rng = hyperparameters_for(recipe, data).architecture, recipe.streams().weights
         return cls(recipe, data, initialize(architecture, [rng], recipe.init, data.train.x.dtype))
 
@@ -73,7 +73,7 @@ class Model:
 
     @np.errstate(all="ignore")
     def predict(self, x: Array) -> Array:
-        """Probabilities, or the scaled target, at test time. Shape (examples, outputs)."""
+        """Returns probabilities, or the scaled target, at test time: (examples, outputs)."""
         return np.nan_to_num(LOSSES[self.data.task].predict(self._raw_outputs(x))[0])
 
     @np.errstate(all="ignore")
@@ -91,7 +91,7 @@ class Model:
 
     @np.errstate(all="ignore")
     def score(self, split: Split) -> float:
-        """Accuracy, or in regression the mean absolute error in the target's units."""
+        """Returns accuracy, or in regression the mean absolute error in the target's units."""
         predictions = self.predict(split.x)
         if self.data.task == "regression":
             return float(mean_absolute_error(predictions, split.y)) * self.data.target_scale
@@ -107,7 +107,7 @@ def commonest_class(data: Dataset) -> int:
 
 
 def rare_class(data: Dataset) -> int | None:
-    """The smallest class, where it is so small that accuracy hardly notices it."""
+    """Returns the smallest class, where it is so small that accuracy hardly notices it."""
     if not data.class_names:
         return None
     counts = np.bincount(decode_classes(data.validation.y))
@@ -116,7 +116,7 @@ def rare_class(data: Dataset) -> int | None:
 
 
 def baseline_score(data: Dataset, split: Split | None = None) -> float:
-    """For always giving the training set's commonest class or mean. On validation, by default."""
+    """Scores always giving the commonest training class or the mean. On validation, by default."""
     y = (split or data.validation).y
     if data.task == "regression":
         return float(mean_absolute_error(data.train.y.mean(axis=0), y)) * data.target_scale
@@ -124,7 +124,7 @@ def baseline_score(data: Dataset, split: Split | None = None) -> float:
 
 
 def baseline_loss(data: Dataset) -> float:
-    """The training loss of the best answer that ignores the inputs."""
+    """Returns the training loss of the best answer that ignores the inputs."""
     y = data.train.y
     if data.task == "regression":
         return float(y.var())
@@ -133,7 +133,7 @@ def baseline_loss(data: Dataset) -> float:
 
 
 def current_model(turn: Turn[MlpState]) -> Model:
-    """Trained if the last run had these settings, and otherwise as /train would start it."""
+    """Returns the last run's model if it had these settings, or else the untrained one."""
     state = turn.state
     data = load_data(state, turn.arrays)
     run = state.current_run
@@ -141,7 +141,7 @@ def current_model(turn: Turn[MlpState]) -> Model:
 
 
 def shown_masks(model: Model, draw: int) -> list[Array]:
-    """For the inputs and each hidden layer, True where a neuron is kept: (examples, neurons)."""
+    """Draws (examples, neurons) masks, True where kept, for the inputs and each hidden layer."""
     recipe = model.recipe
     rngs = [recipe.rng("shown input masks", draw)], [recipe.rng("shown hidden masks", draw)]
     gates = model.gates.for_training(BATCH_SHOWN, *rngs)

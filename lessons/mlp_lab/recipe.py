@@ -172,7 +172,7 @@ class Recipe(LabState):
         )
 
     def streams(self, stage: int = 0) -> Streams:
-        """Going on from the last weights is a new stage, with new shuffles and masks."""
+        """Returns the random streams. Each stage of a resumed run has new shuffles and masks."""
         return Streams.split(self.rng(TRAINING_STREAM, stage))
 
 
@@ -180,7 +180,7 @@ AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 
 
 def for_dataset(recipe: Recipe, settings: dict[str, Any]) -> dict[str, Any]:
-    """On a table, `points` limits the training rows."""
+    """Adapts settings to the dataset: on a table, `points` limits the training rows."""
     if recipe.is_toy:
         return settings
     for name in ("noise", "features"):

@@ -61,13 +61,13 @@ class Repeats:
 
 
 def paired_seeds(recipe: Recipe, count: int) -> list[int]:
-    """The recipe's own seed comes first, so that the learner's run is among the repeats."""
+    """Draws seeds. The recipe's own comes first, so that the learner's run is among them."""
     others = recipe.rng("repeats").integers(SEED.high, size=MOST_SEEDS - 1)
     return [recipe.seed, *map(int, others)][:count]
 
 
 def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> list[Repeats]:
-    """stages are by label. A seed gives every recipe the same first weights, order and masks."""
+    """Trains each labelled recipe. A seed gives all the same first weights, order and masks."""
     # A table's target is scaled by its training rows, so fewer rows would change the loss's unit.
     unit = load_data(list(stages.values())[-1].recipe, turn.arrays).target_scale
     found = []
@@ -87,7 +87,7 @@ def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> l
 
 
 def _train(stage: Stage, data: Dataset, seeds: Sequence[int]) -> Iterator[Result]:
-    """Large networks come a few at a time, so that they needn't all be in memory."""
+    """Trains large networks a few at a time, so that they needn't all be in memory."""
     hyperparameters = hyperparameters_for(stage.recipe, data, stage.epochs)
     trainer = TRAINERS[stage.recipe.mistake]
     at_once = max(1, STACK_SIZE // hyperparameters.architecture.parameter_count)
@@ -97,7 +97,7 @@ def _train(stage: Stage, data: Dataset, seeds: Sequence[int]) -> Iterator[Result
 
 
 def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Difference | None:
-    """In validation loss, over the seeds on which both finished. It takes two of those."""
+    """Compares validation losses on the seeds where both finished. It takes two of those."""
     both = first.finished & second.finished
     if both.sum() < 2:
         return None
@@ -105,13 +105,13 @@ def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Differe
 
 
 def best_of(swept: Sequence[Repeats]) -> Repeats | None:
-    """The lowest mean, among those that diverged least: a mean of survivors flatters."""
+    """Picks the lowest mean among those that diverged least: a mean of survivors flatters."""
     usable = [each for each in swept if each.finished.any()]
     return min(usable, key=lambda each: (each.diverged, each.mean_val_loss), default=None)
 
 
 def tied_with(best: Repeats, swept: Sequence[Repeats]) -> list[Repeats]:
-    """Those that can't be told from the best. It was picked afterwards, so every pair counts."""
+    """Lists those that can't be told from the best. It was picked later, so every pair counts."""
     pairs = comb(len(swept), 2)
     return [
         each

@@ -37,7 +37,7 @@ def train_run(
     after: Run | None = None,
     report: Callable[[float], None] = lambda share_done: None,
 ) -> Run:
-    """From the first weights, or going on from those of the run `after`."""
+    """Trains from the first weights, or goes on from those of the run `after`."""
     recipe = state.recipe
     stages = after.stages if after else ()
     start = Model.saved(after, data, arrays).network if after else None
@@ -64,7 +64,7 @@ def train_run(
 
 
 def scores_of(model: Model, curves: dict[str, Array], epoch: int) -> dict[str, float]:
-    """Those that are finite: a network can overflow before its first step."""
+    """Returns the finite scores: a network can overflow before its first step."""
     data, name = model.data, score_name(model.data)
     train_loss, val_loss = float(curves["train_loss"][epoch]), float(curves["val_loss"][epoch])
     scores = {
@@ -90,7 +90,7 @@ def curves_of(run: Run, arrays: ArrayStore) -> Curves:
 
 
 def replay(stages: Sequence[Stage], data: Dataset, watch: Watcher | None = None) -> list[Result]:
-    """One result for each stage."""
+    """Trains the stages again, and returns a result for each."""
     results: list[Result] = []
 
     def watch_stage(epoch: int, network: Network) -> None:
@@ -108,7 +108,7 @@ def replayed_model(stages: Sequence[Stage], data: Dataset) -> Model:
 
 
 def joined_curves(results: Sequence[Result]) -> Curves:
-    """Through all the stages, up to the epoch whose weights were kept."""
+    """Joins the stages' curves, up to the epoch whose weights were kept."""
     kept = sum(result.kept_epoch for result in results)
 
     def joined(name: str) -> Array:

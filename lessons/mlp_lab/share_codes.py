@@ -58,7 +58,7 @@ def pack(payload: bytes) -> str:
 
 
 def unpack(code: str) -> bytes:
-    """The code may come with what was copied around it, such as `/load` or backticks."""
+    """Decodes a code, ignoring what was copied around it, such as `/load` or backticks."""
     if not (found := re.search(f"{PREFIX}([a-z0-9]+)", tidy(code))):
         raise ValueError("no code")
     packed = base64.b32decode(found[1] + "=" * (-len(found[1]) % 8), casefold=True)

@@ -90,5 +90,5 @@ def run_numbered(state: MlpState, number: int) -> Run:
 
 
 def usual_epochs(state: MlpState) -> int:
-    """For experiments that train networks of their own: as long as the last run."""
+    """Returns how long an experiment trains its own networks: as long as the last run."""
     return min(state.last_run.epochs, EPOCHS.high) if state.last_run else USUAL_EPOCHS

@@ -56,7 +56,7 @@ def gradients_chart(measurement: Measurement, before: Measurement | None) -> byt
 
 
 def _scale(series: Sequence[Sequence[float]], low: float, high: float) -> Axis:
-    """Logarithmic, and never so narrow that small differences look dramatic."""
+    """Makes a logarithmic axis, never so narrow that small differences look dramatic."""
     sizes = [value for values in series for value in values if value > 0]
     low, high = min([low, *sizes]), max([high, *sizes])
     room = 10 ** min(3, 0.06 * (math.log10(high) - math.log10(low)))
@@ -76,7 +76,7 @@ def _draw(panel: Panel, values: Sequence[float], colour: str, *, faint: bool) ->
 
 
 def dead_chart(health: Health, title: str, *, leaks: bool) -> bytes:
-    """A column for each layer, with its dead neurons at the bottom."""
+    """Draws a column for each layer, with its dead neurons at the bottom."""
     sheet = Sheet(title, height=720)
     depth, widest = len(health.dead), max(map(len, health.dead))
     layers = layer_axis(depth, "hidden layer (1 is next to the inputs)")

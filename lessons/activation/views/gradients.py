@@ -71,7 +71,7 @@ def _results(measurement: Measurement) -> dict[str, object]:
     steps = len(sizes) - 1
 
     def factor(start: float, end: float) -> float | None:
-        """What each layer multiplies by, on average."""
+        """Returns what each layer multiplies by, on average."""
         return (end / start) ** (1 / steps) if start and steps else None
 
     return {
@@ -97,7 +97,7 @@ def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool
 
 
 def size(value: float) -> str:
-    """Two digits, with the zeros written out for as long as they can be taken in."""
+    """Writes two digits, with the zeros spelled out for as long as they can be taken in."""
     if value == 0:
         return "0"
     rounded = float(f"{value:.2g}")
@@ -115,7 +115,7 @@ def suited_init(recipe: Recipe) -> str:
 
 
 def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
-    """For first weights whose gradients vanish or explode."""
+    """Suggests a cure for first weights whose gradients vanish or explode."""
     wanted = suited_init(recipe)
     if (
         recipe.activation == "sigmoid"

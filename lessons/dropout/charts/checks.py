@@ -33,7 +33,7 @@ def draw_rows(
     colour: str = NEUTRAL,
     longest: float = 0,
 ) -> None:
-    """Horizontal bars from zero, each under its name and its number."""
+    """Draws horizontal bars from zero, each under its name and its number."""
     step, longest = box.height / len(values), longest or max(values.values()) or 1
     for row, (name, value) in enumerate(values.items()):
         top = box.top + row * step + (step - 66) / 2

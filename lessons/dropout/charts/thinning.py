@@ -63,7 +63,7 @@ def _draw_losses(sheet: Sheet, box: Box, losses: Mapping[str, float]) -> None:
 
 
 def draw_fan(sheet: Sheet, box: Box, model: Model) -> None:
-    """Takes 50 pixels below the box for a legend."""
+    """Draws thinned networks' curves. Takes 50 pixels below the box for a legend."""
     x, y = (values[:MOST_POINTS, 0] for values in model.data.train)
     across, up = (replace(Axis.around(values, margin=0.25), ticks={}) for values in (x, y))
     panel = sheet.panel(box, across, up)

@@ -31,7 +31,7 @@ RULES = {
 
 
 def source_of(function: Callable[..., object]) -> str:
-    """Its lines as they stand in the engine, without the docstring."""
+    """Returns its lines as they stand in the engine, without the docstring."""
     source = inspect.getsource(function)
     lines, (definition,) = source.splitlines(), ast.parse(source).body
     if isinstance(definition, ast.FunctionDef) and ast.get_docstring(definition):

@@ -22,18 +22,18 @@ MOST_POINTS = 2000
 
 
 def plane(sheet: Sheet, box: Box, data: Dataset, title: str = "") -> Panel:
-    """For data with two axes."""
+    """Makes a panel for data with two axes."""
     x, y = (replace(Axis.around(values), ticks={}) for values in data.train.x[:, :2].T)
     return sheet.panel(box, x, y, title)
 
 
 def grid_inputs(panel: Panel, model: Model) -> Array:
-    """The network's inputs for points that cover the panel, shape (CELLS * CELLS, inputs)."""
+    """Returns inputs for points that cover the panel, shape (CELLS * CELLS, inputs)."""
     return add_features(grid(panel.x, panel.y, CELLS).reshape(-1, 2), model.recipe.extra_inputs)
 
 
 def draw_regions(panel: Panel, probabilities: Array) -> None:
-    """probabilities are the predictions for grid_inputs."""
+    """Shades each class's region, from the predictions for grid_inputs."""
     shares = _shares(probabilities)
     classes = shares.shape[-1]
     # White where the network is undecided.

@@ -24,13 +24,13 @@ def _drawable() -> frozenset[str]:
 
 
 def readable(text: str, instead: str, width: float) -> str:
-    """The font has no Chinese, among others, and would draw a row of equal boxes."""
+    """Fits the text, or `instead` where the font lacks its letters, as with Chinese."""
     text = text if set(one_line(text)) <= _drawable() else instead
     return fit(text, width)
 
 
 def class_labels(data: Dataset, width: float) -> list[str]:
-    """Numbered, in the order of the reply's list, where the names would come out alike."""
+    """Names the classes or, where names would look alike, numbers them as the reply lists them."""
     numbered = [f"#{place + 1}" for place in range(len(data.class_names))]
     full = list(data.class_names)
     if any(width_of(name) > width for name in full):
@@ -43,7 +43,7 @@ def class_labels(data: Dataset, width: float) -> list[str]:
 
 
 def draw_counts(sheet: Sheet, box: Box, data: Dataset, split: Split) -> None:
-    """A bar for each class, or for the commonest where there is no room for all."""
+    """Draws a bar for each class, or for the commonest where there is no room for all."""
     counts = np.bincount(decode_classes(split.y), minlength=len(data.class_names))
     room = int(box.height // 66)
     shown = sorted(np.argsort(-counts, kind="stable")[: room - (len(counts) > room)])
@@ -63,7 +63,7 @@ def draw_counts(sheet: Sheet, box: Box, data: Dataset, split: Split) -> None:
 
 
 def draw_confusion(sheet: Sheet, box: Box, data: Dataset, counts: Array) -> None:
-    """A row for each true class and a column for each guess. The box holds the labels too."""
+    """Draws a row for each true class and a column for each guess, labels within the box."""
     classes = len(counts)
     names = class_labels(data, 0.34 * box.width)
     margin = LINE + 14 + max(map(width_of, names))

@@ -114,7 +114,7 @@ def _draw_series(panel: Panel, losses: Sequence[Array], key: Key, shift: float) 
 
 
 def _label(sheet: Sheet, box: Box, labels: Sequence[str]) -> float:
-    """On two rows in turn, where one row has no room. Returns where they end."""
+    """Writes labels on one row, or on two in turn if one has no room. Returns where they end."""
     width = box.width / len(labels)
     rows = 1 if max(map(width_of, labels)) < width - 10 else 2
     for place, label in enumerate(labels):

@@ -25,7 +25,7 @@ LOSS_KEYS = [Key("training loss", style.TRAIN, "o"), Key("validation loss", styl
 def draw_curves(
     sheet: Sheet, box: Box, run: Curves | None, previous: Curves | None, *, batch_loss: bool = False
 ) -> None:
-    """The legend takes two rows below the axis."""
+    """Draws a run's losses over the previous run's. The legend takes two rows below the axis."""
     runs = [each for each in (previous, run) if each and np.isfinite(each.val_loss).all()]
     middle = box.left + box.width / 2
     if not runs:
@@ -70,7 +70,7 @@ def _overview_axis(runs: list[Curves], batch_loss: bool) -> Axis:
 
 
 def loss_axis(losses: Sequence[Array]) -> Axis:
-    """From zero, or logarithmic where a few huge losses would flatten the rest."""
+    """Makes an axis from zero, or a logarithmic one where huge losses would flatten the rest."""
     shown = np.concatenate(losses)
     shown = shown[np.isfinite(shown)]
     if not shown.any():
@@ -87,7 +87,7 @@ def epoch_axis(runs: Sequence[Curves]) -> Axis:
 
 
 def draw_losses(panel: Panel, run: Curves, until: int | None = None) -> None:
-    """With a marker at the kept epoch, or at `until`, where the curves then end."""
+    """Draws both curves, with a marker at the kept epoch, or at `until`, where they then end."""
     marked = run.kept if until is None else until
     for curve, key in zip((run.train_loss, run.val_loss), LOSS_KEYS, strict=True):
         shown = curve if until is None else curve[: until + 1]

@@ -17,7 +17,7 @@ CAPTION = 30
 
 
 def draw_examples(sheet: Sheet, box: Box, model: Model, title: str = "") -> None:
-    """Takes 40 pixels above the box for the title, and 50 below for a legend."""
+    """Draws the training data. Takes 40 pixels above the box, and 50 below for a legend."""
     data = model.data
     if data.axes == 1:
         regression.draw_fit(sheet, box, model, title, trained=False)
@@ -35,7 +35,7 @@ def draw_examples(sheet: Sheet, box: Box, model: Model, title: str = "") -> None
 
 
 def draw_learned(sheet: Sheet, box: Box, model: Model) -> None:
-    """Takes the same room as draw_examples."""
+    """Draws what the network learned, in the same room as draw_examples."""
     data = model.data
     if data.axes == 1:
         regression.draw_fit(sheet, box, model, "What it learned", trained=True)
@@ -60,7 +60,7 @@ def draw_samples(sheet: Sheet, box: Box, data: Dataset) -> None:
 
 
 def draw_worst_mistakes(sheet: Sheet, box: Box, model: Model) -> None:
-    """The validation images on whose true class it put the least probability."""
+    """Draws the validation images on whose true class it put the least probability."""
     x, y = model.data.validation
     probabilities = model.predict(x)
     truths, guesses = decode_classes(y), decode_classes(probabilities)

@@ -19,7 +19,7 @@ LAYERS_SHOWN = 3
 
 
 def draw_network(sheet: Sheet, box: Box, network: Network, kept: Sequence[Array]) -> None:
-    """kept holds one example's mask for the inputs and for each hidden layer."""
+    """Draws the layers. `kept` is one example's mask for the inputs and each hidden layer."""
     sizes = network.architecture.sizes
     shown = [min(size, NEURONS_SHOWN) for size in sizes]
     awake = [
@@ -74,7 +74,7 @@ def _count(size: int, noun: str) -> str:
 
 
 def draw_masks(sheet: Sheet, box: Box, masks: Sequence[Array]) -> None:
-    """masks are those of the hidden layers. The box has room for labels to the left and below."""
+    """Draws the hidden layers' masks. The box has room for labels to the left and below."""
     shown = [mask[:, :NEURONS_SHOWN] for mask in masks[:LAYERS_SHOWN]]
     examples = len(shown[0])
     columns = sum(mask.shape[1] + 0.7 for mask in shown) - 0.7

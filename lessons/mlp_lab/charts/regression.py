@@ -21,7 +21,7 @@ DASHED = (10, 8)
 
 
 def draw_fit(sheet: Sheet, box: Box, model: Model, title: str, *, trained: bool) -> None:
-    """For one input: the training points, and the network's curve through them."""
+    """Draws the training points of one input, and the network's curve through them."""
     x, y = (values[:MOST_POINTS, 0] for values in model.data.train)
     across, up = (replace(Axis.around(values, margin=0.1), ticks={}) for values in (x, y))
     panel = sheet.panel(box, across, up, title)
@@ -35,7 +35,7 @@ def draw_fit(sheet: Sheet, box: Box, model: Model, title: str, *, trained: bool)
 
 
 def draw_against_actual(sheet: Sheet, box: Box, model: Model, split: Split) -> None:
-    """The box holds the labels too."""
+    """Draws predictions against the truth. The box holds the labels too."""
     data, (x, y) = model.data, (values[:MOST_POINTS] for values in split)
     actual = data.in_target_units(y)
     predicted = data.in_target_units(model.predict(x).clip(-1e12, 1e12))
@@ -51,7 +51,7 @@ def draw_against_actual(sheet: Sheet, box: Box, model: Model, split: Split) -> N
 
 
 def draw_spread(sheet: Sheet, box: Box, data: Dataset, split: Split) -> Panel:
-    """A histogram of the target. The box holds the labels too."""
+    """Draws a histogram of the target. The box holds the labels too."""
     counts, edges = np.histogram(split.y.astype(float), 20 if len(split.y) > 100 else 8)
     edges = data.in_target_units(edges)
     inside = Box(box.left + 24, box.top, box.width - 48, box.height - 48)
@@ -63,7 +63,7 @@ def draw_spread(sheet: Sheet, box: Box, data: Dataset, split: Split) -> Panel:
 
 
 def _axis(values: Array, width: float) -> Axis:
-    """With as many ticks as have room, each of which says something that its neighbour doesn't."""
+    """Makes an axis with as many distinct ticks as have room."""
     axis = Axis.around(values)
     for most in range(6, 0, -1):
         marks = axis.marks(most)

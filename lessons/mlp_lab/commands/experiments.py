@@ -89,7 +89,7 @@ def compare(turn: Turn[MlpState], options: CompareOptions) -> Outcome:
 
 
 def read_values(setting: str, typed: str | None) -> list[object]:
-    """Spaces part the values. So do commas, where there are no spaces and a value has none."""
+    """Splits at spaces, or at commas where there are no spaces and a value has none."""
     usual = USUAL_VALUES[setting]
     words = [word.strip(",") for word in re.split(r"[\s;]+", tidy(typed or usual).strip("[]()"))]
     if len(words) == 1 and setting not in LISTS:
@@ -106,7 +106,7 @@ def read_values(setting: str, typed: str | None) -> list[object]:
 
 
 def varied(recipe: Recipe, setting: str, value: object) -> Recipe:
-    """As the setting's own command would leave the recipe."""
+    """Changes one setting as its own command would."""
     changes = for_dataset(recipe, {setting: value})
     other_depth = (
         setting == "layers" and isinstance(value, tuple) and len(value) != len(recipe.layers)
@@ -124,7 +124,7 @@ class SweepOptions(Options):
 
 
 def values_to_try(state: MlpState, options: SweepOptions) -> dict[str, object]:
-    """By label."""
+    """Returns the sweep's values by label."""
     values = read_values(options.setting, options.values)
     if options.setting == "points":
         # A table has only so many rows.

@@ -126,7 +126,7 @@ def stages_to_film(state: MlpState, options: AnimateOptions) -> tuple[Stage, ...
 
 
 def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
-    """It trains once to learn where the run ends, and again to take the frames."""
+    """Allows for training once to learn where the run ends, and again to take the frames."""
     training = repeat_seconds(stages_to_film(state, options), 1)
     return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
 

@@ -35,7 +35,7 @@ OPTIONAL = ("l1", "l2", "max_norm", "augment", "patience")
 
 
 def data_archive(data: Dataset) -> bytes:
-    """The inputs are as the network reads them: (value - input_mean) / input_scale."""
+    """Packs the examples as the network reads them: (value - input_mean) / input_scale."""
     arrays: dict[str, Any] = {"input_names": data.input_names, "target_name": data.target_name}
     for name, split in (("train", data.train), ("val", data.validation), ("test", data.test)):
         arrays |= {f"x_{name}": split.x, f"y_{name}": split.y}
@@ -49,7 +49,7 @@ def data_archive(data: Dataset) -> bytes:
 
 
 def weights_archive(model: Model) -> bytes:
-    """Ready for test time: classic dropout's scaling is multiplied into the weights."""
+    """Packs the weights for test time, with classic dropout's scaling multiplied in."""
     network, recipe = model.network, model.recipe
     arrays: dict[str, Any] = {}
     rates = (recipe.input_dropout, *recipe.hidden_rates)

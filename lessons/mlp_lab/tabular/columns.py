@@ -55,7 +55,7 @@ NO_NUMBER = Reading(math.nan, math.nan)
 
 
 def read_plain_numbers(texts: Sequence[str]) -> tuple[Array, Array]:
-    """The two readings of cells that match PLAIN. Nearly all do, so this is done in bulk."""
+    """Reads cells that match PLAIN both ways. Nearly all match, so this is done in bulk."""
     joined = "\n".join(texts)
     values = np.array(joined.replace(",", ".").split(), float)
     grouped = np.fromiter(map(bool, map(LIKE_THOUSANDS.fullmatch, texts)), bool)
@@ -114,7 +114,7 @@ class TextColumn:
         return int(self.counts[chosen].sum())
 
     def _has_odd_unit(self, units: Array) -> Array:
-        """A bare number fits in with amounts of money, but not with 12% or 5k."""
+        """Spots mixed units. A bare number fits in with money, but not with 12% or 5k."""
         named = set(units) - {""}
         if len(named) <= 1 and not any(unit[-1].isalpha() or unit == "%" for unit in named):
             return np.zeros(len(units), bool)
@@ -147,7 +147,7 @@ class TextColumn:
         return self.is_number & (np.abs(self.with_point - self.with_comma) > 0)
 
     def first(self, chosen: Array) -> tuple[int, str]:
-        """The row number and text of the first of these distinct cells."""
+        """Returns the row number and text of the first of these distinct cells."""
         row = int(chosen[self.codes].argmax())
         return self.row_numbers[row], self.texts[row]
 
@@ -175,7 +175,7 @@ def marks_in(columns: Sequence[TextColumn]) -> set[str]:
 
 
 def decimal_mark(column: TextColumn, in_file: set[str], separator: str, told: str | None) -> str:
-    """The column's other cells decide, or else the other columns. A workbook has no separator."""
+    """Decides by the column's cells, or else by other columns. A workbook has no separator."""
     if not column.ambiguous.any():
         return "point"
     if len(own := column.decimal_marks) == 1:

@@ -96,7 +96,7 @@ def _only(column: Column, rows: Array) -> Column:
 
 
 def _usable(column: Column, text: TextColumn, account: Account) -> Column | str:
-    """The column, or why it is of no use."""
+    """Returns the column, or why it is of no use."""
     known = column.values[~column.missing]
     if not len(known):
         return "empty"
@@ -150,7 +150,7 @@ def _screened(
 
 
 def read_target(text: TextColumn, numbers: Column | None, task: str | None) -> Column:
-    """It may still have missing cells."""
+    """Reads the target as classes or amounts. It may still have missing cells."""
     name = quoted(text.name)
     if text.holds_dates:
         raise Refusal(f"{name} holds dates or times. Choose a target of numbers or categories.")

@@ -26,7 +26,7 @@ ROUNDING = 1e-3
 
 
 def example_columns(table: TextTable) -> tuple[list[TextColumn], list[int]]:
-    """The columns of the rows that are examples, and the numbers of the other rows."""
+    """Returns the columns of the rows that are examples, and the numbers of the other rows."""
     notes = _note_rows(table)
     places = [place for place in range(len(table.rows)) if place not in notes]
     columns = _columns(table, places)
@@ -47,7 +47,7 @@ def _columns(table: TextTable, places: list[int]) -> list[TextColumn]:
 
 
 def _refuse_a_second_table(columns: list[TextColumn]) -> None:
-    """Its header comes after a gap, and has words in every column of numbers that it reaches."""
+    """Refuses a header after a gap: words in every column of numbers that it reaches."""
     numeric = [column for column in columns if column.partly_numbers]
     numbers = np.array(columns[0].row_numbers)
     words = sum(column.strays[column.codes].astype(int) for column in numeric)
@@ -61,7 +61,7 @@ def _refuse_a_second_table(columns: list[TextColumn]) -> None:
 
 
 def _note_rows(table: TextTable) -> set[int]:
-    """The places of comments, of units under the header, and of footnotes."""
+    """Finds the places of comments, of units under the header, and of footnotes."""
     rows, width = table.rows, len(table.header)
     notes = {
         place
@@ -90,7 +90,7 @@ def _is_number(cell: str) -> bool:
 
 
 def column_names(header: list[str]) -> list[str]:
-    """None is empty, and no two are alike."""
+    """Names the columns so that none is empty, and no two are alike."""
     names: dict[str, str] = {}
     for place, written in enumerate(header, 1):
         name = shorten(written, LONGEST_NAME) or f"column {place}"
@@ -101,7 +101,7 @@ def column_names(header: list[str]) -> list[str]:
 
 
 def summary_rows(columns: Sequence[TextColumn]) -> set[int]:
-    """Their places: known by a label, or by numbers that are the sums of their columns."""
+    """Finds totals by a label, or by numbers that are the sums of their columns."""
     count = len(columns[0].codes)
     blank = np.array([column.blank[column.codes] for column in columns])
     has_gap = blank[blank.mean(axis=1) < SELDOM_EMPTY].any(axis=0)
@@ -134,7 +134,7 @@ def _subtotals(columns: Sequence[TextColumn], has_gap: Array) -> Iterator[int]:
 
 
 def _sums(columns: Sequence[TextColumn], places: list[int], known: set[int]) -> Iterator[int]:
-    """Those in which at least half of the numbers are the sum of all above, or of all below."""
+    """Finds rows in which half of the numbers or more are the sum of all above, or all below."""
     numbers, sums = np.zeros((2, len(places)), int)
     for column in (each for each in columns if each.holds_numbers):
         readings = [np.nan_to_num(column.as_numbers(mark).values) for mark in ("point", "comma")]

@@ -21,7 +21,7 @@ FEWEST_TO_JUDGE = 20
 
 
 def is_identifier(column: Column) -> bool:
-    """Each row has its own value: a name, a number that is called an id, or a count of the rows."""
+    """Spots a value for each row: a name, a number that is called an id, or a count of rows."""
     known = column.values[~column.missing]
     distinct = len(np.unique(known))
     if distinct < 0.9 * len(known) or distinct < 8:
@@ -34,14 +34,14 @@ def is_identifier(column: Column) -> bool:
 
 
 def is_row_label(column: Column, header: Sequence[str], place: int) -> bool:
-    """A saved index. After filtering, shuffling or joining, it has gaps and repeats."""
+    """Spots a saved index. After filtering, shuffling or joining, it has gaps and repeats."""
     unnamed = not any(header[: place + 1]) or UNNAMED.fullmatch(header[place])
     whole = not column.categories and (column.values == column.values.round()).all()
     return bool(unnamed and whole)
 
 
 def with_rare_pooled(column: Column) -> Column | None:
-    """Too many categories become the commonest and "other", unless that would be most rows."""
+    """Pools rare categories as "other" where there are too many, unless that is most rows."""
     known = column.values[~column.missing].astype(int)
     if len(column.categories) <= min(MOST_CATEGORIES, max(10, len(known) // 2)):
         return column
@@ -58,7 +58,7 @@ def with_rare_pooled(column: Column) -> Column | None:
 
 
 def copies_target(column: Column, target: Column) -> bool:
-    """The target again, under other names, in other units or on another scale."""
+    """Spots the target again, under other names, in other units or on another scale."""
     x, y = column.values[~column.missing], target.values[~column.missing]
     if len(x) < FEWEST_TO_JUDGE or not np.ptp(x) or not np.ptp(y):
         return np.array_equal(column.values, target.values)
@@ -69,7 +69,7 @@ def copies_target(column: Column, target: Column) -> bool:
 
 
 def gives_target_away(column: Column, target: Column) -> bool:
-    """This column alone would get nearly every row right."""
+    """Tells whether this column alone would get nearly every row right."""
     x, y = column.values[~column.missing], target.values[~column.missing]
     if len(x) < FEWEST_TO_JUDGE or not np.ptp(x) or not np.ptp(y):
         return False
@@ -89,7 +89,7 @@ def gives_target_away(column: Column, target: Column) -> bool:
 
 
 def _share_told(x: Array, y: Array) -> float:
-    """How many rows are right if each value of x answers with its commonest y."""
+    """Returns the share of rows that are right if each x answers with its commonest y."""
     rows, columns = (np.unique(each, return_inverse=True)[1] for each in (x, y))
     counts = np.zeros((rows.max() + 1, columns.max() + 1), int)
     np.add.at(counts, (rows, columns), 1)

@@ -40,7 +40,7 @@ class Table(NamedTuple):
 
 
 def put_table(table: Table, arrays: ArrayStore) -> str:
-    """Each distinct value is kept once, so a cell takes one or two bytes and loses no digits."""
+    """Stores each distinct value once, so a cell takes one or two bytes and loses no digits."""
     columns = (*table.inputs, table.target)
     words = json.dumps([[column.name, column.categories] for column in columns])
     parts: dict[str, Array] = {"words": np.frombuffer(words.encode(), np.uint8)}
@@ -99,7 +99,7 @@ def _scale(column: Column, training_rows: Array) -> Scale:
 
 
 def _inputs(column: Column, scale: Scale) -> Array:
-    """A missing number becomes the training mean, and a missing category none of them."""
+    """Encodes a column. A missing number is the training mean, and a missing category none."""
     values = column.values[:, None]
     if column.width > 1:
         return values == np.arange(column.width)

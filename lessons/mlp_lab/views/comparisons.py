@@ -28,7 +28,7 @@ REPLAY_SECONDS = 4
 
 
 def scored_alike(first: Run, second: Run) -> bool:
-    """More training points leave the validation examples as they are. Other data doesn't."""
+    """Tells whether both had the same validation examples. More points don't change those."""
     deciding = {"dataset", "sample", "noise" if first.recipe.is_toy else "table"}
     if "baseline_mae" in first.scores:
         deciding.add("rows")  # they set the scale of the target, and so of the loss

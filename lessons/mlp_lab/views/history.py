@@ -96,7 +96,7 @@ def _column(run: Run) -> Column:
 
 
 def epochs_to_show(last: int) -> set[int]:
-    """Close together at first, where most happens."""
+    """Picks epochs, close together at first, where most happens."""
     return {int(epoch) for epoch in np.ceil(last * np.linspace(0, 1, FRAMES) ** 2)}
 
 

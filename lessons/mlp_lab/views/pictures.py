@@ -33,7 +33,7 @@ def shape_of(model: Model) -> str:
 
 
 def overview_picture(turn: Turn[MlpState], model: Model, *, batch_loss: bool = False) -> Picture:
-    """The network above, with the data on the left and the loss curves on the right."""
+    """Shows the network above, with the data on the left and the loss curves on the right."""
     state, run, previous = turn.state, turn.state.current_run, turn.state.comparable_run
 
     label = cures_label(state, state.without_cures)

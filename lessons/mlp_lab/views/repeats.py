@@ -31,7 +31,7 @@ def run_summary(run: Run) -> str:
 
 
 def describe_repeats(each: Repeats) -> str:
-    """The validation loss and its range, the score, and any divergence."""
+    """Writes the validation loss and its range, the score, and any divergence."""
     seeds = len(each.val_loss)
     if not each.finished.any():
         return "diverged" if seeds == 1 else "diverged on every seed"

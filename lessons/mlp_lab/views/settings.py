@@ -38,7 +38,7 @@ def written(value: object) -> str:
 
 
 def describe_changes(before: Recipe, after: Recipe, most: int = 4) -> str:
-    """Such as "dropout 0 → 0.3 and seed 1 → 2"."""
+    """Lists what differs, such as "dropout 0 → 0.3 and seed 1 → 2"."""
     return in_words(_changed_values(before, after), most, "other setting")
 
 
@@ -60,7 +60,7 @@ def dropout_label(recipe: Recipe) -> str:
 
 
 def cure_labels(recipe: Recipe) -> list[str]:
-    """The cures for overfitting that are switched on."""
+    """Lists the cures for overfitting that are switched on."""
     labels = {
         dropout_label(recipe): recipe.drops,
         f"L1 {recipe.l1:.3g}": recipe.l1,
@@ -73,7 +73,7 @@ def cure_labels(recipe: Recipe) -> list[str]:
 
 
 def cures_label(recipe: Recipe, without: str) -> str:
-    """Short enough for a chart's title."""
+    """Names the cures briefly enough for a chart's title."""
     labels = cure_labels(recipe) or [without]
     return (
         f"{len(labels)} cures at once" if len(text := listed(labels)) > 24 and labels[1:] else text
@@ -81,14 +81,14 @@ def cures_label(recipe: Recipe, without: str) -> str:
 
 
 def describe_settings(recipe: Recipe, usual: Recipe) -> str:
-    """The main settings, and any others that differ from the lesson's."""
+    """Lists the main settings, and any others that differ from the lesson's."""
     main = ["dataset", "layers", "dropout"]
     others = [name for name in recipe.differences(usual) if name not in (*main, "table")]
     return " · ".join(f"{name_of(name)} {written(getattr(recipe, name))}" for name in main + others)
 
 
 def describe_suiting(before: Recipe, after: Recipe) -> str:
-    """What changed besides the data, and the cures that would now hold a table back unnoticed."""
+    """Says what changed besides the data, and which cures would hold a table back unnoticed."""
     same_data = before.changed(**{name: getattr(after, name) for name in DATA_SETTINGS})
     if not (changes := describe_changes(same_data, after, most=8)):
         return ""
@@ -97,7 +97,7 @@ def describe_suiting(before: Recipe, after: Recipe) -> str:
 
 
 def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:
-    """In words: for each thing that differs, its value in the first run and in the second."""
+    """Maps each thing that differs to its value, in words, in the first run and the second."""
     found = _changed_values(first.recipe, second.recipe)
     if first.epochs != second.epochs:
         found["epochs"] = str(first.epochs), str(second.epochs)
