@@ -9,8 +9,8 @@ from itertools import groupby
 from bot.work.process import prepare_worker
 from lessons.catalog import built_in
 from lessons.kit.lab import DownloadFailed, Host
-from lessons.kit.lesson import ScriptError
-from lessons.kit.walk import Statement, Tally, tally, walk
+from lessons.kit.script.lesson import ScriptError
+from lessons.kit.script.walk import Statement, Tally, tally, walk
 
 
 def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) -> bool:

@@ -18,7 +18,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from lessons.kit.lab import Host
-from lessons.kit.perform import BUDGET_SECONDS
+from lessons.kit.script.perform import BUDGET_SECONDS
 
 # The budget is an estimate for an idle core, so a slow or busy machine gets some slack.
 TIME_LIMIT_SECONDS = 3 * BUDGET_SECONDS

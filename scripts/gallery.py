@@ -8,8 +8,8 @@ from PIL import Image
 from bot.settings import Settings
 from lessons.catalog import built_in
 from lessons.kit.lab import Host, Picture
-from lessons.kit.lesson import Lesson
-from lessons.kit.walk import Walker
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.walk import Walker
 
 DOCS = Path(__file__).parents[1] / "docs"
 INTRO = (

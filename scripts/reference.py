@@ -6,8 +6,8 @@ from pathlib import Path
 from bot.classes.features import FEATURES
 from bot.service.startup import FOR_EVERY_LEARNER
 from lessons.catalog import built_in
-from lessons.kit.declaration import Declaration, Option
-from lessons.kit.values import Choice, File, Number, Rate, Whole, YesNo
+from lessons.kit.commands.declaration import Declaration, Option
+from lessons.kit.commands.values import Choice, File, Number, Rate, Whole, YesNo
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRO = """# Commands

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lessons.catalog import built_in
-from lessons.kit.lesson import Lesson
+from lessons.kit.script.lesson import Lesson
 
 # `chalknet play`, with the class's secrets made the same on every run.
 PLAY = """
@@ -38,7 +38,8 @@ CLASS = """
 /train 60; /homework submit 3 explanation:Dropout; /homework leaderboard 3 yes; /mydata delete
 @teacher; /homework extend 1 "in 40 days" Bo; /homework score 1 Bo 7; /homework review 3
 /class student Ada S1; /class roster; /class progress; /class gradebook; /class download
-/homework withdraw 2; #neuron; /class channel role:Premium; @Cy; /start; /train 5; @teacher; /class end
+/homework withdraw 2; #neuron; /class channel role:Premium; @Cy; /start; /train 5
+@teacher; /class end
 """
 
 

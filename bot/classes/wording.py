@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lessons.kit.commands.values import Text
 from lessons.kit.text import listed
-from lessons.kit.values import Text
 
 
 def moment(seconds: float) -> str:

@@ -13,10 +13,10 @@ from bot.discord_app.callers import caller_of, raw_value
 from bot.service.reference import has_suggestions
 from bot.service.request import Slash
 from bot.service.service import Service
-from lessons.kit.declaration import Option
+from lessons.kit.commands.declaration import Option
+from lessons.kit.commands.values import Whole
+from lessons.kit.commands.verbs import Verb
 from lessons.kit.reply import Input
-from lessons.kit.values import Whole
-from lessons.kit.verbs import Verb
 
 Answer = Callable[[discord.Interaction, Slash], Awaitable[None]]
 Command = app_commands.Command[Any, ..., None]

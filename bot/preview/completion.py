@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from bot.preview.desk import Desk, as_word, file_option
 from bot.preview.people import PEOPLE
 from bot.service.request import Caller
-from lessons.kit.command_line import NAMED, WORD, bind_words
-from lessons.kit.declaration import Declaration, Option
+from lessons.kit.commands.declaration import Declaration, Option
+from lessons.kit.commands.line import NAMED, WORD, bind_words
+from lessons.kit.commands.values import Number, Whole, tidy
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Number, Whole, tidy
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from bot.service.reference import commands_here
 from bot.service.request import Caller, Request
 from bot.service.service import Service
 from bot.storage.errors import Unavailable
-from lessons.kit.command_line import split_words, write_line
-from lessons.kit.declaration import Declaration, command_name
+from lessons.kit.commands.declaration import Declaration, command_name
+from lessons.kit.commands.line import split_words, write_line
+from lessons.kit.commands.values import File, Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.values import File, Upload
 
 MOST_IN_HAND = 32
 MOST_UPLOADED_BYTES = 128 * 2**20

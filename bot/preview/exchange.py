@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from bot.preview.history import History, Message
 from bot.service.request import Caller, IncomingFile, Listener
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import quoted
-from lessons.kit.values import Upload
 
 THINKING = "Chalknet is thinking…"
 

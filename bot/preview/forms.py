@@ -8,9 +8,9 @@ from aiohttp import web
 from bot.preview.people import PEOPLE, Person
 from bot.preview.room import Room
 from bot.service.request import Caller
-from lessons.kit.command_line import LINE_LIMIT
+from lessons.kit.commands.line import LINE_LIMIT
+from lessons.kit.commands.values import Upload
 from lessons.kit.text import one_line, shorten
-from lessons.kit.values import Upload
 
 Form = Mapping[str, object]
 NAME_LIMIT = 255

@@ -8,7 +8,7 @@ from bot.preview.people import ROLE, SERVER
 from bot.service.guild import Gone
 from lessons.catalog import Catalog
 from lessons.kit.reply import Button, Reply
-from lessons.kit.script import Script
+from lessons.kit.script.format import Script
 
 REHEARSAL = """\
 This is a practice server on your own computer. Switch between the teacher and the learners \

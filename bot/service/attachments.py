@@ -1,10 +1,10 @@
 """Attachments are measured before they are fetched, and fetched only once a command is accepted."""
 
 from bot.service.request import IncomingFile, Listener, RawOptions
-from lessons.kit.declaration import Declaration
+from lessons.kit.commands.declaration import Declaration
+from lessons.kit.commands.values import File, Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
-from lessons.kit.values import File, Upload
 
 MEGABYTE = 2**20
 

@@ -12,8 +12,8 @@ from bot.storage.database import Database
 from bot.storage.learners import chosen_lesson
 from bot.work.jobs import lesson_from
 from lessons.catalog import Catalog
-from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Button, Refusal
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed
 
 CHANNEL_LINK = re.compile(r"\*\*#([a-z0-9-]+)\*\*")  # finds what channel_link writes

@@ -20,11 +20,11 @@ from bot.work.downloads import Downloads
 from bot.work.jobs import Job
 from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
-from lessons.kit.declaration import Declaration, model_of
+from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.lab import LabState, Suggestion
-from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Refusal, Reply
-from lessons.kit.tracker import Note
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.tracker import Note
 
 Result = TypeVar("Result")
 

@@ -6,9 +6,9 @@ That command declares a `coach`, and calls begin_detour(). /start and /next lead
 from bot.service.context import Context
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress
-from lessons.kit.declaration import command_name
+from lessons.kit.commands.declaration import command_name
 from lessons.kit.lab import LabState, Suggestion
-from lessons.kit.tracker import Note
+from lessons.kit.script.tracker import Note
 
 
 def begin_detour(transaction: Transaction, context: Context, line: str) -> None:

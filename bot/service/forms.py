@@ -6,10 +6,10 @@ A form is the first answer to a press or none, so nothing here may wait.
 from collections.abc import Mapping, Sequence
 
 from bot.service.request import RawOptions
-from lessons.kit.declaration import Declaration, Option
+from lessons.kit.commands.declaration import Declaration, Option
+from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import FORM_FIELDS, Button, Form, FormField, Refusal, Reply
 from lessons.kit.text import listed, shorten
-from lessons.kit.values import Choice, Text
 
 LONG_TEXT = 150
 

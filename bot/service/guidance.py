@@ -11,12 +11,12 @@ from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
 from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
-from lessons.kit.declaration import Options, option
-from lessons.kit.guide import Guide
-from lessons.kit.quiz import LETTERS, Quiz
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Text, Whole
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.script.guide import Guide
+from lessons.kit.script.quiz import LETTERS, Quiz
 from lessons.kit.text import listed, shorten
-from lessons.kit.values import Choice, Text, Whole
 
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:

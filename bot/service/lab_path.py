@@ -19,14 +19,14 @@ from bot.storage.experiments import (
 from bot.storage.learners import changing_progress, load_progress
 from bot.work.jobs import JobResult, LabJob
 from bot.work.queue import CANCELLED
-from lessons.kit.declaration import Options
-from lessons.kit.guide import Guide
+from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabCommand
-from lessons.kit.lesson import Call
-from lessons.kit.perform import admit
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.script.guide import Guide
+from lessons.kit.script.lesson import Call
+from lessons.kit.script.perform import admit
+from lessons.kit.script.tracker import Note
 from lessons.kit.text import shorten
-from lessons.kit.tracker import Note
 
 
 class Loaded(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from bot.service.channels import channel_link, lesson_buttons
 from bot.service.context import Context, Resources, ServiceCommand, service_command
-from lessons.kit.declaration import Declaration, Options, command_name, option
+from lessons.kit.commands.declaration import Declaration, Options, command_name, option
+from lessons.kit.commands.values import BadValue, Number, Rate, Text, tidy
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import nearest, quoted, shorten
-from lessons.kit.values import BadValue, Number, Rate, Text, tidy
 
 LIMIT = 25
 LENGTH_LIMIT = 100

@@ -29,10 +29,10 @@ from bot.service.ordering import InLine, Ordering
 from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.storage.errors import Unavailable
-from lessons.kit.declaration import Declaration, command_name
+from lessons.kit.commands.declaration import Declaration, command_name
+from lessons.kit.commands.verbs import merge_verbs
 from lessons.kit.lab import LabCommand
 from lessons.kit.reply import Refusal, Reply
-from lessons.kit.verbs import merge_verbs
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from bot.storage.keepsakes import keep, take_reply
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Text
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import plain, shorten
-from lessons.kit.values import Text
 
 
 def with_share_button(

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from bot.storage.database import Transaction, upsert
 from bot.storage.tables import Learner, LessonKey, learners, progress, rows_of
-from lessons.kit.progress import Progress
+from lessons.kit.script.progress import Progress
 
 
 def note_visit(

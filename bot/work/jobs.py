@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
+from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host, Suggestion, Turn
-from lessons.kit.lesson import Call, Lesson
-from lessons.kit.perform import perform, render
 from lessons.kit.reply import Message, Reply
-from lessons.kit.script import Script
-from lessons.kit.values import Upload
+from lessons.kit.script.format import Script
+from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.perform import perform, render
 
 
 class JobResult(Message):

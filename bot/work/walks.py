@@ -5,14 +5,14 @@ from copy import copy
 
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.kit.lab import Host
-from lessons.kit.lesson import Lesson, ScriptError
-from lessons.kit.perform import render
-from lessons.kit.placeholders import fill
 from lessons.kit.reply import Refusal, Reply
-from lessons.kit.script import Step
+from lessons.kit.script.conditions import fill
+from lessons.kit.script.format import Step
+from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.perform import render
+from lessons.kit.script.tracker import Tracker
+from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import shorten
-from lessons.kit.tracker import Tracker
-from lessons.kit.walk import Budget, Walker
 
 SECONDS_A_LINE = 0.1
 

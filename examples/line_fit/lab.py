@@ -8,10 +8,10 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
-from lessons.kit.common_commands import setting_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import setting_command, shared_command
+from lessons.kit.commands.values import Number, Whole
 from lessons.kit.lab import Lab, LabState, Outcome, Picture, Turn, command
-from lessons.kit.values import Number, Whole
 
 X = np.linspace(0, 1, 20)
 RATE = Number(0.01, 2)  # on these points, descent diverges above 2.9

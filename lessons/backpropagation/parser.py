@@ -13,9 +13,9 @@ from collections.abc import Collection
 
 from engine.gradients.graph import FUNCTIONS, Node
 from lessons.backpropagation.reading import LOWERED, Token, refusal_at, tokenize
+from lessons.kit.commands.values import BadValue, read_number
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted
-from lessons.kit.values import BadValue, read_number
 
 MAX_NODES = 36  # variables and operations: as many as one picture can show on a phone
 MAX_DEPTH = 20

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from lessons.kit.commands.values import BadValue, read_number
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.values import BadValue, read_number
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЁ-ё"
 NAME = rf"[{LETTER}][{LETTER}0-9_]*"

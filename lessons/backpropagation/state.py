@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from lessons.backpropagation.worked import Worked
+from lessons.kit.commands.values import Number, Text
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Number, Text
 
 LEARNING_RATE = Number(1e-6, 100, ("0.01", "0.1", "0.5", "1"))
 

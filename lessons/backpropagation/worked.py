@@ -16,10 +16,9 @@ from engine.gradients.graph import (
 )
 from lessons.backpropagation.parser import Parser
 from lessons.backpropagation.reading import matched, refusal_at, write_values
-from lessons.kit.command_line import write_line
+from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.sums import figure, term
-from lessons.kit.text import quoted
+from lessons.kit.text import figure, quoted, term
 
 NUDGE = 1e-4
 WRITTEN = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from lessons.kit.commands.values import BadValue, Choice, Value, read_number, tidy
 from lessons.kit.text import counted, quoted
-from lessons.kit.values import BadValue, Choice, Value, read_number, tidy
 
 LARGEST_WEIGHT = 100
 EXAMPLE = "-1 0 1 -1 0 1 -1 0 1"

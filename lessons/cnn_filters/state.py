@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from lessons.cnn_filters.kernels import FilterWeights, Weights, name_of
+from lessons.kit.commands.values import Choice, Whole
 from lessons.kit.lab import LabState, Record
-from lessons.kit.values import Choice, Whole
 
 SIDE = 256  # of the largest picture
 MOST_LAYERS = 4

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lessons.dropout.probes import MOST_REMOVED, THINNED
-from lessons.kit.declaration import Options
+from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.cost import pass_seconds, training_seconds

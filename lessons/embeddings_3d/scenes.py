@@ -10,7 +10,7 @@ from engine.embeddings.vectors import principal_components, signed_sum, unit
 from lessons.embeddings_3d.reading import MOST_WORDS, Sum
 from lessons.embeddings_3d.tiny import GROUP_OF, TinyRun
 from lessons.embeddings_3d.vocabulary import Vocabulary
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 YOURS, TYPED, ANSWER, SUM = "yours", "your words", "answer", "the sum"
 

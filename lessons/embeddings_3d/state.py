@@ -2,8 +2,8 @@
 
 from typing import Annotated, ClassVar, Literal
 
+from lessons.kit.commands.values import Whole
 from lessons.kit.lab import LabState
-from lessons.kit.values import Whole
 
 EPOCHS = Whole(1, 2000)
 

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches, rate_limits
 from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
 from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain
+from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
 from lessons.kit.lab import LabState
-from lessons.kit.values import Choice, Number, Rate, Value, Whole
 
 MAX_STEPS = 20_000
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
+from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
 from lessons.kit.lab import LabState, Record
 from lessons.kit.text import quoted
-from lessons.kit.values import BadValue, Choice, Number, Value, tidy
 
 ALL_PORTRAITS = tuple(range(1, PORTRAITS + 1))
 SCANNER = Choice("descriptor", "pixels")

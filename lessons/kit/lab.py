@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict
 
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import Challenge
-from lessons.kit.declaration import Declaration, model_of
+from lessons.kit.commands.declaration import Declaration, model_of
+from lessons.kit.commands.values import Whole
 from lessons.kit.reply import Attachment, Button
-from lessons.kit.values import Whole
 
 SEED = Whole(0, 2**31 - 1)
 

@@ -4,10 +4,9 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 
-from lessons.kit.sums import figure, with_minus
-
 ZERO_WIDTH_SPACE = "\u200b"
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian names and of many emoji
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def shorten(text: str, limit: int) -> str:
@@ -52,3 +51,23 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     return next(iter(difflib.get_close_matches(word[:100].casefold(), list(known), n=1)), None)
+
+
+def with_minus(written: str) -> str:
+    """A hyphen is too short to read as a sign."""
+    return written.replace("-", "−")
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """With a real minus sign, and with a power of ten as school writes it, not as 1e-05."""
+    rounded = f"{abs(value):.{digits}g}"
+    if 10**digits <= float(rounded) < 1e6:
+        rounded = f"{abs(value):.0f}"
+    front, _, power = ("−" * int(value < 0) + rounded).partition("e")
+    return f"{front}×10{str(int(power)).translate(SUPERSCRIPTS)}" if power else front
+
+
+def term(value: float, digits: int = 4) -> str:
+    """A figure to put beside an operator: in brackets unless it is a plain positive number."""
+    text = figure(value, digits)
+    return f"({text})" if value < 0 or "×" in text else text

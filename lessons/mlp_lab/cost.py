@@ -6,8 +6,8 @@ The constants are rough figures for one core. They only decide what is refused a
 import math
 from collections.abc import Sequence
 
-from lessons.kit.perform import BUDGET_SECONDS
 from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.mlp_lab.charts.boundary import CELLS
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import Recipe

@@ -13,10 +13,10 @@ from engine.mlp.parameters import INITIAL_SPREADS, Architecture
 from engine.parts.activations import ACTIVATIONS
 from engine.parts.dropout import Scaling
 from engine.parts.optimizers import OPTIMIZERS
+from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Value, Whole, YesNo, tidy
 from lessons.kit.lab import SEED, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.values import BadValue, Choice, Number, Rate, Value, Whole, YesNo, tidy
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import FEATURES
 from lessons.mlp_lab.planted_bugs import Mistake

@@ -11,8 +11,8 @@ from engine.arrays import Array
 from engine.data.datasets import Dataset
 from engine.data.paired import Difference, paired_difference
 from engine.mlp.training import STACK_SIZE, Result, train_many
+from lessons.kit.commands.values import Whole
 from lessons.kit.lab import SEED, Turn
-from lessons.kit.values import Whole
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, score_name
 from lessons.mlp_lab.planted_bugs import TRAINERS

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
+from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed
-from lessons.kit.values import Whole
 from lessons.mlp_lab.recipe import EPOCHS, Recipe, UploadedTable
 
 RUNS_KEPT = 10

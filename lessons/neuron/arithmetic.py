@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.parts.activations import ACTIVATIONS
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 DECIMALS = 2
 BENDS = {"step": lambda z: np.heaviside(z, 0.0)} | {

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import model_validator
 
 from engine.arrays import Array
+from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
 from lessons.kit.lab import LabState
 from lessons.kit.text import quoted
-from lessons.kit.values import BadValue, Choice, Number, Value, tidy
 from lessons.neuron.arithmetic import BENDS, DECIMALS, Neuron, Working, work_through
 
 CASES = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])

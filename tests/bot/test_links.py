@@ -7,7 +7,7 @@ from bot.service.context import service_command
 from bot.service.request import Request
 from bot.service.service import Service
 from bot.storage.classes import Binding, save_binding
-from lessons.kit.declaration import Options
+from lessons.kit.commands.declaration import Options
 from lessons.kit.reply import Reply
 from tests.support.requests import caller
 

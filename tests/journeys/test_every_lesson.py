@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from lessons.catalog import COURSE
-from lessons.kit.walk import walk
+from lessons.kit.script.walk import walk
 from tests.support.classroom import labels
 from tests.support.example import LESSONS
 

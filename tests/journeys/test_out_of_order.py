@@ -4,10 +4,10 @@ from typing import get_type_hints
 
 import pytest
 
-from lessons.kit.common_commands import TrainResults
-from lessons.kit.perform import results_of
+from lessons.kit.commands.shared import TrainResults
 from lessons.kit.reply import Refusal
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import results_of
+from lessons.kit.script.walk import Walker
 from tests.support.example import LESSONS
 
 TRAINING = ["neuron", "cnn-filters", "is-it-einstein", "embeddings-3d"]

@@ -17,9 +17,9 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 from bot.discord_app.messages import message_parts
 from bot.storage.experiments import load_experiment
 from bot.storage.tables import LessonKey
-from lessons.kit import perform
-from lessons.kit.command_line import write_line
-from lessons.kit.values import Number, Rate, Whole, YesNo
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Number, Rate, Whole, YesNo
+from lessons.kit.script import perform
 from tests.support.classroom import SERVICE_COMMANDS, Classroom, inline_service
 from tests.support.example import LESSONS
 

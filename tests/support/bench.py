@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from lessons.catalog import built_in
-from lessons.kit.command_line import write_line
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Host
-from lessons.kit.perform import render
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import render
+from lessons.kit.script.walk import Walker
 
 
 class Bench(Walker):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from lessons.catalog import built_in
+from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host, Turn
-from lessons.kit.lesson import Call
-from lessons.kit.perform import perform
-from lessons.kit.values import Upload
-from lessons.kit.walk import Walker
+from lessons.kit.script.lesson import Call
+from lessons.kit.script.perform import perform
+from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.tabular.table import get_table
 

@@ -5,13 +5,13 @@ import time
 
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.catalog import built_in
+from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host
-from lessons.kit.lesson import Lesson, ScriptError
-from lessons.kit.perform import render
 from lessons.kit.reply import Message, Refusal, Reply
+from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.perform import render
+from lessons.kit.script.walk import Budget, Statement, Walker, walk
 from lessons.kit.text import one_line, shorten
-from lessons.kit.values import Upload
-from lessons.kit.walk import Budget, Statement, Walker, walk
 
 log = logging.getLogger(__name__)
 

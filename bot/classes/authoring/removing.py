@@ -13,9 +13,9 @@ from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
 from bot.storage.classes import Binding, OwnLesson, load_bindings, remove_own_lesson, save_binding
 from bot.storage.database import Transaction
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Text
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.values import Text
 
 LISTED = 20
 

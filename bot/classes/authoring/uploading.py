@@ -16,11 +16,11 @@ from bot.storage.database import Transaction
 from bot.storage.keepsakes import find_upload, forget_upload, keep
 from bot.storage.records import load_records
 from bot.work.jobs import lesson_from
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import File, Text, Upload, YesNo
 from lessons.kit.reply import Attachment, Button, Message, Refusal, Reply
+from lessons.kit.script.walk import Tally
 from lessons.kit.text import plain, shorten
-from lessons.kit.values import File, Text, Upload, YesNo
-from lessons.kit.walk import Tally
 
 
 def lesson_file(name: str, source: str) -> Attachment:

@@ -5,8 +5,8 @@ from typing import Any
 
 from bot.classes.authoring.jobs import SLICE_SECONDS, Walked, WalkJob, refusal_for
 from bot.service.context import Context
-from lessons.kit.lesson import Lesson
-from lessons.kit.walk import REQUIRED_SHARE, Statement, Tally, tally
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.walk import REQUIRED_SHARE, Statement, Tally, tally
 
 SEEDS = 100
 SPOTLESS_SEEDS = 20  # enough, where nothing has failed on any of them

@@ -25,10 +25,10 @@ from bot.storage.classes import change_roster, load_names, load_roster
 from bot.storage.coursework import LmsScore, Records
 from bot.storage.database import Transaction
 from bot.storage.records import load_lms_scores, save_lms_scores
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo, tidy
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Refusal, Reply
 from lessons.kit.text import counted, one_line, quoted, shorten
-from lessons.kit.values import File, Text, Upload, Whole, YesNo, tidy
 
 SECONDS_A_ROW = 0.0003
 TABLE = File(3)

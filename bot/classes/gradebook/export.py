@@ -8,8 +8,8 @@ from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report
 from lessons.kit.lab import Host
-from lessons.kit.progress import Progress
 from lessons.kit.reply import Attachment, Reply
+from lessons.kit.script.progress import Progress
 from lessons.kit.text import counted
 
 NAMED = 10

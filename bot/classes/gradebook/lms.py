@@ -11,11 +11,11 @@ from bot.classes.homework.grades import Grades
 from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Homework, LmsScore, Records
 from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Refusal, Reply
-from lessons.kit.tables import Table, fold
 from lessons.kit.text import counted, plain, quoted, shorten
-from lessons.kit.values import Upload
+from lessons.kit.uploads import Table, fold
 
 NAMED = 10
 NO_SCORE = ("", "-")

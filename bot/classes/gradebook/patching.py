@@ -8,9 +8,9 @@ from typing import TypeAlias
 from bot.classes.gradebook.lms_layout import number_in, points_row
 from bot.classes.gradebook.sheets import FORMULA_START, defused
 from bot.classes.wording import as_points
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Attachment
-from lessons.kit.tables import Grid, Table
-from lessons.kit.values import Upload
+from lessons.kit.uploads import Grid, Table
 
 Changes: TypeAlias = Mapping[tuple[int, int], str | float]  # by row and column of the grid
 Line: TypeAlias = tuple[list[str], str]  # the cells with their quotes on, and the line's ending

@@ -11,12 +11,12 @@ from bot.classes.wording import some_of
 from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.kit.lab import Host
-from lessons.kit.lesson import Lesson
-from lessons.kit.placeholders import fill
-from lessons.kit.progress import Progress
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Refusal, Reply
+from lessons.kit.script.conditions import fill
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.progress import Progress
+from lessons.kit.script.tracker import Tracker
 from lessons.kit.text import counted, plain, shorten
-from lessons.kit.tracker import Tracker
 
 STUCK_SECONDS = 10 * 60
 STEPS_NAMED, NAMES_A_STEP, NAMES_IN_FULL = 5, 5, 70

@@ -5,11 +5,11 @@ from collections import defaultdict
 from bot.classes.gradebook.sheets import ROUNDED, Cell, as_workbook, defused, id_key, read_table
 from bot.service.guild import is_discord_id
 from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Refusal, Reply
-from lessons.kit.tables import Table, fold
 from lessons.kit.text import counted, one_line, quoted
-from lessons.kit.values import Upload
+from lessons.kit.uploads import Table, fold
 
 STUDENT = ("student id", "student number", "sis user id", "id number", "email", "email address")
 MEMBER_ID = ("discord id", "member id", "discord user id")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import Table, find_headers, fold, read_grids
 from lessons.kit.text import listed, one_line, quoted
-from lessons.kit.values import Upload
+from lessons.kit.uploads import Table, find_headers, fold, read_grids
 
 MOST_CELLS = 400_000
 HEADER_WITHIN_ROWS = 50

@@ -16,11 +16,11 @@ from bot.service.guild import NotDone, mention
 from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Transaction
 from bot.storage.homework import add_homework, change_homework, load_homework
-from lessons.kit.command_line import write_line
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import listed, one_line, shorten
-from lessons.kit.values import Choice, Number, Rate, Text, Whole, YesNo
 
 DUE = Text(60, ("tomorrow", "in 7 days", "friday 18:00", "sunday"))
 MOST_HOMEWORK = 100

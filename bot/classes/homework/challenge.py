@@ -20,8 +20,8 @@ from bot.storage.experiments import load_experiment
 from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, ChallengeRun
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.tracker import Note
 from lessons.kit.text import counted, number, percent
-from lessons.kit.tracker import Note
 
 LONG_RUN = Button.typing("/train epochs:200", primary=True)
 OVERFIT_RULE = (

@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from lessons.kit.commands.values import tidy
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.values import tidy
 
 END_OF_DAY = time(23, 59)
 FARTHEST = timedelta(days=400)

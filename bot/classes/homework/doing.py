@@ -14,7 +14,7 @@ from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment, save_experiment
 from bot.storage.records import load_records
-from lessons.kit.declaration import Options
+from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabState
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import listed, shorten

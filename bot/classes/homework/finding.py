@@ -11,10 +11,10 @@ from bot.storage.coursework import Homework, Records
 from bot.storage.database import Transaction
 from bot.storage.homework import load_homework
 from bot.storage.records import load_records
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import BadValue, Value, tidy
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import one_line, plain, quoted
-from lessons.kit.values import BadValue, Value, tidy
 
 
 class HomeworkNumber(Value):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.service.guild import mention
 from bot.storage.coursework import Entry, Homework, Records, Submission
-from lessons.kit.progress import Progress
+from lessons.kit.script.progress import Progress
 from lessons.kit.text import plain
 
 OVERFIT_SHARE = 0.3  # of a challenge's points

@@ -23,10 +23,10 @@ from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, change_homework, move_reminder
 from bot.storage.records import load_records
-from lessons.kit.command_line import write_line
-from lessons.kit.declaration import option
+from lessons.kit.commands.declaration import option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Text, Whole, tidy
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.values import Text, Whole, tidy
 
 NONE = "none"
 NAMED = 10

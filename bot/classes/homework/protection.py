@@ -13,8 +13,8 @@ from bot.service.guild import mention
 from bot.storage.coursework import Homework, Kind
 from bot.storage.homework import load_entries, load_homework
 from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
-from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Refusal
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed, quoted
 
 STEP_IDS = TypeAdapter(list[str])

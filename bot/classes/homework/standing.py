@@ -20,10 +20,10 @@ from bot.storage.classes import load_names
 from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, load_entries, load_submissions
 from bot.storage.records import load_ungraded
-from lessons.kit.declaration import option
+from lessons.kit.commands.declaration import option
+from lessons.kit.commands.values import BadValue, Number, Text, Whole, YesNo, tidy
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import percent, plain
-from lessons.kit.values import BadValue, Number, Text, Whole, YesNo, tidy
 
 PLACES = 20
 

@@ -22,10 +22,10 @@ from bot.storage.database import Transaction
 from bot.storage.experiments import load_arrays
 from bot.storage.homework import change_entry, save_submission, secret_of
 from lessons.kit.challenge import ChallengeRun
-from lessons.kit.declaration import option
+from lessons.kit.commands.declaration import option
+from lessons.kit.commands.values import Text
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import counted, number, plain
-from lessons.kit.values import Text
 
 PART_ONE = "✅ **Part 1 is done.** Run {run} overfits, so I took it for part 1."
 

@@ -13,11 +13,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from bot.service.context import Context, teacher_command
 from bot.storage.classes import change_class, load_class
-from lessons.kit.command_line import write_line
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Text, tidy
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import quoted
-from lessons.kit.values import Text, tidy
 
 AREAS = "Africa America Antarctica Arctic Asia Atlantic Australia Europe Indian Pacific US Canada"
 # The database's own EST never changes to summer time, which is rarely what is meant. Where an

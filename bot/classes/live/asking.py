@@ -10,12 +10,12 @@ from bot.service.context import Context, teacher_command
 from bot.storage.database import Transaction
 from bot.storage.live import Live, find_live, load_live_entries, open_live
 from bot.work.walks import estimate_for
-from lessons.kit.command_line import write_line
-from lessons.kit.declaration import Options, option
-from lessons.kit.lesson import Lesson
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import counted, shorten
-from lessons.kit.values import Text, Whole
 
 TRIAL_SECONDS = 8  # a whole class will run it at once
 OWN = (

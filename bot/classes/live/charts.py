@@ -10,7 +10,7 @@ from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import fit
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.quiz import LETTERS
+from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted
 
 LEFT, WIDTH = 50, 700

@@ -10,11 +10,11 @@ from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from bot.storage.live import Live, load_live_entries, save_live_entry
 from bot.work.jobs import lesson_from
-from lessons.kit.declaration import Options, option
-from lessons.kit.quiz import LETTERS, position_of
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script.quiz import LETTERS, position_of
 from lessons.kit.text import plain
-from lessons.kit.values import Choice, Text
 
 ROUNDS = {"first-vote": "first_vote", "second-vote": "second_vote"}
 

@@ -9,9 +9,9 @@ from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone
 from bot.storage.database import Transaction
 from bot.storage.live import Live, Phase, find_live, load_live_entries, move_live, note_live_post
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.values import Choice, Text
 
 VOTING: list[Phase] = ["first-vote", "first-tally", "second-vote", "second-tally"]
 # Where each of the teacher's moves leads, from each phase that allows it.

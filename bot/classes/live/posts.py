@@ -19,8 +19,8 @@ from bot.storage.live import (
     stale_channels,
 )
 from bot.work.queue import Sender
-from lessons.kit.quiz import LETTERS
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted, plain
 
 BAR_WIDTH = 10

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from bot.work.walks import DemoJob
-from lessons.kit.conditions import Claim
-from lessons.kit.lesson import Lesson
-from lessons.kit.placeholders import names_in
-from lessons.kit.quiz import LETTERS
 from lessons.kit.reply import Message, Refusal, Results
+from lessons.kit.script.conditions import Claim, names_in
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import listed, one_line, plain, quoted, shorten
 
 MOST_LINES = 8

@@ -9,8 +9,8 @@ from bot.classes.live.charts import Strip, counts_chart, runs_chart
 from bot.classes.live.question import LiveQuestion, Observed, name_of
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.kit.lab import Host
-from lessons.kit.quiz import LETTERS
 from lessons.kit.reply import Attachment, Reply
+from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted, listed, number, plain, shorten
 
 

@@ -11,7 +11,7 @@ from bot.service.guild import mention
 from bot.storage.classes import Binding, load_bindings, load_own_lessons
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
-from lessons.kit.declaration import Options
+from lessons.kit.commands.declaration import Options
 from lessons.kit.reply import Attachment, Reply
 
 

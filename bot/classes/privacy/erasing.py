@@ -18,9 +18,9 @@ from bot.storage.bookkeeping import (
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import claim_scrub, erase, erased_at, scrub, scrub_is_due
 from bot.storage.errors import Unavailable
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Whole
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.values import Whole
 
 log = logging.getLogger(__name__)
 

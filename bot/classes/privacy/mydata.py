@@ -10,10 +10,10 @@ from bot.service.request import Caller
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
 from bot.storage.personal import personal_rows, servers_of
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Whole
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
 from lessons.kit.text import counted
-from lessons.kit.values import Whole
 
 
 def _servers(transaction: Transaction, caller: Caller) -> set[str]:

@@ -10,10 +10,10 @@ from bot.service.channels import lesson_named_by
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone, mention
 from bot.storage.classes import Binding, change_class, load_class, save_binding
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import YesNo
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.text import listed, shorten
-from lessons.kit.values import YesNo
 
 CATEGORY = "Neural networks"
 TEACHER_ROLE = "Chalknet Teacher"

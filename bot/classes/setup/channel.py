@@ -11,11 +11,11 @@ from bot.classes.wording import Role
 from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
 from bot.storage.classes import Binding, save_binding
-from lessons.kit.declaration import Options, option
-from lessons.kit.lesson import Lesson
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import BadValue, Choice, Text, YesNo, tidy
 from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed
-from lessons.kit.values import BadValue, Choice, Text, YesNo, tidy
 
 
 class ChannelOptions(Options):

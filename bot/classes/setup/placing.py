@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from bot.classes.teaching import Teaching
 from bot.storage.classes import Binding, OwnLesson
-from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Refusal
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed
 
 MOST_LESSONS = 50

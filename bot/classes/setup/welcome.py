@@ -5,8 +5,8 @@ from contextlib import suppress
 from bot.service.context import Context
 from bot.service.guild import Gone, NotDone, mention
 from bot.storage.classes import Binding, note_welcome
-from lessons.kit.lesson import Lesson
 from lessons.kit.reply import Button, Reply
+from lessons.kit.script.lesson import Lesson
 
 
 def welcome_message(lesson: Lesson | None, binding: Binding) -> Reply:

@@ -6,8 +6,8 @@ from lessons.activation.measuring import measure_layers
 from lessons.activation.state import ActivationState
 from lessons.activation.views.gradients import gradients_outcome, with_cause
 from lessons.activation.views.parts import show_dead, show_functions, show_line, with_function
-from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
-from lessons.kit.declaration import Options
+from lessons.kit.commands.declaration import Options
+from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.commands.runs import TrainOptions, train, train_seconds

@@ -8,8 +8,7 @@ from lessons.activation.measuring import check_health, diagnose_gradients, measu
 from lessons.activation.state import ActivationState, Measurement
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Outcome, Suggestion
-from lessons.kit.sums import SUPERSCRIPTS
-from lessons.kit.text import number
+from lessons.kit.text import SUPERSCRIPTS, number
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.recipe import Recipe

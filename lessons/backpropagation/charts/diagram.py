@@ -14,7 +14,7 @@ from lessons.kit.charts.lettering import fit, width_of
 from lessons.kit.charts.pictures import encode_gif
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.sums import figure
+from lessons.kit.text import figure
 
 VALUE, GRADIENT = style.TRAIN, style.NEGATIVE
 CURRENT, VARIABLE = "#fff0b3", "#eef1f5"

@@ -9,7 +9,7 @@ from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import fit
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.sums import figure
+from lessons.kit.text import figure
 
 ROW = 38
 COLUMNS = (440, 690, 770)  # the right edges of all but the first

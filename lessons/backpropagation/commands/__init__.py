@@ -7,12 +7,12 @@ from lessons.backpropagation.reading import matched, read_names, read_values, re
 from lessons.backpropagation.state import EXPRESSION, LEARNING_RATE, PRESETS, GraphState
 from lessons.backpropagation.views import gradients
 from lessons.backpropagation.worked import Worked, updated
-from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.commands.values import Choice, Text, Whole, tidy
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
-from lessons.kit.values import Choice, Text, Whole, tidy
 
 VALUES = Text(1000, ("a=2 b=-3 c=1",))
 SECONDS_AN_UPDATE = 0.002

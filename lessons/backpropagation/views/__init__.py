@@ -9,8 +9,7 @@ from lessons.backpropagation.state import GraphState, Preset
 from lessons.backpropagation.worked import Worked, moment_at, written
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
-from lessons.kit.sums import figure, term
-from lessons.kit.text import counted, listed, quoted
+from lessons.kit.text import counted, figure, listed, quoted, term
 
 STEPS_WRITTEN_OUT = 4
 ONE_STEP = Suggestion("Work out the next box.", "/step 1")

@@ -9,8 +9,7 @@ from lessons.backpropagation.views import UPDATE, results_of_graph
 from lessons.backpropagation.worked import NUDGE, Worked, measure
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.sums import figure, term
-from lessons.kit.text import counted, listed, quoted
+from lessons.kit.text import counted, figure, listed, quoted, term
 
 LINES_WRITTEN_OUT = 6
 

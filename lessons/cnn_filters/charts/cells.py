@@ -9,7 +9,7 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Sheet, fit_picture
 from lessons.kit.charts.surface import Box
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 Scale = tuple[float, float]  # the values drawn as black and as white
 PIXELS: Scale = (0, 255)

@@ -14,19 +14,19 @@ from lessons.cnn_filters.state import SIDE as SIDE
 from lessons.cnn_filters.state import CnnState
 from lessons.cnn_filters.state import Layer as Layer
 from lessons.cnn_filters.views import filtering, network, picture
-from lessons.kit.common_commands import Part, inspect_command, shared_command
-from lessons.kit.declaration import Options, option
-from lessons.kit.images import IMAGE_FILE as IMAGE_FILE
-from lessons.kit.images import READING_SECONDS as READING_SECONDS
-from lessons.kit.images import read_image as read_image
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command, shared_command
+from lessons.kit.commands.values import Choice as Choice
+from lessons.kit.commands.values import Upload as Upload
+from lessons.kit.commands.values import Whole
+from lessons.kit.commands.values import YesNo as YesNo
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.lab import command as command
 from lessons.kit.reply import Refusal as Refusal
 from lessons.kit.text import quoted as quoted
-from lessons.kit.values import Choice as Choice
-from lessons.kit.values import Upload as Upload
-from lessons.kit.values import Whole
-from lessons.kit.values import YesNo as YesNo
+from lessons.kit.uploads.images import IMAGE_FILE as IMAGE_FILE
+from lessons.kit.uploads.images import READING_SECONDS as READING_SECONDS
+from lessons.kit.uploads.images import read_image as read_image
 
 
 class TrainOptions(Options):

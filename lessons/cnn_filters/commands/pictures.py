@@ -8,13 +8,13 @@ from lessons.cnn_filters.kernels import FilterWeights, Weights
 from lessons.cnn_filters.scene import fits, load_scene
 from lessons.cnn_filters.state import MOST_LAYERS, SIDE, CnnState, Layer
 from lessons.cnn_filters.views import filtering, picture
-from lessons.kit.common_commands import shared_command
-from lessons.kit.declaration import Options, option
-from lessons.kit.images import IMAGE_FILE, READING_SECONDS, read_image
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.values import Choice, Upload, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.values import Choice, Upload, YesNo
+from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
 
 SMALLEST_SIDE = 8
 UPLOAD = "upload"

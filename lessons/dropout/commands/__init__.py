@@ -9,11 +9,11 @@ from lessons.dropout.twins import thinning_seconds, twins_seconds
 from lessons.dropout.views.bug import case_outcome
 from lessons.dropout.views.parts import show_co_adaptation, show_code, show_scaling
 from lessons.dropout.views.thinning import show_ensemble, show_uncertainty
-from lessons.kit.common_commands import Part, inspect_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command
+from lessons.kit.commands.values import Choice
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.values import Choice
 from lessons.mlp_lab.state import MlpState
 
 PARTS = {

@@ -8,7 +8,7 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import fit, width_of
 from lessons.kit.charts.sheet import Key, Sheet
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 
 def _titled(title: str, height: int) -> Sheet:

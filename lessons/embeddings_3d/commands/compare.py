@@ -12,12 +12,12 @@ from lessons.embeddings_3d.reading import MOST_WORDS, one_word
 from lessons.embeddings_3d.state import WordsState
 from lessons.embeddings_3d.views import TRY_A_SUM, scored
 from lessons.embeddings_3d.vocabulary import Match, vocabulary_of
-from lessons.kit.command_line import write_line
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Text, Whole
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed
-from lessons.kit.values import Text, Whole
 
 WORD = Text(60)
 IN_3D = Button(label="See them in 3D", line="/show")

@@ -13,12 +13,12 @@ from lessons.embeddings_3d.spelling import LONGEST_WORD, check_decent
 from lessons.embeddings_3d.state import EPOCHS, WordsState
 from lessons.embeddings_3d.tiny import sentences_in, train_tiny
 from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
-from lessons.kit.command_line import write_line
-from lessons.kit.common_commands import shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.values import OwnText, Text, tidy
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
-from lessons.kit.values import OwnText, Text, tidy
 
 LEARNING_FRAMES = 24
 SUMS = ("king - man + woman", "paris - france + japan", "puppy - dog + cat", "bigger - big + small")

@@ -11,14 +11,13 @@ from lessons.embeddings_3d.reading import MOST_WORDS, split_list
 from lessons.embeddings_3d.state import WordsState
 from lessons.embeddings_3d.views import scored, words_on_show
 from lessons.embeddings_3d.vocabulary import Match, Vocabulary, vocabulary_of
-from lessons.kit.command_line import write_line
-from lessons.kit.common_commands import Part
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.shared import Part
+from lessons.kit.commands.values import Text
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Refusal
-from lessons.kit.sums import with_minus
-from lessons.kit.text import listed
-from lessons.kit.values import Text
+from lessons.kit.text import listed, with_minus
 
 NUMBERS_SHOWN, STRIPS = 40, 4
 JOBS = "nurse librarian dancer teacher secretary doctor pilot engineer mechanic soldier carpenter"

@@ -16,7 +16,7 @@ from lessons.kit.charts.pictures import encode_gif
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.space import Camera
 from lessons.kit.charts.surface import Box, Dash
-from lessons.kit.sums import figure
+from lessons.kit.text import figure
 
 LOW, HIGH = "#9db8cc", "#fbfaf4"
 PATH = style.NEGATIVE

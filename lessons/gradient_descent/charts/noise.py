@@ -7,7 +7,7 @@ from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.sums import figure
+from lessons.kit.text import figure
 
 
 def guesses(batch: int, gradients: Array, true: Array) -> bytes:

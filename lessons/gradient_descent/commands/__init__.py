@@ -20,12 +20,12 @@ from lessons.gradient_descent.state import (
 )
 from lessons.gradient_descent.terrains import EXAMPLES
 from lessons.gradient_descent.views import studies
-from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.commands.values import Number, Rate, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed
-from lessons.kit.values import Number, Rate, Whole, YesNo
 
 TRIAL_RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 GIF_SECONDS = 1.5

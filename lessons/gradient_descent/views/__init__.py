@@ -8,8 +8,7 @@ from lessons.gradient_descent.charts import maps
 from lessons.gradient_descent.state import NAMES, DescentState
 from lessons.gradient_descent.views.diagnosis import diagnose, last_update, rises
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
-from lessons.kit.sums import figure
-from lessons.kit.text import counted, listed
+from lessons.kit.text import counted, figure, listed
 
 RULES = {
     "sgd": "**Plain descent (SGD).** Each step is the gradient times the rate, downhill.",

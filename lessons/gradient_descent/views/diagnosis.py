@@ -6,8 +6,7 @@ from engine.gradients.descent import Descent
 from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.gradient_descent.state import DescentState
 from lessons.kit.lab import Suggestion
-from lessons.kit.sums import figure, term
-from lessons.kit.text import counted
+from lessons.kit.text import counted, figure, term
 
 ONWARD = Suggestion("Keep going.", "/step 50")
 FLAT = 0.02  # a gradient shorter than this

@@ -12,11 +12,10 @@ from lessons.gradient_descent.state import NAMES, DescentState
 from lessons.gradient_descent.terrains import EXAMPLES
 from lessons.gradient_descent.views import alt_text, headline, results_of_walk, title_of
 from lessons.gradient_descent.views.diagnosis import diagnose
-from lessons.kit.command_line import write_line
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.sums import figure
-from lessons.kit.text import counted, percent
+from lessons.kit.text import counted, figure, percent
 
 PREVIEW_STEPS = 50
 GUESSES = 30

@@ -13,7 +13,7 @@ from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 
 def demonstration(scanner: Scanner, trials: Sequence[Trial], photos: Sequence[Array]) -> bytes:

@@ -9,12 +9,12 @@ from lessons.is_it_einstein.commands.scan import scan
 from lessons.is_it_einstein.scanner import Scanner, examples_of, load_scanner, train_autoencoder
 from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scanner as views
-from lessons.kit.common_commands import Part, inspect_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command, shared_command
+from lessons.kit.commands.values import Choice as Choice
+from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.values import Choice as Choice
-from lessons.kit.values import Whole
 
 SECONDS_AN_EPOCH = 2e-4  # for one of the networks
 

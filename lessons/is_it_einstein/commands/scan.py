@@ -11,11 +11,11 @@ from lessons.is_it_einstein.gallery import GALLERY, face_of, photo_of
 from lessons.is_it_einstein.scanner import load_scanner
 from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scans
-from lessons.kit.declaration import Options, option
-from lessons.kit.images import IMAGE_FILE, READING_SECONDS, read_image
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Number, Upload, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.text import listed, number
-from lessons.kit.values import Choice, Number, Upload, Whole, YesNo
+from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
 
 FINDING_SECONDS = 1.2
 DESCRIBING_SECONDS = 0.15

@@ -11,7 +11,7 @@ from lessons.is_it_einstein.finder import Face
 from lessons.is_it_einstein.gallery import GALLERY, face_of
 from lessons.is_it_einstein.scanner import Scanner
 from lessons.kit.lab import Outcome, Picture, Suggestion
-from lessons.kit.sums import with_minus
+from lessons.kit.text import with_minus
 
 HEADLINES = {"yes": "YES: it takes this for Einstein.", "unsure": "UNSURE.", "no": "NO."}
 PRIVACY = "Your photo was compared with Einstein only. I kept neither it nor its numbers."

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from engine.arrays import Array
-from lessons.kit.sums import SUPERSCRIPTS
+from lessons.kit.text import SUPERSCRIPTS
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import re
 from typing import Annotated
 
-from lessons.kit.common_commands import shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.values import Choice, File, Text, Upload
 from lessons.kit.lab import SEED, Outcome, Turn, command
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import MOST_MEGABYTES, find_table, read_grids
-from lessons.kit.tables.body import same_name
 from lessons.kit.text import quoted
-from lessons.kit.values import Choice, File, Text, Upload
+from lessons.kit.uploads import MOST_MEGABYTES, find_table, read_grids
+from lessons.kit.uploads.body import same_name
 from lessons.mlp_lab.data import suited
 from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable, for_dataset
 from lessons.mlp_lab.state import MlpState

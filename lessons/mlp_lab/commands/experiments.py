@@ -3,11 +3,11 @@
 import re
 from typing import Annotated
 
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import BadValue, Choice, Text, Value, tidy
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
-from lessons.kit.values import BadValue, Choice, Text, Value, tidy
 from lessons.mlp_lab.cost import repeat_seconds, seconds_within_budget
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import EPOCHS, Recipe, checked, for_dataset

@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 from typing import Annotated
 
-from lessons.kit.common_commands import shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.values import YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Attachment, Button, Refusal
 from lessons.kit.text import listed
-from lessons.kit.values import YesNo
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, repeat_seconds, training_seconds
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write_scripts

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from lessons.kit.common_commands import setting_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import setting_command, shared_command
+from lessons.kit.commands.values import Rate, Text, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, listed
-from lessons.kit.values import Rate, Text, Whole, YesNo
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds
 from lessons.mlp_lab.recipe import (
     ACTIVATION,

@@ -12,8 +12,8 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
-from lessons.kit.tables.grid import fold, tidy_cell
 from lessons.kit.text import quoted, shorten
+from lessons.kit.uploads.grid import fold, tidy_cell
 from lessons.mlp_lab.tabular.table import Column
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}

@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import TextTable
 from lessons.kit.text import listed, quoted
+from lessons.kit.uploads import TextTable
 from lessons.mlp_lab.tabular import screening
 from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
 from lessons.mlp_lab.tabular.rows import example_columns

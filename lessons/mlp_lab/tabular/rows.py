@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import TextTable, fold
 from lessons.kit.text import shorten
+from lessons.kit.uploads import TextTable, fold
 from lessons.mlp_lab.tabular.columns import LONGEST_NAME, MISSING, TextColumn, read_number
 
 SUMMARY = re.compile(

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from engine.data.datasets import Dataset
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
-from lessons.kit.tables import TextTable
-from lessons.kit.tables.grid import GUESSED_LETTERS
 from lessons.kit.text import counted, listed, number, quoted, shorten
+from lessons.kit.uploads import TextTable
+from lessons.kit.uploads.grid import GUESSED_LETTERS
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.state import MlpState

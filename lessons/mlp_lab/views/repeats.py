@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lessons.kit.command_line import write_line
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, listed, number, percent
 from lessons.mlp_lab.charts.comparisons import Column, loss_columns

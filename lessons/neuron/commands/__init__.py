@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from lessons.kit.common_commands import Part, inspect_command, setting_command, shared_command
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, listed
-from lessons.kit.values import Whole
 from lessons.neuron import views
 from lessons.neuron.arithmetic import Neuron
 from lessons.neuron.learning import learn, learn_in_frames, learning_seconds

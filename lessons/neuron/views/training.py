@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lessons.kit.common_commands import TrainResults
+from lessons.kit.commands.shared import TrainResults
 from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.text import counted, number, percent
 from lessons.neuron.charts import layouts

@@ -11,7 +11,7 @@ from bot.play.board import SERVER
 from bot.storage.learners import changing_progress, note_visit
 from bot.storage.tables import LessonKey
 from lessons.catalog import built_in
-from lessons.kit.progress import DoneStep
+from lessons.kit.script.progress import DoneStep
 from tests.bot.classes.helpers import (
     MONDAY,
     SMALL_LESSON,

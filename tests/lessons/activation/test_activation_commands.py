@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from engine.mlp.parameters import INITIAL_SPREADS
 from engine.parts.activations import ACTIVATIONS
 from lessons.catalog import built_in
-from lessons.kit.command_line import write_line
-from lessons.kit.perform import render
+from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import render
+from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.recipe import DATASET, UPLOAD
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lessons.cnn_filters.kernels import FilterWeights, name_of
-from lessons.kit.values import BadValue
+from lessons.kit.commands.values import BadValue
 
 parse = FilterWeights().parse
 

@@ -11,9 +11,9 @@ from lessons.catalog import built_in
 from lessons.cnn_filters import digits
 from lessons.cnn_filters.scene import field_of_view, stages_of
 from lessons.cnn_filters.state import Layer
-from lessons.kit.perform import render
 from lessons.kit.reply import Refusal
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import render
+from lessons.kit.script.walk import Walker
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 31, 3), np.uint8)
 

@@ -4,7 +4,7 @@ import pytest
 from lessons.catalog import built_in
 from lessons.embeddings_3d.vocabulary import vocabulary_of
 from lessons.kit.lab import Host
-from lessons.kit.walk import Walker
+from lessons.kit.script.walk import Walker
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.download import fetch
 from lessons.embeddings_3d.reading import read_sum, split_list
 from lessons.embeddings_3d.spelling import is_offensive
-from lessons.kit.command_line import write_line
-from lessons.kit.perform import render
+from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import render
+from lessons.kit.script.walk import Walker
 
 
 def refusal(learner, line):

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import pytest
 
-from lessons.kit.common_commands import (
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import (
     Part,
     TrainResults,
     inspect_command,
     setting_command,
     shared_command,
 )
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.values import Number, Whole
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Number, Whole
 
 
 class DigitOptions(Options):

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
-from lessons.kit.images import read_image
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.values import Upload
+from lessons.kit.uploads.images import read_image
 
 COLOURS = np.array([[(200, 30, 30), (30, 200, 30)], [(30, 30, 200), (220, 220, 40)]], np.uint8)
 QUARTERS = Image.fromarray(COLOURS).resize((192, 128), Image.Resampling.NEAREST)

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from lessons.catalog import built_in
-from lessons.kit.lesson import Call, ScriptError
-from lessons.kit.progress import Progress
-from lessons.kit.tracker import Tracker
-from lessons.kit.values import Upload
-from lessons.kit.verbs import VerbConflict, merge_verbs
+from lessons.kit.commands.values import Upload
+from lessons.kit.commands.verbs import VerbConflict, merge_verbs
+from lessons.kit.script.lesson import Call, ScriptError
+from lessons.kit.script.progress import Progress
+from lessons.kit.script.tracker import Tracker
 from tests.support.reference import ROOT
 
 SOURCE = """

@@ -1,7 +1,6 @@
 import pytest
 
-from lessons.kit.sums import figure, term
-from lessons.kit.text import number
+from lessons.kit.text import figure, number, term
 
 
 @pytest.mark.parametrize(

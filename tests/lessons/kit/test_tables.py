@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import find_table, read_grids, workbook
-from lessons.kit.values import Upload
+from lessons.kit.uploads import find_table, read_grids, workbook
 from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 

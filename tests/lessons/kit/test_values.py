@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lessons.kit.command_line import bind_words, split_words, write_line
+from lessons.kit.commands.line import bind_words, split_words, write_line
+from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Whole
 from lessons.kit.reply import Refusal
 from lessons.kit.text import plain, quoted
-from lessons.kit.values import BadValue, Choice, Number, Rate, Whole
 
 
 @pytest.mark.parametrize("typed", ["0.5", "0,5", "50%", ".5", " 50 % ", "５０％", "5e-1", "+0.50"])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from engine.data.datasets import confusion_matrix, decode_classes, split_rows
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Turn
-from lessons.kit.perform import render
 from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import render
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.model import Model

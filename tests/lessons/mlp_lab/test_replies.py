@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from lessons.kit.perform import results_of
 from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import results_of
 from tests.support.bench import Bench
 from tests.support.tables import Learner, flats
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from lessons.catalog import built_in
-from lessons.kit.perform import render, results_of
 from lessons.kit.reply import Refusal
-from lessons.kit.walk import Walker
+from lessons.kit.script.perform import render, results_of
+from lessons.kit.script.walk import Walker
 from lessons.neuron.arithmetic import BENDS, sum_of
 from lessons.neuron.learning import learn
 from lessons.neuron.state import CASES

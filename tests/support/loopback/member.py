@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lessons.kit.command_line import bind_words, split_words
+from lessons.kit.commands.line import bind_words, split_words
 from tests.support.loopback.server import LoopbackDiscord
 
 COMMAND, PRESS, AUTOCOMPLETE = 2, 3, 4

@@ -1,9 +1,9 @@
 """Leads a learner through a script: the replies to /start, /next, /hint and /progress."""
 
-from lessons.kit.quiz import CHANGED, card_id, lettered, position_of
 from lessons.kit.reply import Button, Refusal, Reply, Results
-from lessons.kit.script import Step
-from lessons.kit.tracker import NEXT, Tracker
+from lessons.kit.script.format import Step
+from lessons.kit.script.quiz import CHANGED, card_id, lettered, position_of
+from lessons.kit.script.tracker import NEXT, Tracker
 
 HINT = Button(label="Hint", line="/hint")
 SKIP = Button(label="Skip", line="/next")

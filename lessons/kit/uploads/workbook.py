@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Iterator
 from functools import reduce
 
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import grid, open_document
 from lessons.kit.text import quoted
-from lessons.kit.values import Upload
+from lessons.kit.uploads import grid, open_document
 
 # A workbook of 10 MB that is full of numbers unpacks to about 100.
 MOST_UNPACKED = 120 * 2**20

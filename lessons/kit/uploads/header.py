@@ -7,10 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import grid as limits
-from lessons.kit.tables.body import TextTable, same_name, table_under
-from lessons.kit.tables.grid import Grid, fold, tidy_cell
 from lessons.kit.text import listed, nearest, quoted
+from lessons.kit.uploads import grid as limits
+from lessons.kit.uploads.body import TextTable, same_name, table_under
+from lessons.kit.uploads.grid import Grid, fold, tidy_cell
 
 NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 

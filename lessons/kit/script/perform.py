@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import JsonValue
 
 from lessons.kit.lab import LabState, Outcome, Turn
-from lessons.kit.lesson import Call, Lesson
 from lessons.kit.reply import Attachment, Button, Refusal, Reply, Results
+from lessons.kit.script.lesson import Call, Lesson
 from lessons.kit.text import number, shorten
 
 BUDGET_SECONDS = 20

@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Sequence
 from datetime import datetime
 
-from lessons.kit.placeholders import fill
-from lessons.kit.progress import Attempt, Progress
 from lessons.kit.reply import Button, Refusal, Reply, Results
-from lessons.kit.script import Question, Script
+from lessons.kit.script.conditions import fill
+from lessons.kit.script.format import Question, Script
+from lessons.kit.script.progress import Attempt, Progress
 from lessons.kit.text import listed
 
 LETTERS = "ABCDE"

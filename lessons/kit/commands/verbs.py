@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lessons.kit.declaration import Declaration, Option
-from lessons.kit.values import Whole
+from lessons.kit.commands.declaration import Declaration, Option
+from lessons.kit.commands.values import Whole
 
 NAME = re.compile(r"[a-z0-9_-]{2,32}")  # in a typed line, one letter and a colon is a Windows drive
 DESCRIPTION_LIMIT = 100

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from lessons.kit.command_line import bind_words, split_words, write_line
+from lessons.kit.commands.line import bind_words, split_words, write_line
+from lessons.kit.commands.values import BadValue, Upload, Value
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
-from lessons.kit.values import BadValue, Upload, Value
 
 
 class Options(BaseModel):

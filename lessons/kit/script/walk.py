@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Host, Outcome, Turn
-from lessons.kit.lesson import Lesson, ScriptError
-from lessons.kit.perform import admit, perform, results_of
-from lessons.kit.progress import Progress
 from lessons.kit.reply import Refusal, Results
-from lessons.kit.script import Step
-from lessons.kit.tracker import Tracker
+from lessons.kit.script.format import Step
+from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.perform import admit, perform, results_of
+from lessons.kit.script.progress import Progress
+from lessons.kit.script.tracker import Tracker
 
 REQUIRED_SHARE = 0.9
 

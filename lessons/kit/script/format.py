@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from lessons.kit.conditions import Claim, Condition, ScriptPart
-from lessons.kit.placeholders import fill, names_in
+from lessons.kit.script.conditions import Claim, Condition, ScriptPart, fill, names_in
 
 ID, LINE = r"^[a-z][a-z0-9-]{0,29}$", r"^/\S"
 PATTERNS = {

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from lessons.kit.lesson import Call, Lesson
-from lessons.kit.placeholders import fill
-from lessons.kit.progress import DoneStep, Progress
 from lessons.kit.reply import Button, Results
-from lessons.kit.script import Answer, Step
+from lessons.kit.script.conditions import fill
+from lessons.kit.script.format import Answer, Step
+from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.progress import DoneStep, Progress
 from lessons.kit.text import listed, quoted, shorten
 
 NEXT = Button(label="Next", line="/next", primary=True)

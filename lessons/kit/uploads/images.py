@@ -11,9 +11,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from engine.arrays import Array
+from lessons.kit.commands.values import File, Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.values import File, Upload
 
 IMAGE_FILE = File(megabytes=50)
 MEGAPIXELS = 65

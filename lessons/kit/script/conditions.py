@@ -1,11 +1,14 @@
-"""Tests on a command's results, written as data in lesson.toml."""
+"""How a script reads a command's results: conditions on them, and {placeholders} for them."""
 
 import math
 import operator
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from lessons.kit.text import number, percent, plain
 
 Scalar = bool | float | str
 COMPARISONS = {
@@ -14,6 +17,7 @@ COMPARISONS = {
     "above": operator.gt,
     "below": operator.lt,
 }
+PLACEHOLDER = re.compile(r"\{([a-z][\w.-]*)(:%)?\}")
 
 
 class ScriptPart(BaseModel):
@@ -101,3 +105,21 @@ def _written(bound: object) -> str:
     if isinstance(bound, list):
         return ", ".join(map(_written, bound))
     return f"{bound:g}" if isinstance(bound, float) else str(bound)
+
+
+def names_in(text: str) -> list[str]:
+    return [match[1] for match in PLACEHOLDER.finditer(text)]
+
+
+def fill(text: str, known: Mapping[str, object]) -> str:
+    """Fills {name} and {name:%}. Unlike str.format, it can't reach attributes."""
+
+    def written(match: re.Match[str]) -> str:
+        value = known.get(match[1])
+        if isinstance(value, int | float):
+            return percent(value) if match[2] else number(value)
+        if isinstance(value, list):
+            return plain(", ".join(map(str, value)), 100)
+        return "?" if value is None else plain(str(value), 100)
+
+    return PLACEHOLDER.sub(written, text)

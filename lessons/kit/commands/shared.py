@@ -7,11 +7,11 @@ from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 from pydantic import create_model
 
-from lessons.kit.declaration import Options, option
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Value
 from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed
-from lessons.kit.values import Choice, Value
 
 Run = Callable[[Turn[Any], Any], Outcome]
 

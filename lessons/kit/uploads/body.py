@@ -5,10 +5,10 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from lessons.kit.reply import Refusal
-from lessons.kit.tables import grid as limits
-from lessons.kit.tables.delimited import unclosed_quote
-from lessons.kit.tables.grid import Grid, fold, tidy_cell
 from lessons.kit.text import counted, listed, quoted
+from lessons.kit.uploads import grid as limits
+from lessons.kit.uploads.delimited import unclosed_quote
+from lessons.kit.uploads.grid import Grid, fold, tidy_cell
 
 
 class TextTable(NamedTuple):

@@ -1,5 +1,6 @@
 """A lesson: a lab and a script that fit together."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,14 +10,27 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from lessons.kit.array_store import references_in
-from lessons.kit.common_commands import common_commands
-from lessons.kit.declaration import Options, command_name
+from lessons.kit.commands.declaration import Options, command_name
+from lessons.kit.commands.shared import common_commands
+from lessons.kit.commands.values import Value
 from lessons.kit.lab import Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
-from lessons.kit.script import PATTERNS, Script
+from lessons.kit.script.format import PATTERNS, Script
 from lessons.kit.text import listed, quoted
-from lessons.kit.toml_slips import explained
-from lessons.kit.values import Value
+
+PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
+# The first to match "the error: the line from where it went wrong" gives the cause.
+CAUSES = {
+    r"^[^:]*: [“”„‘’]": 'Use straight quotes, ", not curly ones',
+    r"^[^:]*: (True|False|TRUE|FALSE)\b": "Write true and false in small letters",
+    r"^Illegal character '\\n'": 'A quote is left open. Text of several lines goes between """',
+    r"^Unescaped": "Write a backslash twice",
+    r"^Unclosed array: [{\"]": "A comma is missing before this",
+    r"^(Expected newline|Unclosed inline)": 'Look for a missing comma, or write a " in text as \\"',
+    r"^Invalid value: \.\d": "A number starts with a digit, as in 0.5",
+    r"^Invalid value: [^\W\d]": "Text goes between double quotes",
+    r"^Cannot (overwrite|declare)": "This is given twice. Is a [[steps]] or [[questions]] missing?",
+}
 
 
 class ScriptError(ValueError):
@@ -154,3 +168,15 @@ def _misfits(lesson: Lesson) -> Iterator[str]:
             lesson.read(line)
         except Refusal as refusal:
             yield f"{place}: {line}: {refusal.text}"
+
+
+def explained(error: str, source: str) -> str:
+    """Adds the line and the usual cause to a TOML error, where that names a line."""
+    if not (place := PLACE.fullmatch(error)):
+        return error
+    what, number, at = place[1], int(place[2]), int(place[3]) - 1
+    line = source.split("\n")[number - 1]
+    causes = (cause for slip, cause in CAUSES.items() if re.search(slip, f"{what}: {line[at:]}"))
+    return (
+        f"line {number}, column {at + 1}: {next(causes, what)}\n{line[max(0, at - 40) : at + 40]}"
+    )

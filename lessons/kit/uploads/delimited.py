@@ -6,10 +6,10 @@ import re
 import sys
 from collections.abc import Iterator
 
+from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.tables.grid import Grid, within_limits
 from lessons.kit.text import quoted
-from lessons.kit.values import Upload
+from lessons.kit.uploads.grid import Grid, within_limits
 
 # What spreadsheets save. Each further code page makes more files with one accented word misread:
 # with the East Asian ones, "Köln" comes out in Chinese.

@@ -1,0 +1,1 @@
+"""A lesson's script: its format, and how a learner is led through it."""
