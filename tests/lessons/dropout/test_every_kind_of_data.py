@@ -40,7 +40,8 @@ async def test_each_command_works_on_an_uploaded_table(classroom, tmp_path, targ
     for line in (*LINES, "/compare 1"):
         reply = await classroom.do(line)
         assert reply.files[0].is_image
-        assert "arrays:" not in reply.text
+    # The last reply compares a toy with the table, whose place in storage is no setting.
+    assert set(reply.results["differences"]) == {"dataset", "layers", "learning rate", "dropout"}
 
 
 @pytest.mark.parametrize(

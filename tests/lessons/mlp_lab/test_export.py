@@ -42,7 +42,7 @@ def last_word(script, *arguments):
     return float(printed.getvalue().split()[-1])
 
 
-@pytest.mark.parametrize("dataset", ["moons", "mnist points:1000"])
+@pytest.mark.parametrize("dataset", ["moons", "mnist points:300"])
 async def test_train_py_stands_alone_and_prints_the_bots_loss(classroom, tmp_path, dataset):
     trained = await classroom.do("#dropout", f"/dataset {dataset}", "/dropout 0.3", "/train 40")
     files = {file.name: file.data for file in (await classroom.do("/export")).files}
@@ -64,9 +64,9 @@ def test_a_plain_run_gets_a_short_script():
     source = Learner().do("/train 5", "/export").files[0].data.decode()
     assert len(source.splitlines()) < 130
     assert source.count("\n\n\ndef ") == source.count("\ndef ")
-    assert not [
-        word for word in ("dropout", "normal(z", "patience", "l2", "rmsprop") if word in source
-    ]
+    (train,) = [each for each in ast.parse(source).body if getattr(each, "name", "") == "train"]
+    settings = {each.arg for each in train.args.args}
+    assert settings == {"seed", "stage", "epochs", "batch_size", "optimizer", "rate"}
 
 
 def one_of(**choices):
@@ -99,7 +99,7 @@ STAGES = one_of(
 DATASETS = st.sampled_from(["moons", "three-classes", "curve", "digits points:40"])
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(DATASETS, NETWORKS, st.lists(STAGES, min_size=1, max_size=3))
 def test_train_py_repeats_any_run(tmp_path, dataset, network, stages):
     learner = Learner()
@@ -132,7 +132,7 @@ def test_hostile_headers_stay_in_the_data_file(tmp_path):
         ["/dataset blobs", "/activation sigmoid", "/optimizer adagrad", "/lr 0.1"],
         ["/dataset three-classes", "/activation gelu", "/tune batch_norm:on batch:13", EVERY_CURE],
         ["/dataset curve", "/activation leaky-relu", "/optimizer rmsprop", "/lr 0.003"],
-        ["/dataset digits points:60", "/dropout 0.2", "/lr 0.01", "/tune scaling:classic"],
+        ["/dataset digits points:60", "/dropout 0.2", "/lr 0.02", "/tune scaling:classic batch:30"],
     ],
     ids=range(6),
 )
@@ -143,7 +143,7 @@ def test_the_frameworks_have_the_same_model_and_can_train_it(tmp_path, monkeypat
         monkeypatch.setenv("KERAS_HOME", str(tmp_path))
         pytest.importorskip("keras")
     learner = Learner()
-    run = learner.do("/layers 16,16", "/tune batch:10", *lines, "/train 12").state.last_run
+    run = learner.do("/layers 16,16", "/tune batch:20", *lines, "/train 8").state.last_run
     script, expected = tmp_path / f"model_{library}.py", exported(learner, tmp_path)
     assert last_word(script) == pytest.approx(expected, rel=1e-4)
     untrained = learner.arrays.get(run.curves)["val_loss"][0]

@@ -2,6 +2,7 @@ import pytest
 
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.repeats import paired_seeds
+from lessons.mlp_lab.views.comparisons import OTHER_EXAMPLES
 from tests.support.bench import Bench
 
 
@@ -39,8 +40,9 @@ def test_the_interval_and_the_verdict_are_scipys(host, rate, words):
 def test_runs_on_other_data_are_not_ranked(host):
     bench = Bench(host)
     reply = bench.see("/train 5", "/dataset xor", "/train 5", "/compare")
-    assert "different validation examples" in reply.text
-    assert "lower by" not in reply.text
+    assert reply.results["differences"] == ["dataset"]
+    assert OTHER_EXAMPLES in reply.text.splitlines()
+    assert bench.do("/history").results["best_run"] == 2
 
 
 def test_diverged_seeds_are_reported(host):
