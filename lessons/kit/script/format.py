@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from lessons.kit.script.conditions import Claim, Condition, ScriptPart, fill, names_in
+from lessons.kit.script.faq import Faq
 
 ID, LINE = r"^[a-z][a-z0-9-]{0,29}$", r"^/\S"
 PATTERNS = {
@@ -106,6 +107,8 @@ class Script(ScriptPart):
     steps: Annotated[list[Step], Field(min_length=1, max_length=25)]
     questions: Annotated[list[Question], Field(max_length=40)] = []
     glossary: Annotated[dict[Title, Paragraph], Field(max_length=60)] = {}
+    synonyms: Annotated[dict[Title, Title], Field(max_length=100)] = {}  # to a glossary term
+    faq: Annotated[dict[Id, Faq], Field(max_length=60)] = {}
 
     @model_validator(mode="after")
     def _ids_are_sound(self) -> Self:

@@ -158,6 +158,7 @@ def _misfits(lesson: Lesson) -> Iterator[str]:
     for name in script.limits.keys() - settings.keys() - options:
         yield f"limits: this lab has no setting or option {name}"
     lines = [("buttons", button.line) for button in script.buttons]
+    lines += [(f"faq {name}", each.line) for name, each in script.faq.items() if each.line]
     for step in script.steps:
         lines += [(f"step {step.id}", line) for way in (step.do, *step.or_do) for line in way]
         lines += [
