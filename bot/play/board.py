@@ -57,7 +57,7 @@ class Board:
         if post in self._posts and post not in self._unseen:
             seen = self._posts[post].message.text.split("\n")
             changed = [line for line in message.text.split("\n") if line not in seen]
-            news = message.changed(text="\n".join(["*(edited)*", *changed]), buttons=())
+            news = message.changed(text="\n".join(["*(edited)*", *changed]), buttons=(), menus=())
         self._posts[post] = Post(channel, message, self._clock())
         self._unseen[post] = self._posts[post]._replace(message=news)
 
@@ -88,16 +88,20 @@ class Board:
     def shown_with(self, reply: Reply, channel: str, member: str) -> Reply:
         """The reply, then this channel's new posts in full, and a line for each of the others."""
         texts, files, buttons = [reply.text], list(reply.files), list(reply.buttons)
+        menus = list(reply.menus)
         for where, message, _ in self._unseen.values():
             text = message.text if where == channel else message.text.split("\n")[0].lstrip("# ")
             texts.append(f"📣 **Posted in #{plain(where)}:**\n{text}")
             if where == channel:
                 files += message.files
                 buttons += message.buttons
+                menus += message.menus
         self._unseen.clear()
         texts += [f"✉️ **Only to you:**\n{text}" for text in self._told.pop(member, [])]
         text = shorten(MOMENT.sub(_in_local_time, "\n\n".join(texts)), TEXT_LIMIT)
-        return reply.changed(text=text, files=tuple(files[:10]), buttons=tuple(buttons[:25]))
+        return reply.changed(
+            text=text, files=tuple(files[:10]), buttons=tuple(buttons[:25]), menus=tuple(menus[:3])
+        )
 
 
 def _in_local_time(moment: re.Match[str]) -> str:

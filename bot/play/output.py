@@ -2,13 +2,14 @@
 
 import json
 import tempfile
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from rich.console import Console
 from rich.markdown import Markdown
 
-from lessons.kit.reply import Attachment, Reply
+from lessons.kit.reply import Attachment, Form, Reply
 
 
 class Output:
@@ -27,16 +28,33 @@ class Output:
         self._number += 1
         files = [{"path": str(self._write(file)), "alt": file.alt} for file in reply.files]
         labels = [button.label for button in reply.buttons]
+        menus = [(menu.prompt, [each.label for each in menu.choices]) for menu in reply.menus]
         if self.as_json:
-            fields = reply.model_dump(include={"ok", "private", "text", "results"})
-            print(json.dumps(fields | {"files": files, "buttons": labels}), flush=True)
+            fields = reply.model_dump(include={"ok", "private", "text", "results", "form"})
+            fields |= {"files": files, "buttons": labels}
+            fields["menus"] = [{"prompt": prompt, "choices": each} for prompt, each in menus]
+            print(json.dumps(fields), flush=True)
             return
         # Discord keeps a single line break, where standard markdown would join the lines.
         text = Markdown(reply.text.replace("\n", "  \n"), hyperlinks=False)
         self._console.print(text, style="" if reply.ok else "yellow")
         for file in files:
             self._console.print(f"{file['path']}\n  {file['alt']}", style="dim", soft_wrap=True)
-        self._console.print(" ".join(f"[{label}]" for label in labels) + "\n", style="cyan")
+        if reply.form:
+            self._show_form(reply.form)
+        for prompt, choices in menus:
+            self._console.print(f"{prompt}: {_bracketed(choices)}", style="cyan")
+        self._console.print(_bracketed(labels) + "\n", style="cyan")
+
+    def _show_form(self, form: Form) -> None:
+        self._console.print(form.title, style="bold")
+        for field in form.fields:
+            empty = "(required)" if field.required else "(empty)"
+            choices = f" ({', '.join(field.choices)})" if field.choices else ""
+            self._console.print(f"  {field.name}: {field.value or empty}")
+            self._console.print(f"    {field.description}{choices}", style="dim")
+        self._console.print("To send it, type this line with your own values, as name:value.")
+        self._console.print(form.line, style="cyan", soft_wrap=True)
 
     def _write(self, file: Attachment) -> Path:
         """Never over an earlier file. Downloads keep their names, which others may refer to."""
@@ -50,3 +68,7 @@ class Output:
                 path.write_bytes(file.data)
                 return path
             self._number += 1
+
+
+def _bracketed(labels: Iterable[str]) -> str:
+    return " ".join(f"[{label}]" for label in labels)

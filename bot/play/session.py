@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bot.play.board import SERVER, Board
+from bot.play.forms import OpenForm, open_form
 from bot.service.chores import do_chores
-from bot.service.request import Caller, IncomingFile, Listener, Request
+from bot.service.request import Caller, IncomingFile, Listener, RawOptions, Request
 from bot.service.service import Service
-from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import listed, quoted
 
 TEACHER = "teacher"
@@ -39,9 +40,16 @@ class LocalFiles(Listener):
 
 class Seen(NamedTuple):
     channel: str
-    buttons: tuple[Button, ...]
+    message: Reply
     at: datetime
     private: bool = False
+
+    def line_of(self, label: str) -> str | None:
+        """Finds a button or a menu's choice. `Prompt: Label` tells two menus' choices apart."""
+        lines = [(each.label, each.line) for each in self.message.controls]
+        for menu in self.message.menus:
+            lines += [(f"{menu.prompt}: {each.label}", each.line) for each in menu.choices]
+        return next((line for name, line in lines if name.casefold() == label.casefold()), None)
 
 
 class Session:
@@ -52,6 +60,7 @@ class Session:
         self._roles: dict[str, set[str]] = defaultdict(set)
         # A refusal or a shared copy is a message of its own, so the one before is still there.
         self._on_screen: dict[str, list[Seen]] = {}
+        self._forms: dict[str, OpenForm] = {}  # each stays open until its learner's next command
 
     async def enter(self, line: str) -> Reply | None:
         """Returns None for a line that only changes the channel, the learner or a role."""
@@ -67,7 +76,7 @@ class Session:
         elif line.startswith("[") and line.endswith("]"):
             return await self._press(line[1:-1].strip())
         elif line.startswith("/"):
-            return await self._send(self.channel, line, LocalFiles())
+            return await self._type(line)
         elif line:
             return Refusal(
                 f"I can't use {quoted(line)}. Type a `/command`, a `[Button]`, a `#channel` or "
@@ -75,20 +84,30 @@ class Session:
             ).reply()
         return None
 
+    async def _type(self, line: str) -> Reply:
+        form = self._forms.get(self.user)
+        if form and form.is_filled_by(self.channel, line):
+            return await self._send(self.channel, form.sending(line), LocalFiles(), filled={})
+        return await self._send(self.channel, line, LocalFiles())
+
     async def _press(self, label: str) -> Reply:
         posts = self.board.posts_in(self.channel)
-        posted = [Seen(each.channel, each.message.controls, each.at) for each in posts]
+        posted = [Seen(each.channel, each.message, each.at) for each in posts]
         on_screen = [*posted, *self._on_screen.get(self.user, [])]
         for seen in reversed(on_screen):
-            for button in seen.buttons:
-                if button.label.casefold() == label.casefold():
-                    return await self._send(seen.channel, button.line, Listener(), seen)
-        labels = [quoted(button.label) for seen in on_screen for button in seen.buttons]
+            if line := seen.line_of(label):
+                return await self._send(seen.channel, line, Listener(), seen)
+        labels = [quoted(each.label) for seen in on_screen for each in seen.message.controls]
         there = f"It has {listed(list(dict.fromkeys(labels))[:25])}." if labels else "It has none."
         return Refusal(f"Your last reply has no button {quoted(label)}. {there}").reply()
 
     async def _send(
-        self, channel: str, line: str, listener: Listener, pressed: Seen | None = None
+        self,
+        channel: str,
+        line: str,
+        listener: Listener,
+        pressed: Seen | None = None,
+        filled: RawOptions | None = None,
     ) -> Reply:
         caller = Caller(
             server=SERVER,
@@ -101,17 +120,19 @@ class Session:
         )
         self.board.visit(channel)
         clock = self.service.resources.clock
-        request = Request(caller, line, listener, guild=self.board)
+        request = Request(caller, line, listener, guild=self.board, filled=filled)
         if pressed:
             request = replace(
                 request, from_private=pressed.private, button_age=clock() - pressed.at
             )
         reply = await self.service.handle(request)
         earlier = self._on_screen.get(self.user, [])[:1] if reply.separate else []
-        self._on_screen[self.user] = [
-            *earlier,
-            Seen(channel, reply.controls, clock(), reply.private),
-        ]
+        self._forms.pop(self.user, None)
+        if reply.form:  # it opens over the messages, which stay as they are
+            self._forms[self.user] = await open_form(self.service.resources, caller, reply.form)
+            reply = self._forms[self.user].shown_in(reply)
+        else:
+            self._on_screen[self.user] = [*earlier, Seen(channel, reply, clock(), reply.private)]
         # Nothing runs between a script's lines, so this is when counts and reminders catch up.
         await do_chores(self.service.resources, self.board)
         return self.board.shown_with(reply, channel, self.user)

@@ -25,9 +25,8 @@ async def test_json_has_one_object_for_each_command_and_nothing_else(tmp_path):
     ran = await chalknet(tmp_path, "play", "--json", "--out", "charts", script)
     replies = [json.loads(line) for line in ran.stdout.splitlines()]
     assert [reply["ok"] for reply in replies] == [True, True, False, False, False, True, False]
-    assert all(
-        set(each) == {"ok", "private", "text", "results", "files", "buttons"} for each in replies
-    )
+    keys = {"ok", "private", "text", "results", "files", "buttons", "menus", "form"}
+    assert all(set(each) == keys for each in replies)
     assert [replies[index]["results"]["dropout"] for index in (0, 1, 5)] == [0.3, 0.3, 0]
     chart = Path(replies[0]["files"][0]["path"])
     assert chart == (tmp_path / "charts" / "001.png").resolve()

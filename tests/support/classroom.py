@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
 from bot.classes.features import FEATURES
-from bot.play.session import Session
+from bot.play.session import LocalFiles, Session
 from bot.service.context import Resources
 from bot.service.service import Service
 from bot.service.startup import FOR_EVERY_LEARNER
@@ -68,6 +68,16 @@ class Classroom(Session):
             reply = await self.enter(line) or reply
             assert reply is None or reply.ok, f"{line} was refused: {reply.text}"
         return reply
+
+    async def fill(self, **values):
+        """Sends the open form with these fields changed, accepted or not. A file is a path."""
+        opened = self._forms[self.user]
+        fields = {each.name: each for each in opened.form.fields}
+        filled = {name: each.value for name, each in fields.items()}
+        for name, value in values.items():
+            is_file = fields[name].input == "file"
+            filled[name] = LocalFiles().attachment(str(value)) if is_file else str(value)
+        return await self._send(opened.channel, opened.form.line, LocalFiles(), filled=filled)
 
     async def refused(self, line):
         reply = await self.enter(line)
