@@ -89,8 +89,8 @@ class HeldServer:
             "button_age": self.now - pressed.at,
         }
         member = caller(who, DIRECT if direct else SERVER, channel, **rights)
-        venue = None if direct else self.board
-        request = Request(member, line, Sender(files), venue=venue, **(press or {}))
+        guild = None if direct else self.board
+        request = Request(member, line, Sender(files), guild=guild, **(press or {}))
         gate = asyncio.Event() if hold else None
 
         async def handle():

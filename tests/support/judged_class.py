@@ -15,10 +15,15 @@ from tests.support.held_server import Message
 
 LEARNERS, TEACHERS = ("Annika", "Bodo", "Cyrus"), ("Tova", "Ulf")
 TINY, PHOTOS, WORDS = CHANNELS = ("tiny", "cnn-filters", "embeddings-3d")
+MEMBERS = {*LEARNERS, *TEACHERS}
 ROLE = "Premium"
 SECRET = re.compile(r"zorp(annika|bodo|cyrus)", re.IGNORECASE)
 GRADED = {"homework", "right", "right_first_time", "vote"}  # names of results
 CARD = re.compile(r"^(q\d)\n\n((?:\*\*[A-E]\*\*  .*\n?)+)", re.MULTILINE)
+
+
+def about(scores):
+    return pytest.approx(scores, abs=0.0051)  # they are rounded to cents
 
 
 def secret_of(learner):
@@ -52,7 +57,7 @@ class Sent:
     label: str | None
     effect: object  # what it does to the model, if it is accepted
     open_items: set
-    erased: bool = False  # its sender or their class, while it waited
+    erased: bool = False  # while it waited: its sender, a member that it names, or the class
     reply: object = None
 
 
@@ -127,7 +132,8 @@ class JudgedClass:
         if reply.results.get("deleted"):
             self._erase({sent.who})
         if reply.results.get("erased"):
-            self._erase({SERVER, *LEARNERS, *TEACHERS})
+            self._judge_gradebook(reply, {who: self._scores(who) for who in LEARNERS})
+            self._erase({SERVER, *MEMBERS})
 
     def _is_from_ended_class(self, sent):
         return sent.channel != DIRECT and self.ended_at and sent.pressed.at < self.ended_at
@@ -135,7 +141,7 @@ class JudgedClass:
     def _erase(self, whom):
         self.gone |= whom
         for sent in self.unanswered:
-            sent.erased |= sent.who in whom
+            sent.erased |= any(each == sent.who or each in sent.line for each in whom & MEMBERS)
         if SERVER in whom:
             self.model, self.ended_at = Model(), self.server.now
         for each in whom:
@@ -209,7 +215,7 @@ class JudgedClass:
         await self.server.settle()
         for who, reply in listed.items():
             scores = reply.results["homework"]
-            assert scores == pytest.approx(expected[who], abs=0.0051), f"{who}'s scores are wrong."
+            assert scores == about(expected[who]), f"{who} has {scores}, not {expected[who]}."
 
     def _scores(self, who):
         model, scores = self.model, {}
@@ -231,18 +237,20 @@ class JudgedClass:
             kept = {row[columns.index("learner")] for row in rows if "learner" in columns}
             assert not kept & self.gone, f"{table} has rows of someone who was erased."
 
-    async def judge_gradebook(self, teacher):
-        """The teacher sees what the learners see, and has no row."""
+    async def read_gradebook(self, teacher):
         expected = {who: self._scores(who) for who in LEARNERS}
-        reply = await self.send(teacher, TINY, "/class gradebook")
+        self._judge_gradebook(await self.send(teacher, TINY, "/class gradebook"), expected)
+
+    def _judge_gradebook(self, reply, expected):
+        """The teacher sees the points that the learners see, and has no row."""
         rows = {row["Discord ID"]: row for row in csv_rows(file_named(reply, "gradebook.csv"))}
-        assert {who for who in LEARNERS if any(expected[who].values())} <= rows.keys()
-        assert rows.keys() <= {*LEARNERS}
-        for who, row in rows.items():
-            scores = {
-                found[1]: float(cell) if cell else None
-                for title, cell in row.items()
-                if (found := re.match(r"Homework (\d+):", title))
+        assert rows.keys() <= {*LEARNERS}, "A teacher is graded."
+        for who, scores in expected.items():
+            shown = {
+                found[1]: float(cell)
+                for title, cell in rows.get(who, {}).items()
+                if (found := re.match(r"Homework (\d+):", title)) and float(cell or 0)
             }
-            assert scores == pytest.approx(expected[who], abs=0.0051), f"{who}'s row is wrong."
-            self.seen["gradebook row"] += 1
+            earned = {number: points for number, points in scores.items() if points}
+            assert shown == about(earned), f"{who}'s row has {shown}, not {earned}."
+            self.seen["gradebook row with points"] += bool(earned)

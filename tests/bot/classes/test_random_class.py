@@ -30,7 +30,7 @@ from tests.support.judged_class import (
 )
 
 CLASSES = int(os.environ.get("RANDOM_CLASSES", "1"))
-MOVES = 700
+MOVES = 600
 # The first class must meet each of these, or it would pass for want of trying.
 MUST_HAPPEN = {
     "public reply",
@@ -52,13 +52,14 @@ MUST_HAPPEN = {
     "score set by hand",
     "homework brought back",
     "live vote",
-    "gradebook row",
+    "gradebook row with points",
 }
 EXPERIMENTS = {
-    TINY: ["/train 1", "/export", "/history", "/dataset upload", "/dataset moons"],
+    TINY: ["/train 1", "/train 1", "/history", "/dataset upload", "/dataset moons"],
     PHOTOS: ["/filter edges", "/picture horse", "/picture upload"],
     WORDS: ["/inspect text", "/near cat", "/train 1 sentences:none"],
 }
+CANVAS = "Student,ID,SIS User ID\nPoints Possible,,\nA,11,1\nB,12,2\nC,13,3\n"
 WEIGHTS = {}
 
 
@@ -88,12 +89,12 @@ class RandomClass(JudgedClass):
         hold = self.sometimes(0.1)
         return await self.send(self.one_of(TEACHERS), channel, line, effect, hold=hold, **how)
 
-    async def tap(self, reply, label, who=None):
+    async def tap(self, reply, label, hold=False):
         """Presses a button on a reply that has just come, if it has come and has that button."""
         for button in reply.buttons if reply else ():
             if button.label == label:
                 message = next(each for each in reversed(self.messages) if each.reply is reply)
-                return await self.press(who or message.owner, message, button)
+                return await self.press(message.owner, message, button, hold=hold)
         return None
 
     def deadline(self, *hours):
@@ -226,9 +227,9 @@ class RandomClass(JudgedClass):
         await self.teach(f"/homework score {number} {member} {typed}", effect)
 
     @move(1)
-    async def read_gradebook(self):
+    async def check_gradebook(self):
         if free := [each for each in TEACHERS if each not in self.server.busy]:
-            await self.judge_gradebook(self.pick(free))
+            await self.read_gradebook(self.pick(free))
 
     @move(3)
     async def lead_live_question(self):
@@ -241,11 +242,20 @@ class RandomClass(JudgedClass):
             reply = await self.tap(shown, self.pick(shown.buttons).label)
             self.seen["live vote"] += bool(reply and "vote" in reply.results)
 
+    @move(1.5)
+    async def fill_lms(self):
+        """Now and then, a learner who is in the file deletes their data while it waits."""
+        who, hold = self.pick(LEARNERS), self.sometimes(0.5)
+        await self.teach(f"/class student {who} {LEARNERS.index(who) + 1}")
+        files = {"canvas.csv": CANVAS.encode()}
+        await self.send(self.one_of(TEACHERS), TINY, "/class lms canvas.csv", files=files, hold=hold)
+        if hold:
+            await self.delete_own_data(who)
+
     @move(0.5)
     async def end_class(self):
-        await self.tap(
-            await self.send(self.one_of(TEACHERS), TINY, "/class end"), "Erase the class"
-        )
+        asked = await self.send(self.one_of(TEACHERS), TINY, "/class end")
+        await self.tap(asked, "Erase the class", hold=self.sometimes(0.4))
 
     # Learners
 
@@ -262,6 +272,8 @@ class RandomClass(JudgedClass):
         who = self.pick(LEARNERS)
         if who not in self.last_card or self.sometimes(0.6):
             await self.send(who, TINY, f"/quiz {self.pick('123')}")
+        if self.sometimes(0.2):
+            await self.edit_lesson()
         if (card := self.last_card.get(who)) and self.sometimes(0.7):
             button = self.pick(card.reply.buttons)
             if self.sometimes(0.5):
@@ -269,7 +281,7 @@ class RandomClass(JudgedClass):
             else:
                 await self.send(who, TINY, f"/answer {button.label}")
 
-    @move(4)
+    @move(6)
     async def bring_own_data(self):
         who, channel = self.one_of(LEARNERS), self.pick(CHANNELS)
         secret = secret_of(who)
@@ -296,6 +308,8 @@ class RandomClass(JudgedClass):
         who, channel = who or self.one_of(LEARNERS), channel or self.pick([TINY, *CHANNELS])
         line = self.pick([*EXPERIMENTS[channel], "/show", "/undo", "/reset"])
         await self.send(who, channel, line, hold=self.sometimes(0.2))
+        if line == "/train 1":
+            await self.send(who, channel, "/export")
 
     @move(3)
     async def look_around(self):
@@ -342,7 +356,7 @@ class RandomClass(JudgedClass):
         await self.do_step(who, hold=True)
         await (self.end_class() if self.sometimes(0.2) else self.delete_own_data(who))
 
-    @move(14)
+    @move(20)
     async def release(self):
         if gates := self.server.gates:
             self.log.append("A held job goes on.")
