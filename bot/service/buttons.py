@@ -25,9 +25,10 @@ class Pressed(NamedTuple):
 
 
 async def pack_buttons(
-    resources: Resources, caller: Caller, reply: Reply, lesson: str | None
+    resources: Resources, caller: Caller, reply: Reply, context: Context | None
 ) -> Reply:
     """In direct messages a line names its lesson, so old buttons outlast a change of lesson."""
+    lesson = context.channel.lesson.name if context and context.channel.lesson else None
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
     lines = [
         (button.line if button.line.startswith("#") else prefix + button.line).encode()
@@ -43,7 +44,7 @@ async def pack_buttons(
         ]
 
     if any(len(line) > LINE_BYTES for line in lines):
-        lines = await resources.database.write(shortened)
+        lines = await (context or resources.database).write(shortened)
     return reply.with_lines(line.decode() for line in lines)
 
 

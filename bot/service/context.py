@@ -1,6 +1,6 @@
 """What a command's handler is given, and how the service's own commands are declared."""
 
-from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from bot.service.request import DIRECT, Caller, Request
 from bot.settings import STORAGE_MB
 from bot.storage.bookkeeping import claim_interaction
 from bot.storage.database import Database, Transaction
-from bot.storage.erasure import check_not_erased
+from bot.storage.erasure import check_not_erased, erased_meanwhile
 from bot.storage.learners import note_visit
 from bot.storage.tables import LessonKey
 from bot.work.downloads import Downloads
@@ -102,12 +102,22 @@ class Context:
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)
 
-    async def save(self, work: Callable[[Transaction], Result]) -> Result:
-        """The command's main write. It is applied once, however often the request arrives."""
+    async def save(
+        self, work: Callable[[Transaction], Result], about: Collection[str] = ()
+    ) -> Result:
+        """Makes the command's main write, once, however often the request arrives.
+
+        `about` names the other members whose records it writes, so that none is brought back.
+        """
 
         def once(transaction: Transaction) -> Result:
             claim_interaction(transaction, self.request.id, self.now)
             caller = self.caller
+            if erased_meanwhile(transaction, caller.server, about, self.arrived, self.now):
+                raise Refusal(
+                    "A member in that command deleted their data while it waited, so nothing "
+                    "changed. Send it again if you still want it."
+                )
             note_visit(transaction, caller.learner, caller.name, self.now, self.channel.is_teacher)
             return work(transaction)
 

@@ -28,7 +28,7 @@ from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
 from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
-from bot.storage.errors import Unavailable
+from bot.storage.errors import Erased, Unavailable
 from lessons.kit.commands.declaration import Declaration, command_name
 from lessons.kit.commands.verbs import merge_verbs
 from lessons.kit.lab import LabCommand
@@ -77,10 +77,11 @@ class Service:
                 observe(
                     context.command if context else "?", outcome, time.monotonic() - request.arrived
                 )
-        lesson = context.channel.lesson.name if context and context.channel.lesson else None
         try:
             reply = await linked(self.resources, request.caller.server, request.guild, reply)
-            return await pack_buttons(self.resources, request.caller, reply, lesson)
+            return await pack_buttons(self.resources, request.caller, reply, context)
+        except Erased:
+            return reply.changed(buttons=(), menus=())
         except Unavailable as error:
             log.warning("A reply goes without its buttons: %s", error)
             return reply.changed(buttons=(), menus=())

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, union, update
@@ -54,11 +54,25 @@ def check_not_erased(
         lock = func.pg_advisory_xact_lock_shared(ERASING, func.hashtext(who.server))
         transaction.execute(select(lock))
     digests = [_digest(who.server, None), _digest(*who), _digest(also_in, who.learner)]
+    if _any_erased(transaction, digests, since, now):
+        raise Erased
+
+
+def erased_meanwhile(
+    transaction: Transaction, server: str, learners: Collection[str], since: datetime, now: datetime
+) -> bool:
+    """Tells whether any of these learners deleted their data here after `since`."""
+    digests = [_digest(server, each) for each in learners]
+    return bool(digests) and _any_erased(transaction, digests, since, now)
+
+
+def _any_erased(
+    transaction: Transaction, digests: list[str], since: datetime, now: datetime
+) -> bool:
     # A record from a clock that was far ahead must not lock anybody out.
     meanwhile = deletions.c.at.between(since.timestamp(), (now + CLOCKS_DIFFER).timestamp())
     found = select(deletions.c.at).where(deletions.c.digest.in_(digests), meanwhile)
-    if transaction.scalar(found.limit(1)) is not None:
-        raise Erased
+    return transaction.scalar(found.limit(1)) is not None
 
 
 def load_deletions(transaction: Transaction) -> dict[str, float]:

@@ -1,19 +1,29 @@
 """A learner's work is neither lost, nor shown to others, nor graded by the queue's length."""
 
 import asyncio
+from contextlib import chdir
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from PIL import Image
 
+from bot.play.session import LocalFiles
 from bot.service.request import DIRECT
 from bot.service.service import Service
-from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything
+from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, csv_rows, everything, file_named
 from tests.support.bench import write_flats
 from tests.support.classroom import Classroom, inline_service, labels
 from tests.support.requests import HeldWorkers, ask
 
+FIRST_STEP = """[[steps]]
+id = "first"
+title = "First"
+text = "Slow down."
+do = ["/lr 0.01"]
+hint = "Tap."
+explain = "It is slower."
+"""
 SENTENCES = 'sentences:"My sister Zorp sings. We hear Zorp."'
 
 
@@ -178,3 +188,83 @@ async def test_the_hosts_bound_takes_undo_steps_before_it_refuses(any_database, 
         await room.do("@C", "/layers 512,512")
         await room.refused("/train 1")
         assert sum(row[4] for row in everything(service)["arrays"]) <= 2**20
+
+
+async def test_the_final_export_has_work_done_while_it_waited(held):
+    service, workers = held
+    room = Classroom(service)
+    erase = (await room.do("@teacher", "/class end")).buttons[0].line
+    finish = await queued(service, workers, erase, server="play", manages_server=True)
+    await room.do("@Ann", "/start", "/dropout 0.5")
+    rows = csv_rows(file_named(await finish(), "gradebook.csv"))
+    assert [(row["Name"], row["dropout: steps done"]) for row in rows] == [("Ann", "1")]
+    assert not any(everything(service, "play").values())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/class lms canvas.csv",
+        "/class roster roster.csv",
+        "/class student Ann 7",
+        "/homework score 1 Ann 3",
+        "/homework extend 1 sunday Ann",
+    ],
+)
+async def test_a_teachers_waiting_command_brings_no_deleted_learner_back(held, tmp_path, line):
+    service, workers = held
+    (tmp_path / "canvas.csv").write_text("Student,ID,SIS User ID\nPoints Possible,,\nA,11,7\n")
+    (tmp_path / "roster.csv").write_text("Discord ID,Student ID\nAnn,7\n")
+    room, teacher = Classroom(service), {"server": "play", "manages_server": True}
+    await room.do("@teacher", "/class timezone UTC", "/homework assign lesson friday")
+    await room.do("/class student Ann 7", "@Ann", "/dropout 0.5")
+    with chdir(tmp_path):
+        if line.endswith(".csv"):
+            finish = await queued(service, workers, line, listener=LocalFiles(), **teacher)
+            await room.do("/mydata delete", "[Delete]")
+            reply = await finish()
+        else:
+            finish = await queued(service, workers, "/show", user="teacher", **teacher)
+            await (desk := Classroom(service)).do("@teacher")
+            behind = asyncio.create_task(desk.enter(line))
+            await room.do("/mydata delete", "[Delete]")
+            reply = await finish() and await behind
+    assert not reply.ok
+    assert "deleted their data" in reply.text
+    assert not any("Ann" in row for rows in everything(service, "play").values() for row in rows)
+
+
+async def test_a_long_button_isnt_kept_for_someone_who_was_erased_meanwhile(held):
+    service, workers = held
+    await ask(service, "/class timezone UTC", manages_server=True)
+    finish = await queued(service, workers, "/show")
+    ambiguous = ask(service, f"/homework assign quiz 3/4 {'T' * 70}", manages_server=True)
+    asked = await ask(service, "/mydata delete", server=DIRECT)
+    await ask(service, asked.buttons[0].line, server=DIRECT)
+    await finish()
+    assert not (await ambiguous).ok
+    assert not everything(service, "1")["keepsakes"]
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new"),
+    [
+        ([], '[[steps]]\nid = "drop"', f'{FIRST_STEP}\n[[steps]]\nid = "drop"'),
+        (["/resample"], 'id = "drop"', 'id = "renamed"'),
+    ],
+    ids=["inserted", "replaced"],
+)
+async def test_an_edit_gives_nobody_a_step_that_they_didnt_do(
+    classroom, tmp_path, before, old, new
+):
+    async def upload(source):
+        (tmp_path / "lesson.toml").write_text(source, encoding="utf-8")
+        await classroom.do(
+            "@teacher", "#tiny", f'/class upload "{tmp_path / "lesson.toml"}"', "@Ann"
+        )
+
+    await upload(SMALL_LESSON)
+    await classroom.do("/dropout 0.5", *before)
+    await upload(SMALL_LESSON.replace(old, new).replace('id = "again"', 'id = "anew"'))
+    done = (await classroom.do("/progress")).results["steps_done"]
+    assert (await classroom.do("/seed 3", "/progress")).results["steps_done"] == done

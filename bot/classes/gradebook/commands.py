@@ -65,15 +65,14 @@ async def progress(context: Context, options: ProgressOptions) -> Reply:
     )
 
 
-async def gradebook_of(context: Context) -> Reply:
-    records, names = await records_of(context), await lesson_names(context)
+async def gradebook_of(context: Context, records: Records, names: list[str]) -> Reply:
     job = GradebookJob(records=records, now=context.now.timestamp(), lessons=names)
     return await context.work(job, 2 * seconds_for(records))
 
 
 @teacher_command("class gradebook", "Download everyone's scores, as CSV and as a workbook")
 async def gradebook(context: Context, options: Options) -> Reply:
-    return await gradebook_of(context)
+    return await gradebook_of(context, await records_of(context), await lesson_names(context))
 
 
 def _change(transaction: Transaction, context: Context, ids: Mapping[str, str | None]) -> int:
@@ -108,7 +107,7 @@ async def roster(context: Context, options: RosterOptions) -> Reply:
     if len({*known, *read.ids}) - len(read.emptied) > MOST_MEMBERS:
         raise Refusal(f"A roster can have {MOST_MEMBERS:,} members.")
     changes = dict.fromkeys(read.emptied) | read.ids
-    size = await context.save(lambda tx: _change(tx, context, changes))
+    size = await context.save(lambda tx: _change(tx, context, changes), about=read.ids)
     text = f"**I read {counted(len(read.ids), 'student id')}.** The roster now has {size:,}."
     removed = [
         f"{quoted(names.get(each, each), 30)} had {quoted(known[each], ID_LIMIT)}"
@@ -150,7 +149,7 @@ async def student(context: Context, options: StudentOptions) -> Reply:
         name = member_named(transaction, context, options.member)
         return Reply(text=f"{name} {has}.", results={"roster": size})
 
-    return await context.save(change)
+    return await context.save(change, about=[options.member])
 
 
 class LmsOptions(Options):
@@ -178,7 +177,8 @@ async def lms(context: Context, options: LmsOptions) -> Reply:
     reply = await context.work(job, 0.5 + seconds_for(records))
     results = dict(reply.results)
     scores = TypeAdapter(list[LmsScore]).validate_python(results.pop("written"))
-    await context.save(lambda tx: save_lms_scores(tx, server, scores))
+    scored = {each.learner for each in scores}
+    await context.save(lambda tx: save_lms_scores(tx, server, scores), about=scored)
     return reply.changed(results=results)
 
 

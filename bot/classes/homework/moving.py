@@ -89,7 +89,7 @@ async def _extend(context: Context, options: ExtendOptions, agreed: int | None) 
     async with changing_class(context) as teaching:
         if due and due.timestamp() > found.due:
             await check_can_open(context, teaching, found)
-        move = await context.save(change)
+        move = await context.save(change, about=whose)
     told, telling = await (_tell(context, move, member) if member else _post(context, move))
     return Reply(
         text="\n".join([*_effects(move), telling]),

@@ -99,7 +99,7 @@ async def score(context: Context, options: ScoreOptions) -> Reply:
             results={"points": grade.points},
         )
 
-    return await context.save(change)
+    return await context.save(change, about=[options.member])
 
 
 class ReviewOptions(WhichHomework):

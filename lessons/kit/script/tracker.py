@@ -28,6 +28,10 @@ class Tracker:
     def __init__(self, lesson: Lesson, progress: Progress, *, in_public: bool = False) -> None:
         self.lesson, self.progress, self.in_public = lesson, progress, in_public
         self.steps = lesson.script.steps
+        # After an edit of the lesson, the count may be of another step's lines.
+        removed = progress.step not in (None, self.step.id)
+        if removed or (progress.followed >= len(self.step.do) and not self.is_done(self.step)):
+            progress.followed = 0
 
     @property
     def position(self) -> int:
@@ -86,10 +90,10 @@ class Tracker:
         step, progress = self.step, self.progress
         as_written = call == self.lesson.read(self.next_line)
         if as_written:
-            progress.followed += 1
+            progress.step, progress.followed = step.id, progress.followed + 1
         all_lines = progress.followed >= len(step.do)
         if self._reaches_goal(step, call, results) or (all_lines and not step.done_when):
-            progress.followed = len(step.do)
+            progress.step, progress.followed = step.id, len(step.do)
             return self._finish(step, results, now)
         if all_lines or (step.done_when and not as_written and self._ends(step, call)):
             progress.followed = 0

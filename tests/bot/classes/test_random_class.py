@@ -30,8 +30,8 @@ from tests.support.judged_class import (
 )
 
 CLASSES = int(os.environ.get("RANDOM_CLASSES", "1"))
-MOVES = 600
-# The first class must meet each of these, or it would pass for want of trying.
+MOVES, MOST_MOVES = 550, 4000
+# A class goes on until it has met each of these, or it could pass for want of trying.
 MUST_HAPPEN = {
     "public reply",
     "press on a private message, in a public channel",
@@ -104,8 +104,13 @@ class RandomClass(JudgedClass):
     def some_homework(self):
         return self.pick(list(self.model.homework)[-3:] or [1])
 
+    def yet_to_happen(self):
+        return {each for each in MUST_HAPPEN if not self.seen[each]}
+
     async def run(self):
-        for _ in range(MOVES):
+        for moves in range(MOST_MOVES):
+            if moves >= MOVES and not self.yet_to_happen():
+                break
             if self.model.edition is None and not self.server.waiting:
                 await self.begin()
             (chosen,) = self.random.choices(list(WEIGHTS), WEIGHTS.values())
@@ -248,7 +253,9 @@ class RandomClass(JudgedClass):
         who, hold = self.pick(LEARNERS), self.sometimes(0.5)
         await self.teach(f"/class student {who} {LEARNERS.index(who) + 1}")
         files = {"canvas.csv": CANVAS.encode()}
-        await self.send(self.one_of(TEACHERS), TINY, "/class lms canvas.csv", files=files, hold=hold)
+        await self.send(
+            self.one_of(TEACHERS), TINY, "/class lms canvas.csv", files=files, hold=hold
+        )
         if hold:
             await self.delete_own_data(who)
 
@@ -376,5 +383,4 @@ async def test_a_class_leaks_nothing_keeps_nothing_erased_and_grades_right(
             await members.run()
         finally:
             print(*members.log, members.seen, sep="\n")
-    if seed == 0:
-        assert not MUST_HAPPEN - (+members.seen).keys()
+    assert not members.yet_to_happen()
