@@ -10,9 +10,10 @@ from discord import app_commands
 from discord.ext import tasks
 
 from bot.discord_app.background import Background
-from bot.discord_app.buttons import NOBODY, LineButton, age_of_button
 from bot.discord_app.callers import caller_of, is_served, learn_channel_names
+from bot.discord_app.controls import NOBODY, Press, age_of, press_of
 from bot.discord_app.exchange import UNDELIVERED, Exchange
+from bot.discord_app.forms import submission_of
 from bot.discord_app.guild import venue_of
 from bot.discord_app.permissions import invitation
 from bot.discord_app.slash import build_commands, sync_if_changed
@@ -53,7 +54,6 @@ class Chalknet(discord.Client):
         self.tree.error(self._on_command_error)
         for command in build_commands(service, self.answer):
             self.tree.add_command(command)
-        self.add_dynamic_items(LineButton)
         learn_channel_names(self)
         self._in_hand: set[Hashable] = set()
         self._stopping = False
@@ -106,8 +106,16 @@ class Chalknet(discord.Client):
             await asyncio.sleep(0.05)
         await self.close()
 
-    async def press(self, interaction: discord.Interaction, owner: int, line: str) -> None:
-        tap = (interaction.user.id, interaction.message and interaction.message.id, line)
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        """Routes presses, choices and forms by their ids alone, so they outlast a restart."""
+        if interaction.type is discord.InteractionType.component:
+            await self._press(interaction, press_of(interaction))
+        elif interaction.type is discord.InteractionType.modal_submit:
+            await self._press(interaction, submission_of(interaction))
+
+    async def _press(self, interaction: discord.Interaction, press: Press) -> None:
+        message = interaction.message and interaction.message.id
+        tap = (interaction.user.id, message, press.line, press.opened_at)
         if tap in self._in_hand:  # a double tap counts once
             if interaction.id not in self._in_hand:
                 with suppress(Unanswerable):
@@ -115,29 +123,28 @@ class Chalknet(discord.Client):
             return
         self._in_hand.add(tap)
         try:
-            await self.answer(interaction, line, owner=owner)
+            await self.answer(interaction, press)
         finally:
             self._in_hand.discard(tap)
 
-    async def answer(
-        self, interaction: discord.Interaction, command: str | Slash, *, owner: int = NOBODY
-    ) -> None:
-        """`owner` is whose reply a pressed button is on."""
+    async def answer(self, interaction: discord.Interaction, sent: Press | Slash) -> None:
         if interaction.id in self._in_hand:
             return
         self._in_hand.add(interaction.id)
-        exchange = Exchange(interaction, own_message=owner == interaction.user.id)
+        press = sent if isinstance(sent, Press) else Press(NOBODY, "")
+        exchange = Exchange(interaction, own_message=press.owner == interaction.user.id)
         watchdog = asyncio.create_task(exchange.defer_soon())
         try:
             request = Request(
                 caller_of(interaction),
-                command,
+                sent.line if isinstance(sent, Press) else sent,
                 exchange,
                 str(interaction.id),
                 guild=venue_of(interaction),
                 from_private=bool(interaction.message and interaction.message.flags.ephemeral),
-                from_others=owner not in (NOBODY, interaction.user.id),
-                button_age=age_of_button(interaction),
+                filled=press.filled,
+                from_others=press.owner not in (NOBODY, interaction.user.id),
+                button_age=age_of(press, interaction),
             )
             if not is_served(interaction):
                 reply = NOT_HERE

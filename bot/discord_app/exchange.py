@@ -3,16 +3,16 @@
 import asyncio
 import logging
 from contextlib import suppress
-from typing import Any
 
 import aiohttp
 import discord
 
-from bot.discord_app.buttons import NOBODY, view_of
 from bot.discord_app.callers import is_with_bot
-from bot.discord_app.messages import as_edit, message_parts, text_only_parts
+from bot.discord_app.controls import NOBODY
+from bot.discord_app.forms import modal_of
+from bot.discord_app.messages import as_edit, message_parts, status_parts, without_files
 from bot.service.request import Listener, Unanswerable
-from lessons.kit.reply import Reply
+from lessons.kit.reply import Button, Form, Reply
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ UNDELIVERED = (discord.HTTPException, aiohttp.ClientError, OSError)
 LACKS_PERMISSION = (
     "I can't show charts here. Ask an admin to give me **Attach Files** and **Embed Links**."
 )
+FORM_READY = "Your form is ready."
 FILE_TOO_LARGE = "The file is larger than Discord allows here."
 
 
@@ -31,7 +32,7 @@ class Exchange(Listener):
     def __init__(self, interaction: discord.Interaction, *, own_message: bool = False) -> None:
         """`own_message` is true for a button on the presser's own reply, which may be replaced."""
         self.interaction, self.own_message = interaction, own_message
-        self._is_press = interaction.type is discord.InteractionType.component
+        self._is_press = interaction.message is not None  # or a form that a press opened
         self._speaking = asyncio.Lock()
         self._deferred_hidden = False
         self._status: discord.WebhookMessage | None = None
@@ -47,45 +48,63 @@ class Exchange(Listener):
                 return
             self._deferred_hidden = self._hidden(private)
             try:
-                await self.interaction.response.defer(ephemeral=self._deferred_hidden)
+                await self.interaction.response.defer(
+                    ephemeral=self._deferred_hidden, thinking=not self._is_press
+                )
             except UNDELIVERED as error:
                 raise Unanswerable(str(error)) from error
 
     async def show_status(self, status: Reply) -> None:
         """After a press it is a message of its own, so that a failure leaves the chart in place."""
         interaction = self.interaction
-        view = view_of(status.buttons, interaction.user.id)
+        parts = status_parts(status, interaction.user.id)
         async with self._speaking:
             with suppress(*UNDELIVERED):
                 if not self._is_press:
-                    await interaction.edit_original_response(content=status.text, view=view)
+                    await interaction.edit_original_response(**parts)
                 elif self._status:
-                    await self._status.edit(content=status.text)
+                    await self._status.edit(**parts)
                 else:
                     self._status = await interaction.followup.send(
-                        status.text, view=view, ephemeral=True, wait=True
+                        **parts, ephemeral=True, wait=True
                     )
 
     async def send(self, reply: Reply) -> None:
-        interaction = self.interaction
-        owner = NOBODY if reply.separate and not reply.private else interaction.user.id
         async with self._speaking:
             try:
-                cause = await self._send_whole(reply, owner)
-                if cause:
-                    await self._deliver(reply, text_only_parts(reply, owner, cause))
+                if reply.form:
+                    await self._open(reply.form)
+                elif cause := await self._send_whole(reply):
+                    await self._deliver(without_files(reply, cause))
             except UNDELIVERED as error:
                 raise Unanswerable(str(error)) from error
             if self._status:
                 with suppress(*UNDELIVERED):
                     await self._status.delete()
 
-    async def _send_whole(self, reply: Reply, owner: int) -> str | None:
+    async def _open(self, form: Form) -> None:
+        """Discord takes a form only as the first response, and never in answer to another form.
+
+        Then a button opens it, since a tap is a new interaction with three seconds of its own.
+        """
+        interaction = self.interaction
+        if (
+            interaction.response.is_done()
+            or interaction.type is discord.InteractionType.modal_submit
+        ):
+            button = Button(label="Open the form", line=form.line, primary=True)
+            await self._deliver(Reply(text=FORM_READY, buttons=(button,), separate=True))
+        else:
+            await interaction.response.send_modal(
+                modal_of(form, interaction.id, own_message=self.own_message)
+            )
+
+    async def _send_whole(self, reply: Reply) -> str | None:
         """Returns the cause where Discord would take only text."""
         if any(len(file.data) > self.interaction.filesize_limit for file in reply.files):
             return FILE_TOO_LARGE
         try:
-            await self._deliver(reply, message_parts(reply, owner))
+            await self._deliver(reply)
         except discord.HTTPException as error:
             if error.code in (NO_ACCESS, NO_PERMISSION):
                 log.warning("Missing a permission in channel %s.", self.interaction.channel_id)
@@ -95,8 +114,10 @@ class Exchange(Listener):
             raise
         return None
 
-    async def _deliver(self, reply: Reply, parts: dict[str, Any]) -> None:
+    async def _deliver(self, reply: Reply) -> None:
         interaction, hidden = self.interaction, self._hidden(reply.private)
+        owner = NOBODY if reply.separate and not reply.private else interaction.user.id
+        parts = message_parts(reply, owner)
         if not interaction.response.is_done():
             if self._replaces_pressed(reply):
                 await interaction.response.edit_message(**as_edit(parts))
@@ -110,7 +131,9 @@ class Exchange(Listener):
             await interaction.followup.send(**parts, ephemeral=hidden)
         else:
             # A follow-up that came straight after the deferral would take on its audience.
-            await interaction.edit_original_response(content="Answered below.", view=None)
+            await interaction.edit_original_response(
+                **status_parts(Reply(text="Answered below."), owner)
+            )
             await interaction.followup.send(**parts, ephemeral=hidden)
             await interaction.delete_original_response()
 

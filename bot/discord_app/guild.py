@@ -8,8 +8,8 @@ from typing import TypeVar
 import aiohttp
 import discord
 
-from bot.discord_app.buttons import NOBODY
 from bot.discord_app.callers import name_of
+from bot.discord_app.controls import NOBODY
 from bot.discord_app.messages import as_edit, message_parts
 from bot.discord_app.permissions import (
     LESSON_PERMISSIONS,

@@ -1,44 +1,59 @@
-"""A reply as the parts of a Discord message."""
+"""A reply as a Discord message, in Components V2. Those show even where embeds are switched off."""
 
 import io
 from typing import Any
 
 import discord
+from discord import ui
 
-from bot.discord_app.buttons import view_of
-from lessons.kit.reply import Reply
-from lessons.kit.text import plain, shorten
+from bot.discord_app.controls import rows_of
+from lessons.kit.reply import Attachment, Reply
+from lessons.kit.text import plain
 
-CONTENT_LIMIT = 2000
 ANSWER_COLOUR, REFUSAL_COLOUR = 0x0072B2, 0xE69F00
 
 
 def message_parts(reply: Reply, owner: int) -> dict[str, Any]:
-    """Call it anew for each attempt to send: a discord.File can be read only once."""
-    colour = ANSWER_COLOUR if reply.ok else REFUSAL_COLOUR
-    embeds = [discord.Embed(description=reply.text, colour=colour)]
-    for position, image in enumerate(file for file in reply.files if file.is_image):
-        if position:
-            embeds.append(discord.Embed(colour=colour))
-        embeds[-1].set_image(url=f"attachment://{image.name}")
+    """Returns a card with its controls. Call it for each attempt: a file can be read only once."""
+    card: ui.Container[Any] = ui.Container(
+        ui.TextDisplay(reply.text),
+        *map(_shown, reply.files),
+        accent_colour=ANSWER_COLOUR if reply.ok else REFUSAL_COLOUR,
+    )
     files = [
         discord.File(io.BytesIO(file.data), file.name, description=file.alt) for file in reply.files
     ]
-    return {
-        "content": None,
-        "embeds": embeds,
-        "files": files,
-        "view": view_of(reply.buttons, owner),
-    }
+    return {"view": _layout(card, *rows_of(reply, owner)), "files": files}
 
 
-def text_only_parts(reply: Reply, owner: int, cause: str) -> dict[str, Any]:
-    """For when Discord won't take the embed or the files. The alt text stands in for a chart."""
+def status_parts(status: Reply, owner: int) -> dict[str, Any]:
+    """Returns bare text with its controls, for a message that the reply will replace."""
+    return {"view": _layout(ui.TextDisplay(status.text), *rows_of(status, owner))}
+
+
+def _shown(file: Attachment) -> ui.Item[Any]:
+    """Gives each chart a gallery of its own, because Discord crops pictures that share one."""
+    address = f"attachment://{file.name}"
+    if file.is_image:
+        return ui.MediaGallery(discord.MediaGalleryItem(address, description=file.alt))
+    return ui.File(address)
+
+
+def _layout(*items: ui.Item[Any]) -> ui.LayoutView:
+    layout = ui.LayoutView(timeout=None)
+    for item in items:
+        layout.add_item(item)
+    # discord.py keeps every live view that it sends. Presses are routed by their id alone.
+    layout.stop()
+    return layout
+
+
+def without_files(reply: Reply, cause: str) -> Reply:
+    """Puts alt text in place of each chart, for when Discord won't take the files."""
     described = [f"*{plain(file.alt, 400)}*" for file in reply.files if file.is_image]
-    content = shorten("\n".join([f"⚠️ {cause}", *described, reply.text]), CONTENT_LIMIT)
-    return {"content": content, "embeds": [], "files": [], "view": view_of(reply.buttons, owner)}
+    return reply.changed(text="\n".join([f"⚠️ {cause}", *described, reply.text]), files=())
 
 
 def as_edit(parts: dict[str, Any]) -> dict[str, Any]:
-    """discord.py calls the files of an edit its attachments."""
-    return {("attachments" if name == "files" else name): part for name, part in parts.items()}
+    """Also clears content and embeds, or Discord refuses to edit a message that 0.1.0 posted."""
+    return {"view": parts["view"], "attachments": parts["files"], "content": None, "embeds": []}

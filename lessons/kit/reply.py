@@ -1,15 +1,25 @@
 """A reply that any front end can show. Its limits are Discord's."""
 
+import math
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
-from lessons.kit.text import shorten
+from lessons.kit.text import abridged, shorten
 
-TEXT_LIMIT = 4096
+TEXT_LIMIT = 4000
 LABEL_LIMIT = 80
-
+COMPONENT_LIMIT = 40
+BUTTONS_IN_A_ROW = 5
 FORM_FIELDS = 5
 
 Results = dict[str, JsonValue]
@@ -43,11 +53,23 @@ class Button(Message):
         return cls(label=label, line=f"?{','.join(options)} {line}", primary=primary)
 
 
+def _without_repeats(buttons: tuple[Button, ...]) -> tuple[Button, ...]:
+    first: dict[str, Button] = {}
+    for button in buttons:
+        first.setdefault(button.line, button)
+    return tuple(first.values())
+
+
+Buttons: TypeAlias = Annotated[
+    tuple[Button, ...], Field(max_length=25), AfterValidator(_without_repeats)
+]
+
+
 class Menu(Message):
     """A list to pick from. A choice acts as its button would."""
 
     prompt: Annotated[str, Field(min_length=1, max_length=100)]
-    choices: Annotated[tuple[Button, ...], Field(min_length=1, max_length=25)]
+    choices: Annotated[Buttons, Field(min_length=1)]
 
 
 class FormField(Message):
@@ -80,10 +102,10 @@ class Attachment(Message):
 
 
 class Reply(Message):
-    text: Annotated[str, Field(min_length=1, max_length=TEXT_LIMIT)]
+    text: Annotated[str, Field(min_length=1)]
     results: Results = {}
     files: Annotated[tuple[Attachment, ...], Field(max_length=10)] = ()
-    buttons: Annotated[tuple[Button, ...], Field(max_length=25)] = ()
+    buttons: Buttons = ()
     menus: Annotated[tuple[Menu, ...], Field(max_length=3)] = ()
     form: Form | None = None  # it opens in place of the reply, whose text says how to type it
     ok: bool = True
@@ -91,13 +113,19 @@ class Reply(Message):
     # A new message, where a button's reply would otherwise replace the one it was on.
     separate: bool = False
 
-    @field_validator("buttons")
+    @field_validator("text")
     @classmethod
-    def _drop_repeats(cls, buttons: tuple[Button, ...]) -> tuple[Button, ...]:
-        first: dict[str, Button] = {}
-        for button in buttons:
-            first.setdefault(button.line, button)
-        return tuple(first.values())
+    def _fit_text(cls, text: str) -> str:
+        return abridged(text, TEXT_LIMIT)
+
+    @model_validator(mode="after")
+    def _check_components(self) -> Self:
+        """Discord counts the card, its text, each file, each row and each control."""
+        rows = math.ceil(len(self.buttons) / BUTTONS_IN_A_ROW) + len(self.menus)
+        count = 2 + len(self.files) + rows + len(self.buttons) + len(self.menus)
+        if count > COMPONENT_LIMIT:
+            raise ValueError(f"A reply holds {COMPONENT_LIMIT} components, and this has {count}.")
+        return self
 
     @property
     def controls(self) -> tuple[Button, ...]:
@@ -131,5 +159,6 @@ class Refusal(Exception):
         self.buttons, self.menus = buttons, menus
 
     def reply(self) -> Reply:
-        text = shorten(self.text, TEXT_LIMIT)
-        return Reply(text=text, buttons=self.buttons, menus=self.menus, ok=False, separate=True)
+        return Reply(
+            text=self.text, buttons=self.buttons, menus=self.menus, ok=False, separate=True
+        )

@@ -7,10 +7,34 @@ from collections.abc import Iterable, Sequence
 ZERO_WIDTH_SPACE = "\u200b"
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian names and of many emoji
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+FENCE = "```"
+GAP = "\n*… Some of this is left out, to fit in one message …*\n"
 
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def abridged(text: str, limit: int) -> str:
+    """Leaves out the middle of a long text, since its end has the conclusion and the next step."""
+    if len(text) <= limit:
+        return text
+    room = limit - len(GAP) - 2 * len(f"{FENCE}\n")
+    head = _whole_lines(text[: room // 2])
+    tail = _whole_lines(text[len(head) - room :][::-1])[::-1]
+    if head.count(FENCE) % 2:
+        head = f"{head}\n{FENCE}"
+    if tail.count(FENCE) % 2:
+        tail = f"{FENCE}\n{tail}"
+    return head + GAP + tail
+
+
+def _whole_lines(text: str) -> str:
+    """Drops the last line, which was cut. Of a very long one, it drops only unclosed code."""
+    lines, _, cut = text.rpartition("\n")
+    if len(cut) < len(lines):
+        return lines
+    return text.rpartition("`")[0] if cut.count("`") % 2 else text
 
 
 def one_line(text: str) -> str:

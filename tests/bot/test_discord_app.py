@@ -4,6 +4,7 @@ import discord
 import pytest
 
 from bot.discord_app.client import Chalknet
+from tests.support.layouts import text_of
 
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
@@ -11,10 +12,6 @@ pytestmark = pytest.mark.simcord(settle_timeout=60)
 @pytest.fixture
 def ada(env, guild):
     return guild.add_member(env.create_user("ada"))
-
-
-def text_of(message):
-    return message.embeds[0].description
 
 
 async def test_a_reply_is_private_and_a_button_updates_it_in_place(guild, ada):

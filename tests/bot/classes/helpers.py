@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from bot.storage.tables import metadata
+from tests.support.layouts import text_of as text_of
 
 MONDAY = datetime(2030, 3, 4, 12, tzinfo=UTC)
 
@@ -81,7 +82,3 @@ def everything(service, server=None):
 def shown(result):
     """The message that answered an interaction on simcord."""
     return (result.followups or [result.response])[-1]
-
-
-def text_of(message):
-    return message.embeds[0].description

@@ -3,6 +3,7 @@
 import asyncio
 import time
 
+from tests.support.layouts import CARD, buttons_of, parts_of, text_of
 from tests.support.loopback.payloads import EPHEMERAL
 
 
@@ -15,13 +16,17 @@ class Message:
     def update(self, body, files):
         self.payload |= {k: body[k] for k in ("content", "embeds", "components") if k in body}
         self.payload["content"] = self.payload["content"] or ""
+        self.payload["flags"] |= body.get("flags") or 0
         if "attachments" in body or files:
             self.files = files
 
     @property
+    def components(self):
+        return self.payload["components"]
+
+    @property
     def text(self):
-        descriptions = (embed.get("description", "") for embed in self.payload["embeds"])
-        return self.payload["content"] + "".join(descriptions)
+        return text_of(self)
 
     @property
     def private(self):
@@ -29,13 +34,12 @@ class Message:
 
     @property
     def buttons(self):
-        rows = self.payload["components"]
-        return {each["label"]: each["custom_id"] for row in rows for each in row["components"]}
+        return buttons_of(self)
 
     @property
     def is_answer(self):
-        """As against a placeholder or a job's status."""
-        return bool(self.payload["embeds"]) or self.text.startswith("⚠️")
+        """As against a placeholder or a job's status. The benchmarks' plain bot sends embeds."""
+        return bool(parts_of(self, CARD) or self.payload["embeds"])
 
 
 class Conversation:
@@ -45,7 +49,7 @@ class Conversation:
         self.sent_at = time.perf_counter()
         self.acknowledged_after = self.answered_after = None
         self.seen = []  # the text of each message and edit, in order
-        self.choices = None
+        self.choices = self.form = None
         self._answer = asyncio.get_running_loop().create_future()
 
     def acknowledge(self):

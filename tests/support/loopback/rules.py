@@ -7,6 +7,8 @@ from functools import cache
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
+from tests.support.layouts import FILE, ROW, SELECT, TEXT, walk
+from tests.support.loopback.payloads import COMPONENTS_V2
 from tests.support.reference import REFERENCE
 
 SPEC_FILE = REFERENCE / "discord-openapi.json"
@@ -37,34 +39,70 @@ def spec_problems(method, path, body):
 
 
 def _as_in_spec(value):
-    """discord.py sends two ids as numbers, and a role's permissions as a string.
+    """discord.py sends some ids as numbers, and a role's permissions as a string.
 
     Discord's documentation asks for that string, where its spec has a number.
     """
     if not isinstance(value, dict):
         return [_as_in_spec(each) for each in value] if isinstance(value, list) else value
-    casts = {"parent_id": str, "permissions": int} | ({"id": str} if "filename" in value else {})
+    casts = {"parent_id": str, "recipient_id": str, "permissions": int} | (
+        {"id": str} if "filename" in value else {}
+    )
     return {
         k: casts.get(k, _as_in_spec)(v) for k, v in value.items() if v is not None or k not in casts
     }
 
 
-def message_problems(message, files):
-    embeds, rows = message.get("embeds") or [], message.get("components") or []
-    ids = [button["custom_id"] for row in rows for button in row["components"]]
-    shown = [
-        each["image"]["url"].removeprefix("attachment://") for each in embeds if "image" in each
-    ]
+def message_problems(body, message, files):
+    """`message` and `files` are as they stand once `body` is applied."""
+    parts = list(walk(message["components"]))
+    ids = [each["custom_id"] for each in parts if "custom_id" in each]
+    text = "".join(each["content"] for each in parts if each["type"] == TEXT)
+    media = [item["media"] for each in parts for item in each.get("items", [])]
+    media += [each["file"] for each in parts if each["type"] == FILE]
+    named = {each["url"].removeprefix("attachment://") for each in media}
+    rows = [[each["type"] for each in row["components"]] for row in parts if row["type"] == ROW]
+    is_v2 = message["flags"] & COMPONENTS_V2
     checks = {
-        "over 6,000 characters": sum(len(each.get("description", "")) for each in embeds) > 6000,
-        "more than five rows": len(rows) > 5,
-        "a repeated custom_id": len(set(ids)) < len(ids),
-        "an image that isn't attached": not set(shown) <= set(files),
+        "over 4,000 characters": len(text) > 4000,
+        "more than 40 components": len(parts) > 40,
+        "content or embeds beside a layout": is_v2 and (message["content"] or message["embeds"]),
+        "a layout without its flag": not is_v2 and any(each["type"] >= TEXT for each in parts),
+        "a menu that shares its row": any(SELECT in row and len(row) > 1 for row in rows),
+        "a repeated custom_id": _repeats(ids),
+        "a repeated choice": any(map(_repeats_a_choice, parts)),
+        "a file that isn't attached": named - set(files),
+        "a file that no component shows": is_v2 and set(files) - named,
+        "two files of one name": _repeats(
+            [each["filename"] for each in body.get("attachments", [])]
+        ),
         "an empty file": not all(files.values()),
-        "mentions are allowed": (embeds or message.get("content"))
-        and message.get("allowed_mentions") != {"parse": []},
+        "mentions are allowed": text and body.get("allowed_mentions") != {"parse": []},
     }
     return [problem for problem, found in checks.items() if found]
+
+
+def modal_problems(modal):
+    fields = [label["component"] for label in modal["components"]]
+    checks = {
+        "a form needs 1 to 5 fields": not 1 <= len(fields) <= 5,
+        "a repeated custom_id": _repeats([each["custom_id"] for each in fields]),
+        "a repeated choice": any(map(_repeats_a_choice, fields)),
+        "a field with two labels": any(each.get("label") for each in fields),
+        "a disabled field": any(each.get("disabled") for each in fields),
+        "a required field that takes nothing": any(
+            each.get("required", True) and each.get("min_values") == 0 for each in fields
+        ),
+    }
+    return [problem for problem, found in checks.items() if found]
+
+
+def _repeats(items):
+    return len(set(items)) < len(items)
+
+
+def _repeats_a_choice(part):
+    return _repeats([option["value"] for option in part.get("options", [])])
 
 
 def command_problems(commands):

@@ -12,7 +12,8 @@ from tests.support.loopback import payloads, rules
 from tests.support.loopback.conversation import Conversation, Message
 from tests.support.loopback.gateway import Gateway
 
-MESSAGE, DEFERRED_MESSAGE, DEFERRED_UPDATE, UPDATE, CHOICES = 4, 5, 6, 7, 8
+MESSAGE, DEFERRED_MESSAGE, DEFERRED_UPDATE, UPDATE, CHOICES, MODAL = 4, 5, 6, 7, 8, 9
+SUBMISSION = 5
 CATEGORY = 4
 
 
@@ -39,6 +40,7 @@ class LoopbackDiscord:
         self.url, self.commands, self.syncs = None, [], 0
         self.conversations, self.messages, self.uploads = {}, {}, {}
         self.posts, self.faults = [], []
+        self.direct = {}  # the messages sent to each user, whose id is also that of their channel
         self.requests, self._problems = [], []
         self._ids = itertools.count(10**18)
 
@@ -103,8 +105,15 @@ class LoopbackDiscord:
                 return respond(payloads.guild(server, self.gateway.permissions) | {"channels": []})
             case "GET", "guilds", server, "channels":
                 return respond(payloads.guild(server)["channels"])
-            case "GET", "guilds", _, "members", _:
-                return respond(payloads.member(payloads.bot_user()))
+            case "GET", "guilds", _, "members", user:
+                return respond(payloads.member(payloads.user(user)))
+            case "POST", "users", "@me", "channels":
+                user = str(body["recipient_id"])
+                self.direct.setdefault(user, [])
+                return respond({"id": user, "type": 1, "recipients": [payloads.user(user)]})
+            case "POST", "channels", user, "messages" if user in self.direct:
+                self.direct[user].append(Message(payloads.message(self.new_id(), user), None, None))
+                return self._write(None, self.direct[user][-1], body, files)
             case "PUT", "applications", _, "commands":
                 self._problems += rules.command_problems(body)
                 self.commands, self.syncs = body, self.syncs + 1
@@ -123,8 +132,13 @@ class LoopbackDiscord:
             case "POST", "channels", channel_id, "messages":
                 self.posts.append(self._new_message(*payloads.place_of(channel_id), body))
                 return self._write(None, self.posts[-1], body, files)
+            case _, "channels", _, "messages", message_id if self.messages[message_id].deleted:
+                return respond({"code": 10008, "message": "Unknown Message"}, 404)
             case "PATCH", "channels", _, "messages", message_id:
                 return self._write(None, self.messages[message_id], body, files)
+            case "DELETE", "channels", _, "messages", message_id:
+                self.messages[message_id].deleted = True
+                return web.Response(status=204)
         self._problems.append(f"{method} /{'/'.join(parts)} was not expected")
         return respond({"code": 0, "message": "404: Not Found"}, 404)
 
@@ -141,6 +155,13 @@ class LoopbackDiscord:
             conversation.original = self._reply_in(conversation, data)
         if kind in (MESSAGE, UPDATE):
             self._write(conversation, conversation.original, data, files)
+        if kind in (DEFERRED_UPDATE, UPDATE) and conversation.original is None:
+            self._problems.append("an update where no message was pressed")
+        if kind == MODAL:
+            self._problems += rules.modal_problems(data)
+            if conversation.payload["type"] == SUBMISSION:
+                self._problems.append("a form in answer to a form")
+            conversation.form = data
         if kind == CHOICES:
             conversation.choices = [choice["value"] for choice in data["choices"]]
         return respond({"interaction": {"id": conversation.payload["id"]}})
@@ -166,8 +187,8 @@ class LoopbackDiscord:
         return self.messages.setdefault(payload["id"], message)
 
     def _write(self, conversation, message, body, files):
-        self._problems += rules.message_problems(body, files)
         message.update(body, files)
+        self._problems += rules.message_problems(body, message.payload, message.files)
         if conversation:
             conversation.saw(message)
         return respond(message.payload)
