@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from lessons.kit.commands.values import BadValue, read_number
+from lessons.kit.commands.values import BadValue, Text, read_number
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
 
@@ -113,6 +113,25 @@ def read_names(text: str, names: Collection[str]) -> tuple[str, ...]:
         return ()
     require_known(typed, names)
     return tuple(name for name in names if name in typed)
+
+
+class Assignments(Text):
+    """Text such as a=2 b=-3."""
+
+    def parse(self, raw: object) -> str:
+        read_values(text := super().parse(raw))
+        return text
+
+
+class Names(Text):
+    """Variables' names, without values."""
+
+    def parse(self, raw: object) -> str:
+        if not re.fullmatch(
+            rf"(?:{NAME}\b|[{BETWEEN}])++", plain_characters(text := super().parse(raw))
+        ):
+            raise BadValue(f"{quoted(text)} won't work here. Give only names, as in `x y`.")
+        return text
 
 
 def require_known(typed: Collection[str], names: Collection[str]) -> None:

@@ -3,18 +3,31 @@
 from typing import Annotated
 
 from lessons.backpropagation import views
-from lessons.backpropagation.reading import matched, read_names, read_values, require_known
+from lessons.backpropagation.reading import (
+    Assignments,
+    Names,
+    matched,
+    read_names,
+    read_values,
+    require_known,
+)
 from lessons.backpropagation.state import EXPRESSION, LEARNING_RATE, PRESETS, GraphState
 from lessons.backpropagation.views import gradients
 from lessons.backpropagation.worked import Worked, updated
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
-from lessons.kit.commands.values import Choice, Text, Whole, tidy
+from lessons.kit.commands.shared import (
+    SET_VALUES,
+    Part,
+    inspect_command,
+    setting_command,
+    shared_command,
+)
+from lessons.kit.commands.values import Choice, Whole, tidy
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
 
-VALUES = Text(1000, ("a=2 b=-3 c=1",))
+VALUES = Assignments(1000, ("a=2 b=-3 c=1",))
 SECONDS_AN_UPDATE = 0.002
 SECONDS_A_FRAME = 0.06
 
@@ -53,8 +66,8 @@ def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
 
 
 class SetOptions(Options):
-    values: Annotated[str | None, VALUES] = option("New values, such as a=3 b=1", None)
-    fixed: Annotated[str | None, Text(500)] = option(
+    values: Annotated[str | None, VALUES] = option(SET_VALUES, None)
+    fixed: Annotated[str | None, Names(500)] = option(
         "Variables that updates leave alone, such as x y, or none", None
     )
 

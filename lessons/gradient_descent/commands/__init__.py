@@ -21,7 +21,15 @@ from lessons.gradient_descent.state import (
 from lessons.gradient_descent.terrains import EXAMPLES
 from lessons.gradient_descent.views import studies
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.commands.shared import (
+    SET_VALUES,
+    Part,
+    SetByName,
+    SetValues,
+    inspect_command,
+    setting_command,
+    shared_command,
+)
 from lessons.kit.commands.values import Number, Rate, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
@@ -51,7 +59,7 @@ def set_optimizer(turn: Turn[DescentState], name: str) -> Outcome:
     return views.optimizer_set(turn.state.changed(steps=0, optimizer=name))
 
 
-class SetOptions(Options):
+class SetOptions(SetByName):
     start_x: Annotated[float | None, Number(-100, 100)] = option(
         "Where the walk starts, across", None
     )
@@ -65,13 +73,14 @@ class SetOptions(Options):
         f"Examples for each step, on the line and network surfaces. {EXAMPLES} is all", None
     )
     dropout: Annotated[float | None, Rate()] = option("The rate for /inspect dropout", None)
+    values: SetValues = option(SET_VALUES, None)
 
 
 @shared_command("set")
 def set_numbers(turn: Turn[DescentState], options: SetOptions) -> Outcome:
     state, settings = turn.state, options.given()
     if not settings:
-        names = listed([f"`{name}`" for name in SetOptions.model_fields], "or")
+        names = listed([f"`{name}`" for name in SetOptions.model_fields if name != "values"], "or")
         raise Refusal(f"Name a number, as in `/set start_x:1 start_y:-1`. You can set {names}.")
     for name, (low, high) in (("start_x", state.terrain.x), ("start_y", state.terrain.y)):
         if name in settings and not low <= settings[name] <= high:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from lessons.kit.commands.line import bind_words, split_words, write_line
+from lessons.kit.commands.line import read_words, split_words, write_line
 from lessons.kit.commands.values import BadValue, Upload, Value
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
@@ -66,7 +66,7 @@ class Declaration:
     def bind(self, line: str) -> dict[str, str]:
         """The raw options of a typed line that starts with this command's name."""
         words = split_words(line)[len(self.name.split()) :]
-        return bind_words(self.name, list(self.options), words)
+        return read_words(self.name, self.options, words)
 
     def write(self, raw: Mapping[str, object]) -> str:
         """A line that can be typed in Discord, where only a required first option needs no name."""

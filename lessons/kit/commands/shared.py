@@ -1,17 +1,18 @@
 """The commands that every lab has, and builders for those that several labs share."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
-from pydantic import create_model
+from pydantic import create_model, model_validator
 
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Choice, Value
+from lessons.kit.commands.values import BadValue, Choice, Text, Value
 from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
-from lessons.kit.text import listed
+from lessons.kit.text import listed, quoted
 
 Run = Callable[[Turn[Any], Any], Outcome]
 
@@ -36,6 +37,9 @@ SETTING_OPTIONS = {
     "optimizer": ("name", "Which rule"),
     "lr": ("rate", "The step size, such as 0.03"),
 }
+SET_VALUES = "Several at once, each as name=number"
+SET_TEXT = Text(200)
+SetValues = Annotated[str | None, SET_TEXT]
 
 
 class TrainResults(TypedDict):
@@ -78,6 +82,30 @@ def setting_command(name: str, kind: Value, description: str = "") -> Callable[[
         model=model,
         run=lambda turn, options: change(turn, getattr(options, field)),
     )
+
+
+class SetByName(Options):
+    """Options that `values:w1=1 bias=2` sets too, since Discord offers `values` in every lab.
+
+    Declare `values: SetValues = option(SET_VALUES, None)` last, so the others keep their order.
+    """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spread_values(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        named = dict(raw)
+        if "values" not in named:
+            return named
+        text = SET_TEXT.parse(named.pop("values"))
+        before, *parts = re.split(r"\b([a-z]\w*) *[=:]", text.casefold())
+        known = [name for name in cls.model_fields if name != "values"]
+        if before or not set(parts[::2]) <= set(known):
+            names = listed([f"`{name}`" for name in known], "or")
+            raise BadValue(
+                f"I can't read {quoted(text)}. Write it as `{known[0]}=1`. You can set {names}."
+            )
+        values = (each.strip(" ,;") for each in parts[1::2])
+        return dict(zip(parts[::2], values, strict=True)) | named
 
 
 class Part(NamedTuple):

@@ -3,7 +3,15 @@
 from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.commands.shared import (
+    SET_VALUES,
+    Part,
+    SetByName,
+    SetValues,
+    inspect_command,
+    setting_command,
+    shared_command,
+)
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Button, Refusal
@@ -24,7 +32,7 @@ from lessons.neuron.state import (
 from lessons.neuron.views import training
 
 
-class SetOptions(Options):
+class SetOptions(SetByName):
     x1: Annotated[float | None, NUMBER] = option("The neuron's first input", None)
     x2: Annotated[float | None, NUMBER] = option("The neuron's second input", None)
     w1: Annotated[float | None, NUMBER] = option("The weight on its first input", None)
@@ -36,6 +44,7 @@ class SetOptions(Options):
     weights: Annotated[tuple[float, ...] | None, Weights()] = option(
         "All of a neuron's weights, with spaces between: 1 -1 2", None
     )
+    values: SetValues = option(SET_VALUES, None)
 
 
 @shared_command("set")
