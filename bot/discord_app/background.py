@@ -2,7 +2,6 @@
 
 import logging
 
-import discord
 from discord.ext import tasks
 
 from bot.classes.privacy.erasing import note_membership
@@ -17,9 +16,9 @@ TURNS_AN_HOUR = 3600 // CHORE_SECONDS
 
 
 class Background:
-    def __init__(self, client: discord.Client, resources: Resources) -> None:
-        self.client, self.resources = client, resources
-        self._chores = Chores(resources, DiscordServers(client))
+    def __init__(self, servers: DiscordServers, resources: Resources) -> None:
+        self.client, self.servers, self.resources = servers.client, servers, resources
+        self._chores = Chores(resources, servers)
         self._membership_noted = False
 
     def stop(self) -> None:
@@ -33,7 +32,7 @@ class Background:
             return
         joined = {str(guild.id) for guild in self.client.guilds}
         try:
-            await note_membership(self.resources, DiscordServers(self.client), joined)
+            await note_membership(self.resources, self.servers, joined)
             self._membership_noted = True
         except Unavailable as error:
             log.warning("Could not note which servers I am in: %s", error)

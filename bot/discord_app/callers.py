@@ -9,7 +9,7 @@ from bot.service.request import DIRECT, Caller, IncomingFile
 from lessons.kit.reply import Refusal
 
 # Lessons show a value with spaces in quotes, and Discord passes typed quotes on.
-IN_QUOTES = re.compile(r'["“]([^"“”]+)["”]')
+IN_QUOTES = re.compile(r'["“]((?:[^"“”]|"")+)["”]')
 HIDDEN = "___hidden___"  # what Discord calls a channel that the bot can't view
 
 
@@ -68,7 +68,7 @@ def raw_value(value: object) -> str | IncomingFile:
     """An option as the service takes it: members and roles go by their ids."""
     if not isinstance(value, discord.Attachment):
         text = str(getattr(value, "id", value))
-        return quoted[1] if (quoted := IN_QUOTES.fullmatch(text)) else text
+        return quoted[1].replace('""', '"') if (quoted := IN_QUOTES.fullmatch(text)) else text
     attachment = value
 
     async def read() -> bytes:

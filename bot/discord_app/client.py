@@ -14,7 +14,8 @@ from bot.discord_app.callers import caller_of, is_served, learn_channel_names
 from bot.discord_app.controls import NOBODY, Press, age_of, press_of
 from bot.discord_app.exchange import UNDELIVERED, Exchange
 from bot.discord_app.forms import submission_of
-from bot.discord_app.guild import venue_of
+from bot.discord_app.guild import DiscordServers
+from bot.discord_app.lines import Lines
 from bot.discord_app.permissions import invitation
 from bot.discord_app.slash import build_commands, sync_if_changed
 from bot.service.failures import reply_to_failure
@@ -43,7 +44,15 @@ class Chalknet(discord.Client):
             shard_count=shard.of if shard.of > 1 else None,
         )
         self.service = service
-        self.background = Background(self, service.resources)
+        lessons = service.resources.catalog.lessons.values()
+        self.lines = Lines(
+            [
+                *service.resources.commands.values(),
+                *(command for lesson in lessons for command in lesson.commands.values()),
+            ]
+        )
+        self.servers = DiscordServers(self, self.lines)
+        self.background = Background(self.servers, service.resources)
         self.tree = app_commands.CommandTree(
             self,
             allowed_contexts=app_commands.AppCommandContext(
@@ -60,16 +69,15 @@ class Chalknet(discord.Client):
         self.connected = False
 
     async def setup_hook(self) -> None:
-        if not self.shard_id:  # commands are global, so one shard sends them for all
-            await sync_if_changed(self.tree)
-            self._keep_commands.start()
+        self.lines.ids = await sync_if_changed(self.tree)
+        self._keep_commands.start()
         print(invitation(self.application_id or 0), flush=True)
 
     @tasks.loop(hours=1)
     async def _keep_commands(self) -> None:
         if self._keep_commands.current_loop:  # the first turn comes straight after start-up's check
             try:
-                await sync_if_changed(self.tree)
+                self.lines.ids = await sync_if_changed(self.tree)
             except UNDELIVERED as error:
                 log.warning("Could not check Discord's list of commands: %s", error)
 
@@ -140,7 +148,7 @@ class Chalknet(discord.Client):
                 sent.line if isinstance(sent, Press) else sent,
                 exchange,
                 str(interaction.id),
-                guild=venue_of(interaction),
+                guild=self.servers.guild_of(interaction),
                 from_private=bool(interaction.message and interaction.message.flags.ephemeral),
                 filled=press.filled,
                 from_others=press.owner not in (NOBODY, interaction.user.id),
@@ -151,7 +159,7 @@ class Chalknet(discord.Client):
             else:
                 reply = RESTARTING if self._stopping else await self.service.handle(request)
             watchdog.cancel()
-            await exchange.send(reply)
+            await exchange.send(self.lines.for_discord(reply))
         except Unanswerable as error:
             log.warning("Could not answer interaction %s: %s", interaction.id, error)
         finally:

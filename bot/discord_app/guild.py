@@ -3,13 +3,14 @@
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import aiohttp
 import discord
 
 from bot.discord_app.callers import name_of
 from bot.discord_app.controls import NOBODY
+from bot.discord_app.lines import Lines
 from bot.discord_app.messages import as_edit, message_parts
 from bot.discord_app.permissions import (
     LESSON_PERMISSIONS,
@@ -33,8 +34,8 @@ TITLE_LIMIT = 100
 
 
 class DiscordServers:
-    def __init__(self, client: discord.Client) -> None:
-        self.client = client
+    def __init__(self, client: discord.Client, lines: Lines) -> None:
+        self.client, self.lines = client, lines
 
     def owns(self, server: str) -> bool:
         if not (server.isascii() and server.isdigit()):
@@ -43,21 +44,20 @@ class DiscordServers:
 
     def guild(self, server: str) -> "DiscordGuild | None":
         guild = self.client.get_guild(int(server)) if self.owns(server) else None
-        return DiscordGuild(self.client, guild) if guild and not guild.unavailable else None
+        return DiscordGuild(self, guild) if guild and not guild.unavailable else None
 
-
-def venue_of(interaction: discord.Interaction) -> "DiscordGuild | None":
-    guild = DiscordServers(interaction.client).guild(str(interaction.guild_id))
-    if guild and isinstance(interaction.channel, discord.Thread):
-        guild.thread = interaction.channel
-    return guild
+    def guild_of(self, interaction: discord.Interaction) -> "DiscordGuild | None":
+        guild = self.guild(str(interaction.guild_id))
+        if guild and isinstance(interaction.channel, discord.Thread):
+            guild.thread = interaction.channel
+        return guild
 
 
 class DiscordGuild:
     """A forum has messages only in its threads, so there a post's id is THREAD/MESSAGE."""
 
-    def __init__(self, client: discord.Client, guild: discord.Guild) -> None:
-        self.client, self.guild = client, guild
+    def __init__(self, servers: DiscordServers, guild: discord.Guild) -> None:
+        self.client, self.lines, self.guild = servers.client, servers.lines, guild
         self.thread: discord.Thread | None = None  # where the command in hand was given
 
     def channels(self) -> Mapping[str, str]:
@@ -73,7 +73,7 @@ class DiscordGuild:
 
     async def post(self, channel: str, message: Reply) -> str:
         """In a forum it goes to the command's thread, or else starts one."""
-        place, parts = self._channel(channel), message_parts(message, NOBODY)
+        place, parts = self._channel(channel), self._parts(message)
         with _explained():
             if isinstance(place, discord.TextChannel):
                 return str((await place.send(**parts)).id)
@@ -84,9 +84,7 @@ class DiscordGuild:
         return f"{made.thread.id}/{made.message.id}"
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
-        await self._change(
-            channel, post, lambda it: it.edit(**as_edit(message_parts(message, NOBODY)))
-        )
+        await self._change(channel, post, lambda it: it.edit(**as_edit(self._parts(message))))
 
     async def delete(self, channel: str, post: str) -> None:
         await self._change(channel, post, lambda it: it.delete())
@@ -109,7 +107,7 @@ class DiscordGuild:
         with _explained():
             try:
                 person = await self.guild.fetch_member(int(member))
-                await person.send(**message_parts(message, NOBODY))
+                await person.send(**self._parts(message))
             except discord.NotFound:
                 raise Gone("They have left this server.") from None
             except discord.Forbidden:
@@ -137,6 +135,9 @@ class DiscordGuild:
         if not (found := self._channel(channel)).topic:
             with _explained():
                 await found.edit(topic=topic)
+
+    def _parts(self, message: Reply) -> dict[str, Any]:
+        return message_parts(self.lines.for_discord(message), NOBODY)
 
     def _channel(self, channel: str) -> discord.TextChannel | discord.ForumChannel:
         found = self.guild.get_channel(int(channel))

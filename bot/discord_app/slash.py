@@ -24,7 +24,7 @@ Command = app_commands.Command[Any, ..., None]
 KINDS: dict[Input, Kind] = {
     "text": Kind.string,
     "whole": Kind.integer,
-    "yes-no": Kind.boolean,
+    "yes-no": Kind.string,  # Discord's own kind takes only True and False, and we write yes and on
     "file": Kind.attachment,
     "member": Kind.user,
     "role": Kind.role,
@@ -96,7 +96,7 @@ def _command(service: Service, verb: Verb, answer: Answer) -> Command:
         name=verb.name.split()[-1], description=verb.summary, callback=callback
     )
     for option in verb.options:
-        if option.value.input == "text" and has_suggestions(
+        if KINDS[option.value.input] is Kind.string and has_suggestions(
             service.resources, verb.name, option.name
         ):
             command.autocomplete(option.name)(_completer(service, verb.name, option.name))
@@ -113,13 +113,16 @@ def _completer(service: Service, verb: str, option: str) -> Any:
     return complete
 
 
-async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
+async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> dict[str, int]:
+    """Returns each command's id. Commands are global, so only the first shard sends them."""
     ours = [command.to_dict(tree) for command in tree.get_commands()]
     # fetch_commands() misreads `contexts` and `integration_types`, so the list is taken raw.
     theirs = await tree.client.http.get_global_commands(tree.client.application_id or 0)
-    if _by_name(ours) != _by_name(theirs):
-        await tree.sync()
-        log.info("Sent Discord %d commands.", len(ours))
+    if tree.client.shard_id or _by_name(ours) == _by_name(theirs):
+        return {command["name"]: int(command["id"]) for command in theirs}
+    sent = await tree.sync()
+    log.info("Sent Discord %d commands.", len(sent))
+    return {command.name: command.id for command in sent}
 
 
 def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -111,7 +111,7 @@ async def test_a_locked_database_refuses_and_then_recovers(tmp_path, learner):
     with closing(sqlite3.connect(tmp_path / "data" / "chalknet.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         saving, quiz = await learner.send("/dropout 0.6"), await learner.send("/quiz")
-        assert "epoch" in (await learner.type("/glossary epoch")).text
+        assert "epoch" in (await learner.type("/glossary term:epoch")).text
         for conversation in (saving, quiz):
             assert "nothing changed" in (await conversation.answer()).text
     assert "dropout 0.2" in (await learner.type("/show")).text

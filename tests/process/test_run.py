@@ -82,8 +82,8 @@ async def test_commands_work_only_in_the_bots_servers_and_direct_messages(bot, d
 
 async def test_autocomplete_stays_within_discords_limits(learner):
     everything, some = (
-        await learner.complete('/glossary ""'),
-        await learner.complete("/glossary ep"),
+        await learner.complete("/glossary term:"),
+        await learner.complete("/glossary term:ep"),
     )
     await until(lambda: everything.choices and some.choices)
     assert 20 < len(everything.choices) <= 25

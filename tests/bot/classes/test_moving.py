@@ -6,7 +6,6 @@ from unittest.mock import AsyncMock
 import discord
 import pytest
 
-from bot.discord_app.guild import DiscordServers
 from bot.service.guild import NotDone
 from lessons.kit.reply import Reply
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything, text_of
@@ -77,7 +76,7 @@ async def test_the_teacher_hears_of_a_member_who_could_not_be_told(tiny, clock, 
 
 async def test_on_discord_a_member_is_told_in_a_direct_message(env, guild, monkeypatch):
     ann = guild.add_member(env.create_user("ann"))
-    guild = DiscordServers(env.bot).guild(str(guild.id))
+    guild = env.bot.servers.guild(str(guild.id))
     await guild.tell(str(ann.id), "1", Reply(text="More time."))
     direct = await (await env.bot.fetch_user(ann.id)).create_dm()
     assert [text_of(each) async for each in direct.history()] == ["More time."]

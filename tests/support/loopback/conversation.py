@@ -49,7 +49,8 @@ class Conversation:
         self.sent_at = time.perf_counter()
         self.acknowledged_after = self.answered_after = None
         self.seen = []  # the text of each message and edit, in order
-        self.choices = self.form = None
+        self.choices = None
+        self.form = asyncio.get_running_loop().create_future()
         self._answer = asyncio.get_running_loop().create_future()
 
     def acknowledge(self):
@@ -64,6 +65,9 @@ class Conversation:
     @property
     def answered(self):
         return self._answer.done()
+
+    async def opened(self, seconds=30):
+        return await asyncio.wait_for(asyncio.shield(self.form), seconds)
 
     async def answer(self, seconds=120):
         return await asyncio.wait_for(asyncio.shield(self._answer), seconds)

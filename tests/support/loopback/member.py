@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lessons.kit.commands.line import bind_words, split_words
+from tests.support.layouts import SELECT, choices_of, fields_of
+from tests.support.loopback.message_box import SUBCOMMAND, read_line
 from tests.support.loopback.server import LoopbackDiscord
 
-COMMAND, PRESS, AUTOCOMPLETE = 2, 3, 4
-SUBCOMMAND, WHOLE, YES_NO, ATTACHMENT = 1, 4, 5, 11
+COMMAND, PRESS, AUTOCOMPLETE, SUBMISSION = 2, 3, 4, 5
+WHOLE, ATTACHMENT = 4, 11
+TEXT_FIELD, LABEL, FILE_FIELD = 4, 18, 19
 
 
 @dataclass
@@ -35,6 +37,29 @@ class Member:
     async def press(self, message, label):
         return await (await self.tap(message, label)).answer()
 
+    async def choose(self, message, label):
+        menu, value = choices_of(message)[label]
+        data = {"component_type": SELECT, "custom_id": menu, "values": [value]}
+        return await self._interact(PRESS, data, message)
+
+    async def submit(self, opening, **values):
+        """Sends the form that a conversation opened. Other fields stay as they were shown."""
+        form = await opening.opened()
+        data = {"custom_id": form["custom_id"], "components": [], "resolved": {"attachments": {}}}
+        for name, field in fields_of(form).items():
+            shown = [each["value"] for each in field.get("options", []) if each["default"]]
+            chosen = [values.pop(name)] if name in values else shown
+            if field["type"] == TEXT_FIELD:
+                filled = {"value": chosen[0] if chosen else field.get("value", "")}
+            elif field["type"] == FILE_FIELD:
+                filled = {"values": [self._value(ATTACHMENT, path, data) for path in chosen]}
+            else:
+                filled = {"values": chosen}
+            filled |= {"type": field["type"], "custom_id": name}
+            data["components"].append({"type": LABEL, "component": filled})
+        assert not values, f"The form has no {list(values)}"
+        return await (await self._interact(SUBMISSION, data, opening.original)).answer()
+
     async def complete(self, line):
         data = self._command(line)
         data["options"][-1]["focused"] = True
@@ -54,29 +79,25 @@ class Member:
 
     def _command(self, line):
         """Only what the bot has registered can be sent."""
-        name, *words = split_words(line.removeprefix("/"))
-        declared = _by_name(self.discord.commands)[name]
+        (name, *inner), options, values = read_line(line, self.discord.commands)
         data = level = {"id": "1", "type": 1, "name": name, "resolved": {"attachments": {}}}
-        if any(option["type"] == SUBCOMMAND for option in declared["options"]):
-            declared = _by_name(declared["options"])[words.pop(0)]
-            level = {"type": SUBCOMMAND, "name": declared["name"]}
+        if inner:
+            level = {"type": SUBCOMMAND, "name": inner[0]}
             data["options"] = [level]
-        options = _by_name(declared["options"])
+        assert all(key in values for key, each in options.items() if each["required"]), line
         level["options"] = [
             {
                 "name": key,
                 "type": (kind := options[key]["type"]),
                 "value": self._value(kind, text, data),
             }
-            for key, text in bind_words(name, list(options), words).items()
+            for key, text in values.items()
         ]
         return data
 
     def _value(self, kind, text, data):
         if kind != ATTACHMENT:
-            return (
-                int(text) if kind == WHOLE else text in ("yes", "true") if kind == YES_NO else text
-            )
+            return int(text) if kind == WHOLE else text
         file_id, path = self.discord.new_id(), Path(text)
         self.discord.uploads[file_id] = path.read_bytes()
         url = f"{self.discord.url}/uploads/{file_id}"
@@ -87,7 +108,3 @@ class Member:
             "proxy_url": url,
         }
         return file_id
-
-
-def _by_name(parts):
-    return {part["name"]: part for part in parts}

@@ -143,8 +143,9 @@ class LoopbackDiscord:
         return respond({"code": 0, "message": "404: Not Found"}, 404)
 
     def _registered(self):
-        known = {"application_id": payloads.APPLICATION, "version": "1", "id": self.new_id()}
-        return respond([payloads.as_registered(each) | known for each in self.commands])
+        known = {"application_id": payloads.APPLICATION, "version": "1"}
+        numbered = enumerate(map(payloads.as_registered, self.commands), 10**17)
+        return respond([each | known | {"id": str(number)} for number, each in numbered])
 
     def _callback(self, conversation, body, files):
         if conversation.acknowledged_after is not None:
@@ -161,7 +162,7 @@ class LoopbackDiscord:
             self._problems += rules.modal_problems(data)
             if conversation.payload["type"] == SUBMISSION:
                 self._problems.append("a form in answer to a form")
-            conversation.form = data
+            conversation.form.set_result(data)
         if kind == CHOICES:
             conversation.choices = [choice["value"] for choice in data["choices"]]
         return respond({"interaction": {"id": conversation.payload["id"]}})
