@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lessons.kit.reply import TEXT_LIMIT, Reply
-from lessons.kit.text import plain, shorten
+from lessons.kit.reply import Reply
+from lessons.kit.text import plain
 
 SERVER = "play"
 MOMENT = re.compile(r"<t:(\d+):f>(?: \(<t:\d+:R>\))?")
@@ -98,7 +98,7 @@ class Board:
                 menus += message.menus
         self._unseen.clear()
         texts += [f"✉️ **Only to you:**\n{text}" for text in self._told.pop(member, [])]
-        text = shorten(MOMENT.sub(_in_local_time, "\n\n".join(texts)), TEXT_LIMIT)
+        text = MOMENT.sub(_in_local_time, "\n\n".join(texts))
         return reply.changed(
             text=text, files=tuple(files[:10]), buttons=tuple(buttons[:25]), menus=tuple(menus[:3])
         )

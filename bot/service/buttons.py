@@ -8,8 +8,8 @@ from bot.service.request import Caller
 from bot.storage.database import Transaction
 from bot.storage.erasure import erased_at
 from bot.storage.keepsakes import find_line, keep
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import plain, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import plain
 
 # A button's id holds 100 characters, of which its owner's id takes 21.
 LINE_BYTES = 75
@@ -67,7 +67,7 @@ def signed(reply: Reply, caller: Caller) -> Reply:
     if reply.private or reply.separate:
         return reply
     text = f"-# The experiment of **{plain(caller.name)}**\n{reply.text}"
-    return reply.changed(text=shorten(text, TEXT_LIMIT))
+    return reply.changed(text=text)
 
 
 def not_yours(line: str) -> Refusal:

@@ -21,12 +21,11 @@ from bot.work.jobs import JobResult, LabJob
 from bot.work.queue import CANCELLED
 from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabCommand
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.guide import Guide
 from lessons.kit.script.lesson import Call
 from lessons.kit.script.perform import admit
 from lessons.kit.script.tracker import Note
-from lessons.kit.text import shorten
 
 
 class Loaded(NamedTuple):
@@ -139,9 +138,8 @@ def _with_guidance(
         note = Note(try_next.text, Button.typing(try_next.line, primary=True))
     if note is None:
         return reply.changed(buttons=(*reply.buttons, *last))
-    caption = shorten(reply.text, TEXT_LIMIT - len(note.text) - 2)
     return reply.changed(
-        text=f"{caption}\n\n{note.text}", buttons=(note.button, *reply.buttons, *last)
+        text=f"{reply.text}\n\n{note.text}", buttons=(note.button, *reply.buttons, *last)
     )
 
 

@@ -8,8 +8,8 @@ from bot.service.channels import channel_link, lesson_buttons
 from bot.service.context import Context, Resources, ServiceCommand, service_command
 from lessons.kit.commands.declaration import Declaration, Options, command_name, option
 from lessons.kit.commands.values import BadValue, Number, Rate, Text, tidy
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import nearest, quoted, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import nearest, quoted
 
 LIMIT = 25
 LENGTH_LIMIT = 100
@@ -74,7 +74,7 @@ def _explain(declaration: Declaration) -> Reply:
             f"- `{each.name}`{'' if each.required else ' (optional)'}: {each.description}."
             + (f" Try {examples}." if examples else "")
         )
-    return Reply(text=shorten("\n".join(lines), TEXT_LIMIT))
+    return Reply(text="\n".join(lines))
 
 
 def _course(context: Context) -> Reply:
@@ -117,7 +117,7 @@ async def glossary(context: Context, options: GlossaryOptions) -> Reply:
     if options.term is None:
         names = sorted(context.lesson.script.glossary, key=str.casefold)
         text = f"**This lesson's words**\n{', '.join(names)}\n\nLook one up: `/glossary term:loss`"
-        return Reply(text=shorten(text, TEXT_LIMIT), results={"terms": list(names)})
+        return Reply(text=text, results={"terms": list(names)})
     terms, wanted = _terms(context), _plain_form(options.term)
     if found := terms.get(wanted) or terms.get(wanted.removesuffix("s")):
         return Reply(text=f"**{found[0]}**\n{found[1]}", results={"term": found[0]}, separate=True)

@@ -7,8 +7,8 @@ from bot.storage.database import Transaction
 from bot.storage.keepsakes import keep, take_reply
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import plain, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import plain
 
 
 def with_share_button(
@@ -39,7 +39,7 @@ async def share(context: Context, options: ShareOptions) -> Reply:
     reply = Reply.model_validate_json(data)
     text = f"**{plain(context.caller.name)}** shared this:\n{reply.text}"
     return reply.changed(
-        text=shorten(text, TEXT_LIMIT),
+        text=text,
         buttons=(Button(label="Try this lesson", line="/start"),),
         private=False,
         separate=True,

@@ -27,8 +27,8 @@ from bot.storage.database import Transaction
 from bot.storage.records import load_lms_scores, save_lms_scores
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo, tidy
-from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Refusal, Reply
-from lessons.kit.text import counted, one_line, quoted, shorten
+from lessons.kit.reply import Attachment, Button, Refusal, Reply
+from lessons.kit.text import counted, one_line, quoted
 
 SECONDS_A_ROW = 0.0003
 TABLE = File(3)
@@ -129,9 +129,7 @@ async def roster(context: Context, options: RosterOptions) -> Reply:
         if len(lines) > ROWS_NAMED
     ]
     counts = {"read": len(read.ids), "left_out": len(read.left_out), "removed": len(removed)}
-    return Reply(
-        text=shorten(text, TEXT_LIMIT), results={**counts, "roster": size}, files=tuple(files)
-    )
+    return Reply(text=text, results={**counts, "roster": size}, files=tuple(files))
 
 
 class StudentOptions(Options):

@@ -14,7 +14,7 @@ from bot.work.jobs import Job, JobResult, Report
 from lessons.kit.commands.values import Upload
 from lessons.kit.lab import Host
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Refusal, Reply
-from lessons.kit.text import counted, plain, quoted, shorten
+from lessons.kit.text import counted, plain, quoted
 from lessons.kit.uploads import Table, fold
 
 NAMED = 10
@@ -82,7 +82,7 @@ class LmsJob(Job):
             listing = "\n\n".join([*parts, *filling.doubts, *filling.notes]).encode()
             files.append(Attachment(name="unmatched.txt", data=listing, alt="The full lists"))
         return Reply(
-            text=shorten(text, TEXT_LIMIT),
+            text=text,
             results={
                 "matched": len(members),
                 "unmatched_rows": [at + 1 for at in rows],

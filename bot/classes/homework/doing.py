@@ -16,8 +16,8 @@ from bot.storage.experiments import load_experiment, save_experiment
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabState
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import listed, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import listed
 
 LISTED = 12
 TRYING_OUT = (
@@ -127,4 +127,4 @@ async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
     if seed is None:
         return reply
     note = f"-# Your own seed is {seed}. The rest of your experiment is as you left it."
-    return reply.changed(text=f"{shorten(reply.text, TEXT_LIMIT - len(note) - 1)}\n{note}")
+    return reply.changed(text=f"{reply.text}\n{note}")

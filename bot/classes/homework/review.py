@@ -7,8 +7,8 @@ from bot.classes.wording import as_points, moment
 from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report
 from lessons.kit.lab import Host
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import counted, listed, percent, plain, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import counted, listed, percent, plain
 
 PAGE_CHARACTERS = 3000
 EXPLANATION_LIMIT = 600
@@ -48,7 +48,7 @@ class ReviewJob(Job):
         )
         onward = Button(label="Next page", line=f"/homework review {self.number} page:{page + 1}")
         reply = Reply(
-            text=shorten(text + pages[page - 1], TEXT_LIMIT),
+            text=text + pages[page - 1],
             results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},
             buttons=(onward,) if page < len(pages) else (),
         )

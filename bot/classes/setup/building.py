@@ -12,8 +12,8 @@ from bot.service.guild import NotDone, mention
 from bot.storage.classes import Binding, change_class, load_class, save_binding
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import YesNo
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
-from lessons.kit.text import listed, shorten
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.text import listed
 
 CATEGORY = "Neural networks"
 TEACHER_ROLE = "Chalknet Teacher"
@@ -149,7 +149,7 @@ class Building:
                 "starts a live question and `/homework assign` sets homework."
             )
         return Reply(
-            text=shorten("\n".join(lines), TEXT_LIMIT),
+            text="\n".join(lines),
             results={
                 "created": len(self.created),
                 "adopted": len(self.adopted),
