@@ -9,8 +9,9 @@ from itertools import groupby
 from bot.work.process import prepare_worker
 from lessons.catalog import built_in
 from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.script.guessing import guessing_warnings
 from lessons.kit.script.lesson import ScriptError
-from lessons.kit.script.walk import Statement, Tally, tally, walk
+from lessons.kit.script.walk import Statement, Tally, check_question_charts, tally, walk
 
 
 def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) -> bool:
@@ -23,6 +24,7 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
                 lesson = built_in().load(source)
                 print(f"#{lesson.name}", flush=True)
                 lesson.lab.fetch_if_missing(host)
+                check_question_charts(lesson, host)
                 every = [*range(seeds), *({lesson.fresh.seed} - set(range(seeds)))]
                 walks = list(pool.map(partial(_walk, source, host), every))
             except (ScriptError, DownloadFailed) as error:
@@ -31,6 +33,8 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
                 continue
             tallies = tally(walks[every.index(lesson.fresh.seed)], walks[:seeds])
             _report(tallies)
+            for warning in guessing_warnings(lesson.script):
+                print(f"  warn {warning}")
             passed &= all(counted.passes for counted in tallies)
     print("Every claim holds." if passed else "Some checks failed.")
     return passed

@@ -12,10 +12,10 @@ from bot.storage.learners import changing_progress, choose_lesson, load_progress
 from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Choice, Text, Whole
+from lessons.kit.commands.values import Choice, Whole
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
-from lessons.kit.script.quiz import LETTERS, Quiz
 from lessons.kit.text import listed, shorten
 
 
@@ -27,10 +27,6 @@ async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
             return act(Guide(lesson, progress))
 
     return await context.save(work)
-
-
-def _quiz(context: Context, guide: Guide) -> Quiz:
-    return Quiz(context.lesson.script, guide.progress, "/".join(context.lesson_key))
 
 
 class StartOptions(Options):
@@ -76,43 +72,14 @@ async def progress(context: Context, options: Options) -> Reply:
     return Guide(lesson, await context.read(lambda tx: load_progress(tx, lesson_key))).overview()
 
 
-class QuizOptions(Options):
-    number: Annotated[int | None, Whole(1, 40)] = option("Go to this question", None)
-
-
-@service_command("quiz", "Test yourself on this lesson", ordered=False)
-async def quiz(context: Context, options: QuizOptions) -> Reply:
-    return await _guided(context, lambda guide: _quiz(context, guide).ask(options.number))
-
-
-class AnswerOptions(Options):
-    letter: Annotated[str, Choice(*LETTERS.lower())] = option("The letter of your answer")
-    question: Annotated[str | None, Text(40)] = option("Leave out for the last one asked", None)
-
-
-@service_command("answer", "Answer a question, or make your guess", ordered=False)
-async def answer(context: Context, options: AnswerOptions) -> Reply:
-    script = context.lesson.script
-    is_built_in = context.channel.as_written in context.resources.catalog.lessons.values()
-
-    def act(guide: Guide) -> Reply:
-        card, quiz = options.question or guide.progress.asking or "", _quiz(context, guide)
-        asked, _, version = card.partition("~")
-        # An id alone doesn't say what was shown, and a teacher may have edited their own lesson.
-        is_safe = is_built_in and not version
-        for step in script.steps:
-            if step.id == asked and (is_safe or card == guide.card_id(step)):
-                return guide.guess(step, options.letter)
-            if step.id == asked:
-                return guide.ask_again(step)
-        for question in script.questions:
-            if question.id == asked and (is_safe or card == quiz.card_id(question)):
-                return quiz.answer(question, options.letter, context.arrived)
-            if question.id == asked:
-                return quiz.ask_again(question)
-        raise Refusal("No question is waiting for an answer.", Button.typing("/quiz"))
-
-    return await _guided(context, act)
+async def guess(context: Context, step: Step, card: str, letter: str) -> Reply:
+    """Takes a prediction, unless the card that it was made on is out of date."""
+    return await _guided(
+        context,
+        lambda guide: (
+            guide.guess(step, letter) if card == guide.card_id(step) else guide.ask_again(step)
+        ),
+    )
 
 
 class LessonOptions(Options):
@@ -129,7 +96,7 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
     return Reply(text=f"You are now in **{script.title}**. {script.summary}", buttons=(begin,))
 
 
-COMMANDS = (start, next_step, hint, progress, quiz, answer, lesson)
+COMMANDS = (start, next_step, hint, progress, lesson)
 
 
 def watch_only(role: str) -> Refusal:

@@ -34,6 +34,19 @@ def load_progress(transaction: Transaction, whose: LessonKey) -> Progress:
     return Progress.model_validate_json(saved) if saved else Progress()
 
 
+def load_all_progress(transaction: Transaction, learner: Learner) -> dict[str, Progress]:
+    """By lesson."""
+    query = select(progress.c.lesson, progress.c.progress).where(rows_of(progress, learner))
+    rows = transaction.execute(query.order_by(progress.c.lesson))
+    return {row.lesson: Progress.model_validate_json(row.progress) for row in rows}
+
+
+def save_progress(transaction: Transaction, whose: LessonKey, changed: Progress) -> None:
+    """Replaces saved progress, without counting as a move in the lesson."""
+    theirs = update(progress).where(rows_of(progress, whose))
+    transaction.execute(theirs, {"progress": changed.model_dump_json()})
+
+
 @contextmanager
 def changing_progress(
     transaction: Transaction, whose: LessonKey, now: datetime

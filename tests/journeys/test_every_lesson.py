@@ -5,9 +5,10 @@ from itertools import pairwise
 import pytest
 
 from lessons.catalog import COURSE
-from lessons.kit.script.walk import walk
+from lessons.kit.script.walk import check_question_charts, walk
 from tests.support.classroom import labels
 from tests.support.example import LESSONS
+from tests.support.questions import right_answer
 
 
 @pytest.fixture(params=LESSONS)
@@ -46,15 +47,14 @@ async def test_show_gives_the_same_pixels_each_time(classroom, lesson):
 
 async def test_every_question_can_be_solved(classroom, lesson):
     reply = await classroom.do(f"#{lesson.name}", "/quiz")
-    for _ in lesson.script.questions:
-        for letter in labels(reply):
-            if (await classroom.do(f"[{letter}]")).results["right"]:
-                break
-        reply = await classroom.do("[Next question]")
+    for number in range(1, len(lesson.script.questions) + 1):
+        typed = right_answer(lesson.script, f"play/learner/{lesson.name}", number)
+        reply = await classroom.do(f"/answer {typed}", "[Next question]")
     assert reply.results["solved"] == len(lesson.script.questions)
 
 
 def test_claims_hold_on_the_lessons_own_seed(lesson, host):
+    check_question_charts(lesson, host)
     held = walk(lesson, host, lesson.fresh.seed)
     assert [statement for statement, true in held.items() if not true] == []
 

@@ -10,7 +10,7 @@ from lessons.kit.lab import Host
 from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import render
-from lessons.kit.script.walk import Budget, Statement, Walker, walk
+from lessons.kit.script.walk import Budget, Statement, Walker, check_question_charts, walk
 from lessons.kit.text import one_line, shorten
 
 log = logging.getLogger(__name__)
@@ -74,6 +74,7 @@ def _walk(lesson: Lesson, host: Host, seed: int) -> dict[Statement, bool]:
         if seed == lesson.fresh.seed:
             for line in ("/opening", "/show"):
                 render(lesson, Walker(lesson, host).run(line))
+            check_question_charts(lesson, host, Budget(WALK_SECONDS))
         return walk(lesson, host, seed, Budget(WALK_SECONDS))
     except ScriptError as error:
         where = "" if seed == lesson.fresh.seed else f"on seed {seed}, "

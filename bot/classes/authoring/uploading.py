@@ -19,6 +19,7 @@ from bot.work.jobs import lesson_from
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import File, Text, Upload, YesNo
 from lessons.kit.reply import Attachment, Button, Message, Refusal, Reply
+from lessons.kit.script.guessing import guessing_warnings
 from lessons.kit.script.walk import Tally
 from lessons.kit.text import plain, shorten
 
@@ -198,7 +199,14 @@ def _report(before: Teaching, placement: Placement, tested: Tested, blocked: lis
     lines += [f"⚠️ {each}" for each in blocked[:1]]
     if (following := lesson.script.next) and not before.channels_of(following):
         lines.append(f"⚠️ Its `next` is `{following}`, which no channel teaches yet.")
-    results = {"lesson": lesson.name, "seeds": weakest.seeds, "held": weakest.held}
+    guessable = guessing_warnings(lesson.script)
+    lines += [f"⚠️ {each}" for each in guessable[:3]]
+    results = {
+        "lesson": lesson.name,
+        "seeds": weakest.seeds,
+        "held": weakest.held,
+        "guessable": len(guessable),
+    }
     return Reply(text="\n".join(lines), results=results, files=tuple(files))
 
 

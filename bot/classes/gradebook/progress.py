@@ -12,9 +12,9 @@ from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.kit.lab import Host
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Refusal, Reply
-from lessons.kit.script.conditions import fill
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
+from lessons.kit.script.quiz import OTHER_NUMBER
 from lessons.kit.script.tracker import Tracker
 from lessons.kit.text import counted, plain, shorten
 
@@ -137,12 +137,18 @@ def most_missed(lesson: Lesson, progress: list[Progress]) -> list[str]:
         ]
         wrong = Counter(first.answer for first in firsts if not first.right)
         for answer, times in wrong.most_common(1):
-            numbers = question.variants[0]
+            dealt, mistake = question.deal(""), "{times} chose “{answer}”"
+            if question.answer:
+                mistake = (
+                    "{times} typed {answer}."
+                    if answer == OTHER_NUMBER
+                    else "{times} were told: “{answer}”"
+                )
             text = (
                 f"- **Question {number}, missed by {wrong.total()} of {len(firsts)}:** "
-                f"{plain(fill(question.text, numbers), 160)} {times} chose "
-                f"“{plain(fill(answer, numbers), 100)}”"
-                + (", or the same mistake with their own numbers." if question.variants[1:] else "")
+                f"{plain(dealt.text, 160)} "
+                + mistake.format(times=times, answer=plain(dealt.filled(answer), 100))
+                + (" Their numbers differed." if question.variants[1:] or question.numbers else "")
             )
             found.append((-wrong.total(), number, text))
     return [text for *_, text in sorted(found)[:QUESTIONS_NAMED]]

@@ -6,29 +6,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from lessons.kit.script.conditions import Claim, Condition, ScriptPart, fill, names_in
+from lessons.kit.script.conditions import Claim, Condition, ScriptPart, names_in
 from lessons.kit.script.faq import Faq
-
-ID, LINE = r"^[a-z][a-z0-9-]{0,29}$", r"^/\S"
-PATTERNS = {
-    ID: "use up to 30 small letters, digits and hyphens, and start with a letter",
-    LINE: "a command starts with a slash, as in /train 60",
-}
-
-# The lengths keep a reply within one Discord message, with room for the lab's own caption.
-Id = Annotated[str, Field(pattern=ID)]
-Title = Annotated[str, Field(min_length=1, max_length=80)]
-Sentence = Annotated[str, Field(min_length=1, max_length=400)]
-Paragraph = Annotated[str, Field(min_length=1, max_length=900)]
-Line = Annotated[str, Field(pattern=LINE, max_length=300)]
-Lines = Annotated[list[Line], Field(min_length=1, max_length=8)]
-QUESTION_LIMIT = 3500
-
-
-class Answer(ScriptPart):
-    text: Annotated[str, Field(min_length=1, max_length=200)]
-    why: Sentence
-    right: bool = False
+from lessons.kit.script.parts import (
+    Answer,
+    Id,
+    Line,
+    Lines,
+    Paragraph,
+    Sentence,
+    Title,
+    check_one_right,
+)
+from lessons.kit.script.questions import Question
 
 
 class Prediction(ScriptPart):
@@ -37,24 +27,7 @@ class Prediction(ScriptPart):
 
     @model_validator(mode="after")
     def _has_one_right_answer(self) -> Self:
-        if sum(answer.right for answer in self.answers) != 1:
-            raise ValueError("exactly one answer needs right = true")
-        return self
-
-
-class Question(Prediction):
-    id: Id
-    # Each learner gets one of these tables, which fills the question's {placeholders}.
-    variants: Annotated[list[dict[str, float | str]], Field(min_length=1, max_length=30)] = [{}]
-
-    @model_validator(mode="after")
-    def _variants_fill_every_placeholder(self) -> Self:
-        text = " ".join([self.text, *(f"{answer.text} {answer.why}" for answer in self.answers)])
-        for name in names_in(text):
-            if any(name not in variant for variant in self.variants):
-                raise ValueError(f"{{{name}}} needs a value in every variant")
-        if any(len(fill(text, variant)) > QUESTION_LIMIT for variant in self.variants):
-            raise ValueError(f"with a variant filled in, it has over {QUESTION_LIMIT} characters")
+        check_one_right(self.answers)
         return self
 
 

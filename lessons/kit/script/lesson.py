@@ -15,7 +15,8 @@ from lessons.kit.commands.shared import common_commands
 from lessons.kit.commands.values import Value
 from lessons.kit.lab import Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
-from lessons.kit.script.format import PATTERNS, Script
+from lessons.kit.script.format import Script
+from lessons.kit.script.parts import PATTERNS
 from lessons.kit.text import listed, quoted
 
 PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")

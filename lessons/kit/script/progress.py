@@ -21,6 +21,16 @@ class Attempt(BaseModel):
     right: bool
 
 
+class Memory(BaseModel):
+    """Where a question stands in the learner's reviews."""
+
+    at: datetime
+    due: datetime
+    missed: bool  # at the latest try
+    reviews: int
+    card: str  # the scheduler's own record
+
+
 class Progress(BaseModel):
     started: bool = False
     step: str | None = None  # None is the first
@@ -30,6 +40,8 @@ class Progress(BaseModel):
     attempts: dict[str, list[Attempt]] = {}
     asking: str | None = None  # the card that a typed /answer is for
     detour: str | None = None  # the command that set a task off the steps, while that lasts
+    reviews: dict[str, Memory] = {}
+    reviewing: str | None = None  # the same for a review
     uses: dict[str, int] = {}
 
     def solved(self, question: str) -> bool:

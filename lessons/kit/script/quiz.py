@@ -1,18 +1,21 @@
-"""Quiz questions. Each learner gets their own numbers and order, the same on every retry."""
+"""Asks and marks quiz questions. Each learner gets their own numbers and order."""
 
-import random
 import zlib
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
+from lessons.kit.commands.values import BadValue, read_number, tidy
 from lessons.kit.reply import Button, Refusal, Reply, Results
-from lessons.kit.script.conditions import fill
-from lessons.kit.script.format import Question, Script
+from lessons.kit.script.format import Script
 from lessons.kit.script.progress import Attempt, Progress
-from lessons.kit.text import listed
+from lessons.kit.script.questions import Dealt, Question
+from lessons.kit.text import figure, listed, percent, quoted
 
 LETTERS = "ABCDE"
 CHANGED = "**This question has changed since you saw it,** so that answer didn't count."
+OTHER_NUMBER = "another number"
+ATTEMPTS_KEPT = 50
 
 
 def card_id(id: str, text: str, answers: Sequence[str]) -> str:
@@ -29,80 +32,145 @@ def lettered(asking: str, answers: Sequence[str]) -> tuple[str, tuple[Button, ..
 
 
 def position_of(letter: str, answers: Sequence[object]) -> int:
-    letters = LETTERS[: len(answers)]
-    if letter.upper() not in letters:
+    letters = list(LETTERS[: len(answers)])
+    if (chosen := tidy(letter).upper()) not in letters:
         raise Refusal(f"Choose {listed(letters, 'or')}.")
-    return letters.index(letter.upper())
+    return letters.index(chosen)
+
+
+def read_answer(typed: str) -> float:
+    """Reads 0.5, 0,5, 1/2 and 50% alike."""
+    allowed, text = "a number such as 0.5, 1/2 or 50%", tidy(typed).replace("\u2044", "/")
+    top, slash, bottom = text.removesuffix("%").partition("/")
+    try:
+        value = read_number(top, allowed) / (read_number(bottom, allowed) if slash else 1)
+    except BadValue as error:
+        raise Refusal(f"{error} That didn't count as a try.") from None
+    except ZeroDivisionError:
+        raise Refusal(f"{quoted(typed)} divides by zero. That didn't count as a try.") from None
+    return value / 100 if text.endswith("%") else value
+
+
+class Marked(NamedTuple):
+    right: bool
+    chosen: str  # as the script words it, so that a class's answers can be counted together
+    verdict: str  # for the learner
+    solution: str  # the question with its answer
+
+
+def mark(dealt: Dealt, typed: str) -> Marked:
+    """Raises a Refusal for what is no answer at all."""
+    if dealt.answers:
+        answer = dealt.answers[position := position_of(typed, dealt.answers)]
+        best = next(each for each in dealt.answers if each.right)
+        solution = dealt.filled(f"**{best.text}**\n{best.why}")
+        verdict = f"❌ **Not {LETTERS[position]}.** {dealt.filled(answer.why)}"
+        return Marked(answer.right, answer.text, verdict, solution)
+    value = read_answer(typed)
+    mistake = dealt.mistake_behind(value)
+    return Marked(
+        dealt.is_right(value),
+        mistake.why if mistake else OTHER_NUMBER,
+        f"❌ **Not {figure(value, 6)}.** {dealt.filled(mistake.why) if mistake else ''}".strip(),
+        dealt.filled(f"**{{answer}}**\n{dealt.question.why}"),
+    )
+
+
+def question_card(dealt: Dealt, card: str, heading: str) -> Reply:
+    if dealt.answers:
+        lines, buttons = lettered(card, dealt.choices)
+    else:
+        tolerance = dealt.question.tolerance
+        within = f"Within {percent(tolerance)} counts." if tolerance else "It must be exact."
+        lines = f"Tap **Answer**, or type `/answer` and your number. {within}"
+        line = f"/answer-number question:{card}"
+        buttons = (Button.asking("Answer", line, "number", primary=True),)
+    return Reply(
+        text=f"**{heading}**\n{dealt.text}\n\n{lines}",
+        results={"choices": list(dealt.choices)},
+        buttons=buttons,
+    )
 
 
 class Quiz:
-    """Changes the progress that it is given."""
+    """One lesson's quiz for one learner. It changes the progress that it is given."""
 
     def __init__(self, script: Script, progress: Progress, learner: str) -> None:
         self.questions, self.progress, self.learner = script.questions, progress, learner
+        self.chart: tuple[str, ...] = ()  # the commands whose chart goes with the last card
 
-    def deal(self, question: Question) -> tuple[dict[str, float | str], list[int]]:
-        """This learner's numbers, and the order of the answers."""
-        rng = random.Random(f"{self.learner}/{question.id}")
-        count = len(question.answers)
-        return rng.choice(question.variants), rng.sample(range(count), count)
+    def deal(self, question: Question) -> Dealt:
+        """A typed question gets new numbers after each miss, since its answer was shown."""
+        attempts = self.progress.attempts.get(question.id, []) if question.answer else []
+        misses = sum(not each.right for each in attempts)
+        return question.deal(f"{self.learner}/{question.id}" + "/again" * misses)
 
     def card_id(self, question: Question) -> str:
-        return card_id(question.id, *self._as_shown(question))
+        dealt = self.deal(question)
+        return card_id(question.id, dealt.text, [*dealt.choices, *dealt.chart])
 
     def ask_again(self, question: Question) -> Reply:
-        card = self._card(question)
-        return card.changed(text=f"{CHANGED}\n\n{card.text}")
+        return self._card(question, CHANGED)
 
     def ask(self, number: int | None = None) -> Reply:
         if not self.questions:
             raise Refusal("This lesson has no quiz.")
         if number is not None and number > len(self.questions):
             raise Refusal(f"Choose a question from 1 to {len(self.questions)}.")
-        unsolved = (each for each in self.questions if not self.progress.solved(each.id))
-        question = self.questions[number - 1] if number else next(unsolved, None)
-        if question is not None:
-            return self._card(question)
+        if number:
+            return self._card(self.questions[number - 1])
+        if unsolved := [each for each in self.questions if not self.progress.solved(each.id)]:
+            return self._card(unsolved[0])
         score = self._score()
         text = (
             f"**Quiz complete.** You got {score['right_first_time']} of {len(self.questions)} "
-            "right at the first try. `/quiz number:1` shows a question again."
+            "right at the first try. `/quiz number:1` shows a question again, and `/review` "
+            "brings them back over the coming weeks."
         )
         return Reply(
             text=text, results=score, buttons=(Button(label="Progress", line="/progress"),)
         )
 
-    def answer(self, question: Question, letter: str, now: datetime) -> Reply:
-        numbers, order = self.deal(question)
-        answer = question.answers[order[position_of(letter, order)]]
+    def answer(self, question: Question, typed: str, now: datetime) -> Reply:
+        marked = mark(dealt := self.deal(question), typed)
         attempts = self.progress.attempts.setdefault(question.id, [])
-        is_new = all((each.answer, each.right) != (answer.text, answer.right) for each in attempts)
-        if is_new and not self.progress.solved(question.id):
-            attempts.append(Attempt(at=now, answer=answer.text, right=answer.right))
-        why = fill(answer.why, numbers)
-        results = self._score() | {"right": answer.right}
-        if not answer.right:
-            card = self._card(question)
-            text = f"❌ **Not {letter.upper()}.** {why}\n\n{card.text}"
-            return card.changed(text=text, results=card.results | results)
-        self.progress.asking = None
-        text = f"{fill(question.text, numbers)}\n✅ **{fill(answer.text, numbers)}**\n{why}"
-        onward = Button(label="Next question", line="/quiz", primary=True)
-        return Reply(text=text, results=results, buttons=(onward,))
+        repeats = any((each.answer, each.right) == marked[1::-1] for each in attempts)
+        has_room = marked.right or len(attempts) < ATTEMPTS_KEPT
+        if not self.progress.solved(question.id) and has_room and (question.answer or not repeats):
+            attempts.append(Attempt(at=now, answer=marked.chosen, right=marked.right))
+        if marked.right:
+            self.progress.asking = None
+            return Reply(
+                text=f"{dealt.text}\n✅ {marked.solution}",
+                results=self._score() | {"right": True},
+                buttons=(self._onward(question),),
+            )
+        lead = marked.verdict
+        if question.answer:
+            lead += f"\nThe answer was {marked.solution}\nNow try it with other numbers."
+        card = self._card(question, lead)
+        buttons = card.buttons
+        if question.answer:  # which can't be finished by trying every answer
+            buttons += (self._onward(question).model_copy(update={"primary": False}),)
+        return card.changed(results=card.results | {"right": False}, buttons=buttons)
 
-    def _as_shown(self, question: Question) -> tuple[str, list[str]]:
-        numbers, order = self.deal(question)
-        answers = [fill(question.answers[index].text, numbers) for index in order]
-        return fill(question.text, numbers), answers
+    def _onward(self, question: Question) -> Button:
+        """To the next one that is unsolved, so that a hard one can be left for later."""
+        after = self.questions.index(question) + 1
+        later = enumerate(self.questions[after:], after + 1)
+        numbers = (number for number, each in later if not self.progress.solved(each.id))
+        line = next((f"/quiz number:{number}" for number in numbers), "/quiz")
+        return Button(label="Next question", line=line, primary=True)
 
-    def _card(self, question: Question) -> Reply:
-        self.progress.asking = self.card_id(question)
-        asked, answers = self._as_shown(question)
-        lines, buttons = lettered(self.progress.asking, answers)
-        number = self.questions.index(question) + 1
-        heading = f"**Question {number} of {len(self.questions)}**"
-        text = f"{heading}\n{asked}\n\n{lines}"
-        return Reply(text=text, results=self._score() | {"question": number}, buttons=buttons)
+    def _card(self, question: Question, lead: str = "") -> Reply:
+        dealt, number = self.deal(question), self.questions.index(question) + 1
+        self.progress.asking, self.chart = self.card_id(question), dealt.chart
+        heading = f"Question {number} of {len(self.questions)}"
+        card = question_card(dealt, self.progress.asking, heading)
+        return card.changed(
+            text=f"{lead}\n\n{card.text}".strip(),
+            results=card.results | self._score() | {"question": number},
+        )
 
     def _score(self) -> Results:
         ids = [question.id for question in self.questions]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lessons.kit.reply import Button, Results
 from lessons.kit.script.conditions import fill
-from lessons.kit.script.format import Answer, Step
+from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import DoneStep, Progress
 from lessons.kit.text import listed, quoted, shorten
 

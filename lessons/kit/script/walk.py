@@ -14,6 +14,7 @@ from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import admit, perform, results_of
 from lessons.kit.script.progress import Progress
+from lessons.kit.script.questions import Dealt
 from lessons.kit.script.tracker import Tracker
 
 REQUIRED_SHARE = 0.9
@@ -132,3 +133,21 @@ def tally(default: dict[Statement, bool], walks: Iterable[dict[Statement, bool]]
         seeds += 1
         held.update(statement for statement, true in each.items() if true)
     return [Tally(statement, held[statement], seeds, true) for statement, true in default.items()]
+
+
+def check_question_charts(lesson: Lesson, host: Host, budget: Budget | None = None) -> None:
+    """Runs each question's chart, in each variant. Raises ScriptError where a claim is false."""
+    for question in lesson.script.questions:
+        for variant in question.variants if question.chart else ():
+            walker = Walker(lesson, host, budget)
+            try:
+                for line in Dealt(question, variant, []).chart:
+                    walker.run(line)
+            except Refusal as refusal:
+                raise ScriptError(f"question {question.id}: {refusal.text}") from None
+            false = [
+                each.says for each in question.claims if not each.is_true(walker.known | variant)
+            ]
+            if false or not walker.outcome.pictures:
+                cause = f"false of its chart: {false[0]}" if false else "it draws no chart"
+                raise ScriptError(f"question {question.id}: {cause}")
