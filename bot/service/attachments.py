@@ -1,21 +1,12 @@
 """Attachments are measured before they are fetched, and fetched only once a command is accepted."""
 
-from bot.service.request import IncomingFile, Listener, RawOptions
+from bot.service.request import IncomingFile, RawOptions
 from lessons.kit.commands.declaration import Declaration
 from lessons.kit.commands.values import File, Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 
 MEGABYTE = 2**20
-
-
-def attach(declaration: Declaration, typed: dict[str, str], listener: Listener) -> RawOptions:
-    """A typed line's options, with files in place of their names."""
-    files = {name for name, each in declaration.options.items() if isinstance(each.value, File)}
-    return {
-        name: (listener.attachment(text) if name in files else None) or text
-        for name, text in typed.items()
-    }
 
 
 def unfetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Upload]:
@@ -48,7 +39,7 @@ def _check_size(declaration: Declaration, option: str, name: str, size: int) -> 
         raise Refusal(f"`/{declaration.name}` takes no file as {quoted(option)} in this lesson.")
     if size == 0:
         raise Refusal(f"{quoted(name)} is empty.")
-    if size > kind.megabytes * MEGABYTE:
+    if not kind.holds(size):
         raise Refusal(
             f"{quoted(name)} has {size / MEGABYTE:,.1f} MB, and the limit is "
             f"{number(kind.megabytes)} MB."

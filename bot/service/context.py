@@ -148,6 +148,10 @@ class ServiceCommand(Declaration):
     open_to_watchers: bool = False  # members without the role that their channel asks for
     ordered: bool = True  # False answers at once, ahead of the learner's queued commands
     coach: Coach | None = None  # for a command that sets a task in the lab: see detours.py
+    # For a command whose options differ from lesson to lesson: gives this lesson's declaration.
+    here: Callable[[Context], "ServiceCommand"] | None = None
+    # Gives the values that its form opens with, where the button's line has none. It must be quick.
+    prefill: Callable[[Context], Awaitable[Mapping[str, str]]] | None = None
     # For options whose suggestions depend on who asks and where.
     suggest: Mapping[str, Callable[[Context], Awaitable[Sequence[str]]]] = field(
         default_factory=dict

@@ -33,11 +33,11 @@ def _field(option: Option, value: str) -> FormField:
     kind = option.value
     return FormField(
         name=option.name,
-        label=option.name.replace("_", " ").capitalize(),
+        label=option.label,
         description=option.description,
         input=kind.input,
         required=option.required,
-        value=value,
+        value="" if kind.input == "file" else value,
         choices=kind.names if isinstance(kind, Choice) and len(kind.names) <= 25 else (),
         is_long=isinstance(kind, Text) and kind.limit > LONG_TEXT,
     )

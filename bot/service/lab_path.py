@@ -1,5 +1,7 @@
 """The path of a lab's command: load the experiment, run it in a worker, save, and add guidance."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from bot.service.attachments import fetched, unfetched
@@ -20,12 +22,17 @@ from bot.storage.learners import changing_progress, load_progress
 from bot.work.jobs import JobResult, LabJob
 from bot.work.queue import CANCELLED
 from lessons.kit.commands.declaration import Options
-from lessons.kit.lab import LabCommand
+from lessons.kit.lab import LabCommand, LabState
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.guide import Guide
-from lessons.kit.script.lesson import Call
+from lessons.kit.script.lesson import Call, Lesson
 from lessons.kit.script.perform import admit
+from lessons.kit.script.settings import settings_of
 from lessons.kit.script.tracker import Note
+
+
+SETTINGS = Button(label="Settings", line="/settings")
+TOOLS = Button(label="Tools", line="/tools")
 
 
 class Loaded(NamedTuple):
@@ -33,14 +40,24 @@ class Loaded(NamedTuple):
     job: LabJob
 
 
-async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions) -> Reply:
-    call = Call(command, command.parse(unfetched(command, raw)))
-    confidential = command.confidential(call.options)
-    private = confidential or not await _may_be_public(context, call)
+async def run_lab_commands(
+    context: Context, commands: Sequence[tuple[LabCommand, RawOptions]]
+) -> Reply:
+    """Runs them in a row as one change: all are saved or none, and one /undo takes them back."""
+    calls = [Call(command, command.parse(unfetched(command, raw))) for command, raw in commands]
+    confidential = any(call.command.confidential(call.options) for call in calls)
+    private = confidential or not all([await _may_be_public(context, call) for call in calls])
     await context.wait_for_turn(private=private)
-    loaded, result = await compute(context, call, raw, private=private)
-    if not result.reply.ok:
-        return result.reply
+    loaded, result = await compute(context, calls[0], commands[0][1], private=private)
+    results, job = [result], loaded.job
+    for call, (_, raw) in zip(calls[1:], commands[1:], strict=True):
+        if not results[-1].reply.ok:
+            break
+        job = _following(job, results[-1], call)
+        results.append(await _work(context, job, call, raw, private=private))
+    if not results[-1].reply.ok:
+        return results[-1].reply
+    result = _as_one(context.lesson, loaded.job.state, results)
     # Only the state that the job really had, and the files that it made, settle it.
     private |= result.is_personal or not all(file.is_image for file in result.reply.files)
 
@@ -51,7 +68,9 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
             raise DiskFull
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
             guide = Guide(context.lesson, progress, in_public=not private)
-            reply = _with_guidance(transaction, context, guide, call, loaded, result)
+            ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
+            reply = _with_guidance(transaction, context, guide, ran, loaded, result)
+        reply = with_controls(context.lesson, reply)
         if confidential or not private or context.caller.is_direct:
             return reply.changed(private=private)
         return with_share_button(transaction, context, reply, shared=result.reply)
@@ -59,29 +78,69 @@ async def run_lab_command(context: Context, command: LabCommand, raw: RawOptions
     return await context.save(save)
 
 
+def with_controls(lesson: Lesson, reply: Reply) -> Reply:
+    """Puts Settings and Tools under a chart."""
+    if not any(file.is_image for file in reply.files):
+        return reply
+    controls = (SETTINGS, TOOLS) if lesson.lab.settings else (TOOLS,)
+    return reply.changed(buttons=(*reply.buttons, *controls))
+
+
+def current_state(transaction: Transaction, context: Context) -> LabState:
+    states = load_experiment(transaction, context.lesson_key).states
+    return context.lesson.restore(states[-1] if states else None)
+
+
+def _following(job: LabJob, result: JobResult, call: Call) -> LabJob:
+    state, blobs = result.state or job.state, job.blobs | result.blobs
+    return job.model_copy(update={"command": call.command.name, "state": state, "blobs": blobs})
+
+
+def _as_one(lesson: Lesson, before: str | None, results: Sequence[JobResult]) -> JobResult:
+    """Gives the last command's reply, under a list of all that changed."""
+    *earlier, last = results
+    if not earlier:
+        return last
+    state = next((each.state for each in reversed(results) if each.state), None)
+    changes = settings_of(lesson).changes(lesson.restore(before), lesson.restore(state or before))
+    text = f"**Applied:** {' · '.join(changes)}.\n{last.reply.text}" if changes else last.reply.text
+    return JobResult(
+        reply=last.reply.changed(text=text),
+        state=state,
+        blobs={name: data for each in results for name, data in each.blobs.items()},
+        is_personal=any(each.is_personal for each in results),
+        try_next=last.try_next,
+    )
+
+
 async def _may_be_public(context: Context, call: Call) -> bool:
     """Decides before the run, because a public "thinking" message shows the command's options."""
     options = call.command.options
     if not context.channel.public or any(options[n].value.personal for n in call.options.given()):
         return False
-    states = (await context.read(lambda tx: load_experiment(tx, context.lesson_key))).states
-    return not context.lesson.restore(states[-1] if states else None).is_personal
+    return not (await context.read(lambda tx: current_state(tx, context))).is_personal
 
 
 async def compute(
     context: Context, call: Call, raw: RawOptions, *, private: bool = True
 ) -> tuple[Loaded, JobResult]:
     """Runs the call on the learner's experiment, and saves nothing."""
-    lesson, resources = context.lesson, context.resources
-    await resources.downloads.require(lesson.lab.download)
+    await context.resources.downloads.require(context.lesson.lab.download)
     loaded = await context.read(lambda transaction: _load(transaction, context, call))
-    seconds = admit(lesson, lesson.restore(loaded.job.state), call)
-    size = sum(map(len, loaded.job.blobs.values()))
+    return loaded, await _work(context, loaded.job, call, raw, private=private)
+
+
+async def _work(
+    context: Context, job: LabJob, call: Call, raw: RawOptions, *, private: bool
+) -> JobResult:
+    lesson, queue = context.lesson, context.resources.queue
+    seconds = admit(lesson, lesson.restore(job.state), call)
+    size = sum(map(len, job.blobs.values()))
     size += sum(each.size for each in raw.values() if isinstance(each, IncomingFile))
-    with resources.queue.room_for(context.caller.server, size):
+    with queue.room_for(context.caller.server, size):
         await context.defer(private=private)
-        job = loaded.job.model_copy(update={"options": await fetched(call.command, raw)})
-        return loaded, await resources.queue.run(job, context.request.sender, seconds)
+        job = job.model_copy(update={"options": await fetched(call.command, raw)})
+        return await queue.run(job, context.request.sender, seconds)
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
@@ -117,14 +176,14 @@ def _with_guidance(
     transaction: Transaction,
     context: Context,
     guide: Guide,
-    call: Call,
+    ran: Sequence[tuple[Call, Reply]],
     loaded: Loaded,
     result: JobResult,
 ) -> Reply:
     """Adds what comes next: on a detour, in the step that was followed, or by the lab's idea."""
     reply, try_next, progress = result.reply, result.try_next, guide.progress
     done = len(progress.done)
-    note = guide.observe(call, reply.results, context.arrived)
+    note = _observe(guide, ran, context.arrived)
     coached = None
     if progress.detour:
         before = context.lesson.restore(loaded.job.state)
@@ -141,6 +200,19 @@ def _with_guidance(
     return reply.changed(
         text=f"{reply.text}\n\n{note.text}", buttons=(note.button, *reply.buttons, *last)
     )
+
+
+def _observe(guide: Guide, ran: Sequence[tuple[Call, Reply]], now: datetime) -> Note | None:
+    """Gives the last note, after those of the steps that were finished on the way to it."""
+    finished, latest = [], None
+    for call, reply in ran:
+        done = len(guide.progress.done)
+        if note := guide.observe(call, reply.results, now):
+            latest = note
+            finished += [note.text] * (len(guide.progress.done) > done)
+    if latest is None:
+        return None
+    return latest._replace(text="\n\n".join(dict.fromkeys([*finished, latest.text])))
 
 
 @service_command(

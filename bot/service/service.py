@@ -9,7 +9,8 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from bot.service.attachments import attach, fetched, unfetched
+from bot.service.answers import with_answers, with_files
+from bot.service.attachments import fetched, unfetched
 from bot.service.buttons import (
     Pressed,
     check_same_class,
@@ -23,13 +24,13 @@ from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.forms import form_for, reopening, with_filled
 from bot.service.guidance import watch_only
-from bot.service.lab_path import run_lab_command
+from bot.service.lab_path import run_lab_commands
 from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
 from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.storage.errors import Erased, Unavailable
-from lessons.kit.commands.declaration import Declaration, command_name
+from lessons.kit.commands.declaration import command_name
 from lessons.kit.commands.verbs import merge_verbs
 from lessons.kit.lab import LabCommand
 from lessons.kit.reply import Refusal, Reply
@@ -142,26 +143,29 @@ class Service:
         request, command = context.request, _allowed_command(context)
         if pressed.asking is not None and request.filled is None:
             values = command.bind(pressed.line)
+            if isinstance(command, ServiceCommand) and command.prefill:
+                values = {**await command.prefill(context), **values}
             return form_for(command, values, pressed.asking, str(request.command))
-        raw = _raw_options(context, command, pressed.line)
-        if request.filled is None:
-            return await _run(context, command, raw)
-        raw = with_filled(raw, request.filled)
+        sent = request.command
+        typed = sent.options if isinstance(sent, Slash) else command.bind(pressed.line)
+        if request.filled is not None:
+            typed = with_filled(typed, request.filled)
+        raw = await with_files(context, command, typed)
         try:
             reply = await _run(context, command, raw)
         except Refusal as refusal:
             reply = refusal.reply()
-        if reply.ok:
-            return reply
-        return reply.changed(
-            buttons=(*reply.buttons[:24], reopening(command, raw, pressed.asking or ()))
-        )
+        # A question that comes with a list of answers needs no form.
+        if request.filled is not None and not reply.ok and not reply.menus:
+            again = reopening(command, typed, pressed.asking or ())
+            reply = reply.changed(buttons=(*reply.buttons[:24], again))
+        return await with_answers(context, command, raw, reply)
 
 
 def _allowed_command(context: Context) -> ServiceCommand | LabCommand:
     if own := context.resources.commands.get(context.command):
         _check_rights(context, own)
-        return own
+        return own.here(context) if own.here else own
     command = _lab_command(context)
     if context.channel.needs_role:
         raise watch_only(context.channel.needs_role)
@@ -185,16 +189,9 @@ def _lab_command(context: Context) -> LabCommand:
     return lesson.commands[name]
 
 
-def _raw_options(context: Context, declaration: Declaration, line: str) -> RawOptions:
-    request = context.request
-    if isinstance(request.command, Slash):
-        return request.command.options
-    return attach(declaration, declaration.bind(line), request.listener)
-
-
 async def _run(context: Context, command: ServiceCommand | LabCommand, raw: RawOptions) -> Reply:
     if isinstance(command, LabCommand):
-        return await run_lab_command(context, command, raw)
+        return await run_lab_commands(context, [(command, raw)])
     options = command.parse(unfetched(command, raw))
     if command.ordered:
         await context.wait_for_turn()

@@ -18,7 +18,7 @@ def with_share_button(
     pictures = tuple(file for file in shared.files if file.is_image)
     if shared.files and not pictures:
         return reply
-    data = shared.changed(files=pictures, buttons=()).model_dump_json().encode()
+    data = shared.changed(files=pictures, buttons=(), menus=()).model_dump_json().encode()
     key = keep(transaction, context.caller.learner, "reply", data, context.now)
     return reply.changed(buttons=(*reply.buttons, Button(label="Share", line=f"/share {key}")))
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.service import guidance, lab_path, questions, reference, sharing
+from bot.service import controls, guidance, lab_path, questions, reference, sharing
 from bot.service.context import Feature, Resources
 from bot.service.service import Service
 from bot.settings import Settings
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 TIDY_SECONDS = 3600
 FOR_EVERY_LEARNER = Feature(
-    (*guidance.COMMANDS, *questions.COMMANDS, *reference.COMMANDS, sharing.share, lab_path.cancel)
+    (*guidance.COMMANDS, *controls.COMMANDS, *questions.COMMANDS, *reference.COMMANDS, sharing.share, lab_path.cancel)
 )
 
 

@@ -139,6 +139,23 @@ def command(
     )
 
 
+class Setting(NamedTuple):
+    """A line of the Settings form. The command of its name sets it, or else /tune or /set."""
+
+    name: str
+    label: str  # in plain words, up to 45 characters
+    # Gives its value, where that isn't the state's field of this name. "" is "not set", and None
+    # leaves it out, for a setting that means nothing just now.
+    read: Callable[[Any], object] | None = None
+    via: str = ""  # another command and its option, such as "picture zoom"
+
+    def value_in(self, state: LabState) -> object:
+        return self.read(state) if self.read else getattr(state, self.name)
+
+
+SEED_SETTING = Setting("seed", "Seed (the luck)")
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Lab:
     name: str
@@ -148,6 +165,11 @@ class Lab:
     show: Callable[[Turn[Any]], Outcome]
     # A simpler picture for /start, where the usual one would be too much.
     opening: Callable[[Turn[Any]], Outcome] | None = None
+    # A form's changes are made in this order, so put first those that reset others.
+    settings: Sequence[Setting] = ()
+    runs_with: str = ""  # the command that a form may end with: "train" gives "Apply and train"
+    # Tools has an entry for each command. These take the place of their commands' entries.
+    tools: Sequence[Button] = ()
     # Where it has one, a teacher can set "make it overfit, then fix it".
     challenge: type[Challenge[Any]] | None = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts

@@ -2,11 +2,37 @@
 
 from collections.abc import Callable, Sequence
 
-from lessons.kit.lab import Lab, LabCommand, Outcome, Turn
+from lessons.kit.lab import Lab, LabCommand, SEED_SETTING, Outcome, Setting, Turn
+from lessons.kit.reply import Button
 from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.runs import show
+
+SETTINGS = (
+    Setting("dataset", "Dataset"),
+    Setting("layers", "Neurons in each hidden layer"),
+    Setting("activation", "Activation function"),
+    Setting("lr", "Learning rate"),
+    Setting("dropout", "Dropout rate"),
+    Setting("optimizer", "Optimizer"),
+    Setting("points", "Training examples", lambda s: s.points if s.is_toy else s.rows or ""),
+    Setting("noise", "Noise in the points", lambda s: s.noise if s.is_toy else None),
+    Setting("batch", "Batch size"),
+    Setting("l2", "L2 penalty"),
+    Setting("l1", "L1 penalty"),
+    Setting("patience", "Early stopping"),
+    Setting("augment", "Augmentation noise"),
+    Setting("max_norm", "Limit on weights (max-norm)"),
+    Setting("features", "Extra inputs", lambda s: s.features if s.is_toy else None),
+    Setting("init", "Size of the first weights"),
+    Setting("batch_norm", "Batch normalization"),
+    Setting("input_dropout", "Dropout rate for the inputs"),
+    Setting("layer_dropout", "Dropout rate for each layer", lambda s: s.layer_dropout or ""),
+    Setting("scaling", "Scaling after dropout"),
+    SEED_SETTING,
+)
+TOOLS = (Button.asking("Learn from a table of your own", "/upload", "file"),)
 
 
 def network_lab(
@@ -28,5 +54,8 @@ def network_lab(
         commands=tuple(by_name.values()),
         show=show,
         opening=opening,
+        settings=SETTINGS,
+        runs_with="train",
+        tools=TOOLS,
         challenge=NetworkChallenge,
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from lessons.kit.commands.answers import answer
 from lessons.kit.commands.line import read_words, split_words, write_line
 from lessons.kit.commands.values import BadValue, Upload, Value
 from lessons.kit.reply import Button, Refusal
@@ -27,9 +28,9 @@ class Options(BaseModel):
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
-def option(description: str, default: Any = ...) -> Any:
-    """An option without a default is required."""
-    return Field(default, description=description)
+def option(description: str, default: Any = ..., *, label: str | None = None) -> Any:
+    """An option without a default is required. A form shows its `label`, or else its name."""
+    return Field(default, description=description, title=label)
 
 
 class Option(NamedTuple):
@@ -37,6 +38,7 @@ class Option(NamedTuple):
     description: str
     required: bool
     value: Value
+    label: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,6 +56,7 @@ class Declaration:
                 field.description or "",
                 field.is_required(),
                 next(mark for mark in field.metadata if isinstance(mark, Value)),
+                field.title or name.replace("_", " ").capitalize(),
             )
             for name, field in self.model.model_fields.items()
         }
@@ -94,9 +97,10 @@ class Declaration:
         if problem["type"] == "missing":
             return Refusal(f"`/{self.name}` needs `{name}`. {self.options[name].description}.")
         text = f"`{name}`: {cause}" if len(raw) > 1 else str(cause)
-        has_file = any(isinstance(value, Upload) for value in raw.values())
-        if not isinstance(cause, BadValue) or cause.meant is None or has_file:
+        if not isinstance(cause, BadValue) or cause.meant is None:
             return Refusal(text)
+        if any(isinstance(value, Upload) for value in raw.values()):
+            return Refusal(text, answer(cause.meant, **{name: cause.meant}))
         return Refusal(text, Button.typing(self.write({**raw, name: cause.meant}), primary=True))
 
 

@@ -1,0 +1,36 @@
+"""Controls that answer a command's question: they run it again, with some options changed.
+
+The service fills in the rest of the line. It keeps the command's file for them, if its kind allows,
+and otherwise leaves them out.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from lessons.kit.commands.line import write_line
+from lessons.kit.reply import LABEL_LIMIT, Button, Menu
+from lessons.kit.text import one_line, shorten
+
+AGAIN = "again"
+MENU_CHOICES, MENUS = 25, 3
+
+
+def answer(label: str, /, **options: object) -> Button:
+    return Button(label=shorten(one_line(label), LABEL_LIMIT), line=write_line(AGAIN, **options))
+
+
+def typed_answer(label: str, *options: str) -> Button:
+    return Button.asking(label, f"/{AGAIN}", *options)
+
+
+def answer_menus(prompt: str, option: str, values: Sequence[str]) -> tuple[Menu, ...]:
+    """Offers as many of the values as a reply's menus hold."""
+    choices = [answer(value, **{option: value}) for value in values if value.strip()]
+    starts = list(islice(range(0, len(choices), MENU_CHOICES), MENUS))
+    return tuple(
+        Menu(
+            prompt=f"{prompt} ({place} of {len(starts)})" if starts[1:] else prompt,
+            choices=tuple(choices[start : start + MENU_CHOICES]),
+        )
+        for place, start in enumerate(starts, 1)
+    )
