@@ -30,7 +30,6 @@ from lessons.kit.script.perform import admit
 from lessons.kit.script.settings import settings_of
 from lessons.kit.script.tracker import Note
 
-
 SETTINGS = Button(label="Settings", line="/settings")
 TOOLS = Button(label="Tools", line="/tools")
 

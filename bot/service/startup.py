@@ -21,7 +21,14 @@ log = logging.getLogger(__name__)
 
 TIDY_SECONDS = 3600
 FOR_EVERY_LEARNER = Feature(
-    (*guidance.COMMANDS, *controls.COMMANDS, *questions.COMMANDS, *reference.COMMANDS, sharing.share, lab_path.cancel)
+    (
+        *guidance.COMMANDS,
+        *controls.COMMANDS,
+        *questions.COMMANDS,
+        *reference.COMMANDS,
+        sharing.share,
+        lab_path.cancel,
+    )
 )
 
 

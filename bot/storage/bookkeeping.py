@@ -6,6 +6,7 @@ from sqlalchemy import delete, select, union
 
 from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
+from bot.storage.keepsakes import FILES_KEPT
 from bot.storage.tables import classes, interactions, keepsakes, learners, memos, removals
 
 # Far longer than the 15 minutes for which an interaction can be answered.
@@ -21,8 +22,9 @@ def claim_interaction(transaction: Transaction, interaction: str, now: datetime)
 def forget_stale(transaction: Transaction, now: datetime) -> None:
     answered = interactions.c.at < (now - INTERACTIONS_KEPT).timestamp()
     transaction.execute(delete(interactions).where(answered))
-    unshared = (keepsakes.c.kind == "reply") & (keepsakes.c.at < (now - REPLIES_KEPT).timestamp())
-    transaction.execute(delete(keepsakes).where(unshared))
+    for kind, kept in (("reply", REPLIES_KEPT), ("file", FILES_KEPT)):
+        stale = (keepsakes.c.kind == kind) & (keepsakes.c.at < (now - kept).timestamp())
+        transaction.execute(delete(keepsakes).where(stale))
 
 
 def read_memo(transaction: Transaction, name: str) -> str | None:

@@ -68,14 +68,15 @@ def save_experiment(
 def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
     """Holds all learners' files to `limit` bytes, and returns whether that worked.
 
-    Replies that wait to be shared go first, then the undo steps of those away for longest.
+    Replies and files that wait for a tap go first, then the undo steps of those away for longest.
     """
     if database_bytes(transaction) <= limit:  # which is quicker to learn than the sums
         return True
     room = limit - (transaction.scalar(select(func.sum(arrays.c.size))) or 0)
     excess = -room
     key, size = keepsakes.primary_key.columns, func.length(keepsakes.c.data)
-    newest = select(size, *key).where(keepsakes.c.kind == "reply").order_by(keepsakes.c.at.desc())
+    waiting = keepsakes.c.kind.in_(["reply", "file"])
+    newest = select(size, *key).where(waiting).order_by(keepsakes.c.at.desc())
     for taken, *which in transaction.execute(newest).all():
         if (room := room - taken) < 0:
             transaction.execute(delete(keepsakes).where(tuple_(*key) == tuple_(*which)))

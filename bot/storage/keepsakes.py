@@ -1,17 +1,18 @@
-"""What a button needs and has no room for: a reply to share, a long line, or an uploaded lesson."""
+"""What a button needs and has no room for: a reply to share, a long line, or an upload."""
 
 import hashlib
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from bot.storage.database import Transaction, upsert
 from bot.storage.tables import Learner, keepsakes, rows_of
 
-Kind: TypeAlias = Literal["reply", "line", "upload"]
+Kind: TypeAlias = Literal["reply", "line", "file", "upload"]
 
-NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500, "upload": 1}
+NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500, "file": 1, "upload": 1}
+FILES_KEPT = timedelta(hours=1)
 
 
 def keep(transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now: datetime) -> str:
@@ -37,6 +38,21 @@ def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
         keepsakes.c.server == server, keepsakes.c.kind == "line", keepsakes.c.key == key
     )
     return transaction.scalar(query.limit(1))
+
+
+def file_size(transaction: Transaction, owner: Learner, key: str, now: datetime) -> int | None:
+    """Returns None unless the file is still kept."""
+    is_fresh = keepsakes.c.at >= (now - FILES_KEPT).timestamp()
+    query = select(func.length(keepsakes.c.data)).where(_file(owner, key), is_fresh)
+    return transaction.scalar(query)
+
+
+def find_file(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
+    return transaction.scalar(select(keepsakes.c.data).where(_file(owner, key)))
+
+
+def _file(owner: Learner, key: str) -> ColumnElement[bool]:
+    return rows_of(keepsakes, owner) & (keepsakes.c.kind == "file") & (keepsakes.c.key == key)
 
 
 def find_upload(transaction: Transaction, owner: Learner) -> bytes | None:

@@ -41,4 +41,6 @@ TOOLS = (
     Button.asking("Put another filter on top", "/filter stack:yes"),
 )
 
-LAB = Lab(name="cnn-filters", state=CnnState, commands=COMMANDS, show=show, settings=SETTINGS, tools=TOOLS)
+LAB = Lab(
+    name="cnn-filters", state=CnnState, commands=COMMANDS, show=show, settings=SETTINGS, tools=TOOLS
+)

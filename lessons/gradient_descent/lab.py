@@ -17,4 +17,11 @@ SETTINGS = (
     SEED_SETTING,
 )
 
-LAB = Lab(name="gradient-descent", state=DescentState, commands=COMMANDS, show=show, settings=SETTINGS, runs_with="step")
+LAB = Lab(
+    name="gradient-descent",
+    state=DescentState,
+    commands=COMMANDS,
+    show=show,
+    settings=SETTINGS,
+    runs_with="step",
+)

@@ -9,15 +9,30 @@ from lessons.kit.reply import Button
 
 SETTINGS = (
     Setting("scanner", "What the scanner compares"),
-    Setting("portraits", "Portraits to learn from", lambda s: s.portraits if s.scanner == "descriptor" else None),
-    Setting("copies_of", "Photo to learn from", lambda s: s.copies_of if s.scanner == "pixels" else None),
+    Setting(
+        "portraits",
+        "Portraits to learn from",
+        lambda s: s.portraits if s.scanner == "descriptor" else None,
+    ),
+    Setting(
+        "copies_of", "Photo to learn from", lambda s: s.copies_of if s.scanner == "pixels" else None
+    ),
     Setting("threshold", "Threshold"),
     SEED_SETTING,
 )
 TOOLS = (
-    Button.asking("Scan a face from the gallery", "/scan", "face", "blur", "rotate", "cover", "map"),
+    Button.asking(
+        "Scan a face from the gallery", "/scan", "face", "blur", "rotate", "cover", "map"
+    ),
     Button.asking("Scan a photo of your own", "/scan", "photo", "blur", "rotate", "cover", "map"),
 )
 
 LAB = Lab(
-    name="is-it-einstein", state=FaceState, commands=COMMANDS, show=show, extras=[FACE_MODELS], settings=SETTINGS, tools=TOOLS)
+    name="is-it-einstein",
+    state=FaceState,
+    commands=COMMANDS,
+    show=show,
+    extras=[FACE_MODELS],
+    settings=SETTINGS,
+    tools=TOOLS,
+)

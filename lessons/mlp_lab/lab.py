@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from lessons.kit.lab import Lab, LabCommand, SEED_SETTING, Outcome, Setting, Turn
+from lessons.kit.lab import SEED_SETTING, Lab, LabCommand, Outcome, Setting, Turn
 from lessons.kit.reply import Button
 from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.commands import COMMANDS

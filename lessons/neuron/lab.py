@@ -28,4 +28,13 @@ SETTINGS = (
 )
 TOOLS = (Button.asking("Set one neuron's weights and bias", "/set", "neuron", "weights", "bias"),)
 
-LAB = Lab(name="neuron", state=NeuronState, commands=COMMANDS, show=show, opening=opening, settings=SETTINGS, runs_with="train", tools=TOOLS)
+LAB = Lab(
+    name="neuron",
+    state=NeuronState,
+    commands=COMMANDS,
+    show=show,
+    opening=opening,
+    settings=SETTINGS,
+    runs_with="train",
+    tools=TOOLS,
+)

@@ -184,8 +184,12 @@ class File(Value):
     """An attachment. The service checks its size before fetching it."""
 
     megabytes: float
+    may_be_kept: bool = False  # for an hour, so that a question about it is answered by a tap
     input = "file"
     personal = True
+
+    def holds(self, size: int) -> bool:
+        return 0 < size <= self.megabytes * 2**20
 
     def parse(self, raw: Any) -> Upload:
         if not isinstance(raw, Upload):

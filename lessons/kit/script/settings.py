@@ -92,7 +92,7 @@ class LessonSettings:
     def commands_for(
         self, state: LabState, wanted: Mapping[str, object]
     ) -> list[tuple[LabCommand, dict[str, str]]]:
-        """Gives the commands that one would type, with their options. What is set already is left."""
+        """Gives the commands that one would type to get there, each with its options."""
         now = self.values(state)
         typed = {name: as_typed(value) for name, value in wanted.items()}
         lines: dict[LabCommand, dict[str, str]] = {}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from lessons.kit.commands.answers import answer, answer_menus, typed_answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted
 from lessons.kit.uploads import grid as limits
@@ -58,22 +59,30 @@ def find_headers(
     return found
 
 
-def find_table(grids: Sequence[Grid], column: str, sheet: str | None = None) -> TextTable:
-    """Finds the table that has this column, whatever its other columns are called."""
+def find_table(grids: Sequence[Grid], column: str | None, sheet: str | None = None) -> TextTable:
+    """Finds the table that has this column. Its questions ask for `target` and `sheet`."""
     if sheet is not None and grids[0].sheet:
         named = [grid for grid in grids if fold(grid.sheet) == fold(sheet)]
         if not named:
-            raise Refusal(f"There is no sheet {quoted(sheet)}. There is {_sheets(grids)}.")
+            text = f"There is no sheet {quoted(sheet)}. There is {_sheets(grids)}."
+            raise _which_sheet(text, grids)
         grids = named
+    if column is None and len(grids) > 1:
+        raise _which_sheet("**Which sheet has your table?**", grids)
+    if column is None:
+        raise _no_such_column(grids[0], None)
     found = find_headers(grids, lambda table: table.columns_named(column), _unlike_data)
     if not found:
         raise _no_such_column(max(grids, key=lambda grid: len(grid.rows)), column)
     if len(found) > 1:
-        raise Refusal(
-            f"The sheets {_sheets([grid for grid, _ in found])} each have a column "
-            f"{quoted(column)}. Choose one with `sheet`, or save it as a file of its own."
-        )
+        sheets = [grid for grid, _ in found]
+        text = f"The sheets {_sheets(sheets)} each have a column {quoted(column)}. Which `sheet`?"
+        raise _which_sheet(text, sheets)
     return table_under(*found[0], column)
+
+
+def _which_sheet(text: str, grids: Sequence[Grid]) -> Refusal:
+    return Refusal(text, menus=answer_menus("Sheet", "sheet", [grid.sheet for grid in grids]))
 
 
 def _sheets(grids: Sequence[Grid]) -> str:
@@ -110,21 +119,34 @@ def _unlike_data(fitting: list[Table]) -> Table | None:
     return None if numbers or others else Table(grid, best)
 
 
-def _no_such_column(grid: Grid, column: str) -> Refusal:
+def _no_such_column(grid: Grid, column: str | None) -> Refusal:
     first = next(iter(_wide_rows(grid).values()), [])
     names = {fold(name): name for name in first if name}
     if all(map(NUMBER.fullmatch, names)):
         return Refusal("The table has no header. Put the columns' names in its first row.")
-    if len(names) == 1 and same_name(column) in map(same_name, re.split("[,;]", min(names))):
+    joined = list(map(same_name, re.split("[,;]", min(names))))
+    if len(names) == 1 and (same_name(column) in joined if column else joined[1:]):
         return Refusal(
             "Each row is all in one cell. Split it into columns (in Excel: Data, Text to Columns), "
             "and save it again."
         )
-    meant = nearest(fold(column), names)
+    menus = answer_menus("Column to predict", "target", list(names.values()))
+    unlisted = len(names) > sum(len(menu.choices) for menu in menus)
+    buttons = [typed_answer("Type its name", "target")] * unlisted
+    if column is None:
+        text = (
+            "**Which column should the network predict?** That one is called the `target`. "
+            "It learns to predict it from the others."
+        )
+        return Refusal(text, *buttons, menus=menus)
+    if meant := nearest(fold(column), names):
+        buttons.insert(0, answer(names[meant], target=names[meant]))
     guess = f" Did you mean {quoted(names[meant])}?" if meant else ""
     shown = [quoted(name, 30) for name in islice(names.values(), 30)]
     more = [f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []
     letters = f" {limits.GUESSED_LETTERS}" * grid.letters_are_guessed
     return Refusal(
-        f"There is no column {quoted(column)}.{guess} I found {listed(shown + more)}.{letters}"
+        f"There is no column {quoted(column)}.{guess} I found {listed(shown + more)}.{letters}",
+        *buttons,
+        menus=menus,
     )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted, shorten
 from lessons.kit.uploads.grid import fold, tidy_cell
@@ -192,10 +193,12 @@ def decimal_mark(column: TextColumn, in_file: set[str], separator: str, told: st
     if not own and not in_file and "." in text and _points_are_usual(column, separator):
         return "point"
     place = column.distinct.index(text)
+    point, comma = f"{column.with_point[place]:g}", f"{column.with_comma[place]:g}"
     raise Refusal(
-        f"Row {row:,} of {quoted(column.name)} has {quoted(text)}, which could be "
-        f"{column.with_point[place]:g} or {column.with_comma[place]:g}. Upload it again with "
-        "`decimal:point` for the first or `decimal:comma` for the second."
+        f"Row {row:,} of {quoted(column.name)} has {quoted(text)}, which could be {point} "
+        f"(`decimal:point`) or {comma} (`decimal:comma`). Which is it?",
+        answer(f"It is {point}", decimal="point"),
+        answer(f"It is {comma}", decimal="comma"),
     )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted
 from lessons.kit.uploads import TextTable
@@ -163,7 +164,8 @@ def read_target(text: TextColumn, numbers: Column | None, task: str | None) -> C
             row, cell = text.first(text.strays)
             raise Refusal(
                 f"{name} can't be read as amounts: row {row:,} has {quoted(cell)}. Give every row "
-                "a plain number in one unit, or use `task:classification`."
+                "a plain number in one unit, or use `task:classification`.",
+                answer("Treat them as classes", task="classification"),
             )
     if len(known) < FEWEST_ROWS:
         raise Refusal(

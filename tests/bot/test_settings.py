@@ -1,0 +1,88 @@
+import pytest
+
+from lessons.catalog import built_in
+from lessons.kit.script.settings import as_typed, settings_of
+from tests.support.classroom import labels
+
+LESSONS = built_in().lessons
+
+
+def fields(reply):
+    return {each.name: each.value for each in reply.form.fields}
+
+
+async def test_a_form_does_what_the_typed_commands_do_and_is_one_undo_step(classroom):
+    typed = await classroom.do("@bo", "/dropout 0.2", "/tune points:60 noise:0.1", "/train 60")
+    before = await classroom.do("@ada", "/show")
+    opened = await classroom.do("[Settings]", "[Apply and train]")
+    assert next(iter(fields(opened).items())) == ("dropout", "0")
+
+    filled = await classroom.fill(dropout="20%", points=60, noise=0.1)
+    assert filled.results == typed.results
+    assert (await classroom.do("/undo")).results == before.results
+    await classroom.refused("/undo")
+
+
+async def test_a_form_finishes_a_step(classroom):
+    await classroom.do("/start", "/settings", "[Change]")
+    await classroom.fill(dropout=0.5, points=50)
+    assert (await classroom.do("/progress")).results["steps_done"] == 1
+
+
+async def test_one_bad_change_undoes_the_others_and_the_form_opens_again(classroom):
+    await classroom.do("/settings", "[Change]")
+    assert not (await classroom.fill(dropout=0.4, dataset="iris", noise=0.9)).ok
+    assert fields(await classroom.do("[Change it]"))["noise"] == "0.9"
+    assert (await classroom.do("/show")).results["dropout"] == 0
+
+
+async def test_a_locked_setting_is_shown_but_not_offered(classroom):
+    await classroom.do("@teacher", "/class channel lock:dropout", "@ada")
+    card = await classroom.do("/settings")
+    assert card.results["locked"] == ["dropout"]
+    assert "dropout" not in fields(await classroom.do("[Change]"))
+    await classroom.refused("/apply dropout:0.5 lr:0.1")
+
+
+async def test_more_leads_to_every_setting(classroom):
+    card = await classroom.do("/settings")
+    seen = list(card.results["shown"])
+    while "More" in labels(card):
+        card = await classroom.do("[More]")
+        seen += card.results["shown"]
+    assert sorted(seen) == sorted(each.name for each in LESSONS["dropout"].lab.settings)
+
+
+async def test_a_filter_keeps_the_settings_that_were_left_alone(classroom):
+    await classroom.do("#cnn-filters", '/filter "1 0 1 0 1/3 0 1 0 1" padding:1', "/apply stride:2")
+    now = (await classroom.do("/settings")).results["settings"]
+    assert (now["padding"], now["stride"], now["filter"][:9]) == ("1", "2", "1 0 1 0 0")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_form_that_is_sent_as_it_opened_changes_nothing(name):
+    settings, state = settings_of(LESSONS[name]), LESSONS[name].fresh
+    shown = {key: value for key, value in settings.values(state).items() if value}
+    assert settings.commands_for(state, settings.model.model_validate(shown).given()) == []
+
+
+def test_rates_of_zero_stay_two_rates():
+    rates = LESSONS["dropout"].commands["tune"].options["layer_dropout"].value
+    assert rates.parse(as_typed((0.0, 0.0))) == (0.0, 0.0)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+async def test_taps_reach_every_command_of_a_lab(classroom, name):
+    lesson = LESSONS[name]
+    lines = [each.line for each in (await classroom.do(f"#{name}", "/tools")).controls]
+    reached = {word[1:] for line in lines for word in line.split() if word.startswith("/")}
+    reached |= {command.name for command, _ in settings_of(lesson).places.values()}
+    assert reached == {each.name for each in lesson.commands.values() if not each.buttons_only}
+
+
+async def test_a_formula_is_entered_in_a_form(classroom):
+    await classroom.do(
+        "#backpropagation", "/show", "[Tools]", "[Turn a formula into a graph to step through]"
+    )
+    reply = await classroom.fill(expression="x * y + 1", values="x=2 y=5")
+    assert reply.results["values"] == {"x": 2, "y": 5}
