@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.layouts import SELECT, choices_of, fields_of
+from tests.support.loopback import payloads
 from tests.support.loopback.message_box import SUBCOMMAND, read_line
 from tests.support.loopback.server import LoopbackDiscord
 
 COMMAND, PRESS, AUTOCOMPLETE, SUBMISSION = 2, 3, 4, 5
-WHOLE, ATTACHMENT = 4, 11
+WHOLE, USER, ATTACHMENT = 4, 6, 11
 TEXT_FIELD, LABEL, FILE_FIELD = 4, 18, 19
 
 
@@ -96,6 +97,8 @@ class Member:
         return data
 
     def _value(self, kind, text, data):
+        if kind == USER:
+            data["resolved"].setdefault("users", {})[text] = payloads.user(text)
         if kind != ATTACHMENT:
             return int(text) if kind == WHOLE else text
         file_id, path = self.discord.new_id(), Path(text)

@@ -46,7 +46,7 @@ def _as_in_spec(value):
     if not isinstance(value, dict):
         return [_as_in_spec(each) for each in value] if isinstance(value, list) else value
     casts = {"parent_id": str, "recipient_id": str, "permissions": int} | (
-        {"id": str} if "filename" in value else {}
+        {"id": str} if "filename" in value or value.get("type") in ("user", "role") else {}
     )
     return {
         k: casts.get(k, _as_in_spec)(v) for k, v in value.items() if v is not None or k not in casts
