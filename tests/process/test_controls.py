@@ -45,7 +45,7 @@ async def test_a_welcome_is_deleted_and_a_member_is_told(bot, discord):
     await teacher.type(f'/homework extend 1 due:"in 9 days" member:{ada.id}')
     (told,) = discord.direct[str(ada.id)]
     assert "omework 1" in told.text
-    await teacher.type("/class channel lesson:none")
+    await teacher.tap(await teacher.type("/class end"), "XXX")
     assert [post.channel for post in discord.posts if post.deleted] == ["dropout"]
 
 

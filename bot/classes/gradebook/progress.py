@@ -11,12 +11,12 @@ from bot.classes.wording import some_of
 from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.kit.lab import Host
-from lessons.kit.reply import TEXT_LIMIT, Attachment, Refusal, Reply
+from lessons.kit.reply import Attachment, Refusal, Reply
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.quiz import OTHER_NUMBER
 from lessons.kit.script.tracker import Tracker
-from lessons.kit.text import counted, plain, shorten
+from lessons.kit.text import counted, plain
 
 STUCK_SECONDS = 10 * 60
 STEPS_NAMED, NAMES_A_STEP, NAMES_IN_FULL = 5, 5, 70
@@ -71,7 +71,7 @@ class ProgressJob(Job):
         alt = f"Learners by steps. {summary} Finished each step: {', '.join(map(str, done))}."
         charts = [_chart(lesson, rows, labels)] if rows else []
         reply = Reply(
-            text=shorten("\n".join(lines), TEXT_LIMIT),
+            text="\n".join(lines),
             results={
                 "learners": len(grades.started),
                 "lesson": lesson.name,

@@ -168,6 +168,10 @@ class OwnText(Text):
 class YesNo(Value):
     input = "yes-no"
 
+    @property
+    def suggestions(self) -> Sequence[str]:
+        return ("yes", "no")
+
     def parse(self, raw: Any) -> bool:
         if (text := tidy(raw)) not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
             raise BadValue(f"{quoted(raw)} won't work here. Use yes or no.")
