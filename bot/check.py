@@ -8,7 +8,7 @@ from itertools import groupby
 
 from bot.work.process import prepare_worker
 from lessons.catalog import built_in
-from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.lab import DownloadFailed, Host, fetch_missing
 from lessons.kit.script.guessing import guessing_warnings
 from lessons.kit.script.lesson import ScriptError
 from lessons.kit.script.walk import Statement, Tally, check_question_charts, tally, walk
@@ -23,7 +23,7 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
             try:
                 lesson = built_in().load(source)
                 print(f"#{lesson.name}", flush=True)
-                lesson.lab.fetch_if_missing(host)
+                fetch_missing(lesson.downloads, host)
                 check_question_charts(lesson, host)
                 every = [*range(seeds), *({lesson.fresh.seed} - set(range(seeds)))]
                 walks = list(pool.map(partial(_walk, source, host), every))

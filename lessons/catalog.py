@@ -38,9 +38,12 @@ class Catalog:
 
     @property
     def downloads(self) -> dict[Download, str]:
-        """Every lab's downloads and extras, with the lab's name."""
-        wanted = {name: (lab.download, *lab.extras) for name, lab in self.labs.items()}
-        return {each: name for name, some in wanted.items() for each in some if each}
+        """Every lab's downloads and extras, with the name of the first lab that has each."""
+        first: dict[Download, str] = {}
+        for name, lab in self.labs.items():
+            for download in (*lab.downloads_for(lab.commands), *lab.extras):
+                first.setdefault(download, name)
+        return first
 
     def lessons_with(self, command: str) -> list[str]:
         return [name for name, lesson in self.lessons.items() if command in lesson.commands]

@@ -7,7 +7,7 @@ from PIL import Image
 
 from bot.settings import Settings
 from lessons.catalog import built_in
-from lessons.kit.lab import Host, Picture
+from lessons.kit.lab import Host, Picture, fetch_missing
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.walk import Walker
 
@@ -18,7 +18,7 @@ INTRO = (
 
 
 def main_picture(lesson: Lesson, host: Host) -> Picture:
-    lesson.lab.fetch_if_missing(host)
+    fetch_missing(lesson.downloads, host)
     walker, steps = Walker(lesson, host), lesson.script.steps
     for step in steps[: min(5, (len(steps) + 1) // 2)]:
         for line in step.do:

@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from lessons.kit.charts.sheet import Sheet
-from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.lab import DownloadFailed, Host, fetch_missing
+from lessons.language_lab.distilgpt2 import language_model
+from lessons.language_lab.download import DISTILGPT2
 from tests.support.classroom import Classroom, inline_service
 from tests.support.reference import SETTING
 from tests.support.servers import Postgres
@@ -79,22 +81,38 @@ def host(pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def ready(host):
-    """Call it with a lesson, to fetch what its lab needs or skip the test where that can't be."""
+def fetched(host):
+    """Call it with a download, to fetch it or skip the test where that can't be."""
     failures = {}
 
-    def fetch(lesson):
-        download = lesson.lab.download
+    def fetch(download):
         if download not in failures:
             try:
-                lesson.lab.fetch_if_missing(host)
+                fetch_missing([download], host)
             except DownloadFailed as error:
                 failures[download] = error
         if download in failures:
             pytest.skip(f"could not get {download.title}: {failures[download]}")
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def ready(fetched):
+    """Call it with a lesson, to fetch all that its lab's commands need."""
+
+    def fetch(lesson):
+        for download in lesson.lab.downloads_for(lesson.lab.commands):
+            fetched(download)
         return lesson
 
     return fetch
+
+
+@pytest.fixture(scope="session")
+def distilgpt2(host, fetched):
+    fetched(DISTILGPT2)
+    return language_model(host)
 
 
 @pytest.fixture(scope="session")

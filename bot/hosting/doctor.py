@@ -82,7 +82,7 @@ def _models(settings: Settings) -> Iterator[Finding]:
         elif download.is_ready(settings.host):
             yield Finding("ok", f"Models: #{name} has {download.title}.")
         else:
-            mend = "The bot fetches them as it starts, or `chalknet models` does it now."
+            mend = "The bot fetches what it needs by itself, or `chalknet models` does it now."
             yield Finding("note", f"Models: #{name} lacks {download.title}. {mend}")
 
 

@@ -92,6 +92,7 @@ class Context:
 
     async def work(self, job: Job, seconds: float) -> Reply:
         """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised."""
+        await self.resources.downloads.require(job.downloads)
         with self.resources.queue.room_for(self.caller.server):
             await self.defer()
             reply = (await self.resources.queue.run(job, self.request.sender, seconds)).reply

@@ -113,7 +113,6 @@ async def demonstrate(context: Context, number: int) -> Reply:
     steps = lesson.script.steps
     if number > len(steps):
         raise Refusal(f"Choose a step from 1 to {len(steps)}.")
-    await context.resources.downloads.require(lesson.lab.download)
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
     shown = await context.work(job, estimate_for(lesson, job))
     step = steps[number - 1]

@@ -124,7 +124,6 @@ async def compute(
     context: Context, call: Call, raw: RawOptions, *, private: bool = True
 ) -> tuple[Loaded, JobResult]:
     """Runs the call on the learner's experiment, and saves nothing."""
-    await context.resources.downloads.require(context.lesson.lab.download)
     loaded = await context.read(lambda transaction: _load(transaction, context, call))
     return loaded, await _work(context, loaded.job, call, raw, private=private)
 
@@ -134,6 +133,7 @@ async def _work(
 ) -> JobResult:
     lesson, queue = context.lesson, context.resources.queue
     seconds = admit(lesson, lesson.restore(job.state), call)
+    await context.resources.downloads.require(job.downloads)
     size = sum(map(len, job.blobs.values()))
     size += sum(each.size for each in raw.values() if isinstance(each, IncomingFile))
     with queue.room_for(context.caller.server, size):

@@ -28,7 +28,6 @@ async def _with_chart(
     """Adds a question's chart, which is run apart from the learner's own experiment."""
     if not lines:
         return reply
-    await context.resources.downloads.require(lesson.lab.download)
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, lines=lines)
     return reply.changed(files=(await context.work(job, estimate_for(lesson, job))).files)
 

@@ -12,7 +12,7 @@ from bot.settings import Settings
 from bot.storage.bookkeeping import forget_stale
 from bot.storage.database import Database
 from bot.storage.errors import Unavailable
-from bot.work.downloads import RETRY_SECONDS, Downloads
+from bot.work.downloads import Downloads
 from bot.work.queue import JobQueue
 from bot.work.workers import LocalWorkers
 from lessons.catalog import built_in
@@ -52,9 +52,12 @@ async def open_service(
             storage_bytes=settings.storage_mb * 2**20,
         )
         stack.callback(asyncio.create_task(_keep_tidy(resources)).cancel)
+        stack.callback(asyncio.create_task(resources.downloads.keep_trying()).cancel)
         if not scripted:
             await queue.workers.start()
-            stack.callback(asyncio.create_task(_keep_fetching(resources)).cancel)
+            for lab in resources.catalog.labs.values():
+                if lab.download:
+                    resources.downloads.begin(lab.download)
         yield Service(resources, rate_limited=not scripted)
 
 
@@ -65,14 +68,6 @@ def open_queue(settings: Settings, local_workers: int) -> JobQueue:
 
     workers = BrokerWorkers(settings.broker_url.get_secret_value(), settings.time_limit)
     return JobQueue(workers, workers.heavy_place)
-
-
-async def _keep_fetching(resources: Resources) -> None:
-    while True:
-        for lab in resources.catalog.labs.values():
-            if lab.download:
-                resources.downloads.begin(lab.download)
-        await asyncio.sleep(RETRY_SECONDS)
 
 
 async def _keep_tidy(resources: Resources) -> None:

@@ -1,14 +1,18 @@
-"""Fetches what a lab needs in the background, so that only its own channel has to wait."""
+"""Fetches models in the background, so that only the commands that need one have to wait."""
 
 import asyncio
 import logging
+import math
 import threading
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
 from lessons.kit.lab import Download, DownloadFailed, Host
 from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import still_fetching
+from lessons.kit.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +23,10 @@ RETRY_SECONDS = 120
 class _Attempt:
     finished: Future[None]
     failed_at: float | None = None
+
+    @property
+    def seconds_to_retry(self) -> float:
+        return self.failed_at + RETRY_SECONDS - time.monotonic() if self.failed_at else 0
 
 
 class Downloads:
@@ -31,29 +39,40 @@ class Downloads:
         """Does nothing if it is there, is on its way, or failed a moment ago."""
         if download.is_ready(self.host):
             return
-        if (last := self._attempts.get(download)) and (
-            not last.finished.done()
-            or (last.failed_at and time.monotonic() - last.failed_at < RETRY_SECONDS)
-        ):
+        last = self._attempts.get(download)
+        if last and (not last.finished.done() or last.seconds_to_retry > 0):
             return
         attempt = self._attempts[download] = _Attempt(Future())
         # A daemon, so that stopping the bot doesn't wait for it.
         threading.Thread(target=self._fetch, args=(download, attempt), daemon=True).start()
 
-    async def require(self, download: Download | None) -> None:
-        if download is None or download.is_ready(self.host):
-            return
-        self.begin(download)
-        attempt = self._attempts[download]
+    async def keep_trying(self, every: float = 2) -> None:
+        """Starts each failed download again when it is due, without waiting to be asked."""
+        while True:
+            await asyncio.sleep(every)
+            for download in list(self._attempts):
+                self.begin(download)
+
+    async def require(self, downloads: Iterable[Download]) -> None:
+        """Starts those that are missing, and waits for them or refuses."""
+        missing = [each for each in downloads if not each.is_ready(self.host)]
+        for download in missing:
+            self.begin(download)
+        for download in missing:
+            if attempt := self._attempts.get(download):  # or another process has just fetched it
+                await self._wait_for(download, attempt)
+
+    async def _wait_for(self, download: Download, attempt: _Attempt) -> None:
         if self.patient:
             await asyncio.shield(asyncio.wrap_future(attempt.finished))
         if attempt.failed_at:
+            wait = counted(max(1, math.ceil(attempt.seconds_to_retry / 60)), "minute")
             raise Refusal(
-                f"I couldn't get {download.title} that this lesson needs. I'll try again in a few "
-                "minutes, and the other lessons work as usual. The bot's log has the cause."
+                f"I couldn't get {download.title}, which this needs. I'll try again within {wait}. "
+                "Everything else works as usual, and the bot's log has the cause."
             )
         if not attempt.finished.done():
-            raise Refusal(f"I'm still fetching {download.title}. Please try again in a minute.")
+            raise still_fetching(download, self.host)
 
     def _fetch(self, download: Download, attempt: _Attempt) -> None:
         try:

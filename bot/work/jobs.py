@@ -7,7 +7,7 @@ from typing import ClassVar
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
-from lessons.kit.lab import Host, Suggestion, Turn
+from lessons.kit.lab import Download, Host, Suggestion, Turn
 from lessons.kit.reply import Message, Reply
 from lessons.kit.script.format import Script
 from lessons.kit.script.lesson import Call, Lesson
@@ -39,6 +39,11 @@ class Job(Message):
         if Job.kinds.setdefault(kind, cls) is not cls:
             raise TypeError(f"Two jobs are of the kind {kind}")
 
+    @property
+    def downloads(self) -> list[Download]:
+        """What it can't run without."""
+        return []
+
     def run(self, host: Host, report: Report) -> JobResult:
         raise NotImplementedError
 
@@ -58,6 +63,11 @@ class LabJob(Job):
     state: str | None = None
     blobs: dict[str, bytes] = {}
     uses: dict[str, int] = {}
+
+    @property
+    def downloads(self) -> list[Download]:
+        lesson = lesson_from(self.script)
+        return lesson.lab.downloads_for([lesson.commands[self.command]])
 
     def run(self, host: Host, report: Report) -> JobResult:
         lesson = lesson_from(self.script)

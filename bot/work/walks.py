@@ -4,7 +4,7 @@ from contextlib import suppress
 from copy import copy
 
 from bot.work.jobs import Job, JobResult, Report, lesson_from
-from lessons.kit.lab import Host
+from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.conditions import fill
 from lessons.kit.script.format import Step
@@ -26,6 +26,12 @@ class DemoJob(Job):
     steps: int = 0  # how many of the lesson's steps to do
     lines: tuple[str, ...] = ()  # or, instead, these commands
     budget: float = 30
+
+    @property
+    def downloads(self) -> list[Download]:
+        lesson = lesson_from(self.script)
+        walked = [line for step in lesson.script.steps[: self.steps] for line in step.do]
+        return lesson.downloads_for([*walked, *self.lines])
 
     def run(self, host: Host, report: Report) -> JobResult:
         lesson = lesson_from(self.script).with_defaults(seed=self.seed)
@@ -60,6 +66,10 @@ class BlockedStepsJob(Job):
 
     kind: str = "blocked-steps"
     script: str
+
+    @property
+    def downloads(self) -> list[Download]:
+        return lesson_from(self.script).downloads
 
     def run(self, host: Host, report: Report) -> JobResult:
         walker, blocked = Walker(lesson_from(self.script), host), []

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lessons.embeddings_3d.spelling import standard
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
+from lessons.kit.words import standard
 
 MOST_WORDS = 20
 MOST_TERMS = 7

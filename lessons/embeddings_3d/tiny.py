@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.embeddings.vectors import cosines, count_pairs, learn_vectors
-from lessons.embeddings_3d.spelling import words_in
 from lessons.embeddings_3d.state import WordsState
+from lessons.kit.words import words_in
 
 WINDOW, SIZE, RATE = 2, 8, 0.03
 

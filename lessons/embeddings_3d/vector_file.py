@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Array
-from lessons.embeddings_3d.spelling import is_word, standard
 from lessons.kit.lab import DownloadFailed
+from lessons.kit.words import is_word, standard
 
 # Such files list the commonest words first, so the rest of a huge one is never read.
 MOST_WORDS = 50_000

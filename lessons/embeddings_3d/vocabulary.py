@@ -12,10 +12,10 @@ import numpy as np
 from engine.arrays import Array
 from engine.embeddings.vectors import rank
 from lessons.embeddings_3d.download import copy_path
-from lessons.embeddings_3d.spelling import check_decent, is_offensive, without_accents
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
+from lessons.kit.words import check_decent, is_offensive, without_accents
 
 
 class Match(NamedTuple):

@@ -1,7 +1,7 @@
 """A lab is a lesson's Python half: a state, and commands from (state, options) to an outcome."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -74,6 +74,7 @@ class Download:
     fetch: Callable[[Host], object]  # raises DownloadFailed
     # For `chalknet doctor`: what keeps it from working, and how to mend that.
     problem: Callable[[Host], str | None] = lambda host: None
+    share_done: Callable[[Host], float] | None = None  # while it is being fetched, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,8 @@ class LabCommand(Declaration):
     confidential: Callable[[Any], bool] = lambda options: False
     # True where the command is handed the state before the last change, which is then forgotten.
     undoes: bool = False
+    # What it can't run without. That is fetched when a learner first needs it.
+    download: Download | None = None
 
 
 def command(
@@ -175,7 +178,14 @@ class Lab:
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
 
-    def fetch_if_missing(self, host: Host) -> None:
-        """Waits for its download, if it has one. Raises DownloadFailed."""
-        if self.download and not self.download.is_ready(host):
-            self.download.fetch(host)
+    def downloads_for(self, commands: Iterable[LabCommand]) -> list[Download]:
+        """Lists what must be there before these commands can run."""
+        wanted = (self.download, *(each.download for each in commands))
+        return list(dict.fromkeys(each for each in wanted if each))
+
+
+def fetch_missing(downloads: Iterable[Download], host: Host) -> None:
+    """Waits for those that aren't there yet. Raises DownloadFailed."""
+    for download in downloads:
+        if not download.is_ready(host):
+            download.fetch(host)

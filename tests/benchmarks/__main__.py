@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("training", "charts", "burst", "scaling", "memory", "cluster")
+PARTS = ("training", "language", "charts", "burst", "scaling", "memory", "cluster")
 
 for part in sys.argv[1:] or PARTS:
     import_module(f"tests.benchmarks.{part}").main()

@@ -10,6 +10,7 @@ import numpy as np
 
 from bot.settings import Settings
 from lessons.catalog import built_in
+from lessons.kit.lab import fetch_missing
 from tests.benchmarks.measure import report
 from tests.support.loopback.member import Member
 from tests.support.loopback.server import loopback_discord
@@ -48,8 +49,8 @@ async def soak(folder):
             discord.requests.clear()
 
     models = Settings().host
-    for lab in built_in().labs.values():
-        lab.fetch_if_missing(models)
+    for lesson in built_in().lessons.values():
+        fetch_missing(lesson.downloads, models)
     settings = {
         "CHALKNET_DATA_DIR": str(models.data_dir),
         "CHALKNET_DATABASE_URL": f"sqlite:///{folder}/chalknet.db",

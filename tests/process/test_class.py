@@ -87,7 +87,9 @@ async def test_a_channel_that_the_bot_cannot_view_teaches_and_gets_no_double(bot
 async def test_a_rate_limited_count_holds_up_nothing_else(bot, discord, tmp_path):
     await until(lambda: "Ready in" in bot.log)
     first, second = (Member(discord, 1, server=number, teacher=True) for number in range(2))
-    await first.type("/class timezone UTC", '/homework assign quiz due:"in 7 days"', "/live ask step:4")
+    await first.type(
+        "/class timezone UTC", '/homework assign quiz due:"in 7 days"', "/live ask step:4"
+    )
     await second.type("/live ask step:4")
     held_up, other = discord.posts[-2:]
     limit = Fault(f"PATCH .*/{held_up.payload['id']}", 429, times=9, retry_after=3600)

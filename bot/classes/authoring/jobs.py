@@ -6,7 +6,7 @@ import time
 from bot.work.jobs import Job, JobResult, Report, lesson_from
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Upload
-from lessons.kit.lab import Host
+from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import render
@@ -56,6 +56,10 @@ class WalkJob(Job):
     script: str
     seeds: list[int]
     share_done: float = 0  # of the whole check, of which this job is a slice
+
+    @property
+    def downloads(self) -> list[Download]:
+        return lesson_from(self.script).downloads
 
     def run(self, host: Host, report: Report) -> JobResult:
         lesson, began, clock = lesson_from(self.script), time.monotonic(), Budget()

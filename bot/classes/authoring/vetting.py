@@ -37,7 +37,6 @@ def runs_alike(one: Lesson, other: Lesson) -> bool:
 
 async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Tally]:
     """Returns how each claim fared, or refuses the lesson. One `tested` is only walked once."""
-    await context.resources.downloads.require(lesson.lab.download)
     walks: list[dict[Statement, bool]] = []  # the lesson's own seed, then 0, 1, 2 and so on
     spent, seeds = 0.0, [lesson.fresh.seed]
     while seeds:

@@ -79,7 +79,6 @@ async def blocked_steps(
     """Walks the lesson under a channel's locks. Gives a sentence for each blocked step, by id."""
     if set(locked) <= set(lesson.script.locked):
         return {}  # a lesson was tested with its own locks
-    await context.resources.downloads.require(lesson.lab.download)
     steps = lesson.script.steps
     job = BlockedStepsJob(script=lesson.with_locks(locked).script_json)
     walked = await context.work(job, SECONDS_A_LINE * sum(len(step.do) for step in steps))

@@ -54,7 +54,6 @@ async def _ask(context: Context, options: AskOptions, closing: str | None) -> Re
     lesson, caller = context.channel.as_written or context.lesson, context.caller
     plan = _planned(lesson, options)
     require_posting(context)
-    await context.resources.downloads.require(lesson.lab.download)
     seconds = estimate_for(lesson, plan.demo)
     trial = await context.work(plan.demo.model_copy(update={"budget": TRIAL_SECONDS}), seconds)
     measure = choose_measure(plan, options.measure, trial.results)

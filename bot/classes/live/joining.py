@@ -9,7 +9,6 @@ from bot.service.channels import notice_for
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from bot.storage.live import Live, load_live_entries, save_live_entry
-from bot.work.jobs import lesson_from
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import Refusal, Reply
@@ -61,7 +60,6 @@ async def try_it(context: Context, options: QuestionOptions) -> Reply:
         raise Refusal("Vote first. The experiment comes afterwards.")
     plan, user = LiveQuestion.model_validate_json(live.plan), context.caller.user
     job = plan.run_for(live.id, user)
-    await context.resources.downloads.require(lesson_from(job.script).lab.download)
     shown = await context.work(job, plan.seconds)
     observed = plan.observe(shown.results).model_dump_json()
     await context.save(

@@ -15,6 +15,7 @@ from lessons.kit.reply import Message
 TASK = "chalknet.work"
 WORKERS = "chalknet:workers"  # a sorted set: each worker process, by when it was last heard from
 HEAVY = "chalknet:heavy"  # a sorted set: each heavy job in hand, by when its place lapses
+NEEDED = "chalknet:needed"  # a set: each download that a job has needed, by its setting
 
 SILENCE_SECONDS = 8  # after this long, the other side counts as gone
 BEAT_SECONDS = 0.5

@@ -19,6 +19,7 @@ from bot.settings import Settings
 from bot.work.cluster.protocol import (
     BEAT_SECONDS,
     CONNECTION,
+    NEEDED,
     SILENCE_SECONDS,
     TASK,
     WORKERS,
@@ -51,6 +52,10 @@ def serve(settings: Settings, broker_url: str) -> None:
             now, _ = redis.time()
             redis.zadd(WORKERS, {f"{name}/{each}": now for each in range(settings.workers)})
             redis.zremrangebyscore(WORKERS, "-inf", now - SILENCE_SECONDS)
+            # Once one machine has needed a model, all fetch it: the next job may go to any.
+            for download in built_in().downloads:
+                if redis.sismember(NEEDED, download.setting):
+                    downloads.begin(download)
         for lab in labs:
             if lab.download:
                 downloads.begin(lab.download)
@@ -92,7 +97,10 @@ def _work(redis: Redis, keys: Keys, host: Host) -> None:
         return
     with _Heartbeat(redis, keys) as heartbeat:
         try:
-            answer = Answer(result=run_job(read_job(job), host, heartbeat.note))
+            work = read_job(job)
+            for download in work.downloads:
+                redis.sadd(NEEDED, download.setting)
+            answer = Answer(result=run_job(work, host, heartbeat.note))
         except SoftTimeLimitExceeded:
             answer = Answer(result=JobResult(reply=Refusal(TIMED_OUT).reply()))
         except Exception:

@@ -9,7 +9,6 @@ from lessons.embeddings_3d import views
 from lessons.embeddings_3d.charts import cloud
 from lessons.embeddings_3d.reading import Sum, check_count, read_sum, split_list
 from lessons.embeddings_3d.scenes import tiny_scenes
-from lessons.embeddings_3d.spelling import LONGEST_WORD, check_decent
 from lessons.embeddings_3d.state import EPOCHS, WordsState
 from lessons.embeddings_3d.tiny import sentences_in, train_tiny
 from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
@@ -19,6 +18,7 @@ from lessons.kit.commands.shared import shared_command
 from lessons.kit.commands.values import OwnText, Text, tidy
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
+from lessons.kit.words import LONGEST_WORD, check_decent
 
 LEARNING_FRAMES = 24
 SUMS = ("king - man + woman", "paris - france + japan", "puppy - dog + cat", "bigger - big + small")

@@ -13,7 +13,7 @@ from lessons.kit.array_store import references_in
 from lessons.kit.commands.declaration import Options, command_name
 from lessons.kit.commands.shared import common_commands
 from lessons.kit.commands.values import Value
-from lessons.kit.lab import Lab, LabCommand, LabState
+from lessons.kit.lab import Download, Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.script.format import Script
 from lessons.kit.script.parts import PATTERNS
@@ -80,6 +80,16 @@ class Lesson:
         command = self.commands[command_name(line, self.commands)]
         raw = command.bind(line)
         return command.write({name: raw[name] for name in command.options if name in raw})
+
+    def downloads_for(self, lines: Iterable[str]) -> list[Download]:
+        """Lists what must be there before these lines can run."""
+        return self.lab.downloads_for(self.read(line).command for line in lines)
+
+    @cached_property
+    def downloads(self) -> list[Download]:
+        """What its steps need, whichever way they are done."""
+        ways = (way for step in self.script.steps for way in (step.do, *step.or_do))
+        return self.downloads_for(line for way in ways for line in way)
 
     def with_defaults(self, **defaults: object) -> "Lesson":
         merged = {**self.script.defaults, **defaults}

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import JsonValue
 
-from lessons.kit.lab import LabState, Outcome, Turn
+from lessons.kit.lab import Download, Host, LabState, Outcome, Turn
 from lessons.kit.reply import Attachment, Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Call, Lesson
 from lessons.kit.text import number, shorten
@@ -30,12 +30,22 @@ def admit(lesson: Lesson, state: LabState, call: Call) -> float:
 def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
     admit(lesson, turn.state, call)
     # A worker on another machine fetches its own copy.
-    if (download := lesson.lab.download) and not download.is_ready(turn.host):
-        raise Refusal(f"I don't have {download.title} yet. Please try again in a few minutes.")
+    for download in lesson.lab.downloads_for([call.command]):
+        if not download.is_ready(turn.host):
+            raise still_fetching(download, turn.host)
     outcome = call.command.run(replace(turn, locked=lesson.script.locked), call.options)
     if outcome.state is not None:
         lesson.check_change(turn.state, outcome.state)
     return outcome
+
+
+def still_fetching(download: Download, host: Host) -> Refusal:
+    share = min(download.share_done(host), 0.99) if download.share_done else 0
+    progress = f" It is {share:.0%} done." if share >= 0.01 else ""
+    return Refusal(
+        f"I'm fetching {download.title}, which this needs.{progress} That happens only once. "
+        "Please try again in a minute. Everything else works meanwhile."
+    )
 
 
 def results_of(outcome: Outcome) -> Results:

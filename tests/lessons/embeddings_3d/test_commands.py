@@ -6,11 +6,11 @@ from lessons.catalog import built_in
 from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.download import fetch
 from lessons.embeddings_3d.reading import read_sum, split_list
-from lessons.embeddings_3d.spelling import is_offensive
 from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
+from lessons.kit.words import is_offensive
 
 
 def refusal(learner, line):

@@ -37,7 +37,8 @@ def without_accents(word: str) -> str:
 
 @cache
 def _offensive_words() -> frozenset[str]:
-    return frozenset((files(__package__) / "offensive_words.txt").read_text("utf-8").split())
+    listing = files("lessons.kit.data") / "offensive_words.txt"
+    return frozenset(listing.read_text("utf-8").split())
 
 
 def is_offensive(word: str) -> bool:

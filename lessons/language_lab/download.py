@@ -1,0 +1,73 @@
+"""Gets distilgpt2, and keeps its weights as one flat row that every worker maps into memory."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine.transformer.parameters import Architecture
+from lessons.kit import hub
+from lessons.kit.lab import Download, DownloadFailed, Host
+
+SETTING = "language_model"
+MODEL = "distilbert/distilgpt2"
+REVISION = "2290a62682d06624634c1f46a6ad5be0f47f38aa"
+ARCHITECTURE = Architecture(vocabulary=50257, context=1024, width=768, heads=12, layers=6)
+
+TOKENIZER, TENSORS, WEIGHTS = "tokenizer.json", "model.safetensors", "weights.float32"
+SHA256 = {
+    TOKENIZER: "8414cab924d8b9b33013f0d221c5862f365ee9be39c5c2bfae8a5a9e970478a6",
+    TENSORS: "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b",
+}
+BYTES = 354_179_669
+# GPT-2's names for the parts of a Block, in the same order.
+BLOCK = ("ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj")
+
+
+def folder_of(host: Host) -> Path:
+    return host.data_dir / "language-model" / f"distilgpt2-{REVISION[:8]}"
+
+
+def fetch(host: Host) -> None:
+    def fill(folder: Path, scratch: Path) -> None:
+        if (source := host.chosen.get(SETTING)) is None:
+            mend = f"set CHALKNET_LANGUAGE_MODEL to a folder with its {TENSORS} and {TOKENIZER}"
+            hub.fetch_files(MODEL, REVISION, SHA256, source := scratch, mend)
+        _check(source)
+        shutil.copyfile(source / TOKENIZER, folder / TOKENIZER)
+        with (folder / WEIGHTS).open("wb") as file:
+            file.writelines(_flat_row(source / TENSORS))
+
+    hub.make_once(folder_of(host), fill)
+
+
+def _check(source: Path) -> None:
+    """The lessons state what this very model does, so no other will serve."""
+    for name, wanted in SHA256.items():
+        with (source / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != wanted:
+                raise DownloadFailed(f"{source / name} isn't that of {MODEL} at {REVISION}.")
+
+
+def _flat_row(path: Path) -> Iterator[bytes]:
+    """Yields the numbers in a Transformer's order, a tensor at a time to spare memory."""
+    from safetensors import safe_open
+
+    layers = [f"h.{layer}.{part}" for layer in range(ARCHITECTURE.layers) for part in BLOCK]
+    with safe_open(path, framework="numpy") as tensors:
+        for table in ("wte", "wpe"):
+            yield tensors.get_tensor(f"transformer.{table}.weight").tobytes()
+        for part in (*layers, "ln_f"):
+            # GPT-2 keeps a layer's weights as (inputs, outputs).
+            yield tensors.get_tensor(f"transformer.{part}.weight").T.tobytes()
+            yield tensors.get_tensor(f"transformer.{part}.bias").tobytes()
+
+
+DISTILGPT2 = Download(
+    "the language model",
+    SETTING,
+    is_ready=lambda host: os.path.isdir(folder_of(host)),  # noqa: PTH112 (Path.is_dir can raise)
+    fetch=fetch,
+    share_done=lambda host: hub.bytes_fetched(folder_of(host)) / BYTES,
+)

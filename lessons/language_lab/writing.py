@@ -1,0 +1,72 @@
+"""The rules for a model's text: it has no listed word, it is labelled, and it stays text."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.transformer.generation import Sampling, generate
+from lessons.kit.text import one_line, quoted
+from lessons.kit.words import is_offensive, words_in
+from lessons.language_lab.distilgpt2 import END_OF_TEXT, LanguageModel
+
+HIDDEN = "(hidden)"
+SENTENCE_ENDS = (".", "!", "?", '."', ".”")
+
+
+def is_decent(text: str) -> bool:
+    return not any(map(is_offensive, words_in(text)))
+
+
+def may_follow(model: LanguageModel, ids: Sequence[int], token: int) -> bool:
+    """A listed word may be spelled by several tokens, so this reads the text as a whole."""
+    return is_decent(model.decode([*ids, token])) and is_decent(model.piece(token))
+
+
+def candidate(model: LanguageModel, ids: Sequence[int], token: int) -> str:
+    """A token that could follow these, or HIDDEN where it would make a listed word."""
+    return model.piece(token) if may_follow(model, ids, token) else HIDDEN
+
+
+def go_on(
+    model: LanguageModel,
+    prompt: Sequence[int],
+    sampling: Sampling,
+    rng: np.random.Generator,
+    most: int,
+) -> list[int]:
+    """Draws up to `most` tokens, or two sentences. One that would make a listed word is redrawn."""
+    written: list[int] = []
+
+    def choose(scores: Array) -> int:
+        while not may_follow(model, [*prompt, *written], token := sampling.draw(scores, rng)):
+            scores[token] = -np.inf
+        return token
+
+    sentences = 0
+    for token in islice(generate(model.transformer, prompt, choose), most):
+        if token == END_OF_TEXT:
+            break
+        written.append(token)
+        sentences += model.piece(token).endswith(SENTENCE_ENDS)
+        if sentences == 2:
+            break
+    return written
+
+
+def visible(piece: str) -> str:
+    """A token with its spaces and line breaks as signs, for a chart or a reply."""
+    signs = piece.replace(" ", "␣").replace("\n", "↵")
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in signs)
+
+
+def shown(piece: str) -> str:
+    """A token in a reply."""
+    return quoted(visible(piece))
+
+
+def as_written_by(author: str, text: str) -> str:
+    """Labels a model's text, and puts it in a block where markdown, links and pings do nothing."""
+    safe = one_line(text.replace("\n", " ↵ ")).replace("`", "'").replace("@", "＠")
+    return f"🤖 **Written by {author}, not by a person:**\n```\n{safe or ' '}\n```"

@@ -1,0 +1,100 @@
+"""A command's download, through the service. The model is a stand-in that the test controls."""
+
+import asyncio
+import threading
+
+import pytest
+
+from bot.work import downloads
+from bot.work.downloads import Downloads
+from bot.work.walks import DemoJob
+from lessons.catalog import built_in
+from lessons.kit import hub
+from lessons.kit.lab import Download, DownloadFailed, Host
+from lessons.kit.reply import Refusal
+from tests.support.classroom import Classroom, inline_service
+
+
+class Model:
+    def __init__(self):
+        self.tries, self.is_reachable, self.may_finish = 0, True, threading.Event()
+        self.arrived = threading.Event()
+        self.download = Download(
+            "the model",
+            "model",
+            lambda _: self.arrived.is_set(),
+            self.fetch,
+            share_done=lambda _: 0.4,
+        )
+
+    def fetch(self, host):
+        self.tries += 1
+        if not self.is_reachable:
+            raise DownloadFailed("No connection.")
+        self.may_finish.wait(30)
+        self.arrived.set()
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """In #neuron, /train needs it."""
+    model, train = Model(), built_in().lessons["neuron"].commands["train"]
+    monkeypatch.setitem(vars(train), "download", model.download)
+    yield model
+    model.may_finish.set()
+
+
+async def test_only_the_command_that_needs_it_fetches_it_and_waits(model, tmp_path):
+    async with inline_service(tmp_path / "db", Host(tmp_path)) as service:
+        service.resources.downloads.patient = False
+        room = Classroom(service)
+        await room.do("#neuron", "/start", "/dataset and")
+        assert model.tries == 0
+        assert "40%" in (await room.refused("/train 1")).text
+        await room.do("/set w1:2")
+        await room.refused("/train 1")
+        model.may_finish.set()
+        await asyncio.to_thread(model.arrived.wait, 30)
+        await room.do("/train 1")
+        assert model.tries == 1
+
+
+def test_a_demonstration_needs_it_from_the_first_step_that_does(model):
+    lesson = built_in().lessons["neuron"]
+    first = next(n for n, step in enumerate(lesson.script.steps, 1) if "/train" in str(step.do))
+    jobs = [DemoJob(script=lesson.script_json, seed=0, steps=n) for n in (first - 1, first)]
+    assert [job.downloads for job in jobs] == [[], [model.download]]
+    assert lesson.downloads == [model.download]
+    assert built_in().downloads[model.download] == "neuron"
+
+
+async def test_a_failure_is_tried_again_unasked_when_the_reply_says(model, tmp_path, monkeypatch):
+    model.is_reachable, fetcher = False, Downloads(Host(tmp_path), patient=True)
+    trying = asyncio.create_task(fetcher.keep_trying(every=0))
+    for _ in range(2):
+        with pytest.raises(Refusal, match="within 2 minutes"):
+            await fetcher.require([model.download])
+    assert model.tries == 1
+    model.is_reachable = True
+    model.may_finish.set()
+    monkeypatch.setattr(downloads, "RETRY_SECONDS", 0)
+    assert await asyncio.to_thread(model.arrived.wait, 30)
+    trying.cancel()
+
+
+def test_a_folder_is_made_once_and_never_by_halves(tmp_path):
+    folder, seen = tmp_path / "model", []
+
+    def fill(new, scratch):
+        (scratch / "download").write_bytes(b"12345")
+        (new / "weights").write_bytes(b"1")
+        seen.append((hub.bytes_fetched(folder), folder.exists()))
+        if len(seen) == 1:
+            raise OSError("No space left on device")
+
+    with pytest.raises(DownloadFailed, match="No space"):
+        hub.make_once(folder, fill)
+    hub.make_once(folder, fill)
+    hub.make_once(folder, fill)
+    assert seen == [(5, False), (5, False)]
+    assert {path.name for path in tmp_path.rglob("*")} - {"model.lock"} == {"model", "weights"}
