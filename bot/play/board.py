@@ -99,9 +99,13 @@ class Board:
         self._unseen.clear()
         texts += [f"✉️ **Only to you:**\n{text}" for text in self._told.pop(member, [])]
         text = MOMENT.sub(_in_local_time, "\n\n".join(texts))
-        return reply.changed(
-            text=text, files=tuple(files[:10]), buttons=tuple(buttons[:25]), menus=tuple(menus[:3])
-        )
+        # These are several messages, so one message's limit on controls doesn't apply.
+        shown = {
+            "files": tuple(files),
+            "buttons": tuple(dict.fromkeys(buttons)),
+            "menus": tuple(menus),
+        }
+        return reply.changed(text=text).model_copy(update=shown)
 
 
 def _in_local_time(moment: re.Match[str]) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.preview.desk import Desk, as_word, file_option
-from bot.preview.people import PEOPLE
 from bot.service.request import Caller
 from lessons.kit.commands.declaration import Declaration, Option
-from lessons.kit.commands.line import NAMED, WORD, bind_words
+from lessons.kit.commands.line import NAMED, WORD, option_name, read_words
 from lessons.kit.commands.values import Number, Whole, tidy
 from lessons.kit.reply import Refusal
 
@@ -61,7 +60,7 @@ async def _options(
     words = WORD.findall(before)[len(command.name.split()) :]
     # An attached file needs no word of its own.
     names = [name for name in command.options if not has_file or name != file_option(command)]
-    given = bind_words(command.name, names, words)
+    given = read_words(command.name, {name: command.options[name] for name in names}, words)
     free = [command.options[name] for name in names if name not in given]
     option = command.options.get(named) if named else next(iter(free), None)
     if option and not named and not option.required and len(command.options) > 1:
@@ -94,22 +93,15 @@ def _split_at_last_word(line: str) -> tuple[str, str, str]:
     if earlier[1:] and earlier[-1][0].endswith(":"):
         start, word = earlier[-1].start(), earlier[-1][0] + word
     named = NAMED.fullmatch(word)
-    name, value = (named[1].casefold().replace("-", "_"), named[2]) if named else ("", word)
+    name, value = (option_name(named[1]), named[2]) if named else ("", word)
     return line[:start], name, value.strip('"')
 
 
 async def _values(
     desk: Desk, caller: Caller, command: str, option: Option, typed: str
 ) -> list[str]:
-    # Discord has pickers of its own for these kinds.
-    pickers: dict[str, Iterable[str]] = {
-        "member": PEOPLE,
-        "role": desk.room.roles,
-        "channel": desk.room.channels(),
-        "yes-no": ("yes", "no"),
-    }
-    if option.value.input in pickers:
-        return [each for each in pickers[option.value.input] if tidy(typed) in tidy(each)]
+    if choices := desk.pickable(option.value.input):
+        return [each for each in choices if tidy(typed) in tidy(each)]
     return await desk.service.suggest(caller, command, option.name, typed)
 
 

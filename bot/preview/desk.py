@@ -3,15 +3,18 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
+from itertools import zip_longest
 
-from bot.preview.exchange import Pressed, Typed
+from bot.preview.exchange import Exchange, Pressed, Typed
 from bot.preview.history import Message
+from bot.preview.people import PEOPLE
 from bot.preview.room import Room
 from bot.service.channels import Channel, find_channel
 from bot.service.context import Context
 from bot.service.reference import commands_here
-from bot.service.request import Caller, Request
+from bot.service.request import Caller, RawOptions, Request
 from bot.service.service import Service
 from bot.storage.errors import Unavailable
 from lessons.kit.commands.declaration import Declaration, command_name
@@ -38,6 +41,16 @@ class Desk:
         kinds = (each.value for verb in self.service.verbs.values() for each in verb.options)
         return max((kind.megabytes for kind in kinds if isinstance(kind, File)), default=1)
 
+    def pickable(self, kind: str) -> list[str]:
+        """The values of a kind for which Discord has a picker of its own. Other kinds have none."""
+        pickers = {
+            "member": list(PEOPLE),
+            "role": self.room.roles,
+            "channel": list(self.room.channels()),
+            "yes-no": ["yes", "no"],
+        }
+        return pickers.get(kind, [])
+
     async def commands_for(self, caller: Caller) -> dict[str, Declaration]:
         resources, channel = self.service.resources, Channel(None)
         with suppress(Unavailable):
@@ -52,32 +65,39 @@ class Desk:
         )
         return commands_here(context)
 
-    async def type(self, caller: Caller, line: str, upload: Upload | None) -> None:
+    async def type(self, caller: Caller, line: str, upload: Upload | None) -> Exchange:
         exchange = Typed(self.room.history, caller, line, upload)
         if upload:
             try:
                 line = _with_file(line, upload.name, await self.commands_for(caller))
             except Refusal as refusal:
                 exchange.finish(refusal.reply())
-                return
+                return exchange
         size = len(upload.data) if upload else 0
         self._check_room(size)
-        self._begin(Request(caller, line, exchange, guild=self.room), exchange, size)
+        return await self._begin(Request(caller, line, exchange, guild=self.room), exchange, size)
 
-    def press(self, caller: Caller, line: str, message: Message) -> None:
-        if (caller.user, line) not in message.pressed:  # a double tap counts once
-            self._check_room(0)
+    async def press(
+        self, caller: Caller, line: str, message: Message | None, filled: RawOptions | None = None
+    ) -> Exchange | None:
+        """Presses a control or sends a form, whose message may be gone. None is a second tap."""
+        if message and (caller.user, line) in message.pressed:
+            return None
+        size = sum(each.size for each in (filled or {}).values() if not isinstance(each, str))
+        self._check_room(size)
+        request = Request(caller, line, guild=self.room, filled=filled)
+        exchange: Exchange
+        if message is None:
+            exchange = Typed(self.room.history, caller, "", None)
+        else:
             exchange = Pressed(self.room.history, caller, line, message)
-            request = Request(
-                caller,
-                line,
-                exchange,
-                guild=self.room,
+            request = replace(
+                request,
                 from_private=message.is_private,
                 from_others=message.owner not in (None, caller.user),
                 button_age=timedelta(seconds=time.time() - message.sent),
             )
-            self._begin(request, exchange, 0)
+        return await self._begin(replace(request, listener=exchange), exchange, size)
 
     async def close(self) -> None:
         """A command is saved whole or not at all, so those in hand can simply be dropped."""
@@ -90,13 +110,17 @@ class Desk:
         if len(self._in_hand) >= MOST_IN_HAND or held + size > MOST_UPLOADED_BYTES:
             raise Busy
 
-    def _begin(self, request: Request, exchange: Typed | Pressed, size: int) -> None:
+    async def _begin(self, request: Request, exchange: Exchange, size: int) -> Exchange:
+        """Returns at the first response, which may be a form."""
+
         async def answer() -> None:
             exchange.finish(await self.service.handle(request))
 
         task = asyncio.create_task(answer())
         self._in_hand[task] = size
         task.add_done_callback(self._in_hand.pop)
+        await exchange.responded.wait()
+        return exchange
 
 
 def file_option(declaration: Declaration) -> str | None:
@@ -117,7 +141,11 @@ def _with_file(line: str, name: str, commands: dict[str, Declaration]) -> str:
         return line  # the service knows better what is wrong with it
     if (option := file_option(command)) is None:
         raise Refusal(f"`/{command.name}` takes no file. Send it again without one.")
-    is_named = any(word.casefold().startswith(f"{option}:") for word in split_words(line))
+    words = split_words(line)
+    for place, (word, after) in enumerate(zip_longest(words, words[1:])):
+        if word.casefold() == f"{option}:" and after != as_word(name):  # left empty for the file
+            return " ".join([*words[:place], *words[place + 1 :], word + as_word(name)])
+    is_named = any(word.casefold().startswith(f"{option}:") for word in words)
     if is_named or command.bind(line).get(option) == name:
         return line
     return f"{line} {option}:{as_word(name)}"

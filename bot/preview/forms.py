@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from aiohttp import web
 
+from bot.preview.exchange import incoming
 from bot.preview.people import PEOPLE, Person
 from bot.preview.room import Room
-from bot.service.request import Caller
+from bot.service.request import Caller, IncomingFile, RawOptions
 from lessons.kit.commands.line import LINE_LIMIT
 from lessons.kit.commands.values import Upload
 from lessons.kit.text import one_line, shorten
@@ -44,9 +45,19 @@ def caller_in(form: Form, room: Room) -> Caller:
     return person_in(form).calling_from(channel)
 
 
-async def upload_in(form: Form) -> Upload | None:
-    if not isinstance(file := form.get("file"), web.FileField):
+async def filled_in(form: Form) -> RawOptions:
+    """A form's fields come as value:NAME. For a file that is its name, beside file:NAME."""
+    filled: dict[str, str | IncomingFile] = {}
+    for key in form:
+        if (name := key.removeprefix("value:")) != key:
+            upload = await upload_in(form, f"file:{name}", key)
+            filled[name] = incoming(upload) if upload else text_in(form, key).replace("\r\n", "\n")
+    return filled
+
+
+async def upload_in(form: Form, field: str = "file", named_in: str = "name") -> Upload | None:
+    if not isinstance(file := form.get(field), web.FileField):
         return None
     # A browser escapes quotes in a part's own file name, so the page sends the name beside it.
-    name = shorten(one_line(text_in(form, "name")), NAME_LIMIT) or "file"
+    name = shorten(one_line(text_in(form, named_in)), NAME_LIMIT) or "file"
     return Upload(name=name, data=await asyncio.to_thread(file.file.read))

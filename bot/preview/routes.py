@@ -1,6 +1,7 @@
 """The web application: the page, what it sends, and the socket that keeps it up to date."""
 
 import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.resources import files
@@ -10,9 +11,11 @@ from aiohttp.typedefs import Handler
 
 from bot.preview.completion import complete
 from bot.preview.desk import Busy, Desk
-from bot.preview.forms import caller_in, person_in, read_form, text_in, upload_in
+from bot.preview.exchange import Exchange
+from bot.preview.forms import Form, caller_in, filled_in, person_in, read_form, text_in, upload_in
 from bot.preview.guard import add_headers, own_page_only
-from bot.preview.views import server_view
+from bot.preview.history import Message
+from bot.preview.views import exchange_view, server_view
 from bot.service.attachments import MEGABYTE
 
 DESK = web.AppKey("desk", Desk)
@@ -50,26 +53,38 @@ def _serving(body: bytes, kind: str) -> Handler:
 @routes.post("/type")
 async def type_line(request: web.Request) -> web.Response:
     desk, form = request.app[DESK], await read_form(request)
-    try:
-        await desk.type(caller_in(form, desk.room), text_in(form, "line"), await upload_in(form))
-    except Busy:
-        raise web.HTTPTooManyRequests(text=BUSY) from None
-    return web.Response(status=202)
+    caller, line = caller_in(form, desk.room), text_in(form, "line")
+    return await _taken(desk, desk.type(caller, line, await upload_in(form)))
 
 
 @routes.post("/press")
 async def press(request: web.Request) -> web.Response:
     desk, form = request.app[DESK], await read_form(request)
-    person, line = person_in(form), text_in(form, "line")
-    message = desk.room.history.find(text_in(form, "message"))
-    buttons = message.reply.buttons if message and message.is_seen_by(person.name) else ()
-    if message is None or line not in (button.line for button in buttons):
+    person, line, message = person_in(form), text_in(form, "line"), _message_in(form, desk)
+    if message is None or line not in (each.line for each in message.reply.controls):
         raise web.HTTPNotFound(text="That button is no longer there.")
+    return await _taken(desk, desk.press(person.calling_from(message.channel), line, message))
+
+
+@routes.post("/fill")
+async def fill(request: web.Request) -> web.Response:
+    desk, form = request.app[DESK], await read_form(request)
+    caller, line = caller_in(form, desk.room), text_in(form, "line")
+    message = _message_in(form, desk) if "message" in form else None
+    return await _taken(desk, desk.press(caller, line, message, await filled_in(form)))
+
+
+def _message_in(form: Form, desk: Desk) -> Message | None:
+    message = desk.room.history.find(text_in(form, "message"))
+    return message if message and message.is_seen_by(person_in(form).name) else None
+
+
+async def _taken(desk: Desk, taking: Awaitable[Exchange | None]) -> web.Response:
     try:
-        desk.press(person.calling_from(message.channel), line, message)
+        exchange = await taking
     except Busy:
         raise web.HTTPTooManyRequests(text=BUSY) from None
-    return web.Response(status=202)
+    return web.json_response(exchange_view(desk, exchange) if exchange else {}, status=202)
 
 
 @routes.post("/complete")

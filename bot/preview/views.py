@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from PIL import Image
 
 from bot.preview.desk import Desk
+from bot.preview.exchange import Exchange
 from bot.preview.history import Message
 from bot.preview.people import PEOPLE
 from bot.preview.room import Channel
@@ -23,6 +24,17 @@ def server_view(desk: Desk, person: str) -> dict[str, Any]:
     }
 
 
+def exchange_view(desk: Desk, exchange: Exchange) -> dict[str, Any]:
+    """The form that a command opened, or else the id that a new message with its reply gets."""
+    if exchange.form is None:
+        return {"reply": exchange.answer.id}
+    fields = [
+        each.model_dump() | {"choices": each.choices or desk.pickable(each.input)}
+        for each in exchange.form.fields
+    ]
+    return {"form": exchange.form.model_dump() | {"fields": fields}}
+
+
 def _channel(name: str, channel: Channel) -> dict[str, Any]:
     button = channel.button.model_dump() if channel.button else None
     return channel._asdict() | {"name": name, "button": button}
@@ -30,7 +42,7 @@ def _channel(name: str, channel: Channel) -> dict[str, Any]:
 
 def _message(message: Message, person: str) -> dict[str, Any]:
     reply, query = message.reply, urlencode({"person": person, "version": message.version})
-    return reply.model_dump(include={"text", "ok", "buttons"}) | {
+    return reply.model_dump(include={"text", "ok", "buttons", "menus"}) | {
         "id": message.id,
         "version": message.version,
         "channel": message.channel,

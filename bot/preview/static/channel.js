@@ -1,11 +1,13 @@
 // Keeps the open channel's messages in step with the server, and the newest in view.
 
+import { dropRefused } from "./composer.js";
 import { button, byId, element } from "./dom.js";
+import { act } from "./form.js";
 import { markdown } from "./markdown.js";
 import { drawMessage, markPressed } from "./message.js";
-import { send } from "./server.js";
 
 const NEAR_END_PIXELS = 80;
+const MOST_PINNED = 0.3; // of the channel's height
 const scroller = byId("scroller");
 const drawn = new Map(); // by message id: { version, node }
 let showing = "";
@@ -43,11 +45,16 @@ function redraw(message, person, names) {
   const before = drawn.get(message.id);
   const hasChanged = before?.version !== message.version;
   if (hasChanged) {
-    const press = (line) => send("/press", { person, message: message.id, line });
+    const press = (line) => {
+      dropRefused();
+      act("/press", { person, channel: message.channel, message: message.id }, { line });
+    };
     const node = drawMessage(message, names, press);
     const focused = before?.node.contains(document.activeElement) && document.activeElement;
     if (before) before.node.replaceWith(node);
     else byId("messages").append(node);
+    const buttons = node.querySelector(".buttons");
+    buttons?.classList.toggle("pinned", buttons.offsetHeight < MOST_PINNED * scroller.clientHeight);
     drawn.set(message.id, { version: message.version, node });
     // When someone else's vote redraws a post, the same button keeps the focus.
     const same = [...node.querySelectorAll(".button")].find((each) => each.value === focused?.value);
@@ -66,7 +73,7 @@ function reveal(node, takeFocus) {
 
 function drawOpening(person, channel, names) {
   const begin = (click) => {
-    if (click.detail < 2) send("/type", { person, channel: channel.name, line: channel.button.line });
+    if (click.detail < 2) act("/type", { person, channel: channel.name }, { line: channel.button.line });
   };
   byId("opening").replaceChildren(
     element("img", { src: "/static/icon.svg", alt: "" }),

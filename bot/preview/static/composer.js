@@ -1,21 +1,55 @@
 // The message box: typing, completing, attaching and sending.
 
 import { byId } from "./dom.js";
+import { act } from "./form.js";
 import { firstOffer, hideOffers, mark, markedOffer, moveMark, showOffers } from "./offers.js";
-import { post, send, showProblem } from "./server.js";
+import { post, showProblem } from "./server.js";
 
 const box = byId("line");
 let place = null; // { person, channel }
 let mostMegabytes = 0;
 let file;
 let lastSent = "";
+let messages = [];
+let awaited = null; // { reply, line, file }: what was sent, until its reply is in
+let refused = null; // the same, once it is back in the box
 let asked = 0; // counts requests for offers, so that a late answer can be dropped
 let offering = Promise.resolve();
 
 export function setPlace(view, channel) {
-  if (place?.person !== view.person || place?.channel !== channel.name) dismiss();
+  if (place?.person !== view.person || place?.channel !== channel.name) {
+    awaited = null;
+    dropRefused();
+    dismiss();
+  }
   place = { person: view.person, channel: channel.name };
   mostMegabytes = view.most_megabytes;
+  messages = view.messages;
+  takeBackIfRefused();
+}
+
+function takeBackIfRefused() {
+  const reply = messages.find((each) => each.id === awaited?.reply && !each.waiting);
+  if (!reply) return;
+  if (!reply.ok) takeBack(awaited);
+  awaited = null;
+}
+
+/** Puts a line and its file back to be mended, unless the next command has been begun. */
+function takeBack(sent) {
+  if (box.value || file) return;
+  refused = sent;
+  box.value = sent.line;
+  hold(sent.file);
+}
+
+/** Empties the box of a refused line that its writer has left as it was. */
+export function dropRefused() {
+  if (box.value === refused?.line && file === refused.file) {
+    box.value = "";
+    hold(undefined);
+  }
+  refused = null;
 }
 
 function dismiss() {
@@ -46,11 +80,15 @@ function take({ line, picks_file }) {
 function attach(chosen) {
   const isTooLarge = chosen?.size > mostMegabytes * 2 ** 20;
   showProblem(isTooLarge ? `${chosen.name} is too large: no command takes over ${mostMegabytes} MB.` : "");
-  file = isTooLarge ? undefined : chosen;
+  hold(isTooLarge ? undefined : chosen);
+  setLine(box.value);
+}
+
+function hold(chosen) {
+  file = chosen;
   byId("attached").hidden = !file;
   byId("attached-name").textContent = file?.name ?? "";
   byId("picker").value = "";
-  setLine(box.value);
 }
 
 async function submit() {
@@ -59,8 +97,10 @@ async function submit() {
   lastSent = line;
   box.value = "";
   attach(undefined);
-  if (await send("/type", { ...place, line, file: sentFile, name: sentFile?.name })) return;
-  box.value ||= line;
+  const answer = await act("/type", place, { line, file: sentFile, name: sentFile?.name });
+  if (!answer) return takeBack({ line, file: sentFile });
+  awaited = { reply: answer.reply, line, file: sentFile };
+  takeBackIfRefused();
 }
 
 box.oninput = () => (offering = offer());
@@ -100,7 +140,9 @@ byId("picker").onchange = (event) => event.target.files.length && attach(event.t
 function attachFrom(event, { files }) {
   if (!files.length) return;
   event.preventDefault();
-  attach(files[0]);
+  const field = document.querySelector("#asking[open] [type=file]");
+  if (field) field.files = files;
+  else attach(files[0]);
 }
 
 addEventListener("dragover", (event) => event.preventDefault());
@@ -108,5 +150,5 @@ addEventListener("drop", (event) => attachFrom(event, event.dataTransfer));
 addEventListener("paste", (event) => attachFrom(event, event.clipboardData));
 // As on Discord, a slash goes to the message box from anywhere.
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.ctrlKey && !event.metaKey) box.focus();
+  if (event.key === "/" && !byId("asking").open && !event.ctrlKey && !event.metaKey) box.focus();
 });

@@ -21,9 +21,9 @@ function show() {
   setPlace(view, channel);
 }
 
-/** Each tab remembers its own person, so that a class can sit side by side. */
+/** Each tab keeps its own person, so that a class can sit side by side. A new tab takes the last. */
 function actAs(person) {
-  sessionStorage.person = person;
+  sessionStorage.person = localStorage.person = person;
   watch(person, (seen) => {
     view = seen;
     show();
@@ -32,4 +32,4 @@ function actAs(person) {
 
 addEventListener("hashchange", show);
 setInterval(refreshRelativeTimes, 30_000);
-actAs(sessionStorage.person ?? "Teacher");
+actAs(sessionStorage.person ?? localStorage.person ?? "Teacher");

@@ -12,15 +12,21 @@ export function drawMessage(message, channels, onPress) {
   const buttons = message.buttons.map((each) => {
     return Object.assign(button(each, () => onPress(each.line)), { value: each.line });
   });
+  const body = element(
+    "div.body",
+    {},
+    card,
+    ...downloads.map(download),
+    ...message.menus.map((each) => menu(each, onPress)),
+    buttons.length > 0 && element("div.buttons", {}, ...buttons),
+  );
   const made = element(
     "article.message",
     { tabIndex: -1 },
     message.line && command(message),
     element("img.portrait", { src: "/static/icon.svg", alt: "" }),
     heading(message),
-    card,
-    ...downloads.map(download),
-    buttons.length > 0 && element("div.buttons", {}, ...buttons),
+    body,
     message.private && element("p.audience", {}, "Only you can see this"),
   );
   made.classList.toggle("refusal", !message.ok);
@@ -30,9 +36,24 @@ export function drawMessage(message, channels, onPress) {
 }
 
 export function markPressed(drawn, lines) {
-  for (const each of drawn.querySelectorAll(".buttons button")) {
+  for (const each of drawn.querySelectorAll("button[value]")) {
     each.ariaBusy = lines.includes(each.value);
   }
+}
+
+function menu({ prompt, choices }, onPress) {
+  const made = element("details.menu", { name: "menu" }, element("summary", {}, prompt));
+  const choice = ({ label, line }) => {
+    const onclick = () => {
+      made.open = false;
+      made.firstChild.focus();
+      onPress(line);
+    };
+    return element("button", { onclick, value: line }, label);
+  };
+  made.append(element("div", {}, ...choices.map(choice)));
+  made.ontoggle = () => made.open && made.scrollIntoView({ block: "nearest" });
+  return made;
 }
 
 function command({ asker, line, upload }) {

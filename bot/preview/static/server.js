@@ -30,20 +30,21 @@ export async function post(path, fields) {
   return fetch(path, { method: "POST", body });
 }
 
-/** Returns whether the server took it, and otherwise shows why not. */
-export async function send(path, fields) {
-  showProblem("");
+/** Returns the server's answer. If it wasn't taken, shows why in that element and returns null. */
+export async function send(path, fields, where = "problem") {
+  showProblem("", where);
   try {
     const response = await post(path, fields);
-    if (!response.ok) showProblem(await response.text());
-    return response.ok;
+    if (response.ok) return await response.json();
+    showProblem(await response.text(), where);
   } catch {
-    const cause = fields.file ? "the file has changed since you attached it, or " : "";
-    showProblem(`That wasn't sent: ${cause}the preview isn't running.`);
-    return false;
+    const hasFile = Object.values(fields).some((value) => value instanceof File);
+    const cause = hasFile ? "the file has changed since you attached it, or " : "";
+    showProblem(`That wasn't sent: ${cause}the preview isn't running.`, where);
   }
+  return null;
 }
 
-export function showProblem(text) {
-  byId("problem").textContent = text;
+export function showProblem(text, where = "problem") {
+  byId(where).textContent = text;
 }

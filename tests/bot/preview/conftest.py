@@ -77,8 +77,8 @@ def learner(http):
 
 
 @pytest.fixture
-async def page(address):
-    """Fails the test on a script error, a breach of the page's policy or an outside request."""
+async def browser_page():
+    """Fails the test on a script error."""
     api = pytest.importorskip("playwright.async_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium isn't installed")
@@ -90,10 +90,18 @@ async def page(address):
         page, faults = await browser.new_page(), []
         page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
-        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
-        page.on("request", lambda asked: asked.url.startswith(address) or faults.append(asked.url))
-        await page.goto(f"{address}/#dropout")
-        await page.wait_for_selector("#opening h2")
         yield page
         await browser.close()
+    assert not faults
+
+
+@pytest.fixture
+async def page(address, browser_page):
+    """Also fails the test on a breach of the page's policy or an outside request."""
+    page, faults = browser_page, []
+    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    page.on("request", lambda asked: asked.url.startswith(address) or faults.append(asked.url))
+    await page.goto(f"{address}/#dropout")
+    await page.wait_for_selector("#opening h2")
+    yield page
     assert not faults
