@@ -26,7 +26,9 @@ class OpenForm(NamedTuple):
         return Button.asking(self.form.title, line, *(each.name for each in self.form.fields)).line
 
     def shown_in(self, reply: Reply) -> Reply:
-        return reply.changed(form=self.form.model_copy(update={"line": self.typed}))
+        how = f"To send this form, type `/{self.command}` with your values, each as `name:value`."
+        form = self.form.model_copy(update={"line": self.typed})
+        return reply.changed(text=f"{reply.text}\n{how}", form=form)
 
 
 async def open_form(resources: Resources, caller: Caller, form: Form) -> OpenForm:

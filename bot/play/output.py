@@ -36,14 +36,15 @@ class Output:
             print(json.dumps(fields), flush=True)
             return
         # Discord keeps a single line break, where standard markdown would join the lines.
-        text = Markdown(reply.text.replace("\n", "  \n"), hyperlinks=False)
+        lines = (line.removeprefix("-# ") for line in reply.text.split("\n"))  # its small print
+        text = Markdown("  \n".join(lines), hyperlinks=False)
         self._console.print(text, style="" if reply.ok else "yellow")
         for file in files:
             self._console.print(f"{file['path']}\n  {file['alt']}", style="dim", soft_wrap=True)
         if reply.form:
             self._show_form(reply.form)
         for prompt, choices in menus:
-            self._console.print(f"{prompt}: {_bracketed(choices)}", style="cyan")
+            self._console.print(f"{prompt}\n{_bracketed(choices)}", style="cyan")
         self._console.print(_bracketed(labels) + "\n", style="cyan")
 
     def _show_form(self, form: Form) -> None:
@@ -53,7 +54,7 @@ class Output:
             choices = f" ({', '.join(field.choices)})" if field.choices else ""
             self._console.print(f"  {field.name}: {field.value or empty}")
             self._console.print(f"    {field.description}{choices}", style="dim")
-        self._console.print("To send it, type this line with your own values, as name:value.")
+        self._console.print("As it stands, it is this line:")
         self._console.print(form.line, style="cyan", soft_wrap=True)
 
     def _write(self, file: Attachment) -> Path:
