@@ -1,0 +1,62 @@
+"""What homework adds to the home card: what is due and, for a teacher, the way to set more."""
+
+from bot.classes.homework.finding import heading
+from bot.classes.homework.grades import Grades
+from bot.classes.wording import moment
+from bot.service.channels import channel_link
+from bot.service.context import Context, HomeSection
+from bot.storage.classes import load_class
+from bot.storage.homework import load_homework
+from bot.storage.records import load_records
+from lessons.kit.reply import Button
+
+LISTED = 3
+MOST_REVIEWS = 2
+ALL_HOMEWORK = Button(label="Homework", line="/homework list")
+
+
+async def homework_section(context: Context) -> HomeSection | None:
+    if context.caller.is_direct:
+        return None
+    return await (_for_teacher(context) if context.channel.is_teacher else _for_learner(context))
+
+
+async def _for_learner(context: Context) -> HomeSection | None:
+    caller, now = context.caller, context.now.timestamp()
+    records = await context.read(lambda tx: load_records(tx, caller.server, caller.user))
+    if not records.homework:
+        return None
+    works = [Grades(records, now).work(caller.user, each) for each in records.homework]
+    to_do = [work for work in works if not work.is_complete and work.entry.override is None]
+    # What can still be on time comes first. Late work is listed while it earns something.
+    due = [work for work in to_do if work.due >= now or work.homework.late_credit]
+    due.sort(key=lambda work: (work.due < now, abs(work.due - now)))
+    lines = [
+        f"{'📅' if work.due >= now else '⏰'} **{heading(work.homework)}** in "
+        f"{channel_link(work.homework.lesson)}, due {moment(work.due)}"
+        for work in due[:LISTED]
+    ]
+    if due[LISTED:]:
+        lines.append(f"**Homework** has {len(due) - LISTED} more.")
+    return HomeSection(
+        "\n".join(lines) or "No homework is due.",
+        (ALL_HOMEWORK,),
+        {"due": [work.homework.number for work in due]},
+    )
+
+
+async def _for_teacher(context: Context) -> HomeSection:
+    server = context.caller.server
+    settings, homework = await context.read(
+        lambda tx: (load_class(tx, server), load_homework(tx, server))
+    )
+    buttons = [ALL_HOMEWORK] if homework else []
+    buttons += [
+        Button(label=f"Scores of homework {each.number}", line=f"/homework review {each.number}")
+        for each in homework[-MOST_REVIEWS:]
+    ]
+    if context.channel.lesson is None:
+        text = "To set homework or ask a live question, type `/home` in that lesson's channel."
+        return HomeSection(text, buttons)
+    fields = ("kind", "due", "late" if settings.zone else "zone", "title", "points")
+    return HomeSection("", (Button.asking("Set homework", "/homework assign", *fields), *buttons))
