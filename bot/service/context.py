@@ -22,7 +22,7 @@ from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.lab import LabState, Suggestion
-from lessons.kit.reply import Refusal, Reply
+from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.tracker import Note
 
@@ -164,11 +164,33 @@ Chore = Callable[[], Awaitable[None]]
 FindChores = Callable[[Resources, Servers], Awaitable[Mapping[Hashable, Chore]]]
 
 
+class HomeSection(NamedTuple):
+    """A feature's part of the home card. Keep it to a line or two, and a button or two."""
+
+    text: str
+    buttons: Sequence[Button] = ()
+    results: Results = {}  # noqa: RUF012
+
+
+AddToHome = Callable[[Context], Awaitable[HomeSection | None]]
+
+
+def for_teachers(*buttons: Button, in_lesson: bool = False) -> AddToHome:
+    """Adds these buttons to a teacher's home card: everywhere, or only in a lesson's channel."""
+
+    async def section(context: Context) -> HomeSection | None:
+        fits = context.channel.is_teacher and (context.channel.lesson or not in_lesson)
+        return HomeSection("", buttons) if fits else None
+
+    return section
+
+
 class Feature(NamedTuple):
     """What a folder adds to the service. Its jobs register themselves as they are imported."""
 
     commands: Sequence[ServiceCommand]
     chores: Sequence[FindChores] = ()
+    home: Sequence[AddToHome] = ()
 
 
 def service_command(name: str, summary: str, **details: Any) -> Callable[[Handler], ServiceCommand]:

@@ -9,6 +9,7 @@ from bot.service.guild import mention
 from bot.service.lab_path import compute
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
+from bot.storage.tables import LessonKey
 from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
@@ -66,8 +67,7 @@ async def hint(context: Context, options: Options) -> Reply:
     return await _guided(context, Guide.hint)
 
 
-@service_command("progress", "See which steps you have done", open_to_watchers=True)
-async def progress(context: Context, options: Options) -> Reply:
+async def overview(context: Context) -> Reply:
     lesson, lesson_key = context.lesson, context.lesson_key
     return Guide(lesson, await context.read(lambda tx: load_progress(tx, lesson_key))).overview()
 
@@ -92,11 +92,13 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
     if not context.caller.is_direct:
         raise Refusal(f"In a server, each lesson has its own channel. Go to **#{script.name}**.")
     await context.save(lambda tx: choose_lesson(tx, context.caller.learner, script.name))
-    begin = Button(label="Start", line=f"#{script.name} /start", primary=True)
+    key = LessonKey(*context.caller.learner, script.name)
+    is_new = not (await context.read(lambda tx: load_progress(tx, key))).started
+    begin = Button(label="Start" if is_new else "Open", line=f"#{script.name} /start", primary=True)
     return Reply(text=f"You are now in **{script.title}**. {script.summary}", buttons=(begin,))
 
 
-COMMANDS = (start, next_step, hint, progress, lesson)
+COMMANDS = (start, next_step, hint, lesson)
 
 
 def watch_only(role: str) -> Refusal:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated
 
-from bot.service.channels import channel_link, lesson_buttons
 from bot.service.context import Context, Resources, ServiceCommand, service_command
+from bot.service.home import HOME, home_card, way_in
+from bot.service.lab_path import TOOLS
 from lessons.kit.commands.declaration import Declaration, Options, command_name, option
 from lessons.kit.commands.values import BadValue, Number, Rate, Text, tidy
 from lessons.kit.reply import Button, Refusal, Reply
@@ -48,18 +49,19 @@ async def show_help(context: Context, options: HelpOptions) -> Reply:
     if options.command:
         return _explain(here[command_name(options.command, here)])
     if lesson is None:
-        return _course(context)
+        return await home_card(context)
     lab = [each for each in here.values() if each.name in lesson.commands]
     general = [each for each in here.values() if each not in lab and " " not in each.name]
     groups = dict.fromkeys(f"`/{name.split()[0]}`" for name in here if " " in name)
     text = (
-        f"## {lesson.script.title}\nNew here? `/start` leads you step by step.\n\n"
+        f"## {lesson.script.title}\n`/start` leads you step by step. **Tools** has the experiments below, with no typing."
+        "\n\n"
         f"**Find your way**\n{_listing(general)}\n\n**Experiment**\n{_listing(lab)}\n\n"
         + (f"Also {', '.join(groups)}: type one to see its parts.\n" if groups else "")
         + f"`/help command:{lab[0].name}` explains one command's options."
     )
-    begin = Button(label="Start", line="/start", primary=True)
-    return Reply(text=text, results={"commands": list(here)}, buttons=(begin,))
+    buttons = (await way_in(context), TOOLS, HOME)
+    return Reply(text=text, results={"commands": list(here)}, buttons=buttons)
 
 
 def _listing(declarations: Iterable[Declaration]) -> str:
@@ -75,14 +77,6 @@ def _explain(declaration: Declaration) -> Reply:
             + (f" Try {examples}." if examples else "")
         )
     return Reply(text="\n".join(lines))
-
-
-def _course(context: Context) -> Reply:
-    lessons, direct = context.resources.catalog.lessons, context.caller.is_direct
-    lines = [f"{channel_link(name)} {each.script.summary}" for name, each in lessons.items()]
-    how = "Pick a lesson below." if direct else "Go to a lesson's channel and type `/start`."
-    text = "\n".join([f"**I teach neural networks.** {how}\n", *lines])
-    return Reply(text=text, buttons=lesson_buttons(lessons) if direct else ())
 
 
 def _terms(context: Context) -> dict[str, tuple[str, str]]:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.service import controls, guidance, lab_path, questions, reference, sharing
+from bot.service import controls, guidance, home, lab_path, questions, reference, sharing
 from bot.service.context import Feature, Resources
 from bot.service.service import Service
 from bot.settings import Settings
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 TIDY_SECONDS = 3600
 FOR_EVERY_LEARNER = Feature(
     (
-        *guidance.COMMANDS,
+        *guidance.COMMANDS, *home.COMMANDS,
         *controls.COMMANDS,
         *questions.COMMANDS,
         *reference.COMMANDS,

@@ -29,6 +29,12 @@ def choose_lesson(transaction: Transaction, learner: Learner, lesson: str) -> No
     )
 
 
+def latest_lessons(transaction: Transaction, learner: Learner) -> list[str]:
+    """Lists the lessons that they have worked in, the latest first."""
+    theirs = select(progress.c.lesson).where(rows_of(progress, learner))
+    return list(transaction.scalars(theirs.order_by(progress.c.changed_at.desc())))
+
+
 def load_progress(transaction: Transaction, whose: LessonKey) -> Progress:
     saved = transaction.scalar(select(progress.c.progress).where(rows_of(progress, whose)))
     return Progress.model_validate_json(saved) if saved else Progress()

@@ -1,21 +1,25 @@
 """/homework assign and /homework withdraw."""
 
+import asyncio
 from contextlib import suppress
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from bot.classes.homework.deadlines import read_deadline, refuse_stray_time
 from bot.classes.homework.finding import BY_TITLE, WhichHomework, find_homework, heading
 from bot.classes.homework.posts import announcement, reminder_time, task_of
 from bot.classes.homework.protection import changing_class, check_can_open, items_of
-from bot.classes.homework.zones import zone_name, zone_of
+from bot.classes.homework.zones import find_zone, zone_name, zone_of
 from bot.classes.teaching import require_posting
 from bot.classes.wording import moment
 from bot.service.channels import channel_link
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone, mention
+from bot.storage.classes import change_class, load_class
 from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Transaction
 from bot.storage.homework import add_homework, change_homework, load_homework
+from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo
@@ -28,15 +32,18 @@ MOST_HOMEWORK = 100
 
 class AssignOptions(Options):
     kind: Annotated[Kind, Choice("lesson", "quiz", "challenge")] = option(
-        "This channel's steps, its quiz, or: make it overfit, then fix it"
+        "This channel's steps, its quiz, or: make it overfit, then fix it", label="What to set"
     )
-    due: Annotated[str, DUE] = option("The deadline, such as friday 18:00 or 4 March")
+    due: Annotated[str, DUE] = option("The deadline, such as friday 18:00 or 4 March", label="Deadline")
     title: Annotated[str | None, Text(80)] = option("Its name in the gradebook", None)
     points: Annotated[float, Number(0.5, 1000)] = option("What it is worth. Usually 10", 10)
-    late: Annotated[float, Rate(1)] = option("The share that late work earns. Usually 50%", 0.5)
+    late: Annotated[float, Rate(1)] = option("The share that late work earns. Usually 50%", 0.5, label="Credit for late work")
     attempts: Annotated[int, Whole(1, 10)] = option("For a challenge. Usually 3", 3)
     leaderboard: Annotated[bool, YesNo()] = option(
         "For a challenge: offer a leaderboard that learners may join", False
+    )
+    zone: Annotated[str | None, Text(60)] = option(
+        "If the class has none yet: a large city that keeps your time", None, label="Time zone"
     )
 
 
@@ -45,7 +52,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
     lesson, caller, given = context.lesson, context.caller, options.given()
     _check_kind(context, options)
     refuse_stray_time("title", options.title)
-    zone = await zone_of(context)
+    zone = await _zone(context, options.zone)
     due = read_deadline(
         options.due,
         zone,
@@ -69,6 +76,8 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
 
     def add(transaction: Transaction) -> Homework:
         _check_room(transaction, draft)
+        if options.zone:
+            change_class(transaction, caller.server, zone=zone.key)
         return add_homework(transaction, draft)
 
     async with changing_class(context) as teaching:
@@ -88,6 +97,19 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         f"that is {moment(homework.due)}.\n{task_of(homework)}\n{posted}",
         results={"homework": homework.number, "due": due.isoformat()},
     )
+
+
+async def _zone(context: Context, typed: str | None) -> ZoneInfo:
+    if typed is None:
+        return await zone_of(context, typed_answer("Give the time zone", "zone"))
+    zone = await asyncio.to_thread(find_zone, typed)
+    known = (await context.read(lambda tx: load_class(tx, context.caller.server))).zone
+    if known not in (None, zone):
+        raise Refusal(
+            f"The class's time zone is `{zone_name(str(known))}` already. Leave `zone` out, or "
+            "change it with `/class timezone`."
+        )
+    return ZoneInfo(zone)
 
 
 def _check_kind(context: Context, options: AssignOptions) -> None:

@@ -38,6 +38,10 @@ def check_button(homework: Homework) -> Button:
     return Button(label="Check part 1", line=f"/homework submit {homework.number}")
 
 
+def hand_in_button(homework: Homework) -> Button:
+    return Button.asking("Hand in", f"/homework submit {homework.number}", "explanation")
+
+
 def card_button(homework: Homework) -> Button:
     return Button(label="See the homework", line=f"/homework open {homework.number}")
 
@@ -46,8 +50,8 @@ def how_to_fix(work: Work) -> str:
     left = work.homework.attempts - len(work.submissions)
     return (
         "Get the validation loss as low as you can, on the same points: try dropout, a penalty, "
-        "early stopping or a smaller network. Then hand in your last run with `/homework submit "
-        f"number:{work.homework.number} explanation:` and a sentence or two on why your fix works. "
+        "early stopping or a smaller network. Then tap **Hand in** (or type `/homework submit "
+        f"number:{work.homework.number} explanation:`), and say in a sentence or two why it works. "
         f"I score it on new points that nobody can see. {counted(max(left, 0), 'attempt')} left."
     )
 
@@ -60,7 +64,7 @@ def challenge_card(context: Context, work: Work) -> Reply:
         f"{'✅' if work.submissions else '⬜'} **Part 2: fix it** ({percent(1 - OVERFIT_SHARE)}). "
         f"{how_to_fix(work)}"
     )
-    buttons = [load_button(homework), *([] if overfitted else [check_button(homework)])]
+    buttons = [load_button(homework), (hand_in_button if overfitted else check_button)(homework)]
     if homework.leaderboard:
         buttons.append(Button(label="Leaderboard", line=f"/homework leaderboard {homework.number}"))
     return card(context, work, details, *buttons)
@@ -128,6 +132,8 @@ def _next_move(work: Work, run: ChallengeRun | None, suggested: Suggestion | Non
         f"{lead} When a run shows that your fix works, hand it in with "
         f"`/homework submit number:{homework.number} explanation:` and a sentence or two."
     )
+    if run is not None:
+        return Note(text, _as_main(hand_in_button(homework)))
     if suggested is None:
         return Note(text, _as_main(card_button(homework)))
     return Note(f"{text}\n{suggested.text}", Button.typing(suggested.line, primary=True))

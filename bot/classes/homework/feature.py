@@ -4,6 +4,7 @@ from bot.classes.homework import (
     assigning,
     challenge,
     doing,
+    home,
     moving,
     posts,
     standing,
@@ -26,4 +27,5 @@ FEATURE = Feature(
         *standing.COMMANDS,
     ),
     chores=[posts.reminders_to_post],
+    home=[home.homework_section],
 )

@@ -40,6 +40,12 @@ class Work(NamedTuple):
         firsts = (progress.attempts[each][0] for each in ids if progress.attempts.get(each))
         return [(first.at.timestamp(), first.right) for first in firsts]
 
+    @property
+    def is_complete(self) -> bool:
+        if self.homework.kind == "challenge":
+            return bool(self.submissions)
+        return len(self.earned) == len(self.homework.items.split())
+
     def share_by(self, moment: float) -> float:
         if self.homework.kind != "challenge":
             count = sum(counts for at, counts in self.earned if at <= moment)
@@ -69,10 +75,7 @@ class Work(NamedTuple):
             status = "missing" if missed else "not started"
             return Grade(0.0 if missed else None, status + extended, self.due)
         on_time, in_all = self.share_by(self.due), self.share_by(float("inf"))
-        whole = len(earned) == len(homework.items.split())
-        status = (
-            "done" if (self.submissions if homework.kind == "challenge" else whole) else "begun"
-        )
+        status = "done" if self.is_complete else "begun"
         if in_all > on_time:
             status = "late"
         share = on_time + homework.late_credit * (in_all - on_time)

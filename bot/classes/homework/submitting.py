@@ -7,6 +7,7 @@ from bot.classes.homework.challenge import (
     card_button,
     challenge_of,
     check_button,
+    hand_in_button,
     how_to_fix,
     load_button,
     take_up,
@@ -57,7 +58,7 @@ async def submit(context: Context, options: SubmitOptions) -> Reply:
         if part_one is run or not options.explanation:
             return await _part_one(context, work, part_one, options.explanation, at)
     if not options.explanation:
-        raise Refusal(f"Part 1 is done. {how_to_fix(work)}")
+        raise Refusal(f"Part 1 is done. {how_to_fix(work)}", hand_in_button(work.homework))
     if run.saved is None:
         raise Refusal("Your last run left no network to score. Train again. No attempt was used.")
     reply = await _part_two(context, work, run, options.explanation, at)
@@ -95,6 +96,7 @@ async def _part_one(
     return Reply(
         text=f"{PART_ONE.format(run=run.number)}\n{unscored}\n\n**Now fix it.** {how_to_fix(work)}",
         results={"overfitted": True, "attempts_used": len(work.submissions)},
+        buttons=(hand_in_button(work.homework),),
     )
 
 

@@ -173,18 +173,19 @@ def zone_name(key: str) -> str:
     return f"UTC{-int(key.removeprefix('Etc/GMT')):+}" if key.startswith("Etc/") else key
 
 
-async def zone_of(context: Context) -> ZoneInfo:
+async def zone_of(context: Context, asking: Button | None = None) -> ZoneInfo:
     settings = await context.read(lambda tx: load_class(tx, context.caller.server))
     if settings.zone is None:
         raise Refusal(
             "First tell me the class's time zone, so that I read the deadline as you mean it. "
-            "For example: `/class timezone Europe/Berlin`."
+            "For example: `/class timezone Europe/Berlin`.",
+            asking or Button.asking("Give the time zone", "/class timezone", primary=True),
         )
     return ZoneInfo(settings.zone)
 
 
 class ZoneOptions(Options):
-    zone: Annotated[str, Text(60)] = option("A large city that keeps your time, or EST or UTC+2")
+    zone: Annotated[str, Text(60)] = option("A large city that keeps your time, or EST or UTC+2", label="Time zone")
 
 
 @teacher_command("class timezone", "Set the class's time zone", suggest={"zone": _zone_names})

@@ -1,8 +1,9 @@
 """What live questions add to the service."""
 
 from bot.classes.live import asking, joining, leading, posts
-from bot.service.context import Feature
+from bot.service.context import Feature, for_teachers
+from lessons.kit.reply import Button
 
 FEATURE = Feature(
-    (*asking.COMMANDS, *leading.COMMANDS, *joining.COMMANDS), chores=[posts.counts_to_refresh]
+    (*asking.COMMANDS, *leading.COMMANDS, *joining.COMMANDS), chores=[posts.counts_to_refresh], home=[for_teachers(Button(label="Live class", line="/live ask"), in_lesson=True)]
 )
