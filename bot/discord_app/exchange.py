@@ -139,7 +139,7 @@ class Exchange(Listener):
 
     def _replaces_pressed(self, reply: Reply) -> bool:
         message = self.interaction.message
-        if message is None or not self.own_message or reply.separate:
+        if message is None or not self.own_message or not reply.in_place:
             return False
         return message.flags.ephemeral == self._hidden(reply.private)
 

@@ -95,7 +95,7 @@ class Pressed(Exchange):
 
     def _replaces_pressed(self, reply: Reply) -> bool:
         message = self.message
-        if message.waiting or reply.separate or message.owner != self.person:
+        if message.waiting or not reply.in_place or message.owner != self.person:
             return False
         return message.is_private == reply.private
 

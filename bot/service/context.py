@@ -169,7 +169,7 @@ class HomeSection(NamedTuple):
 
     text: str
     buttons: Sequence[Button] = ()
-    results: Results = {}  # noqa: RUF012
+    results: Results = {}
 
 
 AddToHome = Callable[[Context], Awaitable[HomeSection | None]]

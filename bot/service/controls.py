@@ -62,6 +62,7 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
         text="\n".join(lines),
         results={"settings": dict(values), "shown": list(shown), "locked": list(locked)},
         buttons=tuple(buttons),
+        in_place=bool(options.given()),
     )
 
 

@@ -16,7 +16,6 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 from lessons.kit.text import plain
 
-
 HOME = Button(label="Home", line="/home")
 
 
@@ -70,7 +69,9 @@ def _next_up(
         saved = load_bindings(transaction, context.caller.server)
         channels = with_named_channels(saved, guild.channels(), context.resources.catalog)
         taught = {each.lesson for each in channels.values()}
-    latest = [name for name in latest_lessons(transaction, context.caller.learner) if name in course]
+    latest = [
+        name for name in latest_lessons(transaction, context.caller.learner) if name in course
+    ]
     begun = [name for name in latest if course[name].is_begun]
     # After a finished lesson comes the next one, and only then any that were skipped.
     after = list(course)[list(course).index(begun[0]) :] if begun else []

@@ -72,7 +72,8 @@ async def run_lab_commands(
         reply = with_controls(context.lesson, reply)
         if confidential or not private or context.caller.is_direct:
             return reply.changed(private=private)
-        return with_share_button(transaction, context, reply, shared=result.reply)
+        state = context.lesson.restore(result.state or loaded.job.state)
+        return with_share_button(transaction, context, reply, result.reply, state)
 
     return await context.save(save)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from bot.service.context import Context, service_command
+from bot.service.context import Context, HomeSection, service_command
 from bot.service.guidance import guess
 from bot.storage.classes import load_own_lessons
 from bot.storage.database import Transaction
@@ -18,6 +18,7 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.quiz import Quiz
 from lessons.kit.script.review import Review
+from lessons.kit.text import counted
 
 CARD = Text(80)
 
@@ -144,6 +145,17 @@ async def answer_number(context: Context, options: NumberOptions) -> Reply:
     return await answer.run(
         context, AnswerOptions(letter=options.number, question=options.question)
     )
+
+
+async def review_section(context: Context) -> HomeSection | None:
+    due = len(review_of(context, await context.read(lambda tx: lessons_met(tx, context))).due)
+    if not due:
+        return None
+    text, button = (
+        f"🔁 {counted(due, 'question')} to review.",
+        Button(label="Review", line="/review"),
+    )
+    return HomeSection(text, (button,), {"to_review": due})
 
 
 COMMANDS = (quiz, review, answer, answer_number)

@@ -54,8 +54,8 @@ async def show_help(context: Context, options: HelpOptions) -> Reply:
     general = [each for each in here.values() if each not in lab and " " not in each.name]
     groups = dict.fromkeys(f"`/{name.split()[0]}`" for name in here if " " in name)
     text = (
-        f"## {lesson.script.title}\n`/start` leads you step by step. **Tools** has the experiments below, with no typing."
-        "\n\n"
+        f"## {lesson.script.title}\n`/start` leads you step by step. "
+        "**Tools** has the experiments below, with no typing.\n\n"
         f"**Find your way**\n{_listing(general)}\n\n**Experiment**\n{_listing(lab)}\n\n"
         + (f"Also {', '.join(groups)}: type one to see its parts.\n" if groups else "")
         + f"`/help command:{lab[0].name}` explains one command's options."

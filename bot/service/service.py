@@ -31,7 +31,7 @@ from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.storage.errors import Erased, Unavailable
 from lessons.kit.commands.declaration import command_name
-from lessons.kit.commands.verbs import merge_verbs
+from lessons.kit.commands.verbs import merge_verbs, with_places
 from lessons.kit.lab import LabCommand
 from lessons.kit.reply import Refusal, Reply
 
@@ -48,7 +48,9 @@ class Service:
             *resources.commands.values(),
             *(command for lesson in lessons for command in lesson.commands.values()),
         ]
-        self.verbs = merge_verbs(declarations)
+        by_lesson = {lesson.name: lesson.commands for lesson in lessons}
+        merged = merge_verbs(declarations)
+        self.verbs = {name: with_places(verb, by_lesson) for name, verb in merged.items()}
         self._names = {each.name: each for each in declarations}
         # Each is told every command's name, its outcome, and the seconds that it took.
         self.observers: list[Callable[[str, str, float], None]] = []
@@ -159,6 +161,8 @@ class Service:
         if request.filled is not None and not reply.ok and not reply.menus:
             again = reopening(command, typed, pressed.asking or ())
             reply = reply.changed(buttons=(*reply.buttons[:24], again))
+        if command.is_tweak and not reply.separate:
+            reply = reply.changed(in_place=True)
         return await with_answers(context, command, raw, reply)
 
 

@@ -7,18 +7,21 @@ from bot.storage.database import Transaction
 from bot.storage.keepsakes import keep, take_reply
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text
+from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import plain
 
 
 def with_share_button(
-    transaction: Transaction, context: Context, reply: Reply, shared: Reply
+    transaction: Transaction, context: Context, reply: Reply, shared: Reply, state: LabState
 ) -> Reply:
     """`shared` is the reply without the learner's progress and guesses. Downloads are left out."""
     pictures = tuple(file for file in shared.files if file.is_image)
     if shared.files and not pictures:
         return reply
-    data = shared.changed(files=pictures, buttons=(), menus=()).model_dump_json().encode()
+    line = context.lesson.lab.load_line(state, shared.results)
+    loading = (Button(label="Use these settings", line=line),) if line else ()
+    data = shared.changed(files=pictures, buttons=loading, menus=()).model_dump_json().encode()
     key = keep(transaction, context.caller.learner, "reply", data, context.now)
     return reply.changed(buttons=(*reply.buttons, Button(label="Share", line=f"/share {key}")))
 
@@ -40,7 +43,10 @@ async def share(context: Context, options: ShareOptions) -> Reply:
     text = f"**{plain(context.caller.name)}** shared this:\n{reply.text}"
     return reply.changed(
         text=text,
-        buttons=(Button(label="Try this lesson", line="/start"),),
+        buttons=(
+            *reply.buttons,
+            Button(label="Try this lesson", line="/start"),
+        ),
         private=False,
         separate=True,
     )

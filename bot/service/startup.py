@@ -22,13 +22,15 @@ log = logging.getLogger(__name__)
 TIDY_SECONDS = 3600
 FOR_EVERY_LEARNER = Feature(
     (
-        *guidance.COMMANDS, *home.COMMANDS,
+        *guidance.COMMANDS,
+        *home.COMMANDS,
         *controls.COMMANDS,
         *questions.COMMANDS,
         *reference.COMMANDS,
         sharing.share,
         lab_path.cancel,
-    )
+    ),
+    home=[questions.review_section],
 )
 
 

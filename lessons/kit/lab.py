@@ -173,6 +173,8 @@ class Lab:
     runs_with: str = ""  # the command that a form may end with: "train" gives "Apply and train"
     # Tools has an entry for each command. These take the place of their commands' entries.
     tools: Sequence[Button] = ()
+    # Given a state and a reply's results: the line with which others take over that run's settings.
+    load_line: Callable[[Any, Mapping[str, Any]], str | None] = lambda state, results: None
     # Where it has one, a teacher can set "make it overfit, then fix it".
     challenge: type[Challenge[Any]] | None = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts

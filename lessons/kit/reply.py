@@ -110,7 +110,9 @@ class Reply(Message):
     form: Form | None = None  # it opens in place of the reply, whose text says how to type it
     ok: bool = True
     private: bool = True
-    # A new message, where a button's reply would otherwise replace the one it was on.
+    # After a tap, it takes the place of the tapped message, if that is the same person's reply.
+    in_place: bool = False
+    # An aside, such as a refusal or a shared copy. In public, its buttons are for everyone.
     separate: bool = False
 
     @field_validator("text")

@@ -1,11 +1,13 @@
 """Builds the lab of a lesson on multilayer networks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from lessons.kit.lab import SEED_SETTING, Lab, LabCommand, Outcome, Setting, Turn
 from lessons.kit.reply import Button
 from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.commands import COMMANDS
+from lessons.mlp_lab.share_codes import write_code
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.runs import show
 
@@ -35,6 +37,12 @@ SETTINGS = (
 TOOLS = (Button.asking("Learn from a table of your own", "/upload", "file"),)
 
 
+def load_line(state: MlpState, results: Mapping[str, Any]) -> str | None:
+    """Gives no line for a run on an uploaded table, which others don't have."""
+    run = next((each for each in state.runs if each.number == results.get("run")), None)
+    return f"/load {write_code(run.stages[-1])}" if run and not run.recipe.table else None
+
+
 def network_lab(
     name: str,
     state: type[MlpState],
@@ -57,5 +65,6 @@ def network_lab(
         settings=SETTINGS,
         runs_with="train",
         tools=TOOLS,
+        load_line=load_line,
         challenge=NetworkChallenge,
     )

@@ -56,7 +56,7 @@ async def remove(context: Context, options: RemoveOptions) -> Reply:
     )
 
 
-@teacher_command("class-remove", "Remove the lesson", buttons_only=True)
+@teacher_command("class-remove", "Remove the lesson", buttons_only=True, is_tweak=True)
 async def confirm(context: Context, options: ConfirmOptions) -> Reply:
     server = context.caller.server
     async with changing_class(context) as teaching:

@@ -86,7 +86,7 @@ async def upload(context: Context, options: UploadOptions) -> Reply:
     raise _question(context, teaching, offered)
 
 
-@teacher_command("class-place", "Teach the lesson that you sent", buttons_only=True)
+@teacher_command("class-place", "Teach the lesson that you sent", buttons_only=True, is_tweak=True)
 async def place(context: Context, options: PlaceOptions) -> Reply:
     async with changing_class(context) as teaching:
         kept = await context.read(lambda tx: find_upload(tx, context.caller.learner))

@@ -34,10 +34,14 @@ class AssignOptions(Options):
     kind: Annotated[Kind, Choice("lesson", "quiz", "challenge")] = option(
         "This channel's steps, its quiz, or: make it overfit, then fix it", label="What to set"
     )
-    due: Annotated[str, DUE] = option("The deadline, such as friday 18:00 or 4 March", label="Deadline")
+    due: Annotated[str, DUE] = option(
+        "The deadline, such as friday 18:00 or 4 March", label="Deadline"
+    )
     title: Annotated[str | None, Text(80)] = option("Its name in the gradebook", None)
     points: Annotated[float, Number(0.5, 1000)] = option("What it is worth. Usually 10", 10)
-    late: Annotated[float, Rate(1)] = option("The share that late work earns. Usually 50%", 0.5, label="Credit for late work")
+    late: Annotated[float, Rate(1)] = option(
+        "The share that late work earns. Usually 50%", 0.5, label="Credit for late work"
+    )
     attempts: Annotated[int, Whole(1, 10)] = option("For a challenge. Usually 3", 3)
     leaderboard: Annotated[bool, YesNo()] = option(
         "For a challenge: offer a leaderboard that learners may join", False

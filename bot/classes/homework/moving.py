@@ -57,7 +57,9 @@ async def extend(context: Context, options: ExtendOptions) -> Reply:
     return await _extend(context, options, agreed=None)
 
 
-@teacher_command("homework-due", "Move a deadline although scores fall", buttons_only=True)
+@teacher_command(
+    "homework-due", "Move a deadline although scores fall", buttons_only=True, is_tweak=True
+)
 async def confirm(context: Context, options: AgreedOptions) -> Reply:
     return await _extend(context, options, agreed=options.falls)
 

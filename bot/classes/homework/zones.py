@@ -185,7 +185,9 @@ async def zone_of(context: Context, asking: Button | None = None) -> ZoneInfo:
 
 
 class ZoneOptions(Options):
-    zone: Annotated[str, Text(60)] = option("A large city that keeps your time, or EST or UTC+2", label="Time zone")
+    zone: Annotated[str, Text(60)] = option(
+        "A large city that keeps your time, or EST or UTC+2", label="Time zone"
+    )
 
 
 @teacher_command("class timezone", "Set the class's time zone", suggest={"zone": _zone_names})

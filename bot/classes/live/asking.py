@@ -45,7 +45,9 @@ async def ask(context: Context, options: AskOptions) -> Reply:
     return await _ask(context, options, closing=None)
 
 
-@teacher_command("live-replace", "Close the open question, and ask this one", buttons_only=True)
+@teacher_command(
+    "live-replace", "Close the open question, and ask this one", buttons_only=True, is_tweak=True
+)
 async def ask_instead(context: Context, options: ReplaceOptions) -> Reply:
     return await _ask(context, options, closing=options.id)
 
@@ -115,9 +117,15 @@ def _menu(lesson: Lesson) -> Reply:
     lines = [f"**Step {number}:** {shorten(each.text, 120)}" for number, each in ready.items()]
     heading = "**Pick one of the lesson's questions.**" if ready else "This lesson has none ready."
     example = "; ".join(steps[min(ready, default=1) - 1].do).replace('"', "")
+    start = write_line("live ask", experiment=shorten(example, 600))
+    own = Button.asking("Ask my own", start, "question", "answers", "experiment", "measure")
     return Reply(
         text="\n".join([heading, *lines, "", OWN.format(lines=shorten(example, 150))]),
-        buttons=tuple(Button(label=f"Ask step {n}", line=f"/live ask {n}") for n in ready),
+        buttons=(
+            *(Button(label=f"Ask step {n}", line=f"/live ask {n}") for n in list(ready)[:20]),
+            own,
+            Button(label="The open question", line="/live show"),
+        ),
     )
 
 

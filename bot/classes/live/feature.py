@@ -5,5 +5,7 @@ from bot.service.context import Feature, for_teachers
 from lessons.kit.reply import Button
 
 FEATURE = Feature(
-    (*asking.COMMANDS, *leading.COMMANDS, *joining.COMMANDS), chores=[posts.counts_to_refresh], home=[for_teachers(Button(label="Live class", line="/live ask"), in_lesson=True)]
+    (*asking.COMMANDS, *leading.COMMANDS, *joining.COMMANDS),
+    chores=[posts.counts_to_refresh],
+    home=[for_teachers(Button(label="Live class", line="/live ask"), in_lesson=True)],
 )

@@ -131,7 +131,7 @@ async def results(context: Context, options: Options) -> Reply:
     return await _advance(context, MOVES["results"])
 
 
-@teacher_command("live-move", "Move the live question on", buttons_only=True)
+@teacher_command("live-move", "Move the live question on", buttons_only=True, is_tweak=True)
 async def move_on(context: Context, options: MoveOptions) -> Reply:
     return await _advance(context, MOVES[options.move], options.id)
 

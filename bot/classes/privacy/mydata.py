@@ -74,7 +74,9 @@ async def delete(context: Context, options: Options) -> Reply:
     return Reply(text=text, buttons=(confirming(context, "Delete", "mydata-erase"), keep))
 
 
-@service_command("mydata-erase", "Delete your data", buttons_only=True, open_to_watchers=True)
+@service_command(
+    "mydata-erase", "Delete your data", buttons_only=True, is_tweak=True, open_to_watchers=True
+)
 async def confirm(context: Context, options: Confirmation) -> Reply:
     caller = context.caller
     await context.defer()

@@ -65,4 +65,4 @@ PARTS = {
     "dead": Part(show_dead, one_pass),
 }
 
-COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS, "Which part"))
+COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS))

@@ -15,7 +15,7 @@ from lessons.cnn_filters.state import CnnState
 from lessons.cnn_filters.state import Layer as Layer
 from lessons.cnn_filters.views import filtering, network, picture
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import Part, inspect_command, shared_command
+from lessons.kit.commands.shared import EPOCHS_OPTION, Part, inspect_command, shared_command
 from lessons.kit.commands.values import Choice as Choice
 from lessons.kit.commands.values import Upload as Upload
 from lessons.kit.commands.values import Whole
@@ -30,7 +30,7 @@ from lessons.kit.uploads.images import read_image as read_image
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 20)] = option("How many times to go through the examples")
+    epochs: Annotated[int, Whole(1, 20)] = option(EPOCHS_OPTION)
 
 
 def _training_seconds(state: CnnState, options: TrainOptions) -> float:

@@ -14,7 +14,7 @@ from lessons.embeddings_3d.tiny import sentences_in, train_tiny
 from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import OwnText, Text, tidy
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
@@ -85,7 +85,7 @@ def animate(turn: Turn[WordsState], options: Options) -> Outcome:
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, EPOCHS] = option("How many times to go through the text, such as 100")
+    epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
     sentences: Annotated[str | None, OwnText(600)] = option(
         "Your own sentences for the tiny text, with full stops between them. Or none",
         None,

@@ -10,7 +10,7 @@ from lessons.is_it_einstein.scanner import Scanner, examples_of, load_scanner, t
 from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scanner as views
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import Part, inspect_command, shared_command
+from lessons.kit.commands.shared import EPOCHS_OPTION, Part, inspect_command, shared_command
 from lessons.kit.commands.values import Choice as Choice
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Outcome, Turn, command
@@ -66,7 +66,7 @@ def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 2000)] = option("How many times to go through the examples")
+    epochs: Annotated[int, Whole(1, 2000)] = option(EPOCHS_OPTION)
 
 
 def _training_seconds(state: FaceState, options: TrainOptions) -> float:

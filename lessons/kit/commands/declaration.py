@@ -47,6 +47,7 @@ class Declaration:
     summary: str
     model: type[Options]
     buttons_only: bool = False  # not in Discord's list, nor in /help
+    is_tweak: bool = False  # after a tap, its reply takes the place of the tapped message
 
     @cached_property
     def options(self) -> dict[str, Option]:

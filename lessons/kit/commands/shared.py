@@ -40,6 +40,9 @@ SETTING_OPTIONS = {
 SET_VALUES = "Several at once, each as name=number"
 SET_TEXT = Text(200)
 SetValues = Annotated[str | None, SET_TEXT]
+# Discord also shows one description for an option, so labs that share one take it here.
+EPOCHS_OPTION = "How many times to go through the examples, such as 60"
+LAYERS_OPTION = "Neurons in each hidden layer, such as 4, or 8,8 where a lesson has more layers"
 
 
 class TrainResults(TypedDict):
@@ -57,7 +60,7 @@ class TrainResults(TypedDict):
 
 def shared_command(name: str, **details: Any) -> Callable[[Run], LabCommand]:
     """Declares a function of (turn, options) as one of the verbs that labs share."""
-    declare = command(name, SHARED_SUMMARIES[name], **details)
+    declare = command(name, SHARED_SUMMARIES[name], is_tweak=name == "step", **details)
     return lambda run: declare(_giving_train_results(run) if name == "train" else run)
 
 
@@ -72,10 +75,10 @@ def _giving_train_results(run: Run) -> Run:
     return checked
 
 
-def setting_command(name: str, kind: Value, description: str = "") -> Callable[[Run], LabCommand]:
+def setting_command(name: str, kind: Value) -> Callable[[Run], LabCommand]:
     """Declares a function of (turn, new value) as a shared verb with one option, such as /lr."""
-    field, usual = SETTING_OPTIONS[name]
-    model = _options({field: (Annotated[Any, kind], option(description or usual))})
+    field, description = SETTING_OPTIONS[name]
+    model = _options({field: (Annotated[Any, kind], option(description))})
     return lambda change: LabCommand(
         name=name,
         summary=SHARED_SUMMARIES[name],
@@ -116,9 +119,9 @@ class Part(NamedTuple):
     options: type[Options] | None = None  # each needs a default, since other parts go without
 
 
-def inspect_command(parts: Mapping[str, Part], description: str = "What to look at") -> LabCommand:
+def inspect_command(parts: Mapping[str, Part]) -> LabCommand:
     """Builds /inspect from a table of parts. Join two tables with `|`."""
-    fields: dict[str, Any] = {"part": (Annotated[str, Choice(*parts)], option(description))}
+    fields: dict[str, Any] = {"part": (Annotated[str, Choice(*parts)], option("What to look at"))}
     goes_with: dict[str, list[str]] = {}
     for name, part in parts.items():
         for extra, field in (part.options or Options).model_fields.items():

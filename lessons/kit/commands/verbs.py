@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from lessons.kit.commands.declaration import Declaration, Option
 from lessons.kit.commands.values import Whole
+from lessons.kit.text import shorten
 
 NAME = re.compile(r"[a-z0-9_-]{2,32}")  # in a typed line, one letter and a colon is a Windows drive
 DESCRIPTION_LIMIT = 100
@@ -42,6 +43,11 @@ def _merge(name: str, alike: list[Declaration]) -> Verb:
         known = merged.setdefault(option.name, option)
         if known.value.input != option.value.input:
             raise VerbConflict(f"/{name} takes different kinds of value for {option.name}")
+        if known.description != option.description:
+            raise VerbConflict(
+                f"/{name} describes {option.name} as {known.description!r} and as "
+                f"{option.description!r}. Discord shows one description in every channel"
+            )
         if isinstance(known.value, Whole) and isinstance(option.value, Whole):
             low, high = (
                 min(known.value.low, option.value.low),
@@ -50,6 +56,23 @@ def _merge(name: str, alike: list[Declaration]) -> Verb:
             merged[option.name] = known._replace(value=Whole(low, high))
     options = sorted(merged.values(), key=lambda option: not option.required)
     return Verb(name, alike[0].summary, tuple(options))
+
+
+def with_places(verb: Verb, lessons: Mapping[str, Mapping[str, Declaration]]) -> Verb:
+    """Says where an option works, if only some of the lessons with this verb have it."""
+    declared = {name: each[verb.name] for name, each in lessons.items() if verb.name in each}
+
+    def placed(option: Option) -> Option:
+        inside = [name for name, each in declared.items() if option.name in each.options]
+        outside = [name for name in lessons if name not in inside]
+        if len(inside) == len(declared):
+            return option
+        where = min(f"In #{', #'.join(inside)}", f"Not in #{', #'.join(outside)}", key=len)
+        # /help and forms give the whole description.
+        text = shorten(f"{where}: {option.description}", DESCRIPTION_LIMIT)
+        return option._replace(description=text)
+
+    return replace(verb, options=tuple(map(placed, verb.options)))
 
 
 def _checked(verb: Verb) -> Verb:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import shared_command
+from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Attachment, Button, Refusal
@@ -38,7 +38,7 @@ SECONDS_TO_PACK_A_NUMBER = 5e-7
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, EPOCHS] = option("How many times to go through the examples, such as 60")
+    epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
     resume: Annotated[bool, YesNo()] = option(
         "Go on from the last weights instead of the first", False
     )

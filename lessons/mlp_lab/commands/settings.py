@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import setting_command, shared_command
+from lessons.kit.commands.shared import LAYERS_OPTION, setting_command, shared_command
 from lessons.kit.commands.values import Rate, Text, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
@@ -46,7 +46,7 @@ def change_settings(turn: Turn[MlpState], **settings: object) -> Outcome:
 
 
 class LayersOptions(Options):
-    sizes: Annotated[tuple[int, ...], Widths()] = option("Neurons in each layer, such as 8,8")
+    sizes: Annotated[tuple[int, ...], Widths()] = option(LAYERS_OPTION)
     repeat: Annotated[int, Whole(1, MAX_DEPTH)] = option("Stack that many copies of them", 1)
 
 
@@ -85,7 +85,7 @@ def set_dropout(turn: Turn[MlpState], options: DropoutOptions) -> Outcome:
     return dropout_outcome(turn, turn.state.changed(dropout=options.rate, layer_dropout=()))
 
 
-@command("resample", "Draw again which neurons are dropped")
+@command("resample", "Draw again which neurons are dropped", is_tweak=True)
 def resample(turn: Turn[MlpState], options: Options) -> Outcome:
     return resample_outcome(turn, turn.state.changed(mask_draw=turn.state.mask_draw + 1))
 

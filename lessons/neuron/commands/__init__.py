@@ -4,6 +4,8 @@ from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import (
+    EPOCHS_OPTION,
+    LAYERS_OPTION,
     SET_VALUES,
     Part,
     SetByName,
@@ -125,9 +127,7 @@ def set_learning_rate(turn: Turn[NeuronState], rate: float) -> Outcome:
 
 
 class LayersOptions(Options):
-    sizes: Annotated[int, HiddenCount()] = option(
-        "Hidden neurons, such as 2, or 8,8 where a lesson has more layers"
-    )
+    sizes: Annotated[int, HiddenCount()] = option(LAYERS_OPTION)
 
 
 @shared_command("layers")
@@ -139,9 +139,7 @@ def set_layers(turn: Turn[NeuronState], options: LayersOptions) -> Outcome:
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 2000)] = option(
-        "How many times to go through the examples, such as 60"
-    )
+    epochs: Annotated[int, Whole(1, 2000)] = option(EPOCHS_OPTION)
     tries: Annotated[int, Whole(1, 64)] = option("Train from this many random starts", 1)
 
 
@@ -175,7 +173,7 @@ PARTS = {
     "cases": Part(views.cases, lambda state, options: _with_puzzle(state, 0.1)),
     "hidden": Part(views.hidden_neurons, lambda state, options: _with_puzzle(state, 0.1)),
 }
-inspect = inspect_command(PARTS, "Which part")
+inspect = inspect_command(PARTS)
 
 COMMANDS = (
     set_numbers,
