@@ -40,7 +40,9 @@ function takeBack(sent) {
   if (box.value || file) return;
   refused = sent;
   box.value = sent.line;
+  const before = byId("scroller").clientHeight;
   hold(sent.file);
+  byId("scroller").scrollTop += before - byId("scroller").clientHeight; // the file's tag takes room
 }
 
 /** Empties the box of a refused line that its writer has left as it was. */
