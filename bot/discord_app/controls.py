@@ -3,6 +3,7 @@
 A button's id is OWNER|LINE. A menu's is OWNER|NUMBER, and each choice's value is its line.
 """
 
+import math
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, cast
 
@@ -27,10 +28,11 @@ class Press(NamedTuple):
 def rows_of(reply: Reply, owner: int) -> list[ui.ActionRow[Any]]:
     """Returns a row for each menu, and then the buttons' rows."""
     menus = [[_select(menu, f"{owner}|{number}")] for number, menu in enumerate(reply.menus)]
-    buttons = discord.utils.as_chunks(
-        [_button(each, owner) for each in reply.buttons], BUTTONS_IN_A_ROW
-    )
-    return [ui.ActionRow(*row) for row in (*menus, *buttons)]
+    buttons = [_button(each, owner) for each in reply.buttons]
+    # A phone wraps each row by itself, so even rows leave fewer buttons alone on a line.
+    rows = math.ceil(len(buttons) / BUTTONS_IN_A_ROW)
+    chunks = discord.utils.as_chunks(buttons, math.ceil(len(buttons) / rows)) if rows else ()
+    return [ui.ActionRow(*row) for row in (*menus, *chunks)]
 
 
 def _button(button: Button, owner: int) -> ui.Item[Any]:

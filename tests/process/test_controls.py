@@ -2,7 +2,7 @@
 
 from bot.discord_app.forms import modal_of
 from bot.service.forms import form_for
-from lessons.catalog import built_in
+from lessons.catalog import COURSE, built_in
 from lessons.kit.reply import FORM_FIELDS
 from tests.support.classroom import SERVICE_COMMANDS
 from tests.support.loopback import rules
@@ -19,6 +19,22 @@ def make_old(message, *buttons):
         "embeds": [{"type": "rich", "description": "From 0.1.0"}],
         "components": [{"type": 1, "components": row}],
     }
+
+
+async def test_forms_and_menus_outlast_a_kill(bot, learner, tmp_path):
+    table = tmp_path / "marks.csv"
+    table.write_text("\n".join(["Hours,Mark", *(f"{row},{row * 7 % 50}.5" for row in range(60))]))
+    settings, tools = await learner.type("/settings"), await learner.type("/tools")
+    opening = await learner.tap(settings, "Change")
+    await opening.opened()
+    bot.kill()
+    await bot.start()
+
+    assert (await learner.submit(opening, dropout="30%")).private
+    assert "dropout 0.3" in (await learner.type("/train 1")).text
+    opening = await learner.choose(tools, "Learn from a table of your own")
+    asked = await learner.submit(opening, file=table)
+    assert "60 rows" in (await (await learner.choose(asked, "Mark")).answer()).text
 
 
 async def test_messages_from_the_first_release_are_pressed_and_edited(bot, discord, learner):
@@ -45,8 +61,8 @@ async def test_a_welcome_is_deleted_and_a_member_is_told(bot, discord):
     await teacher.type(f'/homework extend 1 due:"in 9 days" member:{ada.id}')
     (told,) = discord.direct[str(ada.id)]
     assert "omework 1" in told.text
-    await teacher.tap(await teacher.type("/class end"), "XXX")
-    assert [post.channel for post in discord.posts if post.deleted] == ["dropout"]
+    await teacher.press(await teacher.type("/class end"), "Erase the class")
+    assert [post.channel for post in discord.posts if post.deleted] == list(COURSE)
 
 
 async def test_every_option_of_every_command_makes_a_form_that_discord_takes():
