@@ -21,7 +21,7 @@ class Sampling:
 
     def tempered(self, scores: Array) -> Array:
         """softmax(logits / temperature), for one row of logits."""
-        if self.temperature == 0:
+        if self.temperature < 1e-6:
             return (np.arange(len(scores)) == scores.argmax()).astype(float)
         return softmax((scores.astype(float) - scores.max()) / self.temperature)
 

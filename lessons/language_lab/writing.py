@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import Array
+from engine.parts.losses import softmax
 from engine.transformer.generation import Sampling, generate
 from lessons.kit.text import one_line, quoted
 from lessons.kit.words import is_offensive, words_in
 from lessons.language_lab.distilgpt2 import END_OF_TEXT, LanguageModel
 
 HIDDEN = "(hidden)"
+ENOUGH_TOKENS = 12  # after these, writing stops with the sentence
 SENTENCE_ENDS = (".", "!", "?", '."', ".”")
 
 
@@ -35,24 +37,27 @@ def go_on(
     sampling: Sampling,
     rng: np.random.Generator,
     most: int,
-) -> list[int]:
-    """Draws up to `most` tokens, or two sentences. One that would make a listed word is redrawn."""
-    written: list[int] = []
+) -> list[tuple[int, float]]:
+    """Draws up to `most` tokens, each with the model's own chance for it.
+
+    A token that would make a listed word is drawn again.
+    """
+    ids, chances = list(prompt), []
 
     def choose(scores: Array) -> int:
-        while not may_follow(model, [*prompt, *written], token := sampling.draw(scores, rng)):
+        own = softmax(scores)
+        while not may_follow(model, ids, token := sampling.draw(scores, rng)):
             scores[token] = -np.inf
+        chances.append(float(own[token]))
         return token
 
-    sentences = 0
     for token in islice(generate(model.transformer, prompt, choose), most):
         if token == END_OF_TEXT:
             break
-        written.append(token)
-        sentences += model.piece(token).endswith(SENTENCE_ENDS)
-        if sentences == 2:
+        ids.append(token)
+        if len(chances) >= ENOUGH_TOKENS and model.piece(token).endswith(SENTENCE_ENDS):
             break
-    return written
+    return list(zip(ids[len(prompt) :], chances, strict=False))
 
 
 def visible(piece: str) -> str:

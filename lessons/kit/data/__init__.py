@@ -39,6 +39,11 @@ def breast_cancer() -> list[list[str]]:
     return _rows("breast_cancer.csv")
 
 
+def first_names() -> list[str]:
+    """5,163 names in small letters, each once."""
+    return (files(__name__) / "first_names.txt").read_text(encoding="utf-8").split()
+
+
 def _images(name: str) -> Images:
     with (files(__name__) / name).open("rb") as file, np.load(file) as archive:
         loaded = Images(archive["x"], archive["y"])

@@ -42,7 +42,8 @@ def test_greedy_writing_agrees_with_transformers(distilgpt2, reference):
     tokenizer, model = reference
     prompt = tokenizer("Once upon a time", return_tensors="pt")
     theirs = model.generate(**prompt, max_new_tokens=8, do_sample=False)[0].tolist()
-    assert go_on(distilgpt2, theirs[:4], Sampling(0), np.random.default_rng(0), 8) == theirs[4:]
+    ours = go_on(distilgpt2, theirs[:4], Sampling(0), np.random.default_rng(0), 8)
+    assert [token for token, _ in ours] == theirs[4:]
 
 
 def test_the_weights_are_mapped_and_not_copied(distilgpt2):
@@ -71,7 +72,8 @@ def test_a_listed_word_is_not_finished_even_where_it_is_the_favourite(distilgpt2
     favourite = logits(model, forward(model, np.array([prompt])).outputs[0, -1]).argmax()
     assert distilgpt2.piece(favourite) == " bitch"
     assert candidate(distilgpt2, prompt, favourite) == HIDDEN
-    assert go_on(distilgpt2, prompt, Sampling(0), np.random.default_rng(0), 1) != [favourite]
+    [(drawn, _)] = go_on(distilgpt2, prompt, Sampling(0), np.random.default_rng(0), 1)
+    assert drawn != favourite
     [ending] = distilgpt2.encode("it")
     assert candidate(distilgpt2, distilgpt2.encode("Oh sh"), ending) == HIDDEN
     assert candidate(distilgpt2, distilgpt2.encode("Oh ex"), ending) == "it"
