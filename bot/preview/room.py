@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bot.preview.history import History, Message, new_id
 from bot.preview.people import ROLE, SERVER
 from bot.service.guild import Gone
+from bot.service.home import HOME
 from lessons.catalog import Catalog
 from lessons.kit.reply import Button, Reply
 from lessons.kit.script.format import Script
@@ -14,27 +15,27 @@ REHEARSAL = """\
 This is a practice server on your own computer. Switch between the teacher and the learners \
 under **Act as**, or give each a browser tab. Each sees only what they would see on Discord.
 ### Set up
-As the teacher, press the button below. It posts a welcome in each channel.
+As the teacher, press `/class setup` below. It posts a welcome in each channel.
 ### Hold a live class
-1. In a lesson's channel, such as **#dropout**, send a question with `/live ask`.
+1. In a lesson's channel, such as **#dropout**, tap **Home**, then **Live class**.
 2. Vote as each learner. As the teacher, show the votes with `/live tally`.
 3. `/live run` lets each learner try it, and `/live results` charts all their runs.
 ### Set homework
-1. Set `/class timezone`. Then, in a lesson's channel, use `/homework assign`.
+1. In a lesson's channel, tap **Home**, then **Set homework**.
 2. Do some of it as a learner.
-3. As the teacher, look at `/class progress` and `/class gradebook`.
+3. As the teacher, look at **Class progress** and **Gradebook**, under **Home**.
 
 -# Experiments and grades are saved, apart from any real class's. Messages go when you stop the \
 preview."""
 
 
 class Channel(NamedTuple):
-    """What stands above its messages. The button is sent as if it were typed."""
+    """What stands above its messages. A button is sent as if it were typed."""
 
     title: str
     topic: str
     text: str = ""
-    button: Button | None = None
+    buttons: tuple[Button, ...] = ()
     is_lesson: bool = False
 
 
@@ -45,7 +46,7 @@ def _opening(script: Script) -> Channel:
         "experiment, just as on Discord."
     )
     start = Button(label="Start the lesson", line="/start", primary=True)
-    return Channel(script.title, script.summary, text, start, is_lesson=True)
+    return Channel(script.title, script.summary, text, (start, HOME), is_lesson=True)
 
 
 class Room:
@@ -59,7 +60,7 @@ class Room:
             "Rehearse a class",
             "How to try set-up, a live class and homework",
             REHEARSAL,
-            Button.typing("/class setup", primary=True),
+            (Button.typing("/class setup", primary=True), HOME),
         )
 
     def owns(self, server: str) -> bool:

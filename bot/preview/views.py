@@ -36,8 +36,8 @@ def exchange_view(desk: Desk, exchange: Exchange) -> dict[str, Any]:
 
 
 def _channel(name: str, channel: Channel) -> dict[str, Any]:
-    button = channel.button.model_dump() if channel.button else None
-    return channel._asdict() | {"name": name, "button": button}
+    buttons = [each.model_dump() for each in channel.buttons]
+    return channel._asdict() | {"name": name, "buttons": buttons}
 
 
 def _message(message: Message, person: str) -> dict[str, Any]:

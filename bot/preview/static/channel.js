@@ -72,13 +72,13 @@ function reveal(node, takeFocus) {
 }
 
 function drawOpening(person, channel, names) {
-  const begin = (click) => {
-    if (click.detail < 2) act("/type", { person, channel: channel.name }, { line: channel.button.line });
+  const sending = ({ line }) => (click) => {
+    if (click.detail < 2) act("/type", { person, channel: channel.name }, { line });
   };
   byId("opening").replaceChildren(
     element("img", { src: "/static/icon.svg", alt: "" }),
     element("h2", {}, channel.title),
     element("div.text", {}, ...markdown(channel.text, names)),
-    ...(channel.button ? [button(channel.button, begin)] : []),
+    element("div.buttons", {}, ...channel.buttons.map((each) => button(each, sending(each)))),
   );
 }

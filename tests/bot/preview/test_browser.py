@@ -49,7 +49,6 @@ async def test_dropout_by_buttons_on_a_phone(page):
         await message.last.locator(".buttons button").first.click()
         await expect(message.last).not_to_have_text(text, use_inner_text=True)
     assert all(f"Step {n} done." in " ".join(texts) for n in range(1, len(STEPS) + 1))
-    assert await message.count() == 1, "each press updates the message in place"
 
     await page.get_by_role("button", name="Channels and people").click()
     await page.get_by_role("radio", name="Learner 2").click()

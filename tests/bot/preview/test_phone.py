@@ -1,11 +1,14 @@
 """The page in real Chromium, at the size of a phone."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
 
 from bot.preview.main import listen, open_site
+from bot.preview.people import PEOPLE
+from bot.service.request import Request
 from tests.bot.preview.test_browser import HOSTILE, send
 
 expect = pytest.importorskip("playwright.async_api").expect
@@ -29,11 +32,100 @@ async def go(page, role, name):
     await page.get_by_role(role, name=name).click()
 
 
+async def tap(page, name):
+    """Taps a control of the last message. Returns the next message."""
+    count = await page.locator(".message").count()
+    await page.locator(".message").last.get_by_role("button", name=name).click()
+    return page.locator(".message").nth(count)
+
+
+async def pick(page, menu, choice):
+    await page.locator(".message").last.locator("summary", has_text=menu).click()
+    return await tap(page, choice)
+
+
+async def submit(page, **values):
+    """Fills in the open form. Returns the reply."""
+    for name, value in values.items():
+        field = page.locator(f"#asking[open] [name={name}]")
+        if isinstance(value, dict):
+            await field.set_input_files(value)
+        elif await field.evaluate("field => field.tagName") == "SELECT":
+            await field.select_option(value)
+        else:
+            await field.fill(value)
+    reply = page.locator(".message").nth(await page.locator(".message").count())
+    await page.get_by_role("button", name="Submit").click()
+    return await arrived(reply)
+
+
+async def arrived(reply):
+    await expect(reply).not_to_contain_class("waiting")
+    await expect(reply.page.locator("[aria-busy=true]")).to_have_count(0)
+    return reply
+
+
+async def open_from_the_top(page, name):
+    reply = page.locator(".message").nth(await page.locator(".message").count())
+    await page.locator("#opening").get_by_role("button", name=name).click()
+    await arrived(reply)
+
+
+async def test_a_learner_needs_only_taps_and_forms(phone, service):
+    async def results_in(channel):
+        asking = Request(PEOPLE["Learner 1"].calling_from(channel), "/show")
+        return (await service.handle(asking)).results
+
+    await go(phone, "radio", "Learner 1")
+    await expect(phone.locator("#me")).to_contain_text("Learner 1")
+    await open_from_the_top(phone, "Start the lesson")
+    for label in ("/dropout 0.5", "Settings"):
+        await arrived(await tap(phone, label))
+    await tap(phone, "Apply and train")
+    reply = await submit(phone, dropout="20%", dataset="xor", layers="6,4")
+    await expect(reply).to_contain_text("Run 1")
+    results = await results_in("dropout")
+    assert (results["dropout"], results["dataset"], results["layers"]) == (0.2, "xor", [6, 4])
+
+    await arrived(await tap(phone, "Tools"))
+    await pick(phone, "Try something", "Learn from a table")
+    await submit(phone, file=TABLE)
+    await expect(await pick(phone, "Column to predict", "Final Grade")).to_contain_text("60 rows")
+    assert (await results_in("dropout"))["dataset"] == "upload"
+
+    await go(phone, "link", "backpropagation")
+    await expect(phone.locator(".message")).to_have_count(0)
+    await open_from_the_top(phone, "Start the lesson")
+    for label in ("/graph", "Tools"):
+        await arrived(await tap(phone, label))
+    await pick(phone, "Try something", "formula")
+    await submit(phone, expression="p * q + 1", values="p=4 q=5")
+    chart = phone.locator(".message").last.locator(".chart img")
+    await expect(chart).to_have_attribute("alt", re.compile("p, value 4; q, value 5"))
+    assert await phone.evaluate("scroller.scrollWidth <= innerWidth")
+
+
+async def test_a_teacher_needs_only_taps_and_forms(phone):
+    await open_from_the_top(phone, "Home")
+    await tap(phone, "Set homework")
+    await submit(phone, kind="quiz", due="tomorrow 18:00", zone="Tokyo", title=HOSTILE)
+    await open_from_the_top(phone, "Home")
+    await arrived(await tap(phone, "Live class"))
+    await tap(phone, "Ask my own")
+    await submit(phone, question="Will it help?", answers="Yes | No")
+
+    await go(phone, "radio", "Learner 1")
+    await expect(phone.locator("#me")).to_contain_text("Learner 1")
+    homework, question = await phone.locator(".message").all()
+    await expect(homework).to_contain_text(HOSTILE)
+    await expect(question).to_contain_text("Will it help?")
+
+
 async def test_buttons_and_an_enlarged_chart_are_in_view_and_the_learner_stays(phone):
     await go(phone, "radio", "Learner 2")
     await expect(phone.locator("#me")).to_contain_text("Learner 2")
     await phone.get_by_role("button", name="Start the lesson").click()
-    await expect(phone.locator(".buttons .primary")).to_be_in_viewport(ratio=1)
+    await expect(phone.locator(".message .primary")).to_be_in_viewport(ratio=1)
     await expect(phone.locator(".card .text > :first-child")).to_be_in_viewport()
     await phone.locator(".chart").click()
     await phone.locator("#zoom img").evaluate("image => image.decode()")
