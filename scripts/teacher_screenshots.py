@@ -26,7 +26,7 @@ FIRST_STEPS = [("dropout", {"rate": "0.5"}), ("resample", {}), ("dataset", {"nam
 
 
 async def photograph(env, channel, viewer, message, name):
-    async with env.preview(channel, viewers=[viewer], width=520, height=1400) as preview:
+    async with env.preview(channel, viewers=[viewer], width=390, height=1400) as preview:
         capture = await preview.screenshot(target=message, allow_incomplete=True)
     picture = Image.open(io.BytesIO(capture.png)).convert("RGB")
     picture = picture.quantize(256, Image.Quantize.FASTOCTREE)
