@@ -68,6 +68,19 @@ async def test_a_refused_formula_comes_back_in_its_form(guild, ada):
     assert "`x * y`" in text_of(await fill(ada, opened, expression="x * y"))
 
 
+async def test_a_teacher_sets_homework_and_asks_a_live_question(ada, teacher, channel):
+    home = shown(await teacher.slash(channel, "home"))
+    opened = await teacher.click(home, label="Set homework")
+    await fill(teacher, opened, kind=["quiz"], due="in 7 days", zone="Tokyo", title="Week 4")
+    assert "Week 4" in text_of(await tap(ada, channel.history(viewer=ada)[-1], "Open homework 1"))
+
+    opened = await teacher.click(await tap(teacher, home, "Live class"), label="Ask my own")
+    await fill(teacher, opened, question="Will it help?", answers="Yes | No")
+    question = channel.history(viewer=ada)[-1]
+    assert "Will it help?" in text_of(question)
+    assert (await tap(ada, question, "Vote A")).ephemeral
+
+
 async def test_a_form_takes_members_roles_and_yes_or_no(env, guild, ada, teacher, channel):
     premium = guild.create_role("Premium")
     card = await post(env, channel, Button.asking("Go", "/class channel", "role", "open"))

@@ -1,4 +1,4 @@
-"""Menus and forms against `chalknet run`. The fixtures check each request against Discord's rules."""
+"""Menus and forms against `chalknet run`. The fixtures hold each request to the rules."""
 
 from bot.discord_app.forms import modal_of
 from bot.service.forms import form_for

@@ -6,6 +6,7 @@ from bot.classes.homework.grades import Grades, Work
 from bot.classes.wording import as_points, moment
 from bot.storage.coursework import Records
 from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import counted, listed, percent, plain
@@ -35,9 +36,11 @@ class ReviewJob(Job):
         pages = [""]
         for learner in learners:
             entry = self._entry(grades.label_of(learner, 40), grades.work(learner, homework))
-            if pages[-1] and len(pages[-1]) + len(entry) > PAGE_CHARACTERS:
-                pages.append("")
-            pages[-1] += f"\n{entry}"
+            # One member's attempts can fill several pages.
+            for part in entry.split("\n") if self.member else [entry]:
+                if pages[-1] and len(pages[-1]) + len(part) > PAGE_CHARACTERS:
+                    pages.append("")
+                pages[-1] += f"\n{part}"
         page = min(self.page, len(pages))
         statuses = Counter(grades.of(each, homework).status.split(",")[0] for each in learners)
         summary = listed([f"{count} {status}" for status, count in statuses.most_common()])
@@ -46,7 +49,9 @@ class ReviewJob(Job):
             f"{counted(len(learners), 'learner')}: {summary}. Scores are out of "
             f"{as_points(homework.points)}. Page {page} of {len(pages)}.\n"
         )
-        onward = Button(label="Next page", line=f"/homework review {self.number} page:{page + 1}")
+        whose = {"member": self.member} if self.member else {}
+        line = write_line("homework review", self.number, **whose, page=page + 1)
+        onward = Button(label="Next page", line=line)
         reply = Reply(
             text=text + pages[page - 1],
             results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},

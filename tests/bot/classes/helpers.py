@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from bot.storage.tables import metadata
-from tests.support.layouts import text_of as text_of
 
 MONDAY = datetime(2030, 3, 4, 12, tzinfo=UTC)
 

@@ -24,6 +24,14 @@ async def test_each_learner_has_stable_points_of_their_own(ann):
     assert samples[0] == samples[2] != samples[1]
 
 
+async def test_one_members_attempts_are_reviewed_page_by_page(ann, monkeypatch):
+    monkeypatch.setattr("bot.classes.homework.review.PAGE_CHARACTERS", 1)
+    await ann.do(*OVERFIT, SUBMIT, "/tune l2:0.01", "/train 40", SUBMIT, "@Bo", "/start")
+    last = await ann.do("@teacher", "/homework review 1 member:Ann", "[Next page]")
+    assert (last.results["learners"], last.results["pages"]) == (1, 2)
+    assert "Smaller" in last.text
+
+
 async def test_overfit_then_fix_within_the_attempts(ann):
     await ann.do("/train 20")
     assert "doesn't overfit" in (await ann.refused(SUBMIT)).text

@@ -12,8 +12,9 @@ import simcord
 
 from bot.discord_app.client import Chalknet
 from lessons.catalog import built_in
-from tests.bot.classes.helpers import MONDAY, csv_rows, everything, shown, text_of
+from tests.bot.classes.helpers import MONDAY, csv_rows, everything, shown
 from tests.support.classroom import Clock, inline_service
+from tests.support.layouts import text_of
 
 LATE, EXTENDED, LEAVER, CHALLENGER, OVERRIDDEN = 3, 7, 11, 2, 5
 

@@ -8,8 +8,9 @@ import pytest
 
 from bot.service.guild import NotDone
 from lessons.kit.reply import Reply
-from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything, text_of
+from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything
 from tests.support.classroom import labels
+from tests.support.layouts import text_of
 
 SATURDAY = MONDAY + timedelta(days=5)
 

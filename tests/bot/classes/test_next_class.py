@@ -3,7 +3,8 @@
 import discord
 import pytest
 
-from tests.bot.classes.helpers import everything, shown, text_of
+from tests.bot.classes.helpers import everything, shown
+from tests.support.layouts import text_of
 
 END = ("@teacher", "/class end", "[Erase the class]", "/class timezone UTC")
 

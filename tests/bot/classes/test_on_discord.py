@@ -9,7 +9,8 @@ import pytest
 
 from bot.discord_app.client import Chalknet
 from lessons.catalog import built_in
-from tests.bot.classes.helpers import MONDAY, everything, shown, text_of
+from tests.bot.classes.helpers import MONDAY, everything, shown
+from tests.support.layouts import text_of
 
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
