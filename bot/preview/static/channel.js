@@ -75,10 +75,11 @@ function drawOpening(person, channel, names) {
   const sending = ({ line }) => (click) => {
     if (click.detail < 2) act("/type", { person, channel: channel.name }, { line });
   };
+  const buttons = channel.buttons.map((each) => button(each, sending(each)));
   byId("opening").replaceChildren(
     element("img", { src: "/static/icon.svg", alt: "" }),
     element("h2", {}, channel.title),
     element("div.text", {}, ...markdown(channel.text, names)),
-    element("div.buttons", {}, ...channel.buttons.map((each) => button(each, sending(each)))),
+    element("div.buttons.pinned", {}, ...buttons),
   );
 }

@@ -49,7 +49,8 @@ function input({ name, input: kind, required, value, choices, is_long }, file) {
   }
   if (choices.length) {
     const options = [...new Set([required && value ? value : "", ...choices, value])];
-    const made = element("select", shared, ...options.map((each) => new Option(each, each)));
+    const shown = options.map((each) => new Option(each || (required ? "Choose…" : "–"), each));
+    const made = element("select", shared, ...shown);
     return Object.assign(made, { value });
   }
   const typed = { ...shared, value, autocapitalize: "off", spellcheck: false };
