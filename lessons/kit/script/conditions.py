@@ -31,7 +31,7 @@ class Condition(ScriptPart):
 
     equals: Scalar | None = None
     one_of: list[Scalar] | None = None
-    contains: Scalar | None = None
+    contains: Scalar | list[Scalar] | None = None
     at_least: float | None = None
     at_most: float | None = None
     above: float | None = None
@@ -55,12 +55,18 @@ class Condition(ScriptPart):
     def references(self) -> list[str]:
         return [name for name in (self.times, self.plus) if name]
 
+    @property
+    def members(self) -> list[Scalar]:
+        if isinstance(self.contains, list):
+            return self.contains
+        return [] if self.contains is None else [self.contains]
+
     def holds(self, value: object, known: Mapping[str, object]) -> bool:
         if self.equals is not None and not _same(value, self.equals):
             return False
         if self.one_of is not None and not any(_same(value, each) for each in self.one_of):
             return False
-        if self.contains is not None and not (isinstance(value, list) and self.contains in value):
+        if not all(isinstance(value, list) and each in value for each in self.members):
             return False
         scale = known.get(self.times) if self.times else 1
         offset = known.get(self.plus) if self.plus else 0
@@ -79,6 +85,12 @@ class Condition(ScriptPart):
             f"{test.replace('_', ' ').replace('equals', 'exactly')} {_written(bound)}"
             for test, bound in parts.items()
         )
+
+
+class Requirement(Condition):
+    """One thing that a step needs, or one part of its goal."""
+
+    says: Annotated[str, Field(min_length=1, max_length=200)] | None = None  # where it is missed
 
 
 class Claim(Condition):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from lessons.kit.script.conditions import Claim, Condition, ScriptPart, names_in
+from lessons.kit.script.conditions import Claim, Condition, Requirement, ScriptPart, names_in
 from lessons.kit.script.faq import Faq
 from lessons.kit.script.parts import (
     Answer,
@@ -19,6 +19,8 @@ from lessons.kit.script.parts import (
     check_one_right,
 )
 from lessons.kit.script.questions import Question
+
+Requirements = dict[str, Requirement]
 
 
 class Prediction(ScriptPart):
@@ -35,28 +37,41 @@ class Step(ScriptPart):
     id: Id
     title: Title
     text: Paragraph
-    do: Lines
+    do: Annotated[list[Line], Field(max_length=8)] = []  # without any, it is only read
     or_do: Annotated[list[Lines], Field(max_length=4)] = []
+    try_first: Annotated[list[str], Field(max_length=5)] = []  # options that the learner fills in
+    needs: Requirements | None = None  # true before its commands, and after
+    about: Requirements = {}  # made true by its commands. A run without it is free play
+    setup: Annotated[list[Line], Field(max_length=8)] = []
     # Without done_when, the learner has to run each line of `do` as written.
-    done_when: dict[str, Condition] = {}
+    done_when: Requirements = {}
+    also_when: Requirements = {}  # of a second run, before or after that one
     done_by: list[str] = []  # commands that can finish the step, besides that of the last line
-    hint: Sentence
+    hint: Annotated[str, Field(max_length=400)] = ""
     predict: Prediction | None = None
-    explain: Paragraph
+    explain: Annotated[str, Field(max_length=900)] = ""
+    otherwise: Paragraph | None = None  # in place of `explain`, where a claim doesn't hold
     claims: Annotated[list[Claim], Field(max_length=10)] = []
 
     @model_validator(mode="after")
-    def _other_ways_have_a_goal(self) -> Self:
-        if (self.or_do or self.done_by) and not self.done_when:
-            raise ValueError("or_do and done_by need done_when")
+    def _has_what_its_kind_needs(self) -> Self:
+        if not self.do:
+            keys = self.model_dump(exclude_defaults=True).keys() - {"id", "title", "text", "hint"}
+            if keys:
+                raise ValueError(f"a step without do is only read, so it can't have {min(keys)}")
+        elif not self.hint or not self.explain:
+            raise ValueError("a step with do needs a hint and an explain")
+        if (self.or_do or self.done_by or self.also_when or self.try_first) and not self.done_when:
+            raise ValueError("or_do, done_by, also_when and try_first need done_when")
         return self
 
     @property
     def references(self) -> list[str]:
         """The results that this step reads: `name` is its own, `step-id.name` an earlier step's."""
-        conditions = [*self.done_when.values(), *self.claims]
+        conditions = [*self.done_when.values(), *self.also_when.values(), *self.claims]
         compared = [name for condition in conditions for name in condition.references]
-        return [*self.done_when, *compared, *names_in(self.explain)]
+        worded = names_in(f"{self.explain} {self.otherwise or ''}")
+        return [*self.done_when, *self.also_when, *compared, *worded]
 
 
 class Shortcut(ScriptPart):
@@ -76,6 +91,8 @@ class Script(ScriptPart):
     defaults: dict[str, JsonValue] = {}
     locked: list[str] = []
     limits: dict[str, Condition] = {}
+    needs: Requirements | None = None  # of every step, unless it says otherwise
+    names: dict[str, Title] = {}  # plain words for the facts and results that steps require
     buttons: Annotated[list[Shortcut], Field(max_length=3)] = []
     steps: Annotated[list[Step], Field(min_length=1, max_length=25)]
     questions: Annotated[list[Question], Field(max_length=40)] = []

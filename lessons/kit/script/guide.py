@@ -1,16 +1,22 @@
 """Leads a learner through a script: the replies to /start, /next, /hint and /progress."""
 
+import random
+from datetime import datetime
+
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Step
+from lessons.kit.script.parts import Answer
 from lessons.kit.script.quiz import CHANGED, card_id, lettered, position_of
-from lessons.kit.script.tracker import NEXT, Tracker
+from lessons.kit.script.tracker import Tracker, bullets, onward
+from lessons.kit.text import quoted
 
 HINT = Button(label="Hint", line="/hint")
-SKIP = Button(label="Skip", line="/next")
 QUIZ = Button(label="Quiz", line="/quiz", primary=True)
 
 
 class Guide(Tracker):
+    learner = ""  # decides the order of a prediction's answers
+
     @property
     def results(self) -> Results:
         done = sum(map(self.is_done, self.steps))
@@ -24,7 +30,7 @@ class Guide(Tracker):
         if all(map(self.is_done, self.steps)):
             return None
         if self.is_done(self.step):
-            return Button(label="Next", line="/next")
+            return onward(self.step, primary=False)
         return Button(label=f"Back to step {self.position + 1}", line="/start")
 
     def check_step_number(self, number: int | None) -> None:
@@ -41,8 +47,16 @@ class Guide(Tracker):
             return card
         return card.changed(text=f"## {script.title}\n{script.intro}\n\n{card.text}")
 
-    def next(self) -> Reply:
+    def after(self, step_id: str, now: datetime) -> Reply:
+        """A Next or Skip button. That of another step leads to the learner's own, and no further."""
+        if step_id == self.step.id:
+            return self.next(now)
         self.progress.detour = None
+        return self.card()
+
+    def next(self, now: datetime) -> Reply:
+        self.progress.started, self.progress.detour = True, None
+        self.mark_read(now)
         if self.position + 1 < len(self.steps):
             self.go_to(self.position + 1)
             return self.card()
@@ -55,51 +69,84 @@ class Guide(Tracker):
 
     def card(self) -> Reply:
         """The learner's step: first its prediction, if it has one, and then what to do."""
-        step, finished = self.step, self.progress.followed >= len(self.step.do)
-        tick = " ✅" if self.is_done(step) else ""
+        step, is_done = self.step, self.is_done(self.step)
+        tick = " ✅" if is_done else ""
         text = f"**Step {self.position + 1} of {len(self.steps)}: {step.title}**{tick}\n{step.text}"
-        if step.predict and not self.guess_of(step) and not self.is_done(step):
+        buttons: tuple[Button, ...]
+        if not step.do:
+            buttons = (onward(step),)
+        elif step.predict and not self.guess_of(step) and not is_done:
             self.progress.asking = self.card_id(step)
-            answers = [answer.text for answer in step.predict.answers]
+            answers = [answer.text for answer in self.answers_of(step)]
             lines, buttons = lettered(self.progress.asking, answers)
             text += f"\n\n**Guess first.** {step.predict.text}\n{lines}"
-        elif finished:
-            buttons = (NEXT, Button(label="Do it again", line=f"/start {self.position + 1}"))
+        elif self.progress.followed >= len(step.do):
+            again = Button(label="Do it again", line=f"/start {self.position + 1}")
+            buttons = (onward(step), again)
         else:
-            text += f"\n\nType `{self.next_line}`, or tap the button."
-            onward = Button(label="Next", line="/next") if self.is_done(step) else SKIP
-            buttons = (Button.typing(self.next_line, primary=True), HINT, onward)
+            offer = self.offer("Type `{line}`, or tap the button.")
+            text += f"\n\n{offer.text}"
+            if self.state.way_to_own and self.goal.off_topic(self.state.facts()):
+                text += f"\n-# Afterwards, {quoted(self.state.way_to_own)} returns to your own work."
+            leave = onward(step, "Next" if is_done else "Skip", primary=False)
+            buttons = (*offer.buttons, HINT, leave)
         return Reply(text=text, results=self.results, buttons=buttons)
+
+    def answers_of(self, step: Step) -> list[Answer]:
+        """A prediction's answers, in this learner's order."""
+        answers = step.predict.answers if step.predict else []
+        return random.Random(f"{self.learner}/{step.id}").sample(answers, len(answers))
 
     def card_id(self, step: Step) -> str:
         if step.predict is None:
             return step.id
-        return card_id(step.id, step.predict.text, [each.text for each in step.predict.answers])
+        return card_id(step.id, step.predict.text, [each.text for each in self.answers_of(step)])
 
     def ask_again(self, step: Step) -> Reply:
-        if step is not self.step:
-            self.go_to(self.steps.index(step))
+        self._come_to(step)
         card = self.card()
         return card.changed(text=f"{CHANGED}\n\n{card.text}")
 
-    def guess(self, step: Step, letter: str) -> Reply:
+    def guess(self, step: Step, letter: str, *, as_written: bool = False) -> Reply:
+        """A guess can be changed until the step is done, so a slip of the finger locks nothing."""
         if step.predict is None:
             raise Refusal("This step asks for no guess.")
         if self.is_done(step):
-            raise Refusal("You have seen this run already, so it's too late to guess.", NEXT)
-        # The first guess stands, so a double tap counts once.
-        chosen = step.predict.answers[position_of(letter, step.predict.answers)]
-        guessed = (self.guess_of(step) or chosen).text
+            text = "You have seen this run already, so it's too late to guess."
+            raise Refusal(text, onward(step))
+        answers = step.predict.answers if as_written else self.answers_of(step)
+        guessed = answers[position_of(letter, answers)].text
         self.progress.guesses[step.id], self.progress.asking = guessed, None
-        if step is not self.step:
-            self.go_to(self.steps.index(step))
+        self._come_to(step)
         card = self.card()
         return card.changed(text=f"Your guess: “{guessed}” Now find out.\n\n{card.text}")
 
+    def show_solution(self, step_id: str) -> Reply:
+        if step_id == self.step.id:
+            self.progress.effort.shown = True
+        return self.card()
+
     def hint(self) -> Reply:
-        card = self.card()
-        buttons = tuple(button for button in card.buttons if button != HINT)
-        return card.changed(text=f"{card.text}\n\n💡 {self.step.hint}", buttons=buttons)
+        card, effort = self.card(), self.progress.effort
+        lines = [card.text, ""]
+        if effort.last and not self.is_done(self.step):
+            last, missed = quoted(f"/{effort.last}"), bullets(effort.missed)
+            if effort.missed and missed not in card.text:
+                lines.append(f"Your last command, {last}, didn't finish this step.\n{missed}")
+            elif effort.missed or effort.strayed:
+                lines.append(f"Your last command, {last}, didn't move this step on.")
+            else:
+                lines.append(f"Your last command, {last}, was right. There is more to do.")
+        lines.append(f"💡 {self.step.hint or 'This step is only for reading.'}")
+        return card.changed(
+            text="\n".join(lines),
+            results=card.results | {"missed": list(effort.missed)},
+            buttons=tuple(button for button in card.buttons if button != HINT),
+        )
+
+    def _come_to(self, step: Step) -> None:
+        if step is not self.step:
+            self.go_to(self.steps.index(step))
 
     def overview(self) -> Reply:
         script, results = self.lesson.script, self.results

@@ -16,7 +16,9 @@ from lessons.kit.commands.values import Value
 from lessons.kit.lab import Download, Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.script.format import Script
+from lessons.kit.script.goals import Goal, goals_of
 from lessons.kit.script.parts import PATTERNS
+from lessons.kit.script.setup import SETUP, setup_command
 from lessons.kit.text import listed, quoted
 
 PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
@@ -51,7 +53,13 @@ class Lesson:
 
     @cached_property
     def commands(self) -> dict[str, LabCommand]:
-        return {each.name: each for each in (*self.lab.commands, *common_commands(self.lab))}
+        commands = (*self.lab.commands, *common_commands(self.lab), setup_command(self))
+        return {each.name: each for each in commands}
+
+    @cached_property
+    def goals(self) -> dict[str, Goal]:
+        """What each step asks for, by its id."""
+        return goals_of(self)
 
     @cached_property
     def fresh(self) -> LabState:
@@ -137,7 +145,7 @@ def load_lesson(source: str, labs: Mapping[str, Lab]) -> Lesson:
     if script.lab not in labs:
         raise ScriptError(f"lab: choose {listed(sorted(labs), 'or')}")
     lesson = Lesson(script, labs[script.lab])
-    if problems := list(_misfits(lesson)):
+    if problems := list(_misfits(lesson)) or list(_unknown_names(lesson)):
         raise ScriptError("\n".join(problems))
     return lesson
 
@@ -171,15 +179,30 @@ def _misfits(lesson: Lesson) -> Iterator[str]:
     lines = [("buttons", button.line) for button in script.buttons]
     lines += [(f"faq {name}", each.line) for name, each in script.faq.items() if each.line]
     for step in script.steps:
-        lines += [(f"step {step.id}", line) for way in (step.do, *step.or_do) for line in way]
+        ways = (step.do, step.setup, *step.or_do)
+        lines += [(f"step {step.id}", line) for way in ways for line in way]
         lines += [
             (f"step {step.id}", f"/{name}") for name in step.done_by if name not in lesson.commands
         ]
     for place, line in lines:
         try:
-            lesson.read(line)
+            if lesson.read(line).command.name == SETUP:
+                yield f"{place}: {line}: a script can't use this command"
         except Refusal as refusal:
             yield f"{place}: {line}: {refusal.text}"
+
+
+def _unknown_names(lesson: Lesson) -> Iterator[str]:
+    facts = lesson.fresh.facts()
+    places = {"needs": lesson.script.needs or {}}
+    for step in lesson.script.steps:
+        places[f"step {step.id}"] = (step.needs or {}) | step.about
+        given = {name for line in step.do for name in lesson.read(line).options.given()}
+        for name in sorted(set(step.try_first) - given):
+            yield f"step {step.id}: try_first: no line of do has the option {name}"
+    for place, names in places.items():
+        for name in sorted(names.keys() - facts.keys()):
+            yield f"{place}: this lab has no fact {name}. It has {', '.join(facts)}"
 
 
 def explained(error: str, source: str) -> str:

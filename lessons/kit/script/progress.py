@@ -31,10 +31,23 @@ class Memory(BaseModel):
     card: str  # the scheduler's own record
 
 
+class Effort(BaseModel):
+    """What has happened since the learner came to their step."""
+
+    last: str | None = None  # the name of their last command
+    missed: list[str] = []  # why that command didn't finish the step, if it might have
+    strayed: bool = False  # other commands came between the step's own
+    shown: bool = False  # they asked for the solution
+    kept: str | None = None  # how much the last set-up kept of their settings
+    met_also: bool = False  # a run has met also_when
+    met_goal: Results | None = None  # from a run that met done_when, until one meets also_when
+
+
 class Progress(BaseModel):
     started: bool = False
     step: str | None = None  # None is the first
     followed: int = 0  # how many lines of that step have been run
+    effort: Effort = Effort()
     done: dict[str, DoneStep] = {}
     guesses: dict[str, str | int] = {}  # the answer's text; 0.1.0 saved its place
     attempts: dict[str, list[Attempt]] = {}

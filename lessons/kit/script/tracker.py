@@ -1,34 +1,60 @@
-"""Notices when a command finishes a step, and says what the run showed."""
+"""Judges each command against the learner's step, and says what it showed or what is missing."""
 
 from datetime import datetime
 from typing import NamedTuple
 
+from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Results
 from lessons.kit.script.conditions import fill
 from lessons.kit.script.format import Step
-from lessons.kit.script.lesson import Call, Lesson
 from lessons.kit.script.parts import Answer
-from lessons.kit.script.progress import DoneStep, Progress
+from lessons.kit.script.goals import DATASET, Goal
+from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.progress import DoneStep, Effort, Progress
+from lessons.kit.script.setup import KEEPING, SETUP, setup_line, skip_line
 from lessons.kit.text import listed, quoted, shorten
 
-NEXT = Button(label="Next", line="/next", primary=True)
 EXPLANATION_LIMIT = 1500  # once its placeholders are filled
-DATASET = "dataset"  # the result that names a step's data, in the labs that have several
+MOST_MISSED = 4
 
 
 class Note(NamedTuple):
     """What the lesson adds under a command's own reply."""
 
     text: str
-    button: Button
+    button: Button | None  # None leaves the main button to the lab
+    others: tuple[Button, ...] = ()
+
+    @property
+    def buttons(self) -> tuple[Button, ...]:
+        return (self.button, *self.others) if self.button else self.others
+
+    def after(self, lead: str) -> "Note":
+        return self._replace(text=f"{lead}\n{self.text}")
+
+
+def onward(step: Step, label: str = "Next", *, primary: bool = True) -> Button:
+    """A button that leaves this step, and no other."""
+    return Button(label=label, line=skip_line(step), primary=primary)
+
+
+def bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {each}" for each in sentences[:MOST_MISSED])
 
 
 class Tracker:
-    """Changes the progress that it is given."""
+    """Changes the progress that it is given. `state` is the learner's experiment as it is now."""
 
-    def __init__(self, lesson: Lesson, progress: Progress, *, in_public: bool = False) -> None:
+    def __init__(
+        self,
+        lesson: Lesson,
+        progress: Progress,
+        state: LabState | None = None,
+        *,
+        in_public: bool = False,
+    ) -> None:
         self.lesson, self.progress, self.in_public = lesson, progress, in_public
-        self.steps = lesson.script.steps
+        self.steps, self.state = lesson.script.steps, state or lesson.fresh
         # After an edit of the lesson, the count may be of another step's lines.
         removed = progress.step not in (None, self.step.id)
         if removed or (progress.followed >= len(self.step.do) and not self.is_done(self.step)):
@@ -42,6 +68,10 @@ class Tracker:
     @property
     def step(self) -> Step:
         return self.steps[self.position]
+
+    @property
+    def goal(self) -> Goal:
+        return self.lesson.goals[self.step.id]
 
     @property
     def next_line(self) -> str:
@@ -58,125 +88,243 @@ class Tracker:
         return next((each for place, each in answers if guess in (each.text, place)), None)
 
     def go_to(self, position: int) -> None:
-        self.progress.step, self.progress.followed = self.steps[position].id, 0
+        progress = self.progress
+        progress.step, progress.followed, progress.effort = self.steps[position].id, 0, Effort()
 
-    def known(self, results: Results) -> Results:
-        """These results, and those of finished steps as `step-id.name`."""
-        return results | {
+    def mark_read(self, now: datetime) -> None:
+        if not self.step.do:
+            self.progress.done.setdefault(self.step.id, DoneStep(at=now))
+
+    def known(self, call: Call, results: Results) -> Results:
+        """All that a step can read: facts, options, results, and those of finished steps."""
+        options: Results = {
+            f"option_{name}": value
+            for name, value in call.options
+            if isinstance(value, int | float | str | None)
+        }
+        return self.state.facts() | options | results | self._earlier()
+
+    def _earlier(self) -> Results:
+        return {
             f"{step}.{name}": value
             for step, done in self.progress.done.items()
             for name, value in done.results.items()
         }
 
+    def offer(self, wording: str = "Now try `{line}`.") -> Note:
+        """The next move in the step: setting it up, the learner's own try, or its next line."""
+        step = self.step
+        if unmet := self.goal.unmet_needs(self.state.facts()):
+            text = f"This step starts from another experiment than yours.\n{bullets(unmet)}\n"
+            return Note(
+                f"{text}One tap sets it up, and keeps your work.",
+                Button(label="Set it up", line=setup_line(step), primary=True),
+            )
+        command, line = self.lesson.read(self.next_line).command, self.next_line
+        if (asked := self._own_options(line)) and not self.progress.effort.shown:
+            rest = {name: value for name, value in command.bind(line).items() if name not in asked}
+            options = listed([f"`{name}`" for name in asked])
+            return Note(
+                f"**Your turn:** run {quoted(command.write(rest))} with your own {options}.",
+                Button(label="Show me", line=f"/show-step {step.id}"),
+                (Button.asking("Try my own", command.write(rest), *asked),),
+            )
+        return Note(wording.format(line=line), Button.typing(line, primary=True))
+
+    def way_out(self) -> Button:
+        """For a step that its own lines can't finish: a more thorough set-up, and at last Skip."""
+        if self.goal.unmet_needs(self.state.facts()):
+            return Button(label="Set it up", line=setup_line(self.step), primary=True)
+        kept = self.progress.effort.kept or KEEPING[0]
+        if kept == KEEPING[-1]:
+            return onward(self.step, "Skip")
+        line = setup_line(self.step, KEEPING[KEEPING.index(kept) + 1])
+        return Button(label="Set it up", line=line, primary=True)
+
     def observe(self, call: Call, results: Results, now: datetime) -> Note | None:
         """Returns None where the command has nothing to do with the learner's step."""
-        name = call.command.name
-        self.progress.uses[name] = self.progress.uses.get(name, 0) + 1
+        name, progress = call.command.name, self.progress
+        progress.uses[name] = progress.uses.get(name, 0) + 1
         if call.command.confidential(call.options):
             return None  # finishing a step would save some of its results
-        position, following = self.position, self.position + 1
+        if name == SETUP:
+            return self._set_up(**dict(call.options))
+        known, following = self.known(call, results), self.position + 1
+        finished = progress.followed >= len(self.step.do)
         # Someone who types their way on without /next has still done the next step.
-        moves_on = self.is_done(self.step) and self.progress.followed >= len(self.step.do)
-        if moves_on and following < len(self.steps) and self._begins(following, call, results):
+        if finished and following < len(self.steps) and self._begins(following, call, known):
+            self.mark_read(now)
             self.go_to(following)
-        elif moves_on:
-            return self._catch_up(position, call, results, now)
-        return self._follow(call, results, now) or self._catch_up(position, call, results, now)
+            finished = False
+        said, progress.effort.last, progress.effort.missed = progress.effort.missed, name, []
+        if finished:
+            return self._catch_up(call, known, now)
+        return self._follow(call, known, now, said)
 
-    def _begins(self, position: int, call: Call, results: Results) -> bool:
+    def _set_up(self, step_id: str, keeping: str) -> Note | None:
+        shown = self.progress.effort.shown and step_id == self.step.id
+        self.go_to([step.id for step in self.steps].index(step_id))
+        self.progress.effort = Effort(kept=keeping, shown=shown)
+        self.progress.started, self.progress.detour = True, None
+        return self.offer() if self.step.do else None
+
+    def _begins(self, position: int, call: Call, known: Results) -> bool:
         step = self.steps[position]
-        return call == self.lesson.read(step.do[0]) or self._reaches_goal(step, call, results)
+        if not step.do or self.lesson.goals[step.id].unmet_needs(self.state.facts()):
+            return False
+        return call == self.lesson.read(step.do[0]) or self._finishes(step, call, known)
 
-    def _follow(self, call: Call, results: Results, now: datetime) -> Note | None:
-        step, progress = self.step, self.progress
-        as_written = call == self.lesson.read(self.next_line)
-        if as_written:
+    def _follow(self, call: Call, known: Results, now: datetime, said: list[str]) -> Note | None:
+        step, progress, effort = self.step, self.progress, self.progress.effort
+        facts = self.state.facts()
+        off_topic = self.goal.off_topic(facts)
+        as_written = call == self.lesson.read(self.next_line) and not self.goal.unmet_needs(facts)
+        follows = as_written or (not off_topic and self._is_own_try(call))
+        effort.strayed = not as_written or (effort.strayed and progress.followed > 0)
+        if follows:
             progress.step, progress.followed = step.id, progress.followed + 1
-        all_lines = progress.followed >= len(step.do)
-        if self._reaches_goal(step, call, results) or (all_lines and not step.done_when):
-            progress.step, progress.followed = step.id, len(step.do)
-            return self._finish(step, results, now)
-        if all_lines or (step.done_when and not as_written and self._ends(step, call)):
+        elif call.command.undoes:
             progress.followed = 0
-            return self._start_afresh() if all_lines else self._not_yet(step)
-        if not as_written:
+        at_end = progress.followed >= len(step.do)
+        is_try = at_end or self._is_try(step, call, known)
+        if is_try:
+            effort.missed = off_topic or self._missed(known)
+        if is_try and not effort.missed and (step.done_when or at_end):
+            progress.step, progress.followed = step.id, len(step.do)
+            return self._finish(step, known | (effort.met_goal or {}), now)
+        if at_end:
+            return self._after_all_lines(off_topic)
+        if off_topic and self.state.way_to_own:
             return None
-        return Note(f"Now try `{self.next_line}`.", Button.typing(self.next_line, primary=True))
+        if follows:
+            offer = self.offer()
+            explains = effort.missed and not off_topic and self._own_options(self.next_line)
+            return offer.after(self._not_yet()) if explains and effort.strayed else offer
+        if caught_up := self._catch_up(call, known, now):
+            return caught_up
+        if not effort.missed or self.is_done(step) or not progress.started:
+            return None
+        if not off_topic:
+            return self.offer().after(self._not_yet())
+        progress.followed = 0
+        aside = f"-# That was free play, apart from step {self.position + 1}. {off_topic[0]}"
+        return None if said else Note(aside, None)
 
-    def _catch_up(self, before: int, call: Call, results: Results, now: datetime) -> Note | None:
+    def _after_all_lines(self, off_topic: list[str]) -> Note | None:
+        step, progress, effort = self.step, self.progress, self.progress.effort
+        strayed, effort.strayed = effort.strayed, False
+        own_tries = (place for place, line in enumerate(step.do) if self._own_options(line))
+        progress.followed = 0 if off_topic else next(own_tries, 0)
+        if off_topic and self.state.way_to_own and strayed:
+            return None
+        if self.is_done(step):
+            number = self.position + 1
+            return Note(f"That run differs from step {number}, which stays done.", onward(step))
+        if strayed:
+            return self.offer().after(self._not_yet())
+        # The same lines again would lead round in a circle.
+        text = "It expects other settings than yours. One tap sets them up, and keeps your work."
+        if effort.kept == KEEPING[-1]:
+            text = "Its commands can't finish it in this channel. Tell your teacher, and go on."
+        return Note(text, self.way_out()).after(self._not_yet())
+
+    def _not_yet(self) -> str:
+        if self.is_done(self.step):
+            return bullets(self.progress.effort.missed)
+        return f"Step {self.position + 1} isn't done yet.\n{bullets(self.progress.effort.missed)}"
+
+    def _missed(self, known: Results) -> list[str]:
+        """Judges a run by the step's goal. Of a goal in two runs, it remembers each half."""
+        step, effort = self.step, self.progress.effort
+        main, also = (self.goal.missed(parts, known) for parts in (step.done_when, step.also_when))
+        if not step.also_when:
+            return main
+        effort.met_also |= not also
+        if not main:
+            effort.met_goal = {name: known[name] for name in step.references if name in known}
+        return [*(main if effort.met_goal is None else ()), *(() if effort.met_also else also)]
+
+    def _own_options(self, line: str) -> list[str]:
+        """The options in a line of the step that are the learner's to choose."""
+        given = self.lesson.read(line).options.given()
+        return [name for name in self.step.try_first if name in given]
+
+    def _is_own_try(self, call: Call) -> bool:
+        """Whether this is the step's next line with the learner's own numbers."""
+        command, options = self.lesson.read(self.next_line)
+        if not self.step.try_first or call.command is not command:
+            return False
+        own = self._own_options(self.next_line)
+        fixed = options.given().keys() - own if own else ()
+        return all(getattr(call.options, name) == getattr(options, name) for name in fixed)
+
+    def _is_try(self, step: Step, call: Call, known: Results) -> bool:
+        """Whether this is the kind of command that ends the step, whatever came of it."""
+        if not step.done_when:
+            return [call] == list(map(self.lesson.read, step.do))
+        last = [self.lesson.read(way[-1]).command.name for way in (step.do, *step.or_do)]
+        return call.command.name in (*last, *step.done_by) and step.done_when.keys() <= known.keys()
+
+    def _finishes(self, step: Step, call: Call, known: Results) -> bool:
+        """Whether this one command does the whole of a step that the learner isn't on."""
+        goal = self.lesson.goals[step.id]
+        return (
+            self._is_try(step, call, known)
+            and not step.also_when
+            and not goal.off_topic(self.state.facts())
+            and not goal.missed(step.done_when, known)
+        )
+
+    def _catch_up(self, call: Call, known: Results, now: datetime) -> Note | None:
         """A step that was skipped still counts when it is done later."""
-        for step in self.steps[:before]:
-            alone = not step.done_when and [call] == list(map(self.lesson.read, step.do))
-            if not self.is_done(step) and (alone or self._reaches_goal(step, call, results)):
-                return self._finish(step, results, now)
+        for step in self.steps[: self.position]:
+            if not self.is_done(step) and self._finishes(step, call, known):
+                return self._finish(step, known, now)
         return None
 
-    def _ends(self, step: Step, call: Call) -> bool:
-        last = [self.lesson.read(way[-1]).command.name for way in (step.do, *step.or_do)]
-        return call.command.name in (*last, *step.done_by)
-
-    def _unmet(self, step: Step, results: Results) -> list[str]:
-        known = self.known(results)
-        return [
-            name for name, goal in step.done_when.items() if not goal.holds(known.get(name), known)
-        ]
-
-    def _reaches_goal(self, step: Step, call: Call, results: Results) -> bool:
-        return bool(step.done_when) and self._ends(step, call) and not self._unmet(step, results)
-
-    def _not_yet(self, step: Step) -> Note:
-        lines = listed([f"`{self.lesson.typeable(line)}`" for line in step.do], "then")
-        text = f"Step {self.position + 1} isn't done yet. One way to do it: {lines}."
-        return Note(text, Button.typing(self.next_line, primary=True))
-
-    def _start_afresh(self) -> Note:
-        """Offering the same lines again would lead round in a circle."""
-        text = (
-            f"Step {self.position + 1} isn't done yet, because it expects other settings than "
-            "yours. Read its `/hint`, or `/reset` and try it again."
-        )
-        return Note(text, Button.typing("/reset", primary=True))
-
-    def _finish(self, step: Step, results: Results, now: datetime) -> Note:
-        known = self.known(results)
+    def _finish(self, step: Step, known: Results, now: datetime) -> Note:
         wanted = {name for each in self.steps for name in each.references}
-        kept = {name: value for name, value in results.items() if f"{step.id}.{name}" in wanted}
-        if kept and DATASET in results:
-            kept[DATASET] = results[DATASET]
+        kept = {name: value for name, value in known.items() if f"{step.id}.{name}" in wanted}
+        if kept and DATASET in known:
+            kept[DATASET] = known[DATASET]
         earlier = self.progress.done.get(step.id)
         self.progress.done[step.id] = DoneStep(at=earlier.at if earlier else now, results=kept)
-        heading = f"✅ **Step {self.steps.index(step) + 1} done.**"
-        return Note(f"{heading} {self._finding(step, known)}", NEXT)
+        return self._finding(step, known)
 
-    def _finding(self, step: Step, known: Results) -> str:
+    def _finding(self, step: Step, known: Results) -> Note:
         """The step's explanation, but only where the learner's own run bears it out."""
-        skipped = {
-            name.partition(".")[0] for name in step.references if "." in name and name not in known
-        }
-        if skipped:
-            numbers = [str(i + 1) for i, each in enumerate(self.steps) if each.id in skipped]
-            return (
-                f"Its lesson comes from comparing with step {listed(numbers)}, which you skipped."
-            )
-        compared = {name.partition(".")[0] for name in step.references if "." in name}
+        heading = f"✅ **Step {self.steps.index(step) + 1} done.**"
         for number, each in enumerate(self.steps, 1):
+            compared = [name for name in step.references if name.startswith(f"{each.id}.")]
             before, now = known.get(f"{each.id}.{DATASET}"), known.get(DATASET)
-            if each.id in compared and before and now and before != now:
-                return (
+            if any(name not in known for name in compared):
+                text = f"Its lesson comes from comparing with step {number}, which you skipped."
+            elif compared and before and now and before != now:
+                text = (
                     f"Its lesson comes from comparing with step {number}, which you did on "
                     f"{quoted(before)}. A fair comparison needs the same data in both."
                 )
-        if failed := [claim for claim in step.claims if not claim.is_true(known)]:
-            return (
+            else:
+                continue
+            back = Button(label=f"Go to step {number}", line=f"/start {number}")
+            return Note(f"{heading} {text}", onward(step), (back,))
+        failed = [claim for claim in step.claims if not claim.is_true(known)]
+        if failed and not step.otherwise:
+            text = (
                 f"Your run went against the usual result, which is: *{failed[0].says}* "
-                "Luck or other settings can do that. `/reset` brings back the lesson's settings, "
-                f"and {quoted(f'/start step:{self.steps.index(step) + 1}')} repeats this step."
+                "Luck or other settings can do that."
             )
-        text = shorten(fill(step.explain, known), EXPLANATION_LIMIT)
+            usual = Button(label="See the usual run", line=setup_line(step, KEEPING[-1]))
+            return Note(f"{heading} {text}", onward(step), (usual,))
+        wording = step.otherwise if failed and step.otherwise else step.explain
+        text = shorten(fill(wording, known), EXPLANATION_LIMIT)
+        return Note(f"{heading} {text}{'' if failed else self._verdict(step)}", onward(step))
+
+    def _verdict(self, step: Step) -> str:
         if step.predict and self.in_public:  # where a wrong guess is nobody else's business
             right = next(answer for answer in step.predict.answers if answer.right)
-            text += f"\n**The answer:** “{right.text}” {right.why}"
-        elif answer := self.guess_of(step):
+            return f"\n**The answer:** “{right.text}” {right.why}"
+        if answer := self.guess_of(step):
             verdict = "You predicted it" if answer.right else "Your guess was different"
-            text += f"\n**{verdict}:** “{answer.text}” {answer.why}"
-        return text
+            return f"\n**{verdict}:** “{answer.text}” {answer.why}"
+        return ""

@@ -15,7 +15,8 @@ from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import admit, perform, results_of
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.questions import Dealt
-from lessons.kit.script.tracker import Tracker
+from lessons.kit.script.setup import setup_line
+from lessons.kit.script.tracker import Note, Tracker
 
 REQUIRED_SHARE = 0.9
 
@@ -67,13 +68,15 @@ class Walker:
     def __init__(self, lesson: Lesson, host: Host, budget: Budget | None = None) -> None:
         self.lesson, self.host, self.budget = lesson, host, budget or Budget()
         self.outcome = Outcome(text="")  # of the last command
+        self.note: Note | None = None  # what the lesson added to it
+        self.call = lesson.read("/show")
         self.state = lesson.fresh
         self.arrays = ArrayStore()
         self.tracker = Tracker(lesson, Progress())
 
     @property
     def known(self) -> Results:
-        return self.tracker.known(results_of(self.outcome))
+        return self.tracker.known(self.call, results_of(self.outcome))
 
     def run(self, line: str) -> Outcome:
         call = self.lesson.read(line)
@@ -83,13 +86,27 @@ class Walker:
         uses = self.tracker.progress.uses
         turn = Turn(self.state, self.lesson.fresh, self.arrays, self.host, uses)
         self.outcome = outcome = perform(self.lesson, turn, call)
-        self.state = outcome.state or self.state
-        self.tracker.observe(call, results_of(outcome), datetime.now(UTC))
+        self.call = call
+        self.state = self.tracker.state = outcome.state or self.state
+        self.note = self.tracker.observe(call, results_of(outcome), datetime.now(UTC))
         return outcome
+
+    def set_up(self, step: Step) -> None:
+        """Taps "Set it up", if the step's card would offer that."""
+        if self.lesson.goals[step.id].unmet_needs(self.state.facts()):
+            try:
+                self.run(setup_line(step))
+            except Refusal as refusal:
+                raise ScriptError(f"step {step.id}: {refusal.text}") from None
 
     def do_step(self, step: Step, lines: list[str]) -> Iterator[tuple[str, bool]]:
         """Yields what the step says will happen, and whether it did."""
         self.tracker.go_to(self.lesson.script.steps.index(step))
+        if not step.do:
+            self.run("/show")
+            self.tracker.mark_read(datetime.now(UTC))
+            return
+        self.set_up(step)
         for position, line in enumerate(lines):
             if position and self.tracker.is_done(step):
                 raise ScriptError(f"step {step.id}: done_when is met before {line} is run")
@@ -117,6 +134,9 @@ def walk(
     routes: list[tuple[Step | None, list[str]]] = [(None, [])]
     routes += [(step, way) for step in steps for way in step.or_do]
     held: dict[Statement, bool] = {}
+    if seed == lesson.fresh.seed:
+        for step in (each for each in steps if each.setup):
+            Walker(lesson, host, budget).set_up(step)
     for fork, way in routes:
         walker = Walker(lesson.with_defaults(seed=seed), host, budget)
         for step in steps:

@@ -1,0 +1,110 @@
+"""The button "Set it up": gives an experiment what a step needs, and keeps the learner's work."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import ValidationError
+
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Text
+from lessons.kit.lab import LabCommand, LabState, Outcome, Turn, command, quick
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.script.format import Step
+from lessons.kit.text import quoted
+
+if TYPE_CHECKING:
+    from lessons.kit.script.lesson import Lesson
+
+SETUP = "set-up-step"
+# How much of the learner's settings stays. Each is offered if the one before it wasn't enough.
+KEEPING = ("fitting", "seed", "nothing")
+SECONDS = 2.0
+
+
+class SetupOptions(Options):
+    step_id: Annotated[str, Text(30)] = option("The step's id")
+    keeping: Annotated[str, Choice(*KEEPING)] = option("Which settings stay", KEEPING[0])
+
+
+def setup_line(step: Step, keeping: str = KEEPING[0]) -> str:
+    return f"/{SETUP} {step.id} {keeping}"
+
+
+def skip_line(step: Step) -> str:
+    return f"/after-step {step.id}"
+
+
+def setup_command(lesson: "Lesson") -> LabCommand:
+    @command(SETUP, "Set up what a step needs", buttons_only=True, estimate=lambda *_: SECONDS)
+    def set_up(turn: Turn[Any], options: SetupOptions) -> Outcome:
+        if options.step_id not in lesson.goals:
+            raise Refusal("This lesson no longer has that step.", Button.typing("/start"))
+        step = lesson.goals[options.step_id].step
+        state = _prepared(lesson, turn, step, options.keeping)
+        lead = f"**Step {lesson.script.steps.index(step) + 1} is set up.**"
+        if state != turn.state:
+            lead += " `/undo` takes this back."
+        if turn.state.way_to_own and not state.way_to_own:
+            lead += f" Your own work is kept: {quoted(turn.state.way_to_own)} returns to it."
+        shown = lesson.lab.show(replace(turn, state=state))
+        return replace(shown, state=state, text=f"{lead}\n{shown.text}")
+
+    return set_up
+
+
+def _prepared(lesson: "Lesson", turn: Turn[Any], step: Step, keeping: str) -> LabState:
+    goal, own = lesson.goals[step.id], turn.state
+    facts = own.facts()
+    if keeping == "fitting" and not goal.unmet_needs(facts):
+        return own
+    scene, training = _scene(lesson, turn, step)
+    state = own.reset(scene)
+    if keeping != "nothing":
+        state = state.changed(seed=own.seed)
+    if keeping == "fitting":
+        fitting = {
+            name: getattr(own, name)
+            for name, need in goal.needs.items()
+            if name in lesson.settings and need.holds(facts[name], facts)
+        }
+        with suppress(ValidationError):
+            state = state.changed(**fitting)
+    skip = Button(label="Skip", line=skip_line(step), primary=True)
+    try:
+        if keeping != "fitting" or goal.unmet_needs(state.facts()):
+            for line in step.setup or training:
+                state = _after(lesson, replace(turn, state=state), line)
+    except Refusal as refusal:
+        raise Refusal(f"I can't set this step up. {refusal.text}", skip) from None
+    if unmet := goal.unmet_needs(state.facts()):
+        raise Refusal(f"I can't set this step up. {unmet[0]}", skip)
+    return state
+
+
+def _scene(lesson: "Lesson", turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:
+    """Replays the earlier steps' quick commands from the first settings.
+
+    Also returns the /train that they end with, where this step doesn't train for itself.
+    """
+    state, training = lesson.fresh, []
+    steps = lesson.script.steps
+    for line in (line for each in steps[: steps.index(step)] for line in each.do):
+        declared, options = lesson.read(line)
+        if declared.name == "train":
+            training = [line]
+            continue
+        with suppress(Refusal):  # it may need a run, or be locked
+            if declared.estimate(state, options) <= quick(state, options):
+                before, state = state, _after(lesson, replace(turn, state=state), line)
+                training = training if state == before else []
+    trains = any(lesson.read(line).command.name == "train" for line in step.do)
+    return state, [] if trains else training
+
+
+def _after(lesson: "Lesson", turn: Turn[Any], line: str) -> LabState:
+    declared, options = lesson.read(line)
+    declared.estimate(turn.state, options)  # it refuses what can't be run
+    state: LabState = declared.run(turn, options).state or turn.state
+    lesson.check_change(turn.state, state)
+    return state
