@@ -6,17 +6,18 @@ from typing import Annotated
 from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, service_command
 from bot.service.guild import mention
-from bot.service.lab_path import compute
+from bot.service.lab_path import compute, current_state
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
 from bot.storage.tables import LessonKey
 from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Choice, Whole
+from lessons.kit.commands.values import Choice, Text, Whole
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
+from lessons.kit.script.lesson import Call
 from lessons.kit.text import listed, shorten
 
 
@@ -25,7 +26,9 @@ async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
 
     def work(transaction: Transaction) -> Reply:
         with changing_progress(transaction, lesson_key, context.now) as progress:
-            return act(Guide(lesson, progress))
+            guide = Guide(lesson, progress, current_state(transaction, context))
+            guide.learner = "/".join(lesson_key)
+            return act(guide)
 
     return await context.save(work)
 
@@ -59,7 +62,33 @@ async def start(context: Context, options: StartOptions) -> Reply:
 
 @service_command("next", "Go to the next step")
 async def next_step(context: Context, options: Options) -> Reply:
-    return await _guided(context, Guide.next)
+    return await _guided(context, lambda guide: guide.next(context.arrived))
+
+
+class WhichStep(Options):
+    step_id: Annotated[str, Text(30)] = option("The step that the button belongs to")
+
+
+@service_command("after-step", "Go on from this step", buttons_only=True)
+async def after_step(context: Context, options: WhichStep) -> Reply:
+    return await _guided(context, lambda guide: guide.after(options.step_id, context.arrived))
+
+
+@service_command("show-step", "See one way to do this step", buttons_only=True)
+async def show_step(context: Context, options: WhichStep) -> Reply:
+    return await _guided(context, lambda guide: guide.show_solution(options.step_id))
+
+
+async def with_way_out(context: Context, call: Call, refused: Reply) -> Reply:
+    """Where a step's own line is refused, offers to set the step up."""
+
+    def way_out(transaction: Transaction) -> tuple[Button, ...]:
+        progress = load_progress(transaction, context.lesson_key)
+        guide = Guide(context.lesson, progress, current_state(transaction, context))
+        is_its_line = guide.step.do and call == context.lesson.read(guide.next_line)
+        return (guide.way_out(),) if progress.started and is_its_line else ()
+
+    return refused.changed(buttons=(*await context.read(way_out), *refused.buttons[:23]))
 
 
 @service_command("hint", "Get a hint for your step")
@@ -98,7 +127,7 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
     return Reply(text=f"You are now in **{script.title}**. {script.summary}", buttons=(begin,))
 
 
-COMMANDS = (start, next_step, hint, lesson)
+COMMANDS = (start, next_step, after_step, show_step, hint, lesson)
 
 
 def watch_only(role: str) -> Refusal:
@@ -118,10 +147,9 @@ async def demonstrate(context: Context, number: int) -> Reply:
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
     shown = await context.work(job, estimate_for(lesson, job))
     step = steps[number - 1]
-    lead = (
-        f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}\n"
-        f"I ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
-    )
+    lead = f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}"
+    if step.do:
+        lead += f"\nI ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
     role = mention("role", context.channel.needs_role or "")
     footer = f"\n\n*You are watching, and nothing is saved. To try it yourself, you need* {role}."
     onward = [Button(label="Next", line=f"/start {number + 1}", primary=True)]

@@ -1,13 +1,15 @@
 """A learner's expression, its values, and how far they have stepped through it."""
 
+import math
+from contextlib import suppress
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from lessons.backpropagation.worked import Worked
 from lessons.kit.commands.values import Number, Text
-from lessons.kit.lab import LabState
-from lessons.kit.reply import Refusal
+from lessons.kit.lab import LabState, Record
+from lessons.kit.reply import Refusal, Results
 
 LEARNING_RATE = Number(1e-6, 100, ("0.01", "0.1", "0.5", "1"))
 
@@ -41,7 +43,16 @@ PRESETS = {
         ("m1", "x", "m2", "y"),
     ),
 }
+# The graphs that the lesson is about. Any other is the learner's own.
+TAUGHT = PRESETS | {"twice": Preset("A value that is used twice.", "a*b + a", {"a": 2, "b": 3})}
+MINE = "mine"
 EXPRESSION = Text(500, (*PRESETS, "a*b + a", "tanh(w*x + b)"))
+
+
+class Formula(Record):
+    expression: str
+    values: dict[str, float]
+    fixed: tuple[str, ...]
 
 
 class GraphState(LabState):
@@ -50,6 +61,7 @@ class GraphState(LabState):
     fixed: tuple[str, ...] = ()  # data, which updates leave alone
     lr: Annotated[float, LEARNING_RATE] = 0.1
     step: Annotated[int, Field(ge=0)] = 0
+    set_aside: Formula | None = None  # the learner's own formula, while another is in use
 
     @model_validator(mode="after")
     def _can_be_worked_out(self) -> Self:
@@ -62,3 +74,34 @@ class GraphState(LabState):
 
     def work(self) -> Worked:
         return Worked(self.expression, self.values)
+
+    @property
+    def graph(self) -> str:
+        """Names the taught graph that this is, however it is spelled, or else gives "own"."""
+        for name, taught in TAUGHT.items():
+            if taught.values.keys() == self.values.keys():
+                # Values at which no neuron is off, so that every term counts.
+                values = {each: 0.3 + 0.17 * place for place, each in enumerate(self.values)}
+                with suppress(Refusal):
+                    one, other = (Worked(each.expression, values).value for each in (self, taught))
+                    if math.isclose(one, other):
+                        return name
+        return "own"
+
+    @property
+    def own_formula(self) -> Formula | None:
+        if self.graph != "own":
+            return self.set_aside
+        return Formula(expression=self.expression, values=self.values, fixed=self.fixed)
+
+    @property
+    def way_to_own(self) -> str | None:
+        return f"/graph {MINE}" if self.graph == "own" else None
+
+    def reset(self, fresh: Self) -> Self:
+        return fresh.changed(set_aside=self.own_formula)
+
+    def facts(self) -> Results:
+        graph = self.graph
+        first_values = graph in TAUGHT and self.values == TAUGHT[graph].values
+        return super().facts() | {"graph": graph, "first_values": first_values}

@@ -42,6 +42,10 @@ def name_of(weights: Weights) -> str:
     return next((name for name, each in KERNELS.items() if each.weights == weights), "custom")
 
 
+class Typed(tuple[float, ...]):
+    """Weights that were typed as numbers, even if they are those of a filter with a name."""
+
+
 class FilterWeights(Value):
     """A filter's name or its nine numbers, as the nine numbers."""
 
@@ -59,7 +63,7 @@ class FilterWeights(Value):
                 f"A filter needs nine numbers, and I count {counted(len(words), 'number')}. "
                 f"Put spaces between them, row by row: `{EXAMPLE}`."
             )
-        return tuple(map(_weight, words))
+        return Typed(map(_weight, words))
 
 
 def _words(text: str) -> list[str]:

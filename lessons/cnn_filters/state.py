@@ -6,6 +6,7 @@ from pydantic import Field
 
 from lessons.cnn_filters.kernels import FilterWeights, Weights, name_of
 from lessons.kit.commands.values import Choice, Whole
+from lessons.kit.reply import Results
 from lessons.kit.lab import LabState, Record
 
 SIDE = 256  # of the largest picture
@@ -69,6 +70,13 @@ class CnnState(LabState):
     @property
     def own_picture(self) -> str | None:
         return self.upload or self.set_aside
+
+    @property
+    def way_to_own(self) -> str | None:
+        return "/picture upload" if self.upload else None
+
+    def facts(self) -> Results:
+        return super().facts() | {"stacked": len(self.layers), "trained": self.run is not None}
 
     def reset(self, fresh: Self) -> Self:
         return super().reset(fresh).changed(set_aside=self.own_picture)

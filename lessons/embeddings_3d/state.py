@@ -9,17 +9,18 @@ EPOCHS = Whole(1, 2000)
 
 
 class WordsState(LabState):
-    kept: ClassVar[tuple[str, ...]] = ("sentences",)
+    kept: ClassVar[tuple[str, ...]] = ("sentences", "earlier")
 
     view: Literal["words", "analogy", "tiny"] = "words"
     shown: tuple[str, ...] = ("cat", "dog", "horse", "red", "green", "blue", "piano", "guitar")
     expression: str = "king - man + woman"
     epochs: Annotated[int, EPOCHS] = 100
     sentences: str = ""  # the learner's own additions to the tiny text
+    earlier: str = ""  # the sentences that those replaced
 
     @property
     def is_personal(self) -> bool:
         return bool(self.sentences)
 
     def settings(self) -> dict[str, object]:
-        return self.model_dump()
+        return self.model_dump(exclude={"earlier"})

@@ -9,6 +9,7 @@ from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches,
 from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
 from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain
 from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
+from lessons.kit.reply import Results
 from lessons.kit.lab import LabState
 
 MAX_STEPS = 20_000
@@ -91,6 +92,9 @@ class DescentState(LabState):
         curvatures = self.terrain.surface.curvatures
         known = {"max_curvature": max(curvatures)} if curvatures else {}
         return self.model_dump() | {"start_x": self.start[0], "start_y": self.start[1]} | known
+
+    def facts(self) -> Results:
+        return super().facts() | {"own_start": self.start != self.terrain.start}
 
     def _new_optimizer(self) -> Optimizer:
         weights = np.array(self.start, float)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
 from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
+from lessons.kit.reply import Results
 from lessons.kit.lab import LabState, Record
 from lessons.kit.text import quoted
 
@@ -65,3 +66,6 @@ class FaceState(LabState):
     @property
     def head(self) -> str:
         return "autoencoder" if self.autoencoder else "mean"
+
+    def facts(self) -> Results:
+        return super().facts() | {"head": self.head, "examples": len(self.portraits)}

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Record
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Refusal, Results
 from lessons.kit.text import listed
 from lessons.mlp_lab.recipe import EPOCHS, Recipe, UploadedTable
 
@@ -54,6 +54,22 @@ class MlpState(Recipe):
     @property
     def is_personal(self) -> bool:
         return any(recipe.table for recipe in (self, *(run.recipe for run in self.runs)))
+
+    @property
+    def way_to_own(self) -> str | None:
+        return "/dataset upload" if self.table and self.table == self.upload else None
+
+    def facts(self) -> Results:
+        run, last_two = self.current_run, [run.recipe for run in self.runs[-2:]]
+        changed = last_two[0].differences(last_two[-1]) if last_two else []
+        return super().facts() | {
+            "features": len(self.features),
+            "layer_dropout": max(self.layer_dropout, default=0),
+            "depth": len(self.layers),
+            "neurons": sum(self.layers),
+            "run_epochs": run.epochs if run and run.diverged_at is None else 0,
+            "last_change": " ".join(changed),
+        }
 
     @property
     def recipe(self) -> Recipe:

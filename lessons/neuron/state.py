@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from engine.arrays import Array
 from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
+from lessons.kit.reply import Results
 from lessons.kit.lab import LabState
 from lessons.kit.text import quoted
 from lessons.neuron.arithmetic import BENDS, DECIMALS, Neuron, Working, work_through
@@ -144,6 +145,17 @@ class NeuronState(LabState):
             "answer": "yes" if last.says_yes else "no",
             "correct": self.correct if self.puzzle else None,
             "acts_like": self._puzzles_solved_by_hidden_neurons(),
+        }
+
+    def facts(self) -> Results:
+        weights, bias = self.neurons[-1]
+        solves = {puzzle.wanted: name for name, puzzle in PUZZLES.items()}
+        roles = [solves.get(tuple(each.says_yes)) for each in self.work(CASES)[:-1]]
+        return super().facts() | {
+            "hidden": self.hidden,
+            "bias": bias,
+            **dict(zip(("w1", "w2"), [*weights, None], strict=False)),
+            **dict(zip(("a_solves", "b_solves"), [*roles, None, None], strict=False)),
         }
 
     def _puzzles_solved_by_hidden_neurons(self) -> list[str]:

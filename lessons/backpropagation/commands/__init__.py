@@ -11,7 +11,7 @@ from lessons.backpropagation.reading import (
     read_values,
     require_known,
 )
-from lessons.backpropagation.state import EXPRESSION, LEARNING_RATE, PRESETS, GraphState
+from lessons.backpropagation.state import MINE, Preset, EXPRESSION, LEARNING_RATE, PRESETS, GraphState
 from lessons.backpropagation.views import gradients
 from lessons.backpropagation.worked import Worked, updated
 from lessons.kit.commands.declaration import Options, option
@@ -40,7 +40,7 @@ def _overridden(values: dict[str, float], typed: str | None) -> dict[str, float]
 
 class GraphOptions(Options):
     expression: Annotated[str, EXPRESSION] = option(
-        f"A formula such as a*b + c, or a preset: {listed(list(PRESETS), 'or')}"
+        f"A formula such as a*b + c, a preset ({listed(list(PRESETS), 'or')}), or {MINE}"
     )
     values: Annotated[str | None, VALUES] = option("A number for each letter: a=2 b=-3 c=1", None)
 
@@ -49,7 +49,13 @@ class GraphOptions(Options):
 def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
     # Discord passes on the quotation marks that a typed line needs.
     source = options.expression.strip('"“” ')
-    if preset := PRESETS.get(tidy(source)):
+    own = turn.state.own_formula
+    preset = PRESETS.get(tidy(source))
+    if tidy(source) == MINE:
+        if own is None:
+            raise Refusal("You have no formula of your own yet. Try `/graph tanh(a*b) + a`.")
+        preset = Preset("This is your own formula.", own.expression, own.values, own.fixed)
+    if preset:
         worked = Worked(preset.expression, _overridden(preset.values, options.values))
     elif not options.values and (meant := nearest(source, PRESETS)) and source.isalpha():
         mend = Button.typing(f"/graph {meant}", primary=True)
@@ -61,6 +67,7 @@ def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
         values=worked.variables,
         fixed=preset.fixed if preset else (),
         step=0,
+        set_aside=own,
     )
     return views.graph_set(state, preset, worked.unused)
 

@@ -20,7 +20,7 @@ UPDATE = Suggestion("Use the gradients to lower the result.", "/step 1 update")
 def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
     """Gathers the results. Each gradient also has its own name, for a lesson's claims to read."""
     return (
-        state.model_dump(exclude={"step"})
+        state.model_dump(exclude={"step", "set_aside"})
         | {
             "value": worked.value,
             "gradients": worked.gradients,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from lessons.cnn_filters import state as kinds
-from lessons.cnn_filters.kernels import FilterWeights, Weights
+from lessons.cnn_filters.kernels import Typed, FilterWeights, Weights
 from lessons.cnn_filters.scene import fits, load_scene
 from lessons.cnn_filters.state import MOST_LAYERS, SIDE, CnnState, Layer
 from lessons.cnn_filters.views import filtering, picture
@@ -92,7 +92,8 @@ def apply_filter(turn: Turn[CnnState], options: FilterOptions) -> Outcome:
         raise Refusal(f"A stack holds {MOST_LAYERS} filters. Leave `stack` out to start a new one.")
     layer = Layer(weights=options.name, **options.model_dump(exclude={"name", "stack"}))
     state = turn.state.changed(layers=(*below, layer), view="output")
-    return filtering.output(replace(turn, state=state))
+    outcome = filtering.output(replace(turn, state=state))
+    return replace(outcome, results={**outcome.results, "typed": isinstance(options.name, Typed)})
 
 
 @shared_command("animate", estimate=lambda state, options: 1.0)

@@ -75,6 +75,9 @@ def analogy_view(vocabulary: Vocabulary, terms: Sum) -> View:
         "similarities": [each.similarity for each in matches],
         "answer": best.word,
         "nearest_of_all": overall.word,
+        "added": terms.with_sign(1),
+        "subtracted": terms.with_sign(-1),
+        "terms": len(terms.words),
     }
     scene = scenes.analogy_scene(vocabulary, terms, best.word)
     return View(scene, "\n".join(lines), finding, results)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from lessons.kit.script.lesson import Lesson
 
 DATASET = "dataset"  # the setting, and its command, in the labs that have several datasets
-ANY = "any"  # as a step's need, it lifts the lesson's
+ANY = "any"  # any value will do. As a step's need, it lifts the lesson's
+ALL = "*"
 BOUNDS = {
     "at_least": "at least {}",
     "above": "more than {}",
@@ -42,7 +43,7 @@ class Goal:
         sentences = (
             fill(part.says, known) if part.says else self._worded(name, part, known)
             for name, part in parts.items()
-            if not part.holds(known.get(name), known)
+            if part.equals != ANY and not part.holds(known.get(name), known)
         )
         return list(dict.fromkeys(sentences))
 
@@ -82,7 +83,7 @@ def goals_of(lesson: "Lesson") -> dict[str, Goal]:
             needs, about = datasets
         named = about | step.done_when | step.also_when
         needs = {name: need for name, need in needs.items() if name not in named}
-        if step.needs == {} or not step.do:
+        if step.needs == {} or ALL in (step.needs or {}) or not step.do:
             needs = {}
         needs |= step.needs or {}
         needs = {name: need for name, need in needs.items() if need.equals != ANY}

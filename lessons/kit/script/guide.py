@@ -107,14 +107,14 @@ class Guide(Tracker):
         card = self.card()
         return card.changed(text=f"{CHANGED}\n\n{card.text}")
 
-    def guess(self, step: Step, letter: str, *, as_written: bool = False) -> Reply:
+    def guess(self, step: Step, letter: str) -> Reply:
         """A guess can be changed until the step is done, so a slip of the finger locks nothing."""
         if step.predict is None:
             raise Refusal("This step asks for no guess.")
         if self.is_done(step):
             text = "You have seen this run already, so it's too late to guess."
             raise Refusal(text, onward(step))
-        answers = step.predict.answers if as_written else self.answers_of(step)
+        answers = self.answers_of(step)
         guessed = answers[position_of(letter, answers)].text
         self.progress.guesses[step.id], self.progress.asking = guessed, None
         self._come_to(step)

@@ -16,7 +16,7 @@ from lessons.kit.commands.values import Value
 from lessons.kit.lab import Download, Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.script.format import Script
-from lessons.kit.script.goals import Goal, goals_of
+from lessons.kit.script.goals import ALL, Goal, goals_of
 from lessons.kit.script.parts import PATTERNS
 from lessons.kit.script.setup import SETUP, setup_command
 from lessons.kit.text import listed, quoted
@@ -201,7 +201,7 @@ def _unknown_names(lesson: Lesson) -> Iterator[str]:
         for name in sorted(set(step.try_first) - given):
             yield f"step {step.id}: try_first: no line of do has the option {name}"
     for place, names in places.items():
-        for name in sorted(names.keys() - facts.keys()):
+        for name in sorted(names.keys() - facts.keys() - {ALL}):
             yield f"{place}: this lab has no fact {name}. It has {', '.join(facts)}"
 
 

@@ -202,7 +202,7 @@ class Tracker:
             return offer.after(self._not_yet()) if explains and effort.strayed else offer
         if caught_up := self._catch_up(call, known, now):
             return caught_up
-        if not effort.missed or self.is_done(step) or not progress.started:
+        if not effort.missed or self.is_done(step) or not progress.started or self.state.way_to_own:
             return None
         if not off_topic:
             return self.offer().after(self._not_yet())
