@@ -60,10 +60,10 @@ class Wanderer:
         self.state, self.done, self.reply, self.buttons, self.trail = lesson.fresh, {}, None, [], []
         classroom.channel = lesson.name
 
-    async def enter(self, line):
+    async def enter(self, line, label=None):
         before, done_before = self.state, self.done
         self.trail.append(line)
-        self.reply = reply = await self.classroom.enter(line)
+        self.reply = reply = await self.classroom.enter(f"[{label}]" if label else line)
         assert "went wrong" not in reply.text, self.trail
         self.buttons += [each for each in reply.buttons if each.line.startswith("/")]
         states, self.progress = await self.classroom.service.resources.database.read(
@@ -127,4 +127,4 @@ class Wanderer:
             assert situation not in seen, self.trail[-12:]
             assert len(seen) < 25 * len(self.steps), self.trail[-12:]
             seen.add(situation)
-            await self.enter(line)
+            await self.enter(line, self.reply.buttons[0].label)
