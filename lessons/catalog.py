@@ -11,9 +11,9 @@ from lessons.kit.script.lesson import Lesson, load_lesson
 # In teaching order. A lesson's folder has its name, with underscores for hyphens.
 COURSE = (
     "neuron",
-    "activation",
     "gradient-descent",
     "backpropagation",
+    "activation",
     "overfitting",
     "dropout",
     "cnn-filters",

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated
 
+from bot.service.attachments import unfetched
 from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, service_command
 from bot.service.guild import mention
 from bot.service.lab_path import compute, current_state
+from bot.service.request import RawOptions
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
 from bot.storage.tables import LessonKey
@@ -14,6 +16,7 @@ from bot.work.walks import DemoJob, estimate_for
 from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text, Whole
+from lessons.kit.lab import LabCommand
 from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
 from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
@@ -79,8 +82,14 @@ async def show_step(context: Context, options: WhichStep) -> Reply:
     return await _guided(context, lambda guide: guide.show_solution(options.step_id))
 
 
-async def with_way_out(context: Context, call: Call, refused: Reply) -> Reply:
+async def with_way_out(
+    context: Context, command: LabCommand, raw: RawOptions, refused: Reply
+) -> Reply:
     """Where a step's own line is refused, offers to set the step up."""
+    try:
+        call = Call(command, command.parse(unfetched(command, raw)))
+    except Refusal:
+        return refused
 
     def way_out(transaction: Transaction) -> tuple[Button, ...]:
         progress = load_progress(transaction, context.lesson_key)

@@ -66,7 +66,8 @@ async def run_lab_commands(
         if result.blobs and not fits:
             raise DiskFull
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            guide = Guide(context.lesson, progress, in_public=not private)
+            state = context.lesson.restore(result.state or loaded.job.state)
+            guide = Guide(context.lesson, progress, state, in_public=not private)
             ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
             reply = _with_guidance(transaction, context, guide, ran, loaded, result)
         reply = with_controls(context.lesson, reply)
@@ -188,6 +189,8 @@ def _with_guidance(
     if progress.detour:
         before = context.lesson.restore(loaded.job.state)
         coached = coaching(transaction, context, progress.detour, before, try_next)
+    if note and not note.button:  # small print, under a reply that is the lab's own
+        reply, note = reply.changed(text=f"{reply.text}\n{note.text}"), None
     last = (guide.way_back,) if guide.way_back and (coached or not note) else ()
     # A step that is done on the way still counts.
     if coached and note and len(progress.done) > done:
@@ -198,7 +201,7 @@ def _with_guidance(
     if note is None:
         return reply.changed(buttons=(*reply.buttons, *last))
     return reply.changed(
-        text=f"{reply.text}\n\n{note.text}", buttons=(note.button, *reply.buttons, *last)
+        text=f"{reply.text}\n\n{note.text}", buttons=(*note.buttons, *reply.buttons, *last)
     )
 
 

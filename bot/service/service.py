@@ -23,7 +23,7 @@ from bot.service.channels import find_channel, pointer
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.forms import form_for, reopening, with_filled
-from bot.service.guidance import watch_only
+from bot.service.guidance import watch_only, with_way_out
 from bot.service.lab_path import run_lab_commands
 from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
@@ -157,6 +157,8 @@ class Service:
             reply = await _run(context, command, raw)
         except Refusal as refusal:
             reply = refusal.reply()
+        if not reply.ok and isinstance(command, LabCommand):
+            reply = await with_way_out(context, command, raw, reply)
         # A question that comes with a list of answers needs no form.
         if request.filled is not None and not reply.ok and not reply.menus:
             again = reopening(command, typed, pressed.asking or ())

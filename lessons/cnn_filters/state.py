@@ -6,8 +6,8 @@ from pydantic import Field
 
 from lessons.cnn_filters.kernels import FilterWeights, Weights, name_of
 from lessons.kit.commands.values import Choice, Whole
-from lessons.kit.reply import Results
 from lessons.kit.lab import LabState, Record
+from lessons.kit.reply import Results
 
 SIDE = 256  # of the largest picture
 MOST_LAYERS = 4

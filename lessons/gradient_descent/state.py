@@ -9,8 +9,8 @@ from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches,
 from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
 from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain
 from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
-from lessons.kit.reply import Results
 from lessons.kit.lab import LabState
+from lessons.kit.reply import Results
 
 MAX_STEPS = 20_000
 

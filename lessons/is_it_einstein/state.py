@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
 from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
-from lessons.kit.reply import Results
 from lessons.kit.lab import LabState, Record
+from lessons.kit.reply import Results
 from lessons.kit.text import quoted
 
 ALL_PORTRAITS = tuple(range(1, PORTRAITS + 1))

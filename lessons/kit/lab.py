@@ -13,7 +13,7 @@ from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import Challenge
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.commands.values import Whole
-from lessons.kit.reply import Attachment, Button
+from lessons.kit.reply import Attachment, Button, Results
 
 SEED = Whole(0, 2**31 - 1)
 
@@ -36,6 +36,15 @@ class LabState(Record):
     def is_personal(self) -> bool:
         """Whether a reply may show the learner's own photo, table or sentences."""
         return False
+
+    @property
+    def way_to_own(self) -> str | None:
+        """While their own table, picture or formula is in use, the line that returns to it."""
+        return None
+
+    def facts(self) -> Results:
+        """Returns what a step can need: the settings, and whatever a lab adds to them."""
+        return self.model_dump(mode="json", exclude=set(self.kept))
 
     def reset(self, fresh: Self) -> Self:
         """Returns the lesson's first settings, with the learner's work."""

@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from engine.arrays import Array
 from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
-from lessons.kit.reply import Results
 from lessons.kit.lab import LabState
+from lessons.kit.reply import Results
 from lessons.kit.text import quoted
 from lessons.neuron.arithmetic import BENDS, DECIMALS, Neuron, Working, work_through
 

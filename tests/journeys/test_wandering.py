@@ -28,7 +28,10 @@ def learner(request, classroom, ready, monkeypatch):
 async def test_the_main_button_finishes_the_lesson_and_keeps_the_work(
     learner, seed, tmp_path, monkeypatch
 ):
-    rng, own_lines = random.Random(f"{learner.lesson.name}{seed}"), own_work(learner.lesson, tmp_path)
+    rng, own_lines = (
+        random.Random(f"{learner.lesson.name}{seed}"),
+        own_work(learner.lesson, tmp_path),
+    )
     await learner.enter("/start")
     with monkeypatch.context() as patch:
         patch.setattr(perform, "BUDGET_SECONDS", 2)  # longer jobs are refused, to keep this quick

@@ -11,7 +11,14 @@ from lessons.backpropagation.reading import (
     read_values,
     require_known,
 )
-from lessons.backpropagation.state import MINE, Preset, EXPRESSION, LEARNING_RATE, PRESETS, GraphState
+from lessons.backpropagation.state import (
+    EXPRESSION,
+    LEARNING_RATE,
+    MINE,
+    PRESETS,
+    GraphState,
+    Preset,
+)
 from lessons.backpropagation.views import gradients
 from lessons.backpropagation.worked import Worked, updated
 from lessons.kit.commands.declaration import Options, option

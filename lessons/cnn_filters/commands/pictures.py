@@ -1,10 +1,10 @@
 """/picture, /filter and /animate: filters made by hand."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from lessons.cnn_filters import state as kinds
-from lessons.cnn_filters.kernels import Typed, FilterWeights, Weights
+from lessons.cnn_filters.kernels import FilterWeights, Typed
 from lessons.cnn_filters.scene import fits, load_scene
 from lessons.cnn_filters.state import MOST_LAYERS, SIDE, CnnState, Layer
 from lessons.cnn_filters.views import filtering, picture
@@ -75,7 +75,7 @@ def choose_picture(turn: Turn[CnnState], options: PictureOptions) -> Outcome:
 
 
 class FilterOptions(Options):
-    name: Annotated[Weights, FilterWeights()] = option(
+    name: Annotated[Any, FilterWeights()] = option(
         "edges, blur, sharpen, emboss, vertical, horizontal, or nine numbers"
     )
     stride: Annotated[int, kinds.STRIDE] = option("How many pixels the window moves at a time", 1)

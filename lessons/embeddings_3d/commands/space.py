@@ -87,7 +87,7 @@ def animate(turn: Turn[WordsState], options: Options) -> Outcome:
 class TrainOptions(Options):
     epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
     sentences: Annotated[str | None, OwnText(600)] = option(
-        "Your own sentences for the tiny text, with full stops between them. Or none",
+        "Your own sentences for the tiny text, with full stops between them. Or none, or earlier",
         None,
     )
 
@@ -113,12 +113,15 @@ def estimate(state: WordsState, options: TrainOptions) -> float:
 def train(turn: Turn[WordsState], options: TrainOptions) -> Outcome:
     sentences = before = turn.state.sentences
     if options.sentences is not None:
-        sentences = "" if tidy(options.sentences) == "none" else _checked(options.sentences)
+        named = {"none": "", "earlier": turn.state.earlier}.get(tidy(options.sentences))
+        sentences = _checked(options.sentences) if named is None else named
     state = turn.state.changed(view="tiny", epochs=options.epochs, sentences=sentences)
+    if not sentences.startswith(before):
+        state = state.changed(earlier=before)
     outcome = views.outcome_of(views.tiny_view(state, train_tiny(state)), state, WATCH)
     if not before or (options.sentences and sentences.startswith(before)):
         return outcome
-    note = "Your earlier sentences are out of the text. `/undo` brings them back."
+    note = "Your earlier sentences are out of the text. `sentences:earlier` brings them back."
     if options.sentences is None:
         note = "Your own sentences are still in the text. `sentences:none` takes them out."
     return replace(outcome, text=f"{outcome.text}\n{note}")

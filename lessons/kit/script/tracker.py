@@ -7,9 +7,9 @@ from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Results
 from lessons.kit.script.conditions import fill
 from lessons.kit.script.format import Step
-from lessons.kit.script.parts import Answer
 from lessons.kit.script.goals import DATASET, Goal
 from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import DoneStep, Effort, Progress
 from lessons.kit.script.setup import KEEPING, SETUP, setup_line, skip_line
 from lessons.kit.text import listed, quoted, shorten
