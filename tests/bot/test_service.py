@@ -174,9 +174,3 @@ async def test_a_step_names_the_options_that_discord_needs_named(classroom):
     assert "Type `/scan face:einstein`" in (await classroom.do("#is-it-einstein", "/start")).text
     card = await classroom.do("#backpropagation", "/start")
     assert labels(card)[0] == '/graph "a*b + c" values:"a=2 b=-3 c=1"'
-
-
-async def test_a_step_that_its_own_lines_cannot_finish_offers_a_reset(classroom):
-    stuck = await classroom.do("#overfitting", "/start step:2", "/layers 3", "/train 100")
-    assert labels(stuck)[0] == "/reset"
-    assert "Step 2 done" in (await classroom.do("[/reset]", "/train 100")).text

@@ -48,7 +48,7 @@ class Guide(Tracker):
         return card.changed(text=f"## {script.title}\n{script.intro}\n\n{card.text}")
 
     def after(self, step_id: str, now: datetime) -> Reply:
-        """A Next or Skip button. That of another step leads to the learner's own, and no further."""
+        """Takes a Next or Skip button. Another step's only leads to the learner's own."""
         if step_id == self.step.id:
             return self.next(now)
         self.progress.detour = None

@@ -115,7 +115,7 @@ class Tracker:
         """The next move in the step: setting it up, the learner's own try, or its next line."""
         step = self.step
         if unmet := self.goal.unmet_needs(self.state.facts()):
-            text = f"This step starts from another experiment than yours.\n{bullets(unmet)}\n"
+            text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
             return Note(
                 f"{text}One tap sets it up, and keeps your work.",
                 Button(label="Set it up", line=setup_line(step), primary=True),
@@ -123,7 +123,8 @@ class Tracker:
         command, line = self.lesson.read(self.next_line).command, self.next_line
         if (asked := self._own_options(line)) and not self.progress.effort.shown:
             rest = {name: value for name, value in command.bind(line).items() if name not in asked}
-            options = listed([f"`{name}`" for name in asked])
+            is_main = command.options[asked[0]].required  # which is typed without its name
+            options = "value" if is_main else listed([f"`{name}`" for name in asked])
             return Note(
                 f"**Your turn:** run {quoted(command.write(rest))} with your own {options}.",
                 Button(label="Show me", line=f"/show-step {step.id}"),
@@ -207,7 +208,7 @@ class Tracker:
         if not off_topic:
             return self.offer().after(self._not_yet())
         progress.followed = 0
-        aside = f"-# That was free play, apart from step {self.position + 1}. {off_topic[0]}"
+        aside = f"-# That doesn't count for step {self.position + 1}. {off_topic[0]}"
         return None if said else Note(aside, None)
 
     def _after_all_lines(self, off_topic: list[str]) -> Note | None:

@@ -1,0 +1,177 @@
+"""A learner who thinks for themselves: their own numbers, their own data, skips and old buttons."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.work import jobs
+from lessons.catalog import built_in
+from lessons.kit.script import perform
+from lessons.kit.script.lesson import ScriptError
+from tests.support.bench import write_flats
+from tests.support.classroom import labels
+from tests.support.wanderer import Wanderer
+
+HEAD = 'name = "dropout"\nlab = "dropout"\ntitle = "T"\nsummary = "S"\nintro = "I"\noutro = "O"\n'
+
+
+def step(id, keys):
+    return f'[[steps]]\nid = "{id}"\ntitle = "T"\ntext = "T"\n{keys}\n'
+
+
+def doing(id, *lines, more=""):
+    return step(id, f'do = {list(lines)}\nhint = "H"\nexplain = "Explained."\n{more}')
+
+
+@pytest.fixture(autouse=True)
+def undrawn(monkeypatch):
+    monkeypatch.setattr(
+        jobs, "render", lambda lesson, out: perform.render(lesson, replace(out, pictures=()))
+    )
+
+
+@pytest.fixture
+def taught(monkeypatch):
+    def teach(*steps):
+        lesson = built_in().load(HEAD + "".join(steps))
+        monkeypatch.setitem(built_in().lessons, "dropout", lesson)
+        return lesson
+
+    return teach
+
+
+async def steps_done(classroom):
+    return (await classroom.do("/hint")).results["steps_done"]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "number", "lines"),
+    [
+        ("neuron", 4, "/set w1:3 w2:3 bias:-5; /dataset and"),
+        (
+            "neuron",
+            9,
+            "/dataset xor; /layers 2; /set neuron:B w1:2 w2:2 bias:-3; "
+            "/set neuron:A w1:3 w2:3 bias:-1",
+        ),
+        ("gradient-descent", 4, "/surface ravine; /lr 0.1; /step 40; /lr 0.3; /step 40"),
+        ("gradient-descent", 4, "/surface ravine; /lr 0.3; /step 9; /lr 0.1; /step 9"),
+        ("backpropagation", 3, '/graph "a + b*a" "b=3 a=2"; /step 9'),
+        ("cnn-filters", 5, '/filter "-1 0 1 -2 0 2 -1 0 1"'),
+        ("embeddings-3d", 2, "/near piano"),
+        ("embeddings-3d", 3, "/similarity cold hot"),
+        ("embeddings-3d", 7, "/analogy woman+king-man"),
+        ("embeddings-3d", 11, '/train 100 sentences:"we eat wug. the wug tastes good"'),
+    ],
+)
+async def test_ones_own_way_to_the_goal_counts(classroom, ready, lesson, number, lines):
+    ready(built_in().lessons[lesson])
+    *first, last = lines.split("; ")
+    await classroom.do(f"#{lesson}", f"/start {number}", *first)
+    assert await steps_done(classroom) == 0
+    await classroom.do(last)
+    assert await steps_done(classroom) == 1
+
+
+async def test_the_reply_and_the_hint_name_the_part_that_is_missed(classroom):
+    reply = await classroom.do("#overfitting", "/start 4", "/layers 3", "/train 5")
+    missed = (await classroom.do("/hint")).results["missed"]
+    assert missed == ["Epochs: this step needs at least 40, and you have 5."]
+    assert missed[0] in reply.text
+
+
+async def test_ones_own_table_is_free_play_and_outlasts_a_set_up(classroom, tmp_path):
+    await classroom.do("#overfitting", "/start", write_flats(tmp_path), "/train 2")
+    assert "Back to step 1" in labels(await classroom.do("/baseline"))
+    assert await steps_done(classroom) == 0
+    assert (await classroom.do("[Set it up]")).results["dataset"] == "moons"
+    assert (await classroom.do("/undo")).results["dataset"] == "upload"
+    await classroom.do("/start", "[Set it up]", "[/baseline]")
+    assert await steps_done(classroom) == 1
+    assert (await classroom.do("/dataset upload", "/train 2")).results["run"] == 2
+
+
+async def test_the_main_button_goes_on_with_ones_own_formula(classroom):
+    reply = await classroom.do("#backpropagation", "/start", '/graph x*y "x=1 y=2"', "/step 1")
+    assert (await classroom.do(f"[{labels(reply)[0]}]")).results["expression"] == "x*y"
+
+
+async def test_a_set_up_keeps_the_choices_that_fit(classroom):
+    await classroom.do("/dataset circles", "/seed 3", "/lr 5", "/start 4", "[A]")
+    found = (await classroom.do("[Set it up]")).results
+    assert (found["dataset"], found["seed"], found["lr"]) == ("circles", 3, 0.03)
+
+
+async def test_skip_and_next_belong_to_their_step(classroom):
+    skip = (await classroom.do("#neuron", "/start")).buttons[-1].line
+    assert [(await classroom.do(skip)).results["step"] for _ in range(2)] == [2, 2]
+    assert (await classroom.do("/next", skip)).results["step"] == 3
+
+
+async def test_a_guess_can_be_changed_until_the_run(classroom):
+    first, second, *_ = (await classroom.do("#neuron", "/start 2")).buttons
+    replies = [await classroom.do(each.line) for each in (first, second)]
+    assert replies[0].text != replies[1].text
+
+
+async def test_learners_get_a_prediction_in_their_own_order_and_are_marked_by_it(classroom):
+    answers = built_in().lessons["gradient-descent"].script.steps[1].predict.answers
+    right, letters = next(each.text for each in answers if each.right), set()
+    for name in "ABCDEF":
+        card = await classroom.do(f"@{name}", "#gradient-descent", "/start 2")
+        letter = next(line for line in card.text.splitlines() if line.endswith(right))[2]
+        assert "You predicted it" in (await classroom.do(f"[{letter}]", "/step 25")).text
+        letters.add(letter)
+    assert len(letters) > 1
+
+
+async def test_the_solution_comes_after_show_me(classroom):
+    reply = await classroom.do("#neuron", "/start 5", "[A]", "[/dataset or]")
+    assert labels(reply)[:2] == ["Show me", "Try my own"]
+    assert [each.name for each in (await classroom.do("[Try my own]")).form.fields] == [
+        "w1",
+        "w2",
+        "bias",
+    ]
+    await classroom.do("/hint", "[Show me]", "[/set w1:1 w2:1 bias:-0.5]")
+    assert await steps_done(classroom) == 1
+
+
+async def test_a_step_for_reading_is_done_by_going_on(classroom, taught):
+    taught(step("read", ""), doing("drop", "/dropout 0.5"), step("end", ""))
+    assert labels(await classroom.do("/start")) == ["Next"]
+    end = await classroom.do("/lr 0.1", "/start", "[Next]", "[/dropout 0.5]", "[Next]", "[Next]")
+    assert end.results["steps_done"] == 3
+
+
+async def test_a_lesson_that_declares_no_needs_can_be_entered_anywhere(classroom, taught):
+    lesson = taught(
+        doing("data", "/dataset xor"),
+        doing("train", "/dropout 0.3", "/train 5"),
+        doing("long", "/train 9", more="done_when = { dropout = 0.3 }"),
+        doing("crowd", "/ensemble"),
+    )
+    learner = Wanderer(classroom, lesson)
+    for line in ("/start 2", "/dropout 0.3", "/train 5"):
+        await learner.enter(line)
+    assert learner.done == {}  # that was on moons
+    for number, setting in ((4, "/dataset xor"), (3, "/dropout 0")):
+        await learner.enter(setting)
+        await learner.enter(f"/start {number}")
+        await learner.tap_until(
+            lambda number=number: lesson.script.steps[number - 1].id in learner.done
+        )
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (doing("a", "/train 5", more="needs = { nuerons = 3 }"), "no fact nuerons. It has"),
+        (step("a", 'explain = "E"'), "only read, so it can't have explain"),
+        (step("a", 'do = ["/train 5"]'), "needs a hint and an explain"),
+        (doing("a", "/lr 1", more='done_when = { lr = 1 }\ntry_first = ["lr"]'), "the option lr"),
+    ],
+)
+def test_a_mistake_in_a_step_is_named(source, message):
+    with pytest.raises(ScriptError, match=message):
+        built_in().load(HEAD + source)
