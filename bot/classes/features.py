@@ -5,6 +5,7 @@ from bot.classes.gradebook.feature import FEATURE as GRADEBOOK
 from bot.classes.homework.feature import FEATURE as HOMEWORK
 from bot.classes.live.feature import FEATURE as LIVE
 from bot.classes.privacy.feature import FEATURE as PRIVACY
+from bot.classes.questions.feature import FEATURE as QUESTIONS
 from bot.classes.setup.feature import FEATURE as SETUP
 
-FEATURES = (SETUP, GRADEBOOK, AUTHORING, LIVE, HOMEWORK, PRIVACY)
+FEATURES = (SETUP, GRADEBOOK, AUTHORING, LIVE, HOMEWORK, QUESTIONS, PRIVACY)

@@ -77,13 +77,14 @@ async def _workers(settings: Settings) -> Finding:
 
 def _models(settings: Settings) -> Iterator[Finding]:
     for download, name in built_in().downloads.items():
+        user = name if name.startswith("/") else f"#{name}"
         if problem := download.problem(settings.host):
-            yield Finding("note", f"Models: #{name} lacks {download.title}. {problem}")
+            yield Finding("note", f"Models: {user} lacks {download.title}. {problem}")
         elif download.is_ready(settings.host):
-            yield Finding("ok", f"Models: #{name} has {download.title}.")
+            yield Finding("ok", f"Models: {user} has {download.title}.")
         else:
             mend = "The bot fetches what it needs by itself, or `chalknet models` does it now."
-            yield Finding("note", f"Models: #{name} lacks {download.title}. {mend}")
+            yield Finding("note", f"Models: {user} lacks {download.title}. {mend}")
 
 
 async def _discord(

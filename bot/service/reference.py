@@ -1,4 +1,4 @@
-"""Looking things up: /help, /glossary and autocomplete."""
+"""Looking things up: /help and autocomplete."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,8 +9,7 @@ from bot.service.home import HOME, home_card, way_in
 from bot.service.lab_path import TOOLS
 from lessons.kit.commands.declaration import Declaration, Options, command_name, option
 from lessons.kit.commands.values import BadValue, Number, Rate, Text, tidy
-from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import nearest, quoted
+from lessons.kit.reply import Reply
 
 LIMIT = 25
 LENGTH_LIMIT = 100
@@ -79,52 +78,7 @@ def _explain(declaration: Declaration) -> Reply:
     return Reply(text="\n".join(lines))
 
 
-def _terms(context: Context) -> dict[str, tuple[str, str]]:
-    """Every lesson's terms and meanings by their plain form. This lesson's come first, and win."""
-    terms: dict[str, tuple[str, str]] = {}
-    for lesson in (context.channel.lesson, *context.resources.catalog.lessons.values()):
-        for term, meaning in lesson.script.glossary.items() if lesson else ():
-            terms.setdefault(_plain_form(term), (term, meaning))
-    return terms
-
-
-def _plain_form(term: str) -> str:
-    return "".join(filter(str.isalnum, tidy(term)))
-
-
-async def _term_names(context: Context) -> list[str]:
-    return [term for term, _ in _terms(context).values()]
-
-
-class GlossaryOptions(Options):
-    term: Annotated[str | None, Text(80)] = option("The word to look up", None)
-
-
-@service_command(
-    "glossary",
-    "Look up a word",
-    ordered=False,
-    open_to_watchers=True,
-    suggest={"term": _term_names},
-)
-async def glossary(context: Context, options: GlossaryOptions) -> Reply:
-    if options.term is None:
-        names = sorted(context.lesson.script.glossary, key=str.casefold)
-        text = f"**This lesson's words**\n{', '.join(names)}\n\nLook one up: `/glossary term:loss`"
-        return Reply(text=text, results={"terms": list(names)})
-    terms, wanted = _terms(context), _plain_form(options.term)
-    if found := terms.get(wanted) or terms.get(wanted.removesuffix("s")):
-        return Reply(text=f"**{found[0]}**\n{found[1]}", results={"term": found[0]}, separate=True)
-    text = f"{quoted(options.term)} isn't in the glossary."
-    if meant := nearest(wanted, terms):
-        term = terms[meant][0]
-        raise Refusal(
-            f"{text} Did you mean **{term}**?", Button(label=term, line=f"/glossary {meant}")
-        )
-    raise Refusal(text, Button(label="All words", line="/glossary"))
-
-
-COMMANDS = (show_help, glossary)
+COMMANDS = (show_help,)
 
 
 def has_suggestions(resources: Resources, command: str, option: str) -> bool:

@@ -5,7 +5,17 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.service import controls, guidance, home, lab_path, questions, reference, sharing
+from bot.service import (
+    asking,
+    controls,
+    glossary,
+    guidance,
+    home,
+    lab_path,
+    questions,
+    reference,
+    sharing,
+)
 from bot.service.context import Feature, Resources
 from bot.service.service import Service
 from bot.settings import Settings
@@ -26,7 +36,9 @@ FOR_EVERY_LEARNER = Feature(
         *home.COMMANDS,
         *controls.COMMANDS,
         *questions.COMMANDS,
+        *asking.COMMANDS,
         *reference.COMMANDS,
+        glossary.glossary,
         sharing.share,
         lab_path.cancel,
     ),

@@ -214,6 +214,17 @@ submissions = Table(
     Column("explanation", Text, nullable=False),
 )
 
+# What learners chose to pass on from /ask. No other question is stored.
+passed_questions = Table(
+    "passed_questions",
+    metadata,
+    *keys("server", "learner", "id"),
+    Column("channel", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("asked_at", Double, nullable=False),
+    Column("reply", Text),  # empty where a teacher closed it without one
+)
+
 # Servers that have removed the bot, and when that was noticed.
 removals = Table("removals", metadata, *keys("server"), Column("at", Double, nullable=False))
 

@@ -7,11 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.arrays import Array
 from engine.embeddings.vectors import rank
 from lessons.embeddings_3d.download import copy_path
+from lessons.kit.copies import mapped
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
@@ -42,6 +41,11 @@ class Vocabulary:
         )
         fit = (each for each in ranked if each.word not in without and each.word in self)
         return list(islice(fit, count))
+
+    def unknown(self, words: Iterable[str]) -> list[str]:
+        """Those that have no vector. A rude word is left for known() to refuse."""
+        absent = (word for word in words if not {word, without_accents(word)} & self.rows.keys())
+        return [word for word in absent if not is_offensive(word)]
 
     def known(self, words: Sequence[str], line_with: Callable[[list[str]], str]) -> list[str]:
         """The words as spelled here, or a Refusal. line_with writes the command for its buttons."""
@@ -77,5 +81,5 @@ def vocabulary_of(host: Host) -> Vocabulary:
 
 @lru_cache(maxsize=1)
 def _mapped(path: Path) -> Vocabulary:
-    records = np.asarray(np.load(path, mmap_mode="r"))
+    records = mapped(path)
     return Vocabulary(records["word"].tolist(), records["vector"])

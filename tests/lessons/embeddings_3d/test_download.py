@@ -1,9 +1,11 @@
 """The real hub client against a hub on loopback, through the service."""
 
 import hashlib
+import json
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import count
 
 import huggingface_hub
 import numpy as np
@@ -11,15 +13,17 @@ import pytest
 import safetensors.numpy
 
 from bot.work import downloads
+from engine.embeddings.sentences import WORD_TABLE
 from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
 from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.questions import model
 from tests.support.classroom import Classroom, inline_service
 
 TOKENS = {"[PAD]": (1, 0), "cat": (1, 0), "##s": (1, 0), "dog": (4, 1), "van": (0, 1)}
 FILES = {
-    "vocab.txt": "\n".join(TOKENS).encode() + b"\n",
-    "model.safetensors": safetensors.numpy.save({download.TABLE: np.float32([*TOKENS.values()])}),
+    "tokenizer.json": json.dumps({"model": {"vocab": dict(zip(TOKENS, count()))}}).encode(),
+    "model.safetensors": safetensors.numpy.save({WORD_TABLE: np.float32([*TOKENS.values()])}),
 }
 
 
@@ -28,7 +32,7 @@ class Hub(BaseHTTPRequestHandler):
         self.server.requests += 1
         body = self.server.files.get(self.path.rpartition("/")[2], b"")
         self.send_response(200 if body else 403)
-        self.send_header("X-Repo-Commit", download.REVISION)
+        self.send_header("X-Repo-Commit", model.REVISION)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -79,8 +83,10 @@ def test_it_is_fetched_once_and_only_the_mapped_copy_is_kept(server, tmp_path):
     download.fetch(host)
     asked = server.requests
     download.fetch(host)
+    model.fetch(host)
     assert server.requests == asked
-    assert {path.name for path in tmp_path.glob("*/*")} - {"lock"} == {"all-MiniLM-L6-v2.npy"}
+    kept = {path.name for path in tmp_path.glob("*/*")} - {"lock"}
+    assert kept == {"all-MiniLM-L6-v2.npy", "tokenizer.json"}
     assert not vocabulary_of(host).units.flags.writeable
 
 
@@ -111,3 +117,25 @@ async def test_a_changed_file_replaces_its_copy_and_saved_words_survive_it(host_
         assert (await room.do("/show")).results["words"] == ["hund", "katze", "maus", "igel", "bär"]
         await room.refused("/inspect stereotypes")
     assert len(list(host.data_dir.glob("*/*.npy"))) == 1
+
+
+async def test_a_host_with_their_own_vectors_downloads_nothing(server, host_with, tmp_path):
+    async with inline_service(tmp_path / "db", host_with(["cat", "dog", "van", "bus"])) as service:
+        reply = await Classroom(service).do("#embeddings-3d", "/near cat", "/ask what is dropout")
+    assert (reply.results["matched_by"], server.requests) == ("words", 0)
+
+
+async def test_a_question_is_answered_while_the_model_cannot_be_had(server, tmp_path):
+    server.files = {}
+    async with inline_service(tmp_path / "db", Host(tmp_path)) as service:
+        reply = await Classroom(service).do("/ask what does dropout do")
+    assert server.requests
+    assert (reply.results["entry"], reply.results["matched_by"]) == ("dropout/what", "words")
+
+
+def test_a_folder_with_the_model_stands_in_for_the_hub(server, tmp_path):
+    for name, data in FILES.items():
+        (tmp_path / name).write_bytes(data)
+    host = Host(tmp_path / "data", {"sentence_model": tmp_path})
+    download.fetch(host)
+    assert (vocabulary_of(host).words, server.requests) == (["cat", "dog", "van"], 0)

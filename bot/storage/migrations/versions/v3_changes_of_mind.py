@@ -24,3 +24,11 @@ def upgrade() -> None:
         Column("score", Double, nullable=False),
         Column("earlier", Double),
     )
+    op.create_table(
+        "passed_questions",
+        *(Column(name, Text, primary_key=True) for name in ("server", "learner", "id")),
+        Column("channel", Text, nullable=False),
+        Column("question", Text, nullable=False),
+        Column("asked_at", Double, nullable=False),
+        Column("reply", Text),
+    )

@@ -1,0 +1,1 @@
+"""Questions that learners pass on from /ask, and their teachers' replies."""

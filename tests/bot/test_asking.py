@@ -1,0 +1,47 @@
+import pytest
+
+from bot.service.request import DIRECT, Caller, Request
+from lessons.catalog import built_in
+
+
+def step_number(lesson, step):
+    return [each.id for each in built_in().lessons[lesson].script.steps].index(step) + 1
+
+
+async def test_an_answer_is_the_courses_text_and_leads_to_its_step(classroom):
+    reply = await classroom.do("/ask why are the kept nuerons scaled up?")
+    assert reply.results["answered"] is True
+    assert built_in().lessons["dropout"].script.faq["scaling"].answer in reply.text
+    card = await classroom.do(f"[{reply.buttons[0].label}]")
+    assert card.results["step"] == step_number("dropout", "scaling")
+
+
+async def test_a_related_question_opens_its_answer(classroom):
+    reply = await classroom.do("/ask which dropout rate should I use")
+    shown = await classroom.do(f"[{reply.menus[0].choices[0].label}]")
+    assert shown.results["entry"] == reply.results["related"][0]
+
+
+async def test_another_lessons_step_is_a_link_in_a_server_and_a_button_in_private(
+    classroom, service
+):
+    line, number = "/ask what is pooling for", step_number("cnn-filters", "pool")
+    assert "**#cnn-filters**" in (await classroom.do(line)).text
+    caller = Caller(server=DIRECT, user="a", name="A", channel="dm", channel_name="")
+    reply = await service.handle(Request(caller, line))
+    assert [each.line for each in reply.buttons] == [f"#cnn-filters /start step:{number}"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "term"),
+    [("kernel", "filter"), ("precision", "precision"), ("Cost function", "loss"), ("PCA", "PCA")],
+)
+async def test_the_glossary_knows_synonyms_and_other_lessons(classroom, typed, term):
+    assert (await classroom.do(f'/glossary "{typed}"')).results["term"] == term
+
+
+async def test_the_glossary_searches_the_answers_and_mends_only_near_spellings(classroom):
+    found = await classroom.do('/glossary "linearly separable"')
+    assert found.results["mentions"] == ["neuron/xor"]
+    assert (await classroom.refused("/glossary rleu")).buttons[0].label == "ReLU"
+    assert (await classroom.refused("/glossary kettle")).buttons[0].line == "/glossary"
