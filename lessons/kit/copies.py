@@ -18,6 +18,8 @@ def keep_copy(path: Path, make: Callable[[Path], Array]) -> None:
     A file named NAME_VERSION.npy replaces the other versions of NAME.
     """
     try:
+        if path.is_file():
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / "lock"):
             if not path.is_file():  # another process may have made it while this one waited

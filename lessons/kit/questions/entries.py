@@ -83,7 +83,7 @@ class Course(NamedTuple):
 
     @property
     def entries(self) -> list[Entry]:
-        """This channel's come first, and replace any with the same key. A term keeps all synonyms."""
+        """This channel's come first, and replace any with their keys. Synonyms add up."""
         first: dict[str, Entry] = {}
         for group in (entries_of(self.here) if self.here else (), *self.groups):
             for entry in group:

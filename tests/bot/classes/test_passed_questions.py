@@ -22,7 +22,7 @@ async def is_stored(room):
 
 async def reply_with(room, text):
     form = (await room.do("@teacher", "/class questions", "[Reply to 1]")).form
-    return await room.do(f'{form.line.partition(" ")[2]} reply:"{text}"')
+    return await room.do(f'{form.line} reply:"{text}"')
 
 
 async def test_only_a_passed_question_is_stored_and_it_is_exported_and_erased(room):
