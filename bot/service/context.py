@@ -191,6 +191,8 @@ class Feature(NamedTuple):
     commands: Sequence[ServiceCommand]
     chores: Sequence[FindChores] = ()
     home: Sequence[AddToHome] = ()
+    # Tells whether it has set the data with that key as graded work. Advice is then off for it.
+    grades_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
 
 
 def service_command(name: str, summary: str, **details: Any) -> Callable[[Handler], ServiceCommand]:

@@ -134,6 +134,8 @@ async def _work(
     context: Context, job: LabJob, call: Call, raw: RawOptions, *, private: bool
 ) -> JobResult:
     lesson, queue = context.lesson, context.resources.queue
+    if call.command.advises:
+        await context.read(lambda tx: _refuse_on_graded_data(tx, context, job.state))
     seconds = admit(lesson, lesson.restore(job.state), call)
     await context.resources.downloads.require(job.downloads)
     size = sum(map(len, job.blobs.values()))
@@ -159,6 +161,15 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
         uses=load_progress(transaction, lesson_key).uses,
     )
     return Loaded(experiment, job)
+
+
+def _refuse_on_graded_data(transaction: Transaction, context: Context, state: str | None) -> None:
+    key, features = context.lesson.restore(state).data_key, context.resources.features
+    if key and any(each.grades_data(transaction, context, key) for each in features):
+        raise Refusal(
+            "This data is set as graded work, so finding what helps is up to you. "
+            "Change one setting at a time, train again, and watch the validation loss."
+        )
 
 
 def _save_state(
@@ -197,7 +208,7 @@ def _with_guidance(
         coached = coached._replace(text=f"{note.text}\n\n{coached.text}")
     note = coached or note
     if note is None and try_next is not None:
-        note = Note(try_next.text, Button.typing(try_next.line, primary=True))
+        note = Note(try_next.text, try_next.button)
     if note is None:
         return reply.changed(buttons=(*reply.buttons, *last))
     return reply.changed(

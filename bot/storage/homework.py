@@ -8,7 +8,7 @@ from sqlalchemy import Update, insert, select, update
 from bot.storage.classes import change_class
 from bot.storage.coursework import Entry, Homework, Submission
 from bot.storage.database import Transaction, fetch, matching, upsert
-from bot.storage.tables import classes, homework, homework_entries, submissions
+from bot.storage.tables import Learner, classes, homework, homework_entries, learners, submissions
 
 
 def add_homework(transaction: Transaction, draft: Homework) -> Homework:
@@ -26,6 +26,20 @@ def load_homework(
     """Withdrawn homework is found only by its number."""
     wanted = matching(homework, server=server, number=number, withdrawn=None if number else False)
     return fetch(transaction, Homework, homework, *wanted)
+
+
+def challenge_takers(transaction: Transaction, asker: Learner) -> list[tuple[Homework, str]]:
+    """Pairs each challenge with the asker, on any of their servers, and here with everyone."""
+    near = (learners.c.server == asker.server) | (learners.c.learner == asker.learner)
+    people = transaction.execute(select(learners.c.server, learners.c.learner).where(near)).all()
+    servers = homework.c.server.in_({server for server, _ in people})
+    wanted = matching(homework, kind="challenge", withdrawn=False)
+    return [
+        (each, learner)
+        for each in fetch(transaction, Homework, homework, servers, *wanted)
+        for server, learner in people
+        if server == each.server
+    ]
 
 
 def change_homework(transaction: Transaction, which: Homework, **changes: object) -> Homework:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -167,6 +167,17 @@ class Trainer:
         return raw_outputs(self.network, x, self.testing_gates)
 
 
+def stacks_of(runs: Sequence[Hyperparameters], examples: int) -> Iterator[list[int]]:
+    """Groups the places of runs that can train together, on that many examples in all."""
+    alike = defaultdict(list)
+    for i, run in enumerate(runs):
+        alike[run.stack_key].append(i)
+    for key, places in alike.items():
+        size = key.architecture.parameter_count + examples * sum(key.architecture.sizes)
+        height = max(1, STACK_SIZE // size)
+        yield from (places[first : first + height] for first in range(0, len(places), height))
+
+
 def train_many(
     runs: Sequence[Hyperparameters],
     streams: Sequence[Streams],
@@ -174,16 +185,8 @@ def train_many(
     trainer: type[Trainer] = Trainer,
 ) -> list[Result]:
     """Trains any runs on one dataset, stacking those that can be stacked."""
-    alike = defaultdict(list)
-    for i, run in enumerate(runs):
-        alike[run.stack_key].append(i)
     results: dict[int, Result] = {}
-    for key, places in alike.items():
-        examples = len(data.train.x) + len(data.validation.x)
-        size = key.architecture.parameter_count + examples * sum(key.architecture.sizes)
-        height = max(1, STACK_SIZE // size)
-        for first in range(0, len(places), height):
-            stack = places[first : first + height]
-            trained = trainer([runs[i] for i in stack], [streams[i] for i in stack], data).train()
-            results.update(zip(stack, trained, strict=True))
+    for stack in stacks_of(runs, len(data.train.x) + len(data.validation.x)):
+        trained = trainer([runs[i] for i in stack], [streams[i] for i in stack], data).train()
+        results.update(zip(stack, trained, strict=True))
     return [results[i] for i in range(len(runs))]

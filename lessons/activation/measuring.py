@@ -17,10 +17,11 @@ from lessons.mlp_lab.model import Model
 EXAMPLES_AT_ONCE = 256
 # Rules of thumb. With everyday learning rates, plain descent stalls or overshoots outside them.
 WORKABLE = (1e-5, 100.0)
+EDGE = 3  # up to this many times outside them, a dot still touches the chart's band
 # A slope below this passes on next to nothing. For a ReLU, only a slope of exactly 0 is below it.
 FLAT = 1e-3
 LARGEST = 1e150
-Diagnosis = Literal["exploding", "vanishing", "healthy"]
+Diagnosis = Literal["exploding", "vanishing", "borderline", "healthy"]
 
 
 class Health(NamedTuple):
@@ -50,9 +51,12 @@ def measure_layers(model: Model) -> Measurement:
 
 
 def diagnose_gradients(measurement: Measurement) -> Diagnosis:
-    if max(measurement.gradients) > WORKABLE[1]:
+    smallest, largest = min(measurement.gradients), max(measurement.gradients)
+    if largest > EDGE * WORKABLE[1]:
         return "exploding"
-    return "vanishing" if min(measurement.gradients) < WORKABLE[0] else "healthy"
+    if smallest < WORKABLE[0] / EDGE:
+        return "vanishing"
+    return "healthy" if WORKABLE[0] <= smallest <= largest <= WORKABLE[1] else "borderline"
 
 
 def check_health(model: Model) -> Health:

@@ -45,6 +45,11 @@ class Challenge(ABC, Generic[State]):
     def points(self) -> str:
         """Their name in a sentence, such as "60 moons points"."""
 
+    @property
+    @abstractmethod
+    def data_key(self) -> str:
+        """The data key of any state that is on the learner's own points."""
+
     @abstractmethod
     def is_loaded(self, state: State) -> bool:
         """Tells whether the state is on the learner's own points."""

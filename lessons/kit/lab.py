@@ -46,6 +46,11 @@ class LabState(Record):
         """Returns what a step can need: the settings, and whatever a lab adds to them."""
         return self.model_dump(mode="json", exclude=set(self.kept))
 
+    @property
+    def data_key(self) -> str | None:
+        """Names the examples in use, however the learner came by them."""
+        return None
+
     def reset(self, fresh: Self) -> Self:
         """Returns the lesson's first settings, with the learner's work."""
         return fresh.changed(**{name: getattr(self, name) for name in self.kept})
@@ -98,6 +103,8 @@ class Turn(Generic[State]):
     # Long work calls this with the share of it that is done, from 0 to 1. It is cheap.
     report: Callable[[float], None] = lambda share_done: None
     locked: Sequence[str] = ()  # the settings that a teacher has locked; `perform` fills it in
+    # Whether the lesson would accept a line that leads to a state. `perform` fills it in too.
+    allows: Callable[[str, LabState], bool] = lambda line, after: True
 
 
 class Picture(NamedTuple):
@@ -111,6 +118,13 @@ class Picture(NamedTuple):
 class Suggestion(NamedTuple):
     text: str
     line: str
+    label: str = ""  # for its button, in place of the line
+
+    @property
+    def button(self) -> Button:
+        if self.label:
+            return Button(label=self.label, line=self.line, primary=True)
+        return Button.typing(self.line, primary=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +154,8 @@ class LabCommand(Declaration):
     undoes: bool = False
     # What it can't run without. That is fetched when a learner first needs it.
     download: Download | None = None
+    # True where it works out what to try, so that it is off for data that is set as graded work.
+    advises: bool = False
 
 
 def command(

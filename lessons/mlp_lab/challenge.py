@@ -68,6 +68,10 @@ class NetworkChallenge(Challenge[MlpState]):
     def points(self) -> str:
         return f"{self.start.points} {self.start.dataset} points"
 
+    @property
+    def data_key(self) -> str:
+        return self.start.data_key
+
     def is_loaded(self, state: MlpState) -> bool:
         return state.has_data_of(self.start)
 

@@ -11,7 +11,7 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.mlp_lab.charts.boundary import CELLS
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.repeats import MOST_SEEDS
+from lessons.mlp_lab.repeats import MOST_SEEDS, stacks_for
 from lessons.mlp_lab.state import Stage
 
 DRAWING_SECONDS = 0.05
@@ -39,6 +39,15 @@ def training_seconds(recipe: Recipe, epochs: int, runs: int = 1) -> float:
 
 def repeat_seconds(stages: Sequence[Stage], seeds: int) -> float:
     return sum(training_seconds(stage.recipe, stage.epochs, seeds) for stage in stages)
+
+
+def stacked_seconds(stages: Sequence[Stage]) -> float:
+    """Estimates training the stages in stacks, with nothing drawn."""
+    stacks = [(stages[places[0]], len(places)) for places in stacks_for(stages)]
+    return sum(
+        training_seconds(stage.recipe, stage.epochs, runs) - DRAWING_SECONDS
+        for stage, runs in stacks
+    )
 
 
 def seconds_within_budget(stages: Sequence[Stage], seeds: int) -> float:

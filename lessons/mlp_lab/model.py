@@ -80,6 +80,13 @@ class Model:
     def loss(self, split: Split) -> float:
         return float(LOSSES[self.data.task].value(self._raw_outputs(split.x), split.y)[0])
 
+    @np.errstate(all="ignore")
+    def row_losses(self, split: Split) -> Array:
+        """Returns each example's own loss, by treating it as a run with one example."""
+        return LOSSES[self.data.task].value(
+            self._raw_outputs(split.x)[0][:, None], split.y[:, None]
+        )
+
     @property
     def tiny_weights(self) -> float:
         """The share of the weights that are all but zero."""

@@ -1,5 +1,6 @@
 """Every setting that decides how a run comes out, and the values that each may take."""
 
+import hashlib
 import math
 import re
 from collections.abc import Sequence
@@ -141,6 +142,19 @@ class Recipe(LabState):
     @property
     def drops(self) -> bool:
         return any((self.input_dropout, *self.hidden_rates))
+
+    @property
+    def data_key(self) -> str:
+        """Names the examples. More points or other noise only vary the same draw."""
+        source = self.sample if self.is_toy else self.table and self.table.cells
+        return hashlib.sha256(f"{self.dataset}/{source}".encode()).hexdigest()[:16]
+
+    def with_setting(self, name: str, value: object) -> Self:
+        """Changes one setting as its own command would."""
+        changes = for_dataset(self, {name: value})
+        if name == "dropout" or len(changes.get("layers", self.layers)) != len(self.layers):
+            changes["layer_dropout"] = ()
+        return checked(self.changed(**changes))
 
     def settings(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in Recipe.model_fields}

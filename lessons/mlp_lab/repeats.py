@@ -10,10 +10,10 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from engine.data.paired import Difference, paired_difference
-from engine.mlp.training import STACK_SIZE, Result, train_many
+from engine.mlp.training import Result, stacks_of, train_many
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import SEED, Turn
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.model import Model, baseline_score, hyperparameters_for, score_name
 from lessons.mlp_lab.planted_bugs import TRAINERS
 from lessons.mlp_lab.recipe import Recipe
@@ -74,11 +74,11 @@ def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> l
     for label, stage in stages.items():
         data = load_data(stage.recipe, turn.arrays)
         numbers = np.full((len(seeds), 3), np.nan)
-        for row, result in zip(numbers, _train(stage, data, seeds), strict=True):
+        for row, result in train_stacked([stage.on_seed(seed) for seed in seeds], data):
             if result.diverged_at is None:
                 score = Model(stage.recipe, data, result.network).score(data.validation)
                 kept = result.kept_epoch
-                row[:] = result.train_loss[kept], result.val_loss[kept], score
+                numbers[row] = result.train_loss[kept], result.val_loss[kept], score
         train, val = numbers.T[:2] * (data.target_scale / unit) ** 2
         scores = numbers[:, 2]
         found.append(Repeats(label, train, val, scores, score_name(data), baseline_score(data)))
@@ -86,14 +86,26 @@ def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> l
     return found
 
 
-def _train(stage: Stage, data: Dataset, seeds: Sequence[int]) -> Iterator[Result]:
-    """Trains large networks a few at a time, so that they needn't all be in memory."""
-    hyperparameters = hyperparameters_for(stage.recipe, data, stage.epochs)
-    trainer = TRAINERS[stage.recipe.mistake]
-    at_once = max(1, STACK_SIZE // hyperparameters.architecture.parameter_count)
-    for first in range(0, len(seeds), at_once):
-        streams = [stage.recipe.changed(seed=s).streams() for s in seeds[first : first + at_once]]
-        yield from train_many([hyperparameters] * len(streams), streams, data, trainer)
+def stacks_for(stages: Sequence[Stage]) -> Iterator[list[int]]:
+    """Groups the places of stages on one dataset that can train together."""
+    if stages:
+        size = size_of(stages[0].recipe)
+        runs = [
+            each.recipe.hyperparameters(size.inputs, size.outputs, each.epochs) for each in stages
+        ]
+        yield from stacks_of(runs, size.train + size.validation)
+
+
+def train_stacked(stages: Sequence[Stage], data: Dataset) -> Iterator[tuple[int, Result]]:
+    """Yields places and results a stack at a time, so that not all networks are in memory."""
+    for places in stacks_for(stages):
+        stack = [stages[place] for place in places]
+        runs = [hyperparameters_for(each.recipe, data, each.epochs) for each in stack]
+        streams, trainer = (
+            [each.recipe.streams() for each in stack],
+            TRAINERS[stack[0].recipe.mistake],
+        )
+        yield from zip(places, train_many(runs, streams, data, trainer), strict=True)
 
 
 def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Difference | None:

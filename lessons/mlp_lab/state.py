@@ -1,5 +1,6 @@
 """What the lab remembers of one learner: their settings and their last runs."""
 
+from collections import Counter
 from typing import ClassVar
 
 from pydantic import ConfigDict, Field
@@ -20,6 +21,9 @@ class Stage(Record):
 
     recipe: Recipe
     epochs: int
+
+    def on_seed(self, seed: int) -> "Stage":
+        return Stage(recipe=self.recipe.changed(seed=seed), epochs=self.epochs)
 
 
 class Run(Record):
@@ -45,11 +49,13 @@ class Run(Record):
 class MlpState(Recipe):
     # What this lesson calls a run that has no cure for overfitting.
     without_cures: ClassVar[str] = "no dropout"
-    kept: ClassVar[tuple[str, ...]] = ("upload", "runs")
+    kept: ClassVar[tuple[str, ...]] = ("upload", "runs", "looks")
 
     mask_draw: int = 0
     upload: UploadedTable | None = None  # kept while another dataset is in use
     runs: tuple[Run, ...] = ()
+    # Uses of /test by data key, as of the last /train. Any since are of the last key's data.
+    looks: dict[str, int] = Field(default_factory=dict)
 
     @property
     def is_personal(self) -> bool:
@@ -91,6 +97,16 @@ class MlpState(Recipe):
         earlier = self.runs[:-1] if self.current_run else self.runs
         alike = [run for run in reversed(earlier) if self.has_data_of(run.recipe)]
         return min(alike, key=lambda run: len(self.differences(run.recipe)) > 1, default=None)
+
+    def looks_until_now(self, tests: int) -> dict[str, int]:
+        """Shares out all uses of /test by data key, with the present data last."""
+        looks = Counter(self.looks)
+        last = next(
+            reversed(self.looks), (self.last_run.recipe if self.last_run else self).data_key
+        )
+        looks[last] += max(0, tests - looks.total())
+        here = looks.pop(self.data_key, 0)
+        return {**+looks, self.data_key: here}
 
     def runs_with(self, run: Run) -> tuple[Run, ...]:
         earlier = (each.model_copy(update={"weights": None}) for each in self.runs)

@@ -17,6 +17,7 @@ from bot.service.lab_path import compute
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment
+from bot.storage.homework import challenge_takers
 from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, ChallengeRun
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
@@ -87,6 +88,15 @@ def challenge_of(
     return work, state, challenge(variant_number(work.homework, context.caller.user))
 
 
+def is_challenge_data(transaction: Transaction, context: Context, key: str) -> bool:
+    """Tells whether these are a classmate's points, or the caller's own from any server."""
+    challenge = context.lesson.lab.challenge
+    return challenge is not None and any(
+        challenge(variant_number(homework, learner)).data_key == key
+        for homework, learner in challenge_takers(transaction, context.caller.learner)
+    )
+
+
 def take_up(transaction: Transaction, context: Context, homework: Homework) -> None:
     """From now on the challenge says what comes next, instead of the lesson's steps."""
     begin_detour(transaction, context, load_button(homework).line)
@@ -109,6 +119,7 @@ def _coach(
     if challenge.is_loaded(state):
         call = context.lesson.read(suggested.line) if suggested else None
         stays = call and challenge.keeps_points(call.command.name, call.options.given())
+        stays = stays and call and not call.command.advises
         run = next((each for each in challenge.runs(state) if each.is_current), None)
         return _next_move(work, run, suggested if stays else None)
     if challenge.is_loaded(before):
@@ -136,7 +147,7 @@ def _next_move(work: Work, run: ChallengeRun | None, suggested: Suggestion | Non
         return Note(text, _as_main(hand_in_button(homework)))
     if suggested is None:
         return Note(text, _as_main(card_button(homework)))
-    return Note(f"{text}\n{suggested.text}", Button.typing(suggested.line, primary=True))
+    return Note(f"{text}\n{suggested.text}", suggested.button)
 
 
 def _as_main(button: Button) -> Button:

@@ -28,4 +28,5 @@ FEATURE = Feature(
     ),
     chores=[posts.reminders_to_post],
     home=[home.homework_section],
+    grades_data=challenge.is_challenge_data,
 )

@@ -59,6 +59,8 @@ def _scale(series: Sequence[Sequence[float]], low: float, high: float) -> Axis:
     """Makes a logarithmic axis, never so narrow that small differences look dramatic."""
     sizes = [value for values in series for value in values if value > 0]
     low, high = min([low, *sizes]), max([high, *sizes])
+    if any(0 in values for values in series):
+        low /= 10  # room for the crosses, clear of the band
     room = 10 ** min(3, 0.06 * (math.log10(high) - math.log10(low)))
     return Axis(low / room, high * room, log=True)
 

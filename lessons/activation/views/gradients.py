@@ -4,27 +4,32 @@ import math
 from dataclasses import replace
 
 from lessons.activation.charts.layers import gradients_chart
-from lessons.activation.measuring import check_health, diagnose_gradients, measure_layers
+from lessons.activation.measuring import WORKABLE, check_health, diagnose_gradients, measure_layers
 from lessons.activation.state import ActivationState, Measurement
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Outcome, Suggestion
-from lessons.kit.text import SUPERSCRIPTS, number
+from lessons.kit.text import SUPERSCRIPTS, counted, number
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.remedies import suited_init
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.pictures import picture_of, train_next
-from lessons.mlp_lab.views.runs import UNDERFIT_SHARE, smaller_steps
+from lessons.mlp_lab.views.runs import WHY
 
 MEANINGS = {
     "healthy": "Every layer gets a gradient of a workable size.",
-    "vanishing": "That is a **vanishing gradient**: too faint to learn from.",
-    "exploding": "That is an **exploding gradient**: plain steps along it would overshoot wildly.",
+    "vanishing": "It is below the green band in {faint} of {layers}. That is a **vanishing "
+    "gradient**: too faint for plain steps to learn from.",
+    "borderline": "In places it is at the edge of the green band, so plain steps may struggle.",
+    "exploding": "It is above the green band in {huge} of {layers}. That is an **exploding "
+    "gradient**: plain steps along it would overshoot wildly.",
     "blocked": "Exactly 0 means that it is **blocked**, as by a layer whose neurons are all dead.",
     "settled": "They are small because it has learned its examples: little is left to correct.",
 }
 # A training loss under this share of a blind guess's means that the examples are learned.
 LEARNED_SHARE = 0.1
+LITTLE_LEARNED = 0.6
 LARGE_NUMBERS = {12: "trillion", 9: "billion", 6: "million"}
 
 
@@ -32,7 +37,7 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
     run = state.current_run
     verdict: str = diagnose_gradients(measurement)
     trained = run is not None and run.kept_epoch > 0
-    if run and trained and verdict == "vanishing":
+    if run and trained and verdict != "exploding" and min(measurement.gradients) < WORKABLE[0]:
         learned = run.scores["train_loss"] < LEARNED_SHARE * baseline_loss(model.data)
         verdict = "settled" if learned else verdict
     if verdict == "vanishing" and 0 in measurement.gradients:
@@ -40,9 +45,14 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
     before = state.last_flow if state.last_flow != measurement else None
     when = "after your last run" if trained else "before training"
     finding = _finding(measurement)
+    meaning = MEANINGS[verdict].format(
+        faint=sum(each < WORKABLE[0] for each in measurement.gradients),
+        huge=sum(each > WORKABLE[1] for each in measurement.gradients),
+        layers=counted(len(measurement.gradients), "layer"),
+    )
     alt = f"Gradient size by layer for {measurement.label}: {verdict}. {finding}"
     return Outcome(
-        text=f"**Gradient size, {when}.** {finding} {MEANINGS[verdict]}",
+        text=f"**Gradient size, {when}.** {finding} {meaning}",
         results=state.settings() | _results(measurement) | {"verdict": verdict, "trained": trained},
         pictures=[picture_of(alt, lambda: gradients_chart(measurement, before))],
         try_next=_next(state, measurement, verdict, trained),
@@ -90,9 +100,7 @@ def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool
         return also if trained else train_next(state)
     if verdict == "blocked":
         return Suggestion("Look for dead neurons.", "/inspect dead")
-    if trained and state.lr > 0.03:
-        return Suggestion("Large steps can ruin the weights. Take smaller ones.", "/lr 0.01")
-    return cure(state, measurement)
+    return WHY if trained else cure(state, measurement)
 
 
 def size(value: float) -> str:
@@ -109,16 +117,12 @@ def size(value: float) -> str:
     return f"{rounded:,.{max(0, 1 - power)}f}"
 
 
-def suited_init(recipe: Recipe) -> str:
-    return "he" if recipe.activation in ("relu", "leaky-relu", "gelu") else "xavier"
-
-
 def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
     """Suggests a cure for first weights whose gradients vanish or explode."""
     wanted = suited_init(recipe)
     if (
         recipe.activation == "sigmoid"
-        and diagnose_gradients(measurement) == "vanishing"
+        and min(measurement.gradients) < WORKABLE[0]
         and not recipe.batch_norm
     ):
         return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
@@ -130,22 +134,20 @@ def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
 
 
 def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
-    """Adds why a run failed, because more epochs are seldom the cure here."""
+    """Adds what can be measured inside a network that learned little."""
     state = outcome.state
     if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
         return outcome
     data = load_data(state, arrays)
-    if run.diverged_at is None and run.scores["train_loss"] <= UNDERFIT_SHARE * baseline_loss(data):
+    if run.diverged_at is None and run.scores["train_loss"] <= LITTLE_LEARNED * baseline_loss(data):
         return outcome
-    measurement = measure_layers(Model.untrained(state, data))
-    if (verdict := diagnose_gradients(measurement)) != "healthy":
-        cause, remedy = f"Its gradients were {verdict} from the start.", cure(state, measurement)
+    verdict = diagnose_gradients(measure_layers(Model.untrained(state, data)))
+    if verdict in ("vanishing", "exploding"):
+        sign = f"Its gradients were {verdict} before the first step."
     elif state.activation == "linear" and run.diverged_at is None:
-        cause = "With no bend between its layers, it can only learn straight lines."
-        remedy = Suggestion("See why.", "/inspect line")
+        sign = "With no bend between its layers, it can only learn straight lines."
     elif any(layer.all() for layer in check_health(Model.saved(run, data, arrays)).dead):
-        cause = "Training killed a whole layer, so nothing gets through it."
-        remedy = smaller_steps(state, at_most=0.01)
+        sign = "A whole layer is dead, so no gradient gets through it."
     else:
         return outcome
-    return replace(outcome, text=f"{outcome.text}\n{cause}", try_next=remedy)
+    return replace(outcome, text=f"{outcome.text}\n{sign}")

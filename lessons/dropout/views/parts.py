@@ -23,6 +23,7 @@ SHOWN: tuple[Callable[..., object], ...] = (
 )
 VALUES = np.array([1.0, 4.0, 2.0, 7.0, 3.0, 5.0])
 GRADIENTS = np.array([2.0, -1.0, 3.0, 1.0, -2.0, 4.0])
+CLEARLY_MORE, SLIGHT_COST = 1.25, 0.005
 RULES = {
     "inverted": "÷ {keep} in training",
     "classic": "× {keep} at test time",
@@ -124,14 +125,15 @@ def show_co_adaptation(turn: Turn[MlpState]) -> Outcome:
         for label, each in costs.items()
     ]
     verdict = "The network that trained without dropout leans more on single neurons."
-    if plain.mean() <= dropped.mean():
-        verdict = "Unusually, training with dropout didn't make this network lean less on them."
+    if not (leans_less := bool(plain.mean() > max(CLEARLY_MORE * dropped.mean(), SLIGHT_COST))):
+        verdict = "Here, training with dropout didn't make the network lean clearly less on them."
     lead = f"**Two trained networks lose {tried}, one at a time.** Training loss rises by:"
     text = "\n".join([lead, *lines, verdict])
     return Outcome(
         text=text,
         results={
             "rate": recipe.dropout,
+            "leans_less": leans_less,
             "costs_without": plain,
             "costs_with": dropped,
             "mean_cost_without": plain.mean(),

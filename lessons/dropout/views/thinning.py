@@ -1,5 +1,7 @@
 """The network, the thinned networks inside it, and where they disagree."""
 
+import math
+
 import numpy as np
 
 from engine.data.datasets import decode_classes
@@ -77,8 +79,10 @@ def show_uncertainty(turn: Turn[MlpState]) -> Outcome:
         f"**{written(unsure)}**. Elsewhere it {verb} **{written(sure)}**."
     )
     verdict = "So disagreement warns of mistakes, though they can also all be wrong together."
-    if unsure <= sure:
-        verdict = "So here their disagreement gives no warning. It is only a rough guide."
+    # Two standard errors: a smaller difference between the groups could well be chance.
+    chance = 2 * float(errors.std()) * math.sqrt(sum(1 / len(group) for group in groups))
+    if not (warns := unsure - sure > chance):
+        verdict = "So here their disagreement gives no clear warning. It is only a rough guide."
     title = "Average error" if regression else "Wrong answers"
     bars = {"where they disagree most": unsure, "elsewhere": sure}
     alt = f"Where {THINNED} thinned networks disagree. {finding}"
@@ -87,7 +91,12 @@ def show_uncertainty(turn: Turn[MlpState]) -> Outcome:
             f"**Dropout stays on, on purpose, so each example gets {THINNED} answers.** "
             f"{finding} {verdict}"
         ),
-        results={"sure_error": sure, "unsure_error": unsure, "disagreement": doubts.mean()},
+        results={
+            "sure_error": sure,
+            "unsure_error": unsure,
+            "disagreement": doubts.mean(),
+            "warns": warns,
+        },
         pictures=[picture_of(alt, lambda: uncertainty_chart(model, title, bars, written))],
         try_next=Suggestion("See how much it leans on single neurons.", "/inspect co-adaptation"),
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from pydantic import JsonValue
@@ -33,7 +34,9 @@ def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
     for download in lesson.lab.downloads_for([call.command]):
         if not download.is_ready(turn.host):
             raise still_fetching(download, turn.host)
-    outcome = call.command.run(replace(turn, locked=lesson.script.locked), call.options)
+    allows = partial(_allows, lesson, turn.state)
+    turn = replace(turn, locked=lesson.script.locked, allows=allows)
+    outcome = call.command.run(turn, call.options)
     if outcome.state is not None:
         lesson.check_change(turn.state, outcome.state)
     return outcome
@@ -46,6 +49,15 @@ def still_fetching(download: Download, host: Host) -> Refusal:
         f"I'm fetching {download.title}, which this needs.{progress} That happens only once. "
         "Please try again in a minute. Everything else works meanwhile."
     )
+
+
+def _allows(lesson: Lesson, before: LabState, line: str, after: LabState) -> bool:
+    try:
+        admit(lesson, after, lesson.read(line))
+        lesson.check_change(before, after)
+    except Refusal:
+        return False
+    return True
 
 
 def results_of(outcome: Outcome) -> Results:

@@ -5,12 +5,14 @@ from lessons.mlp_lab.commands.data import set_dataset, upload
 from lessons.mlp_lab.commands.experiments import compare, sweep
 from lessons.mlp_lab.commands.runs import animate, baseline, export, history, last_look, train
 from lessons.mlp_lab.commands.settings import load, resample, set_dropout, tune
+from lessons.mlp_lab.commands.why import why
 
 COMMANDS = (
     set_dropout,
     resample,
     set_dataset,
     train,
+    why,
     settings.set_layers,
     settings.set_activation,
     settings.set_optimizer,

@@ -10,7 +10,7 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
 from lessons.mlp_lab.cost import repeat_seconds, seconds_within_budget
 from lessons.mlp_lab.data import size_of
-from lessons.mlp_lab.recipe import EPOCHS, Recipe, checked, for_dataset
+from lessons.mlp_lab.recipe import EPOCHS, Recipe
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.views.comparisons import (
@@ -105,17 +105,6 @@ def read_values(setting: str, typed: str | None) -> list[object]:
     return sorted(values) if isinstance(values[0], int | float) else values
 
 
-def varied(recipe: Recipe, setting: str, value: object) -> Recipe:
-    """Changes one setting as its own command would."""
-    changes = for_dataset(recipe, {setting: value})
-    other_depth = (
-        setting == "layers" and isinstance(value, tuple) and len(value) != len(recipe.layers)
-    )
-    if setting == "dropout" or other_depth:
-        changes["layer_dropout"] = ()
-    return checked(recipe.changed(**changes))
-
-
 class SweepOptions(Options):
     setting: Annotated[str, Choice(*USUAL_VALUES)] = option("The setting to vary, such as dropout")
     values: Annotated[str | None, Text(200)] = option("What to try, such as 0 0.2 0.5", None)
@@ -128,7 +117,7 @@ def values_to_try(state: MlpState, options: SweepOptions) -> dict[str, object]:
     values = read_values(options.setting, options.values)
     if options.setting == "points":
         # A table has only so many rows.
-        values = [size_of(varied(state.recipe, "points", value)).train for value in values]
+        values = [size_of(state.with_setting("points", value)).train for value in values]
         if len(set(values)) < 2:
             raise Refusal(f"This table has {values[0]} training rows. Give smaller `values`.")
     return {written(value): value for value in values}
@@ -137,7 +126,7 @@ def values_to_try(state: MlpState, options: SweepOptions) -> dict[str, object]:
 def stages_by_label(state: MlpState, options: SweepOptions) -> dict[str, Stage]:
     epochs = options.epochs or usual_epochs(state)
     return {
-        label: Stage(recipe=varied(state.recipe, options.setting, value), epochs=epochs)
+        label: Stage(recipe=state.recipe.with_setting(options.setting, value), epochs=epochs)
         for label, value in values_to_try(state, options).items()
     }
 

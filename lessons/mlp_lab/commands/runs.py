@@ -78,7 +78,8 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     run = train_run(state, options.epochs, data, turn.arrays, after, turn.report)
     # Counting every /train keeps a number from coming back after its run was undone or dropped.
     run = run.model_copy(update={"number": max(run.number, turn.uses.get("train", 0) + 1)})
-    trained = replace(turn, state=state.changed(runs=state.runs_with(run)))
+    looks = state.looks_until_now(turn.uses.get("test", 0))
+    trained = replace(turn, state=state.changed(runs=state.runs_with(run), looks=looks))
     return run_outcome(trained, run, batch_loss=options.batch_loss)
 
 
@@ -101,7 +102,8 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     }
     if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
         raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
-    return last_look_outcome(run, data, scores, turn.uses.get("test", 0) + 1)
+    earlier = turn.state.looks_until_now(turn.uses.get("test", 0))[turn.state.data_key]
+    return last_look_outcome(run, data, scores, earlier + 1)
 
 
 class HistoryOptions(Options):

@@ -6,21 +6,26 @@ import numpy as np
 
 from engine.data.datasets import Dataset
 from lessons.kit.lab import Picture, Suggestion, Turn
+from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.charts import layouts
+from lessons.mlp_lab.cost import training_seconds
 from lessons.mlp_lab.model import Model, shown_masks
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.settings import cures_label, dataset_title
 
-TRAIN_NEXT = Suggestion("Train it to see the effect.", "/train 60")
 # With more classes than this, the overview has no room for the confusion matrix's numbers.
 CLASSES_IN_OVERVIEW = 4
 
 
-def train_next(recipe: Recipe) -> Suggestion:
-    return TRAIN_NEXT if recipe.is_toy else TRAIN_NEXT._replace(line="/train 100")
+def train_next(state: MlpState) -> Suggestion:
+    """Suggests as many epochs as the last run on this data had, so that the two compare."""
+    epochs, run = 60 if state.is_toy else 100, state.last_run
+    if run and len(run.stages) == 1 and state.has_data_of(run.recipe):
+        epochs = run.epochs if training_seconds(state, run.epochs) <= BUDGET_SECONDS else epochs
+    return Suggestion("Train it to see the effect.", f"/train {epochs}")
 
 
 def picture_of(text: str, draw: Callable[[], bytes]) -> Picture:

@@ -1,29 +1,32 @@
 """A run in words, from its own numbers: how it went, and what to try next."""
 
 from engine.data.datasets import Dataset
-from lessons.kit.lab import SEED, Outcome, Suggestion, Turn
+from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.text import counted, listed, number, percent, quoted
-from lessons.mlp_lab.model import TINY_WEIGHT, baseline_loss, current_model, rare_class
-from lessons.mlp_lab.recipe import EPOCHS, LEARNING_RATE, POINTS, Recipe
+from lessons.mlp_lab.model import TINY_WEIGHT, current_model, rare_class
+from lessons.mlp_lab.recipe import LEARNING_RATE
+from lessons.mlp_lab.remedies import usual_rate
+from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import MlpState, Run
+from lessons.mlp_lab.symptoms import NOTICEABLE, heavy_rows, shape_of_curves
 from lessons.mlp_lab.views.pictures import (
     CLASSES_IN_OVERVIEW,
     confusion_picture,
     overview_picture,
     train_next,
 )
-from lessons.mlp_lab.views.settings import cure_labels, describe_changes, describe_settings
+from lessons.mlp_lab.views.settings import (
+    cure_labels,
+    describe_changes,
+    describe_settings,
+    line_that_sets,
+    training_labels,
+)
+from lessons.mlp_lab.views.symptoms import describe_curves, describe_heavy_rows
 
 # To win by less than this share of a blind guess's errors is hardly to win.
 SLIM_LEAD = 0.1
-OVERFIT_RISE = 1.15
-# A training loss above this share of a blind guess's means that little was learned.
-UNDERFIT_SHARE = 0.6
-# With a rare class all losses are small, so a gap also counts by its share of a blind guess's.
-WIDE_GAP, WIDE_SHARE = 0.15, 0.25
-NOTICEABLE = 0.01
-STRONG_PENALTY = 0.01
-HIGH_RATE = 0.3
+WHY = Suggestion("I can test what would improve it.", "/why", "Why?")
 
 
 def results_of_run(run: Run) -> dict[str, object]:
@@ -47,7 +50,19 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
     pictures = [overview_picture(turn, model, batch_loss=batch_loss)]
     if len(model.data.class_names) > CLASSES_IN_OVERVIEW:
         pictures.append(confusion_picture(model))
-    text = describe_run(run, model.data, turn.state.comparable_run, turn.state.without_cures)
+    results = results_of_run(run)
+    if run.diverged_at is None:
+        curves, rows = curves_of(run, turn.arrays), heavy_rows(model)
+        shape = shape_of_curves(curves)
+        if rows and rows.loss == "validation" and shape == "parted":
+            shape = "rose"  # so few rows can't show that it does worse on new examples at large
+        seen = [describe_curves(curves, shape)]
+        if rows:
+            seen.append(describe_heavy_rows(rows, model.data))
+        text = describe_run(run, model.data, seen, turn.state)
+        results |= {"curves": shape, "heavy_rows": rows.heavy if rows else 0}
+    else:
+        text = f"{_divergence(run)}\n{_before_divergence(run, model.data)}".strip()
     if batch_loss and run.diverged_at is None:
         text += (
             f"\nThe dotted line ends at {number(run.scores['batch_loss'])}. It is the training "
@@ -56,9 +71,9 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
     return Outcome(
         text=text,
         state=turn.state,
-        results=results_of_run(run),
+        results=results,
         pictures=pictures,
-        try_next=diagnose(run, model.data)[1],
+        try_next=what_next(turn, run),
     )
 
 
@@ -74,17 +89,16 @@ def show(turn: Turn[MlpState]) -> Outcome:
     )
 
 
-def describe_run(run: Run, data: Dataset, previous: Run | None, without_cures: str) -> str:
-    if run.diverged_at is not None:
-        return f"{_divergence(run)}\n{_before_divergence(run, data)}".strip()
-    scores, cures = run.scores, listed(cure_labels(run.recipe)) or without_cures
+def describe_run(run: Run, data: Dataset, symptoms: list[str], state: MlpState) -> str:
+    scores, previous = run.scores, state.comparable_run
+    cures = listed(training_labels(run.recipe)) or state.without_cures
     epochs = "up to " * bool(run.recipe.patience) + counted(run.epochs, "epoch")
     lines = [
         f"**Run {run.number}: {epochs}, {cures}.**",
         f"Loss (how wrong it is): **{number(scores['train_loss'])}** on its training examples, "
         f"**{number(scores['val_loss'])}** on unseen validation ones.",
         against_baseline(run.scores, data),
-        diagnose(run, data)[0],
+        *symptoms,
     ]
     if run.recipe.l1 or run.recipe.l2:
         lines.append(
@@ -143,7 +157,8 @@ def _against_previous(run: Run, previous: Run) -> str:
         f"validation loss {number(old['val_loss'])} → {number(new['val_loss'])}, "
         f"gap between the curves {old['gap']:z.2f} → {new['gap']:z.2f}."
     )
-    if new["gap"] < old["gap"] - NOTICEABLE and new["val_loss"] > old["val_loss"] + NOTICEABLE:
+    shrank = abs(new["gap"]) < old["gap"] - 2 * NOTICEABLE
+    if shrank and new["val_loss"] > old["val_loss"] + NOTICEABLE:
         text += " The gap shrank, but only because the model got worse."
     return text
 
@@ -162,64 +177,12 @@ def _divergence(run: Run) -> str:
     )
 
 
-def diagnose(run: Run, data: Dataset) -> tuple[str, Suggestion]:
-    scores, recipe = run.scores, run.recipe
-    if run.diverged_at == 0:
-        return "", Suggestion("Start from weights of a safe size.", "/tune init:he")
-    if run.diverged_at is not None:
-        return "", smaller_steps(recipe)
-    seed = (recipe.seed + 1) % (SEED.high + 1)
-    more_data = another_seed = Suggestion("Check that it wasn't luck.", f"/seed {seed}")
-    if recipe.is_toy and recipe.points < POINTS.high:
-        points = min(POINTS.high, recipe.points * 4)
-        more_data = Suggestion("See what more data does.", f"/tune points:{points}")
-    cure = more_data if recipe.drops else Suggestion("Try a cure.", "/dropout 0.3")
-    if recipe.patience and run.kept_epoch < run.epochs:
-        return f"Early stopping kept the weights of epoch {run.kept_epoch}, the best.", more_data
-
-    blind, best = baseline_loss(data), scores["best_val_loss"]
-    wide = max(NOTICEABLE, min(WIDE_GAP, WIDE_SHARE * blind))
-    rise = scores["val_loss"] / max(best, NOTICEABLE)
-    # A loss that has doubled is worth a word even where it is still small.
-    parted = rise >= OVERFIT_RISE and scores["gap"] > (wide if rise < 2 else wide / 3)
-    # This comes first: on noisy data, a network memorizes long before its training loss is low.
-    if parted and scores["train_loss"] < blind:
-        grown = (
-            f"{100 * (rise - 1):.0f}% higher" if rise < 2 else f"at {number(scores['val_loss'])}"
-        )
-        text = f"Validation loss was best at epoch {scores['best_epoch']:.0f} ({number(best)})"
-        return f"{text} and ended {grown}. That is **overfitting**.", cure
-    if scores["train_loss"] > UNDERFIT_SHARE * blind:
-        text = "It fits even its training examples poorly. That is **underfitting**."
-        return text, _for_underfitting(run)
-    if scores["gap"] > wide:
-        return "It does clearly better on the examples it has seen than on new ones.", cure
-    if scores["gap"] < -wide:
-        return "It does better on the validation examples, which may just be easier.", another_seed
-    text = "The two losses are close, so what it learned carries over to new examples."
-    return text, another_seed
-
-
-def smaller_steps(recipe: Recipe, at_most: float = 0.03) -> Suggestion:
-    rate = max(LEARNING_RATE.low, min(recipe.lr / 10, at_most))
-    return Suggestion("Take smaller steps.", f"/lr {rate:g}")
-
-
-def _for_underfitting(run: Run) -> Suggestion:
+def what_next(turn: Turn[MlpState], run: Run) -> Suggestion:
+    """Suggests a change only after a divergence. Elsewhere none is sure enough to help."""
     recipe = run.recipe
-    if any(rate > 0.4 for rate in recipe.hidden_rates):
-        return Suggestion("Drop fewer neurons.", "/dropout 0.3")
-    if recipe.input_dropout > 0.2:
-        return Suggestion("Hide fewer inputs.", "/tune input_dropout:0")
-    for penalty in ("l1", "l2"):
-        if (strength := getattr(recipe, penalty)) >= STRONG_PENALTY:
-            return Suggestion("Weaken the penalty.", f"/tune {penalty}:{strength / 10:g}")
-    if recipe.lr >= HIGH_RATE and recipe.optimizer != "sgd":
-        return smaller_steps(recipe)
-    if min(recipe.layers, default=0) < 3:
-        return Suggestion("Give it more neurons.", "/layers 8,8")
-    if recipe.activation == "linear":
-        return Suggestion("Let its neurons bend.", "/activation relu")
-    if run.epochs < EPOCHS.high:
-        return Suggestion("Give it longer.", f"/train {min(EPOCHS.high, max(60, 3 * run.epochs))}")
-    return Suggestion("Look for a better step size.", "/sweep lr epochs:60")
+    # Large first weights can overflow at any rate.
+    if not run.diverged_at or recipe.init == "large":
+        return WHY
+    rate = max(LEARNING_RATE.low, min(recipe.lr / 10, usual_rate(recipe)))
+    smaller = Suggestion("Take smaller steps.", line_that_sets("lr", rate))
+    return smaller if turn.allows(smaller.line, turn.state.changed(lr=rate)) else WHY

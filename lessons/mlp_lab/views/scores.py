@@ -12,7 +12,7 @@ from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
 from lessons.mlp_lab.state import MlpState, Run
 from lessons.mlp_lab.views.pictures import train_next
-from lessons.mlp_lab.views.runs import against_baseline, diagnose
+from lessons.mlp_lab.views.runs import WHY, against_baseline
 
 SPLITS = {"train": "training", "val": "validation", "test": "test"}
 
@@ -23,7 +23,7 @@ def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
     text, results, picture = (_commonest if data.class_names else _middle)(data)
     try_next = train_next(state)._replace(text="See whether a network can beat that.")
     if (run := state.current_run) and run.diverged_at is None:
-        try_next = diagnose(run, data)[1]
+        try_next = WHY
         text += f"\n**Run {run.number}:** {against_baseline(run.scores, data)}"
     return Outcome(
         text=text,
@@ -88,10 +88,10 @@ def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: 
 def _about_looks(looks: int) -> str:
     if looks == 1:
         return (
-            "You have used `/test` **once** in this lesson, so this is the score to report. "
+            "You have used `/test` **once** on this data, so this is the score to report. "
             "Make any further choices by the validation loss."
         )
     return (
-        f"You have used `/test` **{looks} times** in this lesson. If you pick settings by these "
+        f"You have used `/test` **{looks} times** on this data. If you pick settings by these "
         "scores, the best of them owes something to luck, and new data will do worse."
     )

@@ -72,9 +72,14 @@ def cure_labels(recipe: Recipe) -> list[str]:
     return [label for label, on in labels.items() if on]
 
 
+def training_labels(recipe: Recipe) -> list[str]:
+    """Lists what sets a run apart from plain training."""
+    return [*cure_labels(recipe), *["batch normalization"] * recipe.batch_norm]
+
+
 def cures_label(recipe: Recipe, without: str) -> str:
     """Names the cures briefly enough for a chart's title."""
-    labels = cure_labels(recipe) or [without]
+    labels = training_labels(recipe) or [without]
     return (
         f"{len(labels)} cures at once" if len(text := listed(labels)) > 24 and labels[1:] else text
     )

@@ -27,22 +27,6 @@ def test_memorized_noise_is_not_called_underfitting():
     assert "**overfitting**" in outcome.text
 
 
-@pytest.mark.parametrize(
-    ("line", "remedy"),
-    [
-        ("/activation linear", "/activation relu"),
-        ("/layers none", "/layers 8,8"),
-        ("/lr 1", "/lr 0.03"),
-        ("/tune input_dropout:0.9", "/tune input_dropout:0"),
-        ("/lr 0.00001", "/train 60"),
-    ],
-)
-def test_the_remedy_for_underfitting_fits_its_cause(line, remedy):
-    outcome = Bench().do("/dataset circles", line, "/train 20")
-    assert "**underfitting**" in outcome.text
-    assert outcome.try_next.line == remedy
-
-
 def test_a_slim_lead_over_the_baseline_is_called_slim():
     outcome = Bench().do("/dropout 0.95", "/train 1")
     assert 0.5 < outcome.results["val_accuracy"] < 0.55

@@ -1,0 +1,171 @@
+"""The reply of /why: what the experiment found, the cause, and the change that helped."""
+
+import numpy as np
+
+from engine.data.datasets import Dataset
+from lessons.kit.lab import Outcome, Suggestion
+from lessons.kit.text import counted, number
+from lessons.mlp_lab.charts.trials import Row, change_in_words, trials_chart
+from lessons.mlp_lab.remedies import Remedy
+from lessons.mlp_lab.state import Run, Stage
+from lessons.mlp_lab.symptoms import HeavyRows
+from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
+from lessons.mlp_lab.views.pictures import picture_of
+from lessons.mlp_lab.views.settings import line_that_sets, name_of, written
+from lessons.mlp_lab.views.symptoms import describe_heavy_rows
+
+CAUSES = {
+    "overfitting": "**It overfits.** It does better on new examples when it fits its own less "
+    "closely.",
+    "rate-too-high": "**Its steps are too large.** It learns more with a lower learning rate.",
+    "rate-too-low": "**Its steps are too small.** It learns more with a higher learning rate.",
+    "too-short": "**It stopped too soon.** It learns more in more epochs.",
+    "too-small": "**It underfits.** A larger network learns more of the pattern in the same time.",
+    "held-back": "**A cure for overfitting holds it back.** It learns more with less of that cure.",
+    "activation": "**Its activation holds it back.** It learns more when its neurons bend as a "
+    "ReLU does.",
+    "signal": "**The numbers that pass through its layers are badly sized.** It learns more when "
+    "they are kept in a workable range.",
+    "scaling": "**Its dropout isn't scaled,** so its sums grow at test time.",
+    "unsteady": "**Its training is unsteady.** Reining it in lowers even the training loss.",
+    "few-rows": "**This loss says little about your settings.**",
+    "solved": "**There is next to nothing left to improve.** Its validation loss is close to 0.",
+    "diverged": "**It diverged.** Smaller steps usually stop that, but no single change reliably "
+    "ended with a lower validation loss than it had before.",
+    "luck": "**No change helped reliably.** The best helped from some random starts and not from "
+    "others, so luck plays a large part here.",
+    "beaten": "**No single change helped, but the data allows more:** a linear model does better. "
+    "A simpler model may suit this data, or several settings may be at fault together.",
+    "untested": "**I found no change that helps, but I couldn't try them all in full.**",
+    "data-limit": "**No change clearly helped, so this may be all that the data allows.** Noise "
+    "puts a floor under any loss. Or it may take several changes at once to do better.",
+}
+SHORT_NAMES = {"patience": "early stopping", "augment": "augmentation"}
+
+
+def advice_lines(remedy: Remedy, stage: Stage) -> list[str]:
+    train = f"/train {stage.epochs}"
+    if remedy.setting == "epochs":
+        return [train]
+    return [line_that_sets(remedy.setting, remedy.value), train]
+
+
+def label_of(remedy: Remedy) -> str:
+    name = SHORT_NAMES.get(remedy.setting, name_of(remedy.setting))
+    if remedy.setting == "epochs":
+        return f"{remedy.value} epochs"
+    if not remedy.value:
+        return f"no {name}"
+    return name if remedy.setting == "patience" else f"{name} {written(remedy.value)}"
+
+
+def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> str:
+    best, own_loss = found.best, found.own.val_losses[0]
+    # One wild amount decides a squared error, whatever the settings.
+    if rows and rows.target is not None and not run.recipe.is_toy:
+        return "few-rows"
+    if best:
+        trial = found.trials[best]
+        own = np.resize(found.own.train_losses, trial.seeds)
+        return "overfitting" if np.median(trial.train_losses - own) > 0 else best.fault
+    if run.diverged_at is not None:
+        return "diverged"
+    if found.is_solved:
+        return "solved"
+    if rows and rows.loss == "validation":
+        return "few-rows"
+    if promising := list(filter(found.is_promising, found.trials.values())):
+        return "luck" if any(each.is_confirmed for each in promising) else "untested"
+    if barred or not found.trials or found.own.stage.epochs < run.epochs:
+        return "untested"
+    beaten = found.linear.differs and found.linear.val_loss < (1 - LEAST_GAIN) * own_loss
+    return "beaten" if beaten else "data-limit"
+
+
+def why_outcome(
+    run: Run, found: Findings, data: Dataset, rows: HeavyRows | None, barred: int
+) -> Outcome:
+    """Reports the findings. `barred` remedies were left out for the lesson's locks and limits."""
+    cause, best = cause_of(run, found, rows, barred), found.best
+    advice = advice_lines(best, found.trials[best].stage) if best else []
+    lines = [CAUSES[cause]]
+    if rows:
+        lines.append(describe_heavy_rows(rows, data))
+    lines += [*_what_was_tried(run, found, barred), _beside_linear(found)]
+    try_next = None
+    if best:
+        typed = ", then ".join(f"`{line}`" for line in advice)
+        try_next = Suggestion(f"See for yourself: {typed}.", advice[0])
+
+    chart = _chart_rows(found)
+    alt = "Change in validation loss: " + "; ".join(
+        f"{row.label} {change_in_words(row.average)}" for row in chart
+    )
+    return Outcome(
+        text="\n".join(lines),
+        results={
+            "run": run.number,
+            "cause": cause,
+            "advice": advice,
+            "val_loss": found.own.val_losses[0],
+            "val_losses": found.own.val_losses,
+            "linear_val_loss": found.linear.val_loss,
+            "heavy_rows": rows.heavy if rows else 0,
+            "trials": [
+                {
+                    "lines": advice_lines(remedy, trial.stage),
+                    "val_losses": trial.val_losses,
+                    "gain": found.gain(trial),
+                    "helps": found.helps(trial),
+                }
+                for remedy, trial in found.trials.items()
+            ],
+        },
+        pictures=[picture_of(f"{alt}.", lambda: trials_chart(run.number, chart))],
+        try_next=try_next,
+    )
+
+
+def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
+    tried, epochs = len(found.trials), found.own.stage.epochs
+    lines = [f"I tried {counted(tried, 'change')} on copies of your network."] * bool(tried)
+    if best := found.best:
+        lines.append(_describe_best(best, found))
+    elif found.untried:
+        lines.append(f"There was no time for {counted(found.untried, 'change')}.")
+    if tried and epochs < run.epochs:
+        lines.append(f"To save time, the copies had only {counted(epochs, 'epoch')}.")
+    elif tried and not found.repeated:
+        lines.append("Your run was resumed, but each copy was trained in one go.")
+    if barred:
+        lines.append(f"I left out {counted(barred, 'change')} that the limits here don't allow.")
+    return lines
+
+
+def _describe_best(best: Remedy, found: Findings) -> str:
+    trial = found.trials[best]
+    own, after = found.own_losses(trial).mean(), number(float(np.mean(trial.val_losses)))
+    won = f"The best was **{label_of(best)}**: it won from all {trial.seeds} random starts."
+    if not np.isfinite(own):
+        return f"{won} Its validation loss averaged **{after}**, where your settings overflow."
+    return f"{won} On average, validation loss fell from {number(own)} to **{after}**."
+
+
+def _beside_linear(found: Findings) -> str:
+    loss, verdict = found.linear.val_loss, "These examples can't show which of the two is better."
+    if found.linear.differs:
+        is_lower = loss < found.own.val_losses[0]
+        verdict = "That is better than your run." if is_lower else "Your run does better."
+    return f"A linear model, with no hidden layer, gets {number(loss)}. {verdict}"
+
+
+def _chart_rows(found: Findings) -> list[Row]:
+    trials = {label_of(remedy): found.trials[remedy] for remedy in found.ranked}
+    linear = relative(np.array([found.linear.val_loss]), found.own.val_losses[0])
+    return [
+        *(
+            Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))
+            for label, trial in trials.items()
+        ),
+        Row("a linear model", linear, float(linear[0]), helps=False),
+    ]

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from lessons.activation.measuring import WORKABLE
+from lessons.mlp_lab.runs import Curves
+from lessons.mlp_lab.symptoms import shape_of_curves
+from scripts import verdicts
+from tests.support.bench import Bench
+from tests.support.tables import Learner, flats
+
+FALLING = np.geomspace(0.7, 0.1, 9)
+
+
+@pytest.mark.parametrize(
+    ("train", "val", "shape"),
+    [
+        (FALLING, [0.7, 0.3, 0.2, 0.21, 0.23, 0.25, 0.27, 0.28, 0.29], "parted"),
+        (FALLING, [0.7, 0.3, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.4], "rose"),
+        (FALLING[::-1], FALLING[::-1], "rose"),
+        (FALLING, FALLING, "falling"),
+        (FALLING, [0.7, 0.5, 0.45, 0.44, 0.43, 0.43, 0.43, 0.43, 0.43], "level"),
+        (FALLING, [0.7, 0.5, 0.45, 0.44, 0.43, 0.43, 0.43, 0.6, 0.44], "uneven"),
+        ([0.7] * 9, [0.69] * 9, "flat"),
+    ],
+)
+def test_the_shape_of_curves_drawn_by_hand(train, val, shape):
+    assert shape_of_curves(Curves(np.array(train), np.array(val), np.array(train), 1, 8)) == shape
+
+
+@pytest.mark.parametrize(("audit", "states"), [("curves", 40), ("gradients", 12), ("dropout", 5)])
+def test_verdicts_hold_on_random_states(audit, states):
+    held = [held for _, held in verdicts.AUDITS[audit](3, states)]
+    assert len(held) >= 5 and np.mean(held) >= 0.85
+
+
+def test_gradients_vanish_only_clear_of_the_band():
+    seen = set()
+    for depth in range(3, 12):
+        found = Bench(lesson="activation", activation="sigmoid", layers=[16] * depth).do(
+            "/gradients"
+        )
+        verdict, smallest = found.results["verdict"], found.results["smallest_gradient"]
+        assert (verdict == "vanishing") == (smallest < WORKABLE[0] / 3)
+        assert (verdict == "healthy") == (smallest >= WORKABLE[0])
+        seen.add(verdict)
+    assert seen == {"healthy", "borderline", "vanishing"}
+
+
+def test_batch_normalization_is_named_in_a_runs_title():
+    outcome = Bench(lesson="activation").do("/tune batch_norm:on", "/train 1")
+    assert outcome.text.startswith("**Run 1: 1 epoch, batch normalization.**")
+    assert "batch normalization" in outcome.pictures[0].alt
+
+
+def test_looks_at_the_test_examples_are_counted_for_each_dataset():
+    learner = Learner()
+    assert learner.do("/train 1", "/test", "/test").results["looks"] == 2
+    learner.upload(flats(40))
+    assert learner.do("/train 1", "/test").results["looks"] == 1
+    learner.upload(flats(50))
+    assert learner.do("/train 1", "/test").results["looks"] == 1
+    assert learner.do("/reset", "/train 1", "/test").results["looks"] == 3
+    learner.upload(flats(40))
+    assert learner.do("/train 1", "/test").results["looks"] == 2

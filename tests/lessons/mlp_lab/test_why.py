@@ -1,0 +1,145 @@
+import numpy as np
+import pytest
+
+from lessons.catalog import built_in
+from lessons.kit.lab import Turn
+from lessons.kit.reply import Refusal
+from lessons.kit.script.format import Script
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.perform import BUDGET_SECONDS
+from lessons.mlp_lab import trials
+from lessons.mlp_lab.cost import stacked_seconds, training_seconds
+from lessons.mlp_lab.model import current_model
+from lessons.mlp_lab.remedies import likely_remedies
+from lessons.mlp_lab.state import Stage
+from scripts.why_advice import random_cases
+from tests.support.bench import Bench
+from tests.support.tables import Learner, flats
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause", "advice"),
+    [
+        (["/activation linear"], "activation", "/activation relu"),
+        (["/layers 1"], "too-small", "/layers 16,16"),
+        (["/lr 100"], "rate-too-high", "/lr 0.01"),
+        (["/lr 0.00001"], "rate-too-low", "/lr 0.01"),
+        (["/tune l2:1"], "held-back", "/tune l2:0"),
+    ],
+)
+def test_it_finds_a_planted_fault_and_its_buttons_lead_to_a_better_run(lines, cause, advice):
+    bench = Bench(dataset="circles", points=60, noise=0.1, batch=20, layers=[16, 16])
+    before = bench.do(*lines, "/train 30").results["val_loss"]
+    assert bench.outcome.try_next.button.label == "Why?" or bench.outcome.results["diverged"]
+    state, found = bench.state, bench.see("/why").results
+    assert (found["cause"], found["advice"]) == (cause, [advice, "/train 30"])
+    assert bench.state == state
+    for line in found["advice"]:
+        assert bench.outcome.try_next.line == line
+        bench.do(line)
+    after = bench.outcome.results["val_loss"]
+    assert after < 0.8 * before
+    tried = next(each for each in found["trials"] if each["lines"] == found["advice"])
+    assert tried["val_losses"][0] == pytest.approx(after)
+
+
+def test_memorizing_is_called_overfitting():
+    assert Bench().do("/train 60", "/why").results["cause"] == "overfitting"
+
+
+def test_a_best_possible_fit_gets_no_advice_and_the_linear_model_is_near_its_best():
+    sklearn = pytest.importorskip("sklearn.linear_model")
+    learner = Learner()
+    learner.do("/dataset blobs points:600 noise:1", "/layers 8", "/tune batch:100", "/train 30")
+    found, data = learner.do("/why").results, learner.data
+    assert (found["cause"], found["advice"]) == ("data-limit", [])
+    fitted = sklearn.LogisticRegression().fit(data.train.x, data.train.y[:, 0])
+    truth = data.validation.y[:, 0].astype(int)
+    loss = -fitted.predict_log_proba(data.validation.x)[np.arange(len(truth)), truth].mean()
+    assert found["linear_val_loss"] == pytest.approx(loss, rel=0.03)
+
+
+def test_advice_helps_on_a_seed_that_it_did_not_try():
+    cases, changes = random_cases(3, 10, points=(20,)), []
+    for case in (each._replace(epochs=min(each.epochs, 30)) for each in cases):
+        learner = case.learner()
+        learner.run(f"/train {case.epochs}")
+        if advice := learner.run("/why").results["advice"]:
+            changes.append(case.change_by(advice))
+    assert len(changes) > len(cases) / 2
+    assert np.mean(np.array(changes) <= -0.02) >= 0.85
+
+
+@pytest.mark.parametrize("row", range(5))
+def test_one_wild_target_is_noticed_wherever_it_learns_or_is_scored(row):
+    learner, table = Learner(), flats(60)
+    table["rent"][row] = 90_000
+    learner.upload(table)
+    unseen = learner.data.in_target_units(learner.data.test.y).max() > 80_000
+    run, why = learner.do("/train 10"), learner.do("/why")
+    assert run.results["heavy_rows"] == why.results["heavy_rows"] == (0 if unseen else 1)
+    assert unseen or (why.results["cause"] == "few-rows" and "90,000" in why.text)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"locked": ["lr"]}, {"limits": {"lr": {"at_most": 0.00001}, "epochs": {"at_most": 20}}}],
+)
+def test_it_tries_only_what_the_lesson_allows(rules):
+    bench = Bench(lr=0.00001)
+    script = Script.model_validate(dict(bench.lesson.script) | rules)
+    bench.lesson = Lesson(script, bench.lesson.lab)
+    found, state = bench.do("/train 20", "/why").results, bench.state
+    assert found["trials"] and found["cause"] != "data-limit"
+    for trial in found["trials"]:
+        bench.state = state
+        bench.do(*trial["lines"])  # a refusal would fail the test
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"points": 2000, "batch": 1},
+        {"dataset": "mnist", "layers": [512, 512], "batch": 64},
+        {"dataset": "mnist", "layers": [512] * 4, "batch": 2},
+        {"layers": [8] * 20, "batch_norm": True, "lr": 1e-5, "activation": "sigmoid"},
+    ],
+)
+def test_the_longest_accepted_run_is_explained_within_the_budget(settings, monkeypatch):
+    bench = Bench(lesson="overfitting", points=10)
+    bench.do("/train 1")
+    state, spent = bench.state.changed(**settings), []
+    epochs = max(n for n in range(1, 2001) if training_seconds(state, n) <= BUDGET_SECONDS)
+    run = state.last_run.model_copy(update={"stages": (Stage(recipe=state.recipe, epochs=epochs),)})
+
+    def every_remedy_looks_good(tried, seeds, data):
+        spent.append(trials._seconds(tried, len(seeds)))
+        for trial in tried:
+            new = len(seeds) - trial.seeds
+            trial.val_losses += [run.scores["val_loss"] / (1 if trial.is_own else 2)] * new
+
+    monkeypatch.setattr(trials, "_extend", every_remedy_looks_good)
+    model = current_model(Turn(bench.state, bench.state, bench.arrays, bench.host, {}))
+    trials.experiment(run, likely_remedies(run), model, lambda share: None)
+    assert sum(spent) + stacked_seconds([trials.linear_stage(state)]) < BUDGET_SECONDS
+
+
+def test_it_needs_a_run_of_the_present_settings():
+    for lines in ([], ["/train 1", "/lr 0.1"]):
+        with pytest.raises(Refusal, match="haven't been trained"):
+            Bench().do(*lines, "/why")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["/train 3", "/lr 0.1", "/train 2 resume:yes"],
+        ["/optimizer sgd", "/lr 100", "/dataset curve", "/train 5"],
+        ["/layers none", "/dataset penguins", "/train 1"],
+        ["/tune layer_dropout:0.1,0.6 patience:1 scaling:none max_norm:1", "/train 9"],
+    ],
+)
+def test_it_explains_odd_runs_in_every_lesson_that_takes_uploads(lines):
+    for name, lesson in built_in().lessons.items():
+        assert "upload" not in lesson.commands or "why" in lesson.commands, name
+    assert Bench().see(*lines, "/why").results["trials"]
