@@ -1,6 +1,7 @@
 """/ask: answers a question with the course's own text, and leads to the step that shows it."""
 
 import asyncio
+import re
 import secrets
 from contextlib import suppress
 from typing import Annotated, cast
@@ -14,11 +15,14 @@ from lessons.kit.commands.values import OwnText, Text
 from lessons.kit.questions import model
 from lessons.kit.questions.entries import GENERAL, Course, Entry
 from lessons.kit.reply import LABEL_LIMIT, Button, Menu, Refusal, Reply
-from lessons.kit.text import listed, quoted, shorten
+from lessons.kit.text import listed, plain, shorten
 
 QUESTION = OwnText(300)
 PASS_ON = "question-pass"  # a class feature's command
 HELD_SECONDS = 900
+ABOUT_MY_RUN = re.compile(
+    r"\bmy (\w+ ){0,2}(run|net|model|train|loss|accuracy|curve|result|score)", re.IGNORECASE
+)
 ASK = Button.asking("Ask a question", "/ask", "question")
 
 # A long line behind a button is stored, so a question waits here instead, in memory only.
@@ -52,16 +56,26 @@ async def ask(context: Context, options: AskOptions) -> Reply:
     if results["answered"]:
         reply = entry_reply(context, entries[str(results["entry"])])
     else:
-        lines = [f"This course has no answer that I can find for {quoted(options.question, 300)}."]
+        lines = [
+            f"> {plain(options.question, QUESTION.limit)}",
+            "I found no answer in this course.",
+        ]
         lines += ["Try other words, or see whether a question below is near it."] if related else []
         if to_teachers:
             lines += ["I can pass it on to your teachers, with your name."]
         reply = Reply(text="\n".join(lines), buttons=(Button.typing("/glossary"),), separate=True)
     return reply.changed(
         results=results,
-        buttons=(*reply.buttons, *to_teachers),
+        buttons=(*reply.buttons, *_offer_to_diagnose(context, options.question), *to_teachers),
         menus=menu_of("Related questions", related),
     )
+
+
+def _offer_to_diagnose(context: Context, question: str) -> tuple[Button, ...]:
+    """No written answer can say what went wrong in the learner's own run."""
+    lesson = context.channel.lesson
+    fits = lesson and "why" in lesson.commands and ABOUT_MY_RUN.search(question)
+    return (Button.typing("/why"),) if fits else ()
 
 
 def _offer_to_pass_on(context: Context, question: str) -> tuple[Button, ...]:
