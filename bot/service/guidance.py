@@ -17,11 +17,11 @@ from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text, Whole
 from lessons.kit.lab import LabCommand
-from lessons.kit.reply import TEXT_LIMIT, Button, Refusal, Reply
+from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
 from lessons.kit.script.lesson import Call
-from lessons.kit.text import listed, shorten
+from lessons.kit.text import listed
 
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
@@ -164,7 +164,7 @@ async def demonstrate(context: Context, number: int) -> Reply:
     onward = [Button(label="Next", line=f"/start {number + 1}", primary=True)]
     back = [Button(label="Back", line=f"/start {number - 1}")]
     return Reply(
-        text=shorten(lead, TEXT_LIMIT - len(footer)) + footer,
+        text=lead + footer,
         results={"step": number, "steps": len(steps), "steps_done": 0, "watching": True},
         files=shown.files,
         buttons=(*(onward if number < len(steps) else ()), *(back if number > 1 else ())),
