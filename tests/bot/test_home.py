@@ -94,3 +94,9 @@ def test_two_descriptions_of_one_option_are_refused():
 
     with pytest.raises(VerbConflict, match="epochs"):
         merge_verbs([train, replace(train, model=Other)])
+
+
+async def test_a_step_that_compares_shows_the_earlier_steps_picture(classroom):
+    plain = await classroom.do("/start 4", "/dataset moons", "/dropout 0", "/train 60")
+    cured = await classroom.do("/next", "/dropout 0.3", "/train 60")
+    assert [each.data for each in cured.files[1:]] == [plain.files[0].data]
