@@ -56,7 +56,9 @@ async def _kept_file(
     )
 
     async def read() -> bytes:
-        if (data := await context.read(lambda tx: find_file(tx, owner, key))) is None:
+        if (
+            data := await context.read(lambda tx: find_file(tx, owner, key, context.arrived))
+        ) is None:
             raise gone
         return data
 
@@ -96,14 +98,14 @@ async def _typed(context: Context, command: Declaration, raw: RawOptions) -> dic
         if not (isinstance(kind, File) and kind.may_be_kept and kind.holds(value.size)):
             return None
         await context.defer()
-        if (key := await _keep(context, await value.read())) is None:
+        if (key := await keep_file(context, await value.read())) is None:
             return None
         typed[name] = f"kept-{key}-{value.name}"
     return typed
 
 
-async def _keep(context: Context, data: bytes) -> str | None:
-    """Returns None where the host's storage is full."""
+async def keep_file(context: Context, data: bytes) -> str | None:
+    """Keeps it for an hour. Returns its key, or None where the host's storage is full."""
     owner, lesson = context.caller.learner, context.channel.lesson
 
     def save(transaction: Transaction) -> str | None:

@@ -22,7 +22,7 @@ def claim_interaction(transaction: Transaction, interaction: str, now: datetime)
 def forget_stale(transaction: Transaction, now: datetime) -> None:
     answered = interactions.c.at < (now - INTERACTIONS_KEPT).timestamp()
     transaction.execute(delete(interactions).where(answered))
-    for kind, kept in (("reply", REPLIES_KEPT), ("file", FILES_KEPT)):
+    for kind, kept in (("reply", REPLIES_KEPT), ("picture", REPLIES_KEPT), ("file", FILES_KEPT)):
         stale = (keepsakes.c.kind == kind) & (keepsakes.c.at < (now - kept).timestamp())
         transaction.execute(delete(keepsakes).where(stale))
 

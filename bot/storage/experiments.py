@@ -68,14 +68,14 @@ def save_experiment(
 def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
     """Holds all learners' files to `limit` bytes, and returns whether that worked.
 
-    Replies and files that wait for a tap go first, then the undo steps of those away for longest.
+    What waits for a tap goes first, then the undo steps of those away for longest.
     """
     if database_bytes(transaction) <= limit:  # which is quicker to learn than the sums
         return True
     room = limit - (transaction.scalar(select(func.sum(arrays.c.size))) or 0)
     excess = -room
     key, size = keepsakes.primary_key.columns, func.length(keepsakes.c.data)
-    waiting = keepsakes.c.kind.in_(["reply", "file"])
+    waiting = keepsakes.c.kind != "line"
     newest = select(size, *key).where(waiting).order_by(keepsakes.c.at.desc())
     for taken, *which in transaction.execute(newest).all():
         if (room := room - taken) < 0:

@@ -1,4 +1,4 @@
-"""What a button needs and has no room for: a reply to share, a long line, or an upload."""
+"""What is kept for a later tap: a reply to share, a long line, a file or a picture."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -9,14 +9,17 @@ from sqlalchemy import ColumnElement, delete, func, select
 from bot.storage.database import Transaction, upsert
 from bot.storage.tables import Learner, keepsakes, rows_of
 
-Kind: TypeAlias = Literal["reply", "line", "file", "upload"]
+Kind: TypeAlias = Literal["reply", "line", "file", "picture"]
 
-NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500, "file": 1, "upload": 1}
+NEWEST_KEPT: dict[Kind, int] = {"reply": 5, "line": 500, "file": 1, "picture": 6}
 FILES_KEPT = timedelta(hours=1)
 
 
-def keep(transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now: datetime) -> str:
-    key = hashlib.sha256(data).hexdigest()[:20]
+def keep(
+    transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now: datetime, key: str = ""
+) -> str:
+    """Returns its key, which comes from the data unless one is given."""
+    key = key or hashlib.sha256(data).hexdigest()[:20]
     place = owner._asdict() | {"kind": kind, "key": key}
     upsert(transaction, keepsakes, place, at=now.timestamp(), data=data)
     theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == kind)
@@ -28,7 +31,7 @@ def keep(transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now:
 
 def take_reply(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
     """Taking it removes it, so a reply is shared once however often its button is pressed."""
-    found = rows_of(keepsakes, owner) & (keepsakes.c.kind == "reply") & (keepsakes.c.key == key)
+    found = _one(owner, "reply", key)
     return transaction.scalar(delete(keepsakes).where(found).returning(keepsakes.c.data))
 
 
@@ -43,24 +46,22 @@ def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
 def file_size(transaction: Transaction, owner: Learner, key: str, now: datetime) -> int | None:
     """Returns None unless the file is still kept."""
     is_fresh = keepsakes.c.at >= (now - FILES_KEPT).timestamp()
-    query = select(func.length(keepsakes.c.data)).where(_file(owner, key), is_fresh)
+    query = select(func.length(keepsakes.c.data)).where(_one(owner, "file", key), is_fresh)
     return transaction.scalar(query)
 
 
-def find_file(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
-    return transaction.scalar(select(keepsakes.c.data).where(_file(owner, key)))
+def find_file(transaction: Transaction, owner: Learner, key: str, now: datetime) -> bytes | None:
+    is_fresh = keepsakes.c.at >= (now - FILES_KEPT).timestamp()
+    return transaction.scalar(select(keepsakes.c.data).where(_one(owner, "file", key), is_fresh))
 
 
-def _file(owner: Learner, key: str) -> ColumnElement[bool]:
-    return rows_of(keepsakes, owner) & (keepsakes.c.kind == "file") & (keepsakes.c.key == key)
+def find_picture(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
+    return transaction.scalar(select(keepsakes.c.data).where(_one(owner, "picture", key)))
 
 
-def find_upload(transaction: Transaction, owner: Learner) -> bytes | None:
-    """The lesson that waits for this teacher to say where it goes."""
-    theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == "upload")
-    return transaction.scalar(select(keepsakes.c.data).where(theirs))
+def forget(transaction: Transaction, owner: Learner, kind: Kind, key: str) -> None:
+    transaction.execute(delete(keepsakes).where(_one(owner, kind, key)))
 
 
-def forget_upload(transaction: Transaction, owner: Learner) -> None:
-    theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == "upload")
-    transaction.execute(delete(keepsakes).where(theirs))
+def _one(owner: Learner, kind: Kind, key: str) -> ColumnElement[bool]:
+    return rows_of(keepsakes, owner) & (keepsakes.c.kind == kind) & (keepsakes.c.key == key)

@@ -11,7 +11,7 @@ from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import setting_command, shared_command
 from lessons.kit.commands.values import Number, Whole
-from lessons.kit.lab import Lab, LabState, Outcome, Picture, Turn, command
+from lessons.kit.lab import Lab, LabState, Outcome, Picture, Setting, Turn, command
 
 X = np.linspace(0, 1, 20)
 RATE = Number(0.01, 2)  # on these points, descent diverges above 2.9
@@ -73,4 +73,11 @@ def set_rate(turn: Turn[LineState], rate: float) -> Outcome:
 
 
 COMMANDS = (set_slope, step, set_rate)
-LAB = Lab(name="line-fit", state=LineState, commands=COMMANDS, show=lambda turn: view(turn.state))
+LAB = Lab(
+    name="line-fit",
+    state=LineState,
+    commands=COMMANDS,
+    show=lambda turn: view(turn.state),
+    settings=(Setting("slope", "Slope"), Setting("lr", "Learning rate")),
+    runs_with="step",
+)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.play.board import Board
-from bot.service.context import service_command
+from bot.service.context import Feature, service_command
 from bot.service.request import Request
 from bot.service.service import Service
 from bot.storage.classes import Binding, save_binding
@@ -28,7 +28,7 @@ async def test_links_follow_bindings_and_not_names(service):
     for channel, lesson in ((RENAMED, "neuron"), (REBOUND, "overfitting")):
         binding = Binding(channel=channel, lesson=lesson)
         await service.resources.database.write(lambda tx, b=binding: save_binding(tx, "1", b))
-    service = Service(replace(service.resources, commands={"point": point}))
+    service = Service(replace(service.resources, features=[Feature([point])]))
     reply = await service.handle(Request(caller(), "/point", guild=board))
     shown = board.shown_with(reply, "general", "ada").text
     assert shown.count(f"See <#{RENAMED}> and **#dropout**.") == 3

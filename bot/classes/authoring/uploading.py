@@ -9,11 +9,13 @@ from bot.classes.setup.placing import Placement, lifted_locks, placed, with_chan
 from bot.classes.setup.welcome import update_welcome
 from bot.classes.teaching import Teaching, lesson_names, teaching_here
 from bot.classes.wording import some_of
+from bot.service.answers import keep_file
 from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
 from bot.storage.classes import load_labs, save_binding, save_own_lesson
 from bot.storage.database import Transaction
-from bot.storage.keepsakes import find_upload, forget_upload, keep
+from bot.storage.errors import DiskFull
+from bot.storage.keepsakes import find_file, forget
 from bot.storage.records import load_records
 from bot.work.jobs import lesson_from
 from lessons.kit.commands.declaration import Options, option
@@ -55,6 +57,7 @@ class UploadOptions(Options):
 
 class PlaceOptions(Options):
     id: Annotated[str, Text(20)] = option("Which of the places that I offered")
+    kept: Annotated[str, Text(20)] = option("The key of the tested lesson")
 
 
 class Tested(Message):
@@ -81,21 +84,23 @@ async def upload(context: Context, options: UploadOptions) -> Reply:
             return await _teach(context, teaching, tested, here)
         if len(offered) == 1:
             await check_change(context, teaching, _after(teaching, here))
-    data = tested.model_dump_json().encode()
-    await context.save(lambda tx: keep(tx, context.caller.learner, "upload", data, context.now))
-    raise _question(context, teaching, offered)
+    if (key := await keep_file(context, tested.model_dump_json().encode())) is None:
+        raise DiskFull
+    raise _question(context, teaching, offered, key)
 
 
 @teacher_command("class-place", "Teach the lesson that you sent", buttons_only=True, is_tweak=True)
 async def place(context: Context, options: PlaceOptions) -> Reply:
     async with changing_class(context) as teaching:
-        kept = await context.read(lambda tx: find_upload(tx, context.caller.learner))
+        kept = await context.read(
+            lambda tx: find_file(tx, context.caller.learner, options.kept, context.now)
+        )
         if kept is None:
             raise Refusal("No upload is waiting any more. `/class upload` takes a new one.")
         tested = Tested.model_validate_json(kept)
         offered = await _placements(context, teaching, tested.source, tested.script)
         if chosen := next((each for each in offered if each.id == options.id), None):
-            return await _teach(context, teaching, tested, chosen)
+            return await _teach(context, teaching, tested, chosen, options.kept)
     raise Refusal("Things have changed since I asked, so I did nothing. Send the file again.")
 
 
@@ -127,7 +132,7 @@ async def _plainly_belongs_here(
     )
 
 
-def _question(context: Context, teaching: Teaching, offered: list[Placement]) -> Refusal:
+def _question(context: Context, teaching: Teaching, offered: list[Placement], key: str) -> Refusal:
     *homes, here = offered
     taught = teaching.binding_of(here.binding.channel).lesson
     lines = [
@@ -139,12 +144,12 @@ def _question(context: Context, teaching: Teaching, offered: list[Placement]) ->
         channel = home.binding.channel
         lines.append(f"- Your file is a version of the lesson in {mention('channel', channel)}.")
         label = shorten(f"Update it in #{context.guild.channels().get(channel, '')}", 80)
-        buttons.append(Button(label=label, line=f"/class-place {home.id}", primary=True))
+        buttons.append(Button(label=label, line=f"/class-place {home.id} {key}", primary=True))
     lines.append(
         f"- If I teach it here instead, learners here begin it at step 1. Their work on `{taught}` "
         f"is kept, and `/class channel lesson:{taught}` brings that back."
     )
-    buttons.append(Button(label="Teach it here instead", line=f"/class-place {here.id}"))
+    buttons.append(Button(label="Teach it here instead", line=f"/class-place {here.id} {key}"))
     return Refusal("\n".join(lines), *buttons)
 
 
@@ -153,7 +158,9 @@ def _after(teaching: Teaching, placement: Placement) -> Teaching:
     return with_changes(teaching, [placement.binding], own)
 
 
-async def _teach(context: Context, before: Teaching, tested: Tested, placement: Placement) -> Reply:
+async def _teach(
+    context: Context, before: Teaching, tested: Tested, placement: Placement, kept: str = ""
+) -> Reply:
     server, after = context.caller.server, _after(before, placement)
     await check_change(context, before, after)
     locked = tuple(placement.binding.locked.split())
@@ -162,7 +169,7 @@ async def _teach(context: Context, before: Teaching, tested: Tested, placement: 
     def save(transaction: Transaction) -> None:
         save_own_lesson(transaction, server, placement.own)
         save_binding(transaction, server, placement.binding)
-        forget_upload(transaction, context.caller.learner)
+        forget(transaction, context.caller.learner, "file", kept)
 
     await context.save(save)
     for channel in after.channels_of(placement.lesson.name):

@@ -76,7 +76,7 @@ def choose_picture(turn: Turn[CnnState], options: PictureOptions) -> Outcome:
 
 class FilterOptions(Options):
     name: Annotated[Any, FilterWeights()] = option(
-        "edges, blur, sharpen, emboss, vertical, horizontal, or nine numbers"
+        "edges, blur, sharpen, emboss, vertical, horizontal, or nine numbers", label="Filter"
     )
     stride: Annotated[int, kinds.STRIDE] = option("How many pixels the window moves at a time", 1)
     padding: Annotated[int, kinds.PADDING] = option("How many zeros to add at each side", 0)

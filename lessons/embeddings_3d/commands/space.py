@@ -47,7 +47,9 @@ def words(turn: Turn[WordsState], options: WordsOptions) -> Outcome:
 
 
 class AnalogyOptions(Options):
-    expression: Annotated[str, Text(250, SUMS)] = option("A sum of words: king - man + woman")
+    expression: Annotated[str, Text(250, SUMS)] = option(
+        "A sum of words: king - man + woman", label="Sum of words"
+    )
 
 
 @command("analogy", "Add and subtract words, and see which word is nearest")
