@@ -37,7 +37,7 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
     free = [name for name in values if name not in locked]
     pages = [free[start : start + FORM_FIELDS] for start in range(0, len(free), FORM_FIELDS)]
     page = min(options.page, len(pages) or 1)
-    shown = pages[page - 1] if pages else []
+    shown = [name for name in settings.by_name if pages and name in pages[page - 1]]
 
     def line(name: str) -> str:
         return f"{settings.by_name[name].label}: **{values[name] or 'not set'}**"

@@ -14,7 +14,6 @@ from lessons.kit.commands.values import Text
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
-from lessons.kit.text import plain
 
 HOME = Button(label="Home", line="/home")
 
@@ -48,7 +47,7 @@ class Standing(NamedTuple):
             return f"✅ {link}"
         if self.is_begun:
             return f"▶️ {link} {self.done} of {self.steps} steps"
-        return f"⬜ {link} {plain(self.lesson.script.title)}"
+        return f"⬜ {link}"
 
 
 def _course(transaction: Transaction, context: Context) -> dict[str, Standing]:

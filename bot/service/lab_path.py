@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.service.attachments import fetched, unfetched
+from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
 from bot.service.detours import coaching
 from bot.service.request import IncomingFile, RawOptions
@@ -69,11 +70,18 @@ async def run_lab_commands(
             state = context.lesson.restore(result.state or loaded.job.state)
             guide = Guide(context.lesson, progress, state, in_public=not private)
             ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
+            before = dict(progress.done)
             reply = _with_guidance(transaction, context, guide, ran, loaded, result)
+        if finished := [
+            step for step, done in progress.done.items() if done is not before.get(step)
+        ]:
+            personal = result.is_personal or confidential
+            reply = with_earlier_picture(
+                transaction, context, finished, reply, is_personal=personal
+            )
         reply = with_controls(context.lesson, reply)
         if confidential or not private or context.caller.is_direct:
             return reply.changed(private=private)
-        state = context.lesson.restore(result.state or loaded.job.state)
         return with_share_button(transaction, context, reply, result.reply, state)
 
     return await context.save(save)

@@ -15,7 +15,7 @@ async def test_a_form_does_what_the_typed_commands_do_and_is_one_undo_step(class
     typed = await classroom.do("@bo", "/dropout 0.2", "/tune points:60 noise:0.1", "/train 60")
     before = await classroom.do("@ada", "/show")
     opened = await classroom.do("[Settings]", "[Apply and train]")
-    assert next(iter(fields(opened).items())) == ("dropout", "0")
+    assert fields(opened)["dropout"] == "0"
 
     filled = await classroom.fill(dropout="20%", points=60, noise=0.1)
     assert filled.results == typed.results

@@ -47,7 +47,8 @@ def _overridden(values: dict[str, float], typed: str | None) -> dict[str, float]
 
 class GraphOptions(Options):
     expression: Annotated[str, EXPRESSION] = option(
-        f"A formula such as a*b + c, a preset ({listed(list(PRESETS), 'or')}), or {MINE}"
+        f"A formula such as a*b + c, a preset ({listed(list(PRESETS), 'or')}), or {MINE}",
+        label="Formula",
     )
     values: Annotated[str | None, VALUES] = option("A number for each letter: a=2 b=-3 c=1", None)
 

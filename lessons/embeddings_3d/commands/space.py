@@ -89,7 +89,7 @@ def animate(turn: Turn[WordsState], options: Options) -> Outcome:
 class TrainOptions(Options):
     epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
     sentences: Annotated[str | None, OwnText(600)] = option(
-        "Your own sentences for the tiny text, with full stops between them. Or none, or earlier",
+        "Your own sentences, with full stops. Or none, or earlier",
         None,
     )
 

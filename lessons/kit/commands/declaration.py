@@ -100,7 +100,8 @@ class Declaration:
         text = f"`{name}`: {cause}" if len(raw) > 1 else str(cause)
         if not isinstance(cause, BadValue) or cause.meant is None:
             return Refusal(text)
-        if any(isinstance(value, Upload) for value in raw.values()):
+        # Neither a file nor a buttons-only command can be shown as a line to type.
+        if self.buttons_only or any(isinstance(value, Upload) for value in raw.values()):
             return Refusal(text, answer(cause.meant, **{name: cause.meant}))
         return Refusal(text, Button.typing(self.write({**raw, name: cause.meant}), primary=True))
 

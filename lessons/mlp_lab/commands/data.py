@@ -30,9 +30,7 @@ class DatasetOptions(Options):
     name: Annotated[str, DATASET] = option("Which examples")
     points: Annotated[int | None, POINTS] = option("How many training points or rows", None)
     noise: Annotated[float | None, NOISE] = option("How far points stray, from 0 to 1", None)
-    sample: Annotated[int, SEED] = option(
-        "Draw other points, or split a table anew. 0 is the lesson's own draw", 0
-    )
+    sample: Annotated[int, SEED] = option("Another draw or split. 0 is the lesson's own", 0)
 
 
 @shared_command("dataset")
