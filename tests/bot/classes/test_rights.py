@@ -1,7 +1,10 @@
 """Made from the command declarations, so a new command is covered as soon as it is declared."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from bot.classes.questions import passing
 from bot.play.board import SERVER, Board
 from bot.service.request import DIRECT, Caller, IncomingFile, Request, Slash
 from lessons.catalog import built_in
@@ -13,12 +16,18 @@ FOR_LEARNERS = {
     *("live show", "live-vote", "live-try", "homework-lesson", "homework-points"),
     *(f"homework {part}" for part in ("list", "open", "submit", "leaderboard")),
 }
-SECRETS = ("Annabel", "Hushed", "S-4711", "Once more")
+SECRETS = ("Annabel", "Hushed", "S-4711", "Once more", "Zebras")
 VALUES = {
     **{"number": "1", "member": "u1", "due": "sunday", "points": "1", "kind": "quiz", "id": "x"},
     **{"zone": "Tokyo", "step": "4", "lesson": "dropout", "role": "theirs", "title": "Theirs"},
     "letter": "a",
     "move": "tally",
+}
+OWN_VALUES = {
+    "ask": {"question": "What is dropout?"},
+    "ask-show": {"entry": "dropout/what"},
+    "question-reply": {"question": "5eed", "reply": "No."},
+    "question-close": {"question": "5eed"},
 }
 FILES = {"class upload": SMALL_LESSON.replace("tiny", "theirs").replace("Once more", "Theirs")}
 
@@ -36,6 +45,7 @@ async def attempt(service, who, command, **more):
 
     asked = str(int(service.resources.clock().timestamp() * 1000))
     values = VALUES | {"file": IncomingFile("file", len(data), read), "asked": asked} | more
+    values |= OWN_VALUES.get(command.name, {})
     wanted = [name for name, each in command.options.items() if each.required or name in values]
     guild = None if who.is_direct else Board(["dropout"])
     slash = Slash(command.name, {name: values[name] for name in wanted})
@@ -43,11 +53,13 @@ async def attempt(service, who, command, **more):
 
 
 @pytest.fixture
-async def busy(room, saved):
+async def busy(room, saved, monkeypatch):
     """A class with something of every kind in it."""
     await room.do("/class setup", "/homework assign challenge friday Hushed leaderboard:yes")
     await room.do("#extra", f"/class upload {saved(SMALL_LESSON)}", "#dropout")
     await room.do("/live ask 4", "/class student u1 S-4711", "@Annabel", "/start", "[Vote A]")
+    monkeypatch.setattr(passing, "secrets", Mock(token_hex=lambda size: "5eed"))
+    await room.do("/question-pass Zebras?")
     return room
 
 
