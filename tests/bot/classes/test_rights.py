@@ -21,6 +21,7 @@ VALUES = {
     **{"number": "1", "member": "u1", "due": "sunday", "points": "1", "kind": "quiz", "id": "x"},
     **{"zone": "Tokyo", "step": "4", "lesson": "dropout", "role": "theirs", "title": "Theirs"},
     "letter": "a",
+    "step_id": "drop",
     "move": "tally",
 }
 OWN_VALUES = {
