@@ -5,25 +5,24 @@ import pytest
 
 from bot.discord_app.client import Chalknet
 from tests.support.layouts import text_of
+from tests.support.taps import tap
 
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
 
-@pytest.fixture
-def ada(env, guild):
-    return guild.add_member(env.create_user("ada"))
-
-
-async def test_a_reply_is_private_and_only_a_tweak_replaces_it(guild, ada):
+async def test_a_reply_is_private_and_only_a_tweak_updates_it_in_place(guild, ada):
     result = await ada.slash(guild.create_text_channel("🧠-dropout"), "dropout", rate="0,5")
     assert result.ephemeral
     before = text_of(result.response)
     assert "Dropout 0.5" in before
-    pressed = await ada.click(result.response, label="Next")
-    assert "Step 2 of" in text_of(pressed.response)
-    assert pressed.response.id != result.response.id
-    redrawn = await ada.click(pressed.response, label="/resample")
-    assert (redrawn.response.id, redrawn.followups) == (pressed.response.id, [])
+    onward = await tap(ada, result.response, "Next")
+    assert onward.ephemeral and "Step 2 of" in text_of(onward)
+    assert text_of(result.response) == before
+    pressed = await ada.click(result.response, label="Resample")
+    assert pressed.followups == []
+    assert pressed.response.id == result.response.id
+    assert text_of(pressed.response) != before
+    assert len(pressed.response.attachments) == 1
 
 
 async def test_the_wrong_channel_gets_a_private_link_to_the_right_one(guild, ada):
@@ -61,7 +60,7 @@ async def test_a_press_on_a_shared_message_changes_neither_it_nor_its_owner(env,
 async def test_a_direct_message_starts_by_picking_a_lesson(env):
     ada = env.create_user("ada")
     picked = await ada.click((await ada.slash("start")).response, label="dropout")
-    assert "Step 1 of" in text_of((await ada.click(picked.response, label="Start")).followups[0])
+    assert "Step 1 of" in text_of(await tap(ada, picked.response, "Start"))
     result = await ada.slash("dropout", rate="0.5")
     assert not result.ephemeral
     assert "Dropout 0.5" in text_of(result.response)

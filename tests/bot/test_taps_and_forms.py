@@ -2,7 +2,6 @@
 
 import asyncio
 
-import discord
 import pytest
 
 from bot.discord_app import exchange
@@ -15,17 +14,6 @@ from tests.support.taps import choose, fill, tap
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
 TABLE = "\n".join(["Hours,Final Grade", *(f"{row},{row * 7 % 50}.5" for row in range(60))])
-
-
-@pytest.fixture
-def ada(env, guild):
-    return guild.add_member(env.create_user("ada"))
-
-
-@pytest.fixture
-def teacher(env, guild):
-    role = guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))
-    return guild.add_member(env.create_user("teacher"), roles=[role])
 
 
 @pytest.fixture

@@ -18,12 +18,6 @@ COURSE = list(built_in().lessons)
 
 
 @pytest.fixture
-def teacher(env, guild):
-    role = guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))
-    return guild.add_member(env.create_user("teacher"), roles=[role])
-
-
-@pytest.fixture
 def general(guild):
     return guild.create_text_channel("general")
 
