@@ -75,7 +75,7 @@ def not_yours(line: str) -> Refusal:
         "That button belongs to someone else's experiment, so nothing changed. "
         "The buttons below act on your own.",
         Button(label="Go to my step", line="/start", primary=True),
-        Button.typing(line),
+        Button(label="Do it in my experiment", line=line),
     )
 
 

@@ -146,7 +146,7 @@ async def test_a_public_chart_has_a_name_and_moves_only_its_owner(env, guild, pu
     asked = shown(await bo.click(chart, label="Next"))
     assert asked.flags.ephemeral
     assert "Step 1 of" in text_of(shown(await bo.slash(public, "start")))
-    assert "Step 2 of" in text_of(shown(await bo.click(asked, label="/next")))
+    assert "Step 2 of" in text_of(shown(await bo.click(asked, label="Do it in my experiment")))
     again = shown(await ada.click(chart, label="Resample"))
     assert not again.flags.ephemeral and "**ada**" in text_of(again)
 
