@@ -18,6 +18,7 @@ from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import OwnText, Text, tidy
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
+from lessons.kit.text import quoted
 from lessons.kit.words import LONGEST_WORD, check_decent
 
 LEARNING_FRAMES = 24
@@ -41,9 +42,18 @@ class WordsOptions(Options):
 @command("words", "Place some words in 3D")
 def words(turn: Turn[WordsState], options: WordsOptions) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
-    chosen = known_list(vocabulary, "words", options.words, fewest=2)
+    typed = list(dict.fromkeys(split_list(options.words)))
+    check_count(typed, fewest=2)
+    unknown = vocabulary.unknown(typed)
+    rest = [word for word in typed if word not in unknown]
+    # With too few left, the refusal offers spellings for the first unknown word.
+    chosen = known_list(vocabulary, "words", " ".join(rest if len(rest) >= 2 else typed), fewest=2)
     state = turn.state.changed(view="words", shown=tuple(chosen))
-    return views.outcome_of(views.words_view(vocabulary, chosen), state)
+    outcome = views.outcome_of(views.words_view(vocabulary, chosen), state)
+    left_out = ", ".join(quoted(word, LONGEST_WORD) for word in unknown)
+    note = f"\nI left out what I have no vector for: {left_out}." if unknown else ""
+    results = {**outcome.results, "left_out": unknown}
+    return replace(outcome, text=outcome.text + note, results=results)
 
 
 class AnalogyOptions(Options):

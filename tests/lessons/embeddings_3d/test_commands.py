@@ -133,3 +133,9 @@ def test_any_commands_give_a_reply_or_a_refusal(learner, lines):
 )
 def test_the_and_that_ends_a_list_is_none_of_its_words(typed, words):
     assert split_list(typed) == words.split()
+
+
+def test_an_unknown_word_is_left_out_of_a_list_unless_too_few_remain(learner):
+    results = learner.run('/words "cat giraffe dog zzqx"').results
+    assert (results["words"], results["left_out"]) == (["cat", "dog"], ["giraffe", "zzqx"])
+    assert "house" in [button.label for button in refusal(learner, '/words "cat huose"').buttons]
