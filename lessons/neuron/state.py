@@ -58,7 +58,7 @@ class Weights(Value):
     """1 -1 0.5, or 1, -1, 0.5. A comma between two digits is a decimal comma."""
 
     def parse(self, raw: Any) -> tuple[float, ...]:
-        items = re.split(r",?[\s;]+|,(?=[+-])", tidy(raw).strip("[](), "))
+        items = re.split(r",?[\s;]+|,(?=[+-])", tidy(raw).strip('[](), "“”'))
         return tuple(map(NUMBER.parse, items))
 
 

@@ -100,7 +100,7 @@ def _edited(neuron: Neuron, options: SetOptions) -> Neuron:
     if len(weights) != count or (count == 1 and options.w2 is not None):
         raise Refusal(
             f"This neuron has {counted(count, 'input')}, so it takes {counted(count, 'weight')}, "
-            f"such as `{' '.join(['1'] * count)}`. Put spaces between weights."
+            f'such as `weights:"{" ".join(["1"] * count)}"`. Put spaces between weights.'
         )
     for index, weight in enumerate((options.w1, options.w2)):
         if weight is not None:

@@ -27,8 +27,7 @@ async def test_options_and_values(learner):
     assert await lines(learner, "/train 10 batch_loss:y") == ["/train 10 batch_loss:yes "]
     assert '/glossary term:"thinned network" ' in await lines(learner, '/glossary "thinned n')
     assert (await learner.offers("/train "))["hint"].startswith("epochs: ")
-    assert (await learner.offers("/upload ", name="a.csv"))["hint"].startswith("target: ")
-    assert await lines(learner, "/upload ", name="a.csv") == []
+    assert (await lines(learner, "/upload ", name="a.csv"))[0] == "/upload target:"
     assert await lines(learner, "/show a b c ") == []
 
 

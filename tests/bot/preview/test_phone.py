@@ -165,12 +165,12 @@ async def test_a_form_with_a_file_outlasts_a_restart_and_a_refusal(browser_page,
             await page.locator("#line").fill("?file,target /upload")
             await page.keyboard.press("Enter")
             await form.get_by_label("File").set_input_files(TABLE)
-            await form.get_by_label("Target").fill(HOSTILE)
+            await form.get_by_label("Column to predict").fill(HOSTILE)
     with listen(port) as listening:
         async with open_site(service, listening):
             await form.get_by_role("button", name="Submit").click()
             await page.get_by_role("button", name="Change it").click()
-            await expect(form.get_by_label("Target")).to_have_value(HOSTILE)
-            await form.get_by_label("Target").fill("Final Grade")
+            await expect(form.get_by_label("Column to predict")).to_have_value(HOSTILE)
+            await form.get_by_label("Column to predict").fill("Final Grade")
             await form.get_by_role("button", name="Submit").click()
             await expect(page.locator(".chart")).to_be_visible()
