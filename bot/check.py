@@ -11,6 +11,7 @@ from lessons.catalog import built_in
 from lessons.kit.lab import DownloadFailed, Host, fetch_missing
 from lessons.kit.script.guessing import guessing_warnings
 from lessons.kit.script.lesson import ScriptError
+from lessons.kit.script.practice import check_exercises, exercise_downloads
 from lessons.kit.script.walk import Statement, Tally, check_question_charts, tally, walk
 
 
@@ -23,8 +24,11 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
             try:
                 lesson = built_in().load(source)
                 print(f"#{lesson.name}", flush=True)
-                fetch_missing(lesson.downloads, host)
+                fetch_missing(
+                    [*lesson.downloads, *exercise_downloads(lesson, lesson.script.exercises)], host
+                )
                 check_question_charts(lesson, host)
+                check_exercises(lesson, host, variants=2)
                 every = [*range(seeds), *({lesson.fresh.seed} - set(range(seeds)))]
                 walks = list(pool.map(partial(_walk, source, host), every))
             except (ScriptError, DownloadFailed) as error:

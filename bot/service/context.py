@@ -17,7 +17,7 @@ from bot.storage.erasure import check_not_erased, erased_meanwhile
 from bot.storage.learners import note_visit
 from bot.storage.tables import LessonKey
 from bot.work.downloads import Downloads
-from bot.work.jobs import Job
+from bot.work.jobs import Job, JobResult
 from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
 from lessons.kit.commands.declaration import Declaration, model_of
@@ -56,6 +56,7 @@ class Context:
     channel: Channel
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     in_line: InLine | None = None
+    exercise: Lesson | None = None  # the lesson as the learner's exercise sets it: see detours.py
 
     @property
     def caller(self) -> Caller:
@@ -69,7 +70,7 @@ class Context:
     def lesson(self) -> Lesson:
         if self.channel.lesson is None:
             raise pointer(self.caller, self.command, list(self.resources.catalog.lessons))
-        return self.channel.lesson
+        return self.exercise or self.channel.lesson
 
     @property
     def guild(self) -> Guild:
@@ -80,6 +81,15 @@ class Context:
     @property
     def lesson_key(self) -> LessonKey:
         return LessonKey(*self.caller.learner, self.lesson.name)
+
+    @property
+    def experiment_key(self) -> LessonKey:
+        return self.exercise_key if self.exercise else self.lesson_key
+
+    @property
+    def exercise_key(self) -> LessonKey:
+        """An exercise has an experiment of its own. No lesson's name has a slash."""
+        return self.lesson_key._replace(lesson=f"{self.lesson.name}/exercise")
 
     async def defer(self, *, private: bool = True) -> None:
         """Call before anything slow. Refuse what you can first: this fixes who sees the reply."""
@@ -92,13 +102,17 @@ class Context:
 
     async def work(self, job: Job, seconds: float) -> Reply:
         """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised."""
+        return (await self.run(job, seconds)).reply
+
+    async def run(self, job: Job, seconds: float) -> JobResult:
+        """As work(), for a job that gives more than a reply."""
         await self.resources.downloads.require(job.downloads)
         with self.resources.queue.room_for(self.caller.server):
             await self.defer()
-            reply = (await self.resources.queue.run(job, self.request.sender, seconds)).reply
-        if not reply.ok:
+            result = await self.resources.queue.run(job, self.request.sender, seconds)
+        if not (reply := result.reply).ok:
             raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
-        return reply
+        return result
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Annotated
 
 from bot.service.context import Context, ServiceCommand, service_command
+from bot.service.detours import enter_exercise
 from bot.service.lab_path import TOOLS, current_state, run_lab_commands
 from bot.storage.learners import load_progress
 from lessons.kit.commands.declaration import Options, option
@@ -67,6 +68,7 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
 
 
 async def _current_values(context: Context) -> dict[str, str]:
+    await enter_exercise(context)
     state = await context.read(lambda tx: current_state(tx, context))
     return settings_of(context.lesson).values(state)
 
@@ -84,6 +86,7 @@ def _apply_in(lesson: Lesson) -> ServiceCommand:
     prefill=_current_values,
 )
 async def apply(context: Context, options: Options) -> Reply:
+    await enter_exercise(context)
     state = await context.read(lambda tx: current_state(tx, context))
     commands = settings_of(context.lesson).commands_for(state, options.given())
     return await run_lab_commands(context, commands or [(context.lesson.commands["show"], {})])

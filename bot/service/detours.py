@@ -1,13 +1,16 @@
 """While a learner has a task off the lesson's steps, the command that set it says what is next.
 
 That command declares a `coach`, and calls begin_detour(). /start and /next lead back to the steps.
+An exercise is a detour too, on which the lab's commands act on another experiment.
 """
 
 from bot.service.context import Context
 from bot.storage.database import Transaction
-from bot.storage.learners import changing_progress
+from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.commands.declaration import command_name
 from lessons.kit.lab import LabState, Suggestion
+from lessons.kit.script.practice import DETOUR, Practice
+from lessons.kit.script.progress import Progress
 from lessons.kit.script.tracker import Note
 
 
@@ -31,3 +34,19 @@ def coaching(
     return (
         command.coach(transaction, context, options, before, suggested) if command.coach else None
     )
+
+
+def practice_in(context: Context, progress: Progress) -> Practice | None:
+    """Gives the exercise that the learner is in the middle of."""
+    lesson = context.channel.as_written
+    return Practice.open_in(lesson, progress) if lesson and progress.detour == DETOUR else None
+
+
+async def enter_exercise(context: Context) -> Practice | None:
+    """From here on, the context's lesson and experiment are those of the learner's exercise."""
+    if not context.lesson.script.exercises and not context.exercise:
+        return None
+    progress = await context.read(lambda tx: load_progress(tx, context.lesson_key))
+    practice = practice_in(context, progress)
+    context.exercise = practice.variant.lesson if practice else None
+    return practice

@@ -6,6 +6,7 @@ from typing import Annotated
 from bot.service.attachments import unfetched
 from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, service_command
+from bot.service.detours import practice_in
 from bot.service.guild import mention
 from bot.service.lab_path import compute, current_state
 from bot.service.request import RawOptions
@@ -102,7 +103,10 @@ async def with_way_out(
 
 @service_command("hint", "Get a hint for your step")
 async def hint(context: Context, options: Options) -> Reply:
-    return await _guided(context, Guide.hint)
+    def act(guide: Guide) -> Reply:
+        return (practice_in(context, guide.progress) or guide).hint()
+
+    return await _guided(context, act)
 
 
 async def overview(context: Context) -> Reply:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.service.attachments import fetched, unfetched
 from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
-from bot.service.detours import coaching
+from bot.service.detours import coaching, enter_exercise, practice_in
 from bot.service.request import IncomingFile, RawOptions
 from bot.service.sharing import with_share_button
 from bot.storage.database import Transaction
@@ -47,7 +47,11 @@ async def run_lab_commands(
     calls = [Call(command, command.parse(unfetched(command, raw))) for command, raw in commands]
     confidential = any(call.command.confidential(call.options) for call in calls)
     private = confidential or not all([await _may_be_public(context, call) for call in calls])
+    private = private or await enter_exercise(context) is not None
     await context.wait_for_turn(private=private)
+    if practice := await enter_exercise(context):  # again, after the commands before this one
+        for call in calls:
+            practice.check(call)
     loaded, result = await compute(context, calls[0], commands[0][1], private=private)
     results, job = [result], loaded.job
     for call, (_, raw) in zip(calls[1:], commands[1:], strict=True):
@@ -63,13 +67,15 @@ async def run_lab_commands(
 
     def save(transaction: Transaction) -> Reply:
         _save_state(transaction, context, loaded, result)
-        fits = make_room(transaction, context.resources.storage_bytes, context.lesson_key)
+        fits = make_room(transaction, context.resources.storage_bytes, context.experiment_key)
         if result.blobs and not fits:
             raise DiskFull
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
+            ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
+            if context.exercise and (doing := practice_in(context, progress)):
+                return doing.judge(ran, result.reply, context.arrived)
             state = context.lesson.restore(result.state or loaded.job.state)
             guide = Guide(context.lesson, progress, state, in_public=not private)
-            ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
             before = dict(progress.done)
             reply = _with_guidance(transaction, context, guide, ran, loaded, result)
         if finished := [
@@ -96,7 +102,7 @@ def with_controls(lesson: Lesson, reply: Reply) -> Reply:
 
 
 def current_state(transaction: Transaction, context: Context) -> LabState:
-    states = load_experiment(transaction, context.lesson_key).states
+    states = load_experiment(transaction, context.experiment_key).states
     return context.lesson.restore(states[-1] if states else None)
 
 
@@ -155,7 +161,10 @@ async def _work(
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
-    lesson_key, experiment = context.lesson_key, load_experiment(transaction, context.lesson_key)
+    lesson_key, experiment = (
+        context.lesson_key,
+        load_experiment(transaction, context.experiment_key),
+    )
     if call.command.undoes:
         if len(experiment.states) < 2:
             raise Refusal("There is nothing to undo.")
@@ -165,7 +174,7 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
         script=context.lesson.script_json,
         command=call.command.name,
         state=state,
-        blobs=load_arrays(transaction, lesson_key, state or ""),
+        blobs=load_arrays(transaction, context.experiment_key, state or ""),
         uses=load_progress(transaction, lesson_key).uses,
     )
     return Loaded(experiment, job)
@@ -189,7 +198,7 @@ def _save_state(
         experiment = experiment._replace(states=[*before, result.state])
     elif not context.lesson.commands[loaded.job.command].undoes:
         return
-    save_experiment(transaction, context.lesson_key, experiment, result.blobs)
+    save_experiment(transaction, context.experiment_key, experiment, result.blobs)
 
 
 def _with_guidance(

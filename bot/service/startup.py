@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from bot.service import (
     asking,
     controls,
+    exercises,
     glossary,
     guidance,
     home,
@@ -36,6 +37,7 @@ FOR_EVERY_LEARNER = Feature(
         *home.COMMANDS,
         *controls.COMMANDS,
         *questions.COMMANDS,
+        *exercises.COMMANDS,
         *asking.COMMANDS,
         *reference.COMMANDS,
         glossary.glossary,

@@ -4,15 +4,24 @@ from contextlib import suppress
 from copy import copy
 
 from bot.work.jobs import Job, JobResult, Report, lesson_from
+from lessons.kit.array_store import references_in
 from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.conditions import fill
+from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import render
+from lessons.kit.script.practice import (
+    Variant,
+    deal,
+    exercise_downloads,
+    work_through,
+    worked_solution,
+)
 from lessons.kit.script.tracker import Tracker
 from lessons.kit.script.walk import Budget, Walker
-from lessons.kit.text import shorten
+from lessons.kit.text import quoted, shorten
 
 SECONDS_A_LINE = 0.1
 
@@ -89,3 +98,45 @@ def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
     with suppress(ScriptError):
         list(trial.do_step(step, way))
     return trial if trial.tracker.is_done(step) else None
+
+
+class DealJob(Job):
+    """Sets an exercise up. Its results are the variant's `seed`, and what its goal reads."""
+
+    kind: str = "deal"
+    script: str
+    exercise: str
+    seed: str
+    solve: bool = False  # instead, show the solution of the variant with this seed
+
+    @property
+    def downloads(self) -> list[Download]:
+        lesson = lesson_from(self.script)
+        return exercise_downloads(lesson, [self._exercise])
+
+    @property
+    def _exercise(self) -> Exercise:
+        return next(e for e in lesson_from(self.script).script.exercises if e.id == self.exercise)
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        lesson, exercise = lesson_from(self.script), self._exercise
+        if self.solve:
+            dealing = work_through(Variant(lesson, exercise, self.seed), host)
+            files = render(lesson, dealing.solved.outcome).files
+            return JobResult(reply=Reply(text=worked_solution(dealing), files=files))
+        try:
+            dealing = deal(lesson, exercise, self.seed, host)
+        except ScriptError as error:
+            raise Refusal(
+                f"I couldn't set that up. Please tell your teacher: {quoted(error, 300)}"
+            ) from None
+        state, blobs = dealing.start.state.model_dump_json(), dealing.start.arrays.blobs
+        known = {name: dealing.known[name] for name in exercise.references}
+        reply = Reply(
+            text="Dealt.",
+            results=known | {"seed": dealing.variant.seed},
+            files=render(lesson, dealing.start.outcome).files,
+        )
+        return JobResult(
+            reply=reply, state=state, blobs={each: blobs[each] for each in references_in(state)}
+        )

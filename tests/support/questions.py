@@ -42,3 +42,23 @@ def right_answer(script, learner, number, misses=0):
     if question.answer:
         return repr(dealt.numbers["answer"])
     return "ABCDE"[[each.right for each in dealt.answers].index(True)]
+
+
+EXERCISE = """
+[[exercises]]
+id = "rate"
+title = "Keep so many"
+text = "Keep {kept} of {neurons}."
+numbers = { kept = { from = 6, to = 60 }, neurons = "64", rate = "1 - kept / neurons" }
+defaults = { layers = [32, 32] }
+commands = ["dropout rate", "train epochs"]
+solution = ["/dropout {rate}"]
+goal.dropout = { at_least = -0.001, at_most = 0.001, plus = "rate" }
+tries = 3
+hints = ["It is the share dropped.", "Subtract."]
+explain = "It is {rate}."
+"""
+
+
+def right_rate(card):
+    return f"/dropout {1 - int(re.findall(r'Keep ([0-9]+) of', card.text)[-1]) / 64}"

@@ -10,6 +10,7 @@ from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import render
+from lessons.kit.script.practice import check_exercises
 from lessons.kit.script.walk import Budget, Statement, Walker, check_question_charts, walk
 from lessons.kit.text import one_line, shorten
 
@@ -79,6 +80,7 @@ def _walk(lesson: Lesson, host: Host, seed: int) -> dict[Statement, bool]:
             for line in ("/opening", "/show"):
                 render(lesson, Walker(lesson, host).run(line))
             check_question_charts(lesson, host, Budget(WALK_SECONDS))
+            check_exercises(lesson, host, variants=1, seconds=WALK_SECONDS / 3)
         return walk(lesson, host, seed, Budget(WALK_SECONDS))
     except ScriptError as error:
         where = "" if seed == lesson.fresh.seed else f"on seed {seed}, "

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from lessons.kit.text import number, percent, plain
+from lessons.kit.text import figure, number, percent, plain
 
 Scalar = bool | float | str
 COMPARISONS = {
@@ -135,3 +135,26 @@ def fill(text: str, known: Mapping[str, object]) -> str:
         return "?" if value is None else plain(str(value), 100)
 
     return PLACEHOLDER.sub(written, text)
+
+
+def fill_exactly(text: str, known: Mapping[str, object]) -> str:
+    """Fills as fill() does, but with enough digits to work with."""
+
+    def written(match: re.Match[str]) -> str:
+        value = known.get(match[1])
+        if match[2] or isinstance(value, bool) or not isinstance(value, int | float):
+            return fill(match[0], known)
+        return figure(value, 6 if float(f"{value:.6g}") == value else 4)
+
+    return PLACEHOLDER.sub(written, text)
+
+
+def fill_line(line: str, known: Mapping[str, object]) -> str:
+    """Fills a command's placeholders, with values as they would be typed."""
+
+    def typed(value: object) -> str:
+        if isinstance(value, list):
+            return ",".join(map(typed, value))
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    return PLACEHOLDER.sub(lambda match: typed(known.get(match[1], match[0])), line)

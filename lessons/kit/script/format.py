@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from lessons.kit.script.conditions import Claim, Condition, Requirement, ScriptPart, names_in
+from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.faq import Faq
 from lessons.kit.script.parts import (
     Answer,
@@ -96,13 +97,18 @@ class Script(ScriptPart):
     buttons: Annotated[list[Shortcut], Field(max_length=3)] = []
     steps: Annotated[list[Step], Field(min_length=1, max_length=25)]
     questions: Annotated[list[Question], Field(max_length=40)] = []
+    exercises: Annotated[list[Exercise], Field(max_length=10)] = []
     glossary: Annotated[dict[Title, Paragraph], Field(max_length=60)] = {}
     synonyms: Annotated[dict[Title, Title], Field(max_length=100)] = {}  # to a glossary term
     faq: Annotated[dict[Id, Faq], Field(max_length=60)] = {}
 
     @model_validator(mode="after")
     def _ids_are_sound(self) -> Self:
-        parts: Sequence[Step | Question] = [*self.steps, *self.questions]
+        parts: Sequence[Step | Question | Exercise] = [
+            *self.steps,
+            *self.questions,
+            *self.exercises,
+        ]
         for repeated, count in Counter(part.id for part in parts).items():
             if count > 1:
                 raise ValueError(f"the id {repeated} is used {count} times")

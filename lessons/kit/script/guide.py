@@ -11,6 +11,7 @@ from lessons.kit.script.tracker import Tracker, bullets, onward
 from lessons.kit.text import quoted
 
 HINT = Button(label="Hint", line="/hint")
+EXERCISES = Button(label="Exercises", line="/exercise")
 QUIZ = Button(label="Quiz", line="/quiz", primary=True)
 
 
@@ -163,6 +164,10 @@ class Guide(Tracker):
             solved = sum(self.progress.solved(question.id) for question in script.questions)
             lines.append(f"\nQuiz: {solved} of {len(script.questions)} solved.")
             buttons.append(Button(label="Quiz", line="/quiz"))
+        if script.exercises:
+            solved = sum(self.progress.has_solved(each.id) for each in script.exercises)
+            lines.append(f"Exercises: {solved} of {len(script.exercises)} solved.")
+            buttons.append(EXERCISES)
         return Reply(text="\n".join(lines), results=results, buttons=tuple(buttons))
 
     def _ending(self) -> Reply:
@@ -170,4 +175,5 @@ class Guide(Tracker):
         text = f"🎓 **You have finished “{script.title}”**\n{script.outro}"
         if script.next:
             text += f"\n\nThe next lesson is in **#{script.next}**."
-        return Reply(text=text, results=self.results, buttons=(QUIZ,) if script.questions else ())
+        buttons = [QUIZ] * bool(script.questions) + [EXERCISES] * bool(script.exercises)
+        return Reply(text=text, results=self.results, buttons=tuple(buttons))

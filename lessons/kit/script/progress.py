@@ -43,6 +43,21 @@ class Effort(BaseModel):
     met_goal: Results | None = None  # from a run that met done_when, until one meets also_when
 
 
+class Practised(BaseModel):
+    """A learner's part in one exercise."""
+
+    solved_at: datetime | None = None
+    variant: int = 0  # how many were solved or given up. The rest is about the present one
+    version: int = 0  # of the exercise, when it was dealt
+    seed: str = ""  # empty until it is dealt
+    known: Results = {}  # what its text and its goal read of its set-up and its solution
+    hints: int = 0
+    tries: int = 0
+
+    def next_variant(self) -> None:
+        self.variant, self.seed, self.known, self.tries = self.variant + 1, "", {}, 0
+
+
 class Progress(BaseModel):
     started: bool = False
     step: str | None = None  # None is the first
@@ -55,7 +70,12 @@ class Progress(BaseModel):
     detour: str | None = None  # the command that set a task off the steps, while that lasts
     reviews: dict[str, Memory] = {}
     reviewing: str | None = None  # the same for a review
+    exercises: dict[str, Practised] = {}
+    exercise: str | None = None  # the one whose lab is set up
     uses: dict[str, int] = {}
+
+    def has_solved(self, exercise: str) -> bool:
+        return exercise in self.exercises and self.exercises[exercise].solved_at is not None
 
     def solved(self, question: str) -> bool:
         return any(attempt.right for attempt in self.attempts.get(question, []))

@@ -6,10 +6,17 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from lessons.kit.script.conditions import PLACEHOLDER, Claim, ScriptPart, fill, names_in
+from lessons.kit.script.conditions import (
+    PLACEHOLDER,
+    Claim,
+    ScriptPart,
+    fill,
+    fill_exactly,
+    fill_line,
+    names_in,
+)
 from lessons.kit.script.formulas import Formula, NoValue, Source, draw, work_out
 from lessons.kit.script.parts import Answer, Id, Line, Sentence, Title, check_one_right
-from lessons.kit.text import figure
 
 QUESTION_LIMIT = 3500
 DRAWS = 200
@@ -107,10 +114,7 @@ class Dealt(NamedTuple):
 
     @property
     def chart(self) -> tuple[str, ...]:
-        return tuple(
-            PLACEHOLDER.sub(lambda found: str(self.numbers[found[1]]).removesuffix(".0"), line)
-            for line in self.question.chart
-        )
+        return tuple(fill_line(line, self.numbers) for line in self.question.chart)
 
     @property
     def is_clear(self) -> bool:
@@ -124,13 +128,9 @@ class Dealt(NamedTuple):
         """Drawn numbers keep enough digits to work with."""
         own = {*self.question.numbers, "answer"} if self.question.answer else self.question.numbers
 
-        def written(name: str, as_percent: str | None, placeholder: str) -> str:
-            if name not in own or name not in self.numbers or as_percent:
-                return fill(placeholder, self.numbers)
-            value = float(self.numbers[name])
-            return figure(value, 6 if float(f"{value:.6g}") == value else 4)
-
-        return PLACEHOLDER.sub(lambda found: written(found[1], found[2], found[0]), text)
+        return PLACEHOLDER.sub(
+            lambda found: (fill_exactly if found[1] in own else fill)(found[0], self.numbers), text
+        )
 
     def is_right(self, value: float) -> bool:
         return self._near(value, float(self.numbers["answer"]))

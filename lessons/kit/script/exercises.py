@@ -1,0 +1,76 @@
+"""The format of an exercise: a goal made for one learner, to reach with the lab's own commands."""
+
+import random
+import zlib
+from typing import Annotated, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from lessons.kit.script.conditions import Condition, Requirement, ScriptPart, names_in
+from lessons.kit.script.formulas import NoValue, Source, draw
+from lessons.kit.script.parts import Id, Line, Lines, Paragraph, Sentence, Title
+
+Numbers = dict[str, float | str]
+
+
+class Exercise(ScriptPart):
+    id: Id
+    title: Title
+    text: Paragraph
+    variants: Annotated[list[Numbers], Field(min_length=1, max_length=30)] = [{}]
+    numbers: Annotated[dict[str, Source], Field(max_length=30)] = {}
+    defaults: dict[str, JsonValue] = {}  # on top of the lesson's
+    setup: Annotated[list[Line], Field(max_length=8)] = []  # the last one's results are start.NAME
+    # Each is a command's name, and then perhaps the only options that it may be given.
+    commands: Annotated[list[str], Field(min_length=1, max_length=6)]
+    locked: list[str] = []
+    limits: dict[str, Condition] = {}
+    solution: Lines  # the last one's results are solution.NAME
+    judged_by: list[str] = []  # commands whose results are judged, besides the solution's last
+    goal: dict[str, Requirement] = {}
+    matches: list[str] = []  # results that must equal the solution's
+    tries: Annotated[int, Field(ge=1, le=100)] | None = None  # judged commands, for one variant
+    hints: Annotated[list[Sentence], Field(min_length=1, max_length=4)]
+    explain: Paragraph
+
+    @model_validator(mode="after")
+    def _has_a_goal(self) -> Self:
+        if not self.goal and not self.matches:
+            raise ValueError("give a goal, or results that it matches")
+        if not all(each.split() for each in self.commands):
+            raise ValueError("commands: each begins with a command's name")
+        compared = {name for each in self.goal.values() for name in each.references}
+        for name in sorted(compared & self.goal.keys() & self.draw("").keys()):
+            raise ValueError(f"{name} names both a number and a result of the goal")
+        return self
+
+    @property
+    def version(self) -> int:
+        """Changes with any edit but one of its wording."""
+        wording = {"title", "text", "hints", "explain"}
+        return zlib.crc32(self.model_dump_json(exclude=wording).encode())
+
+    @property
+    def allowed(self) -> dict[str, list[str]]:
+        """Each command that it offers, with its options. None listed means all."""
+        return {name.lstrip("/"): rest for name, *rest in map(str.split, self.commands)}
+
+    @property
+    def references(self) -> set[str]:
+        """The results of its set-up and its solution that are read while it is being done."""
+        parts = self.goal.values()
+        worded = names_in(" ".join([self.text, *self.hints, *(each.says or "" for each in parts)]))
+        compared = [name for each in parts for name in each.references]
+        matched = [f"solution.{name}" for name in self.matches]
+        return {name for name in (*worded, *compared, *matched) if "." in name}
+
+    def draw(self, seed: str) -> Numbers:
+        """Gives a variant's numbers, with a `seed` for its lab."""
+        rng = random.Random(seed)
+        for _ in range(200):
+            try:
+                given: Numbers = {"seed": rng.randrange(2**31), **rng.choice(self.variants)}
+                return draw(self.numbers, given, rng)
+            except NoValue:
+                continue
+        raise ValueError("its numbers give no value")
