@@ -18,6 +18,7 @@ class Bundled(NamedTuple):
     outputs: int
     job: str
     credit: str
+    table: Callable[[], Table] | None = None  # images have none
 
 
 def _numbers(name: str, *cells: str) -> Column:
@@ -29,18 +30,17 @@ def _categories(name: str, cells: Sequence[str]) -> Column:
     return Column(name, positions.astype(float), tuple(map(str, names)))
 
 
-def _penguins(rng: np.random.Generator, most_rows: int) -> Dataset:
+def _penguins() -> Table:
     """Loads the four body measurements. The island would nearly give the species away."""
     measured = [row for row in data.penguins() if row[2] != "NA"]
     species, _island, *sizes, _sex, _year = zip(*measured, strict=True)
-    table = Table(tuple(_numbers(*each) for each in sizes), _categories("species", species[1:]))
-    return table_dataset(table, rng, most_rows)
+    return Table(tuple(_numbers(*each) for each in sizes), _categories("species", species[1:]))
 
 
-def _breast_cancer(rng: np.random.Generator, most_rows: int) -> Dataset:
+def _breast_cancer() -> Table:
     *measures, target = (_numbers(*each) for each in zip(*data.breast_cancer(), strict=True))
     diagnosis = Column("diagnosis", target.values, ("malignant", "benign"))
-    return table_dataset(Table(tuple(measures), diagnosis), rng, most_rows)
+    return Table(tuple(measures), diagnosis)
 
 
 def _images(source: Callable[[], data.Images], rng: np.random.Generator, most_rows: int) -> Dataset:
@@ -65,20 +65,22 @@ def _images(source: Callable[[], data.Images], rng: np.random.Generator, most_ro
 
 BUNDLED = {
     "penguins": Bundled(
-        _penguins,
+        lambda rng, most_rows: table_dataset(_penguins(), rng, most_rows),
         rows=342,
         inputs=4,
         outputs=3,
         job="tell a penguin's species from its bill, flipper and weight",
         credit="Gorman and Palmer Station LTER; Horst, Hill and Gorman (CC0)",
+        table=_penguins,
     ),
     "breast-cancer": Bundled(
-        _breast_cancer,
+        lambda rng, most_rows: table_dataset(_breast_cancer(), rng, most_rows),
         rows=569,
         inputs=30,
         outputs=1,
         job="tell a malignant tumour from a benign one by 30 measurements of its cells",
         credit="Wolberg, Mangasarian, Street and Street, UCI (CC BY 4.0)",
+        table=_breast_cancer,
     ),
     "digits": Bundled(
         partial(_images, data.digits),

@@ -12,14 +12,14 @@ from lessons.kit.commands.values import Choice, File, Text, Upload
 from lessons.kit.lab import SEED, Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.uploads import MOST_MEGABYTES, find_table, read_grids
+from lessons.kit.uploads import MOST_MEGABYTES, TextTable, find_table, read_grids
 from lessons.kit.uploads.body import same_name
 from lessons.mlp_lab.data import suited
 from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable, for_dataset
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, Wishes, read_table
 from lessons.mlp_lab.tabular.rows import column_names
-from lessons.mlp_lab.tabular.table import put_table
+from lessons.mlp_lab.tabular.table import Table, put_table
 from lessons.mlp_lab.views.data import dataset_outcome, upload_outcome
 
 # The estimate is made before the file is fetched. Most take a small part of this.
@@ -65,8 +65,11 @@ class UploadOptions(Options):
     )
 
 
-@command("upload", "Learn from a table of your own", estimate=lambda state, options: UPLOAD_SECONDS)
-def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
+def read_upload(options: UploadOptions) -> tuple[TextTable, Table, Account]:
+    """Reads a file as `/upload` does. A question is a Refusal, with its answers as controls.
+
+    `describe_table` and `table_results` report on it, and `second_thoughts` goes under that.
+    """
     source = find_table(read_grids(options.file), options.target, options.sheet)
     skip = _places("skip", options.skip, source.header)
     keep = _places("keep", options.keep, source.header)
@@ -78,6 +81,12 @@ def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
         others = [name for at, name in enumerate(source.header) if at != source.column]
         menus = answer_menus("Predict another column", "target", list(dict.fromkeys(others)))
         raise Refusal(refusal.text, menus=menus) from None
+    return source, table, account
+
+
+@command("upload", "Learn from a table of your own", estimate=lambda state, options: UPLOAD_SECONDS)
+def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
+    source, table, account = read_upload(options)
     inputs, rows = sum(column.width for column in table.inputs), len(table.target.values)
     uploaded = UploadedTable(put_table(table, turn.arrays), rows, inputs, table.target.width)
 
@@ -88,10 +97,10 @@ def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
         dataset=UPLOAD, table=uploaded, upload=uploaded, sample=0, rows=0, runs=runs
     )
     outcome = upload_outcome(turn, suited(turn, state), source, table, account)
-    return replace(outcome, buttons=[*outcome.buttons, *_second_thoughts(options, account)])
+    return replace(outcome, buttons=[*outcome.buttons, *second_thoughts(options, account)])
 
 
-def _second_thoughts(options: UploadOptions, account: Account) -> Iterator[Button]:
+def second_thoughts(options: UploadOptions, account: Account) -> Iterator[Button]:
     """Offers the other answer, wherever the report says that it had to guess."""
     if account.coded_classes:
         yield answer("They are amounts", task="regression")

@@ -15,7 +15,7 @@ from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted, shorten
 from lessons.kit.uploads.grid import fold, tidy_cell
-from lessons.mlp_lab.tabular.table import Column
+from lessons.mlp_lab.tabular.table import Column, Notation
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
 MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "\\n", *ERRORS}
@@ -100,7 +100,7 @@ class TextColumn:
         readings = read_plain_numbers(list(compress(places, plain)))
         self.with_point[plain], self.with_comma[plain] = readings
         self.blank, dates = np.zeros((2, len(places)), bool)
-        units = np.full(len(places), "", object)
+        self.units = units = np.full(len(places), "", object)
         for place in np.flatnonzero(~plain).tolist():
             text = fold(self.distinct[place])
             self.with_point[place], self.with_comma[place], units[place] = read_number(text)
@@ -152,23 +152,38 @@ class TextColumn:
         row = int(chosen[self.codes].argmax())
         return self.row_numbers[row], self.texts[row]
 
-    def as_numbers(self, mark: str) -> Column:
+    def numbers(self, mark: str) -> Array:
+        """Reads each distinct cell with this decimal mark, or with the other where it can't be."""
         usual, other = (self.with_point, self.with_comma)[:: 1 if mark == "point" else -1]
-        values = np.where(self.is_number, np.where(np.isnan(usual), other, usual), np.nan)
-        return Column(self.name, values[self.codes] + 0.0)
+        return np.asarray(np.where(np.isnan(usual), other, usual) + 0.0)
+
+    def as_numbers(self, mark: str) -> Column:
+        values = np.where(self.is_number, self.numbers(mark), np.nan)
+        notation = Notation(mark, max(self.units[self.is_number], default=""))
+        return Column(self.name, values[self.codes], notation=notation)
+
+    @cached_property
+    def no_category(self) -> Array:
+        folded = list(map(fold, self.distinct))
+        missing = MISSING if "+" in folded else {*MISSING, "-", "--", "–", "—"}
+        return np.array([text in missing for text in folded], bool)
 
     def as_categories(self) -> Column:
         """Spellings that differ in case, spaces or a full stop are one, under the commonest."""
-        folded = list(map(fold, self.distinct))
-        missing = MISSING if "+" in folded else {*MISSING, "-", "--", "–", "—"}
-        keys = [None if text in missing else text.rstrip(".") for text in folded]
+        cells = zip(self.distinct, self.no_category, strict=True)
+        keys = [None if missing else fold(cell).rstrip(".") for cell, missing in cells]
         spellings: dict[str, str] = {}
         for place in np.argsort(-self.counts, kind="stable"):
             if (key := keys[place]) is not None:
                 spellings.setdefault(key, shorten(tidy_cell(self.distinct[place]), LONGEST_NAME))
         order = {key: place for place, key in enumerate(sorted(spellings))}
         values = np.array([np.nan if key is None else order[key] for key in keys], float)
-        return Column(self.name, values[self.codes], tuple(spellings[key] for key in order))
+        pairs = zip(map(tidy_cell, self.distinct), keys, strict=True)
+        names = {cell: spellings[key] for cell, key in pairs if key is not None}
+        notation = Notation(spellings=[each for each in names.items() if each[0] != each[1]])
+        return Column(
+            self.name, values[self.codes], tuple(map(spellings.__getitem__, order)), notation
+        )
 
 
 def marks_in(columns: Sequence[TextColumn]) -> set[str]:
@@ -177,10 +192,10 @@ def marks_in(columns: Sequence[TextColumn]) -> set[str]:
 
 def decimal_mark(column: TextColumn, in_file: set[str], separator: str, told: str | None) -> str:
     """Decides by the column's cells, or else by other columns. A workbook has no separator."""
-    if not column.ambiguous.any():
-        return "point"
     if len(own := column.decimal_marks) == 1:
         return own.pop()
+    if not column.ambiguous.any():
+        return told or max(in_file, default="point")
     row, text = column.first(column.ambiguous)
     if not separator:
         # A workbook's number cells always come with points, and say nothing about its text cells.

@@ -15,7 +15,7 @@ from lessons.kit.uploads import TextTable
 from lessons.mlp_lab.tabular import screening
 from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
 from lessons.mlp_lab.tabular.rows import example_columns
-from lessons.mlp_lab.tabular.table import Column, Table
+from lessons.mlp_lab.tabular.table import EMPTY, Column, Table
 
 MOST_INPUTS = 400
 IDENTIFIER = "an identifier, different in each row"
@@ -90,10 +90,10 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[Table, Account]:
 def _only(column: Column, rows: Array) -> Column:
     values = column.values[rows]
     if not column.categories:
-        return Column(column.name, values)
+        return column._replace(values=values)
     present = np.unique(values[~np.isnan(values)])
     places = np.where(np.isnan(values), np.nan, present.searchsorted(values))
-    return Column(column.name, places, tuple(column.categories[int(each)] for each in present))
+    return column.recoded(places, [column.categories[int(each)] for each in present])
 
 
 def _usable(column: Column, text: TextColumn, account: Account) -> Column | str:
@@ -105,7 +105,7 @@ def _usable(column: Column, text: TextColumn, account: Account) -> Column | str:
         return "only one cell is filled"
     if len(column.categories) == 1 and column.missing.any():
         # A column of ticks: the empty cells are its other answer.
-        return Column(column.name, 1.0 - column.missing, ("(empty)", *column.categories))
+        return column.recoded(1.0 - column.missing, (EMPTY, *column.categories))
     if not np.ptp(known):
         return "the same in every row"
     if not column.categories:

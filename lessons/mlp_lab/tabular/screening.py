@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.table import Column
+from lessons.mlp_lab.tabular.table import OTHER, Column
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|key|uuid)\.?$|^id[\W_]|^#$)|[a-z]I[Dd]$"
@@ -53,8 +53,8 @@ def with_rare_pooled(column: Column) -> Column | None:
     places = np.where(
         np.isin(column.values, common), common.searchsorted(column.values), len(common)
     )
-    names = (*(column.categories[place] for place in common), "(other)")
-    return Column(column.name, np.where(column.missing, np.nan, places), names)
+    names = (*(column.categories[place] for place in common), OTHER)
+    return column.recoded(np.where(column.missing, np.nan, places), names)
 
 
 def copies_target(column: Column, target: Column) -> bool:

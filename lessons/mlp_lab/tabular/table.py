@@ -1,6 +1,7 @@
 """A table whose columns are understood: its stored form, and the dataset made from it."""
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,25 @@ WIDE = 100_000
 FARTHEST_INPUT = 10
 FARTHEST_TARGET = 1e9
 MOST_CLASSES_DRAWN = 3
+# Two categories that no cell spells out: the rare ones together, and a box that isn't ticked.
+OTHER, EMPTY = "(other)", "(empty)"
+
+
+class Notation(NamedTuple):
+    """How a column's cells were written, so that new ones are read in the same way."""
+
+    decimal: str = "point"  # or "comma". The other mark groups thousands
+    unit: str | None = None  # such as "$" or "kg". None where that wasn't recorded
+    spellings: Sequence[Sequence[str]] = ()  # pairs: a cell, and the category that it counts as
+    case_matters: bool = False
+    dates: str = ""  # "day first", "month first" or "serial". The values are days since 1970
 
 
 class Column(NamedTuple):
     name: str
     values: Array  # numbers, or positions in `categories`. NaN is a missing cell
     categories: tuple[str, ...] = ()
+    notation: Notation = Notation()
 
     @property
     def missing(self) -> Array:
@@ -33,16 +47,31 @@ class Column(NamedTuple):
         """How many of a network's inputs or outputs it takes."""
         return len(self.categories) if len(self.categories) > 2 else 1
 
+    def recoded(self, values: Array, categories: Sequence[str]) -> "Column":
+        """Has other categories, and forgets the spellings of those that are gone."""
+        kept = set(categories)
+        spellings = [pair for pair in self.notation.spellings if pair[1] in kept]
+        return Column(
+            self.name, values, tuple(categories), self.notation._replace(spellings=spellings)
+        )
+
 
 class Table(NamedTuple):
     inputs: tuple[Column, ...]
     target: Column  # with no missing cells
 
+    def only(self, rows: Array) -> "Table":
+        """Takes these rows. Each column keeps its categories, so the network's inputs stay."""
+        *inputs, target = (
+            column._replace(values=column.values[rows]) for column in (*self.inputs, self.target)
+        )
+        return self._replace(inputs=tuple(inputs), target=target)
+
 
 def put_table(table: Table, arrays: ArrayStore) -> str:
     """Stores each distinct value once, so a cell takes one or two bytes and loses no digits."""
     columns = (*table.inputs, table.target)
-    words = json.dumps([[column.name, column.categories] for column in columns])
+    words = json.dumps([[each.name, each.categories, each.notation._asdict()] for each in columns])
     parts: dict[str, Array] = {"words": np.frombuffer(words.encode(), np.uint8)}
     for place, column in enumerate(columns):
         distinct, codes = np.unique(column.values, return_inverse=True)
@@ -53,22 +82,34 @@ def put_table(table: Table, arrays: ArrayStore) -> str:
 
 def get_table(reference: str, arrays: ArrayStore) -> Table:
     parts = arrays.get(reference)
-    *inputs, target = (
-        Column(name, parts[f"distinct{place}"][parts[f"codes{place}"]], tuple(categories))
-        for place, (name, categories) in enumerate(json.loads(parts["words"].tobytes()))
-    )
-    return Table(tuple(inputs), target)
+    columns = []
+    for place, (name, categories, *written) in enumerate(json.loads(parts["words"].tobytes())):
+        values = parts[f"distinct{place}"][parts[f"codes{place}"]]
+        notation = Notation(**written[0]) if written else Notation()  # 0.1.0 stored none
+        columns.append(Column(name, values, tuple(categories), notation))
+    return Table(tuple(columns[:-1]), columns[-1])
+
+
+def table_split(
+    table: Table, rng: np.random.Generator, most_rows: int = 0
+) -> tuple[Array, Array, Array]:
+    """Returns the places of the training, validation and test rows, in the dataset's order."""
+    target = table.target
+    labels = target.values.astype(int) if target.categories else np.zeros(len(target.values), int)
+    return split_rows(labels, rng, most_rows)
 
 
 def table_dataset(table: Table, rng: np.random.Generator, most_rows: int = 0) -> Dataset:
     target, classes = table.target, len(table.target.categories)
-    labels = target.values.astype(int) if classes else np.zeros(len(target.values), int)
-    rows = split_rows(labels, rng, most_rows)
-    scales = [_scale(column, rows[0]) for column in table.inputs]
-    dtype = np.float32 if len(labels) * sum(each.width for each in table.inputs) > WIDE else float
-    x = np.hstack([_inputs(*each).astype(dtype) for each in zip(table.inputs, scales, strict=True)])
+    rows = table_split(table, rng, most_rows)
+    scales = tuple(_scale(column, rows[0]) for column in table.inputs for _ in range(column.width))
+    dtype = np.float32 if len(target.values) * len(scales) > WIDE else np.float64
+    x = network_inputs(table.inputs, scales, np.dtype(dtype))
     target_scale = _scale(target, rows[0])
-    y = encode_classes(labels, classes) if classes else _scaled_target(target, target_scale)
+    if classes:
+        y = encode_classes(target.values.astype(int), classes)
+    else:
+        y = _scaled_target(target, target_scale)
     train, validation, test = (Split(x[chosen], y[chosen].astype(dtype)) for chosen in rows)
     return Dataset(
         task_for(classes),
@@ -80,13 +121,21 @@ def table_dataset(table: Table, rng: np.random.Generator, most_rows: int = 0) ->
         target_mean=target_scale.mean,
         target_scale=target_scale.spread,
         target_name=target.name,
-        input_scales=tuple(
-            scale
-            for column, scale in zip(table.inputs, scales, strict=True)
-            for _ in range(column.width)
-        ),
+        input_scales=scales,
         axes=_axes(table),
     )
+
+
+def input_places(columns: Sequence[Column]) -> list[slice]:
+    """Returns which of the network's inputs each column fills."""
+    ends = np.cumsum([column.width for column in columns]).tolist()
+    return [slice(end - column.width, end) for column, end in zip(columns, ends, strict=True)]
+
+
+def network_inputs(columns: Sequence[Column], scales: Sequence[Scale], dtype: np.dtype) -> Array:
+    """Encodes the columns, shape (rows, inputs). `scales` are a dataset's `input_scales`."""
+    placed = zip(columns, input_places(columns), strict=True)
+    return np.hstack([_inputs(column, scales[at.start]).astype(dtype) for column, at in placed])
 
 
 def _scale(column: Column, training_rows: Array) -> Scale:

@@ -9,7 +9,7 @@ from lessons.kit.text import counted, listed, number, quoted, shorten
 from lessons.kit.uploads import TextTable
 from lessons.kit.uploads.grid import GUESSED_LETTERS
 from lessons.mlp_lab.bundled import BUNDLED
-from lessons.mlp_lab.data import load_data, size_of
+from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, rare_classes
 from lessons.mlp_lab.tabular.table import Table
@@ -68,26 +68,29 @@ def upload_outcome(
         lines.append(f"In the charts, {across} runs from left to right, and {up} upwards.")
     if len(state.runs) < len(before.runs):
         lines.append("This replaces your earlier table and its runs. `/undo` brings them back.")
-    results = {
+    return Outcome(
+        text="\n".join(lines),
+        state=state,
+        results=state.settings() | table_results(table, account),
+        pictures=[examples_picture(state, data)],
+        buttons=[Button.typing("/train 100")],
+        try_next=Suggestion("First see the score to beat.", "/baseline"),
+    )
+
+
+def table_results(table: Table, account: Account) -> dict[str, object]:
+    return {
         "rows": len(table.target.values),
         "features": [column.name for column in table.inputs],
-        "task": "classification" if data.class_names else "regression",
+        "task": "classification" if table.target.categories else "regression",
         "target": table.target.name,
-        "classes": data.class_names,
-        "inputs": size_of(state).inputs,
+        "classes": table.target.categories,
+        "inputs": sum(column.width for column in table.inputs),
         "left_out": [name for names in account.left_out.values() for name in names],
         "giveaways": account.giveaways,
         "rows_without_target": len(account.without_target),
         "missing_cells": sum(int(column.missing.sum()) for column in table.inputs),
     }
-    return Outcome(
-        text="\n".join(lines),
-        state=state,
-        results=state.settings() | results,
-        pictures=[examples_picture(state, data)],
-        buttons=[Button.typing("/train 100")],
-        try_next=Suggestion("First see the score to beat.", "/baseline"),
-    )
 
 
 def describe_table(source: TextTable, table: Table, account: Account) -> str:

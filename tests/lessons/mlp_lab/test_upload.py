@@ -83,7 +83,9 @@ SAVED = {
 def test_a_file_as_people_save_it_gives_the_clean_table(learner, way):
     learner.upload(SAVED[way](), "RENT ")
     assert learner.column("rent").values.tolist() == flats()["rent"]
-    assert learner.state.table == Learner().upload(CLEAN).state.table
+    (clean := Learner()).upload(CLEAN)
+    assert learner.data.input_names == clean.data.input_names
+    np.testing.assert_array_equal(learner.data.train.x, clean.data.train.x)
 
 
 @pytest.mark.parametrize(

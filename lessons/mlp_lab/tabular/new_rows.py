@@ -1,0 +1,111 @@
+"""Sends new rows through the encoding of the table that a network was trained on.
+
+    table = get_table(recipe.table.cells, arrays)    # or BUNDLED[name].table()
+    data = load_data(recipe, arrays)
+    rows = encode_rows(table, data, {"Age": ["30", ""], "sex": ["female", "Male"]})
+    rows.x          # what the network reads: a row of the training file gives what it gave then
+    rows.remarks    # what is missing, unreadable, new or far out of range
+
+Each stored column has a `Notation`, which says how its cells were read: the decimal mark, the unit,
+merged spellings, markers such as NA that were real answers, and the order of a date's parts. The
+scales come from the dataset, so they are those of the run's own training rows.
+
+Rows that are read with a table, and then held back, need no second reading. `table.only(rows)`
+parts them, and `network_inputs(held.inputs, data.input_scales, data.train.x.dtype)` encodes them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.data.datasets import Dataset
+from lessons.kit.uploads.body import same_name
+from lessons.kit.uploads.grid import fold, tidy_cell
+from lessons.mlp_lab.tabular.columns import TextColumn
+from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, Table, network_inputs
+
+# A number is far out when it is beyond the table's range by this share of that range.
+FAR = 0.25
+
+Kind = Literal["missing", "unreadable", "new", "far"]
+
+
+class Remark(NamedTuple):
+    """An unreadable cell counts as missing. So does a new category, unless there is OTHER."""
+
+    kind: Kind
+    column: str  # the table's name for it
+    rows: list[int]  # places among the new rows, from 0
+    cell: str  # the first of them, as it was written
+
+
+class NewRows(NamedTuple):
+    x: Array  # (rows, inputs)
+    columns: tuple[Column, ...]  # the table's inputs, with the new rows' values
+    remarks: list[Remark]
+    absent: list[str]  # the table's inputs that weren't given. They are "missing" in every row
+    unused: list[str]  # given names that aren't inputs, such as the target's
+
+
+def encode_rows(table: Table, data: Dataset, cells: Mapping[str, Sequence[str]]) -> NewRows:
+    """Encodes raw cells, given by column name in any order. `data` is made from `table`.
+
+    There must be at least one column, and all must be equally long. Names are matched exactly, or
+    else whatever their case, spaces, hyphens and underscores. A file's are `column_names(header)`.
+    """
+    count = len(next(iter(cells.values())))
+    names = [column.name for column in table.inputs]
+    loose = {same_name(name): name for name in cells if name not in names}
+    given = {name: name if name in cells else loose.get(same_name(name)) for name in names}
+    columns: list[Column] = []
+    remarks: list[Remark] = []
+    for column in table.inputs:
+        name = given[column.name]
+        text = TextColumn(column.name, [""] * count if name is None else cells[name], range(count))
+        values, kinds = (_categories if column.categories else _numbers)(column, text)
+        columns.append(column._replace(values=values[text.codes]))
+        remarks += _remarks(text, kinds)
+    return NewRows(
+        network_inputs(columns, data.input_scales, data.train.x.dtype),
+        tuple(columns),
+        remarks,
+        absent=[name for name in names if given[name] is None],
+        unused=[name for name in cells if name not in given.values()],
+    )
+
+
+def _remarks(text: TextColumn, kinds: dict[Kind, Array]) -> Iterator[Remark]:
+    for kind, chosen in kinds.items():
+        if rows := np.flatnonzero(chosen[text.codes]).tolist():
+            yield Remark(kind, text.name, rows, text.texts[rows[0]])
+
+
+def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:
+    """Reads the distinct cells. A number may leave out the column's unit, but not have another."""
+    values, unit = text.numbers(column.notation.decimal), column.notation.unit
+    if unit is not None:
+        values[(text.units != "") & (text.units != unit)] = np.nan
+    known = column.values[~column.missing]
+    margin = FAR * np.ptp(known) if len(known) else 0
+    low, high = known.min(initial=np.inf) - margin, known.max(initial=-np.inf) + margin
+    far = (values < low) | (values > high)
+    return values, {"missing": text.blank, "unreadable": np.isnan(values) & ~text.blank, "far": far}
+
+
+def _categories(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:
+    places = {name: place for place, name in enumerate(column.categories)}
+    places |= {cell: places[name] for cell, name in column.notation.spellings}
+    spelling = tidy_cell if column.notation.case_matters else fold
+    loose = {spelling(cell).rstrip("."): place for cell, place in places.items()}
+    values = np.array(
+        [
+            places.get(tidy_cell(cell), loose.get(spelling(cell).rstrip("."), np.nan))
+            for cell in text.distinct
+        ],
+        float,
+    )
+    missing, new = np.isnan(values) & text.no_category, np.isnan(values) & ~text.no_category
+    values[missing], values[new] = places.get(EMPTY, np.nan), places.get(OTHER, np.nan)
+    return values, {"missing": missing & np.isnan(values), "new": new}
