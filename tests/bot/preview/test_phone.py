@@ -162,15 +162,15 @@ async def test_a_form_with_a_file_outlasts_a_restart_and_a_refusal(browser_page,
         async with open_site(service, listening) as address:
             await page.goto(f"{address}/#dropout")
             await page.wait_for_selector("#opening h2")
-            await page.locator("#line").fill("?file,target /upload")
+            await page.locator("#line").fill('?file,skip /upload target:"Final Grade"')
             await page.keyboard.press("Enter")
             await form.get_by_label("File").set_input_files(TABLE)
-            await form.get_by_label("Column to predict").fill(HOSTILE)
+            await form.locator("[name=skip]").fill(HOSTILE)
     with listen(port) as listening:
         async with open_site(service, listening):
             await form.get_by_role("button", name="Submit").click()
             await page.get_by_role("button", name="Change it").click()
-            await expect(form.get_by_label("Column to predict")).to_have_value(HOSTILE)
-            await form.get_by_label("Column to predict").fill("Final Grade")
+            await expect(form.locator("[name=skip]")).to_have_value(HOSTILE)
+            await form.locator("[name=skip]").fill("sleep")
             await form.get_by_role("button", name="Submit").click()
             await expect(page.locator(".chart")).to_be_visible()
