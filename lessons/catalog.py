@@ -19,6 +19,7 @@ COURSE = (
     "cnn-filters",
     "is-it-einstein",
     "embeddings-3d",
+    "next-word",
 )
 
 

@@ -1,6 +1,7 @@
 """A learner who leaves a lesson's path, on the real service, and checks each reply on the way."""
 
 import re
+from string import ascii_lowercase
 
 import numpy as np
 from PIL import Image
@@ -26,6 +27,9 @@ def own_work(lesson, folder):
         ("picture", "file"): write_line("picture", file=photo),
         ("graph", "expression"): '/graph "p*q - q" "p=4 q=2"',
         ("train", "sentences"): write_line("train", 5, sentences=SENTENCES),
+        ("names", "entries"): write_line(
+            "names", entries=" ".join(f"wu{each}" for each in ascii_lowercase)
+        ),
     }
     commands = lesson.commands
     return [

@@ -104,6 +104,8 @@ def _scene(lesson: "Lesson", turn: Turn[Any], step: Step) -> tuple[LabState, lis
 
 def _after(lesson: "Lesson", turn: Turn[Any], line: str) -> LabState:
     declared, options = lesson.read(line)
+    if declared.download and not declared.download.is_ready(turn.host):
+        raise Refusal(f"It needs {declared.download.title}, which {quoted(line)} fetches.")
     declared.estimate(turn.state, options)  # it refuses what can't be run
     state: LabState = declared.run(turn, options).state or turn.state
     lesson.check_change(turn.state, state)

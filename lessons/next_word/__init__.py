@@ -1,0 +1,1 @@
+"""#next-word: build a model of names, then look into a real language model."""

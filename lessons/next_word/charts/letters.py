@@ -1,0 +1,70 @@
+"""The charts of the small models: the task, the pair counts, and how the models compare."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import blend
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.language_lab.writing import visible
+from lessons.next_word.lists import EDGE
+
+MOST_ON_GRID = 27
+
+
+def task(name: str) -> bytes:
+    """Shows the guesses that one name is made of."""
+    letters = [*map(visible, name), "end"][:7]
+    sheet = Sheet("The task: guess the next letter", 150 + 72 * len(letters))
+    sheet.text(430, 100, "It sees", style.MUTED, style.NORMAL, align="right")
+    sheet.text(560, 100, "It should say", style.MUTED, style.NORMAL, align="left")
+    for place, letter in enumerate(letters):
+        y, seen = 165 + 72 * place, " ".join(letters[:place]) or "nothing yet"
+        sheet.text(430, y, seen, style.INK if place else style.MUTED, 38, align="right")
+        sheet.arrow((455, y), (535, y), style.MUTED, 4)
+        sheet.text(560, y, letter, style.TRAIN, 38, align="left", bold=True)
+    return sheet.png()
+
+
+def pair_grid(alphabet: str, counts: Array) -> bytes:
+    """Shows each row's shares. Of a long alphabet, only the commonest letters fit."""
+    shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_ON_GRID])
+    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
+    sheet, box = Sheet("Which letter comes next?", 900), Box(84, 134, 702, 702)
+    # The square root keeps rare pairs from vanishing.
+    dark = np.sqrt(shares / (shares.max() or 1))
+    sheet.image(box, blend(np.stack([dark, 1 - dark], axis=-1), (style.TRAIN, style.PAPER)))
+    sheet.rectangle(box[:2], box[2:], None, style.FAINT)
+    for place, token in enumerate(shown):
+        along, letter = (place + 0.5) * box.width / len(shown), visible(alphabet[token])[0]
+        sheet.text(box.left + along, box.top - 17, letter)
+        sheet.text(box.left - 18, box.top + along, letter)
+    sheet.text(box.centre, 84, "The next letter", style.MUTED)
+    sheet.text(24, box.middle, "After this letter", style.MUTED, upright=True)
+    sheet.text(400, 868, f"Darker is more likely. {EDGE} is the start or the end.", style.MUTED)
+    return sheet.png()
+
+
+def progress(
+    title: str, train: Sequence[float], held_out: Sequence[float], losses: Mapping[str, float]
+) -> bytes:
+    """Draws a run's curves, over a bar for each model's held-out loss. `title` is one of those."""
+    sheet = Sheet(title, 620 + 52 * len(losses))
+    epochs, ranged = np.arange(len(train)), Axis.around([*train, *held_out], "loss")
+    keys = [Key("training", style.TRAIN, dash=(10, 6)), Key("held out", style.VALIDATION)]
+    across = Axis(0, len(train) - 1, "epoch", whole=True)
+    panel = sheet.plot(Box(10, 56, 780, 470), across, ranged, keys=keys)
+    panel.line(epochs, train, style.TRAIN, dash=(10, 6))
+    panel.line(epochs, held_out, style.VALIDATION, 5)
+    sheet.text(400, 568, "Held-out loss: lower is better", size=style.NORMAL, bold=True)
+    for place, (name, loss) in enumerate(losses.items()):
+        y, bold = 622 + 52 * place, name == title
+        length = 460 * loss / max(losses.values())
+        sheet.text(215, y, name, size=style.NORMAL, align="right", bold=bold)
+        sheet.rectangle((228, y - 17), (length, 34), style.VALIDATION if bold else style.FAINT)
+        sheet.text(238 + length, y, f"{loss:.2f}", size=style.NORMAL, align="left", bold=bold)
+    return sheet.png()

@@ -1,0 +1,79 @@
+"""Tokens as tiles, and the next token's chances as bars."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lessons.kit.charts import style
+from lessons.kit.charts.lettering import fit, width_of
+from lessons.kit.charts.sheet import Sheet
+from lessons.language_lab.writing import visible
+
+TILE, ROW, GAP, MARGIN = 44, 88, 6, 16
+
+
+def as_chance(chance: float) -> str:
+    """Never rounds the possible to 0%, or the uncertain to 100%."""
+    if 0 < chance < 0.001:
+        return "<0.1%"
+    if 0.995 <= chance < 1:
+        return ">99%"
+    return f"{chance:.1%}" if 0 < chance < 0.0995 else f"{chance:.0%}"
+
+
+class Tile(NamedTuple):
+    piece: str
+    under: str  # its id, or its chance
+    shade: float  # from 0 to 1
+
+
+def tiles(title: str, lines: Sequence[Sequence[Tile]], note: str) -> bytes:
+    """Lays each line's tiles out as text runs: from left to right, and on to the next row."""
+    placed, top = [], 76 - ROW
+    for line in lines:
+        left = float(style.WIDTH)
+        for tile in line:
+            label = fit(visible(tile.piece), 700, style.NORMAL)
+            width = max(width_of(label, style.NORMAL) + 16, width_of(tile.under) + 14)
+            if left + width > style.WIDTH - MARGIN:
+                left, top = MARGIN, top + ROW
+            placed.append((tile, label, left, top, width))
+            left += width + GAP
+    sheet = Sheet(title, top + ROW + 50)
+    for tile, label, left, y, width in placed:
+        sheet.rectangle((left, y), (width, TILE), style.TRAIN, alpha=0.55 * tile.shade)
+        sheet.rectangle((left, y), (width, TILE), None, style.MUTED)
+        sheet.text(left + width / 2, y + TILE / 2, label, size=style.NORMAL)
+        sheet.text(left + width / 2, y + TILE + 17, tile.under, style.MUTED)
+    sheet.text(400, top + ROW + 22, note, style.MUTED)
+    return sheet.png()
+
+
+class Bar(NamedTuple):
+    piece: str
+    chance: float
+    is_kept: bool  # by top-k and top-p
+    is_watched: bool = False
+
+
+def chances(prompt: str, bars: Sequence[Bar], rest: float) -> bytes:
+    """Draws a bar for each token, and a last one for all the others together."""
+    sheet = Sheet("What comes next?", 232 + 50 * len(bars))
+    ending = prompt
+    while width_of(ending, style.NORMAL) > 690:
+        ending = ending[1:]
+    lead = "" if ending == prompt else "…"
+    sheet.text(400, 84, fit(f"{lead}{ending} __", 780, style.NORMAL), style.MUTED, style.NORMAL)
+    scale = 410 / max(rest, *(bar.chance for bar in bars))
+    for place, bar in enumerate([*bars, None]):
+        y, bold = 146 + 50 * place, bool(bar and bar.is_watched)
+        chance = bar.chance if bar else rest
+        label = fit(visible(bar.piece), 225, style.NORMAL, bold) if bar else "all the others"
+        colour = style.FAINT if not bar else style.TEST if bold else style.TRAIN
+        fill = colour if not bar or bar.is_kept else None
+        sheet.text(240, y, label, size=style.NORMAL, align="right", bold=bold)
+        sheet.rectangle((254, y - 16), (max(2, scale * chance), 32), fill, colour)
+        written = as_chance(chance)
+        sheet.text(266 + scale * chance, y, written, size=style.NORMAL, align="left", bold=bold)
+    cut = "" if all(bar.is_kept for bar in bars) else " Hollow bars are cut off."
+    sheet.text(400, sheet.box.bottom - 30, f"␣ is a space, ↵ a new line.{cut}", style.MUTED)
+    return sheet.png()

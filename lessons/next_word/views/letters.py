@@ -1,0 +1,142 @@
+"""The replies about the small models: their list, their scores, and the names that they invent."""
+
+import math
+
+import numpy as np
+
+from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
+from lessons.kit.reply import Button
+from lessons.kit.text import counted, listed, percent, quoted
+from lessons.language_lab.writing import as_written_by, shown
+from lessons.next_word.charts import letters, tokens
+from lessons.next_word.lists import EDGE, NameList, list_of
+from lessons.next_word.models import MODELS, invent
+from lessons.next_word.state import Built, NextWordState
+from lessons.next_word.views.sampling import sampling_note
+
+TITLES = {"pairs": "Pair counts", "mlp": "MLP", "transformer": "Transformer"}
+READS = {"mlp": "the last 3 letters", "transformer": "the whole name so far"}
+INVENTED = 8
+CLEAR_RISE = 0.1  # of the held-out loss, over its lowest
+INVENT = Suggestion("See what it makes up.", "/invent")
+
+
+def list_view(turn: Turn[NextWordState]) -> Outcome:
+    names = list_of(turn, turn.state)
+    what = (
+        "Your list has {:,} entries" if turn.state.own_in_use else "The list has {:,} first names"
+    )
+    example = "maria" if "maria" in names.names else names.training[0]
+    alt = f"The name {example} as a row of guesses: from the letters so far to the next one."
+    return Outcome(
+        text=f"**{what.format(len(names.names))}**, such as "
+        f"{listed([quoted(name) for name in names.training[:3]])}. A model learns from "
+        f"{len(names.training):,} of them. The other {len(names.held_out):,} are **held out**, to "
+        "test it on names that it has never seen.",
+        results={
+            "names": len(names.names),
+            "held_out": len(names.held_out),
+            "symbols": len(names.alphabet),
+        },
+        pictures=[Picture(alt, lambda: letters.task(example))],
+        try_next=Suggestion("Build the simplest model.", "/count"),
+    )
+
+
+def model_view(turn: Turn[NextWordState]) -> Outcome:
+    state, names = turn.state, list_of(turn, turn.state)
+    built, best = state.models[-1], int(np.argmin(state.models[-1].val_loss))
+    even = math.log(len(names.alphabet))
+    losses = {each.kind: each.val_loss[-1] for each in state.models}
+    results = {
+        "model": built.kind,
+        "parameters": built.parameters,
+        "epochs": len(built.val_loss) - 1,
+        "train_loss": built.train_loss[-1],
+        "val_loss": built.val_loss[-1],
+        "best_val_loss": built.val_loss[best],
+        "best_epoch": best,
+        "train_accuracy": built.train_accuracy,
+        "val_accuracy": built.val_accuracy,
+        "diverged": False,  # at this fixed rate, Adam's steps are too short to overflow
+        "even_loss": even,
+        **{f"{kind}_loss": losses.get(kind) for kind in MODELS},
+    }
+    if built.kind == "pairs":
+        text, picture = _pairs(turn, built, names, even)
+    else:
+        ladder = {"Even guess": even} | {TITLES[k]: losses[k] for k in MODELS if k in losses}
+        text, picture = _network(built, ladder, best)
+    return Outcome(text=text, results=results, pictures=[picture], try_next=INVENT)
+
+
+def _pairs(
+    turn: Turn[NextWordState], built: Built, names: NameList, even: float
+) -> tuple[str, Picture]:
+    counts = turn.arrays.get(built.weights)["weights"]
+    first, second = (
+        int(each) + 1 for each in divmod(counts[1:, 1:].argmax(), len(counts) - 1 or 1)
+    )
+    finding = (
+        f"The commonest pair of letters is {shown(names.alphabet[first] + names.alphabet[second])}"
+        f", seen {counted(int(counts[first, second]), 'time')}."
+    )
+    text = (
+        f"**I counted which letter follows which, in {len(names.training):,} names.** {finding}\n"
+        f"On the held-out names its **loss** is **{built.val_loss[-1]:.2f}**. An even guess among "
+        f"the {len(names.alphabet)} symbols has {even:.2f}. Lower is better."
+    )
+    alt = f"A grid of how often each letter follows each other. {finding}"
+    return text, Picture(alt, lambda: letters.pair_grid(names.alphabet, counts))
+
+
+def _network(built: Built, ladder: dict[str, float], best: int) -> tuple[str, Picture]:
+    title, loss, epochs = TITLES[built.kind], built.val_loss[-1], len(built.val_loss) - 1
+    text = (
+        f"**{title}, after {counted(epochs, 'epoch')}: held-out loss {loss:.2f}.** It reads "
+        f"{READS[built.kind]}, with {built.parameters:,} weights. Its favourite is the true next "
+        f"letter {percent(built.val_accuracy)} of the time."
+    )
+    if loss > built.val_loss[best] + CLEAR_RISE:
+        text += (
+            f"\nThe loss was lower at epoch {best}, at {built.val_loss[best]:.2f}. Since then it "
+            "has been learning the training names by heart. That is **overfitting**."
+        )
+    alt = "Loss curves, and held-out losses: " + ", ".join(
+        f"{name} {each:.2f}" for name, each in ladder.items()
+    )
+    curves = built.train_loss, built.val_loss
+    return text, Picture(alt, lambda: letters.progress(title, *curves, ladder))
+
+
+def invented_view(turn: Turn[NextWordState]) -> Outcome:
+    state, names = turn.state, list_of(turn, turn.state)
+    built, rng = state.models[-1], state.rng("invent", state.draws)
+    model = MODELS[built.kind](names, rng)
+    model.weights[...] = turn.arrays.get(built.weights)["weights"]
+    invented = invent(model, names, state.sampling, rng, INVENTED)
+    made = [each.name for each in invented]
+    new = sum(name not in names.names for name in made)
+    chances = [chance for each in invented for chance in each.chances]
+    rows = [
+        [
+            tokens.Tile(letter, f"{100 * chance:.0f}" if chance >= 0.01 else "<1", chance)
+            for letter, chance in zip(name + EDGE, chances, strict=False)
+        ]
+        for name, chances in invented
+    ]
+    title = f"Invented by a model: {TITLES[built.kind]}"
+    note = f"Under each letter is its chance, in percent. {EDGE} is the end."
+    return Outcome(
+        text=f"{as_written_by(f'your model ({TITLES[built.kind]})', ', '.join(made))}\n"
+        f"Each letter was drawn by the model's chances. New, and not in the list: {new} of "
+        f"{len(made)}.{sampling_note(state)}",
+        results={
+            "model": built.kind,
+            "invented": made,
+            "new": new,
+            "mean_chance": float(np.mean(chances)) if chances else None,
+        },
+        pictures=[Picture(f"{title}: {listed(made)}.", lambda: tokens.tiles(title, rows, note))],
+        buttons=[Button(label="Invent more", line="/invent")],
+    )

@@ -1,0 +1,134 @@
+"""The replies about distilgpt2: a text's tokens, what may come next, and what it wrote."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.transformer.network import forward, logits
+from lessons.kit.commands.line import write_line
+from lessons.kit.lab import Outcome, Picture, Turn
+from lessons.kit.reply import Button
+from lessons.kit.text import counted, listed, one_line, quoted
+from lessons.language_lab.distilgpt2 import PROMPT, LanguageModel, language_model
+from lessons.language_lab.writing import HIDDEN, as_written_by, candidate, shown, visible
+from lessons.next_word.charts.tokens import Bar, Tile, as_chance, chances, tiles
+from lessons.next_word.state import NextWordState
+from lessons.next_word.views.sampling import sampling_note
+
+SHOWN = 10
+
+
+@lru_cache(maxsize=16)
+def next_scores(model: LanguageModel, prompt: tuple[int, ...]) -> Array:
+    """The logits after a prompt. A class asks for the same few, at many temperatures."""
+    scores = logits(
+        model.transformer, forward(model.transformer, np.array([prompt])).outputs[0, -1]
+    )
+    scores.setflags(write=False)
+    return scores
+
+
+def tokens_view(turn: Turn[NextWordState]) -> Outcome:
+    model, ids = language_model(turn.host), turn.state.prompt
+    text, pieces = model.decode(ids), model.pieces(ids)
+    words, vocabulary = len(text.split()), model.transformer.architecture.vocabulary
+    finding = f"{counted(words, 'word')} became {counted(len(ids), 'token')}."
+    reply = (
+        f"**{finding}**\n{' '.join(map(shown, pieces))}\n␣ is a space, which belongs to the token "
+        f"after it. The model gets only each token's number, one of {vocabulary:,}."
+    )
+    if any("\ufffd" in model.decode([token]) for token in ids):
+        reply += " A character with no token of its own is split into bytes, such as `\\xf0`."
+    row = [
+        Tile(piece, str(token), 0.2 + 0.3 * (place % 2))
+        for place, (piece, token) in enumerate(zip(pieces, ids, strict=True))
+    ]
+    note = "Under each token is its number. ␣ is a space."
+    return Outcome(
+        text=reply,
+        results={"tokens": pieces, "ids": ids, "token_count": len(ids), "word_count": words},
+        pictures=[Picture(f"{finding} {'|'.join(pieces)}", lambda: tiles("Tokens", [row], note))],
+        buttons=[
+            Button(label="What comes next?", line=write_line("prompt", text)),
+            Button.asking("Split my own text", "/tokens", "text"),
+        ],
+    )
+
+
+def prompt_view(turn: Turn[NextWordState]) -> Outcome:
+    state, model = turn.state, language_model(turn.host)
+    text, scores = model.decode(state.prompt), next_scores(model, state.prompt)
+    tempered, kept = state.sampling.tempered(scores), state.sampling.chances(scores) > 0
+    best = np.argsort(-scores)[:SHOWN].tolist()
+    bars = {
+        token: Bar(
+            candidate(model, state.prompt, token),
+            float(tempered[token]),
+            bool(kept[token]),
+            token in state.watched,
+        )
+        for token in (*best, *state.watched)
+    }
+    first, watched = bars[best[0]], [bars[token] for token in state.watched]
+    lines = [
+        f"After {quoted(text, PROMPT.limit)}, the model's favourite is **{shown(first.piece)}**, "
+        f"with a chance of **{as_chance(first.chance)}**.",
+        *(f"It gives {shown(bar.piece)} a chance of {as_chance(bar.chance)}." for bar in watched),
+    ]
+    if state.top_k or state.top_p < 1:
+        lines.append(
+            f"Top-k and top-p leave {counted(int(kept.sum()), 'token')} to draw from. Those share "
+            "the chances of the rest."
+        )
+    if any(bar.piece == HIDDEN for bar in bars.values()):
+        lines.append("I hide tokens that would make a rude or hurtful word.")
+    rest = max(0.0, 1 - sum(bar.chance for bar in bars.values()))
+    word_chances = [*(bar.chance for bar in watched), None, None]
+    leaders = listed([f"{bars[k].piece.strip()} {as_chance(bars[k].chance)}" for k in best[:3]])
+    return Outcome(
+        text="\n".join(lines) + sampling_note(state),
+        results={
+            "prompt": text,
+            "next": [(bars[token].piece, bars[token].chance) for token in best],
+            "favourite": visible(first.piece.removeprefix(" ")),
+            "favourite_chance": first.chance,
+            "word_chance": word_chances[0],
+            "second_word_chance": word_chances[1],
+            "tokens_kept": int(kept.sum()),
+        },
+        pictures=[
+            Picture(
+                f"Bars of the next token's chances, led by {leaders}.",
+                lambda: chances(one_line(text), list(bars.values()), rest),
+            )
+        ],
+        buttons=[
+            Button(label="Let it write on", line=write_line("generate", text)),
+            Button.asking("Try my own text", "/prompt", "text"),
+        ],
+    )
+
+
+def written_view(turn: Turn[NextWordState]) -> Outcome:
+    state, model = turn.state, language_model(turn.host)
+    prompt, written = model.decode(state.prompt), model.decode(id for id, _ in state.written)
+    row = [Tile(model.piece(token), as_chance(chance), chance) for token, chance in state.written]
+    title, note = "Written by a model: distilgpt2", "Under each token is the model's chance for it."
+    remark = "It only picks likely tokens, so none of this need be true."
+    return Outcome(
+        text=f"You began with {quoted(prompt, PROMPT.limit)}.\n"
+        f"{as_written_by('distilgpt2, a language model', written)}\n"
+        f"{remark if row else 'It chose to end the text at once.'}{sampling_note(state)}",
+        results={
+            "prompt": prompt,
+            "written": written,
+            "token_count": len(row),
+            "mean_chance": float(np.mean([tile.shade for tile in row])) if row else None,
+        },
+        pictures=[Picture(f"{title}. {one_line(written)}", lambda: tiles(title, [row], note))],
+        buttons=[
+            Button(label="Write again", line=write_line("generate", prompt)),
+            Button.asking("Try my own text", "/generate", "text"),
+        ],
+    )

@@ -1,0 +1,117 @@
+import math
+from collections import Counter
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+from lessons.kit.commands.line import write_line
+from lessons.kit.reply import Refusal
+from lessons.next_word import lists
+from lessons.next_word.models import MODELS
+from tests.support.bench import Bench
+
+TOWNS = [" ".join(parts) for parts in product(("new", "são", "el", "o'", "big"), "abcdef")]
+TYPED = write_line("names", entries=", ".join(TOWNS))
+
+
+@pytest.fixture
+def learner():
+    """The host has no language model, and these commands need none."""
+    return Bench(lesson="next-word")
+
+
+def test_the_pair_counts_loss_agrees_with_plain_counting(learner):
+    names = lists.bundled()
+    assert len(names.held_out) == 1000
+    assert set(names.held_out).isdisjoint(names.training)
+    pairs = Counter(pair for name in names.training for pair in pairwise(f".{name}."))
+    firsts = Counter(first for first, _ in pairs.elements())
+    surprises = [
+        -math.log((pairs[pair] + 1) / (firsts[pair[0]] + 27))
+        for name in names.held_out
+        for pair in pairwise(f".{name}.")
+    ]
+    assert learner.see("/count").results["val_loss"] == pytest.approx(np.mean(surprises))
+
+
+@pytest.mark.parametrize(("kind", "reach"), [("pairs", 1), ("mlp", 3), ("transformer", 5)])
+def test_a_letter_reaches_as_far_forward_as_the_lesson_says_and_never_back(kind, reach):
+    model = MODELS[kind](lists.bundled(), np.random.default_rng(0))
+    one, other = model.scores(np.array([[0, 1, 2, 3, 4, 5], [0, 9, 2, 3, 4, 5]]))
+    differs = ~np.isclose(one, other).all(axis=1)
+    assert np.flatnonzero(differs).tolist() == list(range(1, 1 + reach))
+
+
+def test_each_draw_is_new_and_show_repeats_the_last(learner):
+    first, second = (learner.do("/count", "/invent").results["invented"] for _ in range(2))
+    assert first != second == learner.see("/show").results["invented"]
+    assert len(set(learner.see("/invent temperature:0").results["invented"])) == 1
+
+
+def test_a_short_list_is_learned_by_heart(learner):
+    names = lists.bundled().training[:40]
+    trained = learner.see(
+        write_line("names", entries=" ".join(names)), "/train 150 model:transformer"
+    )
+    assert trained.results["val_loss"] > trained.results["best_val_loss"] + 1
+    assert "overfitting" in trained.text
+    assert learner.see("/invent temperature:0.3").results["new"] <= 1
+
+
+def test_an_invented_name_is_never_a_listed_word(learner):
+    near_misses = [f"shi{a}{b}" for a, b in product("t", "aeiouy")] + [
+        f"{a}it" for a in "bcdfghjklmnprvw"
+    ]
+    learner.do(write_line("names", entries=" ".join([*near_misses, "shit"])), "/count")
+    assert learner.state.own.entries <= len(near_misses)
+    invented = [name for _ in range(30) for name in learner.do("/invent").results["invented"]]
+    assert "shit" not in invented
+    assert any(name.startswith("shit") for name in invented)
+
+
+def test_each_list_keeps_its_own_models(learner):
+    of_names = learner.do("/count").results["pairs_loss"]
+    assert learner.see(TYPED, "/train 2").results["pairs_loss"] is None
+    assert learner.see("/dataset names", "/invent").results["model"] == "pairs"
+    assert learner.see("/reset", "/dataset mine", "/invent").results["model"] == "mlp"
+    learner.do(write_line("names", entries=", ".join(TOWNS[1:])))
+    with pytest.raises(Refusal, match="Build a model"):
+        learner.do("/invent")
+    assert learner.state.built[0].val_loss == (of_names,)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\n".join(TOWNS).encode(),
+        "\r\n\r\n".join(TOWNS).title().encode("utf-16"),
+        ("\ufeff" + ",,\n".join([*TOWNS, "R2D2", TOWNS[0]])).encode(),
+        "; ".join(TOWNS).replace("'", "’").encode(),
+    ],
+)
+async def test_a_file_gives_the_same_list_however_it_was_saved(classroom, tmp_path, saved):
+    (path := tmp_path / "towns.txt").write_bytes(saved)
+    typed = await classroom.do("#next-word", TYPED, "/count")
+    attached = await classroom.do(write_line("names", file=path), "/count")
+    assert attached.results == typed.results
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        (TOWNS[:19], "at least 20"),
+        ([chr(0x4E00 + place) for place in range(61)], "61 different letters"),
+        (map("".join, product("bdhlmprwxz", repeat=5)), "limit is 10,000"),
+    ],
+)
+def test_a_list_past_a_limit_is_refused(entries, cause):
+    with pytest.raises(Refusal, match=cause):
+        lists.sort_out(entries)
+
+
+def test_a_list_of_single_letters_or_of_one_letter_works(learner):
+    for entries in ("abcdefghijklmnopqrstuvw", ["z" * length for length in range(1, 21)]):
+        learner.see(write_line("names", entries=" ".join(entries)))
+        for line in ("/count", "/invent", "/train 1 model:transformer", "/invent temperature:3"):
+            assert learner.see(line).files
