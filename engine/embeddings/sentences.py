@@ -1,12 +1,13 @@
 """A BERT encoder, which turns a sentence's tokens into one vector. Weights have BERT's names."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.parts import dense, layer_norm
 from engine.parts.activations import gelu
+from engine.transformer import attention
 
 WORD_TABLE = "embeddings.word_embeddings.weight"
 EPSILON = 1e-12
@@ -37,21 +38,16 @@ def encode(weights: Weights, tokens: Array, heads: int) -> Array:
 
 
 def _attend(weights: Weights, name: str, x: Array, heads: int) -> Array:
-    """softmax(Q Kᵀ / √d) V for each head, side by side."""
-    query, key, value = (
-        _dense(weights, f"{name}.{part}", x).reshape(*x.shape[:2], heads, -1).swapaxes(1, 2)
-        for part in ("query", "key", "value")
-    )
-    scores = query @ key.swapaxes(2, 3) / math.sqrt(key.shape[-1])
-    shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return (shares / shares.sum(axis=-1, keepdims=True) @ value).swapaxes(1, 2).reshape(x.shape)
+    """Every token may read every other, so there is no mask."""
+    parts = (_dense(weights, f"{name}.{part}", x) for part in ("query", "key", "value"))
+    by_head = (attention.split_heads(part, heads) for part in parts)
+    return attention.join_heads(attention.forward(*by_head, causal=False).outputs)
 
 
 def _dense(weights: Weights, name: str, x: Array) -> Array:
-    rows = x.reshape(-1, x.shape[-1])  # one large product is quicker than one for each sentence
-    return (rows @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]).reshape(*x.shape[:2], -1)
+    return dense.forward(dense.Dense(weights[f"{name}.weight"], weights[f"{name}.bias"]), x)
 
 
 def _normalize(weights: Weights, name: str, x: Array) -> Array:
-    standard = (x - x.mean(axis=-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + EPSILON)
-    return standard * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+    norm = layer_norm.Norm(weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"])
+    return layer_norm.forward(norm, x, EPSILON).outputs

@@ -3,7 +3,9 @@
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from filelock import FileLock
@@ -11,9 +13,16 @@ from filelock import FileLock
 from engine.arrays import Array
 from lessons.kit.lab import DownloadFailed
 
+SCRATCH = "unfinished"
+
 
 def keep_copy(path: Path, make: Callable[[Path], Array]) -> None:
-    """Saves the array, whole or not at all, unless it is there. `make` gets a scratch folder.
+    """Saves the array, as keep_file does. `make` gets a scratch folder."""
+    keep_file(path, lambda file, scratch: np.save(file, make(scratch), allow_pickle=False))
+
+
+def keep_file(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
+    """Writes the file, whole or not at all, unless it is there. `write` gets a scratch folder too.
 
     A file named NAME_VERSION.npy replaces the other versions of NAME.
     """
@@ -23,17 +32,27 @@ def keep_copy(path: Path, make: Callable[[Path], Array]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / "lock"):
             if not path.is_file():  # another process may have made it while this one waited
-                _save(path, make)
+                _save(path, write)
     except OSError as error:
         raise DownloadFailed(f"Could not keep a file in {path.parent}: {error}") from error
 
 
-def _save(path: Path, make: Callable[[Path], Array]) -> None:
-    scratch = path.parent / "unfinished"
+def bytes_so_far(path: Path) -> int:
+    """Says how much is in the file's scratch folder, while this process or another makes it."""
+    total = 0
+    with suppress(OSError):  # files are renamed and removed meanwhile
+        for each in (path.parent / SCRATCH).rglob("*"):
+            total += each.stat().st_size
+    return total
+
+
+def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
+    scratch = path.parent / SCRATCH
+    shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
     scratch.mkdir(exist_ok=True)
     try:
         with (scratch / path.name).open("wb") as file:
-            np.save(file, make(scratch), allow_pickle=False)
+            write(file, scratch)
             file.flush()
             os.fsync(file.fileno())
         for older in path.parent.glob(f"{path.name.partition('_')[0]}_*.npy"):

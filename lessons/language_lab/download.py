@@ -5,9 +5,11 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.transformer.parameters import Architecture
-from lessons.kit import hub
+from lessons.kit.copies import bytes_so_far, keep_file
+from lessons.kit.hub import model_folder
 from lessons.kit.lab import Download, DownloadFailed, Host
 
 SETTING = "language_model"
@@ -30,16 +32,19 @@ def folder_of(host: Host) -> Path:
 
 
 def fetch(host: Host) -> None:
-    def fill(folder: Path, scratch: Path) -> None:
-        if (source := host.chosen.get(SETTING)) is None:
-            mend = f"set CHALKNET_LANGUAGE_MODEL to a folder with its {TENSORS} and {TOKENIZER}"
-            hub.fetch_files(MODEL, REVISION, SHA256, source := scratch, mend)
+    def write(file: BinaryIO, scratch: Path) -> None:
+        try:
+            source = model_folder(host, SETTING, MODEL, REVISION, SHA256, scratch)
+        except DownloadFailed as error:
+            raise DownloadFailed(
+                "Check the connection, or set CHALKNET_LANGUAGE_MODEL to a folder with the "
+                f"model's {TENSORS} and {TOKENIZER}. {error}"
+            ) from error
         _check(source)
-        shutil.copyfile(source / TOKENIZER, folder / TOKENIZER)
-        with (folder / WEIGHTS).open("wb") as file:
-            file.writelines(_flat_row(source / TENSORS))
+        shutil.copyfile(source / TOKENIZER, folder_of(host) / TOKENIZER)
+        file.writelines(_flat_row(source / TENSORS))
 
-    hub.make_once(folder_of(host), fill)
+    keep_file(folder_of(host) / WEIGHTS, write)
 
 
 def _check(source: Path) -> None:
@@ -67,7 +72,7 @@ def _flat_row(path: Path) -> Iterator[bytes]:
 DISTILGPT2 = Download(
     "the language model",
     SETTING,
-    is_ready=lambda host: os.path.isdir(folder_of(host)),  # noqa: PTH112 (Path.is_dir can raise)
+    is_ready=lambda host: os.path.isfile(folder_of(host) / WEIGHTS),  # noqa: PTH113 (it can raise)
     fetch=fetch,
-    share_done=lambda host: hub.bytes_fetched(folder_of(host)) / BYTES,
+    share_done=lambda host: bytes_so_far(folder_of(host) / WEIGHTS) / BYTES,
 )

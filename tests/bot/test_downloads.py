@@ -9,7 +9,7 @@ from bot.work import downloads
 from bot.work.downloads import Downloads
 from bot.work.walks import DemoJob
 from lessons.catalog import built_in
-from lessons.kit import hub
+from lessons.kit.copies import bytes_so_far, keep_file
 from lessons.kit.lab import Download, DownloadFailed, Host
 from lessons.kit.reply import Refusal
 from tests.support.classroom import Classroom, inline_service
@@ -82,19 +82,19 @@ async def test_a_failure_is_tried_again_unasked_when_the_reply_says(model, tmp_p
     trying.cancel()
 
 
-def test_a_folder_is_made_once_and_never_by_halves(tmp_path):
-    folder, seen = tmp_path / "model", []
+def test_a_file_is_made_once_and_never_by_halves(tmp_path):
+    path, seen = tmp_path / "weights", []
 
-    def fill(new, scratch):
+    def write(file, scratch):
         (scratch / "download").write_bytes(b"12345")
-        (new / "weights").write_bytes(b"1")
-        seen.append((hub.bytes_fetched(folder), folder.exists()))
+        seen.append((bytes_so_far(path), path.exists()))
+        file.write(b"1")
         if len(seen) == 1:
             raise OSError("No space left on device")
 
     with pytest.raises(DownloadFailed, match="No space"):
-        hub.make_once(folder, fill)
-    hub.make_once(folder, fill)
-    hub.make_once(folder, fill)
+        keep_file(path, write)
+    keep_file(path, write)
+    keep_file(path, write)
     assert seen == [(5, False), (5, False)]
-    assert {path.name for path in tmp_path.rglob("*")} - {"model.lock"} == {"model", "weights"}
+    assert {each.name for each in tmp_path.rglob("*")} - {"lock"} == {"weights"}

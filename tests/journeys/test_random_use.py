@@ -83,7 +83,8 @@ def test_each_gives_a_valid_reply_or_a_clear_refusal(name, host, ready, monkeypa
             assert reply.ok or (reply.private and await self.saved() == before)
             assert all(len(file.data) < 10 * 2**20 for file in reply.files)
             parts = message_parts(reply, 2**63)
-            assert all(len(item.custom_id) <= 100 for item in parts["view"].children)
+            controls = parts["view"].walk_children()
+            assert all(len(getattr(item, "custom_id", "")) <= 100 for item in controls)
             self.buttons = reply.buttons
 
         @rule(line=st.sampled_from(list(lesson.commands.values())).flatmap(lines_of))

@@ -25,7 +25,8 @@ class Bench(Walker):
         outcome = self.do(*lines)
         assert self.lesson.restore(self.state.model_dump_json()) == self.state
         for offer in filter(None, [*outcome.buttons, outcome.try_next]):
-            self.lesson.read(offer.line)
+            if not offer.line.startswith("?"):  # a form, which lacks what it asks for
+                self.lesson.read(offer.line)
         return render(self.lesson, outcome)
 
 

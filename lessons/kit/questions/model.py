@@ -15,6 +15,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.embeddings.sentences import WORD_TABLE, encode
 from lessons.kit.copies import keep_copy, mapped
+from lessons.kit.hub import model_folder
 from lessons.kit.lab import Download, DownloadFailed, Host
 
 if TYPE_CHECKING:
@@ -47,24 +48,19 @@ def fetch(host: Host) -> None:
 
 def _convert(host: Host, scratch: Path) -> Array:
     """Keeps the tokenizer, and returns all the weights as one record."""
-    from huggingface_hub import hf_hub_download
     from safetensors import safe_open
 
     folder = host.chosen.get(SETTING)
     try:
-        tokens, weights = (
-            folder / name
-            if folder
-            else hf_hub_download(MODEL, name, revision=REVISION, cache_dir=scratch)
-            for name in FILES
-        )
+        source = model_folder(host, SETTING, MODEL, REVISION, FILES, scratch)
+        tokens, weights = source / TOKENS, source / WEIGHTS
         with safe_open(weights, framework="numpy") as tensors:
             names = dict.fromkeys([WORD_TABLE, *tensors.keys()])
             layout = [(name, "f4", tuple(tensors.get_slice(name).get_shape())) for name in names]
             record = np.zeros(1, layout)
             for name in names:
                 record[name] = tensors.get_tensor(name)
-        _vocabulary(Path(tokens))
+        _vocabulary(tokens)
     except Exception as error:  # the client, its HTTP library and safetensors share no base class
         raise DownloadFailed(
             f"Could not get {MODEL} from {folder or 'the Hugging Face hub'}. Check the connection, "

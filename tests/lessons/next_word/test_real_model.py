@@ -72,7 +72,7 @@ def test_on_a_machine_without_the_model_the_rest_still_works(learner, tmp_path):
 
 
 async def test_a_models_text_is_private_in_a_public_channel_until_shared(classroom, distilgpt2):
-    await classroom.do("#next-word", "@teacher", "/class channel public:yes", "@learner")
+    await classroom.do("#next-word", "@teacher", "/class channel replies:public", "@learner")
     assert not (await classroom.do("/count")).private
     for line in ("/invent", "/show", "/generate Hello", "/show"):
         assert (await classroom.do(line)).private

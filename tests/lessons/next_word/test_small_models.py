@@ -59,15 +59,16 @@ def test_a_short_list_is_learned_by_heart(learner):
     assert learner.see("/invent temperature:0.3").results["new"] <= 1
 
 
-def test_an_invented_name_is_never_a_listed_word(learner):
-    near_misses = [f"shi{a}{b}" for a, b in product("t", "aeiouy")] + [
-        f"{a}it" for a in "bcdfghjklmnprvw"
-    ]
-    learner.do(write_line("names", entries=" ".join([*near_misses, "shit"])), "/count")
-    assert learner.state.own.entries <= len(near_misses)
-    invented = [name for _ in range(30) for name in learner.do("/invent").results["invented"]]
-    assert "shit" not in invented
-    assert any(name.startswith("shit") for name in invented)
+def test_a_listed_word_is_neither_learned_nor_invented(learner, monkeypatch):
+    def invented():
+        return {name for _ in range(30) for name in learner.do("/invent").results["invented"]}
+
+    near_misses = [name for c in "bcdefghjklmn" for name in (f"as{c}", f"{c}ss")]
+    learner.do(write_line("names", entries=" ".join([*near_misses, "ass"])), "/count")
+    assert learner.state.own.entries == len(near_misses)
+    assert "ass" not in invented()
+    monkeypatch.setattr("lessons.next_word.models.is_decent", lambda name: True)
+    assert "ass" in invented()
 
 
 def test_each_list_keeps_its_own_models(learner):
