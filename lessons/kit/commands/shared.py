@@ -29,6 +29,7 @@ SHARED_SUMMARIES = {
     "step": "Move on by some steps and see the arithmetic",
     "animate": "Watch it happen, as a GIF",
     "inspect": "Take a closer look at one part",
+    "predict": "Ask your trained network about something new",
 }
 # The name and description of the option, for the verbs that change one setting.
 SETTING_OPTIONS = {
@@ -42,6 +43,7 @@ SET_TEXT = Text(200)
 SetValues = Annotated[str | None, SET_TEXT]
 # Discord also shows one description for an option, so labs that share one take it here.
 EPOCHS_OPTION = "How many times to go through the examples, such as 60"
+PREDICT_FILE_OPTION = "A table of new rows or, in #cnn-filters, a photo of a digit"
 LAYERS_OPTION = "Neurons in each hidden layer, such as 4, or 8,8 where a lesson has more layers"
 
 
