@@ -13,7 +13,7 @@ from lessons.kit.script.walk import Walker
 
 DOCS = Path(__file__).parents[1] / "docs"
 INTRO = (
-    "# The nine lessons\n\nMade by `make docs`. Each chart is what `/show` draws a few steps in."
+    "# The lessons\n\nMade by `make docs`. Each chart is what `/show` draws a few steps in."
 )
 
 

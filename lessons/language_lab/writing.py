@@ -45,9 +45,11 @@ def go_on(
     ids, chances = list(prompt), []
 
     def choose(scores: Array) -> int:
-        own = softmax(scores)
-        while not may_follow(model, ids, token := sampling.draw(scores, rng)):
+        own, token = softmax(scores), sampling.draw(scores, rng)
+        # What it writes is also shown apart from the prompt.
+        while not all(may_follow(model, text, token) for text in (ids, ids[len(prompt) :])):
             scores[token] = -np.inf
+            token = sampling.draw(scores, rng)
         chances.append(float(own[token]))
         return token
 

@@ -91,12 +91,13 @@ class Lesson:
 
     def downloads_for(self, lines: Iterable[str]) -> list[Download]:
         """Lists what must be there before these lines can run."""
-        return self.lab.downloads_for(self.read(line).command for line in lines)
+        return self.lab.downloads_for(self.commands[command_name(x, self.commands)] for x in lines)
 
     @cached_property
     def downloads(self) -> list[Download]:
-        """What its steps need, whichever way they are done."""
-        ways = (way for step in self.script.steps for way in (step.do, *step.or_do))
+        """What its steps need, whichever way they are done, and its questions' charts."""
+        ways = [way for step in self.script.steps for way in (step.do, step.setup, *step.or_do)]
+        ways += [question.chart for question in self.script.questions]
         return self.downloads_for(line for way in ways for line in way)
 
     def with_defaults(self, **defaults: object) -> "Lesson":
