@@ -45,3 +45,10 @@ async def test_the_glossary_searches_the_answers_and_mends_only_near_spellings(c
     assert found.results["mentions"] == ["neuron/xor"]
     assert (await classroom.refused("/glossary rleu")).buttons[0].label == "ReLU"
     assert (await classroom.refused("/glossary kettle")).buttons[0].line == "/glossary"
+
+
+@pytest.mark.parametrize("question", ["why is my network not learning", "is my last run sulking"])
+async def test_a_question_about_ones_own_run_leads_to_why_where_the_lab_has_it(classroom, question):
+    for channel, is_offered in (("#overfitting", True), ("#cnn-filters", False)):
+        reply = await classroom.do(channel, f"/ask {question}")
+        assert ("/why" in [each.line for each in reply.buttons]) == is_offered
