@@ -51,7 +51,9 @@ class DemoJob(Job):
             except ScriptError as error:
                 raise Refusal(f"The lesson didn't run on seed {self.seed}: {error}") from None
             finding = fill(step.explain, walker.known)
-            if failed:
+            if failed and step.otherwise:
+                finding = fill(step.otherwise, walker.known)
+            elif failed:
                 finding = f"This run went against the usual result, which is: *{failed[0]}*"
         for line in self.lines:
             walker.run(line)

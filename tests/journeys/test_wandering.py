@@ -39,6 +39,8 @@ async def test_the_main_button_finishes_the_lesson_and_keeps_the_work(
             await learner.wander(rng, own_lines)
     for line in own_lines if seed % 2 == 0 else ():
         assert (await learner.enter(line)).ok
+    if learner.state.way_to_own:
+        await learner.play_freely(rng)
     own, way_back = learner.state, learner.state.way_to_own
 
     await learner.enter("/start")

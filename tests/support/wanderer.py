@@ -121,6 +121,14 @@ class Wanderer:
         ]
         await self.enter(rng.choice(moves))
 
+    async def play_freely(self, rng):
+        """On one's own material, the main button under a step's last line goes on with it."""
+        for step in rng.sample(self.steps, 3):
+            await self.enter(f"/start {self.steps.index(step) + 1}")
+            if step.do and (await self.enter(step.do[-1])).ok and self.state.way_to_own:
+                await self.enter(self.reply.buttons[0].line, self.reply.buttons[0].label)
+                assert self.state.way_to_own, self.trail[-3:]
+
     async def tap_until(self, arrived):
         """Taps only main buttons. Seeing one reply twice in one situation is a loop."""
         seen = set()

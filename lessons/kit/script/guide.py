@@ -51,22 +51,23 @@ class Guide(Tracker):
     def after(self, step_id: str, now: datetime) -> Reply:
         """Takes a Next or Skip button. Another step's only leads to the learner's own."""
         if step_id == self.step.id:
-            return self.next(now)
+            return self.next(now, past_done=not self.progress.effort.revising)
         self.progress.detour = None
         return self.card()
 
-    def next(self, now: datetime) -> Reply:
+    def next(self, now: datetime, *, past_done: bool = False) -> Reply:
         self.progress.started, self.progress.detour = True, None
         self.mark_read(now)
-        if self.position + 1 < len(self.steps):
-            self.go_to(self.position + 1)
-            return self.card()
+        for position in range(self.position + 1, len(self.steps)):
+            if not (past_done and self.is_done(self.steps[position])):
+                self.go_to(position)
+                return self.card()
         left = [position for position, step in enumerate(self.steps) if not self.is_done(step)]
         if not left:
             return self._ending()
         self.go_to(left[0])
         card = self.card()
-        return card.changed(text=f"That was the last step. This one is still to do.\n\n{card.text}")
+        return card.changed(text=f"This earlier step is still to do.\n\n{card.text}")
 
     def card(self) -> Reply:
         """The learner's step: first its prediction, if it has one, and then what to do."""

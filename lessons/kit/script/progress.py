@@ -34,6 +34,7 @@ class Memory(BaseModel):
 class Effort(BaseModel):
     """What has happened since the learner came to their step."""
 
+    revising: bool = False  # it was done before they came
     last: str | None = None  # the name of their last command
     missed: list[str] = []  # why that command didn't finish the step, if it might have
     strayed: bool = False  # other commands came between the step's own

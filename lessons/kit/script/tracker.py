@@ -88,8 +88,9 @@ class Tracker:
         return next((each for place, each in answers if guess in (each.text, place)), None)
 
     def go_to(self, position: int) -> None:
-        progress = self.progress
-        progress.step, progress.followed, progress.effort = self.steps[position].id, 0, Effort()
+        step, progress = self.steps[position], self.progress
+        progress.step, progress.followed = step.id, 0
+        progress.effort = Effort(revising=self.is_done(step))
 
     def mark_read(self, now: datetime) -> None:
         if not self.step.do:
@@ -165,7 +166,7 @@ class Tracker:
     def _set_up(self, step_id: str, keeping: str) -> Note | None:
         shown = self.progress.effort.shown and step_id == self.step.id
         self.go_to([step.id for step in self.steps].index(step_id))
-        self.progress.effort = Effort(kept=keeping, shown=shown)
+        self.progress.effort.kept, self.progress.effort.shown = keeping, shown
         self.progress.started, self.progress.detour = True, None
         return self.offer() if self.step.do else None
 
