@@ -102,7 +102,12 @@ class Wanderer:
     def check_work_is_kept(self, before):
         for name in before.kept:
             old, new = getattr(before, name), getattr(self.state, name)
-            assert len(new) >= len(old) if isinstance(old, tuple) else not old or new == old, name
+            if isinstance(old, dict):
+                assert all(new[key] == value for key, value in old.items() if value), name
+            elif isinstance(old, tuple):  # a set-up may add a run
+                assert len(new) >= len(old), name
+            else:
+                assert not old or new == old, name
 
     async def wander(self, rng, own_lines):
         step = next((each for each in self.steps if each.id == self.progress.step), self.steps[0])

@@ -71,6 +71,8 @@ def channels(turn: Turn[CnnState]) -> Outcome:
     if not has_colour:
         text += "\nThis picture is grey: its channels are equal, so that filter finds nothing."
         try_next = Suggestion("Choose a picture in colour.", "/picture astronaut")
+        if turn.state.upload:
+            try_next = Suggestion("Find your picture's edges.", "/filter edges")
     alt = f"A picture, its red, green and blue channels, and a filter that finds red. {pixel}"
     return Outcome(
         text=text,

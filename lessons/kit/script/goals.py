@@ -105,7 +105,7 @@ def _datasets(lesson: "Lesson") -> Iterator[tuple[Requirements, Requirements]]:
             current |= chosen
         if DATASET in step.done_when:  # the author has said which data will do
             allowed = step.done_when[DATASET]
-            current |= set(allowed.one_of or [allowed.equals])
+            current |= set(allowed.one_of) if allowed.one_of else {allowed.equals}
         if None in current or DATASET in step.done_when:
             yield {}, {}
             continue
