@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from lessons.kit.commands.verbs import Verb, merge_verbs
 from lessons.kit.lab import Download, Lab
+from lessons.kit.questions.model import SENTENCE_MODEL
 from lessons.kit.script.lesson import Lesson, load_lesson
 
 # In teaching order. A lesson's folder has its name, with underscores for hyphens.
@@ -39,12 +40,12 @@ class Catalog:
 
     @property
     def downloads(self) -> dict[Download, str]:
-        """Every lab's downloads and extras, with the name of the first lab that has each."""
+        """Every download and extra, with the name of the first lab, or command, that has each."""
         first: dict[Download, str] = {}
         for name, lab in self.labs.items():
             for download in (*lab.downloads_for(lab.commands), *lab.extras):
                 first.setdefault(download, name)
-        return first
+        return first | {SENTENCE_MODEL: "/ask"}
 
     def lessons_with(self, command: str) -> list[str]:
         return [name for name, lesson in self.lessons.items() if command in lesson.commands]
