@@ -12,9 +12,7 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.walk import Walker
 
 DOCS = Path(__file__).parents[1] / "docs"
-INTRO = (
-    "# The lessons\n\nMade by `make docs`. Each chart is what `/show` draws a few steps in."
-)
+INTRO = "# The lessons\n\nMade by `make docs`. Each chart is what `/show` draws a few steps in."
 
 
 def main_picture(lesson: Lesson, host: Host) -> Picture:

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from lessons.kit.reply import Message
 
-Kind: TypeAlias = Literal["lesson", "quiz", "challenge"]
+Kind: TypeAlias = Literal["lesson", "quiz", "exercises", "challenge"]
 
 
 class Homework(Message):

@@ -1,5 +1,6 @@
 """/class download and /class upload: a teacher's own version of a lesson."""
 
+from importlib import resources
 from typing import Annotated
 
 from bot.classes.authoring.jobs import ReadLessonJob
@@ -25,6 +26,8 @@ from lessons.kit.script.guessing import guessing_warnings
 from lessons.kit.script.walk import Tally
 from lessons.kit.text import plain, shorten
 
+TEMPLATE = resources.files("lessons") / "template.toml"
+
 
 def lesson_file(name: str, source: str) -> Attachment:
     return Attachment(name="lesson.toml", data=source.encode(), alt=f"The {name} lesson")
@@ -33,10 +36,18 @@ def lesson_file(name: str, source: str) -> Attachment:
 class DownloadOptions(Options):
     lesson: Annotated[str | None, Text(40)] = option("Leave out for this channel's", None)
     original: Annotated[bool, YesNo()] = option("The built-in one, not your version of it", False)
+    template: Annotated[bool, YesNo()] = option("A short lesson to start your own from", False)
 
 
 @teacher_command("class download", "Get a lesson.toml to edit", suggest={"lesson": lesson_names})
 async def download(context: Context, options: DownloadOptions) -> Reply:
+    if options.template:
+        return Reply(
+            text="**A template.** It works as it is, and has one of each kind of step, question "
+            "and exercise. Edit it in a text editor, then send it with `/class upload` in the "
+            "channel that should teach it.",
+            files=(lesson_file("template", TEMPLATE.read_text(encoding="utf-8")),),
+        )
     teaching = await teaching_here(context)
     name = teaching.lesson(options.lesson or context.lesson.name).name
     own = None if options.original else teaching.own.get(name)

@@ -61,6 +61,7 @@ class ProgressJob(Job):
             f"## {plain(lesson.script.title)}",
             f"{summary} Started the course: {len(grades.started):,}.",
             *self._waiting(lesson, rows),
+            *([] if self.step else _exercises(lesson, progress)),
             *(["\n**Most missed at the first try**", *missed] if missed and not self.step else []),
         ]
         labels, stand_ins = row_labels([row.name for row in rows])
@@ -77,6 +78,9 @@ class ProgressJob(Job):
                 "lesson": lesson.name,
                 "in_lesson": len(rows),
                 "finished": finished,
+                "solved_by_exercise": [
+                    sum(each.has_solved(e.id) for each in progress) for e in lesson.script.exercises
+                ],
                 "done_by_step": list(done),
                 "at_step": [sum(row.at == i for row in rows) for i in range(len(steps))],
             },
@@ -98,6 +102,15 @@ class ProgressJob(Job):
             lines.append("\nThe `step` option lists everyone at one step.")
         heading = "\n**Who is where.** A time means stuck: no move for that long."
         return [heading, *lines] if lines else []
+
+
+def _exercises(lesson: Lesson, progress: list[Progress]) -> list[str]:
+    lines = []
+    for number, exercise in enumerate(lesson.script.exercises, 1):
+        if tried := sum(exercise.id in each.exercises for each in progress):
+            solved = sum(each.has_solved(exercise.id) for each in progress)
+            lines.append(f"- {number}. {plain(exercise.title, 50)}: {solved} of {tried} solved it")
+    return ["\n**Exercises,** among those who tried", *lines] if lines else []
 
 
 def _row(lesson: Lesson, grades: Grades, learner: str, idle: float) -> Row:

@@ -1,6 +1,7 @@
 """/homework assign and /homework withdraw."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -22,7 +23,7 @@ from bot.storage.homework import add_homework, change_homework, load_homework
 from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo
+from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo, tidy
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import listed, one_line, shorten
 
@@ -31,8 +32,9 @@ MOST_HOMEWORK = 100
 
 
 class AssignOptions(Options):
-    kind: Annotated[Kind, Choice("lesson", "quiz", "challenge")] = option(
-        "This channel's steps, its quiz, or: make it overfit, then fix it", label="What to set"
+    kind: Annotated[Kind, Choice("lesson", "quiz", "exercises", "challenge")] = option(
+        "This channel's steps, quiz or exercises, or: make it overfit, then fix it",
+        label="What to set",
     )
     due: Annotated[str, DUE] = option(
         "The deadline, such as friday 18:00 or 4 March", label="Deadline"
@@ -49,9 +51,12 @@ class AssignOptions(Options):
     zone: Annotated[str | None, Text(60)] = option(
         "If the class has none yet: a large city that keeps your time", None, label="Time zone"
     )
+    only: Annotated[str | None, Text(60)] = option(
+        "Only these steps, questions or exercises, such as 1-4 or 2, 5-7", None, label="Which ones"
+    )
 
 
-@teacher_command("homework assign", "Set this channel's lesson, quiz or challenge as homework")
+@teacher_command("homework assign", "Set this channel's lesson, quiz, exercises or challenge")
 async def assign(context: Context, options: AssignOptions) -> Reply:
     lesson, caller, given = context.lesson, context.caller, options.given()
     _check_kind(context, options)
@@ -64,14 +69,18 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         lambda meant: write_line("homework assign", **given | {"due": meant}),
     )
     require_posting(context)
-    title = one_line(options.title or "")
+    title, items = one_line(options.title or ""), items_of(lesson, options.kind)
+    usual = f"{shorten(lesson.script.title, 45 if options.only else 60)} {options.kind}"
+    if options.only:
+        items = [items[number - 1] for number in _read_range(options.only, len(items))]
+        usual = shorten(f"{usual} {one_line(options.only)}", 80)
     draft = Homework(
         server=caller.server,
         kind=options.kind,
-        title=title or f"{shorten(lesson.script.title, 60)} {options.kind}",
+        title=title or usual,
         lesson=lesson.name,
         channel=caller.channel,
-        items=" ".join(items_of(lesson, options.kind)),
+        items=" ".join(items),
         late_credit=options.late,
         due=due.timestamp(),
         remind_at=reminder_time(context.now, due),
@@ -118,8 +127,10 @@ async def _zone(context: Context, typed: str | None) -> ZoneInfo:
 
 def _check_kind(context: Context, options: AssignOptions) -> None:
     lesson = context.lesson
-    if options.kind == "quiz" and not lesson.script.questions:
-        raise Refusal("This lesson has no quiz.")
+    if options.kind in ("quiz", "exercises") and not items_of(lesson, options.kind):
+        raise Refusal(f"This lesson has no {options.kind}.")
+    if options.only and not items_of(lesson, options.kind):
+        raise Refusal("`only` goes with a lesson, a quiz or exercises.")
     if options.kind != "challenge":
         if options.leaderboard or "attempts" in options.given():
             raise Refusal("Only a challenge has `attempts` and a `leaderboard`.")
@@ -127,6 +138,17 @@ def _check_kind(context: Context, options: AssignOptions) -> None:
         lessons = context.resources.catalog.lessons.values()
         fitting = [channel_link(each.name) for each in lessons if each.lab.challenge]
         raise Refusal(f"The challenge needs a network to train. Set it in {listed(fitting, 'or')}.")
+
+
+def _read_range(typed: str, count: int) -> list[int]:
+    text = re.sub(r"\s*([-–—]|to|\.\.)\s*", "-", tidy(typed)).replace("and", " ")
+    chosen: set[int] = set()
+    for part in re.findall(r"[^\s,;]+", text) or [""]:
+        ends = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", part)
+        if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]) <= count:
+            raise Refusal(f"`only`: use numbers from 1 to {count}, as in `1-3` or `1, 3`.")
+        chosen.update(range(int(ends[1]), int(ends[2] or ends[1]) + 1))
+    return sorted(chosen)
 
 
 def _check_room(transaction: Transaction, homework: Homework) -> None:

@@ -4,7 +4,6 @@ from typing import Any
 
 from bot.classes.homework.doing import (
     card,
-    current_state,
     replace_state,
     require_its_lesson,
     variant_number,
@@ -13,7 +12,7 @@ from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import OVERFIT_SHARE, Work
 from bot.service.context import Context, service_command
 from bot.service.detours import begin_detour
-from bot.service.lab_path import compute
+from bot.service.lab_path import compute, current_state
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment

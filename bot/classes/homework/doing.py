@@ -5,11 +5,13 @@ import hashlib
 from bot.classes.homework.finding import WhichHomework, heading, work_of
 from bot.classes.homework.grades import Grade, Grades, Work
 from bot.classes.homework.posts import task_of
+from bot.classes.homework.protection import items_of
 from bot.classes.wording import as_points, moment
 from bot.service import guidance
 from bot.service.channels import channel_link, notice_for
 from bot.service.context import Context, service_command
 from bot.service.guild import mention
+from bot.service.lab_path import current_state
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment, save_experiment
@@ -17,9 +19,15 @@ from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.tracker import Tracker
 from lessons.kit.text import listed
 
 LISTED = 12
+DETAILS = {
+    "lesson": "You get your own seed, so your charts will differ a little. Nothing to hand in.",
+    "quiz": "The numbers and the order of the answers are your own. Nothing to hand in.",
+    "exercises": "The numbers are your own, and any solution counts. Nothing to hand in.",
+}
 TRYING_OUT = (
     "-# As a teacher you aren't graded, unless you are on the roster or were given a score or an "
     "extension."
@@ -41,11 +49,6 @@ def standing(homework: Homework, grade: Grade) -> str:
 def require_its_lesson(context: Context, homework: Homework) -> None:
     if context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
         raise Refusal(f"Do that in {channel_link(homework.lesson)}, where this homework is.")
-
-
-def current_state(transaction: Transaction, context: Context) -> LabState:
-    states = load_experiment(transaction, context.lesson_key).states
-    return context.lesson.restore(states[-1] if states else None)
 
 
 def replace_state(transaction: Transaction, context: Context, state: LabState) -> None:
@@ -100,13 +103,32 @@ def card(context: Context, work: Work, details: str, *buttons: Button) -> Reply:
 
 
 def lesson_or_quiz_card(context: Context, work: Work) -> Reply:
-    homework = work.homework
-    if homework.kind == "quiz":
-        details = "The numbers and the order of the answers are your own. Nothing to hand in."
-        return card(context, work, details, Button(label="Begin", line="/quiz", primary=True))
-    begin = Button(label="Begin", line=f"/homework-lesson {homework.number}", primary=True)
-    details = "You get your own seed, so your charts will differ a little. Nothing to hand in."
-    return card(context, work, details, begin)
+    """Gives the card of homework that is scored as the learner goes."""
+    homework, details = work.homework, DETAILS[work.homework.kind]
+    numbers, first = _numbers(context, work), _first_left(context, work)
+    if context.channel.lesson and len(numbers) < len(items_of(context.lesson, homework.kind)):
+        details = f"These count: {listed(list(map(str, numbers.values())))}. {details}"
+    line = {
+        "lesson": f"/homework-lesson {homework.number}",
+        "quiz": f"/quiz number:{first}" if first else "/quiz",
+        "exercises": f"/exercise number:{first}" if first else "/exercise",
+    }[homework.kind]
+    return card(context, work, details, Button(label="Begin", line=line, primary=True))
+
+
+def _numbers(context: Context, work: Work) -> dict[str, int]:
+    """Numbers the parts that count, as this channel's lesson has them now."""
+    lesson, counted = context.channel.lesson, work.homework.items.split()
+    ids = items_of(lesson, work.homework.kind) if lesson else []
+    return {each: number for number, each in enumerate(ids, 1) if each in counted}
+
+
+def _first_left(context: Context, work: Work) -> int | None:
+    progress = work.progress
+    done = {*progress.done, *progress.attempts, *filter(progress.has_solved, progress.exercises)}
+    return next(
+        (number for each, number in _numbers(context, work).items() if each not in done), None
+    )
 
 
 @service_command("homework-lesson", "Begin the lesson on your own seed", buttons_only=True)
@@ -123,7 +145,11 @@ async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
         return seed
 
     seed = await context.write(reseed)
-    reply = await guidance.start.run(context, guidance.StartOptions())
+    work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
+    # Someone who is at a step that counts goes on from there.
+    is_there = Tracker(context.lesson, work.progress).step.id in work.homework.items.split()
+    step = None if is_there else _first_left(context, work)
+    reply = await guidance.start.run(context, guidance.StartOptions(step=step))
     if seed is None:
         return reply
     note = f"-# Your own seed is {seed}. The rest of your experiment is as you left it."

@@ -33,10 +33,13 @@ class Work(NamedTuple):
 
     @property
     def earned(self) -> list[tuple[float, bool]]:
-        """When each step was done or each question first answered, and whether it counts."""
+        """When each part was done, or each question first answered, and whether it counts."""
         ids, progress = self.homework.items.split(), self.progress
         if self.homework.kind == "lesson":
             return [(progress.done[i].at.timestamp(), True) for i in ids if i in progress.done]
+        if self.homework.kind == "exercises":
+            solved = (progress.exercises[i].solved_at for i in ids if i in progress.exercises)
+            return [(at.timestamp(), True) for at in solved if at]
         firsts = (progress.attempts[each][0] for each in ids if progress.attempts.get(each))
         return [(first.at.timestamp(), first.right) for first in firsts]
 

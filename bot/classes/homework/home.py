@@ -58,5 +58,5 @@ async def _for_teacher(context: Context) -> HomeSection:
     if context.channel.lesson is None:
         text = "To set homework or ask a live question, type `/home` in that lesson's channel."
         return HomeSection(text, buttons)
-    fields = ("kind", "due", "late" if settings.zone else "zone", "title", "points")
+    fields = ("kind", "due", "only" if settings.zone else "zone", "title", "points")
     return HomeSection("", (Button.asking("Set homework", "/homework assign", *fields), *buttons))

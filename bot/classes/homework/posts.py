@@ -35,7 +35,8 @@ def retry_time(now: float, due: float) -> float:
 def task_of(homework: Homework) -> str:
     count = len(homework.items.split())
     task = {
-        "lesson": f"Do the lesson's {counted(count, 'step')}.",
+        "lesson": f"Do {counted(count, 'step')} of the lesson.",
+        "exercises": f"Solve {counted(count, 'exercise')}. Hints and new numbers cost nothing.",
         "quiz": f"Answer {counted(count, 'question')}. Your first try at each one counts.",
         "challenge": "Make a network overfit your own points, then fix it. "
         f"You have {counted(homework.attempts, 'attempt')} at the fix.",

@@ -1,6 +1,6 @@
 """The one check that keeps homework possible, whenever it, its lesson or its channel changes."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
@@ -14,7 +14,10 @@ from bot.storage.coursework import Homework, Kind
 from bot.storage.homework import load_entries, load_homework
 from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
 from lessons.kit.reply import Refusal
+from lessons.kit.script.exercises import Exercise
+from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.questions import Question
 from lessons.kit.text import listed, quoted
 
 STEP_IDS = TypeAdapter(list[str])
@@ -30,10 +33,14 @@ class Setting(NamedTuple):
 
 
 def items_of(lesson: Lesson, kind: Kind) -> list[str]:
-    if kind == "challenge":
-        return []
+    """Gives the ids of all that this kind of homework can count."""
     script = lesson.script
-    return [each.id for each in (script.steps if kind == "lesson" else script.questions)]
+    parts: dict[str, Sequence[Step | Question | Exercise]] = {
+        "lesson": script.steps,
+        "quiz": script.questions,
+        "exercises": script.exercises,
+    }
+    return [each.id for each in parts.get(kind, ())]
 
 
 @asynccontextmanager

@@ -19,7 +19,8 @@ from lessons.kit.text import counted, shorten
 
 TRIAL_SECONDS = 8  # a whole class will run it at once
 OWN = (
-    "To ask your own, give `experiment`, `question` and `answers`:\n`/live ask "
+    "To ask your own, give `question` and `answers`. Without an `experiment`, it is a poll:"
+    "\n`/live ask "
     'experiment:"{lines}" question:"What will happen?" answers:"It improves | It gets worse"`'
 )
 
@@ -27,7 +28,7 @@ OWN = (
 class AskOptions(Options):
     step: Annotated[int | None, Whole(1, 25)] = option("Ask this step's own question", None)
     experiment: Annotated[str | None, Text(600)] = option(
-        "Or your own commands, such as /dropout 0.5; /train 60", None
+        "Your own commands, such as /dropout 0.5; /train 60. Leave out for a poll", None
     )
     question: Annotated[str | None, Text(300)] = option("Your own question", None)
     answers: Annotated[str | None, Text(800)] = option("Its answers, with | between them", None)
@@ -54,11 +55,14 @@ async def ask_instead(context: Context, options: ReplaceOptions) -> Reply:
 
 async def _ask(context: Context, options: AskOptions, closing: str | None) -> Reply:
     lesson, caller = context.channel.as_written or context.lesson, context.caller
-    plan = _planned(lesson, options)
+    plan = _planned(lesson, options, caller.channel)
     require_posting(context)
     seconds = estimate_for(lesson, plan.demo)
-    trial = await context.work(plan.demo.model_copy(update={"budget": TRIAL_SECONDS}), seconds)
-    measure = choose_measure(plan, options.measure, trial.results)
+    measure = ""
+    if not plan.is_poll:
+        trial = await context.work(plan.demo.model_copy(update={"budget": TRIAL_SECONDS}), seconds)
+        measure = choose_measure(plan, options.measure, trial.results)
+    await context.defer()
     live = Live(
         server=caller.server,
         id=secrets.token_hex(6),
@@ -89,7 +93,8 @@ def _ask_before_closing(transaction: Transaction, earlier: Live, options: AskOpt
         LiveQuestion.model_validate_json(earlier.plan),
         load_live_entries(transaction, earlier),
     )
-    if earlier.phase == "results" or not (joined or plan.demo.lines):
+    is_over = earlier.phase == "results" or (plan.is_poll and earlier.phase.endswith("tally"))
+    if is_over or (plan.demo.steps and not joined):
         return
     line = write_line("live-replace", **options.given() | {"id": earlier.id})
     raise Refusal(
@@ -100,15 +105,15 @@ def _ask_before_closing(transaction: Transaction, earlier: Live, options: AskOpt
     )
 
 
-def _planned(lesson: Lesson, options: AskOptions) -> LiveQuestion:
-    if options.experiment and options.question and options.answers and not options.step:
-        return from_teacher(lesson, options.experiment, options.question, options.answers)
+def _planned(lesson: Lesson, options: AskOptions, channel: str) -> LiveQuestion:
+    if options.question and options.answers and not options.step:
+        return from_teacher(lesson, options.experiment or "", options.question, options.answers)
     menu, steps = _menu(lesson), lesson.script.steps
     if options.experiment or options.question or options.answers or not options.step:
-        raise Refusal(f"Give either `step`, or all three parts of your own.\n\n{menu.text}")
+        raise Refusal(f"Give either `step`, or a `question` and its `answers`.\n\n{menu.text}")
     if options.step > len(steps) or steps[options.step - 1].predict is None:
         raise Refusal(f"Step {options.step} has no question.\n\n{menu.text}", *menu.buttons)
-    return from_step(lesson, options.step)
+    return from_step(lesson, options.step, channel)
 
 
 def _menu(lesson: Lesson) -> Reply:
@@ -124,6 +129,7 @@ def _menu(lesson: Lesson) -> Reply:
         buttons=(
             *(Button(label=f"Ask step {n}", line=f"/live ask {n}") for n in list(ready)[:20]),
             own,
+            Button.asking("Poll", "/live ask", "question", "answers"),
             Button(label="The open question", line="/live show"),
         ),
     )

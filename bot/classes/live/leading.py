@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from bot.classes.live.posts import message_for, post_for
+from bot.classes.live.question import LiveQuestion
 from bot.classes.teaching import require_posting
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone
@@ -57,10 +58,11 @@ def open_question(transaction: Transaction, context: Context) -> Live:
 
 def controls(live: Live) -> Reply:
     """Each button names the phase that it is for, so that an old one can't close a later vote."""
+    is_poll = LiveQuestion.model_validate_json(live.plan).is_poll
     buttons = tuple(
         Button(label=LABELS[name], line=f"/live-move {name} {_stage(live)}", primary=name != "run")
         for name, moves in MOVES.items()
-        if live.phase in moves
+        if live.phase in moves and not (is_poll and name == "run")
     )
     return Reply(
         text=STATUS[live.phase], results={"phase": live.phase}, buttons=buttons or (ANOTHER,)
@@ -99,6 +101,8 @@ async def _advance(context: Context, moves: dict[Phase, Phase], stage: str | Non
         now, to = controls(live), moves.get(live.phase)
         if stage not in (None, _stage(live)):
             raise Refusal(f"The class has moved on since that button. {now.text}", *now.buttons)
+        if to == "run" and LiveQuestion.model_validate_json(live.plan).is_poll:
+            raise Refusal("A poll has no experiment to run.", *now.buttons)
         if to == "results" and not any(each.run for each in load_live_entries(transaction, live)):
             raise Refusal("Nobody has run it yet.", *now.buttons)
         if to is None or not move_live(transaction, live, to):

@@ -55,7 +55,11 @@ def message_for(live: Live, entries: Sequence[LiveEntry]) -> Reply:
     if live.phase != "run":
         onward = "Find someone who voted differently, and give your reasons."
         if live.phase == "second-tally":
-            onward = "Next, you run the experiment and find out."
+            onward = (
+                "That was the last vote."
+                if plan.is_poll
+                else "Next, you run the experiment and find out."
+            )
         if not any(votes[-1]):
             onward = "Nobody voted in this round."
         return Reply(text=f"## How you voted\n{text}{onward}", private=False)

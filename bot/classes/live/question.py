@@ -1,6 +1,7 @@
 """A live question and its experiment, fixed when it is asked."""
 
 import hashlib
+import random
 import re
 from collections.abc import Sequence
 
@@ -40,6 +41,11 @@ class LiveQuestion(Message):
     claims: tuple[Claim, ...] = ()
 
     @property
+    def is_poll(self) -> bool:
+        """Whether it has no experiment, and so ends with its votes."""
+        return not (self.demo.steps or self.demo.lines)
+
+    @property
     def claim(self) -> Claim | None:
         return next((each for each in self.claims if each.result == self.measure), None)
 
@@ -67,7 +73,7 @@ def name_of(result: str, lesson: Lesson) -> str:
     return f"{words} in step {ids.index(step) + 1}" if step in ids else words
 
 
-def from_step(lesson: Lesson, number: int) -> LiveQuestion:
+def from_step(lesson: Lesson, number: int, channel: str) -> LiveQuestion:
     steps = lesson.script.steps
     step = steps[number - 1]
     assert step.predict is not None
@@ -76,6 +82,8 @@ def from_step(lesson: Lesson, number: int) -> LiveQuestion:
     for position, each in enumerate(steps, 1):
         if each.id in earlier:
             experiment += f" Step {position}, to compare with, was {_commands(each.do)}."
+    answers = step.predict.answers
+    answers = random.Random(f"{channel}/{step.id}").sample(answers, len(answers))
     right = next(each for each in step.predict.answers if each.right)
     claims = sorted(step.claims, key=lambda claim: claim.result not in USUAL_MEASURES)
     measures = [*(claim.result for claim in claims), *names_in(step.explain), ""]
@@ -84,8 +92,8 @@ def from_step(lesson: Lesson, number: int) -> LiveQuestion:
         experiment=shorten(experiment, 1400),
         question=step.predict.text,
         explanation=right.why,
-        answers=tuple(re.sub(r"\*\*|`", "", each.text) for each in step.predict.answers),
-        right=step.predict.answers.index(right),
+        answers=tuple(re.sub(r"\*\*|`", "", each.text) for each in answers),
+        right=answers.index(right),
         measure=measures[0],
         claims=tuple(claims[:MOST_CLAIMS]),
     )
@@ -94,7 +102,7 @@ def from_step(lesson: Lesson, number: int) -> LiveQuestion:
 def from_teacher(lesson: Lesson, experiment: str, question: str, answers: str) -> LiveQuestion:
     lines = [each.strip(" ;,") for each in re.split(r"(?:^|(?<=[\s;,]))(?=/[a-zA-Z])", experiment)]
     lines = [line for line in lines if line]
-    if not 0 < len(lines) <= MOST_LINES:
+    if experiment and not 0 < len(lines) <= MOST_LINES:
         raise Refusal(f"Give 1 to {MOST_LINES} commands, such as `/dropout 0.5; /train 60`.")
     if any(lesson.read(line).command.name == "seed" for line in lines):
         raise Refusal("Leave `/seed` out: each learner gets a seed of their own.")
@@ -104,9 +112,10 @@ def from_teacher(lesson: Lesson, experiment: str, question: str, answers: str) -
             f"Give 2 to {len(LETTERS)} answers of up to {ANSWER_LIMIT} characters, with `|` "
             "between them: `It falls | It rises`."
         )
+    told = f"The experiment, from the lesson's first settings: {_commands(lines)}."
     return LiveQuestion(
         demo=DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, lines=tuple(lines)),
-        experiment=f"The experiment, from the lesson's first settings: {_commands(lines)}.",
+        experiment=told if lines else "There is no experiment: just vote.",
         question=plain(question, 300),
         answers=tuple(choices),
     )

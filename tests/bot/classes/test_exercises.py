@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
+from bot.classes.live.question import from_step
 from bot.service.request import Listener
-from tests.bot.classes.helpers import SMALL_LESSON
+from lessons.catalog import built_in
+from tests.bot.classes.helpers import MONDAY, SMALL_LESSON
 from tests.support.classroom import labels
 from tests.support.questions import EXERCISE, right_rate
 
@@ -68,3 +72,51 @@ async def test_an_upload_refuses_one_that_cannot_work(room, saved, old, new):
     await room.do("#tiny")
     lesson = saved(SMALL_LESSON + EXERCISE.replace(old, new))
     assert "exercise rate" in (await room.refused(f"/class upload {lesson}")).text
+
+
+async def test_homework_counts_exercises_solved_in_time(tiny, clock):
+    await tiny.do("@teacher", "/homework assign exercises friday")
+    await tiny.do(right_rate(await tiny.do("@Ann", "/homework open 1", "[Begin]")))
+    card = await tiny.do("@Bo", "/exercise", "[Hint]", "[Give up]")
+    assert (await tiny.do("@teacher", "/class progress")).results["solved_by_exercise"] == [1]
+    clock.set(MONDAY + timedelta(days=6))
+    await tiny.do("@Bo", right_rate(card))
+    points = [(await tiny.do(f"@{n}", "/homework open 1")).results["points"] for n in ("Ann", "Bo")]
+    assert points == [10, 5]
+
+
+async def test_homework_on_a_range_begins_there_and_counts_nothing_else(room):
+    for typed in ("0-2", "3-2", "1-99", "x", ","):
+        await room.refused(f'/homework assign lesson friday only:"{typed}"')
+    await room.refused("/homework assign challenge friday only:1")
+    await room.do(
+        '/homework assign lesson friday only:"2 to 3, 5"', "/homework assign quiz friday only:4"
+    )
+    await room.do("@Ann", "/dropout 0.5")
+    assert (await room.do("/homework open 1")).results["points"] is None
+    assert (await room.do("[Begin]")).results["step"] == 2
+    assert (await room.do("/resample", "/homework open 1")).results["points"] == 3.33
+    assert (await room.do("/homework open 2", "[Begin]")).results["question"] == 4
+
+
+async def test_the_template_can_be_taught_as_it_is(room, saved):
+    file = (await room.do("#mine", "/class download template:yes")).files[0]
+    assert (await room.do(f"/class upload {saved(file.data)}")).results["lesson"] == "my-lesson"
+    assert (await room.do("@Ann", "/exercise")).results["exercises"] == 1
+
+
+async def test_a_poll_has_votes_and_no_run(room):
+    asked = await room.do('/live ask question:"Too fast?" answers:"Yes | No"')
+    assert "Let them run it" not in labels(asked)
+    await room.do("@Ann", "[Vote B]", "@teacher")
+    await room.refused("/live run")
+    assert (await room.do("[Show the tally]")).results["phase"] == "first-tally"
+    await room.do('/live ask question:"More?" answers:"Yes | No"')
+
+
+def test_a_live_questions_right_answer_has_no_usual_place():
+    lesson = built_in().lessons["dropout"]
+    number, step = next(each for each in enumerate(lesson.script.steps, 1) if each[1].predict)
+    asked = [from_step(lesson, number, str(channel)) for channel in range(30)]
+    assert {each.right for each in asked} == set(range(len(step.predict.answers)))
+    assert len({each.answers[each.right] for each in asked}) == 1

@@ -66,7 +66,7 @@ async def test_a_post_that_fails_can_be_sent_again(room, monkeypatch):
     ("line", "cause"),
     [
         ("/live ask 1", "has no question"),
-        ('/live ask experiment:"/train 3"', "all three"),
+        ('/live ask experiment:"/train 3"', "Give either"),
         (OWN.replace("Yes|No", "Yes"), "2 to 5 answers"),
         (OWN.replace("/lr 0.01", "/seed 1"), "seed of their own"),
         (OWN.replace("/lr 0.01", "/class end"), "no command"),
