@@ -1,6 +1,7 @@
 """What passed-on questions add to the service."""
 
 from bot.classes.questions import passing, replying
+from bot.service.asking import ASK
 from bot.service.context import Context, Feature, HomeSection
 from bot.storage.questions import open_questions, questions_of
 from lessons.kit.text import counted
@@ -10,7 +11,7 @@ async def questions_section(context: Context) -> HomeSection | None:
     caller = context.caller
     if not context.channel.is_teacher:
         mine = await context.read(lambda tx: questions_of(tx, caller.learner))
-        return HomeSection("", [passing.MINE]) if mine else None
+        return HomeSection("", [ASK, passing.MINE] if mine else [ASK])
     waiting = len(await context.read(lambda tx: open_questions(tx, caller.server)))
     text = f"Your learners have {counted(waiting, 'open question')} for you."
     return HomeSection(text, [replying.OPEN_ONES], {"open_questions": waiting}) if waiting else None
