@@ -23,6 +23,8 @@ VALUES = {
     "letter": "a",
     "step_id": "drop",
     "move": "tally",
+    "variant": "1",
+    "kept": "0",
 }
 OWN_VALUES = {
     "ask": {"question": "What is dropout?"},

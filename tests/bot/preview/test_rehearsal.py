@@ -46,7 +46,7 @@ async def test_a_public_reply_changes_only_for_its_owner(teacher, learner):
     chart = await learner.type("/dropout 0.5")
     *_, theirs, asked = await teacher.press(chart, "Resample")
     assert (theirs["version"], asked["ok"], asked["private"]) == (chart["version"], False, True)
-    *_, own = await teacher.press(asked, "/resample")
+    *_, own = await teacher.press(asked, "Do it in my experiment")
     assert own["ok"] and own["private"]
     (changed,) = await learner.press(chart, "Resample")
     assert changed["id"] == chart["id"]
