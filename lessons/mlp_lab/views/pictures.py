@@ -13,7 +13,7 @@ from lessons.mlp_lab.cost import training_seconds
 from lessons.mlp_lab.model import Model, shown_masks
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.runs import curves_of
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import MlpState, usual_epochs
 from lessons.mlp_lab.views.settings import cures_label, dataset_title
 
 # With more classes than this, the overview has no room for the confusion matrix's numbers.
@@ -23,8 +23,9 @@ CLASSES_IN_OVERVIEW = 4
 def train_next(state: MlpState) -> Suggestion:
     """Suggests as many epochs as the last run on this data had, so that the two compare."""
     epochs, run = 60 if state.is_toy else 100, state.last_run
-    if run and len(run.stages) == 1 and state.has_data_of(run.recipe):
-        epochs = run.epochs if training_seconds(state, run.epochs) <= BUDGET_SECONDS else epochs
+    if run and state.has_data_of(run.recipe):
+        same = usual_epochs(state)
+        epochs = same if training_seconds(state, same) <= BUDGET_SECONDS else epochs
     return Suggestion("Train it to see the effect.", f"/train {epochs}")
 
 

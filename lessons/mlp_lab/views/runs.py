@@ -169,11 +169,13 @@ def _divergence(run: Run) -> str:
             f"**Run {run.number} overflowed before its first step.** The first weights are so "
             "large that the numbers outgrow the computer as they pass through the layers."
         )
+    cause = f"The learning rate, {run.recipe.lr:g}, is too high for this network."
+    if run.recipe.init == "large":
+        cause = "Large first weights can do that, even at a low learning rate."
     return (
         f"**Run {run.number} diverged in epoch {run.diverged_at}.** The loss shot up instead of "
         "falling: each step overshot, and the next overshot further. Nothing is broken. "
-        f"The learning rate, {run.recipe.lr:g}, is too high for this network. "
-        f"The chart stops at epoch {run.kept_epoch}."
+        f"{cause} The chart stops at epoch {run.kept_epoch}."
     )
 
 

@@ -47,7 +47,8 @@ def describe_heavy_rows(rows: HeavyRows, data: Dataset) -> str:
     text = f"{subject} **most of {LOSSES[rows.loss]}**: {percent(rows.share)} of it."
     if rows.target is None or noun == "point":
         return text
+    row = "That row" if rows.heavy == 1 else "The one that counts most"
     return (
-        f"{text} The one that counts most has {number(rows.target)} for "
-        f"{quoted(data.target_name)}. If that is a mistake, correct it and `/upload` again."
+        f"{text} {row} has {number(rows.target)} for {quoted(data.target_name)}. "
+        "If that is a mistake, correct it and `/upload` again."
     )
