@@ -39,7 +39,7 @@ async def test_a_download_reworded_goes_live_here_and_keeps_learners_work(room, 
 async def test_defaults_locks_and_claims_are_the_teachers(room, upload):
     settings = 'outro = "Bye."\nlocked = ["lr"]\ndefaults = { lr = 0.2 }'
     reply = await room.do(upload('outro = "Bye."', settings))
-    assert reply.results == {"lesson": "tiny", "seeds": 20, "held": 20}
+    assert reply.results == {"lesson": "tiny", "seeds": 20, "held": 20, "guessable": 0}
     assert (await room.do("@Ann", "/show")).results["lr"] == 0.2
     await room.refused("/lr 0.1")
 

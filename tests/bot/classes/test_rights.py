@@ -25,6 +25,7 @@ VALUES = {
     "move": "tally",
     "variant": "1",
     "kept": "0",
+    "seen": "0",
 }
 OWN_VALUES = {
     "ask": {"question": "What is dropout?"},
