@@ -3,6 +3,11 @@ FROM python:3.12-slim
 # Such as "postgres,cluster" or "faces".
 ARG EXTRAS=""
 
+# For charts in other scripts. Chalknet finds them itself, so matplotlib needn't index them.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/*
+ENV MPL_IGNORE_SYSTEM_FONTS=1
+
 COPY . /source
 RUN pip install --no-cache-dir -c /source/constraints.txt "/source${EXTRAS:+[$EXTRAS]}" \
     && useradd --uid 10001 --create-home chalknet \

@@ -19,6 +19,7 @@ from bot.storage.errors import Unavailable
 from bot.storage.survey import Absent, Survey, location, survey
 from bot.work.jobs import LabJob
 from lessons.catalog import COURSE, built_in
+from lessons.kit.charts.lettering import scripts_lacking
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, one_line
 
@@ -35,6 +36,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
     finding, data = _database(settings)
     yield finding
     yield await _workers(settings)
+    yield _fonts()
     for finding in _models(settings):
         yield finding
     async for finding in _discord(settings, data.lessons if data else {}):
@@ -73,6 +75,17 @@ async def _workers(settings: Settings) -> Finding:
     finally:
         await workers.close()
     return Finding("ok", "Workers: one drew a test chart.")
+
+
+def _fonts() -> Finding:
+    if lacking := scripts_lacking():
+        return Finding(
+            "note",
+            f"Fonts: charts can't draw {listed(lacking, 'or')}, and show numbers for such names. "
+            "Install the Noto fonts wherever workers run, and restart. On Debian or Ubuntu: "
+            "apt install fonts-noto-core fonts-noto-cjk",
+        )
+    return Finding("ok", "Fonts: charts can draw other scripts, such as Chinese and Hindi.")
 
 
 def _models(settings: Settings) -> Iterator[Finding]:

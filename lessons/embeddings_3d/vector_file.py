@@ -1,6 +1,7 @@
 """Reads a GloVe, word2vec or fastText text file: on each line, a word and then its numbers."""
 
 import gzip
+import logging
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,20 +14,24 @@ from engine.arrays import Array
 from lessons.kit.lab import DownloadFailed
 from lessons.kit.words import is_word, standard
 
+log = logging.getLogger(__name__)
+
 # Such files list the commonest words first, so the rest of a huge one is never read.
 MOST_WORDS = 50_000
 FEWEST_WORDS = 4
 SIZES = range(2, 1025)
 HEADER = re.compile(r"\d+[ \t]+\d+")
+NOT_UTF8 = "it isn't UTF-8 text. Unpack it, or save it as UTF-8 in word2vec's text format"
+BAD_BYTE = re.compile("[\udc80-\udcff]")
+# word2vec cuts a long word at a number of bytes, which may be within a letter.
+CUT_WORD = re.compile("[^\udc80-\udcff]*[\udcc2-\udcf4][\udc80-\udcbf]{0,2}")
 
 
 def read_vectors(path: Path) -> dict[str, Array]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as lines:
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as lines:
             return _commonest(_rows(lines))
-    except UnicodeDecodeError:
-        cause = "it isn't UTF-8 text. Unpack it, or save it as UTF-8 in word2vec's text format"
     except (OSError, EOFError, zlib.error, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
     raise DownloadFailed(f"CHALKNET_WORD_VECTORS names {path}, which can't be used: {cause}.")
@@ -39,6 +44,11 @@ def _rows(lines: Iterable[str]) -> Iterator[tuple[str, Array]]:
             continue
         # Not split(): in published files, a no-break space can be a word or part of one.
         word, *fields = filter(None, line.rstrip("\n").replace("\t", " ").split(" "))
+        if BAD_BYTE.search(line):
+            if not (CUT_WORD.fullmatch(word) and all(map(_is_number, fields))):
+                raise ValueError(NOT_UTF8)
+            log.warning("Left out line %d of the word vectors: its word is cut short", number)
+            continue
         size = size or len(fields)
         if size not in SIZES:
             raise ValueError(

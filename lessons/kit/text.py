@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 ZERO_WIDTH_SPACE = "\u200b"
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian names and of many emoji
@@ -13,6 +14,22 @@ GAP = "\n*… Some of this is left out, to fit in one message …*\n"
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def told_apart(names: Sequence[str], limit: int = 30) -> list[str]:
+    """Shortens names so that they still differ, by leaving out the words that they share."""
+
+    def short(name: str, room: int) -> str:
+        rivals = [each for each in names if each != name and each[: room - 1] == name[: room - 1]]
+        if len(name) <= room or not rivals:
+            return shorten(name, room)
+        shared = max(sum(takewhile(bool, map(str.__eq__, name, each))) for each in rivals)
+        start = max(name.rfind(" ", 0, shared) + 1, shared - room // 3)
+        return shorten(f"{name[: room // 3]}…{name[start:]}", room)
+
+    while len(set(shorts := [short(name, limit) for name in names])) < len(set(names)):
+        limit += 10
+    return shorts
 
 
 def abridged(text: str, limit: int) -> str:

@@ -1,14 +1,13 @@
 """Learners by steps: a row for each learner, the farthest at the top."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.charts import style
-from lessons.kit.charts.lettering import fit, letter, width_of
+from lessons.kit.charts.lettering import can_draw, fit, width_of
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 from lessons.kit.text import one_line
@@ -16,7 +15,6 @@ from lessons.kit.text import one_line
 TO_DO, DONE, HERE = 0, 1, 2
 MOST_NAMED = 32  # beyond that, rows are too thin for names
 ROW, TOP, LEFT, RIGHT, CROWD_HEIGHT = 27, 150, 190, 785, 540
-IN_NO_FONT = "\uffff"  # so it gives the box that stands for a missing letter
 
 
 def progress_chart(title: str, names: Sequence[str], cells: Array) -> bytes:
@@ -86,18 +84,10 @@ def row_labels(names: Sequence[str]) -> tuple[list[str], dict[str, int]]:
     labels: list[str] = []
     stand_ins: dict[str, int] = {}
     for position, name in enumerate(map(one_line, names)):
-        lost = {char for char in name if not _can_draw(char)}
+        lost = {char for char in name if not can_draw(char)}
         label = one_line("".join(char for char in name if char not in lost))
         if not label or any(char.isalpha() for char in lost):
             label = f"(name {len(stand_ins) + 1})"
             stand_ins[label] = position
         labels.append(label)
     return labels, stand_ins
-
-
-def _can_draw(char: str) -> bool:
-    return _glyph(char) != _glyph(IN_NO_FONT) and unicodedata.bidirectional(char) not in ("R", "AL")
-
-
-def _glyph(char: str) -> bytes:
-    return letter(char, style.SMALL, style.INK, False).tobytes()

@@ -9,7 +9,7 @@ from itertools import islice
 
 from lessons.kit.commands.line import write_line
 from lessons.kit.reply import LABEL_LIMIT, Button, Menu
-from lessons.kit.text import one_line, shorten
+from lessons.kit.text import one_line, shorten, told_apart
 
 AGAIN = "again"
 MENU_CHOICES, MENUS = 25, 3
@@ -25,7 +25,8 @@ def typed_answer(label: str, *options: str) -> Button:
 
 def answer_menus(prompt: str, option: str, values: Sequence[str]) -> tuple[Menu, ...]:
     """Offers as many of the values as a reply's menus hold."""
-    choices = [answer(value, **{option: value}) for value in values if value.strip()]
+    labelled = zip(told_apart(values, LABEL_LIMIT), values, strict=True)
+    choices = [answer(label, **{option: value}) for label, value in labelled if value.strip()]
     starts = list(islice(range(0, len(choices), MENU_CHOICES), MENUS))
     return tuple(
         Menu(

@@ -30,14 +30,15 @@ ZIP = b"PK\x03\x04"
 OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
-def read_grids(upload: Upload) -> list[Grid]:
+def read_grids(upload: Upload, code_page: str | None = None) -> list[Grid]:
     """The contents decide the format, since a file's ending is often wrong."""
     if upload.data.startswith(OLD_OR_LOCKED_WORKBOOK):
         raise Refusal(
             f"{quoted(upload.name)} is an old .xls file or has a password. "
             "Save it as .xlsx or .csv, with no password."
         )
-    grids = read_workbook(upload) if upload.data.startswith(ZIP) else [read_delimited(upload)]
+    is_workbook = upload.data.startswith(ZIP)
+    grids = read_workbook(upload) if is_workbook else [read_delimited(upload, code_page)]
     if not (filled := [grid for grid in grids if any(map(any, grid.rows))]):
         raise Refusal(f"{quoted(upload.name)} is empty.")
     return filled

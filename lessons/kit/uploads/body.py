@@ -13,7 +13,7 @@ from lessons.kit.uploads.grid import Grid, fold, tidy_cell
 
 class TextTable(NamedTuple):
     grid: Grid
-    header_row: int  # counted from 1, as in a spreadsheet
+    header_row: int  # counted from 1, as in a spreadsheet. With no header, the row above the table
     header: list[str]  # tidied; a name may be empty or repeated
     column: int  # the place of the column that was asked for
     rows: list[list[str]]  # as saved, but as wide as the header, and none of them blank
@@ -26,14 +26,16 @@ def same_name(name: str) -> str:
     return re.sub(r"[\s_-]", "", fold(name)) or fold(name)
 
 
-def table_under(grid: Grid, place: int, column: str) -> TextTable:
-    header = list(map(tidy_cell, grid.rows[place]))
-    if _has_row_names(grid, place):
+def table_under(grid: Grid, place: int, column: str, names: list[str] | None = None) -> TextTable:
+    """Takes the rows under this one, which is the header unless `names` stands in for one."""
+    written = names or grid.rows[place]
+    header = list(map(tidy_cell, written))
+    if not names and _has_row_names(grid, place):
         header.insert(0, "")
     width = len(header)
     table = TextTable(grid, place + 1, header, _place_of(column, header), [], [], [])
     for number, row in enumerate(grid.rows[place + 1 :], place + 2):
-        if not (text := "".join(row).strip()) or _repeats(row, grid.rows[place]):
+        if not (text := "".join(row).strip()) or _repeats(row, written):
             continue
         if grid.separator and ("\n" in text or "\r" in text) and _swallows_rows(row, grid, width):
             raise unclosed_quote(number)

@@ -1,22 +1,39 @@
 """Text with commas, semicolons, tabs, bars, colons or spaces between its cells."""
 
+import codecs
 import csv
 import io
 import re
 import sys
 from collections.abc import Iterator
 
+from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
 from lessons.kit.uploads.grid import Grid, within_limits
 
-# What spreadsheets save. Each further code page makes more files with one accented word misread:
-# with the East Asian ones, "Köln" comes out in Chinese.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *(f"cp{page}" for page in range(1250, 1255)),
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What spreadsheets save, by the names that the option `encoding` takes.
+CODE_PAGES = {
+    "western": "cp1252",
+    "central-european": "cp1250",
+    "cyrillic": "cp1251",
+    "greek": "cp1253",
+    "turkish": "cp1254",
+    "japanese": "cp932",
+    "korean": "cp949",
+    "chinese": "gb18030",
+    "traditional-chinese": "cp950",
+    "arabic": "cp1256",
+    "hebrew": "cp1255",
+    "baltic": "cp1257",
+    "thai": "cp874",
+}
+# Each further guess makes more files with one accented word misread: with Traditional Chinese,
+# "Köln" comes out in Chinese.
+GUESSED = tuple(CODE_PAGES.values())[:8]
+OTHER_LETTERS = typed_answer("The letters look wrong", "encoding")
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 QUOTED = re.compile(r'"[^"]*"')
@@ -26,22 +43,38 @@ COLON_HEADER = re.compile(r"([^\W\d]\w*)?(:([^\W\d]\w*)?){2,}")
 SAMPLE = 12_000
 
 
-def read_delimited(upload: Upload) -> Grid:
-    text, encoding = _decode(upload)
+def read_delimited(upload: Upload, code_page: str | None = None) -> Grid:
+    text, encoding = _decode(upload, code_page)
+    names = {codec: name for name, codec in CODE_PAGES.items()}
+    code_page = "" if text.isascii() else names.get(codecs.lookup(encoding).name, "")
     if (stated := SEPARATOR_LINE.match(text)) and stated[1] != '"':
         separator, text = stated[1], text[stated.end() :]
     else:
         separator = _separator(text)
-    return Grid(within_limits(_rows(text, separator)), separator=separator, encoding=encoding)
+    rows = within_limits(_rows(text, separator))
+    return Grid(rows, separator=separator, encoding=encoding, code_page=code_page)
 
 
-def _decode(upload: Upload) -> tuple[str, str]:
+def code_page_note(grid: Grid) -> str:
+    """A file in a Windows code page doesn't say which one, so the reply says which was taken."""
+    if not grid.code_page:
+        return ""
+    name, codec = grid.code_page.replace("-", " ").title(), CODE_PAGES[grid.code_page]
+    return (
+        f"I read the letters as {name} ({codec}). If they "
+        "look wrong, choose another `encoding`, or save the file as CSV UTF-8."
+    )
+
+
+def _decode(upload: Upload, code_page: str | None) -> tuple[str, str]:
     import chardet
 
-    data = upload.data
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)[
-        "encoding"
-    ]
+    data, possible = upload.data, UNICODE + GUESSED
+    encoding = (
+        CODE_PAGES[code_page]
+        if code_page
+        else chardet.detect(data, max_bytes=len(data) or 1, include_encodings=possible)["encoding"]
+    )
     if encoding is None:
         raise Refusal(
             f"{quoted(upload.name)} isn't a table that I can read. Use .csv, .tsv, .txt or .xlsx."
@@ -52,7 +85,8 @@ def _decode(upload: Upload) -> tuple[str, str]:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refusal(
             f"Line {line:,} of {quoted(upload.name)} has a character that I can't read. "
-            "Save the file as CSV UTF-8."
+            "Save the file as CSV UTF-8.",
+            *[OTHER_LETTERS] * bool(code_page),
         ) from None
 
 

@@ -16,8 +16,6 @@ SPARE_COLUMNS = 20
 # As many as a table at the limit with a blank line after each row.
 MOST_LINES = 2 * (MOST_ROWS + SPARE_ROWS)
 
-GUESSED_LETTERS = "If some letters look wrong, save the file as CSV UTF-8."
-
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -29,11 +27,7 @@ class Grid(NamedTuple):
     sheet: str = ""  # in a workbook
     separator: str = ""  # in delimited text
     encoding: str = ""
-
-    @property
-    def letters_are_guessed(self) -> bool:
-        """A file in a Windows code page doesn't say which one."""
-        return self.encoding.lower().startswith(("cp", "windows"))
+    code_page: str = ""  # one of CODE_PAGES, where the text is neither Unicode nor plain ASCII
 
 
 def tidy_cell(cell: str) -> str:

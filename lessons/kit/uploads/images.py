@@ -3,7 +3,7 @@
 import io
 import struct
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ MEGAPIXELS = 65
 WEBP_MEGAPIXELS = 17
 LONGEST_SIDE = 30_000
 STRIP_ROWS = 64
+PALE = 200  # of 255. What is all paler than this hardly shows on white
 READING_SECONDS = 3.0  # for the slowest picture within the limits
 
 
@@ -113,22 +114,37 @@ def _shrunk(source: Source, side: int) -> Image.Image:
     height = source.size[1]
     factor = max(1, max(source.size) // (2 * side))
     rows = factor * max(1, STRIP_ROWS // factor)
-    strips = [
-        _opaque(source.strip(top, min(top + rows, height))).reduce(factor)
-        for top in range(0, height, rows)
-    ]
+    spans = [(top, min(top + rows, height)) for top in range(0, height, rows)]
+    backdrop = _backdrop(source.strip(*span) for span in spans)
+    strips = [_opaque(source.strip(*span), backdrop).reduce(factor) for span in spans]
     size = strips[0].width, sum(strip.height for strip in strips)
     image = Image.frombytes(strips[0].mode, size, b"".join(strip.tobytes() for strip in strips))
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     return image
 
 
-def _opaque(strip: Image.Image) -> Image.Image:
-    """RGB or CMYK, with white behind whatever is transparent."""
+def _backdrop(strips: Iterable[Image.Image]) -> str:
+    """White, unless all that is drawn is so pale that it would vanish there."""
+    drawn = False
+    for strip in strips:
+        if not strip.has_transparency_data or strip.mode.startswith("I"):
+            return "white"
+        grey, alpha = strip.convert("RGBA").convert("LA").split()
+        shades = grey.histogram(alpha.point(lambda opacity: 255 * (opacity > 127)))
+        if any(shades[:PALE]):
+            return "white"
+        drawn = drawn or any(shades)
+    return "black" if drawn else "white"
+
+
+def _opaque(strip: Image.Image, backdrop: str) -> Image.Image:
+    """RGB or CMYK, with this colour behind whatever is transparent."""
     if strip.mode.startswith("I"):  # 16-bit grey, which convert() would cut off at 255
         strip = Image.fromarray((np.asarray(strip) >> 8).astype(np.uint8))
     if strip.has_transparency_data:
-        strip = Image.alpha_composite(Image.new("RGBA", strip.size, "white"), strip.convert("RGBA"))
+        strip = Image.alpha_composite(
+            Image.new("RGBA", strip.size, backdrop), strip.convert("RGBA")
+        )
     return strip if strip.mode == "CMYK" else strip.convert("RGB")
 
 

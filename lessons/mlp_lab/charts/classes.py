@@ -1,45 +1,51 @@
 """Classes: their names, how many of each there are, and which get confused."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.ft2font import FT2Font
 
 from engine.arrays import Array
 from engine.data.datasets import Dataset, Split, decode_classes
 from lessons.kit.charts import style
-from lessons.kit.charts.lettering import fit, font, width_of
+from lessons.kit.charts.lettering import can_draw, fit, width_of
 from lessons.kit.charts.panel import blend
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.text import one_line
+from lessons.kit.text import told_apart
 
 LINE = 28
 
 
-@cache
-def _drawable() -> frozenset[str]:
-    return frozenset(map(chr, FT2Font(str(font(style.SMALL).path)).get_charmap()))
-
-
 def readable(text: str, instead: str, width: float) -> str:
-    """Fits the text, or `instead` where the font lacks its letters, as with Chinese."""
-    text = text if set(one_line(text)) <= _drawable() else instead
-    return fit(text, width)
+    """Fits the text, or `instead` where the host's fonts lack its letters."""
+    return fit(text if can_draw(text) else instead, width)
 
 
 def class_labels(data: Dataset, width: float) -> list[str]:
     """Names the classes or, where names would look alike, numbers them as the reply lists them."""
     numbered = [f"#{place + 1}" for place in range(len(data.class_names))]
-    full = list(data.class_names)
-    if any(width_of(name) > width for name in full):
+    full = [name if can_draw(name) else numbered[at] for at, name in enumerate(data.class_names)]
+    for spelling in _ever_shorter(full, width):
+        names = [fit(name, width) for name in spelling]
+        if len(set(names)) == len(names) and "…" not in names:
+            return names
+    return numbered
+
+
+def _ever_shorter(names: list[str], width: float) -> Iterator[list[str]]:
+    if any(width_of(name) > width for name in names):
         # Iris-setosa and Iris-virginica differ only after the word that they share.
-        ends = [gap.end() for gap in re.finditer(r"[\W_]", full[0])]
-        shared = [end for end in ends if all(name.startswith(full[0][:end]) for name in full)]
-        full = [name[max(shared, default=0) :] or name for name in full]
-    names = [readable(*each, width) for each in zip(full, numbered, strict=True)]
-    return names if len(set(names)) == len(names) and "…" not in names else numbered
+        ends = [gap.end() for gap in re.finditer(r"[\W_]", names[0])]
+        shared = [end for end in ends if all(name.startswith(names[0][:end]) for name in names)]
+        names = [name[max(shared, default=0) :] or name for name in names]
+    yield names
+    # Strongly agree and Strongly disagree need a part of each word.
+    for letters in range(6, 1, -1):
+        cut = [re.sub(rf"([^\W\d_]{{{letters}}})[^\W\d_]{{2,}}", r"\1.", name) for name in names]
+        if all(width_of(name) <= width for name in cut):
+            yield cut
+    yield from (told_apart(names, letters) for letters in (24, 12, 6))
 
 
 def draw_counts(sheet: Sheet, box: Box, data: Dataset, split: Split) -> None:
@@ -65,7 +71,7 @@ def draw_counts(sheet: Sheet, box: Box, data: Dataset, split: Split) -> None:
 def draw_confusion(sheet: Sheet, box: Box, data: Dataset, counts: Array) -> None:
     """Draws a row for each true class and a column for each guess, labels within the box."""
     classes = len(counts)
-    names = class_labels(data, 0.34 * box.width)
+    names = class_labels(data, 0.38 * box.width)
     margin = LINE + 14 + max(map(width_of, names))
     if not (labelled := min(box.width - margin, box.height - 2 * LINE - 10) >= LINE * classes):
         margin = LINE + 6

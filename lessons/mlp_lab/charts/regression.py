@@ -1,11 +1,12 @@
 """A numeric target: its spread, the curve through it, and predictions against the truth."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset, Split
+from engine.data.datasets import Dataset, Scale, Split
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.lettering import width_of
@@ -24,7 +25,13 @@ def draw_fit(sheet: Sheet, box: Box, model: Model, title: str, *, trained: bool)
     """Draws the training points of one input, and the network's curve through them."""
     x, y = (values[:MOST_POINTS, 0] for values in model.data.train)
     across, up = (replace(Axis.around(values, margin=0.1), ticks={}) for values in (x, y))
-    panel = sheet.panel(box, across, up, title)
+    inside, data = box, model.data
+    if data.input_scales:  # a table's own numbers mean something
+        up = _in_units(up, Scale(data.target_mean, data.target_scale), box.height - 34)
+        margin = 8 + max(map(width_of, up.marks(2).values()), default=0)
+        inside = box.inset(left=margin, bottom=34)
+        across = _in_units(across, data.input_scales[0], inside.width)
+    panel = sheet.panel(inside, across, up, title)
     _scatter(panel, x, y)
     keys = [Key("examples", style.CLASSES[0], "o")]
     if trained:
@@ -39,7 +46,7 @@ def draw_against_actual(sheet: Sheet, box: Box, model: Model, split: Split) -> N
     data, (x, y) = model.data, (values[:MOST_POINTS] for values in split)
     actual = data.in_target_units(y)
     predicted = data.in_target_units(model.predict(x).clip(-1e12, 1e12))
-    both = _axis(np.concatenate([actual, predicted]), box.width - 130)
+    both = _with_ticks(Axis.around(np.concatenate([actual, predicted])), box.width - 130)
     margin = 40 + max(map(width_of, both.marks(2).values()), default=0)
     inside = Box(box.left + margin, box.top, box.width - margin - 16, box.height - 48)
     panel = sheet.panel(inside, replace(both, label="actual"), replace(both, label="predicted"))
@@ -55,28 +62,40 @@ def draw_spread(sheet: Sheet, box: Box, data: Dataset, split: Split) -> Panel:
     counts, edges = np.histogram(split.y.astype(float), 20 if len(split.y) > 100 else 8)
     edges = data.in_target_units(edges)
     inside = Box(box.left + 24, box.top, box.width - 48, box.height - 48)
-    across = replace(_axis(edges, inside.width), label=target_label(data, inside.width))
+    across = replace(
+        _with_ticks(Axis.around(edges), inside.width), label=target_label(data, inside.width)
+    )
     panel = sheet.panel(inside, across, Axis(0, 1.08 * counts.max(), ticks={}))
     for left, width, count in zip(edges, np.diff(edges), counts, strict=False):
         panel.rectangle((left, 0), (width, count), style.CLASSES[0], style.PAPER, alpha=0.6)
     return panel
 
 
-def _axis(values: Array, width: float) -> Axis:
-    """Makes an axis with as many distinct ticks as have room."""
-    axis = Axis.around(values)
-    for most in range(6, 0, -1):
+def _with_ticks(axis: Axis, width: float) -> Axis:
+    """Gives an axis as many distinct ticks as have room, if need be by skipping some."""
+    best: dict[float, str] = {}
+    for most, every in product(range(6, 0, -1), (1, 2, 3)):
         marks = axis.marks(most)
-        room = width * float(np.diff(axis.share(list(marks))).min(initial=1))
+        if 1000 <= axis.low < axis.high < 3000:  # years, as likely as not
+            marks = {value: f"{value:g}" for value in marks}
+        inner = [
+            (value, text)
+            for value, text in marks.items()
+            if width * (0.5 - abs(axis.share(value) - 0.5)) + 24 > width_of(text) / 2
+        ]
+        ticks = dict(inner[::every])
+        room = width * float(np.diff(axis.share(list(ticks))).min(initial=1))
         distinct = len(set(marks.values())) == len(marks)
-        if distinct and all(width_of(text) + 14 < room for text in marks.values()):
-            inner = {
-                value: text
-                for value, text in marks.items()
-                if width * (0.5 - abs(axis.share(value) - 0.5)) + 24 > width_of(text) / 2
-            }
-            return replace(axis, ticks=inner)
-    return replace(axis, ticks={})
+        if distinct and all(width_of(text) + 14 < room for text in ticks.values()):
+            best = max(best, ticks, key=len)
+    return replace(axis, ticks=best)
+
+
+def _in_units(scaled: Axis, scale: Scale, width: float) -> Axis:
+    """Labels an axis of scaled values with the values that they stand for."""
+    low, high = (scale.mean + scale.spread * end for end in (scaled.low, scaled.high))
+    marks = _with_ticks(Axis(low, high), width).marks(2)
+    return replace(scaled, ticks={(at - scale.mean) / scale.spread: marks[at] for at in marks})
 
 
 def _scatter(panel: Panel, x: Array, y: Array) -> None:

@@ -13,8 +13,9 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
-from lessons.kit.text import quoted, shorten
-from lessons.kit.uploads.grid import fold, tidy_cell
+from lessons.kit.text import quoted
+from lessons.kit.uploads.grid import fold
+from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST, date_of_number, read_date
 from lessons.mlp_lab.tabular.table import Column, Notation
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
@@ -22,13 +23,10 @@ MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "\\n", *ERR
 # Among words, these can be answers in their own right.
 MISSING_AMONG_NUMBERS = {*MISSING, "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".."}
 LARGEST = 1e100
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = re.compile(
-    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?:\d\d|\d{4}[-/]\d\d$|\d{4}年\d\d?月"
-    rf"|\d\d?\.?[ -]{MONTH},?[ -]\d\d|{MONTH}[ -]\d\d?,? \d{{4}}).*"
-)
+CLOCK = re.compile(r"\d\d?:\d\d.*")
 PLAIN = re.compile(r"-?[0-9]{1,50}(?:[.,][0-9]{1,50})?")
 LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+PADDED = re.compile(r"\.\d\d0")
 CURRENCY = r"(?:[a-z]{0,2}[$€£¥₹₩₽₺₪฿]|(?:usd|eur|gbp|chf) ?)"
 DRESSED = re.compile(
     rf"(?P<minus>-)?\+? ?(?P<currency>{CURRENCY})? ?(?P<inner_minus>-)?"
@@ -39,6 +37,8 @@ FORMS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}'’ ]\d\d\d?)*[{other}'’ ]\d{{3}})(\{mark}\d*)?")
     for mark, other in (".,", ",.")
 }
+# Where these are the money, a comma groups thousands.
+WITH_DECIMAL_POINT = {"$", "us$", "usd", "£", "gbp", "¥", "₹", "₩"}
 # A column of numbers may have this share of cells that aren't, such as "about 12".
 STRAY_SHARE = 0.05
 LONGEST_NAME = 100
@@ -89,7 +89,15 @@ def read_number(folded: str) -> Reading:
 class TextColumn:
     """Each distinct cell is read once. `codes` says which of them each row has."""
 
-    def __init__(self, name: str, texts: Sequence[str], row_numbers: Sequence[int]) -> None:
+    def __init__(
+        self,
+        name: str,
+        texts: Sequence[str],
+        row_numbers: Sequence[int],
+        markers: Sequence[str] = (),
+    ) -> None:
+        """`markers` are folded cells that mean "missing", besides the usual ones."""
+        self.markers = markers
         self.name, self.texts, self.row_numbers = name, texts, row_numbers
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         self.codes = np.fromiter(map(places.__getitem__, texts), np.uint16, len(texts))
@@ -99,14 +107,22 @@ class TextColumn:
         self.with_point, self.with_comma = np.empty((2, len(places)))
         readings = read_plain_numbers(list(compress(places, plain)))
         self.with_point[plain], self.with_comma[plain] = readings
-        self.blank, dates = np.zeros((2, len(places)), bool)
+        self.blank, clocks = np.zeros((2, len(places)), bool)
+        self._dates = np.full((len(places), 2), np.nan)
         self.units = units = np.full(len(places), "", object)
         for place in np.flatnonzero(~plain).tolist():
             text = fold(self.distinct[place])
             self.with_point[place], self.with_comma[place], units[place] = read_number(text)
             self.blank[place] = text in MISSING_AMONG_NUMBERS
-            dates[place] = bool(DATE.fullmatch(text))
-        self.holds_dates = 2 * self._rows_with(dates) > self._rows_with(~self.blank)
+            if np.isnan(self.with_point[place]):
+                self._dates[place], clocks[place] = read_date(text), bool(CLOCK.fullmatch(text))
+        if markers:
+            marked = np.array([fold(cell) in markers for cell in places], bool)
+            self.with_point[marked] = self.with_comma[marked] = self._dates[marked] = np.nan
+            self.blank |= marked
+        dates, filled = ~np.isnan(self._dates).all(axis=1), self._rows_with(~self.blank)
+        self.holds_dates = 2 * self._rows_with(dates) > filled
+        self.holds_clock_times = 2 * self._rows_with(clocks) > filled
         self.is_number = ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
         self.other_unit = self._has_odd_unit(units)
         self.is_number &= ~self.other_unit
@@ -159,31 +175,22 @@ class TextColumn:
 
     def as_numbers(self, mark: str) -> Column:
         values = np.where(self.is_number, self.numbers(mark), np.nan)
-        notation = Notation(mark, max(self.units[self.is_number], default=""))
+        notation = Notation(mark, max(self.units[self.is_number], default=""), missing=self.markers)
         return Column(self.name, values[self.codes], notation=notation)
 
     @cached_property
     def no_category(self) -> Array:
         folded = list(map(fold, self.distinct))
         missing = MISSING if "+" in folded else {*MISSING, "-", "--", "–", "—"}
-        return np.array([text in missing for text in folded], bool)
+        return np.array([text in missing or text in self.markers for text in folded], bool)
 
-    def as_categories(self) -> Column:
-        """Spellings that differ in case, spaces or a full stop are one, under the commonest."""
-        cells = zip(self.distinct, self.no_category, strict=True)
-        keys = [None if missing else fold(cell).rstrip(".") for cell, missing in cells]
-        spellings: dict[str, str] = {}
-        for place in np.argsort(-self.counts, kind="stable"):
-            if (key := keys[place]) is not None:
-                spellings.setdefault(key, shorten(tidy_cell(self.distinct[place]), LONGEST_NAME))
-        order = {key: place for place, key in enumerate(sorted(spellings))}
-        values = np.array([np.nan if key is None else order[key] for key in keys], float)
-        pairs = zip(map(tidy_cell, self.distinct), keys, strict=True)
-        names = {cell: spellings[key] for cell, key in pairs if key is not None}
-        notation = Notation(spellings=[each for each in names.items() if each[0] != each[1]])
-        return Column(
-            self.name, values[self.codes], tuple(map(spellings.__getitem__, order)), notation
-        )
+    def dates(self, order: str) -> Array:
+        """Reads each distinct cell as a date. Where the order is open, 01/02/2024 is none."""
+        day, month = self._dates.T
+        either = np.where(np.abs(day - month) > 0, np.nan, np.fmax(day, month))
+        values = {DAY_FIRST: day, MONTH_FIRST: month}.get(order, either).copy()
+        values[self.is_number] = list(map(date_of_number, self.numbers("point")[self.is_number]))
+        return values
 
 
 def marks_in(columns: Sequence[TextColumn]) -> set[str]:
@@ -198,15 +205,18 @@ def decimal_mark(column: TextColumn, in_file: set[str], separator: str, told: st
         return told or max(in_file, default="point")
     row, text = column.first(column.ambiguous)
     if not separator:
-        # A workbook's number cells always come with points, and say nothing about its text cells.
-        in_file = {"point"} if "." in text else in_file - {"point"}
-        told = None if "." in text else told
+        # A workbook's number cells come with points and no last zero, and say nothing of its text.
+        if "." in text and not any(map(PADDED.search, compress(column.distinct, column.ambiguous))):
+            return "point"
+        in_file = in_file - {"point"}
     if told:
         return told
-    if not own and len(in_file) == 1:
+    if "," in text and WITH_DECIMAL_POINT & set(column.units):
+        in_file = in_file | {"point"}
+    if not in_file and "." in text and _points_are_usual(column, separator):
+        in_file = {"point"}
+    if not own and len(in_file) == 1 and not _reads_too_small(column, *in_file):
         return next(iter(in_file))
-    if not own and not in_file and "." in text and _points_are_usual(column, separator):
-        return "point"
     place = column.distinct.index(text)
     point, comma = f"{column.with_point[place]:g}", f"{column.with_comma[place]:g}"
     raise Refusal(
@@ -215,6 +225,13 @@ def decimal_mark(column: TextColumn, in_file: set[str], separator: str, told: st
         answer(f"It is {point}", decimal="point"),
         answer(f"It is {comma}", decimal="comma"),
     )
+
+
+def _reads_too_small(column: TextColumn, mark: str) -> bool:
+    """Spots 1.038 and 7.700 beside 600 and 933, whatever the other columns' decimal mark is."""
+    values = np.abs(column.numbers(mark))
+    whole, doubtful = values[column.is_number & ~column.ambiguous], values[column.ambiguous]
+    return bool(len(whole) and doubtful.min() < 1000 and np.median(whole) > 10 * doubtful.min())
 
 
 def _points_are_usual(column: TextColumn, separator: str) -> bool:

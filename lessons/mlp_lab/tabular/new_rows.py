@@ -8,13 +8,16 @@
 
 Each stored column has a `Notation`, which says how its cells were read: the decimal mark, the unit,
 merged spellings, markers such as NA that were real answers, and the order of a date's parts. The
-scales come from the dataset, so they are those of the run's own training rows.
+scales come from the dataset, so they are those of the run's own training rows. A date's value is in
+years, which `dates.date_text` writes out, and it may fill several inputs (`input_places`).
 
 Rows that are read with a table, and then held back, need no second reading. `table.only(rows)`
 parts them, and `network_inputs(held.inputs, data.input_scales, data.train.x.dtype)` encodes them.
+A series in time has `table.times`, and the rows to hold back from it are the latest.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,7 +25,8 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.uploads.body import same_name
-from lessons.kit.uploads.grid import fold, tidy_cell
+from lessons.kit.uploads.grid import tidy_cell
+from lessons.mlp_lab.tabular.categories import spelling_key
 from lessons.mlp_lab.tabular.columns import TextColumn
 from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, Table, network_inputs
 
@@ -63,7 +67,8 @@ def encode_rows(table: Table, data: Dataset, cells: Mapping[str, Sequence[str]])
     remarks: list[Remark] = []
     for column in table.inputs:
         name = given[column.name]
-        text = TextColumn(column.name, [""] * count if name is None else cells[name], range(count))
+        texts = [""] * count if name is None else cells[name]
+        text = TextColumn(column.name, texts, range(count), column.notation.missing)
         values, kinds = (_categories if column.categories else _numbers)(column, text)
         columns.append(column._replace(values=values[text.codes]))
         remarks += _remarks(text, kinds)
@@ -85,7 +90,9 @@ def _remarks(text: TextColumn, kinds: dict[Kind, Array]) -> Iterator[Remark]:
 def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:
     """Reads the distinct cells. A number may leave out the column's unit, but not have another."""
     values, unit = text.numbers(column.notation.decimal), column.notation.unit
-    if unit is not None:
+    if column.notation.dates:
+        values = text.dates(column.notation.dates)
+    elif unit is not None:
         values[(text.units != "") & (text.units != unit)] = np.nan
     known = column.values[~column.missing]
     margin = FAR * np.ptp(known) if len(known) else 0
@@ -97,12 +104,12 @@ def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]
 def _categories(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:
     places = {name: place for place, name in enumerate(column.categories)}
     places |= {cell: places[name] for cell, name in column.notation.spellings}
-    spelling = tidy_cell if column.notation.case_matters else fold
-    loose = {spelling(cell).rstrip("."): place for cell, place in places.items()}
+    key = partial(spelling_key, case_matters=column.notation.case_matters)
+    loose = {key(cell): place for cell, place in places.items()}
     values = np.array(
         [
-            places.get(tidy_cell(cell), loose.get(spelling(cell).rstrip("."), np.nan))
-            for cell in text.distinct
+            places.get(tidy_cell(cell), np.nan if marker else loose.get(key(cell), np.nan))
+            for cell, marker in zip(text.distinct, text.no_category, strict=True)
         ],
         float,
     )

@@ -25,24 +25,27 @@ SELDOM_EMPTY = 0.3
 ROUNDING = 1e-3
 
 
-def example_columns(table: TextTable) -> tuple[list[TextColumn], list[int]]:
+def example_columns(
+    table: TextTable, markers: Sequence[str] = ()
+) -> tuple[list[TextColumn], list[int]]:
     """Returns the columns of the rows that are examples, and the numbers of the other rows."""
     notes = _note_rows(table)
     places = [place for place in range(len(table.rows)) if place not in notes]
-    columns = _columns(table, places)
+    columns = _columns(table, places, markers)
     _refuse_a_second_table(columns)
     if totals := {places[each] for each in summary_rows(columns)}:
-        columns = _columns(table, [place for place in places if place not in totals])
+        columns = _columns(table, [place for place in places if place not in totals], markers)
     return columns, [table.row_numbers[place] for place in sorted(notes | totals)]
 
 
-def _columns(table: TextTable, places: list[int]) -> list[TextColumn]:
+def _columns(table: TextTable, places: list[int], markers: Sequence[str]) -> list[TextColumn]:
     if not places:
         raise Refusal("The table has no rows with both a target and something to predict it from.")
     numbers = [table.row_numbers[place] for place in places]
     texts = zip(*(table.rows[place] for place in places), strict=True)
     return [
-        TextColumn(*each, numbers) for each in zip(column_names(table.header), texts, strict=True)
+        TextColumn(*each, numbers, markers)
+        for each in zip(column_names(table.header), texts, strict=True)
     ]
 
 

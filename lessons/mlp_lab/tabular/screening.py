@@ -1,4 +1,4 @@
-"""Finds the columns that a network shouldn't learn from."""
+"""Finds the columns and the rows that a network shouldn't learn from."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.table import OTHER, Column
+from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|key|uuid)\.?$|^id[\W_]|^#$)|[a-z]I[Dd]$"
@@ -18,6 +18,7 @@ COMMONEST_KEPT = 30
 NEARLY_ALL = 0.99
 # A few rows can line up by chance.
 FEWEST_TO_JUDGE = 20
+MOST_OUTLIERS = 50
 
 
 def is_identifier(column: Column) -> bool:
@@ -65,7 +66,7 @@ def copies_target(column: Column, target: Column) -> bool:
     if target.categories:
         same_count = len(np.unique(x)) == len(np.unique(y))
         return same_count and _share_told(x, y) == _share_told(y, x) == 1
-    return not column.categories and _correlation(_ranks(x), _ranks(y)) > 0.9999
+    return not column.categories and correlation(_ranks(x), _ranks(y)) > 0.9999
 
 
 def gives_target_away(column: Column, target: Column) -> bool:
@@ -78,14 +79,43 @@ def gives_target_away(column: Column, target: Column) -> bool:
     if not target.categories:
         if column.categories:
             means = np.bincount(groups, y) / np.bincount(groups)
-            return bool(few_values and _correlation(means[groups], y) > NEARLY_ALL)
-        return _correlation(x, y) > NEARLY_ALL
+            return bool(few_values and correlation(means[groups], y) > NEARLY_ALL)
+        return correlation(x, y) > NEARLY_ALL
     blind_errors = 1 - np.bincount(y.astype(int)).max() / len(y)
     if few_values and 1 - _share_told(x, y) <= 0.04 * blind_errors:
         return True
     # Each class in a stretch of its own, as grades are to scores.
     changes = np.count_nonzero(np.diff(y[x.argsort(kind="stable")]))
     return bool(not column.categories and not few_values and changes < len(np.unique(y)))
+
+
+def gaps_give_target_away(column: Column, target: Column) -> bool:
+    """Spots a column that is filled just when the target has one value, or just when it hasn't."""
+    empty = column.values == 0 if column.categories[:1] == (EMPTY,) else column.missing
+    if len(empty) < FEWEST_TO_JUDGE or not empty.any():
+        return False
+    _, groups, counts = np.unique(target.values, return_inverse=True, return_counts=True)
+    differing = counts + empty.sum() - 2 * np.bincount(groups, empty)
+    wrong = np.minimum(differing, len(empty) - differing)
+    wrong_blindly = np.minimum(counts, len(empty) - counts)
+    telling = (wrong <= 0.05 * len(empty)) & (3 * wrong <= wrong_blindly) & (wrong_blindly >= 5)
+    return bool(telling.any())
+
+
+def outliers(values: Array, times: float) -> Array:
+    """Returns the places of a few values that outweigh all others together, farthest first.
+
+    They lie `times` as far from the median as the others typically do, and beyond a gap.
+    """
+    squares = np.nan_to_num(values - np.nanmedian(values)) ** 2
+    order = np.argsort(-squares, kind="stable")
+    squares, known = squares[order], int((~np.isnan(values)).sum())
+    for count in range(min(MOST_OUTLIERS, max(2, known // 25), known - 2), 0, -1):
+        nearest, rest = squares[count - 1], squares[count:].sum()
+        apart = nearest > max(4 * squares[count], times**2 * rest / (known - count))
+        if apart and count * nearest > rest > 0:
+            return order[:count]
+    return order[:0]
 
 
 def _share_told(x: Array, y: Array) -> float:
@@ -100,6 +130,6 @@ def _ranks(values: Array) -> Array:
     return np.sort(values).searchsorted(values).astype(float)
 
 
-def _correlation(x: Array, y: Array) -> float:
+def correlation(x: Array, y: Array) -> float:
     x, y = ((each - each.mean()) / (np.ptp(each) or 1) for each in (x, y))
     return abs(float(x @ y)) / (float(np.sqrt((x @ x) * (y @ y))) or 1)

@@ -7,10 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows, task_for
+from engine.data.datasets import (
+    Dataset,
+    Scale,
+    Split,
+    encode_classes,
+    split_rows,
+    split_sizes,
+    task_for,
+)
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
+from lessons.mlp_lab.tabular.dates import CYCLE_DAYS, DAYS_A_YEAR
 
 # Tables with more numbers than this use float32, which halves their memory and time.
 WIDE = 100_000
@@ -29,7 +38,9 @@ class Notation(NamedTuple):
     unit: str | None = None  # such as "$" or "kg". None where that wasn't recorded
     spellings: Sequence[Sequence[str]] = ()  # pairs: a cell, and the category that it counts as
     case_matters: bool = False
-    dates: str = ""  # "day first", "month first" or "serial". The values are days since 1970
+    missing: Sequence[str] = ()  # folded cells that mean "missing", besides the usual ones
+    dates: str = ""  # the order of a date's parts, as in dates.py. Such values are in years
+    cycles: Sequence[str] = ()  # those of CYCLE_DAYS in which the network is told a date's place
 
 
 class Column(NamedTuple):
@@ -45,7 +56,9 @@ class Column(NamedTuple):
     @property
     def width(self) -> int:
         """How many of a network's inputs or outputs it takes."""
-        return len(self.categories) if len(self.categories) > 2 else 1
+        return (
+            len(self.categories) if len(self.categories) > 2 else 1 + 2 * len(self.notation.cycles)
+        )
 
     def recoded(self, values: Array, categories: Sequence[str]) -> "Column":
         """Has other categories, and forgets the spellings of those that are gone."""
@@ -59,13 +72,14 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     inputs: tuple[Column, ...]
     target: Column  # with no missing cells
+    times: Array | None = None  # in a series, numbers that put the rows in order of time
 
     def only(self, rows: Array) -> "Table":
         """Takes these rows. Each column keeps its categories, so the network's inputs stay."""
         *inputs, target = (
             column._replace(values=column.values[rows]) for column in (*self.inputs, self.target)
         )
-        return self._replace(inputs=tuple(inputs), target=target)
+        return Table(tuple(inputs), target, None if self.times is None else self.times[rows])
 
 
 def put_table(table: Table, arrays: ArrayStore) -> str:
@@ -77,6 +91,8 @@ def put_table(table: Table, arrays: ArrayStore) -> str:
         distinct, codes = np.unique(column.values, return_inverse=True)
         parts[f"distinct{place}"] = distinct
         parts[f"codes{place}"] = codes.astype(np.min_scalar_type(len(distinct)))
+    if table.times is not None:
+        parts["times"] = np.unique(table.times, return_inverse=True)[1].astype(np.uint16)
     return arrays.put(**parts)
 
 
@@ -87,13 +103,18 @@ def get_table(reference: str, arrays: ArrayStore) -> Table:
         values = parts[f"distinct{place}"][parts[f"codes{place}"]]
         notation = Notation(**written[0]) if written else Notation()  # 0.1.0 stored none
         columns.append(Column(name, values, tuple(categories), notation))
-    return Table(tuple(columns[:-1]), columns[-1])
+    return Table(tuple(columns[:-1]), columns[-1], parts.get("times"))
 
 
 def table_split(
     table: Table, rng: np.random.Generator, most_rows: int = 0
 ) -> tuple[Array, Array, Array]:
     """Returns the places of the training, validation and test rows, in the dataset's order."""
+    if table.times is not None:
+        ends = np.cumsum(split_sizes(len(table.times)))[:2]
+        in_order = table.times.argsort(kind="stable")
+        train, validation, test = map(rng.permutation, np.split(in_order, ends))
+        return train[: most_rows or None], validation, test
     target = table.target
     labels = target.values.astype(int) if target.categories else np.zeros(len(target.values), int)
     return split_rows(labels, rng, most_rows)
@@ -102,7 +123,11 @@ def table_split(
 def table_dataset(table: Table, rng: np.random.Generator, most_rows: int = 0) -> Dataset:
     target, classes = table.target, len(table.target.categories)
     rows = table_split(table, rng, most_rows)
-    scales = tuple(_scale(column, rows[0]) for column in table.inputs for _ in range(column.width))
+    scales = tuple(
+        scale
+        for column in table.inputs
+        for scale in (_scale(column, rows[0]), *[Scale()] * (column.width - 1))
+    )
     dtype = np.float32 if len(target.values) * len(scales) > WIDE else np.float64
     x = network_inputs(table.inputs, scales, np.dtype(dtype))
     target_scale = _scale(target, rows[0])
@@ -150,17 +175,26 @@ def _scale(column: Column, training_rows: Array) -> Scale:
 def _inputs(column: Column, scale: Scale) -> Array:
     """Encodes a column. A missing number is the training mean, and a missing category none."""
     values = column.values[:, None]
-    if column.width > 1:
+    if len(column.categories) > 2:
         return values == np.arange(column.width)
     if column.categories:
         return np.nan_to_num(values, nan=0.5)
     scaled = (values - scale.mean) / scale.spread
-    return np.nan_to_num(scaled).clip(-FARTHEST_INPUT, FARTHEST_INPUT)
+    # A place in a cycle is a point on a circle, so that December lies next to January.
+    days = (values - 1970) * DAYS_A_YEAR
+    angles = [2 * np.pi * days / CYCLE_DAYS[cycle] for cycle in column.notation.cycles]
+    waves = [wave(angle) for angle in angles for wave in (np.sin, np.cos)]
+    return np.nan_to_num(np.hstack([scaled, *waves])).clip(-FARTHEST_INPUT, FARTHEST_INPUT)
 
 
 def _input_names(column: Column) -> list[str]:
     chosen = column.categories[-column.width :]
-    return [f"{column.name} = {category}" for category in chosen] or [column.name]
+    waves = [
+        f"{column.name}: {wave} of the {cycle}"
+        for cycle in column.notation.cycles
+        for wave in ("sine", "cosine")
+    ]
+    return [f"{column.name} = {category}" for category in chosen] or [column.name, *waves]
 
 
 def _scaled_target(target: Column, scale: Scale) -> Array:
@@ -176,5 +210,6 @@ def _scaled_target(target: Column, scale: Scale) -> Array:
 def _axes(table: Table) -> int:
     classes = len(table.target.categories)
     wanted = 2 if classes else 1
-    drawable = classes <= MOST_CLASSES_DRAWN and not any(each.categories for each in table.inputs)
+    plain = not any(each.categories or each.notation.cycles for each in table.inputs)
+    drawable = classes <= MOST_CLASSES_DRAWN and plain
     return wanted if drawable and len(table.inputs) == wanted else 0

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from engine.data.datasets import Dataset
+from lessons.kit.charts.lettering import can_draw
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
-from lessons.kit.text import counted, listed, number, quoted, shorten
+from lessons.kit.text import abridged, counted, listed, number, quoted, told_apart
 from lessons.kit.uploads import TextTable
-from lessons.kit.uploads.grid import GUESSED_LETTERS
+from lessons.kit.uploads.delimited import code_page_note
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.tabular.categories import markers_kept, merged
+from lessons.mlp_lab.tabular.dates import date_text
 from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, rare_classes
-from lessons.mlp_lab.tabular.table import Table
+from lessons.mlp_lab.tabular.screening import gaps_give_target_away
+from lessons.mlp_lab.tabular.table import Table, get_table, table_split
 from lessons.mlp_lab.views.pictures import examples_picture, train_next
 from lessons.mlp_lab.views.settings import dataset_title, describe_suiting
 
@@ -21,14 +27,18 @@ TOY_JOBS = {
     "imbalanced": "tell a point's class from its position, and only one in ten is of class B",
 }
 MOST_REASONS = 7
-LONGEST = 3500
+LONGEST = 3300
+CYCLES = {"year": "the time of year", "week": "the day of the week", "day": "the time of day"}
 
 
 def dataset_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
     before = turn.state
     data = load_data(state, turn.arrays)
+    text = _introduce(state, data)
+    if state.table and get_table(state.table.cells, turn.arrays).times is not None:
+        text += " Those are the latest rows, whatever the `sample`."
     return Outcome(
-        text=f"{_introduce(state, data)}\n{describe_suiting(before, state)}".strip(),
+        text=f"{text}\n{describe_suiting(before, state)}".strip(),
         state=state,
         results=state.settings(),
         pictures=[examples_picture(state, data)],
@@ -88,22 +98,37 @@ def table_results(table: Table, account: Account) -> dict[str, object]:
         "inputs": sum(column.width for column in table.inputs),
         "left_out": [name for names in account.left_out.values() for name in names],
         "giveaways": account.giveaways,
+        "outliers": sorted({each.row for each in account.outliers}),
+        "split": "random" if table.times is None else "latest",
         "rows_without_target": len(account.without_target),
         "missing_cells": sum(int(column.missing.sum()) for column in table.inputs),
     }
 
 
 def describe_table(source: TextTable, table: Table, account: Account) -> str:
-    lines = [*_what_was_read(source, table, account), *_what_was_not(source, table, account)]
-    return shorten("\n".join(filter(None, lines)), LONGEST)
+    lines = [
+        *_what_was_read(source, table, account),
+        *_how_it_is_split(table, account),
+        *_warnings(table, account),
+        *_what_was_not(source, table, account),
+    ]
+    return abridged("\n".join(filter(None, lines)), LONGEST)
 
 
 def _some(items: Sequence[str], most: int) -> str:
     return listed([*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items)
 
 
-def _names(names: Sequence[str], most: int = 6) -> str:
-    return _some([quoted(name, 24) for name in names], most)
+def _names(account: Account, names: Sequence[str], most: int = 6) -> str:
+    return _some([quoted(account.short_names[name], 120) for name in names], most)
+
+
+def _classes(names: Sequence[str]) -> str:
+    """Charts number the classes where they lack the letters, so then the reply does too."""
+    shown = [quoted(name, 100) for name in told_apart(names)]
+    if not all(map(can_draw, names)):
+        shown = [f"{name} (#{place})" for place, name in enumerate(shown, 1)]
+    return _some(shown, 10)
 
 
 def _rows(numbers: Sequence[int]) -> str:
@@ -117,53 +142,109 @@ def _what_was_read(source: TextTable, table: Table, account: Account) -> Iterato
         f"**Read {counted(len(target.values), 'row')}{sheet}.** The target, {quoted(target.name)},"
     )
     if target.categories:
-        classes = f"{len(target.categories)} classes: {_names(target.categories, 10)}"
+        classes = f"{len(target.categories)} classes: {_classes(target.categories)}"
         yield f"{lead} has {classes}. So this is **classification**."
     else:
         span = f"from {number(target.values.min())} to {number(target.values.max())}"
         yield f"{lead} is an amount {span}. So this is **regression**."
     if account.coded_classes:
         yield "If those numbers are amounts, upload it again with `task:regression`."
-    if numeric := [column.name for column in table.inputs if not column.categories]:
-        yield f"Numbers, scaled by the training rows alone: {_names(numeric)}."
+    dates = [column for column in table.inputs if column.notation.dates]
+    numeric = [each.name for each in table.inputs if not (each.categories or each.notation.dates)]
+    if numeric:
+        yield f"Numbers, scaled by the training rows alone: {_names(account, numeric)}."
     if worded := [column.name for column in table.inputs if column.categories]:
-        yield f"Categories, turned into 0s and 1s: {_names(worded)}."
+        yield f"Categories, turned into 0s and 1s: {_names(account, worded)}."
+    if dates:
+        yield f"Dates, with time as a number: {_names(account, [each.name for each in dates])}."
+    if cycles := [CYCLES[name] for name in CYCLES if any(name in c.notation.cycles for c in dates)]:
+        yield f"The network is also told {listed(cycles)}."
     if account.pooled:
-        yield f"In {_names(account.pooled, 3)}, the rarer categories count as one."
+        yield f"In {_names(account, account.pooled, 3)}, the rarer categories count as one."
+    if pairs := [(each.name, *pair) for each in (target, *table.inputs) for pair in merged(each)]:
+        spellings = [
+            f"{quoted(cell, 24)} as {quoted(name, 24)} in {_names(account, [column])}"
+            for column, cell, name in pairs
+        ]
+        yield f"I read {_some(spellings, 6)}."
+    for column in [each for each in (target, *table.inputs) if markers_kept(each)][:2]:
+        marker, name = quoted(markers_kept(column)[0]), _names(account, [column.name])
+        yield f"In {name}, I took {marker} for an answer, and not for a missing cell."
+    yield code_page_note(source.grid)
+
+
+def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
+    if table.times is None:
+        return
+    train = table_split(table, np.random.default_rng(0))[0]
+    if time := account.time:
+        last = np.fmax.reduce(time.values[train], initial=time.values[~time.missing].min())
+        yield (
+            f"This is a series in time, so **the latest rows are held out**: it learns from "
+            f"{_names(account, [time.name])} up to "
+            f"{date_text(last) if time.notation.dates else f'{last:g}'}, and is checked on what "
+            "came after. Rows held out at random would make it look better than it is."
+        )
+    else:
+        yield "**The file's last rows are held out**, since it has no dates to go by."
+    seen = set(table.target.values[train])
+    if unseen := [name for at, name in enumerate(table.target.categories) if at not in seen]:
+        yield f"⚠️ No training row has {_classes(unseen)}, so the network can't learn that."
+
+
+def _warnings(table: Table, account: Account) -> Iterator[str]:
+    for column in list(dict.fromkeys(each.column for each in account.outliers))[:2]:
+        far = [each for each in account.outliers if each.column == column]
+        cells = _some([f"{quoted(each.cell, 20)} in row {each.row}" for each in far], 3)
+        harm = (
+            "Wherever so extreme a value is counted, it makes most of the loss."
+            if column == table.target.name
+            else "Beside so extreme a value, the others all look alike to the network."
+        )
+        yield (
+            f"⚠️ {_names(account, [column])} has {cells}, far from all the rest. {harm} If it is "
+            "a mistake, leave it out with the option `skip_rows`."
+        )
+    if account.giveaways:
+        verb, it = ("give", "them") if account.giveaways[1:] else ("gives", "it")
+        yield (
+            f"⚠️ {_names(account, account.giveaways, 3)} all but {verb} the target away. If you "
+            f"wouldn't know {it} before you know the target, leave {it} out with the option `skip`."
+        )
+    gappy = [each for each in table.inputs if each.name in account.giveaways]
+    if names := [each.name for each in gappy if gaps_give_target_away(each, table.target)]:
+        yield f"It is enough to see whether a cell of {_names(account, names, 3)} is empty."
 
 
 def _what_was_not(source: TextTable, table: Table, account: Account) -> Iterator[str]:
     # The two that the learner most needs to hear of come first.
     reasons = sorted(account.left_out, key=lambda reason: reason not in (COPY, IDENTIFIER))
     for reason in reasons[:MOST_REASONS]:
-        yield f"Left out {_names(account.left_out[reason], 3)}: {reason}."
+        yield f"Left out {_names(account, account.left_out[reason], 3)}: {reason}."
     if others := [name for reason in reasons[MOST_REASONS:] for name in account.left_out[reason]]:
-        yield f"Also left out: {_names(others, 3)}."
+        yield f"Also left out: {_names(account, others, 3)}."
     if account.can_keep:
         yield "The option `keep` brings back a column that you trust."
     if account.notes:
         yield f"Left out {_rows(account.notes)}: a note, units, a total or a lone cell."
+    if account.skipped_rows:
+        yield f"Left out {_rows(account.skipped_rows)}: as you asked."
     if rows := account.without_target:
         yield f"Left out {counted(len(rows), 'row')} with the target missing: {_rows(rows)}."
-    if short := sorted(set(source.short_rows) - {*account.notes, *account.without_target}):
+    if markers := [quoted(cell, 20) for cell in account.target_markers]:
+        yield f"I took {_some(markers, 3)} to mean that the target is missing."
+    gone = {*account.notes, *account.without_target, *account.skipped_rows}
+    if short := sorted(set(source.short_rows) - gone):
         yield f"Shorter than the header, so I took the last cells as missing: {_rows(short)}."
     for name, row, cell in account.unreadable[:2]:
         yield (
-            f"{quoted(name, 24)} has stray text, such as {quoted(cell, 20)} in row {row}, "
+            f"{_names(account, [name])} has stray text, such as {quoted(cell, 20)} in row {row}, "
             "which I took as missing."
         )
     if gaps := {column.name: n for column in table.inputs if (n := int(column.missing.sum()))}:
-        where = _some([f"{quoted(name, 24)} ({count:,})" for name, count in gaps.items()], 4)
+        where = _some([f"{_names(account, [name])} ({count:,})" for name, count in gaps.items()], 4)
         yield (
             f"{counted(sum(gaps.values()), 'missing cell')}, in {where}. A missing number gets "
             "the training rows' mean, and a missing category counts as none of them."
         )
     yield rare_classes(table.target)
-    if account.giveaways:
-        verb, it = ("give", "them") if account.giveaways[1:] else ("gives", "it")
-        yield (
-            f"⚠️ {_names(account.giveaways, 3)} all but {verb} the target away. If you wouldn't "
-            f"know {it} before you know the target, leave {it} out with the option `skip`."
-        )
-    if source.grid.letters_are_guessed:
-        yield GUESSED_LETTERS

@@ -113,12 +113,12 @@ async def test_namesakes_can_be_told_apart(room, service):
 
 
 async def test_a_name_that_the_chart_cannot_draw_gets_a_number_and_a_key(room):
-    names = ["Émile 🧠", "Ольга", "שרה", "王小明", "🧠"]
-    assert row_labels(names)[0] == ["Émile", "Ольга", "(name 1)", "(name 2)", "(name 3)"]
+    names = ["Émile 🧠", "Ольга", "שרה", "\U0002a6d0", "🧠"]
+    assert row_labels(names)[0] == ["Émile", "Ольга", "שרה", "(name 1)", "(name 2)"]
     for name in names:
         await room.do(f"@{name}", "/start")
     reply = await room.do("@teacher", "/class progress")
-    assert "(name 1) שרה, (name 2) 王小明, (name 3) 🧠" in reply.text
+    assert "(name 1) \U0002a6d0, (name 2) 🧠" in reply.text
 
 
 async def test_a_mistake_from_before_its_question_was_edited_is_still_shown(room, saved):

@@ -57,12 +57,19 @@ def test_a_gzipped_file(read):
         (CLEAN.replace(".", ","), "line 1 has '0,5'"),
         (CLEAN.replace(" ", ","), "line 1 should hold a word"),
         (CLEAN.encode("utf-16"), "isn't UTF-8"),
+        ((CLEAN + "größe 1 2 3").encode("cp1252"), "isn't UTF-8"),
         (b"1 3\nking " + np.float32([1, 2, -3]).tobytes(), "text format"),
     ],
 )
 def test_the_message_names_the_cause(read, content, cause):
     with pytest.raises(DownloadFailed, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("word", ["猫猫猫".encode()[:-1], "café".encode()[:-1]])
+def test_a_word_cut_within_a_letter_is_left_out_and_logged(read, caplog, word):
+    assert read(b"5 3\n" + word + b" 1 2 3\n" + CLEAN.encode()) == EXPECTED
+    assert "line 2 " in caplog.text
 
 
 def test_the_rest_of_a_huge_file_is_not_read(read, monkeypatch):

@@ -110,6 +110,14 @@ def test_what_is_transparent_becomes_white(mode, kind):
     assert np.abs(seen - np.array([90, 255])[:, None]).max() < 5
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_white_drawing_on_nothing_gets_black_behind_it(mode):
+    image = Image.new("RGBA", (64, 200), (0, 0, 0, 0))
+    image.paste("white", (0, 100, 32, 200))
+    drawn = np.asarray(image)[..., 3:]
+    assert np.abs(read(saved(image.convert(mode), "PNG"), 200) - drawn.astype(int)).max() < 5
+
+
 def png_that_claims(width, height):
     data = saved(QUARTERS, "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]

@@ -50,7 +50,7 @@ def test_short_files_in_windows_encodings(encoding, word):
     assert read(text.encode(encoding)).rows[0] == [word, "1"]
 
 
-@pytest.mark.parametrize("word", ["Köln", "Größe", "café", "año", "não", "Zürich", "m²", "£"])
+@pytest.mark.parametrize("word", ["Köln", "Straße", "café", "año", "não", "Zürich", "m²", "£"])
 @pytest.mark.parametrize("every", [3, 100])
 def test_one_accented_word_among_numbers(word, every):
     rows = [[f"{n * 7.3:.1f}", "Ulm" if n % every else word] for n in range(40)]
@@ -58,9 +58,31 @@ def test_one_accented_word_among_numbers(word, every):
     assert read(text.encode("cp1252")).rows == rows
 
 
-def test_a_name_in_another_code_page_is_refused_with_the_way_out():
-    with pytest.raises(Refusal, match="UTF-8"):
-        find_table(read_grids(Upload(name="t.csv", data="a,価格\n1,2\n".encode("cp932"))), "価格")
+def test_a_wrong_guess_can_be_put_right():
+    # Two accented letters in a row are also one Chinese character.
+    upload = Upload(name="t.csv", data=("a;b\n0;Größe\n" + "7.3;Ulm\n" * 39).encode("cp1252"))
+    assert read_grids(upload)[0].code_page
+    assert read_grids(upload, "western")[0].rows[1] == ["0", "Größe"]
+
+
+def test_a_code_page_that_is_not_guessed_can_be_chosen():
+    upload = Upload(name="t.csv", data="a,價格\n1,2\n".encode("big5"))
+    with pytest.raises(Refusal, match="`encoding`") as refusal:
+        find_table(read_grids(upload), "價格")
+    assert refusal.value.buttons[-1].line == "?encoding /again"
+    assert find_table(read_grids(upload, "traditional-chinese"), "價格").rows == [["1", "2"]]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_plain_letters_and_unicode_need_no_code_page(encoding):
+    assert read("a,b\n1,2\n".encode(encoding)).grid.code_page == ""
+
+
+@pytest.mark.parametrize(
+    "header", ["name,2019,2020,b", "name,1,2,b", ",0,1,b", "name,x,y,b", "Ann,x,y,b"]
+)
+def test_a_header_may_have_numbers_or_a_word_from_below(header):
+    assert read(f"{header}\nAnn,5,7,1\nBo,6,2,0\nCy,8,3,1\n").header_row == 1
 
 
 def test_an_accent_far_into_the_file():

@@ -123,7 +123,7 @@ def test_an_ambiguous_number_is_asked_about(learner, separator, cell):
     for options, more, value in [
         ({"decimal": as_thousands}, {}, 1234),
         ({"decimal": as_fraction}, {}, 1.234),
-        ({}, {"area": [cell[:3], "7"] * 20}, 1.234),
+        ({}, {"area": [cell[:3], "7"] * 20, "rent": [cell, *[2, 3, 5] * 13]}, 1.234),
     ]:
         learner.upload(as_text(columns | more, separator), **options)
         assert learner.column("rent").values[0] == value
@@ -152,7 +152,7 @@ def test_missing_cells_are_filled_from_the_training_rows_and_reported(learner):
         ([np.log(each) for each in flats()["rent"]], "a copy of the target"),
         (["7"], "the same in every row"),
         (["", "NA"], "empty"),
-        (["2024-01-31", "1.2.2024", "02/03/2024 10:00", "5 Mar 2024"], "dates"),
+        (["9:30", "10:15:00", "11:00 PM"], "times with no date"),
         ([f"{n} {'kg' if n % 2 else 'lb'}" for n in range(40)], "numbers mixed with text"),
     ],
 )
@@ -183,9 +183,9 @@ def test_a_sheet_that_is_not_one_table_is_refused(learner, text, cause):
 
 
 def test_keep_and_skip(learner):
-    outcome = learner.upload(flats(year=range(1980, 2020)), keep="Year", skip="town, AREA")
-    assert outcome.results["features"] == ["year"]
-    assert learner.upload(flats(year=range(1980, 2020)), keep="year").results["left_out"] == []
+    outcome = learner.upload(flats(floor=range(40)), keep="Floor", skip="town, AREA")
+    assert outcome.results["features"] == ["floor"]
+    assert learner.upload(flats(floor=range(40)), keep="floor").results["left_out"] == []
 
 
 def test_columns_that_give_a_class_away(learner):
@@ -204,8 +204,7 @@ def test_dates_in_a_workbook_and_repeated_or_empty_headers(learner):
     rows = rows_of(flats(a=[1, 2], b=[3, 5, 4], day=[date(2024, 1, 2), date(2024, 3, 4)]))
     rows[0][3:5] = "Area", None
     results = learner.upload(as_workbook(data=rows)).results
-    assert results["features"] == ["area", "town", "Area (column 4)", "column 5"]
-    assert results["left_out"] == ["day"]
+    assert results["features"] == ["area", "town", "Area (column 4)", "column 5", "day"]
 
 
 @pytest.mark.parametrize(
@@ -227,7 +226,7 @@ def test_the_task_is_worked_out(learner, cells, options, classes):
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["a", "A"], "same in every row"),
+        (["a", "a "], "same in every row"),
         ([f"note {n}" for n in range(40)], "40 different values"),
         (["2024-01-02", "2024-01-03"], "dates"),
         ([*range(30), *["soon"] * 10], "row 32 has `soon`"),

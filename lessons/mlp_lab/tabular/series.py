@@ -1,0 +1,113 @@
+"""Finds the columns that hold dates or years, and whether the table is a series in time."""
+
+import re
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.kit.commands.answers import answer
+from lessons.kit.reply import Refusal
+from lessons.kit.text import quoted
+from lessons.mlp_lab.tabular.columns import STRAY_SHARE, TextColumn
+from lessons.mlp_lab.tabular.dates import (
+    CYCLE_DAYS,
+    DAY_FIRST,
+    DAYS_A_YEAR,
+    MONTH_FIRST,
+    YEAR_FIRST,
+    date_text,
+)
+from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, correlation
+from lessons.mlp_lab.tabular.table import Column, Notation
+
+DATE_NAME = re.compile(
+    r"(?i:(^|[\W_])(date|datetime|timestamp|fecha|дата)($|[\W_\d])|datum|日付|日期|날짜"
+    r"|^(day|week|month|quarter|time|period|when|tag|monat|mes|mois|jour|data)$|_(at|on)$)"
+    r"|[a-z]Date"
+)
+YEAR_NAME = re.compile(r"(?i)year|\byr|jahr|año|\bano\b|année|\banno\b|год|年|년|연도")
+BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|geburt|nacimiento|naissance")
+FEWEST_TIMES = 8
+# The training rows are the first 60%, and should see a cycle twice.
+FEWEST_CYCLES = 3.3
+FEWEST_ROWS_FOR_CYCLES = 40
+
+
+def holds_dates(text: TextColumn) -> bool:
+    """Numbers are dates only under a name that says so, since 45000 may be a salary."""
+    if text.holds_dates or not (text.holds_numbers and DATE_NAME.search(text.name)):
+        return text.holds_dates
+    return not np.isnan(text.dates(YEAR_FIRST)[text.is_number]).any()
+
+
+def as_dates(text: TextColumn, told: str | None) -> Column:
+    order = _order(text, told)
+    values = text.dates(order)[text.codes]
+    notation = Notation(missing=text.markers, dates=order, cycles=_cycles(text.name, values))
+    return Column(text.name, values, notation=notation)
+
+
+def _order(text: TextColumn, told: str | None) -> str:
+    """Takes the order in which more cells are dates, and asks where 01/02 could be either."""
+    day, month = text.dates(DAY_FIRST), text.dates(MONTH_FIRST)
+    if lead := np.isnan(month).sum() - np.isnan(day).sum():
+        return DAY_FIRST if lead > 0 else MONTH_FIRST
+    if told or not (differ := np.abs(day - month) > 0).any():
+        return told or YEAR_FIRST
+    row, cell = text.first(differ)
+    if re.match(r"\s*\d+\.", cell):  # nobody puts the month first with points
+        return DAY_FIRST
+    one, other = (date_text(each[text.distinct.index(cell)])[:10] for each in (day, month))
+    raise Refusal(
+        f"Row {row:,} of {quoted(text.name)} has {quoted(cell)}, which could be {one} "
+        f"(`dates:{DAY_FIRST}`) or {other} (`dates:{MONTH_FIRST}`). Which comes first?",
+        answer("The day", dates=DAY_FIRST),
+        answer("The month", dates=MONTH_FIRST),
+    )
+
+
+def _cycles(name: str, values: Array) -> list[str]:
+    """Returns the cycles that the dates go through often enough, and in small enough steps."""
+    days = np.unique(values[~np.isnan(values)]) * DAYS_A_YEAR
+    if len(values) < FEWEST_ROWS_FOR_CYCLES or len(days) < FEWEST_TIMES or BIRTH_NAME.search(name):
+        return []
+    step, span = np.median(np.diff(days)), np.ptp(days)
+    return [
+        cycle for cycle, length in CYCLE_DAYS.items() if 2 * step < length < span / FEWEST_CYCLES
+    ]
+
+
+def is_time(column: Column) -> bool:
+    """Spots dates, and years. A count from 2001 is taken for years only under such a name."""
+    if column.notation.dates:
+        return True
+    known = column.values[~column.missing]
+    if column.categories or not len(known) or IDENTIFIER_NAME.search(column.name):
+        return False
+    if not (known.min() >= 1500 and known.max() <= 2200):
+        return False
+    counts_up = (np.diff(np.unique(known)) == 1).all() and len(np.unique(known)) >= FEWEST_TIMES
+    return bool(YEAR_NAME.search(column.name) or (counts_up and known.min() % 100 != 1))
+
+
+def is_series(time: Column, target: Column) -> bool:
+    """Tells whether the rows follow one another in time.
+
+    They do if they come at even steps, equally many each time. With dates, they also do if the file
+    is in their order, or if the target is much like that of the date before.
+    """
+    known, y = time.values[~time.missing], target.values[~time.missing]
+    times, groups, counts = np.unique(known, return_inverse=True, return_counts=True)
+    if len(times) < FEWEST_TIMES or time.missing.mean() > STRAY_SHARE:
+        return False
+    if BIRTH_NAME.search(time.name):
+        return False
+    steps = np.diff(times)
+    even = np.mean(np.abs(steps / np.median(steps) - 1) < 0.12) >= 0.7
+    if even and np.mean(counts == np.median(counts)) >= 0.8:
+        return True
+    if not time.notation.dates:
+        return False
+    means = np.bincount(groups, y) / counts
+    in_order = max(np.mean(np.diff(known) >= 0), np.mean(np.diff(known) <= 0)) >= 0.95
+    return bool(in_order or correlation(means[1:], means[:-1]) > max(0.3, 3 / len(means) ** 0.5))
