@@ -78,4 +78,4 @@ def date_of_number(number: float) -> float:
 def date_text(years: float) -> str:
     """Writes a date as 2024-01-31, with its time unless that is midnight."""
     moment = EPOCH + timedelta(seconds=round((years - 1970) * DAYS_A_YEAR * 86_400))
-    return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
+    return moment.isoformat(" ").removesuffix(":00").removesuffix(" 00:00")

@@ -9,7 +9,7 @@
 Each stored column has a `Notation`, which says how its cells were read: the decimal mark, the unit,
 merged spellings, markers such as NA that were real answers, and the order of a date's parts. The
 scales come from the dataset, so they are those of the run's own training rows. A date's value is in
-years, which `dates.date_text` writes out, and it may fill several inputs (`input_places`).
+years, which `cell_text` writes out, and it may fill several inputs (`input_places`).
 
 Rows that are read with a table, and then held back, need no second reading. `table.only(rows)`
 parts them, and `network_inputs(held.inputs, data.input_scales, data.train.x.dtype)` encodes them.
@@ -28,6 +28,7 @@ from lessons.kit.uploads.body import same_name
 from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.tabular.categories import spelling_key
 from lessons.mlp_lab.tabular.columns import TextColumn
+from lessons.mlp_lab.tabular.dates import date_text
 from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, Table, network_inputs
 
 # A number is far out when it is beyond the table's range by this share of that range.
@@ -81,6 +82,17 @@ def encode_rows(table: Table, data: Dataset, cells: Mapping[str, Sequence[str]])
     )
 
 
+def cell_text(column: Column, value: float) -> str:
+    """Writes one of a column's values for people, and so that `encode_rows` reads it back."""
+    if np.isnan(value):
+        return ""
+    if column.categories:
+        return column.categories[int(value)]
+    if column.notation.dates:
+        return date_text(value)
+    return f"{value:.15g}".replace(".", "," if column.notation.decimal == "comma" else ".")
+
+
 def _remarks(text: TextColumn, kinds: dict[Kind, Array]) -> Iterator[Remark]:
     for kind, chosen in kinds.items():
         if rows := np.flatnonzero(chosen[text.codes]).tolist():
@@ -91,7 +103,8 @@ def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]
     """Reads the distinct cells. A number may leave out the column's unit, but not have another."""
     values, unit = text.numbers(column.notation.decimal), column.notation.unit
     if column.notation.dates:
-        values = text.dates(column.notation.dates)
+        is_year = (values >= 1000) & (values < 3000)
+        values = np.where(is_year, values, text.dates(column.notation.dates))
     elif unit is not None:
         values[(text.units != "") & (text.units != unit)] = np.nan
     known = column.values[~column.missing]

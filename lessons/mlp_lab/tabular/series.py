@@ -21,9 +21,10 @@ from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, correlation
 from lessons.mlp_lab.tabular.table import Column, Notation
 
 DATE_NAME = re.compile(
-    r"(?i:(^|[\W_])(date|datetime|timestamp|fecha|дата)($|[\W_\d])|datum|日付|日期|날짜"
-    r"|^(day|week|month|quarter|time|period|when|tag|monat|mes|mois|jour|data)$|_(at|on)$)"
-    r"|[a-z]Date"
+    r"(?i:(^|[\W_])(date|datetime|timestamp|fecha|дата)($|[\W_\d])|datum|日付|日期|날짜)|[a-z]Date"
+)
+VAGUE_NAME = re.compile(
+    r"(?i)^(day|week|month|quarter|time|period|when|tag|monat|mes|mois|jour|data)$|_(at|on)$"
 )
 YEAR_NAME = re.compile(r"(?i)year|\byr|jahr|año|\bano\b|année|\banno\b|год|年|년|연도")
 BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|geburt|nacimiento|naissance")
@@ -35,9 +36,11 @@ FEWEST_ROWS_FOR_CYCLES = 40
 
 def holds_dates(text: TextColumn) -> bool:
     """Numbers are dates only under a name that says so, since 45000 may be a salary."""
-    if text.holds_dates or not (text.holds_numbers and DATE_NAME.search(text.name)):
+    named = DATE_NAME.search(text.name)
+    if text.holds_dates or not (text.holds_numbers and (named or VAGUE_NAME.search(text.name))):
         return text.holds_dates
-    return not np.isnan(text.dates(YEAR_FIRST)[text.is_number]).any()
+    years = text.dates(YEAR_FIRST)[text.is_number]
+    return bool(np.all(years > 0 if named else (years > 1990) & (years < 2040)))
 
 
 def as_dates(text: TextColumn, told: str | None) -> Column:

@@ -118,7 +118,7 @@ async def test_a_name_that_the_chart_cannot_draw_gets_a_number_and_a_key(room):
     for name in names:
         await room.do(f"@{name}", "/start")
     reply = await room.do("@teacher", "/class progress")
-    assert "(name 1) \U0002a6d0, (name 2) 🧠" in reply.text
+    assert "(name 1) 🧠, (name 2) \U0002a6d0" in reply.text
 
 
 async def test_a_mistake_from_before_its_question_was_edited_is_still_shown(room, saved):

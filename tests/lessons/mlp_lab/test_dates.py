@@ -7,7 +7,7 @@ import pytest
 
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.tabular.dates import date_text, read_date
-from lessons.mlp_lab.tabular.new_rows import encode_rows
+from lessons.mlp_lab.tabular.new_rows import cell_text, encode_rows
 from lessons.mlp_lab.tabular.table import get_table
 from tests.support.tables import Learner, flats
 
@@ -63,7 +63,9 @@ def test_an_open_order_is_asked_about_and_remembered(learner):
     rows = encode_rows(
         table, learner.data, {"paid": ["02/03/2024", "45325", "2024-02-03", "30/30/30"]}
     )
-    assert list(map(date_text, rows.columns[2].values[:3])) == ["2024-02-03"] * 3
+    assert [cell_text(rows.columns[2], each) for each in rows.columns[2].values[:3]] == [
+        "2024-02-03"
+    ] * 3
     assert rows.remarks[-1] == ("unreadable", "paid", [3], "30/30/30")
 
 
@@ -89,10 +91,11 @@ def test_the_latest_rows_are_held_out_in_whatever_order_the_file_is(learner, opt
         ({"year": [*range(2001, 2011)] * 4}, "latest"),
         ({"year built": [1900 + n * n % 97 for n in range(40)]}, "random"),
         ({"year": [2007, 2008, 2009]}, "random"),
+        ({"time": range(12_000, 16_000, 100)}, "random"),
         ({"invoice": range(2001, 2041)}, "random"),
         ({"pay a month": range(40_000, 44_000, 100)}, "random"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_which_tables_are_series(learner, columns, split):
     assert learner.upload(flats(**columns)).results["split"] == split
