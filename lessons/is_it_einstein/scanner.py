@@ -24,10 +24,15 @@ from lessons.kit.lab import Turn
 
 # A face up to a sixth beyond the threshold is `unsure`.
 UNSURE_UP_TO = 7 / 6
+LAST_PLACE = 0.001  # of a distance, as replies show it
 PIXEL_SIDE = 24
 MARGIN = 15  # of the crop, left out so that there is room to shift
 SHIFT = 8
 SHIFTS = list(product((-SHIFT, 0, SHIFT), repeat=2))
+
+
+def as_shown(distance: float) -> float:
+    return round(float(distance), 3)
 
 
 def pixels_of(crop: Array, down: int = 0, across: int = 0) -> Array:
@@ -71,9 +76,10 @@ class Scanner:
         return float(self.head.distances(self.numbers(face)[None])[0])
 
     def verdict(self, distance: float) -> str:
-        if distance <= self.threshold:
+        """Compares the numbers as replies show them, so that a learner can check it."""
+        if as_shown(distance) <= as_shown(self.threshold):
             return "yes"
-        return "unsure" if distance <= self.unsure_up_to else "no"
+        return "unsure" if as_shown(distance) <= as_shown(self.unsure_up_to) else "no"
 
     def settings(self) -> dict[str, object]:
         saved = self.state.model_dump(include={"seed", "scanner", "portraits", "copies_of"})

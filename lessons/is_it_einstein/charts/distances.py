@@ -54,12 +54,26 @@ def zone_legend(sheet: Sheet, y: float, scanner: Scanner) -> None:
     sheet.legend(style.WIDTH / 2, y, keys)
 
 
+def dots(
+    sheet: Sheet, box: Box, x: Axis, title: str, scanner: Scanner, trials: Sequence[Trial]
+) -> None:
+    """Draws a marker for each photo, filled where it is an error."""
+    panel = sheet.panel(box, x, Axis(0, 2, ticks={1.5: "Einstein", 0.5: "others"}), title)
+    zones(panel, scanner)
+    for key, is_einstein in ((HIS, True), (OTHERS, False)):
+        group = [trial for trial in trials if trial.is_einstein == is_einstein]
+        for place, trial in enumerate(sorted(group, key=lambda trial: trial.distance)):
+            # Neighbours take turns at four heights, so that none hides another.
+            height = is_einstein + 0.2 + 0.2 * (place % 4)
+            fill, shape = key.colour if trial.is_error else style.PAPER, str(key.shape)
+            panel.markers(trial.distance, height, fill, 19, shape, edge=key.colour, width=3)
+
+
 def trade_off(scanner: Scanner, trials: Sequence[Trial]) -> bytes:
     sheet = Sheet(height=850)
     x = distance_axis(scanner, *(trial.distance for trial in trials), label="")
-    rows = Axis(0, 2, ticks={1.5: "Einstein", 0.5: "others"})
-    dots = sheet.panel(Box(125, 50, 650, 240), x, rows, "Each photo's distance (filled: an error)")
-    zones(dots, scanner)
+    title = "Each photo's distance (filled: an error)"
+    dots(sheet, Box(125, 50, 650, 240), x, title, scanner, trials)
     zone_legend(sheet, 350, scanner)
     across = Axis(x.low, x.high, "threshold")
     curves = sheet.panel(Box(125, 440, 650, 280), across, SHARES, "Errors at each threshold")
@@ -67,12 +81,6 @@ def trade_off(scanner: Scanner, trials: Sequence[Trial]) -> bytes:
     keys, thresholds = [], np.linspace(x.low, x.high, 650)
     for key, is_einstein in ((HIS, True), (OTHERS, False)):
         group = [trial for trial in trials if trial.is_einstein == is_einstein]
-        group.sort(key=lambda trial: trial.distance)
-        for place, trial in enumerate(group):
-            # Neighbours take turns at four heights, so that none hides another.
-            height = is_einstein + 0.2 + 0.2 * (place % 4)
-            fill = key.colour if trial.is_error else style.PAPER
-            dots.markers(trial.distance, height, fill, 19, str(key.shape), edge=key.colour, width=3)
         accepted = np.mean([trial.distance <= thresholds for trial in group], axis=0)
         curves.line(thresholds, 1 - accepted if is_einstein else accepted, key.colour)
         errors = sum(trial.is_error for trial in group)

@@ -8,7 +8,7 @@ from engine.arrays import Array
 from lessons.is_it_einstein.charts import distances
 from lessons.is_it_einstein.finder import Face
 from lessons.is_it_einstein.gallery import face_of
-from lessons.is_it_einstein.scanner import PIXEL_SIDE, Scanner, Trial
+from lessons.is_it_einstein.scanner import PIXEL_SIDE, Scanner, Trial, tally
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
@@ -27,24 +27,33 @@ def demonstration(scanner: Scanner, trials: Sequence[Trial], photos: Sequence[Ar
     return sheet.png()
 
 
-def gallery(scanner: Scanner, trials: Sequence[Trial]) -> bytes:
-    """Einstein's photos above, and the others below."""
-    sheet = Sheet(f"Is it Einstein? Yes up to {scanner.threshold:.3f}", 770)
-    for top, is_einstein in ((105, True), (455, False)):
+def gallery(scanner: Scanner, trials: Sequence[Trial], rest: Sequence[Trial]) -> bytes:
+    """Einstein's photos above, the others below, and then the rest of the test as markers."""
+    sheet = Sheet(f"Is it Einstein? Yes up to {scanner.threshold:.3f}", 960 if rest else 670)
+    for top, is_einstein in ((105, True), (405, False)):
         row = [trial for trial in trials if trial.is_einstein == is_einstein]
         for place, trial in enumerate(row):
-            box = Box(400 + 260 * (place - len(row) / 2) + 20, top, 220, 220)
-            face, middle = face_of(trial.name), box.left + 110
+            box = Box(400 + 260 * (place - len(row) / 2) + 45, top, 170, 170)
+            face, middle = face_of(trial.name), box.centre
             if scanner.on_pixels:
                 sheet.image(box, _square(scanner.numbers(face)))
             else:
                 distances.photo(sheet, box, face.crop)
             sheet.text(middle, top - 18, trial.name, bold=True)
-            distances.badge(sheet, Box(box.left, box.bottom, 220, 44), trial.verdict, style.LARGE)
+            distances.badge(sheet, Box(box.left, box.bottom, 170, 44), trial.verdict, style.LARGE)
             is_source = scanner.on_pixels and trial.name == scanner.state.copies_of
             error = " ✗ missed" if is_einstein else " ✗ let in"
             note = " (its own)" if is_source else error if trial.is_error else ""
             sheet.text(middle, box.bottom + 64, f"{trial.distance:.3f}{note}")
+    if rest:
+        x = distances.distance_axis(scanner, *(trial.distance for trial in rest), label="")
+        counts = tally(list(rest))
+        title = (
+            f"{len(rest)} more photos: {counts['false_rejects']} missed, "
+            f"{counts['false_accepts']} let in"
+        )
+        distances.dots(sheet, Box(125, 715, 650, 160), x, title, scanner, rest)
+        sheet.text(400, 935, "Each marker is a photo's distance. Filled: an error", style.MUTED)
     return sheet.png()
 
 

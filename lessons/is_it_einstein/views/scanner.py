@@ -7,9 +7,11 @@ import numpy as np
 from engine.embeddings.one_class import CODE_SIZE, threshold_from
 from lessons.is_it_einstein.charts import distances, faces
 from lessons.is_it_einstein.scanner import (
+    LAST_PLACE,
     Scanner,
     Trial,
     all_trials,
+    as_shown,
     examples_of,
     gallery_trials,
     portrait_trials,
@@ -52,6 +54,13 @@ def error_counts(trials: list[Trial]) -> str:
         f"{counts['einstein_photos']}{f' ({unsure} as unsure)' if unsure else ''}, and takes "
         f"someone else for him in {counts['false_accepts']} of {counts['other_photos']}."
     )
+
+
+def _gallery_picture(scanner: Scanner, shown: list[Trial], trials: list[Trial]) -> Picture:
+    """It has every photo that the caption counts, including those whose pixels aren't bundled."""
+    rest = [trial for trial in trials if trial not in shown]
+    alt = f"Five faces. {verdicts(shown)}. {error_counts(trials)}"
+    return Picture(alt, lambda: faces.gallery(scanner, shown, rest))
 
 
 def examples(scanner: Scanner) -> Outcome:
@@ -103,16 +112,14 @@ def trained(scanner: Scanner) -> Outcome:
         | {"verdicts": {trial.name: trial.verdict for trial in shown}}
         | {"train_loss": train_loss, "val_loss": np.mean(scanner.left_out**2), "kept": kept}
         | {
-            "train_accuracy": np.mean(misses <= scanner.threshold),
+            "train_accuracy": np.mean([scanner.verdict(miss) == "yes" for miss in misses]),
             "val_accuracy": np.mean([not trial.is_error for trial in trials]),
             "diverged": not np.isfinite(train_loss),
             # Left-out examples are measured only once training is over.
             "best_val_loss": None,
             "best_epoch": None,
         },
-        pictures=[
-            Picture(f"Five faces. {verdicts(shown)}.", lambda: faces.gallery(scanner, shown))
-        ],
+        pictures=[_gallery_picture(scanner, shown, trials)],
         buttons=[
             Button(label="Back to the average", line=f"/tune scanner:{scanner.state.scanner}")
         ],
@@ -127,9 +134,7 @@ def gallery(scanner: Scanner, lead: str = "**The gallery.**") -> Outcome:
         results=scanner.settings()
         | tally(trials)
         | {"verdicts": {trial.name: trial.verdict for trial in shown}},
-        pictures=[
-            Picture(f"Five faces. {verdicts(shown)}.", lambda: faces.gallery(scanner, shown))
-        ],
+        pictures=[_gallery_picture(scanner, shown, trials)],
         try_next=Suggestion("See its errors at every threshold.", "/inspect errors"),
     )
 
@@ -137,13 +142,16 @@ def gallery(scanner: Scanner, lead: str = "**The gallery.**") -> Outcome:
 def trade_off(scanner: Scanner) -> Outcome:
     trials, threshold = all_trials(scanner), scanner.threshold
     counts = tally(trials)
-    gap = counts["nearest_other"] - counts["farthest_einstein"]
-    margin = "No threshold gets them all right: someone else is nearer than one of his photos."
+    nearest, farthest = as_shown(counts["nearest_other"]), as_shown(counts["farthest_einstein"])
+    gap = nearest - farthest
+    margin = "No threshold gets them all right: someone else is as near as one of his photos."
     if gap > 0:
         margin = f"Only {gap:.3f} separates his farthest photo from the nearest other face."
-    try_next = Suggestion("Try a more generous one.", f"/threshold {min(1.5, threshold + 0.1):.2f}")
+    try_next = Suggestion("See how few people that was tested on.", "/inspect limits")
     if counts["false_accepts"]:
-        try_next = Suggestion("Try a stricter one.", f"/threshold {0.75 * threshold:.2f}")
+        try_next = Suggestion("Keep all the others out.", f"/threshold {nearest - LAST_PLACE:.3f}")
+    elif counts["false_rejects"]:
+        try_next = Suggestion("Let all his photos in.", f"/threshold {farthest:.3f}")
     alt = f"Each face's distance, and both errors at each threshold. {error_counts(trials)}"
     return Outcome(
         text=f"**Threshold {threshold:.3f}.** {error_counts(trials)}\n{margin}",
@@ -167,14 +175,23 @@ def limits(scanner: Scanner) -> Outcome:
             f"{percent(round(hidden_rate, 2))} of strangers would pass this test 1 time in 20."
         )
     rows = [(trial.name, trial.distance) for trial in others]
+    refused = [as_shown(trial.distance) for trial in others if not trial.is_error]
+    try_next = Suggestion("See its errors at every threshold.", "/inspect errors")
+    if refused:
+        line = f"/threshold {refused[len(refused) // 2]:.3f}"
+        try_next = Suggestion("See what a more generous threshold lets in.", line)
     return Outcome(
         text=f"**Our whole test of other people is {len(others)} photos.** {nearest} {doubt}",
-        results=scanner.settings() | tally(trials) | {"hidden_rate": hidden_rate},
+        results=scanner.settings()
+        | tally(trials)
+        | {"hidden_rate": hidden_rate}
+        # The highest threshold that accepts no more of them.
+        | {"room_up_to": as_shown(refused[0] - LAST_PLACE) if refused else None},
         pictures=[
             Picture(
                 f"The distances of {len(others)} photos of other people. {nearest}",
                 lambda: distances.bars(scanner, "Everyone else that we tried", rows),
             )
         ],
-        try_next=Suggestion("See what a generous threshold lets in.", "/threshold 0.6"),
+        try_next=try_next,
     )

@@ -9,7 +9,7 @@ from engine.arrays import Array
 from lessons.is_it_einstein.charts import faces
 from lessons.is_it_einstein.finder import Face
 from lessons.is_it_einstein.gallery import GALLERY, face_of
-from lessons.is_it_einstein.scanner import Scanner
+from lessons.is_it_einstein.scanner import LAST_PLACE, UNSURE_UP_TO, Scanner, as_shown
 from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.text import with_minus
 
@@ -45,7 +45,9 @@ def verdict(scanner: Scanner, subject: Subject, photo: Array, face: Face) -> Out
     return Outcome(
         text="\n".join(lines),
         results=scanner.settings()
-        | {"verdict": answer, "distance": distance, "faces": len(face.boxes)},
+        | {"verdict": answer, "distance": distance, "faces": len(face.boxes)}
+        # From about this threshold upwards, the verdict is no longer `no`.
+        | {"unsure_from": as_shown(distance / UNSURE_UP_TO + LAST_PLACE / 2)},
         pictures=[Picture(alt, lambda: faces.stages(scanner, photo, face))],
         try_next=_next_after(subject),
     )
@@ -68,7 +70,7 @@ def no_face(scanner: Scanner, subject: Subject, photo: Array) -> Outcome:
     alt = "The photo, in which no face was found."
     try_next = Suggestion("See the kind of photo that works.", "/scan einstein")
     if subject.name:  # only turning it can hide a face of the gallery
-        try_next = Suggestion("Try a smaller tilt.", f"/scan {subject.name} rotate:15")
+        try_next = Suggestion("Scan it upright.", f"/scan {subject.name}")
     return Outcome(
         text=text if subject.name else f"{text}\nI didn't keep your photo.",
         results=scanner.settings() | {"verdict": "no face", "distance": None, "faces": 0},
