@@ -1,0 +1,102 @@
+"""The charts of a network in use: its cutoff, its mistakes, and the columns that it relies on."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.data.datasets import Dataset
+from engine.data.detection import Counts, Tradeoff
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.charts.classes import class_labels, draw_confusion, readable
+from lessons.mlp_lab.charts.learned import draw_worst_mistakes
+from lessons.mlp_lab.charts.regression import DASHED, draw_against_actual
+from lessons.mlp_lab.model import Model
+from lessons.mlp_lab.state import Cutoff
+
+MOST_COLUMNS, ROW_HEIGHT = 10, 50
+RIGHT, WRONG = style.CLASSES[1], style.NEGATIVE
+
+
+def cutoff_chart(data: Dataset, cutoff: Cutoff, counts: Counts, tradeoff: Tradeoff) -> bytes:
+    sheet = Sheet(f"Validation rows at a cutoff of {cutoff.value:.3g}", height=840)
+    _draw_counts(sheet, Box(270, 108, 510, 200), data, cutoff, counts)
+
+    def share(label: str) -> Axis:
+        return Axis(-0.04, 1.04, label, ticks={0: "0", 0.5: "0.5", 1: "1"})
+
+    left, right = Box(10, 340, 780, 450).columns(2, gap=20)
+    roc = sheet.plot(left, share("false alarm rate"), share("recall"), "ROC curve")
+    roc.line([0, 1], [0, 1], style.MUTED, 2, dash=DASHED)
+    roc.line(np.append(0, tradeoff.false_alarm_rate), np.append(0, tradeoff.recall), style.VALIDATION)
+    roc.markers(counts.false_alarm_rate, counts.recall, style.INK, 22)
+    panel = sheet.plot(right, share("recall"), share("precision"), "Precision and recall")
+    panel.line([0, 1], tradeoff.precision[-1], style.MUTED, 2, dash=DASHED)
+    panel.line(tradeoff.recall, tradeoff.precision, style.VALIDATION)
+    if counts.found + counts.false_alarms:
+        panel.markers(counts.recall, counts.precision, style.INK, 22)
+    keys = [
+        Key("this cutoff", style.INK, "o"),
+        Key("all cutoffs", style.VALIDATION),
+        Key("guessing", style.MUTED, dash=DASHED),
+    ]
+    sheet.legend(400, 812, keys)
+    return sheet.png()
+
+
+def _draw_counts(sheet: Sheet, box: Box, data: Dataset, cutoff: Cutoff, counts: Counts) -> None:
+    """Draws the confusion matrix with the positive class first, and each cell's plain name."""
+    names = class_labels(data, 170)[:: -1 if cutoff.positive else 1]
+    cells = box.cells(2, 2, gap=6)
+    kinds = (("found", RIGHT), ("missed", WRONG), ("false alarms", WRONG), ("cleared", RIGHT))
+    for cell, count, (word, colour) in zip(cells, counts, kinds, strict=True):
+        sheet.rectangle(cell[:2], cell[2:], colour, alpha=0.2)
+        sheet.text(cell.centre, cell.middle - 16, f"{count:,}", size=style.LARGE, bold=True)
+        sheet.text(cell.centre, cell.middle + 22, word)
+    for name, column, row in zip(names, cells[:2], cells[::2], strict=True):
+        sheet.text(column.centre, box.top - 6, f"says {name}", anchor="bottom")
+        sheet.text(box.left - 10, row.middle, f"truly {name}", align="right")
+
+
+def mistakes_chart(model: Model, cutoff: Cutoff | None) -> bytes:
+    data, box = model.data, Box(60, 76, 680, 560)
+    if cutoff:
+        x, y = data.validation
+        second = model.predict(x)[:, 0].astype(float)
+        chances = second if cutoff.positive else 1 - second
+        sheet = Sheet(f"Validation rows at a cutoff of {cutoff.value:.3g}", height=330)
+        counts = Counts.at(cutoff.value, chances, y[:, 0] == cutoff.positive)
+        _draw_counts(sheet, Box(270, 108, 510, 200), data, cutoff, counts)
+        return sheet.png()
+    sheet = Sheet("Its answers on the validation rows", height=700)
+    if data.image_side:
+        draw_worst_mistakes(sheet, box, model)
+    elif data.class_names:
+        draw_confusion(sheet, box.inset(bottom=-50), data, model.confusion(data.validation))
+    else:
+        draw_against_actual(sheet, box, model, data.validation)
+    return sheet.png()
+
+
+def importance_chart(rises: Mapping[str, Array], measure: str) -> bytes:
+    """Draws the first columns: a bar for the mean, and a dot for each shuffle."""
+    shown = dict(list(rises.items())[:MOST_COLUMNS])
+    box = Box(320, 76, 430, max(2, len(shown)) * ROW_HEIGHT)
+    which = "each column" if len(shown) == len(rises) else f"a column: top {len(shown)} of {len(rises)}"
+    sheet = Sheet(f"Shuffling {which}", height=int(box.bottom) + 126)
+    across = Axis.around(np.append(0, list(shown.values())))
+    across = Axis(across.low, across.high, f"rise in {measure}", ticks=across.marks(3))
+    panel = sheet.panel(box, across, Axis(0, len(shown), ticks={}))
+    for place, (name, each) in enumerate(shown.items()):
+        up = len(shown) - place - 0.5
+        panel.rectangle((0, up - 0.34), (each.mean(), 0.68), style.VALIDATION, alpha=0.55)
+        panel.markers(each, up + np.linspace(-0.2, 0.2, len(each)), style.INK, 8, width=0.5)
+        label = readable(name, f"#{place + 1}", box.left - 22)
+        sheet.text(box.left - 12, box.bottom - box.height * up / len(shown), label, align="right")
+    panel.line(0, [0, len(shown)], style.INK, 2)
+    keys = [Key("average", style.VALIDATION, "s", alpha=0.55), Key("one shuffle", style.INK, "o")]
+    sheet.legend(400, box.bottom + 100, keys)
+    return sheet.png()

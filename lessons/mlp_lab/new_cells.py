@@ -1,0 +1,64 @@
+"""Finds the cells that /predict is given: in a typed row, or in a file."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from lessons.kit.commands.values import Upload
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.text import quoted, some_quoted
+from lessons.kit.uploads import Table, TextTable, find_headers, read_grids
+from lessons.kit.uploads.body import same_name, table_under
+
+AROUND_A_VALUE = " \t\r\n,;"
+QUOTES = "\"'“”‘’"
+
+
+def as_typed(cells: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={cell}" for name, cell in cells.items())
+
+
+def typed_cells(text: str, names: Sequence[str], retry: Button) -> dict[str, str]:
+    """Reads `age=30 home town=New York`. The table's names show where a value with spaces ends."""
+    known = "|".join(
+        r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", name)))
+        for name in sorted(names, key=len, reverse=True)
+    )
+    # After <, > or !, an equals sign is part of a value such as <=50K.
+    label = rf"(?<![^\s,;])[{QUOTES}]?((?:{known})(?=[{QUOTES}]?\s*[=:])|[^\s,;=<>!]+(?=\s*=))"
+    before, *parts = re.split(rf"{label}[{QUOTES}]?\s*[=:]", text, flags=re.IGNORECASE)
+    if not parts or before.strip(AROUND_A_VALUE):
+        raise Refusal(
+            f"I can't read {quoted(before)}. Write each input as `name=value`. "
+            f"This network's inputs are {some_quoted(names, 12)}.",
+            retry,
+        )
+    cells: dict[str, str] = {}
+    for name, value in zip(parts[::2], parts[1::2], strict=True):
+        if name in cells or (name not in names and same_name(name) in map(same_name, cells)):
+            raise Refusal(f"{quoted(name)} is given twice.", retry)
+        cell = value.strip(AROUND_A_VALUE)
+        is_quoted = len(cell) > 1 and cell[0] in QUOTES and cell[-1] in QUOTES
+        cells[name] = cell[1:-1] if is_quoted else cell
+    return cells
+
+
+def file_rows(file: Upload, names: Sequence[str]) -> TextTable:
+    """Takes the rows under the header that names most of the inputs, in whichever sheet."""
+    wanted = set(map(same_name, names))
+
+    def inputs_in(table: Table) -> list[str]:
+        return [name for name in table.header if same_name(name) in wanted]
+
+    def fullest(tables: list[Table]) -> Table:
+        return max(tables, key=lambda table: len(inputs_in(table)))
+
+    if not (found := find_headers(read_grids(file), inputs_in, fullest)):
+        raise Refusal(
+            f"No header in {quoted(file.name)} names one of this network's inputs. "
+            f"They are {some_quoted(names, 12)}."
+        )
+    best = fullest(found)
+    rows = table_under(*best, inputs_in(best)[0])
+    if not rows.rows:
+        raise Refusal(f"{quoted(file.name)} has a header, but no rows under it.")
+    return rows

@@ -1,0 +1,155 @@
+"""What a trained network gets wrong and what it relies on: /cutoff, and /inspect's parts."""
+
+import math
+
+from engine.data.detection import Counts
+from lessons.kit.lab import Outcome, Suggestion
+from lessons.kit.reply import Button
+from lessons.kit.text import counted, listed, number, percent, quoted
+from lessons.mlp_lab.charts.understanding import cutoff_chart, importance_chart, mistakes_chart
+from lessons.mlp_lab.predictor import Predictor
+from lessons.mlp_lab.state import Cutoff
+from lessons.mlp_lab.views.pictures import picture_of
+from lessons.mlp_lab.views.predictions import (
+    answer_in_words,
+    chance_in_words,
+    predictions_file,
+    row_in_words,
+)
+
+MISTAKES_LISTED, MISTAKES_IN_FILE = 4, 50
+COLUMNS_LISTED = 3
+CUTOFFS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
+
+
+def counts_in_words(counts: Counts, name: str) -> list[str]:
+    """`name` is the positive class's, already quoted."""
+    flagged, positives = counts.found + counts.false_alarms, counts.found + counts.missed
+    return [
+        f"**Recall {percent(counts.recall)}:** it finds {counts.found:,} of the {positives:,} that "
+        f"are {name}, and misses {counts.missed:,}."
+        if positives
+        else f"None of these rows is {name}, so recall can't be measured.",
+        f"**Precision {percent(counts.precision)}:** of the {flagged:,} that it calls {name}, it is "
+        f"right about {counts.found:,}. That leaves {counted(counts.false_alarms, 'false alarm')}."
+        if flagged
+        else f"It calls no row {name}, so precision can't be measured.",
+    ]
+
+
+def cutoff_outcome(predictor: Predictor, cutoff: Cutoff) -> Outcome:
+    data = predictor.data
+    counts, tradeoff = predictor.detection(data.validation, cutoff)
+    positive = data.class_names[cutoff.positive]
+    name = quoted(positive, 30)
+    lines = [
+        f"**Cutoff {cutoff.value:g}:** run {predictor.run.number} now answers {name}, the positive "
+        f"class, from a probability of {percent(cutoff.value)} on. On the validation rows:",
+        *counts_in_words(counts, name),
+    ]
+    alt = " ".join(lines)
+    if not math.isnan(tradeoff.auc):
+        lines.append(
+            f"**AUC {tradeoff.auc:.3f}** is the area under the ROC curve: 0.5 is guessing, and 1 "
+            "is perfect. No cutoff changes it."
+        )
+    lines.append("-# `/test`, `/predict` and `/export` use this cutoff. A new run starts at 0.5.")
+    lower = [each for each in CUTOFFS if each < cutoff.value][-1:]
+    higher = [each for each in CUTOFFS if each > cutoff.value][:1]
+    return Outcome(
+        text="\n".join(lines),
+        results={
+            "cutoff": cutoff.value,
+            "positive": positive,
+            "precision": counts.precision,
+            "recall": counts.recall,
+            "auc": tradeoff.auc,
+            "accuracy": counts.accuracy,
+            **counts._asdict(),
+        },
+        pictures=[picture_of(alt, lambda: cutoff_chart(data, cutoff, counts, tradeoff))],
+        buttons=[
+            *(Button(label=f"Lower: {each:g}", line=f"/cutoff {each:g}") for each in lower),
+            *(Button(label=f"Higher: {each:g}", line=f"/cutoff {each:g}") for each in higher),
+        ],
+    )
+
+
+def mistakes_outcome(predictor: Predictor) -> Outcome:
+    data, source, wrong = predictor.data, predictor.source, predictor.mistakes()
+    worst, total = wrong[:MISTAKES_IN_FILE], len(data.validation.x)
+    run = predictor.run.number
+    lead = f"**Run {run} is off by {number(predictor.run.scores.get('val_mae', 0))} on average.**"
+    if data.class_names:
+        lead = f"**Run {run} gets {len(wrong):,} of {total:,} validation rows wrong.**"
+    picture = picture_of(lead, lambda: mistakes_chart(predictor.model, predictor.run.cutoff))
+    results: dict[str, object] = {"mistakes": len(wrong), "validation_rows": total, "worst": []}
+    onward = Suggestion("See which columns it relies on.", "/inspect importance")
+    if not len(worst):
+        text = f"{lead} New rows may still bring mistakes."
+        return Outcome(text=text, results=results, pictures=[picture], try_next=onward)
+
+    x, y = (each[worst] for each in data.validation)
+    truths, answers = predictor.in_words(y), predictor.answers(x)
+    rows = [source.cells(place) for place in source.validation[worst]]
+    lines, shown = [f"{lead} The worst:"], []
+    for place, cells in enumerate(rows[:MISTAKES_LISTED]):
+        truth, answer = truths[place], answers[place]
+        said = f"{place + 1}. It said {answer_in_words(answer)}"
+        if isinstance(answer, str):
+            chance = predictor.probabilities(x)[place, data.class_names.index(answer)]
+            said += f" ({chance_in_words(chance)})"
+        lines.append(f"{said}, and the truth is {answer_in_words(truth)}.")
+        if not data.image_side:
+            lines.append(f"-# {row_in_words(cells)}")
+        shown.append({"row": cells, "truth": truth, "prediction": answer})
+    lines.append("Do they have something in common? Could a label be wrong, or a column be lacking?")
+    cells_and_truths = [
+        [*cells.values(), truth if isinstance(truth, str) else f"{truth:.7g}"]
+        for cells, truth in zip(rows, truths, strict=True)
+    ]
+    header = [*source.names, data.target_name if source.is_table else "truth"]
+    return Outcome(
+        text="\n".join(lines),
+        results=results | {"worst": shown},
+        pictures=[picture],
+        files=[predictions_file(predictor, "mistakes.csv", header, cells_and_truths, x)],
+        try_next=onward,
+    )
+
+
+def importance_outcome(predictor: Predictor) -> Outcome:
+    rises = predictor.importance()
+    means = {name: float(each.mean()) for name, each in rises.items()}
+    spreads = {name: float(each.std()) for name, each in rises.items()}
+    measure = "loss" if predictor.data.class_names else "average error"
+    clear = [name for name in rises if means[name] > spreads[name]]
+    leaders = [
+        f"{quoted(name, 30)} (+{number(means[name])} ± {number(spreads[name])})"
+        for name in clear[:COLUMNS_LISTED]
+    ]
+    finding = "No column's rise is larger than its spread between shuffles."
+    if leaders:
+        finding = f"It relies most on {listed(leaders)}. ± is the spread between shuffles."
+    shuffles = len(next(iter(rises.values())))
+    lines = [
+        f"**What run {predictor.run.number} relies on.** I shuffled one column at a time among the "
+        f"validation rows, {shuffles} times, and measured how much the {measure} rose.",
+        finding,
+        "A column near 0 isn't always useless: a similar one may stand in for it. And a column "
+        "that predicts the target needn't cause it.",
+    ]
+    return Outcome(
+        text="\n".join(lines),
+        results={
+            "importance": means,
+            "spread": spreads,
+            "measure": "loss" if predictor.data.class_names else "mae",
+            "shuffles": shuffles,
+            "top_column": next(iter(means)),
+            "top_importance": max(means.values()),
+            "least_importance": min(means.values()),
+        },
+        pictures=[picture_of(finding, lambda: importance_chart(rises, measure))],
+        try_next=Suggestion("Ask it about a row of your own.", "/predict"),
+    )
