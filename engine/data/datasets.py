@@ -78,6 +78,12 @@ def decode_classes(y: Array) -> Array:
     return (y[..., 0] > 0.5).astype(int) if y.shape[-1] == 1 else y.argmax(axis=-1)
 
 
+def balancing_weights(y: Array) -> Array:
+    """examples / (classes * the class's examples), for each class. Then all count the same."""
+    counts = np.bincount(decode_classes(y), minlength=max(2, y.shape[-1]))
+    return np.asarray(len(y) / (np.count_nonzero(counts) * np.maximum(counts, 1)), y.dtype)
+
+
 def accuracy(probabilities: Array, y: Array) -> Array:
     """The share of examples whose likeliest class is the right one, for each run."""
     return np.asarray((decode_classes(probabilities) == decode_classes(y)).mean(axis=-1))

@@ -56,7 +56,9 @@ class Tradeoff(NamedTuple):
         ends = np.flatnonzero(np.diff(probabilities[order], append=-1))
         found = is_positive[order].cumsum()[ends]
         false_alarms = ends + 1 - found
-        return cls(found / (ends + 1), found / max(1, found[-1]), false_alarms / max(1, false_alarms[-1]))
+        return cls(
+            found / (ends + 1), found / max(1, found[-1]), false_alarms / max(1, false_alarms[-1])
+        )
 
     @property
     def auc(self) -> float:

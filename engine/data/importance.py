@@ -16,7 +16,7 @@ def permutation_importance(
 ) -> Array:
     """error(shuffled x) - error(x), shape (columns, shuffles).
 
-    A column of categories fills several inputs. They move together, so each row stays a possible one.
+    A column of categories fills several inputs. They move together, as one cell.
     """
     usual, shuffled = error(x), x.copy()
     rises = np.zeros((len(columns), shuffles))

@@ -18,6 +18,7 @@ class Hyperparameters:
     optimizer: str = "adam"
     initialization: str = "he"
     scaling: Scaling = "inverted"
+    balanced: bool = False  # class weights: a rare class's examples pull harder on the weights
     # The runs of one stack may differ in the rest.
     learning_rate: float = 0.01
     dropout: tuple[float, ...] = ()  # a rate for the inputs, then for each hidden layer

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset, Split
+from engine.data.datasets import Dataset, Split, balancing_weights, decode_classes
 from engine.mlp.hyperparameters import Hyperparameters, Streams
 from engine.mlp.network import Gates, Trace, backward, forward, raw_outputs
 from engine.mlp.parameters import Network, initialize, split_into_layers
@@ -103,6 +103,8 @@ class Trainer:
         rates = by_run("learning_rate")[:, 0]
         self.optimizer = OPTIMIZERS[self.shared.optimizer](self.network.flat, rates)
         self.loss = LOSSES[data.task]
+        balanced = self.shared.balanced and data.task != "regression"
+        self.class_weights = balancing_weights(data.train.y) if balanced else None
         self.gates = GateMaker(runs, dtype)
         self.testing_gates = self.gates.for_testing()
         self.history = History(self.network, self.shared.epochs, by_run("patience").ravel())
@@ -139,7 +141,10 @@ class Trainer:
             gates: Gates = [None if gate is None else gate[:, batch] for gate in epoch_gates]
             traces = forward(self.network, x[:, batch], gates, training=True)
             outputs.append(traces[-1].outputs)
-            self.step(traces, self.loss.gradient(outputs[-1], y[:, batch]), gates)
+            gradient = self.loss.gradient(outputs[-1], y[:, batch])
+            if self.class_weights is not None:
+                gradient *= self.class_weights[decode_classes(y[:, batch])][..., None]
+            self.step(traces, gradient, gates)
         return self.loss.value(np.concatenate(outputs, axis=1), y)
 
     def step(self, traces: list[Trace], gradient: Array, gates: Gates) -> None:

@@ -21,6 +21,7 @@ LABEL_LIMIT = 80
 COMPONENT_LIMIT = 40
 BUTTONS_IN_A_ROW = 5
 FORM_FIELDS = 5
+MOST_FILE_BYTES = 10_000_000
 
 Results = dict[str, JsonValue]
 # How Discord asks for a value. Decimals go as text, because its number box refuses 0,5 and 50%.

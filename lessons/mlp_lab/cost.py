@@ -66,6 +66,11 @@ def affordable_seeds(stages: Sequence[Stage]) -> int:
 def pass_seconds(recipe: Recipe) -> float:
     """Bounds the time to send a chart's grid or all the examples through the network once."""
     size = size_of(recipe)
+    return rows_seconds(recipe, max(size.train, size.validation + CELLS**2))
+
+
+def rows_seconds(recipe: Recipe, rows: int) -> float:
+    size = size_of(recipe)
     parameters = recipe.architecture(size.inputs, size.outputs).parameter_count
     an_example = parameters * SECONDS_A_MULTIPLY + sum(recipe.layers) * SECONDS_A_NEURON_VALUE / 4
-    return max(size.train, size.validation + CELLS**2) * an_example
+    return rows * an_example

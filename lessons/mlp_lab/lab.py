@@ -32,9 +32,13 @@ SETTINGS = (
     Setting("input_dropout", "Dropout rate for the inputs"),
     Setting("layer_dropout", "Dropout rate for each layer", lambda s: s.layer_dropout or ""),
     Setting("scaling", "Scaling after dropout"),
+    Setting("class_weights", "Make rare classes count more"),
     SEED_SETTING,
 )
-TOOLS = (Button.asking("Learn from a table of your own", "/upload", "file"),)
+TOOLS = (
+    Button.asking("Learn from a table of your own", "/upload", "file"),
+    Button(label="Predict for a new row, or a file", line="/predict"),
+)
 
 
 def load_line(state: MlpState, results: Mapping[str, Any]) -> str | None:

@@ -5,12 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import quoted, some_quoted
+from lessons.kit.text import listed, quoted
 from lessons.kit.uploads import Table, TextTable, find_headers, read_grids
 from lessons.kit.uploads.body import same_name, table_under
 
 AROUND_A_VALUE = " \t\r\n,;"
 QUOTES = "\"'“”‘’"
+
+
+def some_quoted(names: Sequence[str], most: int = 6) -> str:
+    shown = [quoted(name, 30) for name in names[:most]]
+    return listed([*shown, f"{len(names) - most:,} more"] if len(names) > most else shown)
 
 
 def as_typed(cells: Mapping[str, str]) -> str:
@@ -42,7 +47,7 @@ def typed_cells(text: str, names: Sequence[str], retry: Button) -> dict[str, str
     return cells
 
 
-def file_rows(file: Upload, names: Sequence[str]) -> TextTable:
+def file_rows(file: Upload, names: Sequence[str], code_page: str | None) -> TextTable:
     """Takes the rows under the header that names most of the inputs, in whichever sheet."""
     wanted = set(map(same_name, names))
 
@@ -52,7 +57,7 @@ def file_rows(file: Upload, names: Sequence[str]) -> TextTable:
     def fullest(tables: list[Table]) -> Table:
         return max(tables, key=lambda table: len(inputs_in(table)))
 
-    if not (found := find_headers(read_grids(file), inputs_in, fullest)):
+    if not (found := find_headers(read_grids(file, code_page), inputs_in, fullest)):
         raise Refusal(
             f"No header in {quoted(file.name)} names one of this network's inputs. "
             f"They are {some_quoted(names, 12)}."

@@ -120,6 +120,7 @@ class Recipe(LabState):
     max_norm: Annotated[float, MAX_NORM] = 0.0  # 0 is no limit
     patience: Annotated[int, PATIENCE] = 0  # 0 never stops early
     augment: Annotated[float, NOISE] = 0.0
+    class_weights: Annotated[bool, YesNo()] = False
 
     @model_validator(mode="after")
     def _has_a_rate_for_each_layer(self) -> Self:
@@ -176,6 +177,7 @@ class Recipe(LabState):
             optimizer=self.optimizer,
             initialization=self.init,
             scaling=self.scaling,
+            balanced=self.class_weights,
             learning_rate=self.lr,
             dropout=(self.input_dropout, *self.hidden_rates),
             l1=self.l1,

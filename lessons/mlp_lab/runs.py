@@ -14,6 +14,7 @@ from engine.data.datasets import Dataset
 from engine.mlp.parameters import Network
 from engine.mlp.training import Result
 from lessons.kit.array_store import ArrayStore
+from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_score, rare_class, score_name, trainer_for
 from lessons.mlp_lab.state import MlpState, Run, Stage
 
@@ -105,6 +106,12 @@ def replay(stages: Sequence[Stage], data: Dataset, watch: Watcher | None = None)
 
 def replayed_model(stages: Sequence[Stage], data: Dataset) -> Model:
     return Model(stages[-1].recipe, data, replay(stages, data)[-1].network)
+
+
+def model_of(run: Run, arrays: ArrayStore) -> Model:
+    """Loads the run's weights or, where they weren't kept, trains it again."""
+    data = load_data(run.recipe, arrays)
+    return Model.saved(run, data, arrays) if run.weights else replayed_model(run.stages, data)
 
 
 def joined_curves(results: Sequence[Result]) -> Curves:

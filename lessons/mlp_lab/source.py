@@ -12,7 +12,7 @@ from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.tabular.new_rows import NewRows, encode_rows
+from lessons.mlp_lab.tabular.new_rows import NewRows, cell_text, encode_rows
 from lessons.mlp_lab.tabular.table import Column, Table, get_table, table_split
 
 
@@ -55,17 +55,8 @@ class Source:
 
     def cells(self, row: int) -> dict[str, str]:
         """Writes a row's inputs so that `encode` reads them back."""
-        return {each.name: written(each, each.values[row]) for each in self.table.inputs}
+        return {each.name: cell_text(each, each.values[row]) for each in self.table.inputs}
 
     def encode(self, cells: Mapping[str, Sequence[str]]) -> NewRows:
         rows = encode_rows(self.table, self.data, cells)
         return rows._replace(x=add_features(rows.x, self.features))
-
-
-def written(column: Column, value: float) -> str:
-    if np.isnan(value):
-        return ""
-    if column.categories:
-        return column.categories[int(value)]
-    text = f"{value:.15g}"
-    return text.replace(".", ",") if column.notation.decimal == "comma" else text

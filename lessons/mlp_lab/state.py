@@ -26,6 +26,13 @@ class Stage(Record):
         return Stage(recipe=self.recipe.changed(seed=seed), epochs=self.epochs)
 
 
+class Cutoff(Record):
+    """The probability from which the answer is the positive class."""
+
+    value: float
+    positive: int  # its place among the two classes
+
+
 class Run(Record):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -36,6 +43,7 @@ class Run(Record):
     kept_epoch: int
     diverged_at: int | None
     scores: dict[str, float]  # at kept_epoch
+    cutoff: Cutoff | None = None  # chosen later, so `scores` are without it
 
     @property
     def recipe(self) -> Recipe:

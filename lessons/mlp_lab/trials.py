@@ -198,11 +198,16 @@ def linear_stage(recipe: Recipe) -> Stage:
     return Stage(recipe=linear, epochs=min(LINEAR_EPOCHS, most))
 
 
+def linear_model(recipe: Recipe, data: Dataset) -> Model:
+    stage = linear_stage(recipe)
+    ((_, result),) = train_stacked([stage], data)
+    return Model(stage.recipe, data, result.network)
+
+
 @np.errstate(all="ignore")
 def linear_beside(model: Model) -> Linear:
-    stage, data = linear_stage(model.recipe), model.data
-    ((_, result),) = train_stacked([stage], data)
-    losses = Model(stage.recipe, data, result.network).row_losses(data.validation)
+    data = model.data
+    losses = linear_model(model.recipe, data).row_losses(data.validation)
     own = model.row_losses(data.validation)
     differs = not np.isfinite(own).all() or paired_difference(own, losses).is_clear
     return Linear(float(losses.mean()), differs)

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from bot.classes.gradebook.lms_layout import number_in, points_row
-from bot.classes.gradebook.sheets import FORMULA_START, defused
+from bot.classes.gradebook.sheets import defused
 from bot.classes.wording import as_points
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Attachment
+from lessons.kit.spreadsheet import FORMULA_START
 from lessons.kit.uploads import Grid, Table
 
 Changes: TypeAlias = Mapping[tuple[int, int], str | float]  # by row and column of the grid

@@ -1,6 +1,5 @@
 """Reads a teacher's spreadsheets, and writes ones in which text never becomes a formula."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +7,7 @@ from typing import TypeAlias
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
+from lessons.kit.spreadsheet import as_text, csv_bytes
 from lessons.kit.text import listed, one_line, quoted
 from lessons.kit.uploads import Table, find_headers, fold, read_grids
 
@@ -43,22 +43,15 @@ def read_table(upload: Upload, is_header: Callable[[Table], bool], wanted: str) 
 
 Rows: TypeAlias = Sequence[Sequence[Cell]]
 
-# Where Excel splits on semicolons, a cell also begins after one.
-FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
-
 
 def defused(text: str) -> str:
-    """An apostrophe in front is how a spreadsheet is told that text follows."""
-    return FORMULA_START.sub(r"\1'", one_line(text))
+    return as_text(one_line(text))
 
 
 def as_csv(rows: Rows) -> bytes:
-    """Excel needs the byte-order mark in order to read names as UTF-8."""
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(
+    return csv_bytes(
         [defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return buffer.getvalue().encode("utf-8-sig")
 
 
 def as_workbook(sheets: Mapping[str, Rows]) -> bytes:

@@ -69,6 +69,8 @@ def read_words(command: str, options: Mapping[str, Slot], words: Sequence[str]) 
     Where no reading suits, the nearest is returned, so that its refusal names the real mistake.
     """
     names = list(options)
+    if names and options[names[0]].value.is_phrase:
+        return bind_words(command, names, _joined(options, words))
 
     def misfits(values: Mapping[str, str]) -> int:
         return sum(not _suits(options.get(name), text) for name, text in values.items())

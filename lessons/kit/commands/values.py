@@ -47,6 +47,7 @@ class Value:
 
     input: Input = "text"
     personal = False  # True keeps the command and its reply out of public view
+    is_phrase = False  # True where, as a first option, it takes all the unnamed words
 
     def parse(self, raw: Any) -> Any:
         raise NotImplementedError
@@ -163,6 +164,12 @@ class OwnText(Text):
     """What a learner wrote themselves, which is as private as their files."""
 
     personal = True
+
+
+class OwnPhrase(OwnText):
+    """Such as `age=30 sex=female`, whose second word is never the next option's value."""
+
+    is_phrase = True
 
 
 class YesNo(Value):

@@ -31,7 +31,9 @@ def cutoff_chart(data: Dataset, cutoff: Cutoff, counts: Counts, tradeoff: Tradeo
     left, right = Box(10, 340, 780, 450).columns(2, gap=20)
     roc = sheet.plot(left, share("false alarm rate"), share("recall"), "ROC curve")
     roc.line([0, 1], [0, 1], style.MUTED, 2, dash=DASHED)
-    roc.line(np.append(0, tradeoff.false_alarm_rate), np.append(0, tradeoff.recall), style.VALIDATION)
+    roc.line(
+        np.append(0, tradeoff.false_alarm_rate), np.append(0, tradeoff.recall), style.VALIDATION
+    )
     roc.markers(counts.false_alarm_rate, counts.recall, style.INK, 22)
     panel = sheet.plot(right, share("recall"), share("precision"), "Precision and recall")
     panel.line([0, 1], tradeoff.precision[-1], style.MUTED, 2, dash=DASHED)
@@ -85,7 +87,9 @@ def importance_chart(rises: Mapping[str, Array], measure: str) -> bytes:
     """Draws the first columns: a bar for the mean, and a dot for each shuffle."""
     shown = dict(list(rises.items())[:MOST_COLUMNS])
     box = Box(320, 76, 430, max(2, len(shown)) * ROW_HEIGHT)
-    which = "each column" if len(shown) == len(rises) else f"a column: top {len(shown)} of {len(rises)}"
+    which = (
+        "each column" if len(shown) == len(rises) else f"a column: top {len(shown)} of {len(rises)}"
+    )
     sheet = Sheet(f"Shuffling {which}", height=int(box.bottom) + 126)
     across = Axis.around(np.append(0, list(shown.values())))
     across = Axis(across.low, across.high, f"rise in {measure}", ticks=across.marks(3))

@@ -5,6 +5,7 @@ from lessons.mlp_lab.commands.data import set_dataset, upload
 from lessons.mlp_lab.commands.experiments import compare, sweep
 from lessons.mlp_lab.commands.runs import animate, baseline, export, history, last_look, train
 from lessons.mlp_lab.commands.settings import load, resample, set_dropout, tune
+from lessons.mlp_lab.commands.use import cutoff, inspect, predict
 from lessons.mlp_lab.commands.why import why
 
 COMMANDS = (
@@ -20,6 +21,9 @@ COMMANDS = (
     tune,
     baseline,
     last_look,
+    predict,
+    cutoff,
+    inspect,
     upload,
     export,
     compare,

@@ -8,15 +8,24 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import YesNo
 from lessons.kit.lab import Outcome, Turn, command
-from lessons.kit.reply import Attachment, Button, Refusal
+from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Button, Refusal
+from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import listed
-from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, repeat_seconds, training_seconds
+from lessons.mlp_lab.cost import (
+    DRAWING_SECONDS,
+    pass_seconds,
+    repeat_seconds,
+    stacked_seconds,
+    training_seconds,
+)
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write_scripts
-from lessons.mlp_lab.model import Model, baseline_score, score_name
+from lessons.mlp_lab.model import baseline_score, score_name
+from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
 from lessons.mlp_lab.runs import train_run
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
+from lessons.mlp_lab.trials import linear_stage
 from lessons.mlp_lab.views.history import (
     FRAMES,
     export_notes,
@@ -32,8 +41,6 @@ from lessons.mlp_lab.views.settings import name_of
 MOST_STAGES = 20
 # Weights belong to one network and one dataset.
 FIXED_FOR_A_RUN = (*DATA_SETTINGS, "features", "layers", "activation", "batch_norm", "init")
-# Discord's limit for a file.
-MOST_BYTES = 10_000_000
 SECONDS_TO_PACK_A_NUMBER = 5e-7
 
 
@@ -83,7 +90,11 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     return run_outcome(trained, run, batch_loss=options.batch_loss)
 
 
-@command("baseline", "See the score of guessing blindly, which a network has to beat")
+@command(
+    "baseline",
+    "See the scores that a network has to beat: a blind guess's, and a linear model's",
+    estimate=lambda state, options: 0.1 + stacked_seconds([linear_stage(state)]),
+)
 def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
     return baseline_outcome(turn)
 
@@ -93,8 +104,8 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
     if run is None or not turn.state.has_data_of(run.recipe):
         raise Refusal("Train a network on this data first. Then `/test` can score it.", train)
-    data = load_data(run.recipe, turn.arrays)
-    model, name = Model.saved(run, data, turn.arrays), score_name(data)
+    predictor = Predictor.of(run, turn.arrays)
+    model, data, name = predictor.model, predictor.data, score_name(predictor.data)
     scores = run.scores | {
         "test_loss": model.loss(data.test),
         f"test_{name}": model.score(data.test),
@@ -103,7 +114,7 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
         raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
     earlier = turn.state.looks_until_now(turn.uses.get("test", 0))[turn.state.data_key]
-    return last_look_outcome(run, data, scores, earlier + 1)
+    return last_look_outcome(predictor, scores, earlier + 1)
 
 
 class HistoryOptions(Options):
@@ -139,9 +150,14 @@ def animate(turn: Turn[MlpState], options: AnimateOptions) -> Outcome:
     return film_outcome(turn, stages_to_film(turn.state, options), run)
 
 
-def run_to_export(state: MlpState) -> Run:
-    run, train = state.last_run, Button.typing(train_next(state).line, primary=True)
+class ExportOptions(Options):
+    run: Annotated[int | None, RUN_NUMBER] = option("A run from /history. Usually your last", None)
+
+
+def run_to_export(state: MlpState, options: ExportOptions) -> Run:
+    run = run_numbered(state, options.run) if options.run else state.last_run
     if run is None:
+        train = Button.typing(train_next(state).line, primary=True)
         raise Refusal("There is no run to export yet. Train a network first.", train)
     if run.diverged_at == 0 or "val_loss" not in run.scores:
         raise Refusal(
@@ -150,28 +166,36 @@ def run_to_export(state: MlpState) -> Run:
     return run
 
 
-def export_seconds(state: MlpState, options: Options) -> float:
-    size = size_of(run_to_export(state).recipe)
-    return 0.3 + (size.train + 2 * size.validation) * size.inputs * SECONDS_TO_PACK_A_NUMBER
+def export_seconds(state: MlpState, options: ExportOptions) -> float:
+    run = run_to_export(state, options)
+    size = size_of(run.recipe)
+    packing = 0.3 + (size.train + 2 * size.validation) * size.inputs * SECONDS_TO_PACK_A_NUMBER
+    if run.weights:
+        return packing
+    # Only the latest run keeps its weights. A run that fitted in one command fits again.
+    again = repeat_seconds(run.stages, 1)
+    return max(again, min(again + packing, BUDGET_SECONDS))
 
 
 @command(
     "export",
-    "Get your latest run as Python code, with its data and weights",
+    "Get a run as Python code, with its data, its weights and a script that predicts",
     estimate=export_seconds,
 )
-def export(turn: Turn[MlpState], options: Options) -> Outcome:
-    run = run_to_export(turn.state)
-    data = load_data(run.recipe, turn.arrays)
-    model = Model.saved(run, data, turn.arrays)
+def export(turn: Turn[MlpState], options: ExportOptions) -> Outcome:
+    run = run_to_export(turn.state, options)
+    predictor = Predictor.of(run, turn.arrays)
+    model, data = predictor.model, predictor.data
     archives = [Attachment(name="data.npz", data=data_archive(data), alt="The run's examples.")]
-    if len(archives[0].data) > MOST_BYTES:
+    if len(archives[0].data) > MOST_FILE_BYTES:
         raise Refusal(
             "This table makes a file of more than 10 MB, which Discord won't take. "
             "Use fewer rows, as in `/tune points:2000`, and train again."
         )
     # Weights hardly compress, so there is no need to try.
-    weights_fit = model.network.flat.nbytes + model.network.statistics.nbytes < 0.99 * MOST_BYTES
+    weights_fit = (
+        model.network.flat.nbytes + model.network.statistics.nbytes < 0.99 * MOST_FILE_BYTES
+    )
     if weights_fit:
         archives.append(
             Attachment(name="weights.npz", data=weights_archive(model), alt="The trained weights.")

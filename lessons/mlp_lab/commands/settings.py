@@ -9,6 +9,7 @@ from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, listed
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds
+from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.recipe import (
     ACTIVATION,
     BATCH,
@@ -117,6 +118,9 @@ class TuneOptions(Options):
     batch_norm: Annotated[bool | None, YesNo()] = option(
         "Normalize each layer across the batch", None
     )
+    class_weights: Annotated[bool | None, YesNo()] = option(
+        "Make each class count the same in training, however rare it is", None
+    )
 
 
 @shared_command("tune")
@@ -124,6 +128,8 @@ def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
     if not (settings := options.given()):
         names = listed([f"`{name}`" for name in TuneOptions.model_fields], "or")
         raise Refusal(f"Name a setting, as in `/tune batch:16`. You can set {names}.")
+    if options.class_weights and not load_data(turn.state, turn.arrays).class_names:
+        raise Refusal("Class weights are for classes, and this data's target is an amount.")
     depth = len(turn.state.layers)
     if options.layer_dropout and len(options.layer_dropout) != depth:
         example = f", as in `/tune layer_dropout:{','.join(['0.2'] * depth)}`" * bool(depth)

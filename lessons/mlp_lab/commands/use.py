@@ -7,14 +7,15 @@ from engine.data.datasets import Dataset
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import PREDICT_FILE_OPTION, Part, inspect_command, shared_command
-from lessons.kit.commands.values import File, OwnText, Rate, Text, Upload
+from lessons.kit.commands.values import Choice, File, OwnPhrase, Rate, Text, Upload
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import quoted, shorten, some_quoted
+from lessons.kit.text import quoted, shorten
 from lessons.kit.uploads import MOST_MEGABYTES, MOST_ROWS, fold
+from lessons.kit.uploads.delimited import CODE_PAGES
 from lessons.mlp_lab.commands.data import UPLOAD_SECONDS
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, rows_seconds
-from lessons.mlp_lab.new_cells import file_rows, typed_cells
+from lessons.mlp_lab.new_cells import file_rows, some_quoted, typed_cells
 from lessons.mlp_lab.predictor import Predictor, rarer_class, shuffle_seconds, shuffles_for
 from lessons.mlp_lab.state import Cutoff, MlpState, Run
 from lessons.mlp_lab.views.pictures import train_next
@@ -49,10 +50,13 @@ def looking_seconds(state: MlpState, options: Options) -> float:
 
 
 class PredictOptions(Options):
-    values: Annotated[str | None, OwnText(LONGEST_ROW)] = option(
+    values: Annotated[str | None, OwnPhrase(LONGEST_ROW)] = option(
         "One row, as name=value for each input, such as age=30 sex=female", None, label="The row"
     )
     file: Annotated[Upload | None, File(MOST_MEGABYTES)] = option(PREDICT_FILE_OPTION, None)
+    encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(
+        "The file's alphabet, if its letters come out wrong", None
+    )
 
 
 def predict_seconds(state: MlpState, options: PredictOptions) -> float:
@@ -70,7 +74,7 @@ def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     predictor = predictor_in(turn)
     names = predictor.source.names
     if options.file:
-        return file_outcome(predictor, file_rows(options.file, names))
+        return file_outcome(predictor, file_rows(options.file, names, options.encoding))
     if not options.values:
         return example_outcome(predictor)
     retry = row_form("Change it", options.values)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.data.datasets import Dataset
+from engine.data.datasets import Dataset, balancing_weights
 from engine.mlp.training import BLOW_UP
 from lessons.mlp_lab.model import Model, hyperparameters_for
 from lessons.mlp_lab.recipe import TRAINING_STREAM, Recipe
@@ -31,7 +31,7 @@ SPREADS = {
     "large": "1.0",
 }
 PENALTIES = {"l1": "l1 * np.sign(net[name])", "l2": "l2 * net[name]"}
-OPTIONAL = ("l1", "l2", "max_norm", "augment", "patience")
+OPTIONAL = ("l1", "l2", "max_norm", "augment", "patience", "class_weights")
 
 
 def data_archive(data: Dataset) -> bytes:
@@ -93,6 +93,7 @@ def _facts(run: Run, data: Dataset) -> dict[str, object]:
     last, recipes = run.recipe, [stage.recipe for stage in run.stages]
     float32 = data.train.x.dtype == np.float32
     used = [name for name in OPTIONAL if any(getattr(each, name) for each in recipes)]
+    used = [name for name in used if name != "class_weights" or data.class_names]
     drops = any(each.drops for each in recipes)
     scalings = {each.scaling for each in recipes if each.drops} - {"inverted"}
     mistakes = {each.mistake for each in recipes if each.drops} - {"none"}
@@ -126,6 +127,7 @@ def _facts(run: Run, data: Dataset) -> dict[str, object]:
         "keeps": guarded or "patience" in used,
         "blow_up": BLOW_UP,
         "last": last,
+        "balancing": balancing_weights(data.train.y).tolist() if "class_weights" in used else [],
         "epochs": run.epochs,
         "rates": [last.input_dropout, *last.hidden_rates],
         "classic_at_end": last.scaling == "classic",

@@ -29,6 +29,8 @@ MEANINGS = {
     "scaling": "Scaling makes up for dropped neurons, so that sums are alike at test time.",
     "init": "Training starts from random weights, and this rule sets their size.",
     "batch_norm": "Batch normalization rescales each neuron's sums across the batch.",
+    "class_weights": "A rare class's rows now count more in training. Expect more of them to be "
+    "found, more false alarms, and probabilities that overstate the rare class.",
 }
 
 

@@ -167,7 +167,7 @@ def export_notes(run: Run, state: MlpState, weights_fit: bool) -> list[str]:
         lines.append("This run was resumed. `--train` uses its last settings for all the epochs.")
     if recipe.drops and (recipe.scaling != "inverted" or recipe.mistake != "none"):
         lines.append("PyTorch and Keras use the usual, inverted dropout, whatever this run did.")
-    if state.differences(recipe):
+    if run is state.last_run and state.differences(recipe):
         lines.append("You have changed settings since this run. To export those, train again.")
     if bundled := BUNDLED.get(recipe.dataset):
         lines.append(f"If you pass the data on, credit {bundled.credit}.")

@@ -10,14 +10,15 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Button, Refusal
 from lessons.kit.spreadsheet import as_csv_of_cells
-from lessons.kit.text import counted, listed, number, percent, quoted, some_quoted
+from lessons.kit.text import counted, listed, number, percent, quoted
 from lessons.kit.uploads import TextTable
 from lessons.kit.uploads.body import same_name
-from lessons.kit.uploads.grid import GUESSED_LETTERS, tidy_cell
-from lessons.mlp_lab.new_cells import as_typed
+from lessons.kit.uploads.delimited import code_page_note
+from lessons.kit.uploads.grid import tidy_cell
+from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
-from lessons.mlp_lab.source import Source, written
-from lessons.mlp_lab.tabular.new_rows import NewRows, Remark
+from lessons.mlp_lab.source import Source
+from lessons.mlp_lab.tabular.new_rows import NewRows, Remark, cell_text
 from lessons.mlp_lab.tabular.rows import column_names
 from lessons.mlp_lab.tabular.table import OTHER
 
@@ -125,8 +126,8 @@ def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
     ]
     if strangers := _strangers(source, rows):
         lines.append(f"Passed through, and not used: {some_quoted(strangers)}.")
-    if file.grid.letters_are_guessed:
-        lines.append(GUESSED_LETTERS)
+    if letters := code_page_note(file.grid):
+        lines.append(letters)
     return Outcome(
         text="\n".join([*lines, "-# I keep neither your file nor the predictions."]),
         results={"rows": len(answers), "run": predictor.run.number} | _remark_results(rows),
@@ -193,7 +194,8 @@ def _oddity(source: Source, remark: Remark) -> str:
     if remark.kind == "unreadable":
         return f"I can't read {cell} in {name}, so it counts as missing."
     if remark.kind == "far":
-        low, high = (quoted(written(column, end(column.values))) for end in (np.nanmin, np.nanmax))
+        ends = np.nanmin(column.values), np.nanmax(column.values)
+        low, high = (quoted(cell_text(column, end)) for end in ends)
         return (
             f"{cell} is far outside what {name} has had, {low} to {high}. "
             "Don't trust the answer there."

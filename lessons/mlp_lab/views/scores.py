@@ -10,9 +10,12 @@ from lessons.kit.text import counted, number, percent, quoted
 from lessons.mlp_lab.charts.layouts import blind_guesses, class_shares, three_splits
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
-from lessons.mlp_lab.state import MlpState, Run
+from lessons.mlp_lab.predictor import Predictor
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.trials import linear_model
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.runs import WHY, against_baseline
+from lessons.mlp_lab.views.understanding import counts_in_words
 
 SPLITS = {"train": "training", "val": "validation", "test": "test"}
 
@@ -21,6 +24,19 @@ def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
     state = turn.state
     data = load_data(state, turn.arrays)
     text, results, picture = (_commonest if data.class_names else _middle)(data)
+    linear = linear_model(state, data)
+    score = linear.score(data.validation)
+    how = f"gets {percent(score)} right" if data.class_names else f"is off by {number(score)}"
+    text += (
+        f"\n**A linear model {how}.** It only adds up weighted inputs, with no hidden layer. "
+        "Hidden layers are worth having only if they beat that too."
+    )
+    results |= {
+        f"linear_{score_name(data)}": score,
+        "linear_val_loss": linear.loss(data.validation),
+        "baseline_error": error_of(baseline_score(data), data),
+        "linear_error": error_of(score, data),
+    }
     try_next = train_next(state)._replace(text="See whether a network can beat that.")
     if (run := state.current_run) and run.diverged_at is None:
         try_next = WHY
@@ -31,6 +47,11 @@ def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
         pictures=[picture],
         try_next=try_next,
     )
+
+
+def error_of(score: float, data: Dataset) -> float:
+    """Returns the share of rows that are wrong, or the MAE. So lower is better for any target."""
+    return 1 - score if data.class_names else score
 
 
 def _commonest(data: Dataset) -> tuple[str, dict[str, object], Picture]:
@@ -63,7 +84,8 @@ def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     return text, results, Picture(alt, lambda: blind_guesses(data, guesses))
 
 
-def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: int) -> Outcome:
+def last_look_outcome(predictor: Predictor, scores: dict[str, float], looks: int) -> Outcome:
+    run, data = predictor.run, predictor.data
     name = score_name(data)
     written = percent if data.class_names else number
     measure = "Accuracy" if data.class_names else "Average error"
@@ -77,9 +99,19 @@ def last_look_outcome(run: Run, data: Dataset, scores: dict[str, float], looks: 
         f"Loss: {row('loss')}.\n{measure}: {row(name, written)}. "
         f"Guessing blindly gives {written(scores[f'test_baseline_{name}'])} on the test."
     )
+    lines = [findings]
+    if cutoff := run.cutoff:
+        counts, _ = predictor.detection(data.test, cutoff)
+        lines += [
+            f"Those are for a cutoff of 0.5. At yours, {cutoff.value:g}, it gets "
+            f"{percent(counts.accuracy)} of the test right.",
+            *counts_in_words(counts, quoted(data.class_names[cutoff.positive], 30)),
+        ]
+        scores = scores | {"test_precision": counts.precision, "test_recall": counts.recall}
+    report = "\n".join([*lines, _about_looks(looks)])
     return Outcome(
         text=f"**Run {run.number} on {counted(len(data.test.x), 'test example')},** which played "
-        f"no part in training or in choosing settings.\n{findings}\n{_about_looks(looks)}",
+        f"no part in training or in choosing settings.\n{report}",
         results=run.recipe.settings() | scores | {"run": run.number, "looks": looks},
         pictures=[Picture(findings, lambda: three_splits(run.number, scores))],
     )

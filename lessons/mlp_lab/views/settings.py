@@ -74,7 +74,8 @@ def cure_labels(recipe: Recipe) -> list[str]:
 
 def training_labels(recipe: Recipe) -> list[str]:
     """Lists what sets a run apart from plain training."""
-    return [*cure_labels(recipe), *["batch normalization"] * recipe.batch_norm]
+    others = {"batch normalization": recipe.batch_norm, "class weights": recipe.class_weights}
+    return [*cure_labels(recipe), *(label for label, on in others.items() if on)]
 
 
 def cures_label(recipe: Recipe, without: str) -> str:

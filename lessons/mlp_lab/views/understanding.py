@@ -30,8 +30,8 @@ def counts_in_words(counts: Counts, name: str) -> list[str]:
         f"are {name}, and misses {counts.missed:,}."
         if positives
         else f"None of these rows is {name}, so recall can't be measured.",
-        f"**Precision {percent(counts.precision)}:** of the {flagged:,} that it calls {name}, it is "
-        f"right about {counts.found:,}. That leaves {counted(counts.false_alarms, 'false alarm')}."
+        f"**Precision {percent(counts.precision)}:** of the {flagged:,} that it calls {name}, it "
+        f"gets {counts.found:,} right. That leaves {counted(counts.false_alarms, 'false alarm')}."
         if flagged
         else f"It calls no row {name}, so precision can't be measured.",
     ]
@@ -103,7 +103,9 @@ def mistakes_outcome(predictor: Predictor) -> Outcome:
         if not data.image_side:
             lines.append(f"-# {row_in_words(cells)}")
         shown.append({"row": cells, "truth": truth, "prediction": answer})
-    lines.append("Do they have something in common? Could a label be wrong, or a column be lacking?")
+    lines.append(
+        "Do they have something in common? Could a label be wrong, or a column be lacking?"
+    )
     cells_and_truths = [
         [*cells.values(), truth if isinstance(truth, str) else f"{truth:.7g}"]
         for cells, truth in zip(rows, truths, strict=True)

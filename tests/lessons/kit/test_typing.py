@@ -78,6 +78,8 @@ def test_a_line_that_parses_word_by_word_keeps_that_meaning():
     commands = [each for each in (*commands, *SERVICE_COMMANDS.values()) if len(each.options) > 1]
     for command in commands * 100:
         names = list(command.options)
+        if command.options[names[0]].value.is_phrase:
+            continue
         words = [
             rng.choice(["", "", "", f"{rng.choice(names)}:", f"{rng.choice(names)}="])
             + rng.choice([*WORDS, *command.options[names[0]].value.suggestions[:3]])

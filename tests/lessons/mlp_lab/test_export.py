@@ -20,6 +20,7 @@ from lessons.mlp_lab.commands import runs
 from tests.support.tables import Learner, flats
 
 EVERY_CURE = "/tune l1:0.0001 l2:0.001 max_norm:2 augment:0.05 patience:3 input_dropout:0.1"
+EVERY_CURE += " class_weights:on"
 
 
 def exported(learner, folder):
@@ -95,6 +96,7 @@ STAGES = one_of(
     max_norm=[0, 0.7],
     augment=[0, 0.1],
     patience=[0, 2],
+    class_weights=[False, True],
 )
 DATASETS = st.sampled_from(["moons", "three-classes", "curve", "digits points:40"])
 
@@ -129,12 +131,13 @@ def test_hostile_headers_stay_in_the_data_file(tmp_path):
     [
         ["/dataset blobs", "/layers none", "/optimizer sgd", "/lr 0.5", "/tune init:small"],
         ["/dataset blobs", "/activation tanh", "/optimizer momentum", "/tune init:xavier"],
+        ["/dataset imbalanced", "/tune class_weights:on"],
         ["/dataset blobs", "/activation sigmoid", "/optimizer adagrad", "/lr 0.1"],
         ["/dataset three-classes", "/activation gelu", "/tune batch_norm:on batch:13", EVERY_CURE],
         ["/dataset curve", "/activation leaky-relu", "/optimizer rmsprop", "/lr 0.003"],
         ["/dataset digits points:60", "/dropout 0.2", "/lr 0.02", "/tune scaling:classic batch:30"],
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_frameworks_have_the_same_model_and_can_train_it(tmp_path, monkeypatch, library, lines):
     pytest.importorskip("torch")
@@ -151,7 +154,7 @@ def test_the_frameworks_have_the_same_model_and_can_train_it(tmp_path, monkeypat
 
 
 def test_weights_too_large_to_send_are_written_by_train_py(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(runs, "MOST_FILE_BYTES", 20_000)
     learner = Learner()
     learner.do("/layers 64,64", "/dropout 0.2", "/tune scaling:classic batch_norm:on", "/train 3")
     expected = exported(learner, tmp_path)

@@ -1,0 +1,219 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from engine.data.detection import Counts, Tradeoff
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Upload
+from lessons.kit.lab import Turn
+from lessons.kit.reply import Button, Refusal
+from lessons.kit.script.lesson import Call
+from lessons.kit.script.perform import perform, render
+from lessons.mlp_lab.new_cells import as_typed, typed_cells
+from lessons.mlp_lab.predictor import Predictor
+from lessons.mlp_lab.share_codes import read_code, write_code
+from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
+
+DATASETS = ["penguins", "breast-cancer", "moons", "three-classes", "curve", "digits points:200"]
+
+
+def trained(dataset, *lines):
+    learner = Learner()
+    learner.do(f"/dataset {dataset}", *lines, "/train 10")
+    return learner
+
+
+def on_flats(target="rent", **more):
+    learner = Learner()
+    learner.upload(flats(120, **more), target)
+    learner.do("/train 30")
+    return learner
+
+
+def predictor_of(learner):
+    return Predictor.of(learner.state.last_run, learner.arrays)
+
+
+def predict_file(learner, contents):
+    data = contents.encode() if isinstance(contents, str) else contents
+    command = learner.lesson.commands["predict"]
+    call = Call(command, command.parse({"file": Upload(name="new.csv", data=data)}))
+    turn = Turn(learner.state, learner.lesson.fresh, learner.arrays, learner.host, {})
+    outcome = perform(learner.lesson, turn, call)
+    return outcome, read_csv(outcome.files[0].data)
+
+
+def read_csv(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def validation_file(learner):
+    source = predictor_of(learner).source
+    rows = [source.cells(place) for place in source.validation]
+    return as_text({name: [row[name] for row in rows] for name in reversed(source.names)}, "\t")
+
+
+@pytest.mark.parametrize("dataset", [*DATASETS, "upload"])
+def test_the_validation_rows_get_the_runs_score(dataset):
+    extra = ["/tune features:squares,sines"] * (dataset in ("moons", "curve"))
+    learner = on_flats() if dataset == "upload" else trained(dataset, *extra)
+    _, rows = predict_file(learner, validation_file(learner))
+    truths, scores = (
+        predictor_of(learner).in_words(learner.data.validation.y),
+        learner.state.last_run.scores,
+    )
+    answers = np.array([row["prediction"] for row in rows])
+    if learner.data.class_names:
+        assert np.mean(answers == truths) == pytest.approx(scores["val_accuracy"])
+    else:
+        error = np.abs(answers.astype(float) - truths).mean()
+        assert error == pytest.approx(scores["val_mae"], rel=1e-3)
+
+
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_the_example_can_be_sent_back_and_every_part_is_drawn(dataset):
+    learner = trained(dataset)
+    example = learner.do("/predict")
+    again = learner.do(example.buttons[0].line.split(" ", 1)[1])
+    key = "probabilities" if learner.data.class_names else "prediction"
+    assert again.results[key] == pytest.approx(example.results[key], abs=1e-3)
+    assert again.results["missing"] == again.results["unused"] == []
+    for line in ("/inspect mistakes", "/inspect importance", "/baseline"):
+        assert render(learner.lesson, learner.do(line)).files[0].is_image
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "age=30 home town=New York pay=<=50K",
+        "Age = 30, Home_Town: New York; pay=<=50K",
+        'age=30\n"home town"="New York"\npay=<=50K,',
+    ],
+)
+def test_a_row_is_read_however_it_is_typed(typed):
+    cells = typed_cells(typed, ["age", "town", "home town", "pay"], Button.typing("/predict"))
+    assert list(cells.values()) == ["30", "New York", "<=50K"]
+
+
+def test_what_is_odd_about_a_row_is_named():
+    learner = on_flats(floor=[1, 2, 3, 4], size=[3.5, 7, 9])
+    found = learner.do("/predict area=900 town=Bonn").results
+    assert (found["far"], found["new"], found["missing"]) == (["area"], ["town"], ["floor", "size"])
+    found = learner.do('/predict values:"AREA=50 town=ulm floor=top size=7 lift=yes"').results
+    assert (found["unreadable"], found["unused"], found["new"]) == (["floor"], ["lift"], [])
+    for line in ("/predict 50 Ulm", "/predict lift=yes", "/predict area=1 area=2"):
+        with pytest.raises(Refusal):
+            learner.do(line)
+
+
+def test_a_file_agrees_with_a_typed_row_and_its_cells_stay_text():
+    learner = on_flats("town")
+    cells = {"note": ["=1+1", "@x"], "rent": [1900, -5], "prediction": ["a", "b"], "area": [50, 60]}
+    typed = learner.do(write_line("predict", values=as_typed({"area": 50, "rent": 1900}))).results
+    for contents in (
+        as_text(cells, ";"),
+        as_workbook(other=[["a"], [1]], new=[["Title"], *rows_of(cells | {"note": ["+x", "@x"]})]),
+    ):
+        outcome, rows = predict_file(learner, contents)
+        assert outcome.state is None and outcome.results["far"] == ["rent"]
+        assert [row["note"][0] for row in rows] == ["'", "'"] and rows[1]["rent"] == "-5"
+        assert (rows[0]["prediction"], rows[0]["prediction (before)"]) == (typed["prediction"], "a")
+        assert float(rows[0]["probability_Ulm"]) == pytest.approx(typed["probabilities"]["Ulm"])
+
+
+async def test_a_file_is_private_and_leaves_nothing_behind(classroom, tmp_path):
+    (path := tmp_path / "new.csv").write_text("x,y,who\n0.5,0.25,Zebediah\n")
+    reply = await classroom.do("#dropout", "/train 5", write_line("predict", file=path))
+    assert reply.private and read_csv(reply.files[0].data)[0]["who"] == "Zebediah"
+    stored = [each.read_bytes() for each in tmp_path.rglob("*.db*")]
+    assert stored and not any(b"Zebediah" in each for each in stored)
+
+
+@pytest.mark.parametrize(("named", "positive"), [("", "malignant"), ("positive:Benign", "benign")])
+def test_a_cutoff_agrees_with_scikit_learn_and_is_used_from_then_on(named, positive):
+    metrics = pytest.importorskip("sklearn.metrics")
+    learner = trained("breast-cancer", "/layers 2", "/lr 0.0005")
+    outcome = learner.do(f"/cutoff 0.3 {named}")
+    found, (_, rows) = outcome.results, predict_file(learner, validation_file(learner))
+    truths = np.equal(predictor_of(learner).in_words(learner.data.validation.y), positive)
+    flagged = [row["prediction"] == positive for row in rows]
+    chances = [float(row[f"probability_{positive}"]) for row in rows]
+    assert found["positive"] == positive and flagged == [each >= 0.3 for each in chances]
+    assert found["precision"] == pytest.approx(metrics.precision_score(truths, flagged))
+    assert found["recall"] == pytest.approx(metrics.recall_score(truths, flagged))
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(truths, chances))
+    wrong = learner.do("/inspect mistakes")
+    assert wrong.results["mistakes"] == found["missed"] + found["false_alarms"]
+    assert all(render(learner.lesson, each).files for each in (outcome, wrong))
+    assert learner.do("/cutoff 0").results["positive"] == positive
+    assert learner.do("/test").results["test_recall"] == 1
+    assert learner.do("/train 2").state.last_run.cutoff is None
+
+
+def test_detection_worked_by_hand_with_a_tie():
+    chances, positive = np.array([0.9, 0.6, 0.6, 0.2, 0.1]), np.array([1, 1, 0, 0, 0], bool)
+    assert Counts.at(0.6, chances, positive) == (2, 0, 1, 2)
+    assert Tradeoff.of(chances, positive).auc == pytest.approx(5.5 / 6)
+    assert np.isnan(Tradeoff.of(chances, positive & False).auc)
+
+
+@pytest.mark.parametrize("target", ["rent", "town"])
+def test_importance_agrees_with_scikit_learn_on_the_raw_columns(target):
+    inspection = pytest.importorskip("sklearn.inspection")
+    learner = on_flats(target, noise=[3.1, 0.2, 7.7, 5.2, 1.9, 4.4, 6.3])
+    found, predictor = learner.do("/inspect importance").results, predictor_of(learner)
+    source, split = predictor.source, learner.data.validation
+    raw = np.array([list(source.cells(place).values()) for place in source.validation], object)
+
+    class Fitted:
+        def fit(self): ...
+
+        def score(self, cells, y):
+            x = source.encode(dict(zip(source.names, cells.T, strict=True))).x
+            measure = predictor.model.score if target == "rent" else predictor.model.loss
+            return -measure(split._replace(x=x))
+
+    theirs = inspection.permutation_importance(Fitted(), raw, split.y, n_repeats=60, random_state=0)
+    for name, mean, spread in zip(
+        source.names, theirs.importances_mean, theirs.importances_std, strict=True
+    ):
+        assert found["importance"][name] == pytest.approx(mean, abs=spread)
+        assert found["spread"][name] == pytest.approx(spread, rel=0.6)
+
+
+def test_the_worst_mistake_is_the_row_that_is_furthest_off():
+    learner = on_flats()
+    outcome, table = learner.do("/inspect mistakes"), flats(120)
+    rows = read_csv(outcome.files[0].data)
+    errors = [abs(float(row["rent"]) - float(row["prediction"])) for row in rows]
+    assert errors == sorted(errors, reverse=True)
+    assert np.mean(errors) == pytest.approx(learner.state.last_run.scores["val_mae"], rel=1e-4)
+    assert table["area"][table["rent"].index(float(rows[0]["rent"]))] == float(rows[0]["area"])
+
+
+def test_class_weights_give_scikit_learns_balanced_model_and_travel_in_a_code():
+    linear = pytest.importorskip("sklearn.linear_model")
+    learner = Learner()
+    learner.do("/dataset imbalanced points:200 noise:0.6", "/layers none", "/lr 0.1")
+    learner.do("/tune class_weights:on batch:200", "/train 600")
+    (x, y), run = learner.data.train, learner.state.last_run
+    theirs = linear.LogisticRegression(C=1e9, class_weight="balanced").fit(x, y[:, 0])
+    assert predictor_of(learner).probabilities(x) == pytest.approx(
+        theirs.predict_proba(x), abs=0.01
+    )
+    assert read_code(write_code(run.stages[0])).recipe.class_weights
+
+
+@pytest.mark.parametrize("line", ["/predict", "/cutoff 0.3", "/inspect importance"])
+def test_it_takes_a_run_on_the_present_data(line):
+    learner = trained("moons")
+    learner.do("/dataset breast-cancer")
+    with pytest.raises(Refusal, match="Train one"):
+        learner.do(line)
+
+
+def test_only_two_classes_have_a_cutoff():
+    with pytest.raises(Refusal, match="3 classes"):
+        trained("penguins").do("/cutoff 0.3")
