@@ -9,6 +9,7 @@ import pytest
 
 from bot.storage.classes import Binding, save_binding
 from bot.storage.database import Database
+from lessons.kit.charts.lettering import scripts_lacking
 from tests.support.loopback import payloads
 from tests.support.loopback.payloads import APPLICATION, TOKEN
 from tests.support.loopback.server import Fault
@@ -50,6 +51,7 @@ async def test_doctor_creates_nothing_and_spends_no_login(tmp_path, discord, pub
     assert "黒板 🧠" in lines(ran, "ok")
     assert str(tmp_path / "data" / "chalknet.db") in lines(ran, "note")
     assert "Public Bot" in lines(ran, verdict)
+    assert "Fonts" in lines(ran, "note" if scripts_lacking() else "ok")
 
 
 async def test_doctor_tells_a_hidden_lesson_channel_from_a_deleted_one(tmp_path, discord):

@@ -81,12 +81,15 @@ def _is_a_code_too(marker: str, others: set[str]) -> bool:
 
 def _case_matters(uses: Counter[str], has_gaps: bool) -> bool:
     """Spots codes such as CM7 and Cm7. Careless typing gives lower case, or gives it seldom."""
-    groups: dict[str, Counter[str]] = defaultdict(Counter)
-    for cell, count in uses.items():
-        groups[spelling_key(cell, False)][spelling_key(cell, True)] += count
-    for key, spellings in groups.items():
-        if len(spellings) == 1:
+    groups = defaultdict(list)
+    for cell in uses:
+        groups[cell.casefold().rstrip(".")].append(cell)
+    for key, cells in groups.items():
+        if len(cells) == 1:
             continue
+        spellings: Counter[str] = Counter()
+        for cell in cells:
+            spellings[cell.rstrip(".")] += uses[cell]
         common = [each for each, n in spellings.items() if n >= max(3, 0.1 * spellings.total())]
         is_code = not WORD.search(key) and key not in SHORT_WORDS
         if is_code and sum(not each.islower() for each in common) > 1:

@@ -31,13 +31,14 @@ FORMS = [
         r"q(?P<quarter>[1-4])[-/ ](?P<year>\d{4})",
     )
 ]
+START = re.compile(rf"{WEEKDAY}(q?\d|{MONTH})")  # which spares other texts all those forms
 SERIAL_OF_EPOCH = 25_569  # a spreadsheet counts days from 30 December 1899
 
 
 def read_date(folded: str) -> tuple[float, float]:
     """Reads a lower-case cell with the day first, and with the month first. NaN is no reading."""
-    found = next(filter(None, (form.fullmatch(folded) for form in FORMS)), None)
-    if not found:
+    matches = filter(None, (form.fullmatch(folded) for form in FORMS))
+    if not (found := START.match(folded) and next(matches, None)):
         return math.nan, math.nan
     parts = {name: text for name, text in found.groupdict().items() if text}
     if "first" in parts:

@@ -183,7 +183,7 @@ def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
             f"This is a series in time, so **the latest rows are held out**: it learns from "
             f"{_names(account, [time.name])} up to "
             f"{date_text(last) if time.notation.dates else f'{last:g}'}, and is checked on what "
-            "came after. Rows held out at random would make it look better than it is."
+            "came after. Rows held out at random could make it look better than it is."
         )
     else:
         yield "**The file's last rows are held out**, since it has no dates to go by."

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from engine.data.datasets import split_rows
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.commands.values import Upload
 from lessons.mlp_lab.commands.data import UploadOptions, read_upload
@@ -40,6 +41,17 @@ def test_the_files_own_rows_give_the_datasets_inputs(table):
         assert np.array_equal(rows.x[chosen], split.x)
     assert (rows.absent, rows.unused) == ([], ["price"])
     assert {remark.kind for remark in rows.remarks} == {"missing"}
+
+
+def test_a_table_that_the_first_release_stored_keeps_its_random_split():
+    arrays, years, codes = ArrayStore({}), np.arange(1980.0, 2020), np.arange(40, dtype=np.uint8)
+    words = np.frombuffer(b'[["year", []], ["yield", []]]', np.uint8)
+    stored = arrays.put(words=words, distinct0=years, codes0=codes, distinct1=years, codes1=codes)
+    old = get_table(stored, arrays)
+    data = table_dataset(old, np.random.default_rng(0))
+    test_rows = split_rows(np.zeros(40), np.random.default_rng(0))[2]
+    assert data.in_target_units(data.test.y[:, 0]) == pytest.approx(years[test_rows])
+    assert encoded(old, {"year": ["1990"]}).columns[0].values == [1990]
 
 
 def test_a_cell_is_read_as_its_column_was_and_doubts_are_reported(table):
