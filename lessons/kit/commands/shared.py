@@ -71,7 +71,7 @@ def _giving_train_results(run: Run) -> Run:
     def checked(turn: Turn[Any], options: Any) -> Outcome:
         outcome = run(turn, options)
         if missing := TrainResults.__required_keys__ - outcome.results.keys():
-            raise TypeError(f"/train must give all of TrainResults. It lacks {sorted(missing)}.")
+            raise TypeError(f"Training gives all of TrainResults. It lacks {sorted(missing)}.")
         return outcome
 
     return checked

@@ -10,7 +10,7 @@ async def lines(visitor, line, **fields):
 
 async def test_commands_are_those_of_the_channel(learner):
     assert "/resample " in await lines(learner, "/")
-    assert await lines(learner, "", name="a.csv") == ["/upload "]
+    assert set(await lines(learner, "", name="a.csv")) == {"/upload ", "/predict "}
     learner.channel = "general"
     assert "/resample " not in await lines(learner, "/")
 
