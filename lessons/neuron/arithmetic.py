@@ -1,5 +1,6 @@
 """What a neuron works out, with every in-between number, and how that is written on paper."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from engine.parts.activations import ACTIVATIONS
 from lessons.kit.text import with_minus
 
 DECIMALS = 2
+SUM_DECIMALS = 10
 BENDS = {"step": lambda z: np.heaviside(z, 0.0)} | {
     name: activation.apply for name, activation in ACTIVATIONS.items()
 }
@@ -38,7 +40,7 @@ class Working(NamedTuple):
 def work_out(neuron: Neuron, activation: str, inputs: Array) -> Working:
     products = inputs * neuron.weights
     # As on paper, 0.1 + 0.2 - 0.3 must be 0, and not the hair above it that would tip a step.
-    total = np.round(products.sum(axis=-1) + neuron.bias, 10)
+    total = np.round(products.sum(axis=-1) + neuron.bias, SUM_DECIMALS)
     return Working(neuron, activation, inputs, products, total, BENDS[activation](total))
 
 
@@ -68,26 +70,49 @@ def yes_no(answer: object) -> str:
     return "yes" if answer else "no"
 
 
-def _sign(*values: float | Array) -> str:
-    """Gives an equals sign only where nothing was rounded for showing."""
-    exact = all(abs(float(short(each).replace("−", "-")) - float(each)) < 1e-9 for each in values)
-    return "=" if exact else "≈"
+def _is_exact(*values: float | Array) -> bool:
+    """Tells whether nothing is rounded for showing."""
+    return all(abs(float(short(each).replace("−", "-")) - float(each)) < 1e-9 for each in values)
 
 
-def _bracketed(value: float) -> str:
-    return f"({short(value)})" if short(value).startswith("−") else short(value)
+def _decimal(value: float | Array, decimals: int) -> str:
+    return with_minus(np.format_float_positional(round(float(value), decimals) + 0.0, trim="-"))
+
+
+def short_sum(total: float | Array) -> str:
+    """Writes a sum as short() does, but only a true 0 as 0, since its side decides the answer."""
+    if total and short(total) == "0":
+        return _decimal(total, -math.floor(math.log10(abs(float(total)))))
+    return short(total)
+
+
+def _bracketed(written: str) -> str:
+    return f"({written})" if written.startswith("−") else written
+
+
+def _decimals_needed(working: Working) -> int:
+    """Finds how closely to write the inputs, so that the sum on paper is on the true side of 0."""
+    for decimals in range(DECIMALS, SUM_DECIMALS + 2):
+        on_paper = work_out(working.neuron, "step", working.inputs.round(decimals))
+        if np.sign(on_paper.total) == np.sign(working.total):
+            break
+    return decimals
 
 
 def sum_of(working: Working) -> str:
     """Writes the sum, such as 3 × 2 + 1 × (−3) − 4 = −1."""
-    weights, bias = working.neuron
-    terms = zip(working.inputs, weights, strict=True)
-    products = " + ".join(f"{_bracketed(x)} × {_bracketed(weight)}" for x, weight in terms)
-    sign = _sign(working.total, *working.inputs)
-    return f"{products} {'−' if bias < 0 else '+'} {short(abs(bias))} {sign} {short(working.total)}"
+    (weights, bias), decimals = working.neuron, _decimals_needed(working)
+    products = " + ".join(
+        f"{_bracketed(_decimal(x, decimals))} × {_bracketed(short(weight))}"
+        for x, weight in zip(working.inputs, weights, strict=True)
+    )
+    rounded = not np.allclose(working.inputs, working.inputs.round(decimals), rtol=0, atol=1e-9)
+    sign = "=" if _is_exact(working.total) and not rounded else "≈"
+    added = f"{'−' if bias < 0 else '+'} {short(abs(bias))}"
+    return f"{products} {added} {sign} {short_sum(working.total)}"
 
 
 def output_of(working: Working) -> str:
     certain = working.activation == "sigmoid" and short(working.output) in ("0", "1")
-    about = "about " if certain or _sign(working.output) == "≈" else ""
+    about = "about " if certain or not _is_exact(working.output) else ""
     return about + short(working.output)

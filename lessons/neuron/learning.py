@@ -11,7 +11,7 @@ from engine.mlp.hyperparameters import Hyperparameters, Streams
 from engine.mlp.parameters import Architecture, Network
 from engine.mlp.training import Trainer
 from lessons.neuron.arithmetic import DECIMALS, Neuron
-from lessons.neuron.state import CASES, PUZZLES, NeuronState
+from lessons.neuron.state import NeuronState
 
 ENOUGH_EPOCHS = 200
 
@@ -50,11 +50,11 @@ def learn(
 ) -> list[Try]:
     """Trains all the tries as one stack, each from its own random first weights."""
     state = trainable(state)
-    cases = Split(CASES, np.array(PUZZLES[state.dataset].wanted, float)[:, None])
+    cases = Split(state.cases, np.array(state.wanted, float)[:, None])
     data = Dataset("two-class", cases, cases, cases, input_names=("x1", "x2"))
     sizes = (2, state.hidden, 1) if state.hidden else (2, 1)
     hyperparameters = Hyperparameters(
-        Architecture(sizes, state.activation), epochs, len(CASES), learning_rate=state.lr
+        Architecture(sizes, state.activation), epochs, len(state.cases), learning_rate=state.lr
     )
     streams = [Streams.split(state.rng("training", each)) for each in range(tries)]
     return [

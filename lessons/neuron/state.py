@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from engine.arrays import Array
 from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
@@ -19,7 +19,7 @@ CASES = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 
 class Puzzle(NamedTuple):
     rule: str
-    wanted: tuple[bool, bool, bool, bool]  # for each of CASES
+    wanted: tuple[bool, ...]  # for each of the four cases
     one_line_will_do: bool = True
 
 
@@ -85,6 +85,10 @@ class HiddenCount(Value):
         return int(text)
 
 
+Digit = Annotated[int, Field(ge=0, le=9)]
+Point = tuple[Digit, Digit, bool]  # x1, x2, and whether the answer should be yes
+
+
 class NeuronState(LabState):
     x1: Annotated[float, NUMBER] = 1
     x2: Annotated[float, NUMBER] = 1
@@ -92,6 +96,7 @@ class NeuronState(LabState):
     activation: Annotated[str, ACTIVATION] = "step"
     dataset: Annotated[str, PUZZLE] = "none"
     lr: Annotated[float, LEARNING_RATE] = 0.1
+    points: tuple[Point, Point, Point, Point] | None = None  # an exercise's puzzle, if any
 
     @model_validator(mode="after")
     def _has_a_weight_for_each_input(self) -> Self:
@@ -113,7 +118,26 @@ class NeuronState(LabState):
 
     @property
     def puzzle(self) -> Puzzle | None:
+        if self.points:
+            return Puzzle("say yes for the triangles", tuple(yes for *_, yes in self.points))
         return PUZZLES.get(self.dataset)
+
+    @property
+    def puzzle_name(self) -> str:
+        return "points" if self.points else self.dataset
+
+    @property
+    def cases(self) -> Array:
+        return np.array(self.points, float)[:, :2] if self.points else CASES
+
+    @property
+    def wanted(self) -> tuple[bool, ...]:
+        return self.puzzle.wanted if self.puzzle else ()
+
+    def with_hidden(self, count: int) -> Self:
+        """Gives it so many hidden neurons, with every weight and bias at 0."""
+        blank = [Neuron((0, 0), 0)] * count + [Neuron((0,) * (count or 2), 0)]
+        return self.changed(neurons=blank)
 
     def work(self, inputs: Array | None = None) -> list[Working]:
         """Does each neuron's arithmetic for these inputs, or for the learner's own."""
@@ -125,7 +149,7 @@ class NeuronState(LabState):
         """For each of the puzzle's cases, whether the answer is right."""
         if self.puzzle is None:
             return np.zeros(0, bool)
-        return self.work(CASES)[-1].says_yes == self.puzzle.wanted
+        return self.work(self.cases)[-1].says_yes == self.wanted
 
     @property
     def correct(self) -> int:
@@ -134,7 +158,7 @@ class NeuronState(LabState):
     def results(self) -> dict[str, object]:
         *hidden, last = self.work()
         return {
-            **self.model_dump(exclude={"neurons"}),
+            **self.model_dump(exclude={"neurons", "points"}),
             "hidden": self.hidden,
             "weights": last.neuron.weights,
             "bias": last.neuron.bias,

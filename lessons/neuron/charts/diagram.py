@@ -6,7 +6,7 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.lettering import width_of
 from lessons.kit.charts.sheet import Sheet
-from lessons.neuron.arithmetic import short, yes_no
+from lessons.neuron.arithmetic import short, short_sum, yes_no
 from lessons.neuron.state import NeuronState
 
 HEIGHT = 340
@@ -21,6 +21,15 @@ def fitted(value: float | Array, room: float, size: int = style.SMALL) -> str:
     thousands = f"{short(np.round(value / 1000))}k"
     ways = [short(value), short(np.round(value, 1)), short(np.round(value)), thousands]
     return next((way for way in ways if width_of(way, size) <= room), thousands)
+
+
+def fitted_sum(total: Array, room: float) -> str:
+    """Writes a sum. One that is too near 0 to fit is written as its side of 0."""
+    if not 0 < abs(total) < 0.5:
+        return fitted(total, room, style.NORMAL)
+    if width_of(short_sum(total), style.NORMAL) <= room:
+        return short_sum(total)
+    return "> 0" if total > 0 else "< 0"
 
 
 def draw_neuron(sheet: Sheet, top: float, state: NeuronState) -> None:
@@ -44,7 +53,8 @@ def draw_neuron(sheet: Sheet, top: float, state: NeuronState) -> None:
         sheet.rectangle((x_product - 56, y - 26), (112, 52), style.GRID, WIRE)
         sheet.text(x_product, y, fitted(value, 104, style.NORMAL), size=style.NORMAL)
     sheet.arrow((x_sum, middle), (x_out - BALL / 2 - 2, middle), WIRE)
-    _ball(sheet, x_sum, middle, working.total, style.PAPER)
+    sheet.markers(x_sum, middle, style.PAPER, BALL, edge=style.INK, width=3)
+    sheet.text(x_sum, middle, fitted_sum(working.total, BALL - 4), size=style.NORMAL)
     sheet.text((x_sum + x_out) / 2, middle - 56, state.activation, style.MUTED)
     _answer(sheet, x_out, middle, state)
 

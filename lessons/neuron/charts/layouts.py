@@ -13,7 +13,7 @@ from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 from lessons.neuron.arithmetic import BENDS, pair, work_out, yes_no
 from lessons.neuron.charts import diagram, plane
-from lessons.neuron.state import CASES, PUZZLES, NeuronState
+from lessons.neuron.state import NeuronState
 
 
 def neuron_alone(state: NeuronState) -> bytes:
@@ -39,17 +39,17 @@ def overview(state: NeuronState, title: str = "", *, bend: bool = False) -> Shee
 def hidden_view(state: NeuronState) -> bytes:
     """Draws the four cases before and after two hidden neurons have moved them."""
     sheet = Sheet("The hidden neurons move the points", height=560)
-    wanted, last = PUZZLES[state.dataset].wanted, state.work(CASES)[-1]
-    before = Axis(-0.5, 1.5, "x1", whole=True), Axis(-0.5, 1.5, "x2", whole=True)
+    wanted, last = state.wanted, state.work(state.cases)[-1]
+    before = [Axis(*plane.span(state, at), f"x{at + 1}", whole=True) for at in (0, 1)]
     a, b = (
         Axis.around([0, 1, *last.inputs[:, index]], f"output of {name}", 0.3)
         for index, name in enumerate("AB")
     )
-    left = sheet.panel(Box(70, 124, 290, 310), *before, "What goes in")
+    left = sheet.panel(Box(70, 124, 290, 310), before[0], before[1], "What goes in")
     right = sheet.panel(Box(490, 124, 280, 310), a, b, "What comes out")
     plane.shade(right, work_out(last.neuron, "step", grid(right.x, right.y, 160)).total)
     plane.draw_line(right, last.neuron)
-    plane.draw_cases(left, CASES, wanted, 38)
+    plane.draw_cases(left, state.cases, wanted, 38)
     plane.draw_cases(right, last.inputs, wanted, 38)
     sheet.legend(400, 530, [*plane.CASE_KEYS, Key("output neuron's line", style.INK)])
     return sheet.png()
@@ -65,16 +65,16 @@ def tries(states: Sequence[NeuronState], title: str) -> bytes:
     columns = max(3, math.ceil(math.sqrt(len(states))))
     rows, cell = math.ceil(len(states) / columns), 760 / columns
     sheet = Sheet(title, height=round(130 + rows * cell))
-    axis = Axis(-0.5, 1.5)
-    points, cells = grid(axis, axis, 64), Box(25, 72, 760, rows * cell).cells(rows, columns)
+    axes = [Axis(*plane.span(states[0], at)) for at in (0, 1)]
+    points, cells = grid(axes[0], axes[1], 64), Box(25, 72, 760, rows * cell).cells(rows, columns)
     for room, state in zip(cells, sorted(states, key=lambda each: -each.correct), strict=False):
         box = Box(round(room.left), round(room.top), *[round(cell) - 10] * 2)
-        panel = Panel(sheet, box, axis, axis)
+        panel = Panel(sheet, box, axes[0], axes[1])
         plane.shade(panel, state.work(points)[-1].total)
-        plane.draw_cases(panel, CASES, PUZZLES[state.dataset].wanted, min(34, cell / 6))
+        plane.draw_cases(panel, state.cases, state.wanted, min(34, cell / 6))
         solved = state.marks.all()
         mark, colour = ("✓", style.INK) if solved else ("✗", style.NEGATIVE)
-        panel.text(0.5, 0.5, mark, colour, style.LARGE + 9, bold=True)
+        sheet.text(box.centre, box.middle, mark, colour, style.LARGE + 9, bold=True)
         if not solved:
             sheet.rectangle(box[:2], box[2:], None, colour, 4)
     keys = [*plane.CASE_KEYS, Key("green area: says yes", plane.YES_AREA, "s")]
@@ -83,18 +83,18 @@ def tries(states: Sequence[NeuronState], title: str) -> bytes:
 
 
 def _draw_table(sheet: Sheet, box: Box, state: NeuronState) -> None:
-    sheet.heading(box, f"{state.dataset}: {state.correct} of 4 right")
-    last, wanted = state.work(CASES)[-1], PUZZLES[state.dataset].wanted
+    sheet.heading(box, f"{state.puzzle_name}: {state.correct} of 4 right")
+    last, wanted = state.work(state.cases)[-1], state.wanted
     columns = box.left + np.array([46, 146, 232, 300, 350])
     for x, heading in zip(columns, ("x1, x2", "sum", "says", "want"), strict=False):
         sheet.text(x + 4 * (heading == "want"), box.top + 22, heading, style.MUTED)
-    strips = box.inset(top=45, bottom=3).rows(len(CASES))
-    for row, (case, right, strip) in enumerate(zip(CASES, state.marks, strips, strict=True)):
+    strips = box.inset(top=45, bottom=3).rows(len(state.cases))
+    for row, (case, right, strip) in enumerate(zip(state.cases, state.marks, strips, strict=True)):
         y = strip.middle
         if tuple(case) == (state.x1, state.x2):
             sheet.rectangle(strip[:2], strip[2:], style.AWAKE, alpha=0.3)
         sheet.line([box.left, box.right], strip.top, style.FAINT, 2)
-        total = diagram.fitted(last.total[row], 100, style.NORMAL)
+        total = diagram.fitted_sum(last.total[row], 100)
         cells = (pair(case), total, yes_no(last.says_yes[row]), yes_no(wanted[row]))
         for x, cell in zip(columns, cells, strict=False):
             sheet.text(x, y, cell, size=style.NORMAL)

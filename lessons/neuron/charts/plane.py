@@ -11,7 +11,7 @@ from lessons.kit.charts.panel import Panel, blend, grid
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box, Dash
 from lessons.neuron.arithmetic import Neuron
-from lessons.neuron.state import CASES, NeuronState
+from lessons.neuron.state import NeuronState
 
 YES, NO = style.CLASSES[1], style.CLASSES[0]
 YES_AREA = "#b5dfcf"
@@ -21,7 +21,7 @@ HIDDEN_DASH = (8, 7)
 
 
 def draw_plane(sheet: Sheet, box: Box, state: NeuronState, title: str) -> None:
-    panel = sheet.panel(box, _axis(state, "x1"), _axis(state, "x2"), title)
+    panel = sheet.panel(box, _axis(state, 0), _axis(state, 1), title)
     totals = state.work(grid(panel.x, panel.y, 160))[-1].total
     shade(panel, totals)
     for name, neuron in zip(state.names, state.neurons[:-1], strict=False):
@@ -36,7 +36,7 @@ def draw_plane(sheet: Sheet, box: Box, state: NeuronState, title: str) -> None:
         panel.contour(totals, [0], width=4)
     if state.puzzle:
         panel.markers(state.x1, state.x2, None, 58, edge=style.AWAKE, width=7)
-        draw_cases(panel, CASES, state.puzzle.wanted, 34)
+        draw_cases(panel, state.cases, state.wanted, 34)
     else:
         _name_sides(panel, totals > 0, np.array([state.x1, state.x2]))
         panel.markers(state.x1, state.x2, style.AWAKE, 38, "*", edge=style.INK)
@@ -68,9 +68,18 @@ def draw_line(panel: Panel, neuron: Neuron, colour: str = style.INK, dash: Dash 
     return ends
 
 
-def _axis(state: NeuronState, label: str) -> Axis:
+def span(state: NeuronState, which: int) -> tuple[float, float]:
+    """Gives the range of one input that holds all the puzzle's cases, with room around them."""
+    values, room = state.cases[:, which], 1 if state.points else 0.5
+    return values.min() - room, values.max() + room
+
+
+def _axis(state: NeuronState, which: int) -> Axis:
     """Makes an axis that stays put while the inputs are in view, so a line is seen to move."""
-    low, high = (-0.5, 1.5) if state.puzzle else (-2.0, 5.0)
+    label = f"x{which + 1}"
+    if state.points:
+        return Axis(*span(state, which), label, whole=True)
+    low, high = span(state, which) if state.puzzle else (-2.0, 5.0)
     inputs = (state.x1, state.x2)
     room = 0.08 * (max(high, *inputs) - min(low, *inputs))
     wide = min(low, min(inputs) - room), max(high, max(inputs) + room)

@@ -32,6 +32,7 @@ from lessons.neuron.state import (
     Weights,
 )
 from lessons.neuron.views import training
+from lessons.neuron.views.remedies import trial_seconds
 
 
 class SetOptions(SetByName):
@@ -115,7 +116,7 @@ def set_activation(turn: Turn[NeuronState], name: str) -> Outcome:
 
 @setting_command("dataset", PUZZLE)
 def set_dataset(turn: Turn[NeuronState], name: str) -> Outcome:
-    state = turn.state.changed(dataset=name)
+    state = turn.state.changed(dataset=name, points=None)
     if state.puzzle and not {state.x1, state.x2} <= {0, 1}:
         return views.puzzle_set(state.changed(x1=1, x2=1), inputs_moved=True)
     return views.puzzle_set(state)
@@ -134,8 +135,7 @@ class LayersOptions(Options):
 def set_layers(turn: Turn[NeuronState], options: LayersOptions) -> Outcome:
     if (count := options.sizes) == turn.state.hidden:
         return views.layers_kept(turn.state)
-    blank = [Neuron((0, 0), 0)] * count + [Neuron((0,) * (count or 2), 0)]
-    return views.layers_set(turn.state.changed(neurons=blank))
+    return views.layers_set(turn.state.with_hidden(count))
 
 
 class TrainOptions(Options):
@@ -154,7 +154,8 @@ def _with_puzzle(state: NeuronState, seconds: float) -> float:
 
 
 def _training_seconds(state: NeuronState, options: TrainOptions) -> float:
-    return _with_puzzle(state, learning_seconds(options.epochs, options.tries))
+    seconds = learning_seconds(options.epochs, options.tries) + trial_seconds(options.tries)
+    return _with_puzzle(state, seconds)
 
 
 @shared_command("train", estimate=_training_seconds)

@@ -8,7 +8,7 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, listed
 from lessons.neuron.arithmetic import output_of, pair, short, sum_of, yes_no
 from lessons.neuron.charts import layouts
-from lessons.neuron.state import CASES, NeuronState
+from lessons.neuron.state import NeuronState
 
 RULES = {
     "step": "gives 1 if the sum is above 0, and otherwise 0",
@@ -47,9 +47,9 @@ def score(state: NeuronState) -> str:
     if state.puzzle is None:
         return ""
     if state.marks.all():
-        return f"**All 4 cases of `{state.dataset}` are right.**"
-    wrong = listed([pair(case) for case in CASES[~state.marks]])
-    return f"**{state.correct} of the 4 cases of `{state.dataset}` right.** Wrong: {wrong}."
+        return f"**All 4 cases of `{state.puzzle_name}` are right.**"
+    wrong = listed([pair(case) for case in state.cases[~state.marks]])
+    return f"**{state.correct} of the 4 cases of `{state.puzzle_name}` right.** Wrong: {wrong}."
 
 
 def describe(state: NeuronState) -> str:
@@ -59,7 +59,9 @@ def describe(state: NeuronState) -> str:
         f"{what if state.hidden else 'A neuron'} works out {sum_of(last)}, and its output "
         f"is {output_of(last)}: {yes_no(last.says_yes)}."
     )
-    return f"{alt} It gets {state.correct} of 4 right on {state.dataset}." if state.puzzle else alt
+    return (
+        f"{alt} It gets {state.correct} of 4 right on {state.puzzle_name}." if state.puzzle else alt
+    )
 
 
 def suggest(state: NeuronState) -> Suggestion:
@@ -149,7 +151,7 @@ def layers_set(state: NeuronState) -> Outcome:
 def cases(turn: Turn[NeuronState]) -> Outcome:
     state = turn.state
     lines = [f"**The {'output ' if state.hidden else ''}neuron's sum for each case.**"]
-    for case, right in zip(CASES, state.marks, strict=True):
+    for case, right in zip(state.cases, state.marks, strict=True):
         last = state.work(case)[-1]
         answer = f"{yes_no(last.says_yes)} {'✓' if right else '✗'}"
         lines.append(f"{pair(case)}: `{sum_of(last)}` → {answer}")
@@ -163,8 +165,10 @@ def hidden_neurons(turn: Turn[NeuronState]) -> Outcome:
             f"This picture needs exactly two hidden neurons, and you have {state.hidden}.",
             Button.typing("/layers 2"),
         )
-    moved = state.work(CASES)[-1].inputs
-    moves = ", ".join(f"{pair(case)} → {pair(to)}" for case, to in zip(CASES, moved, strict=True))
+    moved = state.work(state.cases)[-1].inputs
+    moves = ", ".join(
+        f"{pair(case)} → {pair(to)}" for case, to in zip(state.cases, moved, strict=True)
+    )
     effect = "splits them" if state.marks.all() else "doesn't split them yet"
     text = (
         f"**The output neuron sees only what A and B give it.** They move the four cases: {moves}. "

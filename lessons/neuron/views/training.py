@@ -10,6 +10,7 @@ from lessons.neuron.charts import layouts
 from lessons.neuron.learning import ENOUGH_EPOCHS, Try
 from lessons.neuron.state import NeuronState
 from lessons.neuron.views import outcome_of
+from lessons.neuron.views.remedies import remedy
 
 OVERSHOT = 1.05  # times the first loss
 
@@ -54,15 +55,14 @@ def _one(run: Try, epochs: int) -> Outcome:
         smaller = f"/lr {max(min(state.lr / 3, 0.1), 0.001):.2g}"
         return replace(outcome, try_next=Suggestion("Take smaller steps.", smaller))
     outcome = outcome_of(state, text)
-    return replace(outcome, try_next=_remedy(state, epochs) or outcome.try_next)
+    return replace(outcome, try_next=remedy([state], epochs) or outcome.try_next)
 
 
 def _many(tries: Sequence[Try], epochs: int) -> Outcome:
     states = [each.state for each in tries]
-    state, failed = states[0], [each for each in states if not each.marks.all()]
-    solved = len(states) - len(failed)
+    state, solved = states[0], sum(bool(each.marks.all()) for each in states)
     who = counted(state.hidden, "hidden neuron") if state.hidden else "One neuron"
-    headline = f"{solved} of {len(states)} tries solved {state.dataset}"
+    headline = f"{solved} of {len(states)} tries solved {state.puzzle_name}"
     text = (
         f"**{headline}: {percent(solved / len(states))}.** Each square is one try: {who.lower()}, "
         f"trained for {counted(epochs, 'epoch')} from its own random weights. "
@@ -73,31 +73,12 @@ def _many(tries: Sequence[Try], epochs: int) -> Outcome:
         text += f" {diverged} diverged: the learning rate, {state.lr:g}, made them overshoot."
     title = f"{who}: {solved} of {len(states)} solved"
     outcome = outcome_of(state)
-    remedy = _remedy(failed[0], epochs) if failed else None
     return replace(
         outcome,
         text=text,
         pictures=[Picture(f"{who}: {headline}.", lambda: layouts.tries(states, title))],
-        try_next=remedy or outcome.try_next,
+        try_next=remedy(states, epochs) or outcome.try_next,
     )
-
-
-def _remedy(state: NeuronState, epochs: int) -> Suggestion | None:
-    """Suggests a cure for a try that failed although its neurons could have solved the puzzle."""
-    if state.puzzle is None or state.marks.all():
-        return None
-    if not state.puzzle.one_line_will_do:
-        if state.hidden < 2:
-            return None
-        if state.activation == "linear":
-            return Suggestion("Linear neurons add up to one line.", "/activation sigmoid")
-    if not 0.05 <= state.lr <= 0.5:
-        return Suggestion("Try a middling learning rate.", "/lr 0.1")
-    if epochs < ENOUGH_EPOCHS:
-        return Suggestion("Give it longer.", f"/train {ENOUGH_EPOCHS}")
-    if state.hidden < 8:
-        return Suggestion("An unlucky start gets stuck. More neurons help.", "/layers 8")
-    return Suggestion("Try another random start.", f"/seed {(state.seed + 1) % 2**31}")
 
 
 def film(run: Try, frames: Mapping[int, NeuronState]) -> Outcome:
@@ -105,7 +86,7 @@ def film(run: Try, frames: Mapping[int, NeuronState]) -> Outcome:
     shown = {epoch: state for epoch, state in frames.items() if epoch < epochs} | {epochs: end}
     story = (
         f"From random weights, it goes from {frames[0].correct} to {end.correct} of the 4 "
-        f"cases of {end.dataset} right in {epochs} epochs."
+        f"cases of {end.puzzle_name} right in {epochs} epochs."
     )
     if run.diverged_at is not None:
         story += f" Then it diverged: the learning rate, {end.lr:g}, is too high."

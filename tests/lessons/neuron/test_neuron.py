@@ -157,3 +157,20 @@ def test_a_loss_that_rose_is_explained(walker):
     cured = do(walker, outcome.try_next.line, "/train 1").results
     assert cured["lr"] < 10
     assert cured["train_loss"] < cured["first_loss"]
+
+
+def test_a_sum_near_zero_is_written_on_its_true_side(walker):
+    lines = ["/layers 2", "/activation sigmoid", "/set neuron:A bias:0.01", "/set neuron:B bias:0"]
+    do(walker, *lines, "/set neuron:out w1:0.01 w2:-0.01")
+    assert sum_of(walker.state.work()[-1]) == "0.502 × 0.01 + 0.5 × (−0.01) + 0 ≈ 0.00002"
+
+
+def test_an_exercises_points_can_be_learned_and_drawn(host, no_flawed_charts):
+    points = [(1, 1, False), (2, 3, False), (7, 2, True), (6, 5, True)]
+    walker = Walker(LESSON.with_defaults(points=points), host)
+    assert do(walker, "/set w1:1 w2:0 bias:-6").results["correct"] == 3
+    for line in ("/train 200", "/layers 2", "/train 200 tries:4", "/inspect hidden"):
+        outcome = walker.run(line)
+        render(LESSON, outcome)
+    assert outcome.results["correct"] == 4
+    assert do(walker, "/dataset and").state.points is None
