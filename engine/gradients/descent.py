@@ -53,6 +53,12 @@ def walk(
         yield gradient, point.copy()
 
 
+def losses_ahead(surface: LossSurface, optimizer: Optimizer) -> Array:
+    """The loss now and after each of the next LOOK_AHEAD steps, which a copy takes."""
+    ahead = islice(walk(surface, deepcopy(optimizer), None), LOOK_AHEAD)
+    return surface.loss(*np.array([optimizer.parameters, *(point for _, point in ahead)]).T)
+
+
 def descend(
     surface: LossSurface, optimizer: Optimizer, steps: int, batches: Iterator[Array] | None = None
 ) -> Descent:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches, rate_limits
 from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
-from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain
+from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain, own_valley
 from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Results
@@ -36,6 +36,9 @@ NAMES = {
 }
 
 
+Steepness = Annotated[float, Field(ge=0.01, le=1000)]
+
+
 class DescentState(LabState):
     surface: Annotated[str, SURFACE] = "bowl"
     optimizer: Annotated[str, OPTIMIZER] = "sgd"
@@ -46,6 +49,7 @@ class DescentState(LabState):
     start_x: float | None = None  # None is the surface's own start
     start_y: float | None = None
     steps: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 0
+    valley: tuple[Steepness, Steepness] | None = None  # an exercise's surface, a x² + b y²
 
     @model_validator(mode="after")
     def _starts_on_the_map(self) -> Self:
@@ -55,7 +59,7 @@ class DescentState(LabState):
 
     @property
     def terrain(self) -> Terrain:
-        return TERRAINS[self.surface]
+        return own_valley(*self.valley) if self.valley else TERRAINS[self.surface]
 
     @property
     def start(self) -> tuple[float, float]:
@@ -91,7 +95,8 @@ class DescentState(LabState):
     def settings(self) -> dict[str, object]:
         curvatures = self.terrain.surface.curvatures
         known = {"max_curvature": max(curvatures)} if curvatures else {}
-        return self.model_dump() | {"start_x": self.start[0], "start_y": self.start[1]} | known
+        start = {"start_x": self.start[0], "start_y": self.start[1]}
+        return self.model_dump(exclude={"valley"}) | start | known
 
     def facts(self) -> Results:
         return super().facts() | {"own_start": self.start != self.terrain.start}

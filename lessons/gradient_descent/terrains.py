@@ -1,8 +1,8 @@
 """The surfaces on offer, each with the part of it that is drawn and a place to start."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -70,6 +70,18 @@ def _network() -> NetworkSlice:
     """Builds the same slice for everyone: the seed changes the batches, and not the ground."""
     rng = np.random.default_rng(3)
     return NetworkSlice(rng, make_points(SHAPES["moons"], [rng] * 3, EXAMPLES, 0.25).train)
+
+
+@lru_cache(maxsize=8)
+def own_valley(a: float, b: float) -> Terrain:
+    """Builds the surface of an exercise, a x² + b y², on the ravine's map."""
+    return replace(
+        TERRAINS["ravine"],
+        title="Your valley",
+        about=f"loss = {a:g}x² + {b:g}y².",
+        build=lambda: Quadratic(a, b),
+        rate=0.5 / max(a, b),
+    )
 
 
 TERRAINS = {

@@ -20,6 +20,7 @@ from lessons.gradient_descent.state import (
 )
 from lessons.gradient_descent.terrains import EXAMPLES
 from lessons.gradient_descent.views import studies
+from lessons.gradient_descent.views.advice import TRIAL_STEPS
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import (
     SET_VALUES,
@@ -45,7 +46,9 @@ class SurfaceOptions(Options):
 
 @command("surface", "Choose the landscape of losses to walk down")
 def set_surface(turn: Turn[DescentState], options: SurfaceOptions) -> Outcome:
-    state = turn.state.changed(steps=0, surface=options.name, start_x=None, start_y=None)
+    state = turn.state.changed(
+        steps=0, surface=options.name, start_x=None, start_y=None, valley=None
+    )
     return views.surface_set(state)
 
 
@@ -95,7 +98,7 @@ class StepOptions(Options):
 
 
 def _step_seconds(state: DescentState, options: StepOptions) -> float:
-    return 0.1 + state.seconds(min(state.steps + options.count, MAX_STEPS))
+    return 0.1 + state.seconds(min(state.steps + options.count, MAX_STEPS) + TRIAL_STEPS)
 
 
 @shared_command("step", estimate=_step_seconds)

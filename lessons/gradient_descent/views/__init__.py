@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.gradients.descent import Descent
 from lessons.gradient_descent.charts import maps
 from lessons.gradient_descent.state import NAMES, DescentState
+from lessons.gradient_descent.views.advice import suited_rate
 from lessons.gradient_descent.views.diagnosis import diagnose, last_update, rises
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import counted, figure, listed
@@ -45,7 +46,7 @@ def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
         "lowest_loss": state.terrain.floor,
         "diverged": run.diverged,
         "rate_limit": state.rate_limit,
-        "uphill_steps": rises(run),
+        "uphill_steps": rises(run.losses),
         "x": run.points[-1, 0],
         "y": run.points[-1, 1],
     }
@@ -89,13 +90,11 @@ def _restarted(state: DescentState, lead: str, advice: Suggestion | None = None)
 
 
 def surface_set(state: DescentState) -> Outcome:
-    terrain, advice = state.terrain, None
+    terrain = state.terrain
     lead = f"**{terrain.title}.** {terrain.about}"
     if curvatures := terrain.surface.curvatures:
         lead += f" Its largest curvature (how fast the slope changes) is {figure(max(curvatures))}."
-    if state.optimizer in ("sgd", "momentum") and not 0.2 < state.lr / terrain.rate < 2:
-        advice = Suggestion("This surface suits another learning rate.", f"/lr {terrain.rate:g}")
-    return _restarted(state, lead, advice)
+    return _restarted(state, lead, suited_rate(state))
 
 
 def rate_set(state: DescentState) -> Outcome:

@@ -2,56 +2,73 @@
 
 import numpy as np
 
-from engine.gradients.descent import Descent
+from engine.arrays import Array
+from engine.gradients.descent import LOOK_AHEAD, Descent, losses_ahead
 from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.gradient_descent.state import DescentState
+from lessons.gradient_descent.views.advice import (
+    ELSEWHERE,
+    onward,
+    safe_rate,
+    smaller_rate,
+)
 from lessons.kit.lab import Suggestion
 from lessons.kit.text import counted, figure, term
 
-ONWARD = Suggestion("Keep going.", "/step 50")
 FLAT = 0.02  # a gradient shorter than this
+NEAR = 1e-3  # losses closer than this count as the same
 
 
-def rises(run: Descent) -> int:
+def rises(losses: Array) -> int:
     """Counts the steps that raised the loss by more than rounding could."""
-    return int(np.sum(run.losses[1:] > run.losses[:-1] * (1 + 1e-9)))
+    return int(np.sum(losses[1:] > losses[:-1] * (1 + 1e-9)))
 
 
 def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
-    """Says what the walk is doing, and what to try next."""
+    """Says what the walk is doing, and what to try next. What is to come is read off a copy."""
     if run.diverged:
-        return _divergence(state, run)
+        return _divergence(state, run), safe_rate(state)
     terrain, limit, loss = state.terrain, state.rate_limit, run.losses[-1]
-    slower = Suggestion("Try smaller steps.", f"/lr {max(state.lr / 2, 1e-6):.3g}")
-    elsewhere = Suggestion("See how other rules do here.", "/race")
-    recent = run.losses[-max(2, min(20, run.steps // 2)) :]
-    bouncing = bool(np.any(recent[1:] > recent[:-1] * (1 + 1e-9)))
     if state.uses_batches:
         return (
             f"Each step saw only {state.batch} of the {terrain.surface.examples} examples, so its "
-            f"gradient is a noisy guess. {counted(rises(run), 'step')} went uphill.",
+            f"gradient is a noisy guess. {counted(rises(run.losses), 'step')} went uphill.",
             Suggestion("Compare the guesses with the true gradient.", "/inspect noise"),
         )
+    ahead = losses_ahead(terrain.surface, run.optimizer)
     flat = np.hypot(*terrain.surface.gradient(*run.points[-1])) < FLAT
-    if flat and loss - terrain.floor < 1e-3:
-        return "It has reached the bottom, where the gradient is almost zero.", elsewhere
-    if limit and np.isclose(state.lr, limit, rtol=1e-9, atol=0):
-        return "This rate is right on the edge: the swings neither die out nor run away.", slower
-    if not terrain.holds(run.points[-1]):
-        return "It has overshot the map, but it isn't growing without bound.", slower
-    if flat and not bouncing:
-        return _flat_ground(state, run)
-    if bouncing and limit:
-        return "It overshoots and swings back, but at this rate the swings die out.", ONWARD
-    if bouncing or loss >= run.losses[0]:
-        return "It overshoots, so some steps go uphill. It isn't running away.", slower
+    if flat and loss - terrain.floor < NEAR:
+        if np.ptp(ahead) < NEAR:
+            return "It has reached the bottom, where the gradient is almost zero.", ELSEWHERE
+        return "It is at the bottom just now, but it will swing out again.", onward(state, ahead)
+    if limit and np.isclose(state.lr, limit, rtol=1e-9, atol=0) and ahead[-1] > NEAR:
+        text = "This rate is right on the edge: the swings neither die out nor run away."
+        return text, smaller_rate(state, ahead) or ELSEWHERE
+    if flat and (stuck := _on_flat_ground(state, run, ahead)):
+        return stuck
+    return _motion(state, run, ahead), onward(state, ahead)
+
+
+def _motion(state: DescentState, run: Descent, ahead: Array) -> str:
+    recent = run.losses[-max(2, min(20, run.steps // 2)) :]
+    if rises(recent) or run.losses[-1] > run.losses[0]:
+        if state.rate_limit:
+            return "It overshoots and swings back, but at this rate the swings die out."
+        return f"It overshoots, so some steps go uphill. In {LOOK_AHEAD} more, it won't run away."
+    if ahead[len(ahead) // 2 :].max() >= ahead[0]:
+        return f"It won't stay lower: within {LOOK_AHEAD} more steps, the loss is this high again."
     moves = np.diff(run.points[-3:], axis=0)
     if len(moves) == 2 and moves[0] @ moves[1] < 0:
-        return "It zigzags: each step jumps over the low point, but lands lower.", ONWARD
-    return "It is on its way downhill.", ONWARD
+        return "It zigzags: each step jumps over the low point, but lands lower."
+    if not state.terrain.holds(run.points[-1]):
+        return "It is off the map, and on its way downhill."
+    return "It is on its way downhill."
 
 
-def _flat_ground(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
+def _on_flat_ground(
+    state: DescentState, run: Descent, ahead: Array
+) -> tuple[str, Suggestion] | None:
+    """Tells a ridge or a saddle from a local minimum. Gives None for a walk that only passes."""
     surface, point = state.terrain.surface, run.points[-1]
     # How the gradient changes a little way along x and along y: the curvature.
     bends = [
@@ -65,31 +82,29 @@ def _flat_ground(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
                 "slope towards either, so more steps won't get it off.",
                 Suggestion("Start a hair to one side.", "/set start_x:0.001"),
             )
-        return "The ground is nearly flat here, so it crawls, but this is no minimum.", ONWARD
-    if state.surface == "minima":
+        text = "The ground is nearly flat here, so it crawls, but this is no minimum."
+        return text, onward(state, ahead)
+    if state.surface == "minima" and np.ptp(ahead) < NEAR:
         return (
             "It has settled in a **local minimum**: every way out is uphill, yet the deepest "
             f"hollow has a loss of {figure(state.terrain.floor)}.",
             Suggestion("Start somewhere else.", "/set start_x:-0.25 start_y:-0.2"),
         )
-    return "The slope is slight here, so progress is slow.", Suggestion(
-        "Give it time.", "/step 500"
-    )
+    return None
 
 
-def _divergence(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
+def _divergence(state: DescentState, run: Descent) -> str:
     text = "It **diverges**: the steps overshoot by more and more, so the loss grows without bound."
     if run.escaped:
         text += f" I stopped it at step {run.steps:,}, before the numbers overflowed."
     elif run.losses[-1] < 2 * run.losses[0]:
         text += " That hardly shows yet, but more steps will show it."
-    safer = min(state.lr / 3, state.terrain.rate)
-    if limit := state.rate_limit:
+    # In an exercise's valley, the limit is the learner's to find.
+    if (limit := state.rate_limit) and not state.valley:
         top = f"(2 + 2 × {state.momentum:g})" if state.optimizer == "momentum" else "2"
         curvature = figure(max(state.terrain.surface.curvatures or ()))
         text += f" The rate must stay under {top} ÷ curvature {curvature} = {figure(limit)}."
-        safer = 0.9 * limit
-    return text, Suggestion("Lower the learning rate.", f"/lr {max(safer, 1e-6):.3g}")
+    return text
 
 
 def last_update(run: Descent) -> str:

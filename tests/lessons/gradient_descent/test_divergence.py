@@ -93,3 +93,19 @@ async def test_divergence_is_a_result_that_is_saved_and_explained(classroom):
     assert reply.results["loss"] > 1e9
     assert f"stopped it at step {reply.results['steps']}" in reply.text
     assert (await classroom.do("/show")).results == reply.results
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        ["/surface rosenbrock", "/set start_x:-2 start_y:-1", "/lr 0.01"],
+        ["/surface saddle", "/optimizer momentum", "/set momentum:0.99", "/lr 5"],
+        ["/surface ravine", "/lr 1"],
+    ],
+)
+def test_the_rate_offered_after_divergence_does_not_diverge(setup):
+    bench = Bench(lesson="gradient-descent")
+    outcome = bench.do(*setup, "/step 5")
+    assert outcome.results["diverged"]
+    cured = bench.do(outcome.try_next.line, "/step 2000").results
+    assert cured["loss"] < cured["start_loss"]
