@@ -67,6 +67,11 @@ def sigmoid(a: float) -> float:
     return math.exp(min(a, 0)) / (1 + math.exp(-abs(a)))
 
 
+def max_slope(a: float, other: float) -> float:
+    """The larger input gets the whole gradient. At a tie they share it, as in PyTorch."""
+    return 0.5 if a == other else float(a > other)
+
+
 def _activation(name: str) -> Operation:
     apply, slope = ACTIVATIONS[name]
     return Operation(
@@ -79,6 +84,10 @@ FUNCTIONS = {
     "exp": Operation(math.exp, (math.exp,)),
     "log": Operation(log, (lambda a: 1 / a,)),
     "sqrt": Operation(sqrt, (lambda a: power_slope_of_base(a, 0.5),)),
+    "sin": Operation(math.sin, (math.cos,)),
+    "cos": Operation(math.cos, (lambda a: -math.sin(a),)),
+    "abs": Operation(abs, (lambda a: float(np.sign(a)),)),
+    "max": Operation(max, (max_slope, lambda a, b: max_slope(b, a))),
     **{name.replace("-", "_"): _activation(name) for name in ACTIVATIONS},
     "sigmoid": Operation(sigmoid, (lambda a: sigmoid(a) * sigmoid(-a),)),
 }
@@ -165,6 +174,15 @@ def depends_on_variables(graph: Graph) -> list[bool]:
     for node in graph:
         varies.append(node.kind == "variable" or any(varies[each] for each in node.inputs))
     return varies
+
+
+def needed_for(graph: Graph, result: int) -> list[int]:
+    """Lists, in order, the nodes that this one is worked out from, and itself."""
+    needed = {result}
+    for index in reversed(range(result + 1)):
+        if index in needed:
+            needed.update(graph[index].inputs)
+    return sorted(needed)
 
 
 def finite_difference(graph: Graph, variables: Mapping[str, float], name: str, h: float) -> float:

@@ -1,25 +1,30 @@
 """Reads an expression into a graph. Nothing that a learner types is ever executed.
 
+formula = step (";" step)*                          the last step is the result
+step    = [name ("=" | "+=" | "-=" | "*=" | "/=")] sum
 sum     = product (("+" | "-") product)*
 product = signed (("*" | "/") signed | power)*      2a means 2*a
 signed  = ("+" | "-") signed | power                -a^2 means -(a^2)
 power   = atom [raised digits] ["^" signed]         a^b^c means a^(b^c)
-atom    = number | variable | function "(" sum ")" | "(" sum ")"
+atom    = number | name | function "(" sum ["," sum] ")" | "(" sum ")"
 """
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection
 
-from engine.gradients.graph import FUNCTIONS, Node
-from lessons.backpropagation.reading import LOWERED, Token, refusal_at, tokenize
+from engine.gradients.graph import FUNCTIONS, Node, needed_for
+from lessons.backpropagation.reading import LOWERED, Token, refusal_at, respelled, tokenize
 from lessons.kit.commands.values import BadValue, read_number
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted
 
-MAX_NODES = 36  # variables and operations: as many as one picture can show on a phone
+MAX_NODES = 100  # variables and operations
 MAX_DEPTH = 20
 MAX_NAME = 16
+ASSIGNING = ("=", "+=", "-=", "*=", "/=")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 SPELLINGS = {name.replace("_", ""): name for name in FUNCTIONS} | {"ln": "log", "√": "sqrt"}
 
@@ -27,9 +32,10 @@ SPELLINGS = {name.replace("_", ""): name for name in FUNCTIONS} | {"ln": "log", 
 UNCLEAR_DIVISION = "is this above or below the division line? Write `(1/2)*a` or `1/(2*a)`."
 UNCLEAR_POWER = "is this part of the exponent? Write `a^(2*b)` or `a^2*b`."
 UNCLEAR_E = "`e` is one of your variables, so this has two meanings. Write `2*e - 3` or `0.002`."
+UNCLEAR_COMMA = "inside `max`, this comma has two meanings. Write `0.5`, or `0, 5` with a space."
 STRAYS = {
     "—": "your keyboard may have joined two minus signs into this dash. Write `-` or `-(-a)`.",
-    ",": "a comma doesn't belong here. Each function takes one input, and values go in `values`.",
+    ",": "a comma doesn't belong here. Only `max` takes two inputs, and values go in `values`.",
 }
 
 
@@ -45,11 +51,30 @@ class Parser:
         self.valued = {name.casefold() for name in valued}
         self.graph: list[Node] = []
         self.places: list[Token] = []  # where each node was typed
-        # A formula may be copied with its name, as in  loss = ...
-        self.position = 2 if [token.kind for token in self.tokens[:2]] == ["name", "="] else 0
-        self._sum(0)
+        self.meanings: dict[str, int] = {}  # the node that each name stands for by now
+        self.labels: dict[int, str] = {}  # of named steps: u, and u₂ once it is given a new value
+        self.uses_of_name: Counter[str] = Counter()
+        self.position = self.size = 0
+        result = self._step()
+        while self.next.kind == ";":
+            self._take()
+            if self.next.kind not in (";", "end"):
+                result = self._step()
         if self.next.kind != "end":
             raise self._refuse(self.next, _unexpected(self.next))
+        self.constants = [name for name, at in self.meanings.items() if self._is_number(at)]
+        self._keep_only(needed_for(self.graph, result))
+
+    def _keep_only(self, needed: list[int]) -> None:
+        """Drops the steps that the result doesn't use, which leaves the result last."""
+        moved = {old: new for new, old in enumerate(needed)}
+        self.idle = [label for old, label in self.labels.items() if old not in moved]
+        self.labels = {moved[old]: label for old, label in self.labels.items() if old in moved}
+        self.places = [self.places[old] for old in needed]
+        self.graph = [
+            node._replace(inputs=tuple(moved[each] for each in node.inputs))
+            for node in (self.graph[old] for old in needed)
+        ]
 
     @property
     def next(self) -> Token:
@@ -58,6 +83,47 @@ class Parser:
     def _take(self) -> Token:
         self.position += 1
         return self.tokens[self.position - 1]
+
+    def _is_number(self, index: int) -> bool:
+        return self.graph[index].kind == "number"
+
+    def _step(self) -> int:
+        if self.next.kind != "name" or self.tokens[self.position + 1].kind not in ASSIGNING:
+            result = self._sum(0)
+            if self.next.kind == ";" and self.tokens[self.position + 1].kind not in (";", "end"):
+                raise self._refuse(self.next, "the step before this needs a name, as in `u = a*b`.")
+            return result
+        token, sign = self._take(), self._take()
+        if sign.kind == "=":
+            result = self._sum(0)
+        else:
+            result = self._add(sign, Node(sign.kind[0], (self._named(token), self._sum(0))))
+        name = self._spelled(token) if sign.kind == "=" else self._meant(token)
+        self.meanings[name] = result
+        if self.graph[result].inputs and result not in self.labels:
+            self.uses_of_name[name] += 1
+            count = self.uses_of_name[name]
+            self.labels[result] = name + (str(count).translate(SUBSCRIPTS) if count > 1 else "")
+        return result
+
+    def _spelled(self, token: Token) -> str:
+        if len(token.text) > MAX_NAME:
+            raise self._refuse(token, f"this name is too long. The limit is {MAX_NAME} characters.")
+        return token.text
+
+    def _meant(self, token: Token) -> str:
+        """Matches a name to a step that a phone has capitalized."""
+        name = token.text
+        return name if name.casefold() in self.valued else respelled(name, self.meanings)
+
+    def _named(self, token: Token) -> int:
+        """Gives the node of a step or a variable. A name that is new is a variable."""
+        if (name := self._meant(token)) not in self.meanings:
+            self.meanings[name] = self._add(token, Node("variable", name=self._spelled(token)))
+            self.uses_of_name[name] += 1
+        if self._is_number(index := self.meanings[name]):
+            return self._add(token, self.graph[index])  # a copy, which a minus sign may change
+        return index
 
     def _sum(self, depth: int) -> int:
         left = self._product(depth)
@@ -106,30 +172,42 @@ class Parser:
 
     def _atom(self, depth: int) -> int:
         if self.next.kind in CLOSERS:
-            return self._bracketed(depth)
+            return self._bracketed(depth)[0]
         token = self._take()
         if token.kind == "number":
             return self._number(token)
         if token.kind != "name":
             raise self._refuse(token, _missing_operand(token))
+        if token.text.casefold() in self.valued or self._meant(token) in self.meanings:
+            return self._named(token)
         if function := function_named(token.text):
+            count = len(FUNCTIONS[function].slopes)
             if self.next.kind not in CLOSERS:
-                raise self._refuse(token, f"`{function}` needs brackets, as in `{function}(x)`.")
-            return self._add(token, Node(function, (self._bracketed(depth),)))
-        if self.next.kind in CLOSERS and token.text.casefold() not in self.valued:
+                example = f"{function}({', '.join('xy'[:count])})"
+                raise self._refuse(token, f"`{function}` needs brackets, as in `{example}`.")
+            return self._add(token, Node(function, self._bracketed(depth, count)))
+        if self.next.kind in CLOSERS:
             raise self._refuse(token, _unknown_function(token.text))
-        if len(token.text) > MAX_NAME:
-            raise self._refuse(token, f"this name is too long. The limit is {MAX_NAME} characters.")
-        variable = Node("variable", name=token.text)
-        return self.graph.index(variable) if variable in self.graph else self._add(token, variable)
+        return self._named(token)
 
-    def _bracketed(self, depth: int) -> int:
-        opener, inner = self._take(), self._sum(depth + 1)
-        if self.next.kind == "end":
+    def _bracketed(self, depth: int, count: int = 1) -> tuple[int, ...]:
+        """Reads so many inputs in brackets, with commas between."""
+        first, opener, inputs = self.position, self._take(), [self._sum(depth + 1)]
+        while count > 1 and self.next.kind == ",":
+            self._take()
+            inputs.append(self._sum(depth + 1))
+        if self.next.kind in ("end", ";"):
             raise self._refuse(opener, "this bracket is never closed.")
         if (closer := self._take()).kind != CLOSERS[opener.kind]:
             raise self._refuse(closer, _unexpected(closer))
-        return inner
+        for token in self.tokens[first : self.position] if count > 1 else ():
+            if token.kind == "number" and "," in token.text:
+                raise self._refuse(token, UNCLEAR_COMMA)
+        if len(inputs) != count:
+            raise self._refuse(
+                opener, "`max` takes two inputs. For more, write `max(a, max(b, c))`."
+            )
+        return tuple(inputs)
 
     def _number(self, token: Token) -> int:
         if re.search(r"[eE][+-]", token.text) and "e" in self.valued:
@@ -145,8 +223,9 @@ class Parser:
     def _add(self, token: Token, node: Node) -> int:
         self.graph.append(node)
         self.places.append(token)
-        if sum(each.kind != "number" for each in self.graph) > MAX_NODES:
-            cause = f"this is too large to draw. The limit is {MAX_NODES} variables and operations."
+        self.size += node.kind != "number"
+        if self.size > MAX_NODES:
+            cause = f"this is too large. The limit is {MAX_NODES} variables and operations."
             raise self._refuse(token, cause)
         return len(self.graph) - 1
 
@@ -155,15 +234,18 @@ class Parser:
 
 
 def _unexpected(token: Token) -> str:
-    if token.kind == "stray":
+    if token.kind in ("stray", ","):
         usual = (
             f"I can't read {quoted(token.text)}. Use letters, numbers, brackets and `+ - * / ^`."
         )
         return STRAYS.get(token.text, usual)
     if token.kind in (")", "]", "}"):
         return "this bracket has no matching one before it."
-    if token.kind == "=":
-        return '`=` doesn\'t belong here. Give values apart, as in `/graph "a*b" values:"a=2 b=3"`.'
+    if token.kind in ASSIGNING:
+        return (
+            "`=` doesn't belong here. Put `;` between steps, as in `u = a*b; u + a`, and give the "
+            "variables' numbers in `values`."
+        )
     return f"an operator, such as `*` or `+`, is missing before {quoted(token.text)}."
 
 

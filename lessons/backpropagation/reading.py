@@ -19,7 +19,7 @@ TOKEN = re.compile(
     rf"(?P<number>(?:[0-9]+(?:[.,][0-9]+|\.)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     rf"|(?P<name>(?i:leaky[- ]relu)\b|{NAME}|√)"
     rf"|(?P<raised>⁻?[{RAISED[:-1]}]+)"
-    r"|(?P<sign>\*\*|[-+*/^=()\[\]{}])"
+    r"|(?P<sign>\*\*|[-+*/]=|[-+*/^=;,()\[\]{}])"
     r"|(?P<stray>\S)"
 )
 SHOWN_AROUND = 15

@@ -46,7 +46,7 @@ PRESETS = {
 # The graphs that the lesson is about. Any other is the learner's own.
 TAUGHT = PRESETS | {"twice": Preset("A value that is used twice.", "a*b + a", {"a": 2, "b": 3})}
 MINE = "mine"
-EXPRESSION = Text(500, (*PRESETS, "a*b + a", "tanh(w*x + b)"))
+EXPRESSION = Text(1000, (*PRESETS, "a*b + a", "u = a*b; u*u + a", "tanh(w*x + b)"))
 
 
 class Formula(Record):

@@ -21,6 +21,7 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import figure, quoted, term
 
 NUDGE = 1e-4
+CORNERED = ("relu", "leaky_relu", "abs", "max")
 WRITTEN = {
     "+": "{} + {}",
     "-": "{} − {}",
@@ -35,7 +36,7 @@ def written(kind: str, inputs: Sequence[str | float]) -> str:
     """Writes one operation on names or numbers."""
     show = term if kind in WRITTEN else figure
     words = [each if isinstance(each, str) else show(each) for each in inputs]
-    return WRITTEN.get(kind, kind + "({})").format(*words)
+    return WRITTEN[kind].format(*words) if kind in WRITTEN else f"{kind}({', '.join(words)})"
 
 
 class Worked:
@@ -44,6 +45,7 @@ class Worked:
     def __init__(self, source: str, given: Mapping[str, float]) -> None:
         parser = Parser(source, given)
         self.source, self.graph, self.places = source, parser.graph, parser.places
+        self.idle, self.constants = parser.idle, parser.constants
         self.index_of = {node.name: i for i, node in enumerate(self.graph) if node.name}
         given = matched(given, self.index_of)
         if missing := [name for name in self.index_of if name not in given]:
@@ -62,7 +64,7 @@ class Worked:
         self.varies = depends_on_variables(self.graph)
         self.forward_order = [i for i, node in enumerate(self.graph) if node.inputs]
         self.backward_order = [i for i in reversed(self.forward_order) if self.varies[i]]
-        self.names = self._name_nodes()
+        self.names = self._name_nodes(parser.labels)
 
     @property
     def last_step(self) -> int:
@@ -76,12 +78,13 @@ class Worked:
         inputs = [self.names.get(each, self.values[each]) for each in node.inputs]
         return f"{self.names[index]} = {written(node.kind, inputs)}"
 
-    def _name_nodes(self) -> dict[int, str]:
-        """Names results n1, n2… unless a variable is so called. Numbers get no name or box."""
-        taken = {name[0] for name in self.index_of if re.fullmatch(r".\d+", name)}
-        letter = next(each for each in "nt" + ascii_lowercase if each not in taken)
-        names = {index: name for name, index in self.index_of.items()}
-        names |= {index: f"{letter}{count}" for count, index in enumerate(self.forward_order, 1)}
+    def _name_nodes(self, labels: Mapping[int, str]) -> dict[int, str]:
+        """Names nameless results n1, n2… unless that is taken. Numbers get no name or box."""
+        names = {index: name for name, index in self.index_of.items()} | dict(labels)
+        taken = {name[0] for name in names.values() if re.fullmatch(r".\d+", name)}
+        letter = next(each for each in f"nt{ascii_lowercase}#" if each not in taken)
+        nameless = [index for index in self.forward_order if index not in names]
+        names |= {index: f"{letter}{count}" for count, index in enumerate(nameless, 1)}
         return dict(sorted(names.items())) or {0: "number"}
 
     def _missing(self, names: list[str], given: Mapping[str, float]) -> Refusal:
@@ -144,6 +147,16 @@ def measure(worked: Worked, name: str) -> Measured:
     size = 10.0 ** math.floor(math.log10(max(abs(worked.variables[name]) or 1, 1e-200)))
     tries = [_measure(worked, name, nudge) for nudge in (NUDGE, NUDGE / 100, NUDGE * size)]
     return min(tries, key=lambda each: (not each.agrees, each.slope is None))
+
+
+def at_a_corner(worked: Worked) -> str | None:
+    """Names a function that a nudge may push across its corner."""
+    for node in worked.graph:
+        if node.kind in CORNERED:
+            first, other, *_ = *(worked.values[each] for each in node.inputs), 0
+            if abs(first - other) < 10 * NUDGE:
+                return node.kind
+    return None
 
 
 def updated(worked: Worked, names: list[str], rate: float) -> Worked:

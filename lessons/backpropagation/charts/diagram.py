@@ -1,7 +1,10 @@
-"""A graph as boxes and arrows. One that is too large for that becomes a list with arcs."""
+"""A graph as boxes and arrows. One that is too large for that becomes a list with arcs.
+
+A list that is too long shows the part around the current box.
+"""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from statistics import mean
 from typing import NamedTuple
 
@@ -21,6 +24,9 @@ CURRENT, VARIABLE = "#fff0b3", "#eef1f5"
 TOP = 150
 MOST_ROWS = 9
 ROW_OF_LIST = 29
+LONGEST_LIST = 36
+PART_OF_LIST = 24
+MOST_FRAMES = 72
 # Text size and significant digits, from the roomiest to the tightest.
 LETTERINGS = ((style.LARGE, 3), (style.NORMAL, 3), (style.SMALL, 3), (style.SMALL, 2))
 GAP = 10
@@ -42,7 +48,7 @@ class Layout(NamedTuple):
 
 def draw_graph(worked: Worked, moment: Moment, title: str) -> Sheet:
     # Sizes come from the finished graph, so that no box moves from one step to the next.
-    for size, digits in LETTERINGS:
+    for size, digits in LETTERINGS if len(worked.names) <= LONGEST_LIST else ():
         widths = {index: _width(worked, index, size, digits) for index in worked.names}
         layout = _arrange(worked.graph, widths, style.WIDTH)
         if layout and max(widths.values()) < style.WIDTH:
@@ -53,9 +59,20 @@ def draw_graph(worked: Worked, moment: Moment, title: str) -> Sheet:
 
 
 def draw_film(worked: Worked, titles: Sequence[str]) -> bytes:
-    """Draws a frame for each step, under its title."""
-    sheets = (draw_graph(worked, moment_at(worked, step), each) for step, each in enumerate(titles))
+    """Draws a frame for each step, under its title. A long film skips steps evenly."""
+    steps = np.unique(np.linspace(0, worked.last_step, MOST_FRAMES).round().astype(int)).tolist()
+    sheets = (draw_graph(worked, moment_at(worked, step), titles[step]) for step in steps)
     return encode_gif((sheet.finish() for sheet in sheets), 900)
+
+
+def boxes_in_view(worked: Worked, moment: Moment) -> list[int]:
+    """Lists all the boxes, or those around the current one, with its inputs however far off."""
+    if len(worked.names) <= LONGEST_LIST:
+        return list(worked.names)
+    centre = worked.forward_order[0] if moment.node is None else moment.node
+    inputs = worked.graph[centre].inputs
+    nearest = sorted(worked.names, key=lambda index: (index not in inputs, abs(index - centre)))
+    return sorted(nearest[:PART_OF_LIST])
 
 
 def _arrange(graph: Graph, widths: Mapping[int, float], room: float) -> Layout | None:
@@ -193,8 +210,11 @@ def _wire(
 
 
 def _list(worked: Worked, moment: Moment, title: str) -> Sheet:
-    sheet = _sheet(worked, title, TOP + ROW_OF_LIST * len(worked.names) + 10)
-    down = {index: TOP + 8 + ROW_OF_LIST * row for row, index in enumerate(worked.names)}
+    shown, everything = boxes_in_view(worked, moment), list(worked.names)
+    sheet = _sheet(worked, title, TOP + ROW_OF_LIST * len(shown) + 10)
+    if shown != everything:
+        sheet.text(120, 122, f"{len(shown)} of {len(everything)} boxes", style.MUTED, align="left")
+    down = {index: TOP + 8 + ROW_OF_LIST * row for row, index in enumerate(shown)}
     sheet.text(610, 122, "value", VALUE, align="right")
     sheet.text(790, 122, "gradient", GRADIENT, align="right", bold=True)
     for row, (index, y) in enumerate(down.items()):
@@ -204,6 +224,9 @@ def _list(worked: Worked, moment: Moment, title: str) -> Sheet:
         sheet.text(790, y, gradient, GRADIENT, align="right", bold=True)
         value = sheet.text(610, y, _known(moment.values, index), VALUE, align="right")
         sheet.text(120, y, fit(worked.formula(index), value.left - 130), align="left")
+    for above, below in pairwise(shown):
+        if everything.index(below) > everything.index(above) + 1:  # boxes are left out here
+            sheet.line([112, 800], down[below] - ROW_OF_LIST / 2, style.MUTED, 2, dash=(8, 7))
     turn = np.linspace(0, np.pi, 24)
     for target in sorted(down, key=lambda index: index == moment.node):
         for source in (each for each in worked.graph[target].inputs if each in down):

@@ -12,12 +12,15 @@ from lessons.kit.charts.surface import Box
 from lessons.kit.text import figure
 
 ROW = 38
+MOST_ROWS = 18
 COLUMNS = (440, 690, 770)  # the right edges of all but the first
 LARGEST_DRAWN = 1e12
 
 
 def _table(sheet: Sheet, top: float, rows: Sequence[Sequence[str]]) -> None:
-    """Draws a table whose first row is the heading."""
+    """Draws a table whose first row is the heading. A long one ends with a count of the rest."""
+    if len(rows) > MOST_ROWS + 1:
+        rows = [*rows[:MOST_ROWS], ("…", f"{len(rows) - MOST_ROWS} more")]
     strips = Box(20, top - ROW / 2, 760, ROW * len(rows)).rows(len(rows))
     for count, (strip, (name, *cells)) in enumerate(zip(strips, rows, strict=True)):
         y = strip.middle
@@ -30,17 +33,19 @@ def _table(sheet: Sheet, top: float, rows: Sequence[Sequence[str]]) -> None:
 
 
 def draw_check(rows: Sequence[tuple[str, float, float | None, bool]]) -> bytes:
-    sheet = Sheet("Two ways to the same gradient", 140 + ROW * len(rows))
+    sheet = Sheet("Two ways to the same gradient", 140 + ROW * min(len(rows), MOST_ROWS))
     cells = [
         (name, figure(exact, 5), "no answer" if slope is None else figure(slope, 5), "✗✓"[agree])
-        for name, exact, slope, agree in rows
+        for name, exact, slope, agree in sorted(rows, key=lambda row: row[-1])
     ]
     _table(sheet, 100, [("variable", "backward pass", "nudging"), *cells])
     return sheet.png()
 
 
 def draw_updates(losses: Sequence[float], rows: Sequence[tuple[str, float, float]]) -> bytes:
-    sheet = Sheet(f"Loss: {figure(losses[0])} → {figure(losses[-1])}", 520 + ROW * len(rows))
+    sheet = Sheet(
+        f"Loss: {figure(losses[0])} → {figure(losses[-1])}", 520 + ROW * min(len(rows), MOST_ROWS)
+    )
     # A runaway loss leaves through the panel's edge.
     heights = np.clip(losses, -2 * LARGEST_DRAWN, 2 * LARGEST_DRAWN)
     low, high = np.clip(

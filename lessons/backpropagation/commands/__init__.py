@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from lessons.backpropagation import views
+from lessons.backpropagation.charts.diagram import MOST_FRAMES
 from lessons.backpropagation.reading import (
     Assignments,
     Names,
@@ -35,7 +36,7 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
 
 VALUES = Assignments(1000, ("a=2 b=-3 c=1",))
-SECONDS_AN_UPDATE = 0.002
+SECONDS_AN_UPDATE = 0.003
 SECONDS_A_FRAME = 0.06
 
 
@@ -70,6 +71,8 @@ def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
         raise Refusal(f"There is no preset {quoted(source)}. Did you mean **{meant}**?", mend)
     else:
         worked = Worked(source, read_values(options.values) if options.values else {})
+        # Only the values that the result uses are saved, so it must be readable with those alone.
+        Worked(source, worked.variables)
     state = turn.state.changed(
         expression=worked.source,
         values=worked.variables,
@@ -77,7 +80,7 @@ def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
         step=0,
         set_aside=own,
     )
-    return views.graph_set(state, preset, worked.unused)
+    return views.graph_set(state, preset, worked)
 
 
 class SetOptions(Options):
@@ -142,14 +145,14 @@ def _update(turn: Turn[GraphState], count: int) -> Outcome:
             obstacle = f"Update {done + 1} leads to values that don't work. {refusal.text}"
             break
     if len(history) == 1:
-        mend = Button.typing(gradients.slower(state).line, primary=True)
+        mend = gradients.what_helps(state, history[0], names).button
         raise Refusal(f"{obstacle}\nNothing changed.", mend)
     state = state.changed(values=history[-1].variables, step=history[-1].last_step)
     return gradients.updates_made(state, history, names, obstacle)
 
 
 def _film_seconds(state: GraphState, options: Options) -> float:
-    return SECONDS_A_FRAME * (state.work().last_step + 1)
+    return SECONDS_A_FRAME * min(state.work().last_step + 1, MOST_FRAMES)
 
 
 @shared_command("animate", estimate=_film_seconds)

@@ -1,10 +1,9 @@
 """Shows a graph after some steps, with their arithmetic, and what a change did to it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.gradients.graph import ChainStep
-from lessons.backpropagation.charts.diagram import draw_film, draw_graph
+from lessons.backpropagation.charts.diagram import boxes_in_view, draw_film, draw_graph
 from lessons.backpropagation.state import GraphState, Preset
 from lessons.backpropagation.worked import Worked, moment_at, written
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
@@ -14,7 +13,7 @@ from lessons.kit.text import counted, figure, listed, quoted, term
 STEPS_WRITTEN_OUT = 4
 ONE_STEP = Suggestion("Work out the next box.", "/step 1")
 CHECK = Suggestion("Check the gradients without calculus.", "/inspect check")
-UPDATE = Suggestion("Use the gradients to lower the result.", "/step 1 update")
+UPDATE = Suggestion("Move each variable against its gradient.", "/step 1 update")
 
 
 def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
@@ -89,7 +88,7 @@ def alt_text(worked: Worked, step: int) -> str:
         worked.formula(index)
         + (f", value {figure(moment.values[index], 3)}" if index in moment.values else "")
         + (f", gradient {figure(moment.gradients[index], 3)}" if index in moment.gradients else "")
-        for index in worked.names
+        for index in boxes_in_view(worked, moment)
     ]
     return f"A computation graph. {'. '.join(stage(worked, step))} Its boxes: {'; '.join(boxes)}."
 
@@ -134,10 +133,21 @@ def stepped(state: GraphState, steps_taken: int) -> Outcome:
     return replace(view(state, steps_taken), state=state)
 
 
-def graph_set(state: GraphState, preset: Preset | None, unused: Sequence[str]) -> Outcome:
-    names = listed([quoted(name, 20) for name in unused[:5]])
-    note = preset.about if preset else f"It doesn't use {names}." if names else ""
-    return _led_by(f"Your graph: {quoted(state.expression, 200)}\n{note}".strip(), state)
+def graph_set(state: GraphState, preset: Preset | None, worked: Worked) -> Outcome:
+    lines = [f"Your graph: {quoted(state.expression, 200)}", *([preset.about] if preset else [])]
+    notes = {
+        "The result doesn't depend on {}.": worked.idle,
+        "It doesn't use the value that you gave for {}.": worked.unused,
+        "A step that is only a number gets no gradient. For one, move {} to `values`.": (
+            worked.constants
+        ),
+    }
+    lines += [
+        note.format(listed([quoted(name, 20) for name in names[:5]]))
+        for note, names in notes.items()
+        if names
+    ]
+    return _led_by("\n".join(lines), state)
 
 
 def numbers_set(state: GraphState, *, values: bool, fixed: bool) -> Outcome:

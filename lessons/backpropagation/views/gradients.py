@@ -1,17 +1,19 @@
 """Says what the gradients are worth: whether nudging confirms them, and what updates did."""
 
+import math
 from collections.abc import Sequence
 
 from engine.gradients.graph import forward
 from lessons.backpropagation.charts.tables import draw_check, draw_updates
 from lessons.backpropagation.state import GraphState
 from lessons.backpropagation.views import UPDATE, results_of_graph
-from lessons.backpropagation.worked import NUDGE, Worked, measure
+from lessons.backpropagation.worked import Worked, at_a_corner, measure, updated
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, figure, listed, quoted, term
 
 LINES_WRITTEN_OUT = 6
+MORE_UPDATES = 20
 
 
 def check(turn: Turn[GraphState]) -> Outcome:
@@ -57,14 +59,35 @@ def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
 def _excuse(worked: Worked, slopes: list[float | None]) -> str:
     if None in slopes:
         return "A nudge leads to values where the formula has no answer."
-    bends = [node.inputs[0] for node in worked.graph if node.kind in ("relu", "leaky_relu")]
-    if any(abs(worked.values[each]) < 10 * NUDGE for each in bends):
-        return "A ReLU is at its corner, where the slope differs on the two sides."
+    if function := at_a_corner(worked):
+        return f"`{function}` is at its corner, where the slope differs on the two sides."
     return "Nudging is only an estimate. It fails on very sharp bends, and when rounding hides it."
 
 
-def slower(state: GraphState) -> Suggestion:
-    return Suggestion("Try a smaller learning rate.", f"/lr {max(state.lr / 5, 1e-6):.3g}")
+def _falls(worked: Worked, names: list[str], rate: float, count: int) -> bool:
+    """Tells whether the first of so many updates lowers the loss, and all of them do."""
+    history = [worked]
+    try:
+        for _ in range(count):
+            history.append(updated(history[-1], names, rate))
+    except Refusal:
+        return False
+    losses = history[1].value, history[-1].value
+    return max(losses) < worked.value and not _same(min(losses), worked.value)
+
+
+def _same(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-24)
+
+
+def what_helps(state: GraphState, worked: Worked, names: list[str]) -> Suggestion:
+    """Suggests more updates, or else a smaller rate, once a trial has lowered the loss with it."""
+    if _falls(worked, names, state.lr, MORE_UPDATES):
+        return Suggestion("Training is this, over and over.", f"/step {MORE_UPDATES} update")
+    for rate in (float(f"{max(state.lr / 5**n, 1e-6):.3g}") for n in range(1, 7)):
+        if _falls(worked, names, rate, 5):
+            return Suggestion("Try a smaller learning rate.", f"/lr {rate:g}")
+    return Suggestion("Smaller steps gain nothing here. Look at the gradients.", "/show")
 
 
 def updates_made(
@@ -72,7 +95,7 @@ def updates_made(
 ) -> Outcome:
     """Shows the updates of the named variables. The obstacle, if any, is what ended them early."""
     before, after, losses = history[-2], history[-1], [each.value for each in history]
-    finding, meaning = _change_of_loss(losses, before, names)
+    finding, meaning = _change_of_loss(history, names)
     lines = [
         f"{name}: {figure(before.variables[name])} − {state.lr:g} × "
         f"{term(before.gradients[name])} = {figure(after.variables[name])}"
@@ -89,21 +112,21 @@ def updates_made(
         results=results_of_graph(state, after)
         | {"value_before": losses[0], "updates": len(losses) - 1},
         pictures=[Picture(f"The loss by update. {finding}", lambda: draw_updates(losses, rows))],
-        try_next=slower(state)
-        if obstacle or losses[-1] > losses[0]
-        else Suggestion("Training is this, over and over.", "/step 20 update"),
+        try_next=what_helps(state, after, names),
     )
 
 
-def _change_of_loss(losses: list[float], before: Worked, names: list[str]) -> tuple[str, str]:
-    first, last, updates = losses[0], losses[-1], counted(len(losses) - 1, "update")
-    if last == first:
-        flat = not any(before.gradients[name] for name in names)
-        why = "Every gradient is 0, so nothing moves." if flat else "Try another learning rate."
+def _change_of_loss(history: Sequence[Worked], names: list[str]) -> tuple[str, str]:
+    first, last, updates = history[0].value, history[-1].value, counted(len(history) - 1, "update")
+    if _same(first, last):
+        flat = not any(history[0].gradients[name] for name in names)
+        why = "Every gradient is 0, so nothing moves." if flat else ""
         return f"After {updates}, the loss is still {figure(last)}.", why
     change = f"from {figure(first)} to {figure(last)}"
     if last > first:
         why = "The step was too long: a gradient only describes the ground nearby."
+        if function := at_a_corner(history[0]):
+            why = f"`{function}` was at its corner, where the slope differs on the two sides."
         return f"In {updates}, the loss rose {change}.", why
     why = "Your formula's result counts as the loss, so it can go below 0." if last < 0 else ""
     return f"In {updates}, the loss fell {change}.", why

@@ -6,15 +6,27 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lessons.backpropagation.charts.diagram import draw_graph
+from lessons.backpropagation.charts.diagram import boxes_in_view, draw_graph
 from lessons.backpropagation.parser import MAX_DEPTH, MAX_NODES
 from lessons.backpropagation.reading import read_values
 from lessons.backpropagation.state import PRESETS
-from lessons.backpropagation.worked import Worked, moment_at
+from lessons.backpropagation.worked import Worked, measure, moment_at
 from lessons.kit.reply import Refusal
 
 VALUES = {"a": 2.0, "b": -3.0, "c": 0.5}
-FUNCTIONS = ["exp", "log", "sqrt", "relu", "leaky_relu", "sigmoid", "tanh", "gelu"]
+FUNCTIONS = [
+    "exp",
+    "log",
+    "sqrt",
+    "relu",
+    "leaky_relu",
+    "sigmoid",
+    "tanh",
+    "gelu",
+    "sin",
+    "cos",
+    "abs",
+]
 
 # Brackets are left out at random, so that precedence matters.
 expressions = st.recursive(
@@ -23,6 +35,7 @@ expressions = st.recursive(
         st.builds("{} {} {}".format, inner, st.sampled_from(["+", "-", "*", "/", "**"]), inner),
         st.builds("{}({})".format, st.sampled_from(["", "-", *FUNCTIONS]), inner),
         st.builds("-{}".format, inner),
+        st.builds("max({}, {})".format, inner, inner),
     ),
     max_leaves=10,
 )
@@ -39,6 +52,7 @@ def assert_agrees_with_pytorch(worked, source):
     known = {name: getattr(torch, name, None) for name in FUNCTIONS} | {
         "leaky_relu": torch.nn.functional.leaky_relu,
         "gelu": torch.nn.GELU(approximate="tanh"),
+        "max": torch.maximum,
         "two": torch.tensor(2, dtype=torch.float64),
     }
     result = eval(source, known | inputs)
@@ -75,6 +89,8 @@ def test_presets_agree_with_pytorch(preset):
     ("source", "a"),
     [
         *[(source, 0) for source in ("relu(a)", "leaky_relu(a)", "a**0", "a**1", "0**(a + 2)")],
+        ("abs(a)", 0),
+        ("max(a, 2*a)", 0),
         ("a**3", -2),
         ("a**-(1 + 1)", -2),
         ("log(sigmoid(a))", -50),
@@ -112,6 +128,11 @@ def test_corners_agree_with_pytorch(source, a):
         ("A*b", -6),
         ("ａ＊\u00a0ｂ", -6),
         ("loss = √(8a)", 4),
+        ("max(0,a) + MAX(b,0)", 2),
+        ("U = a*b; u + 1;", -5),
+        ("k = 2; -k*a + k", -2),
+        ("u = a; a = b; u - a", 5),
+        ("u = a*b; u(c + 1)", -9),
     ],
 )
 def test_expressions_are_read_as_people_mean_them(source, value):
@@ -142,6 +163,14 @@ def test_expressions_are_read_as_people_mean_them(source, value):
         ("1/2a", 4, "division line"),
         ("a^2b", 4, "exponent"),
         ("a—b", 2, "two minus signs"),
+        ("max(a,0,5)", 7, "two meanings"),
+        ("max(a*2,3)", 7, "two meanings"),
+        ("max(a)", 4, "two inputs"),
+        ("max(a, b, c)", 4, "two inputs"),
+        ("sin(a, b)", 6, "comma"),
+        ("a*b; a + 1", 4, "needs a name"),
+        ("u = a*b v = u", 11, "between steps"),
+        ("v = u + a; u = a*b; v", 5, "`u` has no value"),
         ("a 2", 3, "operator"),
         ("a * / b", 5, "missing"),
         ("(a + b", 1, "never closed"),
@@ -164,7 +193,7 @@ def test_refusals_give_the_place_and_the_cause(source, place, cause):
 
 
 @settings(max_examples=400)
-@given(st.text(max_size=30) | st.text("ab209e.,+-*/^²⁻() =`√", max_size=14))
+@given(st.text(max_size=30) | st.text("ab209e.,+-*/^²⁻() =;`√", max_size=14))
 def test_any_text_is_worked_out_or_refused_at_a_place(source):
     try:
         worked = Worked(source, VALUES)
@@ -211,3 +240,44 @@ def test_bad_values_are_refused(text, cause):
 def test_no_text_in_a_graph_overlaps(source, given):
     worked = worked_or_skipped(source, given)
     assert draw_graph(worked, moment_at(worked, worked.last_step), "Done").flaws() == []
+
+
+MICROGRAD = (  # the example in its README
+    "c = a + b; d = a*b + b**3; c += c + 1; c += 1 + c + (-a); d += d*2 + relu(b + a); "
+    "d += 3*d + relu(b - a); e = c - d; f = e**2; g = f / 2.0; g += 10.0 / f"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "given", "value", "gradients"),
+    [
+        ("(x*y + max(z,w))*2", "x=3 y=-4 z=2 w=-1", -20, {"x": -8, "y": 6, "z": 2, "w": 0}),
+        ("log(p) + p*q - sin(q)", "p=2 q=5", 11.652, {"p": 5.5, "q": 1.716}),
+        ("u = a*b; v = u + a; v*u", "a=2 b=3", 48, {"a": 48, "b": 28}),
+        ("a = a*a; a *= a; abs(-a)", "a=2", 16, {"a": 32}),
+        ("u = a*a; v = b*u; u", "a=3 b=1", 9, {"a": 6}),
+        ("max*sin + cos(0)", "max=2 sin=3", 7, {"max": 3, "sin": 2}),  # as 0.1.0 allowed
+        (MICROGRAD, "a=-4 b=2", 24.7041, {"a": 138.8338, "b": 645.5773}),
+    ],
+)
+def test_steps_and_functions_by_hand_and_by_nudging(source, given, value, gradients):
+    worked = Worked(source, read_values(given))
+    assert worked.value == pytest.approx(value, abs=1e-3)
+    assert worked.gradients == pytest.approx(gradients, abs=1e-3)
+    assert all(measure(worked, name).agrees for name in gradients)
+
+
+def test_each_box_has_its_own_name_and_an_idle_step_has_none():
+    worked = Worked("a = a*b; a += 1; idle = a*a; n1 = a; n2 = n1*c; n2 + 1", VALUES)
+    assert list(worked.names.values()) == ["a", "b", "a₂", "a₃", "c", "n2", "t1"]
+    assert worked.idle == ["idle"]
+
+
+def test_a_large_graph_is_drawn_around_the_current_box():
+    worked = Worked("u = a*b; " + "u = sin(u) + a; " * 48 + "u*b", VALUES)
+    assert len(worked.names) == MAX_NODES
+    assert all(measure(worked, name).agrees for name in "ab")
+    for step in range(1, worked.last_step + 1):
+        moment = moment_at(worked, step)
+        assert {moment.node, *worked.graph[moment.node].inputs} < {*boxes_in_view(worked, moment)}
+    assert draw_graph(worked, moment_at(worked, 150), "Backward").flaws() == []

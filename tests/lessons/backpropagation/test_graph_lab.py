@@ -11,10 +11,10 @@ from lessons.backpropagation.worked import moment_at
 from lessons.kit.reply import Refusal
 from tests.support.bench import Bench
 
-LONG_NAMES = [f"W{'m' * 13}{count}" for count in range(18)]
+LONG_NAMES = [f"W{'m' * 13 * (count < 9)}{count}" for count in range(MAX_NODES // 2)]
 LARGEST = [
-    f'/graph "-({"+".join(LONG_NAMES)})" "{" ".join(f"{n}=-1.2345e-111" for n in LONG_NAMES)}"',
-    f'/graph "{"*".join("a" * MAX_NODES)}" a=-1234567',
+    f'/graph "-({"+".join(LONG_NAMES)})" "{" ".join(f"{n}=-1.2e-111" for n in LONG_NAMES)}"',
+    f'/graph "{"*".join("a" * MAX_NODES)}" a=-123.4567',
 ]
 
 
@@ -71,9 +71,10 @@ def test_the_check_copes_with_extreme_sizes(bench, graph):
     assert bench.do(f"/graph {graph}", "/inspect check").results["agree"]
 
 
-def test_the_check_explains_a_corner(bench):
-    outcome = bench.do("/graph relu(a) a=0", "/inspect check")
-    assert outcome.results["finite_differences"] == {"a": 0.5}
+@pytest.mark.parametrize("formula", ["relu(a)", "abs(a + abs(a))", "max(max(a, 0), -a/2)"])
+def test_the_check_explains_a_corner(bench, formula):
+    outcome = bench.do(f'/graph "{formula}" a=0', "/inspect check")
+    assert not outcome.results["agree"]
     assert "corner" in outcome.text
 
 
