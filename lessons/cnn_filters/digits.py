@@ -20,6 +20,7 @@ from lessons.kit.reply import Button, Refusal
 
 DESIGN = Design(28, (Block(8, 5, stride=2, padding=1), Block(32, 5, pool=3)), classes=10)
 LEARNING_RATE = 0.01
+MOST_EPOCHS = 20
 SECONDS_AN_EPOCH = 0.8
 MLP = Hyperparameters(Architecture((784, 64, 10)), epochs=8, batch_size=50, learning_rate=0.005)
 HELD_OUT = 1000
@@ -37,6 +38,12 @@ def split() -> tuple[Digits, Digits]:
     scaled = images[..., None].astype(np.float32) / 255
     held = np.arange(len(labels)) % 5 == 0
     return Digits(scaled[~held], labels[~held]), Digits(scaled[held], labels[held])
+
+
+def example_of(digit: int) -> Array:
+    """A held-out image of it, shape (1, 28, 28, 1)."""
+    images, labels = split()[1]
+    return images[labels == digit][:1]
 
 
 def untrained(seed: int) -> ConvNet:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lessons.cnn_filters.commands import COMMANDS
 from lessons.cnn_filters.state import CnnState
 from lessons.cnn_filters.views import show
+from lessons.cnn_filters.views.reading import ANOTHER_PHOTO
 from lessons.kit.lab import SEED_SETTING, Lab, Setting
 from lessons.kit.reply import Button
 
@@ -39,6 +40,7 @@ TOOLS = (
     Button.asking("Look closely at one pixel", "/picture zoom:32", "column", "row", "zoom"),
     Button.asking("Slide a 3 × 3 filter over the picture", "/filter"),
     Button.asking("Put another filter on top", "/filter stack:yes"),
+    ANOTHER_PHOTO,
 )
 
 LAB = Lab(

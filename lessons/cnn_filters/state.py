@@ -33,6 +33,13 @@ class Layer(Record):
         return name_of(self.weights)
 
 
+class Puzzle(Record):
+    """For an exercise: a filter that is never shown, and the kind of picture that it is used on."""
+
+    picture: Literal["dot", "ink"]
+    layer: Layer
+
+
 class Run(Record):
     """Each curve starts at epoch 0, before training."""
 
@@ -61,6 +68,7 @@ class CnnState(LabState):
     row: Annotated[int | None, PLACE] = None
     layers: Annotated[tuple[Layer, ...], Field(max_length=MOST_LAYERS)] = ()
     run: Run | None = None
+    puzzle: Puzzle | None = None  # it takes the place of the picture
     view: Literal["picture", "output", "training"] = "picture"  # what /show draws
 
     @property

@@ -63,28 +63,33 @@ def mistakes(images: Array, labels: Array, guesses: Array, sureness: Array) -> b
     return sheet.png()
 
 
-def _tiles(sheet: Sheet, area: Box, tiles: Array, across: int, gap: int) -> list[Box]:
+def tiles(sheet: Sheet, area: Box, squares: Array, across: int, gap: int) -> list[Box]:
     """Square pictures in rows, from the area's top left corner."""
     step = (area.width + gap) / across
-    places = (divmod(place, across) for place in range(len(tiles)))
+    places = (divmod(place, across) for place in range(len(squares)))
     rooms = [
         Box(area.left + column * step, area.top + row * step, step - gap, step - gap)
         for row, column in places
     ]
-    return [cells.picture(sheet, room, tile) for room, tile in zip(rooms, tiles, strict=True)]
+    return [cells.picture(sheet, room, tile) for room, tile in zip(rooms, squares, strict=True)]
 
 
 def filters(before: Array, after: Array) -> bytes:
     sheet, scale = Sheet("The first layer's filters", 780), cells.signed(after)
     start, end = Box(20, 110, 760, 0), Box(20, 260, 760, 0)
     sheet.heading(start, "Before training: random")
-    _tiles(sheet, start, cells.shades(before, scale), 8, 10)
+    tiles(sheet, start, cells.shades(before, scale), 8, 10)
     sheet.heading(end, "After training")
-    for number, box in enumerate(_tiles(sheet, end, cells.shades(after, scale), 4, 36), 1):
+    for number, box in enumerate(tiles(sheet, end, cells.shades(after, scale), 4, 36), 1):
         sheet.text(box.left + box.width / 2, box.bottom + 3, str(number), style.MUTED, anchor="top")
     sheet.text(190, 716, "weight", style.MUTED, align="right")
     cells.scale_bar(sheet, Box(205, 705, 420, 22), scale, after)
     return sheet.png()
+
+
+def lifted(values: Array) -> Array:
+    """Shades in which a feature map's faint spots still show."""
+    return np.sqrt(values / (values.max() or 1))
 
 
 def maps(image: Array, first: Array, second: Array, guess: int) -> bytes:
@@ -94,5 +99,5 @@ def maps(image: Array, first: Array, second: Array, guess: int) -> bytes:
     for number, (values, area, across) in enumerate(layers, 1):
         count, side = values.shape[:2]
         sheet.heading(area, f"Layer {number}: {count} maps of {side} × {side}")
-        _tiles(sheet, area, np.sqrt(values / (values.max() or 1)), across, 10)  # lifts faint spots
+        tiles(sheet, area, lifted(values), across, 10)
     return sheet.png()

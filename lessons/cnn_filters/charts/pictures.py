@@ -107,6 +107,23 @@ def cell(seen: Array, weights: Array, total: float, of_pixels: bool) -> bytes:
     return sheet.png()
 
 
+def puzzle(pixels: Array, wanted: Array, yours: Stage | None) -> bytes:
+    sheet = Sheet("Which filter gives this output?", 780 if yours else 480)
+    grids = [
+        ("Pixels", Box(30, 115, 340, 340), pixels),
+        ("Wanted", Box(490, 150, 270, 270), wanted),
+    ]
+    if yours:
+        weights = np.reshape(yours.layer.weights, (3, 3))
+        grids.append(("Your filter", Box(75, 510, 250, 250), weights))
+        grids.append(("Your output", Box(490, 495, 270, 270), yours.outputs))
+    for name, box, values in grids:
+        sheet.heading(box, name)
+        cells.numbers(sheet, box, values, (0, pixels.max()) if values is pixels else None)
+    sheet.arrow((385, 285), (475, 285))
+    return sheet.png()
+
+
 def sliding(stage: Stage) -> bytes:
     stops = stage.outputs.size
     return encode_gif((_frame(stage, stop) for stop in range(stops)), max(450, 4000 // stops))

@@ -1,36 +1,29 @@
-"""Lists the commands, with /train and the parts of /inspect."""
+"""Lists the commands, with /train, /predict and the parts of /inspect."""
 
 from dataclasses import replace
 from typing import Annotated
 
 from lessons.cnn_filters import digits
 from lessons.cnn_filters.commands.pictures import animate, apply_filter, choose_picture
-from lessons.cnn_filters.kernels import FilterWeights as FilterWeights
-from lessons.cnn_filters.kernels import Weights as Weights
-from lessons.cnn_filters.scene import fits as fits
-from lessons.cnn_filters.scene import load_scene as load_scene
-from lessons.cnn_filters.state import MOST_LAYERS as MOST_LAYERS
-from lessons.cnn_filters.state import SIDE as SIDE
+from lessons.cnn_filters.photo import PHOTO_SIDE
 from lessons.cnn_filters.state import CnnState
-from lessons.cnn_filters.state import Layer as Layer
-from lessons.cnn_filters.views import filtering, network, picture
+from lessons.cnn_filters.views import filtering, network, picture, reading
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.shared import EPOCHS_OPTION, Part, inspect_command, shared_command
-from lessons.kit.commands.values import Choice as Choice
-from lessons.kit.commands.values import Upload as Upload
-from lessons.kit.commands.values import Whole
-from lessons.kit.commands.values import YesNo as YesNo
+from lessons.kit.commands.shared import (
+    EPOCHS_OPTION,
+    PREDICT_FILE_OPTION,
+    Part,
+    inspect_command,
+    shared_command,
+)
+from lessons.kit.commands.values import Upload, Whole
 from lessons.kit.lab import Outcome, Turn
-from lessons.kit.lab import command as command
-from lessons.kit.reply import Refusal as Refusal
-from lessons.kit.text import quoted as quoted
-from lessons.kit.uploads.images import IMAGE_FILE as IMAGE_FILE
-from lessons.kit.uploads.images import READING_SECONDS as READING_SECONDS
-from lessons.kit.uploads.images import read_image as read_image
+from lessons.kit.reply import Refusal
+from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
 
 
 class TrainOptions(Options):
-    epochs: Annotated[int, Whole(1, 20)] = option(EPOCHS_OPTION)
+    epochs: Annotated[int, Whole(1, digits.MOST_EPOCHS)] = option(EPOCHS_OPTION)
 
 
 def _training_seconds(state: CnnState, options: TrainOptions) -> float:
@@ -43,8 +36,28 @@ def train(turn: Turn[CnnState], options: TrainOptions) -> Outcome:
     return network.training(replace(turn, state=state))
 
 
+class PredictOptions(Options):
+    file: Annotated[Upload | None, IMAGE_FILE] = option(PREDICT_FILE_OPTION, None, label="Photo")
+
+
+def _reading_seconds(state: CnnState, options: PredictOptions) -> float:
+    digits.last_run(state)
+    return READING_SECONDS + 0.3
+
+
+@shared_command("predict", estimate=_reading_seconds, confidential=lambda options: True)
+def predict(turn: Turn[CnnState], options: PredictOptions) -> Outcome:
+    """Changes no state and stores no array, so nothing of the photo outlives the reply."""
+    if options.file is None:
+        raise Refusal(
+            "Write one large digit on plain paper, and attach a photo of it as `file`.",
+            reading.ANOTHER_PHOTO,
+        )
+    return reading.of_photo(digits.trained(turn), read_image(options.file, PHOTO_SIDE))
+
+
 class MapOptions(Options):
-    digit: Annotated[int, Whole(0, 9)] = option("Whose feature maps to show", 3)
+    digit: Annotated[int, Whole(0, 9)] = option("Which digit, for maps or path", 3)
 
 
 PARTS = {
@@ -53,7 +66,8 @@ PARTS = {
     "channels": Part(picture.channels),
     "filters": Part(network.filters),
     "maps": Part(lambda turn, options: network.maps(turn, options.digit), options=MapOptions),
+    "path": Part(lambda turn, options: reading.path(turn, options.digit), options=MapOptions),
     "mistakes": Part(network.mistakes),
     "shift": Part(network.shift, lambda state, options: 1.2),
 }
-COMMANDS = (choose_picture, apply_filter, animate, train, inspect_command(PARTS))
+COMMANDS = (choose_picture, apply_filter, animate, train, predict, inspect_command(PARTS))

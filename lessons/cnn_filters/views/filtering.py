@@ -1,6 +1,7 @@
 """What filters make of a picture: the whole output, one cell's arithmetic, and a GIF."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from lessons.cnn_filters.scene import (
     patch_start,
     stages_of,
 )
-from lessons.cnn_filters.state import CnnState
+from lessons.cnn_filters.state import STRIDE, CnnState, Layer
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import counted, number
@@ -42,7 +44,8 @@ def output(turn: Turn[CnnState]) -> Outcome:
         lines.insert(1, f"ReLU turned {np.sum(sums < 0):,} negative outputs into 0.")
     view = field_of_view(state.layers)
     if len(stages) > 1:
-        lines.append(f"Through the stack, each output depends on {view} × {view} pixels.")
+        down, across = (min(view, side) for side in stages[0].inputs.shape)
+        lines.append(f"Through the stack, one output draws on up to {across} × {down} pixels.")
     # Filters whose weights add up to 1 keep a picture's brightness, so they keep its scale.
     is_picture = math.isclose(math.prod(sum(each.weights) for each in state.layers), 1)
     scale = (0.0, 255.0) if is_picture else _scale(outputs, layer.relu)
@@ -159,5 +162,17 @@ def sliding(turn: Turn[CnnState]) -> Outcome:
         text=f"**{which} on {size} × {size} pixels** of the picture{border}. {finding}",
         results={"stops": stops * stops, "outputs": stage.outputs},
         pictures=[Picture(alt, lambda: pictures.sliding(stage), "sliding.gif")],
-        try_next=Suggestion("Let the window take longer steps.", "/filter vertical stride:2"),
+        try_next=_after_sliding(turn.state.layers),
     )
+
+
+def _after_sliding(layers: Sequence[Layer]) -> Suggestion:
+    """Keeps the learner's own filter. A stack would be lost by typing /filter again."""
+    layer = layers[0]
+    if len(layers) > 1 or layer.stride == STRIDE.high:
+        return Suggestion("See the whole output again.", "/inspect output")
+    name = layer.name if layer.name in KERNELS else " ".join(f"{w:.12g}" for w in layer.weights)
+    longer = layer.model_copy(update={"stride": layer.stride + 1})
+    options = longer.model_dump(exclude={"weights"}, exclude_defaults=True)
+    options |= {"relu": "yes"} if layer.relu else {}
+    return Suggestion("Let the window take longer steps.", write_line("filter", name, **options))

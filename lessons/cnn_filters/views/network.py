@@ -53,7 +53,7 @@ def mistakes(turn: Turn[CnnState]) -> Outcome:
     finding = f"It misreads {len(wrong)} of {len(labels):,} new digits."
     pairs = Counter(zip(labels[wrong], guesses[wrong], strict=True))
     for (truth, guess), count in pairs.most_common(1):
-        finding += f" Its commonest slip is to read {truth} as {guess}: {counted(count, 'time')}."
+        finding += f" It reads {truth} as {guess} in {counted(count, 'case')}. No slip is commoner."
     return Outcome(
         text=f"**Mistakes.** {finding} These are the {len(shown)} that it was surest about.",
         results={"mistakes": len(wrong), "surest": sureness[wrong].max(initial=0)},
@@ -85,6 +85,11 @@ def shift(turn: Turn[CnnState]) -> Outcome:
     )
     sizes = digits.DESIGN.parameter_count, rival.architecture.parameter_count
     examples = [digits.shifted(images[300:301], pixels)[0, :, :, 0] for pixels in SHIFTS]
+    epochs = digits.last_run(turn.state).epochs
+    longer = min(max(8, 2 * epochs), digits.MOST_EPOCHS)
+    try_next = Suggestion("See what longer training does.", f"/train {longer}")
+    if longer == epochs:
+        try_next = Suggestion("Follow one digit to its answer.", "/inspect path")
     return Outcome(
         text=(
             f"**Filters against no filters.** I trained an MLP on the same centred digits, for "
@@ -102,7 +107,7 @@ def shift(turn: Turn[CnnState]) -> Outcome:
         pictures=[
             Picture(f"Accuracy against shift. {finding}", lambda: charts.shift(cnn, mlp, examples))
         ],
-        try_next=Suggestion("See what longer training does.", "/train 8"),
+        try_next=try_next,
     )
 
 
@@ -131,8 +136,7 @@ def filters(turn: Turn[CnnState]) -> Outcome:
 
 
 def maps(turn: Turn[CnnState], digit: int) -> Outcome:
-    network, (_, held_out) = digits.trained(turn), digits.split()
-    image = held_out.images[held_out.labels == digit][:1]
+    network, image = digits.trained(turn), digits.example_of(digit)
     outputs, traces = forward(network, image)
     first, second = (np.moveaxis(trace.maps[0], -1, 0) for trace in traces)
     guess, silent = int(outputs.argmax()), float(np.mean(second == 0))
@@ -148,5 +152,5 @@ def maps(turn: Turn[CnnState], digit: int) -> Outcome:
         results={"digit": digit, "guess": guess, "maps": len(first), "silent": silent},
         pictures=[Picture(alt, lambda: charts.maps(image[0, :, :, 0], first, second, guess))],
         buttons=[Button(label="Another digit", line=f"/inspect maps digit:{(digit + 1) % 10}")],
-        try_next=Suggestion("See which digits fool it.", "/inspect mistakes"),
+        try_next=Suggestion("Follow it to the answer.", f"/inspect path digit:{digit}"),
     )

@@ -1,0 +1,43 @@
+"""What captions say of random filters, against what those filters do."""
+
+import random
+from copy import copy
+
+import numpy as np
+
+from lessons.catalog import built_in
+from lessons.cnn_filters.scene import apply
+from lessons.kit.script.practice import deal
+from lessons.kit.script.walk import Walker
+
+LESSON = built_in().lessons["cnn-filters"]
+
+
+def test_longer_steps_keep_the_learners_filter(host):
+    rng = random.Random(0)
+    for _ in range(30):
+        walker = Walker(LESSON, host)
+        name = rng.choice(["blur", "edges", '"1/3 0 -2 0 5 0 0.25 0 1"'])
+        stride, padding, relu = rng.randint(1, 4), rng.randint(0, 2), rng.choice(["yes", "no"])
+        walker.run(f"/filter {name} stride:{stride} padding:{padding} relu:{relu} pool:2")
+        [before] = walker.state.layers
+        walker.run(walker.run("/animate").try_next.line)
+        [after] = walker.state.layers
+        assert np.allclose(after.weights, before.weights)
+        changes = {"stride": min(stride + 1, 4), "weights": after.weights}
+        assert after == before.model_copy(update=changes)
+
+
+def test_any_filter_that_gives_the_wanted_output_counts(host):
+    """This one is worked out from the picture alone, by the way that the hints describe."""
+    exercise = next(each for each in LESSON.script.exercises if each.id == "detector")
+    for seed in "abcde":
+        dealing = deal(LESSON, exercise, seed, host)
+        pixels, wanted = (dealing.start.outcome.results[name] for name in ("pixels", "wanted"))
+        [(row, column)] = np.argwhere(wanted)
+        window = pixels[row : row + 3, column : column + 3]
+        weights = np.where(window, wanted.max() / window.sum(), -100).ravel()
+        walker = copy(dealing.start)
+        results = walker.run(f'/filter "{" ".join(map(str, weights))}" relu:yes').results
+        assert np.allclose(apply(walker.state.layers[0], pixels).outputs, wanted)
+        assert not dealing.variant.missed(results, dealing.known)
