@@ -33,6 +33,8 @@ class Channel:
     public: bool = False  # whether everyone in the channel sees the lab's replies
     needs_role: str | None = None  # a role that the caller lacks, and so may only watch
     as_written: Lesson | None = None  # the lesson without the channel's locks
+    table: str | None = None  # the label of the table that a teacher gave it
+    table_seen: bool = False  # by any learner
 
 
 def lesson_named_by(channel_name: str, lessons: Iterable[str]) -> str | None:
@@ -71,6 +73,7 @@ async def find_channel(
     rules = await database.read(lambda tx: rules_of(tx, caller.server, caller.channel, named))
     name = named if rules.lesson is None else rules.lesson
     lesson = lesson_from(rules.script) if rules.script else catalog.lessons.get(name or "")
+    lesson = _with_table(lesson, rules.table) if lesson and rules.table else lesson
     is_teacher = caller.manages_server or rules.teacher_role in caller.roles
     return Channel(
         _with_locks(lesson, rules.locked) if lesson and rules.locked else lesson,
@@ -78,7 +81,12 @@ async def find_channel(
         public=bool(rules.public),
         needs_role=None if is_teacher or rules.role in caller.roles else rules.role,
         as_written=lesson,
+        table=rules.table,
+        table_seen=bool(rules.table_seen),
     )
+
+
+_with_table = lru_cache(maxsize=64)(Lesson.with_table)
 
 
 @lru_cache(maxsize=64)

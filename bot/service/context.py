@@ -12,6 +12,7 @@ from bot.service.ordering import InLine, Ordering
 from bot.service.request import DIRECT, Caller, Request
 from bot.settings import STORAGE_MB
 from bot.storage.bookkeeping import claim_interaction
+from bot.storage.class_tables import load_tables, note_seen
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased, erased_meanwhile
 from bot.storage.learners import note_visit
@@ -20,6 +21,7 @@ from bot.work.downloads import Downloads
 from bot.work.jobs import Job, JobResult
 from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
+from lessons.kit.array_store import references_in
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply, Results
@@ -107,12 +109,24 @@ class Context:
     async def run(self, job: Job, seconds: float) -> JobResult:
         """As work(), for a job that gives more than a reply."""
         await self.resources.downloads.require(job.downloads)
-        with self.resources.queue.room_for(self.caller.server):
+        if wanted := job.tables_named:
+            tables = await self.read(lambda tx: load_tables(tx, self.caller.server, wanted))
+            job = job.model_copy(update={"tables": tables})
+        with self.resources.queue.room_for(self.caller.server, sum(map(len, job.tables.values()))):
             await self.defer()
             result = await self.resources.queue.run(job, self.request.sender, seconds)
         if not (reply := result.reply).ok:
             raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
+        if job.tables and not self.channel.is_teacher:
+            await self.note_shown(f"{result.state} {reply.results}")
         return result
+
+    async def note_shown(self, shown: str) -> None:
+        """Tell it the state or results that learners get. A table in them can't be hidden now."""
+        if self.channel.table and not self.channel.table_seen:
+            (table,) = references_in(self.channel.table)
+            if table in shown:
+                await self.write(lambda tx: note_seen(tx, self.caller.server, table))
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)

@@ -157,7 +157,10 @@ async def _work(
     with queue.room_for(context.caller.server, size):
         await context.defer(private=private)
         job = job.model_copy(update={"options": await fetched(call.command, raw)})
-        return await queue.run(job, context.request.sender, seconds)
+        result = await queue.run(job, context.request.sender, seconds)
+    if context.channel.table and not (private and context.channel.is_teacher):
+        await context.note_shown(result.state or lesson.restore(job.state).model_dump_json())
+    return result
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
@@ -170,19 +173,24 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
             raise Refusal("There is nothing to undo.")
         experiment = experiment._replace(states=experiment.states[:-1])
     state = experiment.states[-1] if experiment.states else None
+    named = f"{state} {context.channel.table}"
     job = LabJob(
         script=context.lesson.script_json,
         command=call.command.name,
         state=state,
-        blobs=load_arrays(transaction, context.experiment_key, state or ""),
+        blobs=load_arrays(transaction, context.experiment_key, named),
         uses=load_progress(transaction, lesson_key).uses,
     )
     return Loaded(experiment, job)
 
 
+def _is_graded(transaction: Transaction, context: Context, state: LabState) -> bool:
+    key, features = state.data_key, context.resources.features
+    return key is not None and any(each.grades_data(transaction, context, key) for each in features)
+
+
 def _refuse_on_graded_data(transaction: Transaction, context: Context, state: str | None) -> None:
-    key, features = context.lesson.restore(state).data_key, context.resources.features
-    if key and any(each.grades_data(transaction, context, key) for each in features):
+    if _is_graded(transaction, context, context.lesson.restore(state)):
         raise Refusal(
             "This data is set as graded work, so finding what helps is up to you. "
             "Change one setting at a time, train again, and watch the validation loss."
@@ -211,6 +219,12 @@ def _with_guidance(
 ) -> Reply:
     """Adds what comes next: on a detour, in the step that was followed, or by the lab's idea."""
     reply, try_next, progress = result.reply, result.try_next, guide.progress
+    advises = try_next and any(
+        each.advises and try_next.line == f"/{each.name}"
+        for each in context.lesson.commands.values()
+    )
+    if advises and _is_graded(transaction, context, guide.state):
+        try_next = None
     done = len(progress.done)
     note = _observe(guide, ran, context.arrived)
     coached = None

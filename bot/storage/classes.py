@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Text, bindparam, delete, func, select, update
 
 from bot.storage.database import Transaction, fetch, insert_new, matching, upsert
-from bot.storage.tables import channels, classes, learners, own_lessons, roster
+from bot.storage.tables import channels, class_tables, classes, learners, own_lessons, roster
 from lessons.kit.reply import Message
 
 
@@ -41,6 +41,8 @@ class ChannelRules(NamedTuple):
     locked: str | None = None
     role: str | None = None
     script: str | None = None  # the server's own version of the lesson
+    table: str | None = None  # the label of the channel's table
+    table_seen: bool | None = None
 
 
 _THIS_CHANNEL = (channels.c.server == classes.c.server) & (
@@ -49,13 +51,21 @@ _THIS_CHANNEL = (channels.c.server == classes.c.server) & (
 _ITS_LESSON = (own_lessons.c.server == classes.c.server) & (
     own_lessons.c.lesson == func.coalesce(channels.c.lesson, bindparam("named", type_=Text))
 )
+_ITS_TABLE = (class_tables.c.server == classes.c.server) & (
+    class_tables.c.channel == bindparam("channel")
+)
 _RULES = (
     select(
         classes.c.teacher_role,
         *channels.c["lesson", "public", "locked", "role"],
         own_lessons.c.script,
+        *class_tables.c["label", "seen"],
     )
-    .select_from(classes.outerjoin(channels, _THIS_CHANNEL).outerjoin(own_lessons, _ITS_LESSON))
+    .select_from(
+        classes.outerjoin(channels, _THIS_CHANNEL)
+        .outerjoin(own_lessons, _ITS_LESSON)
+        .outerjoin(class_tables, _ITS_TABLE)
+    )
     .where(classes.c.server == bindparam("server"))
 )
 

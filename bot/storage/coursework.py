@@ -1,10 +1,32 @@
 """A class's work as plain records. Workers read these, and so needn't load SQLAlchemy."""
 
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from lessons.kit.competition import Score
 from lessons.kit.reply import Message
 
-Kind: TypeAlias = Literal["lesson", "quiz", "exercises", "challenge"]
+Kind: TypeAlias = Literal["lesson", "quiz", "exercises", "challenge", "competition"]
+
+
+class Result(Message):
+    """How some predictions did on a competition's hidden rows."""
+
+    board: float
+    final: Score
+
+
+class Rules(Message):
+    """A competition's table, metric and baselines, fixed when it is set."""
+
+    table: int
+    label: str
+    metric: str
+    held: int  # how many rows are hidden
+    baselines: tuple[Result, ...] = ()  # the blind guess, and the linear model
+
+
+_read_rules = lru_cache(maxsize=32)(Rules.model_validate_json)
 
 
 class Homework(Message):
@@ -27,6 +49,11 @@ class Homework(Message):
     post: str | None = None
     role: str | None = None
     set_at: float | None = None
+    contest: str | None = None
+
+    @property
+    def rules(self) -> Rules | None:
+        return _read_rules(self.contest) if self.contest else None
 
 
 class Entry(Message):
@@ -50,6 +77,9 @@ class Submission(Message):
     at: float
     gain: float  # 0 is no better than guessing, and 1 is as good as the reference
     explanation: str
+    # In a competition, `gain` is the share of the points. It and `final` wait for the deadline.
+    board: float | None = None
+    final: float | None = None
 
 
 class LmsScore(Message):

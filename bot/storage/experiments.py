@@ -5,9 +5,18 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, func, insert, select, tuple_, update
 
+from bot.storage.class_tables import load_tables
 from bot.storage.database import Transaction, database_bytes, insert_new
 from bot.storage.errors import Conflict, OverQuota
-from bot.storage.tables import LessonKey, arrays, experiments, keepsakes, learners, rows_of
+from bot.storage.tables import (
+    LessonKey,
+    arrays,
+    class_tables,
+    experiments,
+    keepsakes,
+    learners,
+    rows_of,
+)
 from lessons.kit.array_store import references_in
 
 STATE_FORMAT = 1
@@ -27,12 +36,14 @@ def load_experiment(transaction: Transaction, whose: LessonKey) -> Experiment:
 
 
 def load_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[str, bytes]:
+    """Gives the arrays that the text names: the learner's own, and their class's tables."""
     if not (wanted := references_in(state)):
         return {}
     query = select(arrays.c.reference, arrays.c.data).where(
         rows_of(arrays, whose), arrays.c.reference.in_(wanted)
     )
-    return {row.reference: row.data for row in transaction.execute(query)}
+    own = {row.reference: row.data for row in transaction.execute(query)}
+    return own | load_tables(transaction, whose.server, wanted - own.keys())
 
 
 def save_experiment(
@@ -66,13 +77,14 @@ def save_experiment(
 
 
 def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
-    """Holds all learners' files to `limit` bytes, and returns whether that worked.
+    """Holds all learners' and classes' files to `limit` bytes, and returns whether that worked.
 
     What waits for a tap goes first, then the undo steps of those away for longest.
     """
     if database_bytes(transaction) <= limit:  # which is quicker to learn than the sums
         return True
-    room = limit - (transaction.scalar(select(func.sum(arrays.c.size))) or 0)
+    sums = (select(func.sum(each.c.size)) for each in (arrays, class_tables))
+    room = limit - sum(transaction.scalar(each) or 0 for each in sums)
     excess = -room
     key, size = keepsakes.primary_key.columns, func.length(keepsakes.c.data)
     waiting = keepsakes.c.kind != "line"

@@ -1,7 +1,10 @@
 """Homework, what a teacher has granted each learner, and what each has handed in."""
 
+import json
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Update, insert, select, update
 
@@ -85,10 +88,33 @@ def load_submissions(
     return fetch(transaction, Submission, submissions, *wanted)
 
 
-def save_submission(transaction: Transaction, server: str, submission: Submission) -> None:
-    values = submission.model_dump()
+def save_submission(
+    transaction: Transaction, server: str, submission: Submission, pulls: Sequence[float] = ()
+) -> None:
+    values = submission.model_dump() | {"pulls": json.dumps(pulls) if pulls else None}
     key = {name: values.pop(name) for name in ("learner", "homework", "run")}
     upsert(transaction, submissions, {"server": server, **key}, **values)
+
+
+def load_pulls(transaction: Transaction, server: str, entry: Submission) -> list[float]:
+    which = matching(
+        submissions, server=server, **entry.model_dump(include={"learner", "homework", "run"})
+    )
+    return list(
+        json.loads(transaction.execute(select(submissions.c.pulls).where(*which)).scalar_one())
+    )
+
+
+def sealed(transaction: Transaction, row: dict[str, Any], now: datetime) -> dict[str, Any]:
+    """Takes out of a submission's row what a competition keeps until that learner's deadline."""
+    server, number = row["server"], row["homework"]
+    which = matching(homework, server=server, number=number, kind="competition")
+    if (due := transaction.scalar(select(homework.c.due).where(*which))) is None:
+        return row
+    entries = load_entries(transaction, server, number, row["learner"])
+    if now.timestamp() > max([due, *(each.extended_to or 0 for each in entries)]):
+        return row
+    return row | dict.fromkeys(("gain", "final", "pulls"), "sealed until the deadline")
 
 
 def _changing(which: Homework) -> Update:

@@ -132,6 +132,24 @@ own_lessons = Table(
     Column("script", Text, nullable=False),
 )
 
+class_tables = Table(
+    "class_tables",
+    metadata,
+    *keys("server"),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("channel", Text),  # null once it is replaced
+    Column("label", Text, nullable=False),
+    Column("reference", Text, nullable=False),  # by which states name it
+    Column("classes", Integer, nullable=False),
+    Column("held_rows", Integer, nullable=False),
+    Column("seen", Boolean, nullable=False),  # by a learner
+    Column("size", Integer, nullable=False),
+    Column("shown_marks", Text, nullable=False),  # a hash of each row, as a JSON list
+    Column("held_marks", Text, nullable=False),
+    Column("data", LargeBinary),  # this and the held-back rows are null once nothing uses them
+    Column("held", LargeBinary),
+)
+
 roster = Table(
     "roster", metadata, *keys("server", "learner"), Column("student_id", Text, nullable=False)
 )
@@ -188,6 +206,7 @@ homework = Table(
     Column("post", Text),
     Column("role", Text),  # that its channel asked for when it was set
     Column("set_at", Double),
+    Column("contest", Text),  # a competition's rules, as JSON
     Column("secret", Text, nullable=False),  # draws a challenge's hidden points
     Index("homework_by_reminder", "remind_at"),
 )
@@ -212,6 +231,10 @@ submissions = Table(
     Column("at", Double, nullable=False),
     Column("gain", Double, nullable=False),
     Column("explanation", Text, nullable=False),
+    # A competition's scores, and each deciding row's pull on the final one, as a JSON list.
+    Column("board", Double),
+    Column("final", Double),
+    Column("pulls", Text),
 )
 
 # What learners chose to pass on from /ask. No other question is stored.

@@ -32,6 +32,7 @@ class Job(Message):
     kinds: ClassVar[dict[str, type["Job"]]] = {}
 
     kind: str
+    tables: dict[str, bytes] = {}  # those of `tables_named`, filled in as it is sent
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: object) -> None:
@@ -43,6 +44,11 @@ class Job(Message):
     def downloads(self) -> list[Download]:
         """What it can't run without."""
         return []
+
+    @property
+    def tables_named(self) -> set[str]:
+        """The class's tables that its lesson's script names, if it has a script."""
+        return references_in(getattr(self, "script", None) or "")
 
     def run(self, host: Host, report: Report) -> JobResult:
         raise NotImplementedError

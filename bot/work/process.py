@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
@@ -50,7 +51,7 @@ def run_job(job: Job, host: Host, report: Report) -> JobResult:
     """Runs a job in this process. A refusal becomes its reply."""
     try:
         with giving_memory_back():
-            return job.run(host, report)
+            return job.run(replace(host, tables=job.tables), report)
     except Refusal as refusal:
         return JobResult(reply=refusal.reply())
 

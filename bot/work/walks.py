@@ -139,6 +139,5 @@ class DealJob(Job):
             results=known | {"seed": dealing.variant.seed},
             files=render(lesson, dealing.start.outcome).files,
         )
-        return JobResult(
-            reply=reply, state=state, blobs={each: blobs[each] for each in references_in(state)}
-        )
+        own = references_in(state) - self.tables.keys()
+        return JobResult(reply=reply, state=state, blobs={each: blobs[each] for each in own})

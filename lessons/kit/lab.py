@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -14,6 +14,9 @@ from lessons.kit.challenge import Challenge
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.commands.values import Whole
 from lessons.kit.reply import Attachment, Button, Results
+
+if TYPE_CHECKING:
+    from lessons.kit.class_table import ClassTables
 
 SEED = Whole(0, 2**31 - 1)
 
@@ -68,10 +71,11 @@ State = TypeVar("State", bound=LabState, covariant=True)
 
 @dataclass(frozen=True)
 class Host:
-    """Where the machine that runs a command keeps downloaded models."""
+    """Where the machine that runs a command keeps downloaded models, and what a job brought."""
 
     data_dir: Path
     chosen: Mapping[str, Path] = field(default_factory=dict)  # by the setting of each Download
+    tables: Mapping[str, bytes] = field(default_factory=dict)  # a class's, for walking its lesson
 
 
 class DownloadFailed(Exception):
@@ -202,6 +206,8 @@ class Lab:
     load_line: Callable[[Any, Mapping[str, Any]], str | None] = lambda state, results: None
     # Where it has one, a teacher can set "make it overfit, then fix it".
     challenge: type[Challenge[Any]] | None = None
+    # Where it has them, a teacher can give a channel a table, and hold a competition on it.
+    tables: "ClassTables[Any] | None" = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
 

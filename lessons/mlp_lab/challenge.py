@@ -87,7 +87,14 @@ class NetworkChallenge(Challenge[MlpState]):
 
     def runs(self, state: MlpState) -> list[ChallengeRun]:
         start, current = self.start, state.current_run
-        return [_for_homework(run, start, run is current) for run in state.runs]
+        return [
+            for_homework(
+                run,
+                counts=all(stage.recipe.has_data_of(start) for stage in run.stages),
+                is_current=run is current,
+            )
+            for run in state.runs
+        ]
 
     def score(self, saved: str, arrays: ArrayStore, secret: int) -> Reply:
         score = judge(Run.model_validate_json(saved), arrays, self.start, secret)
@@ -103,11 +110,10 @@ class NetworkChallenge(Challenge[MlpState]):
         return Reply(text=text, results=results | {"gain": score.gain})
 
 
-def _for_homework(run: Run, start: Recipe, is_current: bool) -> ChallengeRun:
+def for_homework(run: Run, *, counts: bool, is_current: bool) -> ChallengeRun:
     finished, losses = run.diverged_at is None, None
     if finished and {"train_loss", "val_loss", "best_val_loss"} <= run.scores.keys():
         losses = run.scores["train_loss"], run.scores["val_loss"], run.scores["best_val_loss"]
-    counts = all(stage.recipe.has_data_of(start) for stage in run.stages)
     key = hashlib.sha256(f"{run.weights}{run.recipe.model_dump_json()}".encode()).hexdigest()[:20]
     saved = run.model_dump_json() if finished and run.weights else None
     return ChallengeRun(run.number, counts, is_current, losses, key, saved)

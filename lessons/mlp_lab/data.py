@@ -14,13 +14,16 @@ from lessons.kit.lab import Turn
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import add_features, feature_names
-from lessons.mlp_lab.recipe import Recipe, UploadedTable
+from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.table import get_table, table_dataset
 
 # Of 30 draws of each shape, the one on which the #dropout lesson shows most clearly.
 CHOSEN_DRAWS = {"moons": 0, "circles": 28, "xor": 25}
 NO_UPLOAD = "That needs a table of your own. `/upload` takes one."
+NO_CLASS_TABLE = (
+    "This channel has no table for the class. A teacher gives one with `/class dataset`."
+)
 # A command asks for its data several times. The table that it last got lives as long as its store.
 _last_table: WeakKeyDictionary[ArrayStore, tuple[Recipe, Dataset]] = WeakKeyDictionary()
 TABLE_RATES = {"sgd": 0.05, "momentum": 0.01, "adagrad": 0.03, "rmsprop": 0.002, "adam": 0.002}
@@ -57,8 +60,12 @@ def load_data(recipe: Recipe, arrays: ArrayStore) -> Dataset:
 
 def _upload_of(recipe: Recipe) -> UploadedTable:
     if recipe.table is None:
-        raise Refusal(NO_UPLOAD)
+        raise _no_table(recipe)
     return recipe.table
+
+
+def _no_table(recipe: Recipe) -> Refusal:
+    return Refusal(NO_CLASS_TABLE if recipe.dataset == CLASS else NO_UPLOAD)
 
 
 def _table(recipe: Recipe, arrays: ArrayStore) -> Dataset:
@@ -66,7 +73,7 @@ def _table(recipe: Recipe, arrays: ArrayStore) -> Dataset:
     if recipe.dataset in BUNDLED:
         return BUNDLED[recipe.dataset].load(rng, recipe.rows)
     if (reference := _upload_of(recipe).cells) not in arrays.blobs:
-        raise Refusal(NO_UPLOAD)
+        raise _no_table(recipe)
     return table_dataset(get_table(reference, arrays), rng, recipe.rows)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from lessons.kit.lab import SEED_SETTING, Lab, LabCommand, Outcome, Setting, Turn
 from lessons.kit.reply import Button
 from lessons.mlp_lab.challenge import NetworkChallenge
+from lessons.mlp_lab.class_tables import NetworkTables
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.share_codes import write_code
 from lessons.mlp_lab.state import MlpState
@@ -44,7 +45,7 @@ TOOLS = (
 def load_line(state: MlpState, results: Mapping[str, Any]) -> str | None:
     """Gives no line for a run on an uploaded table, which others don't have."""
     run = next((each for each in state.runs if each.number == results.get("run")), None)
-    return f"/load {write_code(run.stages[-1])}" if run and not run.recipe.table else None
+    return f"/load {write_code(run.stages[-1])}" if run and not run.recipe.is_on_own_table else None
 
 
 def network_lab(
@@ -71,4 +72,5 @@ def network_lab(
         tools=TOOLS,
         load_line=load_line,
         challenge=NetworkChallenge,
+        tables=NetworkTables(),
     )

@@ -14,6 +14,7 @@ from engine.mlp.parameters import INITIAL_SPREADS, Architecture
 from engine.parts.activations import ACTIVATIONS
 from engine.parts.dropout import Scaling
 from engine.parts.optimizers import OPTIMIZERS
+from lessons.kit.array_store import ArrayStore
 from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Value, Whole, YesNo, tidy
 from lessons.kit.lab import SEED, LabState
 from lessons.kit.reply import Refusal
@@ -21,6 +22,7 @@ from lessons.kit.text import quoted
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import FEATURES
 from lessons.mlp_lab.planted_bugs import Mistake
+from lessons.mlp_lab.tabular.table import Table, put_table
 
 MAX_DEPTH = 20
 MAX_WIDTH = 512
@@ -37,9 +39,9 @@ PENALTY = Number(0, 10, ("0", "0.001", "0.01", "0.1"))
 MAX_NORM = Number(0, 100, ("0", "1", "2", "3"))
 PATIENCE = Whole(0, 200)
 TOYS = (*SHAPES, "curve")
-UPLOAD = "upload"
+UPLOAD, CLASS = "upload", "class"
 TRAINING_STREAM = "training"
-DATASET = Choice(*TOYS, *BUNDLED, UPLOAD)
+DATASET = Choice(*TOYS, *BUNDLED, UPLOAD, CLASS)
 DATA_SETTINGS = ("dataset", "points", "noise", "sample", "rows", "table")
 
 
@@ -88,10 +90,16 @@ class Features(Value):
 
 
 class UploadedTable(NamedTuple):
-    cells: str  # a reference to the learner's arrays
+    cells: str  # a reference to the learner's arrays, or to their class's table
     rows: int
     inputs: int
     outputs: int
+
+    @classmethod
+    def of(cls, table: Table, arrays: ArrayStore) -> Self:
+        """Stores the table."""
+        inputs, rows = sum(column.width for column in table.inputs), len(table.target.values)
+        return cls(put_table(table, arrays), rows, inputs, table.target.width)
 
 
 class Recipe(LabState):
@@ -131,6 +139,10 @@ class Recipe(LabState):
     @property
     def is_toy(self) -> bool:
         return self.dataset in TOYS
+
+    @property
+    def is_on_own_table(self) -> bool:
+        return self.table is not None and self.dataset != CLASS
 
     @property
     def extra_inputs(self) -> tuple[str, ...]:

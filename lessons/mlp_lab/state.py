@@ -1,15 +1,15 @@
 """What the lab remembers of one learner: their settings and their last runs."""
 
 from collections import Counter
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.text import listed
-from lessons.mlp_lab.recipe import EPOCHS, Recipe, UploadedTable
+from lessons.mlp_lab.recipe import CLASS, EPOCHS, UPLOAD, Recipe, UploadedTable
 
 RUNS_KEPT = 10
 RUN_NUMBER = Whole(1, 1_000_000)
@@ -61,17 +61,29 @@ class MlpState(Recipe):
 
     mask_draw: int = 0
     upload: UploadedTable | None = None  # kept while another dataset is in use
+    class_table: UploadedTable | None = Field(None, exclude=True)  # the channel's, as it is now
     runs: tuple[Run, ...] = ()
     # Uses of /test by data key, as of the last /train. Any since are of the last key's data.
     looks: dict[str, int] = Field(default_factory=dict)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_class_table(cls, given: Any) -> Any:
+        """A lesson's defaults and a lock give the dataset `class` by its name alone."""
+        if given.get("dataset") == CLASS and given.get("table") in (None, given.get("upload")):
+            return given | {"table": given.get("class_table") or given.get("table")}
+        return given
+
+    def table_for(self, dataset: str) -> UploadedTable | None:
+        return {UPLOAD: self.upload, CLASS: self.class_table}.get(dataset)
+
     @property
     def is_personal(self) -> bool:
-        return any(recipe.table for recipe in (self, *(run.recipe for run in self.runs)))
+        return any(recipe.is_on_own_table for recipe in (self, *(run.recipe for run in self.runs)))
 
     @property
     def way_to_own(self) -> str | None:
-        return "/dataset upload" if self.table and self.table == self.upload else None
+        return "/dataset upload" if self.is_on_own_table and self.table == self.upload else None
 
     def facts(self) -> Results:
         run, last_two = self.current_run, [run.recipe for run in self.runs[-2:]]

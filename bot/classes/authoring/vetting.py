@@ -38,10 +38,11 @@ def runs_alike(one: Lesson, other: Lesson) -> bool:
 async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Tally]:
     """Returns how each claim fared, or refuses the lesson. One `tested` is only walked once."""
     walks: list[dict[Statement, bool]] = []  # the lesson's own seed, then 0, 1, 2 and so on
+    script = lesson.with_table(context.channel.table).script_json
     spent, seeds = 0.0, [lesson.fresh.seed]
     while seeds:
         share = max(spent / BUDGET_SECONDS, len(walks) / (len(walks) + len(seeds)))
-        job = WalkJob(script=lesson.script_json, seeds=seeds, share_done=share)
+        job = WalkJob(script=script, seeds=seeds, share_done=share)
         walked = Walked.model_validate((await context.work(job, SLICE_SECONDS)).results)
         walks += map(dict, walked.walks)
         spent += walked.seconds

@@ -3,9 +3,10 @@
 import asyncio
 import re
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, get_args
 from zoneinfo import ZoneInfo
 
+from bot.classes.homework.competition import ENTRIES_A_DAY, advice_on, draw_up
 from bot.classes.homework.deadlines import read_deadline, refuse_stray_time
 from bot.classes.homework.finding import BY_TITLE, WhichHomework, find_homework, heading
 from bot.classes.homework.posts import announcement, reminder_time, task_of
@@ -24,7 +25,9 @@ from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo, tidy
-from lessons.kit.reply import Refusal, Reply
+from lessons.kit.competition import METRICS, is_too_small, size_note
+from lessons.kit.lab import Lab
+from lessons.kit.reply import Refusal, Reply, Results
 from lessons.kit.text import listed, one_line, shorten
 
 DUE = Text(60, ("tomorrow", "in 7 days", "friday 18:00", "sunday"))
@@ -32,8 +35,8 @@ MOST_HOMEWORK = 100
 
 
 class AssignOptions(Options):
-    kind: Annotated[Kind, Choice("lesson", "quiz", "exercises", "challenge")] = option(
-        "This channel's steps, quiz or exercises, or: make it overfit, then fix it",
+    kind: Annotated[Kind, Choice(*get_args(Kind))] = option(
+        "This channel's steps, quiz or exercises, an overfitting challenge, or a competition",
         label="What to set",
     )
     due: Annotated[str, DUE] = option(
@@ -44,7 +47,9 @@ class AssignOptions(Options):
     late: Annotated[float, Rate(1)] = option(
         "The share that late work earns. Usually 50%", 0.5, label="Credit for late work"
     )
-    attempts: Annotated[int, Whole(1, 10)] = option("For a challenge. Usually 3", 3)
+    attempts: Annotated[int, Whole(1, 10)] = option(
+        f"For a challenge, usually 3. For a competition, entries a day: usually {ENTRIES_A_DAY}", 3
+    )
     leaderboard: Annotated[bool, YesNo()] = option(
         "For a challenge: offer a leaderboard that learners may join", False
     )
@@ -54,9 +59,14 @@ class AssignOptions(Options):
     only: Annotated[str | None, Text(60)] = option(
         "Only these steps, questions or exercises, such as 1-4 or 2, 5-7", None, label="Which ones"
     )
+    metric: Annotated[str | None, Choice(*METRICS)] = option(
+        "A competition's score. Usually accuracy for classes, and mae for amounts", None
+    )
 
 
-@teacher_command("homework assign", "Set this channel's lesson, quiz, exercises or challenge")
+@teacher_command(
+    "homework assign", "Set this channel's lesson, quiz, exercises, challenge or competition"
+)
 async def assign(context: Context, options: AssignOptions) -> Reply:
     lesson, caller, given = context.lesson, context.caller, options.given()
     _check_kind(context, options)
@@ -87,6 +97,13 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         **options.model_dump(include={"points", "attempts", "leaderboard"}),
     )
 
+    if options.kind == "competition":
+        contest = (await draw_up(context, options.metric)).model_dump_json()
+        attempts = given.get("attempts", ENTRIES_A_DAY)
+        draft = draft.model_copy(
+            update={"contest": contest, "attempts": attempts, "leaderboard": True}
+        )
+
     def add(transaction: Transaction) -> Homework:
         _check_room(transaction, draft)
         if options.zone:
@@ -99,6 +116,10 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         await check_can_open(context, teaching, draft)
         homework = await context.save(add)
     posted = await _announce(context, homework)
+    results: Results = {"homework": homework.number, "due": due.isoformat()}
+    if rules := homework.rules:
+        posted = f"{size_note(rules.held)}\n{advice_on(rules)}\n{posted}"
+        results |= {"metric": rules.metric, "too_small": is_too_small(rules.held)}
     if role:
         posted += (
             f"\n⚠️ Only members with {mention('role', role)} can do it. I can't see who has that "
@@ -108,7 +129,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in "
         f"`{zone_name(zone.key)}`. For you "
         f"that is {moment(homework.due)}.\n{task_of(homework)}\n{posted}",
-        results={"homework": homework.number, "due": due.isoformat()},
+        results=results,
     )
 
 
@@ -131,13 +152,21 @@ def _check_kind(context: Context, options: AssignOptions) -> None:
         raise Refusal(f"This lesson has no {options.kind}.")
     if options.only and not items_of(lesson, options.kind):
         raise Refusal("`only` goes with a lesson, a quiz or exercises.")
-    if options.kind != "challenge":
+    if options.metric and options.kind != "competition":
+        raise Refusal("Only a competition has a `metric`.")
+    if options.kind == "competition" and options.given().get("leaderboard") is False:
+        raise Refusal("A competition always has a board. Only learners who join it are named.")
+
+    def fits(lab: Lab) -> bool:
+        return bool(lab.tables if options.kind == "competition" else lab.challenge)
+
+    if options.kind not in ("challenge", "competition"):
         if options.leaderboard or "attempts" in options.given():
-            raise Refusal("Only a challenge has `attempts` and a `leaderboard`.")
-    elif not lesson.lab.challenge:
+            raise Refusal("Only a challenge and a competition have `attempts` and a `leaderboard`.")
+    elif not fits(lesson.lab):
         lessons = context.resources.catalog.lessons.values()
-        fitting = [channel_link(each.name) for each in lessons if each.lab.challenge]
-        raise Refusal(f"The challenge needs a network to train. Set it in {listed(fitting, 'or')}.")
+        fitting = listed([channel_link(each.name) for each in lessons if fits(each.lab)], "or")
+        raise Refusal(f"The {options.kind} needs a network to train. Set it in {fitting}.")
 
 
 def _read_range(typed: str, count: int) -> list[int]:

@@ -3,6 +3,7 @@
 from bot.classes.homework import (
     assigning,
     challenge,
+    competition,
     doing,
     home,
     moving,
@@ -20,6 +21,7 @@ FEATURE = Feature(
         standing.open_homework,
         doing.begin_lesson,
         challenge.load_points,
+        competition.load_table,
         submitting.submit,
         standing.leaderboard,
         *assigning.COMMANDS,
@@ -28,5 +30,7 @@ FEATURE = Feature(
     ),
     chores=[posts.reminders_to_post],
     home=[home.homework_section],
-    grades_data=challenge.is_challenge_data,
+    grades_data=lambda *asked: (
+        challenge.is_challenge_data(*asked) or competition.is_competition_data(*asked)
+    ),
 )

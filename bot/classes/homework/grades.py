@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from bot.service.guild import mention
 from bot.storage.coursework import Entry, Homework, Records, Submission
+from lessons.kit.competition import METRICS
 from lessons.kit.script.progress import Progress
 from lessons.kit.text import plain
 
 OVERFIT_SHARE = 0.3  # of a challenge's points
+# Of a competition's: for the explanation, and for each of the two baselines.
+EXPLANATION_SHARE, BASELINE_SHARE = 0.3, 0.35
 
 
 class Grade(NamedTuple):
@@ -37,6 +40,8 @@ class Work(NamedTuple):
         ids, progress = self.homework.items.split(), self.progress
         if self.homework.kind == "lesson":
             return [(progress.done[i].at.timestamp(), True) for i in ids if i in progress.done]
+        if self.homework.kind == "competition":
+            return [(each.at, True) for each in self.submissions]
         if self.homework.kind == "exercises":
             solved = (progress.exercises[i].solved_at for i in ids if i in progress.exercises)
             return [(at.timestamp(), True) for at in solved if at]
@@ -45,11 +50,20 @@ class Work(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        if self.homework.kind == "challenge":
+        if self.homework.kind in ("challenge", "competition"):
             return bool(self.submissions)
         return len(self.earned) == len(self.homework.items.split())
 
+    def best_entry(self, moment: float = float("inf")) -> Submission | None:
+        """Of a competition's entries until then, the first with the best score on the board."""
+        sign = METRICS[rules.metric].sign if (rules := self.homework.rules) else 0
+        entries = (each for each in self.submissions if each.at <= moment)
+        return max(entries, key=lambda each: sign * (each.board or 0), default=None)
+
     def share_by(self, moment: float) -> float:
+        if self.homework.kind == "competition":
+            counted = (self.best_entry(min(moment, self.due)), self.best_entry(moment))
+            return max(each.gain if each else 0 for each in counted)
         if self.homework.kind != "challenge":
             count = sum(counts for at, counts in self.earned if at <= moment)
             return count / len(self.homework.items.split())
@@ -77,6 +91,8 @@ class Work(NamedTuple):
             missed = now > self.due
             status = "missing" if missed else "not started"
             return Grade(0.0 if missed else None, status + extended, self.due)
+        if homework.kind == "competition" and now <= self.due:
+            return Grade(None, "entered, scored after the deadline" + extended, self.due)
         on_time, in_all = self.share_by(self.due), self.share_by(float("inf"))
         status = "done" if self.is_complete else "begun"
         if in_all > on_time:

@@ -133,6 +133,8 @@ def _move(
     falls = []
     for learner in after.learners:
         old, new = before.of(learner, homework).points, after.of(learner, moved).points
+        if old is None and (work := before.work(learner, homework)).submissions:
+            old = work.grade(float("inf")).points  # a competition's, which waits for the deadline
         if new is not None and (old is None or new < old):
             had = "no score yet" if old is None else as_points(old)
             falls.append(f"{after.label_of(learner, 40)}: {had} → {as_points(new)}")

@@ -12,6 +12,7 @@ from bot.service.guild import Gone, Guild, NotDone, Servers
 from bot.service.links import linking
 from bot.storage.coursework import Homework
 from bot.storage.homework import due_for_reminder, move_reminder
+from lessons.kit.competition import METRICS
 from lessons.kit.reply import Button, Reply
 from lessons.kit.text import counted, percent
 
@@ -34,12 +35,15 @@ def retry_time(now: float, due: float) -> float:
 
 def task_of(homework: Homework) -> str:
     count = len(homework.items.split())
+    metric = METRICS[homework.rules.metric].title if homework.rules else ""
     task = {
         "lesson": f"Do {counted(count, 'step')} of the lesson.",
         "exercises": f"Solve {counted(count, 'exercise')}. Hints and new numbers cost nothing.",
         "quiz": f"Answer {counted(count, 'question')}. Your first try at each one counts.",
         "challenge": "Make a network overfit your own points, then fix it. "
         f"You have {counted(homework.attempts, 'attempt')} at the fix.",
+        "competition": f"Predict hidden rows of the class's table, scored by {metric}. "
+        f"You may enter {counted(homework.attempts, 'run')} a day.",
     }[homework.kind]
     late = percent(homework.late_credit) if homework.late_credit else "nothing"
     return f"{task} It is worth {as_points(homework.points)} points, and late work earns {late}."

@@ -10,7 +10,9 @@ from bot.classes.homework.finding import heading
 from bot.classes.teaching import Teaching, teaching_here
 from bot.service.context import Context
 from bot.service.guild import mention
-from bot.storage.coursework import Homework, Kind
+from bot.storage.class_tables import held_marks, known_marks, table_of
+from bot.storage.coursework import Homework, Kind, Rules
+from bot.storage.database import Transaction
 from bot.storage.homework import load_entries, load_homework
 from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
 from lessons.kit.reply import Refusal
@@ -66,7 +68,7 @@ async def check_can_open(context: Context, teaching: Teaching, homework: Homewor
 
 async def check_change(context: Context, before: Teaching, after: Teaching) -> None:
     """Refuses a change of lessons or channels that puts anything in the way of open homework."""
-    for homework in await _open_homework(context):
+    for homework in await context.read(lambda tx: open_homework(tx, context)):
         old, new = _setting(before, homework), _setting(after, homework)
         if old == new or not (obstacles := await _obstacles(context, homework, new)):
             continue
@@ -81,13 +83,16 @@ async def check_change(context: Context, before: Teaching, after: Teaching) -> N
 
 
 async def blocked_steps(
-    context: Context, lesson: Lesson, locked: tuple[str, ...]
+    context: Context, lesson: Lesson, locked: tuple[str, ...], channel: str | None = None
 ) -> dict[str, str]:
     """Walks the lesson under a channel's locks. Gives a sentence for each blocked step, by id."""
     if set(locked) <= set(lesson.script.locked):
         return {}  # a lesson was tested with its own locks
     steps = lesson.script.steps
-    job = BlockedStepsJob(script=lesson.with_locks(locked).script_json)
+    server, channel = context.caller.server, channel or context.caller.channel
+    table = await context.read(lambda tx: table_of(tx, server, channel))
+    walked_lesson = lesson.with_locks(locked).with_table(table.label if table else None)
+    job = BlockedStepsJob(script=walked_lesson.script_json)
     walked = await context.work(job, SECONDS_A_LINE * sum(len(step.do) for step in steps))
     blocked = STEP_IDS.validate_python(walked.results["blocked"])
     return {
@@ -98,11 +103,10 @@ async def blocked_steps(
     }
 
 
-async def _open_homework(context: Context) -> list[Homework]:
+def open_homework(transaction: Transaction, context: Context) -> list[Homework]:
+    """Lists the homework for which anyone still has time."""
     server, now = context.caller.server, context.now.timestamp()
-    assigned, entries = await context.read(
-        lambda tx: (load_homework(tx, server), load_entries(tx, server))
-    )
+    assigned, entries = load_homework(transaction, server), load_entries(transaction, server)
     extended = {each.homework for each in entries if (each.extended_to or 0) > now}
     return [each for each in assigned if each.due > now or each.number in extended]
 
@@ -134,10 +138,30 @@ async def _obstacles(context: Context, homework: Homework, setting: Setting | No
     if homework.kind == "challenge" and (challenge := lesson.lab.challenge):
         locked = lesson.with_locks(setting.locked).script.locked
         found += [f"It needs `{name}` unlocked." for name in locked if name in challenge.settings]
+    if (rules := homework.rules) and (tables := lesson.lab.tables):
+        locked = lesson.with_locks(setting.locked).script.locked
+        in_the_way = tables.locks_in_the_way(lesson.fresh, locked)
+        found += [f"It needs `{name}` unlocked." for name in in_the_way]
+        found += await context.read(
+            lambda tx: _table_obstacles(tx, homework, rules, setting.channel)
+        )
     if homework.kind == "lesson":
-        blocked = await blocked_steps(context, lesson, setting.locked)
+        blocked = await blocked_steps(context, lesson, setting.locked, setting.channel)
         found += [blocked[each] for each in counted if each in blocked]
     return found
+
+
+def _table_obstacles(
+    transaction: Transaction, homework: Homework, rules: Rules, channel: str
+) -> list[str]:
+    server = homework.server
+    table = table_of(transaction, server, channel)
+    if table is None or table.label != rules.label:
+        return [f"It needs {mention('channel', channel)} to have the table that it was set on."]
+    held = held_marks(transaction, server, rules.table)
+    if not known_marks(transaction, server, channel).isdisjoint(held):
+        return ["Its held-back rows are in another table, which learners have seen or can get."]
+    return []
 
 
 def _shown(obstacles: list[str]) -> str:

@@ -4,9 +4,10 @@ from collections import Counter
 
 from bot.classes.homework.grades import Grades, Work
 from bot.classes.wording import as_points, moment
-from bot.storage.coursework import Records
+from bot.storage.coursework import Records, Submission
 from bot.work.jobs import Job, JobResult, Report
 from lessons.kit.commands.line import write_line
+from lessons.kit.competition import METRICS
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import counted, listed, percent, plain
@@ -66,7 +67,19 @@ class ReviewJob(Job):
         if deleted := self.records.started_again.get(work.entry.learner):
             lines[0] += f" ⚠️ Deleted their data {moment(deleted)}, and started again."
         best = sorted(work.submissions, key=lambda each: each.gain)[-1:]
+        if work.homework.rules and (
+            counted_entry := work.best_entry(work.due) or work.best_entry()
+        ):
+            best = [counted_entry]
         for each in work.submissions if self.member else best:
             words = plain(each.explanation, EXPLANATION_LIMIT)
-            lines.append(f"  {percent(each.gain)} of a standard fix: “{words}”")
+            lines.append(f"  {self._scores(work, each)}: “{words}”")
         return "\n".join(lines)
+
+    def _scores(self, work: Work, entry: Submission) -> str:
+        if (rules := work.homework.rules) is None or entry.board is None or entry.final is None:
+            return f"{percent(entry.gain)} of a standard fix"
+        written = METRICS[rules.metric].written
+        if self.now <= work.due:  # the teacher's screen may be on the wall
+            return f"{written(entry.board)} on the board"
+        return f"{written(entry.board)} on the board, {written(entry.final)} final"

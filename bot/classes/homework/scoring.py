@@ -1,13 +1,19 @@
-"""Scores a learner's network on a challenge's hidden points."""
+"""Scores a learner's network on a challenge's hidden points, or a competition's hidden rows."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from bot.classes.homework.grades import BASELINE_SHARE, EXPLANATION_SHARE
+from bot.storage.coursework import Result, Rules
 from bot.work.jobs import Job, JobResult, Report
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.class_table import ClassTables, Predicted
+from lessons.kit.competition import METRICS, Score, within_luck
 from lessons.kit.lab import Host
+from lessons.kit.reply import Refusal, Reply
 
 
 class ScoringJob(Job):
@@ -23,3 +29,55 @@ class ScoringJob(Job):
         assert challenge  # the lab gave this run
         arrays, secret = ArrayStore(self.blobs), int(self.secret, 16)
         return JobResult(reply=challenge(self.variant).score(self.trained, arrays, secret))
+
+
+class Scored(Result):
+    gain: float  # the share of the points that it earns
+
+
+class BaselinesJob(Job):
+    """Its results are the rules, with the baselines' scores filled in."""
+
+    kind: str = "baselines"
+    lab: str
+    rules: Rules
+    blobs: dict[str, bytes]
+    held: Annotated[bytes, Field(repr=False)]
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        both = _tables(self.lab).baselines(self.rules.label, ArrayStore(self.blobs), self.held)
+        baselines = tuple(_result(self.rules, each) for each in both)
+        rules = self.rules.model_copy(update={"baselines": baselines})
+        return JobResult(reply=Reply(text="Scored.", results=rules.model_dump(mode="json")))
+
+
+class EntryJob(BaselinesJob):
+    """Its results are a `Scored`, of which only the board's score may be shown at once."""
+
+    kind: str = "entry"
+    trained: str
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        predicted = _tables(self.lab).predict(self.trained, ArrayStore(self.blobs), self.held)
+        result, sign = _result(self.rules, predicted), METRICS[self.rules.metric].sign
+        own, (blind, linear) = result.final, (each.final for each in self.rules.baselines)
+        gain = EXPLANATION_SHARE
+        if sign * own.value > sign * blind.value:
+            matches = sign * own.value > sign * linear.value or within_luck(own, linear)
+            gain = 1 if matches else gain + BASELINE_SHARE
+        scored = Scored(**dict(result), gain=gain)
+        return JobResult(reply=Reply(text="Scored.", results=scored.model_dump(mode="json")))
+
+
+def _tables(lab: str) -> ClassTables[Any]:
+    tables = built_in().labs[lab].tables
+    assert tables  # the lab read this table
+    return tables
+
+
+def _result(rules: Rules, predicted: Predicted) -> Result:
+    board, final = METRICS[rules.metric].scores(predicted)
+    if not all(math.isfinite(each) for each in (board.value, final.value, *final.pulls)):
+        raise Refusal("Those predictions are too large to score. No entry was used.")
+    pulls = [float(f"{each:.4g}") for each in final.pulls]  # they are stored as text
+    return Result(board=board.value, final=Score(final.value, pulls))

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
+from bot.classes.homework.board import JOINING, board_job
 from bot.classes.homework.challenge import challenge_card
+from bot.classes.homework.competition import competition_card
 from bot.classes.homework.doing import lesson_or_quiz_card, standing
 from bot.classes.homework.finding import (
     BY_TITLE,
@@ -13,10 +15,12 @@ from bot.classes.homework.finding import (
     records_of,
     work_of,
 )
+from bot.classes.homework.grades import Work
 from bot.classes.homework.review import ReviewJob
 from bot.classes.wording import Member
 from bot.service.context import Context, service_command, teacher_command
 from bot.storage.classes import load_names
+from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, load_entries, load_submissions
 from bot.storage.records import load_ungraded
@@ -33,6 +37,8 @@ async def open_homework(context: Context, options: WhichHomework) -> Reply:
     work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
     if work.homework.kind == "challenge":
         return challenge_card(context, work)
+    if work.homework.kind == "competition":
+        return competition_card(context, work)
     return lesson_or_quiz_card(context, work)
 
 
@@ -42,38 +48,51 @@ class BoardOptions(WhichHomework):
 
 @service_command("homework leaderboard", "See, join or leave a leaderboard", suggest=BY_TITLE)
 async def leaderboard(context: Context, options: BoardOptions) -> Reply:
-    server, user = context.caller.server, context.caller.user
+    user = context.caller.user
 
-    def board(transaction: Transaction) -> Reply:
+    def find(transaction: Transaction) -> Work:
         homework = find_homework(transaction, context, options.number)
         if not homework.leaderboard:
             raise Refusal("This homework has no leaderboard.")
         if options.join is not None:
             change_entry(transaction, homework, user, on_leaderboard=options.join)
-        entries = load_entries(transaction, server, homework.number)
-        joined = {each.learner for each in entries if each.on_leaderboard}
-        handed_in = load_submissions(transaction, server, homework.number)
-        ranked = joined - load_ungraded(transaction, server)
-        best: dict[str, float] = {}
-        for each in sorted(handed_in, key=lambda each: (-each.gain, each.at)):
-            if each.learner in ranked:
-                best.setdefault(each.learner, each.gain)
-        names = load_names(transaction, server)
-        lines = [
-            f"**{place}.** {plain(names[learner], 40)}: {percent(gain)}"
-            for place, (learner, gain) in enumerate(best.items(), 1)
-            if place <= PLACES or learner == user
-        ]
-        label, join = ("Leave", "no") if user in joined else ("Join", "yes")
-        return Reply(
-            text=f"## {heading(homework)}\n100% is as good as the standard fix on your own points. "
-            "Joining shows the class your name and your best result. Teachers aren't ranked.\n\n"
-            + ("\n".join(lines) or "Nobody who has joined has a result yet."),
-            results={"listed": len(best), "joined": user in joined},
-            buttons=(Button(label=label, line=f"/homework leaderboard {homework.number} {join}"),),
-        )
+        return work_of(transaction, context, options.number, user)
 
-    return await (context.read(board) if options.join is None else context.save(board))
+    work = await (context.read(find) if options.join is None else context.save(find))
+    homework, joined = work.homework, bool(work.entry.on_leaderboard)
+    if homework.kind == "competition":
+        job = await context.read(lambda tx: board_job(tx, homework, user, context.now.timestamp()))
+        reply = await context.work(job, 0.1)
+    else:
+        reply = await context.read(lambda tx: _challenge_board(tx, homework, user))
+    label, join = ("Leave", "no") if joined else ("Join", "yes")
+    return reply.changed(
+        results=reply.results | {"joined": joined},
+        buttons=(Button(label=label, line=f"/homework leaderboard {homework.number} {join}"),),
+    )
+
+
+def _challenge_board(transaction: Transaction, homework: Homework, user: str) -> Reply:
+    server = homework.server
+    entries = load_entries(transaction, server, homework.number)
+    joined = {each.learner for each in entries if each.on_leaderboard}
+    handed_in = load_submissions(transaction, server, homework.number)
+    ranked = joined - load_ungraded(transaction, server)
+    best: dict[str, float] = {}
+    for each in sorted(handed_in, key=lambda each: (-each.gain, each.at)):
+        if each.learner in ranked:
+            best.setdefault(each.learner, each.gain)
+    names = load_names(transaction, server)
+    lines = [
+        f"**{place}.** {plain(names[learner], 40)}: {percent(gain)}"
+        for place, (learner, gain) in enumerate(best.items(), 1)
+        if place <= PLACES or learner == user
+    ]
+    return Reply(
+        text=f"## {heading(homework)}\n100% is as good as the standard fix on your own points. "
+        f"{JOINING}\n\n" + ("\n".join(lines) or "Nobody who has joined has a result yet."),
+        results={"listed": len(best)},
+    )
 
 
 class ScoreOptions(WhichHomework):

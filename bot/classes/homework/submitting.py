@@ -13,6 +13,7 @@ from bot.classes.homework.challenge import (
     take_up,
 )
 from bot.classes.homework.doing import standing, variant_number
+from bot.classes.homework.entering import enter
 from bot.classes.homework.finding import BY_TITLE, WhichHomework, work_of
 from bot.classes.homework.grades import Work
 from bot.classes.homework.review import EXPLANATION_LIMIT
@@ -37,9 +38,14 @@ class SubmitOptions(WhichHomework):
     )
 
 
-@service_command("homework submit", "Hand in your last run for a challenge", suggest=BY_TITLE)
+@service_command(
+    "homework submit", "Hand in your last run for a challenge or competition", suggest=BY_TITLE
+)
 async def submit(context: Context, options: SubmitOptions) -> Reply:
-    at = context.arrived.timestamp()
+    at, user = context.arrived.timestamp(), context.caller.user
+    work = await context.read(lambda tx: work_of(tx, context, options.number, user))
+    if work.homework.kind == "competition":
+        return await enter(context, work, options.explanation)
     work, state, challenge = await context.read(
         lambda tx: challenge_of(tx, context, options.number)
     )

@@ -62,6 +62,7 @@ async def _ask(context: Context, options: AskOptions, closing: str | None) -> Re
     if not plan.is_poll:
         trial = await context.work(plan.demo.model_copy(update={"budget": TRIAL_SECONDS}), seconds)
         measure = choose_measure(plan, options.measure, trial.results)
+        await context.note_shown(str(trial.results))
     await context.defer()
     live = Live(
         server=caller.server,

@@ -9,6 +9,7 @@ from bot.service.context import Context, service_command
 from bot.service.request import Caller
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
+from bot.storage.homework import sealed
 from bot.storage.personal import personal_rows, servers_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Whole
@@ -35,6 +36,8 @@ async def export(context: Context, options: ExportOptions) -> Reply:
 
     def gather(transaction: Transaction) -> tuple[bytes, int, int, dict[str, bytes]]:
         tables = personal_rows(transaction, _servers(transaction, caller), caller.user)
+        handed_in = tables["submissions"]
+        tables["submissions"] = [sealed(transaction, row, context.now) for row in handed_in]
         parts = split_into_parts(tables)
         if part > len(parts):
             raise Refusal(f"Your export has {counted(len(parts), 'part')}.")

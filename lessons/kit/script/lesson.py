@@ -1,5 +1,6 @@
 """A lesson: a lab and a script that fit together."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from lessons.kit.array_store import references_in
+from lessons.kit.class_table import CLASS_TABLE
 from lessons.kit.commands.declaration import Options, command_name
 from lessons.kit.commands.shared import common_commands
 from lessons.kit.commands.values import Value
@@ -104,6 +106,12 @@ class Lesson:
         merged = {**self.script.defaults, **defaults}
         return Lesson(self.script.model_copy(update={"defaults": merged}), self.lab)
 
+    def with_table(self, label: str | None) -> "Lesson":
+        """Gives it its channel's table, if there is one and the lab can use it."""
+        if not (label and self.lab.tables):
+            return self
+        return self.with_defaults(**{CLASS_TABLE: json.loads(label)})
+
     def with_locks(self, names: Iterable[str]) -> "Lesson":
         locked = list(dict.fromkeys([*self.script.locked, *names]))
         return Lesson(self.script.model_copy(update={"locked": locked}), self.lab)
@@ -113,6 +121,8 @@ class Lesson:
         if state_json is None:
             return self.fresh
         state = self.lab.state.model_validate_json(state_json)
+        if table := self.script.defaults.get(CLASS_TABLE):  # it is the channel's, and isn't saved
+            state = state.changed(**{CLASS_TABLE: table})
         if not self.script.locked:
             return state
         # A locked value may clash with the learner's other settings. Then those go back too.
@@ -169,7 +179,7 @@ def _misfits(lesson: Lesson) -> Iterator[str]:
         lesson.lab.state.model_validate(script.defaults)
     except ValidationError as error:
         yield from _places(error, "defaults")
-    if references_in(str(script.defaults)):
+    if references_in(str(script.defaults)) or CLASS_TABLE in script.defaults:
         yield "defaults: a lesson can't bring weights or tables of its own"
     options = {name for command in lesson.commands.values() for name in command.options}
     for name in script.locked:

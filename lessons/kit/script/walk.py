@@ -71,7 +71,7 @@ class Walker:
         self.note: Note | None = None  # what the lesson added to it
         self.call = lesson.read("/show")
         self.state = lesson.fresh
-        self.arrays = ArrayStore()
+        self.arrays = ArrayStore(host.tables)
         self.tracker = Tracker(lesson, Progress())
 
     @property

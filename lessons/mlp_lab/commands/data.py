@@ -1,7 +1,7 @@
 """/dataset and /upload: the examples to learn from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Annotated
@@ -22,9 +22,16 @@ from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.categories import markers_kept, merged_by_case
 from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST
-from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, Wishes, read_table
+from lessons.mlp_lab.tabular.reading import (
+    COPY,
+    IDENTIFIER,
+    Account,
+    Wishes,
+    read_table,
+    without_rows,
+)
 from lessons.mlp_lab.tabular.rows import column_names
-from lessons.mlp_lab.tabular.table import Table, put_table
+from lessons.mlp_lab.tabular.table import Table
 from lessons.mlp_lab.views.data import dataset_outcome, upload_outcome
 
 # The estimate is made before the file is fetched. Most take a small part of this.
@@ -42,7 +49,7 @@ class DatasetOptions(Options):
 @shared_command("dataset")
 def set_dataset(turn: Turn[MlpState], options: DatasetOptions) -> Outcome:
     before = turn.state
-    table = before.upload if options.name == UPLOAD else None
+    table = before.table_for(options.name)
     state = before.changed(dataset=options.name, sample=options.sample, rows=0, table=table)
     amounts = options.model_dump(include={"points", "noise"}, exclude_none=True)
     state = suited(turn, state.changed(**for_dataset(state, amounts)))
@@ -92,24 +99,32 @@ class UploadOptions(Options):
     )
 
 
-def read_upload(options: UploadOptions) -> tuple[TextTable, Table, Account]:
+def find_source(options: UploadOptions) -> TextTable:
+    grids = read_grids(options.file, options.encoding)
+    return find_table(grids, options.target, options.sheet, options.header)
+
+
+def read_upload(
+    options: UploadOptions, without: Collection[int] = ()
+) -> tuple[TextTable, Table, Account]:
     """Reads a file as `/upload` does. A question is a Refusal, with its answers as controls.
 
     `describe_table` and `table_results` report on it, and `second_thoughts` goes under that.
+    The rows numbered in `without` play no part.
     """
-    grids = read_grids(options.file, options.encoding)
-    source = find_table(grids, options.target, options.sheet, options.header)
+    source = find_source(options)
     wishes = Wishes(
         options.task,
         options.decimal,
         skip=_places("skip", options.skip, source.header),
         keep=_places("keep", options.keep, source.header),
         exact=_places("exact", options.exact, source.header),
-        skip_rows=_row_numbers(options.skip_rows, source),
+        skip_rows=rows_named(options.skip_rows, source),
         missing=list(filter(None, map(fold, re.split("[,;]", options.missing or "")))),
         dates=options.dates,
         split=options.split,
     )
+    source = without_rows(source, without)
     try:
         table, account = read_table(source, wishes)
     except Refusal as refusal:
@@ -124,12 +139,13 @@ def read_upload(options: UploadOptions) -> tuple[TextTable, Table, Account]:
 @command("upload", "Learn from a table of your own", estimate=lambda state, options: UPLOAD_SECONDS)
 def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
     source, table, account = read_upload(options)
-    inputs, rows = sum(column.width for column in table.inputs), len(table.target.values)
-    uploaded = UploadedTable(put_table(table, turn.arrays), rows, inputs, table.target.width)
+    uploaded = UploadedTable.of(table, turn.arrays)
 
     before = turn.state
-    # Each table that a state names travels with every command, so it may name only one.
-    runs = tuple(run for run in before.runs if run.recipe.table in (None, uploaded))
+    # Each table that a state names travels with every command, so only one may be its own.
+    runs = tuple(
+        run for run in before.runs if run.recipe.table == uploaded or not run.recipe.is_on_own_table
+    )
     state = before.changed(
         dataset=UPLOAD, table=uploaded, upload=uploaded, sample=0, rows=0, runs=runs
     )
@@ -191,7 +207,7 @@ def _places(option: str, typed: str | None, header: list[str]) -> set[int]:
     return found
 
 
-def _row_numbers(typed: str | None, source: TextTable) -> set[int]:
+def rows_named(typed: str | None, source: TextTable) -> set[int]:
     rows = set(source.row_numbers)
     found: set[int] = set()
     for part in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", typed or "")):

@@ -149,7 +149,7 @@ def loaded(state: MlpState, recipe: Recipe) -> MlpState:
             "These settings are for an uploaded table, and a code never carries one. "
             "`/upload` the same file, then load the code again."
         )
-    table = state.upload if recipe.dataset == UPLOAD else None
+    table = state.table_for(recipe.dataset)
     return state.changed(**recipe.model_dump(include=SHARED), table=table)
 
 

@@ -76,7 +76,7 @@ class Account:
 
 
 def read_table(source: TextTable, wishes: Wishes) -> tuple[Table, Account]:
-    texts, notes = example_columns(_without_rows(source, wishes.skip_rows), wishes.missing)
+    texts, notes = example_columns(without_rows(source, wishes.skip_rows), wishes.missing)
     names, numbers = [text.name for text in texts], np.array(texts[0].row_numbers)
     account = Account(notes, short_names=dict(zip(names, told_apart(names), strict=True)))
     account.skipped_rows = [row for row in source.row_numbers if row in wishes.skip_rows]
@@ -128,11 +128,12 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[Table, Account]:
     return Table(kept, target, _times(times, target, wishes.split, account)), account
 
 
-def _without_rows(source: TextTable, numbers: Collection[int]) -> TextTable:
+def without_rows(source: TextTable, numbers: Collection[int]) -> TextTable:
     places = [place for place, row in enumerate(source.row_numbers) if row not in numbers]
     return source._replace(
         rows=[source.rows[place] for place in places],
         row_numbers=[source.row_numbers[place] for place in places],
+        short_rows=[row for row in source.short_rows if row not in numbers],
     )
 
 

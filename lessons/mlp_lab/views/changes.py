@@ -104,7 +104,7 @@ def loaded_outcome(turn: Turn[MlpState], state: MlpState, epochs: int) -> Outcom
     text = "**Loaded. Those were your settings already.**"
     if changed := describe_changes(turn.state, state, most=len(SHARED)):
         text = f"**Loaded: {changed}.** `/undo` takes this back."
-    if state.table:
+    if state.is_on_own_table:
         text += " A code carries no data, so this uses the table that you uploaded last."
     after = replace(turn, state=state)
     return Outcome(

@@ -85,7 +85,7 @@ def _offer(run: Run) -> str:
     text = f"To share run {run.number}'s settings, pass on this line:"
     if len(run.stages) > 1:
         text = f"Run {run.number} was resumed, so its code holds only its last settings:"
-    note = "\nYour table isn't in it." if run.recipe.table else ""
+    note = "\nYour table isn't in it." if run.recipe.is_on_own_table else ""
     return f"{text}\n`/load {write_code(run.stages[-1])}`{note}"
 
 

@@ -1,7 +1,7 @@
 """Settings in words, and how two sets of them differ."""
 
 from lessons.kit.text import counted, listed, number
-from lessons.mlp_lab.recipe import DATA_SETTINGS, UPLOAD, Recipe
+from lessons.mlp_lab.recipe import CLASS, DATA_SETTINGS, UPLOAD, Recipe
 from lessons.mlp_lab.state import Run
 
 SETTING_NAMES = {
@@ -15,7 +15,7 @@ SETTING_NAMES = {
     "points": "training points",
     "rows": "limit on training rows",
 }
-DATASET_TITLES = {"mnist": "MNIST", UPLOAD: "Your table"}
+DATASET_TITLES = {"mnist": "MNIST", UPLOAD: "Your table", CLASS: "The class's table"}
 OWN_COMMANDS = ("dropout", "layers", "activation", "optimizer", "lr")
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import UTC, datetime
 
+import numpy as np
 from sqlalchemy import select
 
 from bot.storage.tables import metadata
@@ -42,6 +43,18 @@ answers = [
     { text = "Weights", why = "No." },
 ]
 """
+
+
+def pupils_csv(rows=300, spoiled=()):
+    """A longer table begins with a shorter one's rows. Spoiled rows are unlike all the others."""
+    rng, lines = np.random.default_rng(1), ["hours,sleep,club,passed"]
+    for place in range(rows):
+        hours, sleep, luck = rng.normal(size=3)
+        club, passed = rng.choice(["chess", "choir", "judo"]), hours + sleep + luck / 2 > 0.3
+        lines.append(f"{5 + hours:.3f},{8 + sleep:.3f},{club},{'yes' if passed else 'no'}")
+        if place in spoiled:
+            lines[-1] = f"{9000 + place},,Rowing,{'NO' if passed else 'YES'}"
+    return "\n".join(lines)
 
 
 def csv_rows(data):

@@ -13,7 +13,7 @@ from tests.support.classroom import SERVICE_COMMANDS
 
 TEACHERS = [each for each in SERVICE_COMMANDS.values() if each.teacher_only]
 FOR_LEARNERS = {
-    *("live show", "live-vote", "live-try", "homework-lesson", "homework-points"),
+    *("live show", "live-vote", "live-try", "homework-lesson", "homework-points", "homework-table"),
     *(f"homework {part}" for part in ("list", "open", "submit", "leaderboard")),
 }
 SECRETS = ("Annabel", "Hushed", "S-4711", "Once more", "Zebras")

@@ -1,7 +1,7 @@
 """Who is a teacher, and whom homework is for."""
 
 from alembic import op
-from sqlalchemy import Boolean, Column, Double, Integer, Text, false
+from sqlalchemy import Boolean, Column, Double, Integer, LargeBinary, Text, false
 
 revision = "3"
 down_revision = "2"
@@ -31,4 +31,20 @@ def upgrade() -> None:
         Column("question", Text, nullable=False),
         Column("asked_at", Double, nullable=False),
         Column("reply", Text),
+    )
+    op.add_column("homework", Column("contest", Text))
+    op.add_column("submissions", Column("board", Double))
+    op.add_column("submissions", Column("final", Double))
+    op.add_column("submissions", Column("pulls", Text))
+    op.create_table(
+        "class_tables",
+        Column("server", Text, primary_key=True),
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("channel", Text),
+        *(Column(name, Text, nullable=False) for name in ("label", "reference")),
+        *(Column(name, Integer, nullable=False) for name in ("classes", "held_rows")),
+        Column("seen", Boolean, nullable=False),
+        Column("size", Integer, nullable=False),
+        *(Column(name, Text, nullable=False) for name in ("shown_marks", "held_marks")),
+        *(Column(name, LargeBinary) for name in ("data", "held")),
     )

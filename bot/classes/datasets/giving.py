@@ -1,0 +1,180 @@
+"""/class dataset: gives a channel a table, and holds rows back from it for a competition."""
+
+from typing import Annotated, Any
+
+from pydantic import create_model
+
+from bot.classes.homework.finding import heading
+from bot.classes.homework.protection import changing_class, open_homework
+from bot.service.channels import channel_link
+from bot.service.context import Context, HomeSection, ServiceCommand, teacher_command
+from bot.storage.class_tables import give_table, held_marks, known_marks, table_of
+from bot.storage.database import Transaction
+from bot.storage.errors import DiskFull
+from bot.storage.experiments import make_room
+from bot.work.jobs import Job, JobResult, Report
+from lessons.catalog import built_in
+from lessons.kit.class_table import ClassTables, Parted
+from lessons.kit.commands.answers import answer
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Rate, Text, Upload
+from lessons.kit.competition import size_note
+from lessons.kit.lab import Host
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.perform import results_of
+from lessons.kit.text import abridged, listed
+
+USUAL_SHARE = "30%"
+READING_SECONDS = 4
+REPORT_LIMIT = 2900
+SET_COMPETITION = Button.asking(
+    "Set the competition", "/homework assign kind:competition", "due", "metric", "title", "points"
+)
+
+# Discord is told one list of options for all channels, so the labs must agree on it.
+(_READING,) = {lab.tables.options for lab in built_in().labs.values() if lab.tables}
+_HOLD_BACK = option(f"The share of rows to hide for a competition, such as {USUAL_SHARE}", 0)
+DatasetOptions: Any = create_model(
+    "DatasetOptions", __base__=_READING, hold_back=(Annotated[float, Rate(0.5)], _HOLD_BACK)
+)
+
+
+class PartingJob(Job):
+    """Its result's `state` is the parted file, as JSON."""
+
+    kind: str = "parting"
+    lab: str
+    options: dict[str, str | bool | Upload]
+    share: float
+    known: set[int]
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        tables = built_in().labs[self.lab].tables
+        assert tables
+        options = tables.options.model_validate(self.options)
+        parted, told = tables.read(options, self.share, self.known)
+        reply = Reply(text=told.text, results=results_of(told), buttons=tuple(told.buttons))
+        return JobResult(reply=reply, state=parted.model_dump_json())
+
+
+def tables_here(context: Context) -> ClassTables[Any]:
+    if tables := context.lesson.lab.tables:
+        return tables
+    lessons = context.resources.catalog.lessons.values()
+    fitting = listed([channel_link(each.name) for each in lessons if each.lab.tables], "or")
+    raise Refusal(f"This lesson doesn't learn from tables. Do that in {fitting}.")
+
+
+async def _give(context: Context, options: Any) -> Reply:
+    tables, server, channel = tables_here(context), context.caller.server, context.caller.channel
+    reading = {name: value for name, value in options.given().items() if name != "hold_back"}
+    await context.read(lambda tx: _protect_competitions(tx, context, None))
+    known = await context.read(lambda tx: known_marks(tx, server, channel))
+    job = PartingJob(
+        lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
+    )
+    result = await context.run(job, READING_SECONDS)
+    parted, told = Parted.model_validate_json(result.state or ""), result.reply
+
+    def save(transaction: Transaction) -> tuple[bool, int]:
+        _protect_competitions(transaction, context, parted)
+        if not known_marks(transaction, server, channel).isdisjoint(parted.held_marks):
+            raise Refusal("A learner has just opened those rows, so I can't hold them back.")
+        replaces = table_of(transaction, server, channel) is not None
+        give_table(transaction, server, channel, parted)
+        if not make_room(transaction, context.resources.storage_bytes, context.lesson_key):
+            raise DiskFull
+        given = table_of(transaction, server, channel)
+        assert given
+        return replaces, given.number
+
+    async with changing_class(context) as teaching:
+        teaching.binding_of(channel)
+        replaces, number = await context.save(save)
+    lines = [
+        abridged(told.text, REPORT_LIMIT),
+        f"\n**This channel has the table.** Learners get it with `{tables.line}`. **They can "
+        "download it,** so it must hold nothing private.",
+    ]
+    if replaces:
+        lines.append(
+            "It replaces the earlier table. Runs and grades already made stay as they are."
+        )
+    locked = context.lesson.script.locked
+    if locks := [f"`{name}`" for name in tables.locks_in_the_way(context.lesson.fresh, locked)]:
+        lines.append(f"⚠️ They can't switch to it until you unlock {listed(locks)}.")
+    if parted.held_rows:
+        lines.append(
+            f"**Another {parted.held_rows:,} rows are held back** for a competition, and played no "
+            f"part in the reading above. {size_note(parted.held_rows)}"
+        )
+        onward = SET_COMPETITION
+    else:
+        lines.append("For a competition, hold rows back **now, before any learner opens it.**")
+        onward = answer("Hold rows back for a competition", hold_back=USUAL_SHARE)
+    undo = Button(label="Take it away", line=f"/class-no-dataset {number}")
+    return Reply(
+        text="\n".join(lines),
+        results=told.results | {"held_back": parted.held_rows},
+        buttons=(onward, *told.buttons, undo),
+    )
+
+
+give = ServiceCommand(
+    name="class dataset",
+    summary="Give this channel a table to learn from",
+    model=DatasetOptions,
+    run=_give,
+    teacher_only=True,
+)
+
+
+def _protect_competitions(transaction: Transaction, context: Context, new: Parted | None) -> None:
+    """Refuses to take an open competition's table away, or to give out its held-back rows."""
+    server = context.caller.server
+    old = table_of(transaction, server, context.caller.channel)
+    for homework in open_homework(transaction, context):
+        if (rules := homework.rules) is None:
+            continue
+        if old and old.label == rules.label:
+            cause = "**{homework}** is still open, and needs this channel's table."
+        elif new and not held_marks(transaction, server, rules.table).isdisjoint(new.shown_marks):
+            cause = "That file has rows that are held back for **{homework}**."
+        else:
+            continue
+        raise Refusal(
+            f"{cause.format(homework=heading(homework))} Wait for its deadline, or withdraw it. "
+            "Nothing changed."
+        )
+
+
+class WhichTable(Options):
+    id: Annotated[str, Text(20)] = option("The table that I told you of")
+
+
+@teacher_command("class-no-dataset", "Take this channel's table away", buttons_only=True)
+async def take_back(context: Context, options: WhichTable) -> Reply:
+    server, channel = context.caller.server, context.caller.channel
+
+    def remove(transaction: Transaction) -> None:
+        table = table_of(transaction, server, channel)
+        if table is None or str(table.number) != options.id:
+            raise Refusal("This channel no longer has that table.")
+        _protect_competitions(transaction, context, None)
+        give_table(transaction, server, channel, None)
+
+    async with changing_class(context):
+        await context.save(remove)
+    return Reply(text="**This channel has no table now.** Learners who opened it still have it.")
+
+
+async def table_section(context: Context) -> HomeSection | None:
+    channel = context.channel
+    if not (channel.lesson and (tables := channel.lesson.lab.tables)):
+        return None
+    buttons = [Button(label="The class's table", line=tables.line)] if channel.table else []
+    if channel.is_teacher:
+        buttons.append(
+            Button.asking("Give the class a table", "/class dataset", "file", "hold_back")
+        )
+    return HomeSection("", buttons) if buttons else None

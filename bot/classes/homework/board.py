@@ -1,0 +1,144 @@
+"""A competition's board: the public one until the deadline, and then the final one."""
+
+from collections.abc import Sequence
+
+from bot.classes.homework.charts import Move, moves_chart
+from bot.classes.homework.finding import heading
+from bot.classes.homework.grades import Grades
+from bot.storage.coursework import Homework, Result, Rules
+from bot.storage.database import Transaction
+from bot.storage.homework import load_pulls
+from bot.storage.records import load_records
+from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.competition import METRICS, Score, board_rows, size_note, within_luck
+from lessons.kit.lab import Host
+from lessons.kit.reply import Attachment, Message, Reply
+from lessons.kit.text import plain
+
+PLACES = 30
+BASELINES = ("Blind guess", "Linear model")
+JOINING = "Joining shows the class your name and your best result. Teachers aren't ranked."
+
+
+class Row(Message):
+    name: str
+    result: Result
+    is_baseline: bool = False
+    is_own: bool = False
+    is_listed: bool = True  # False for the reader's own row, while they haven't joined
+
+
+class BoardJob(Job):
+    kind: str = "board"
+    heading: str
+    rules: Rules
+    rows: list[Row]
+    is_final: bool
+    still_open: int  # learners whose own deadline is yet to come
+
+    def run(self, host: Host, report: Report) -> JobResult:
+        metric = METRICS[self.rules.metric]
+        rows = [each for each in self.rows if each.is_listed]
+        before = _ranks([metric.sign * each.result.board for each in rows])
+        intro = f"## {self.heading}\n{metric.explained}\n{size_note(self.rules.held)}"
+        reply = self._final(rows, before) if self.is_final else self._public(rows, before)
+        unlisted = [self._unlisted(each) for each in self.rows if not each.is_listed]
+        text = "\n".join([intro, reply.text, *unlisted, f"-# {JOINING}"])
+        return JobResult(reply=reply.changed(text=text))
+
+    def _unlisted(self, row: Row) -> str:
+        score = row.result.final.value if self.is_final else row.result.board
+        return f"You haven't joined. Your score is **{METRICS[self.rules.metric].written(score)}**."
+
+    def _public(self, rows: list[Row], ranks: list[int]) -> Reply:
+        written, shown = METRICS[self.rules.metric].written, _shown(rows, ranks)
+        lines = [
+            f"**{ranks[i]}.** {_name(rows[i])}: {written(rows[i].result.board)}" for i in shown
+        ]
+        return Reply(
+            text="\n".join(["### Public board", *lines]),
+            results={
+                "final": False,
+                "board": [
+                    {"name": rows[i].name, "rank": ranks[i], "score": rows[i].result.board}
+                    for i in shown
+                ],
+            },
+        )
+
+    def _final(self, rows: list[Row], before: list[int]) -> Reply:
+        metric = METRICS[self.rules.metric]
+        finals: list[Score] = [each.result.final for each in rows]
+        after = _ranks([metric.sign * each.value for each in finals])
+        first, shown = after.index(1), _shown(rows, after)
+        close = [within_luck(each, finals[first]) for each in finals]
+        moves = [
+            Move(rows[i].name, before[i], after[i], metric.written(finals[i].value), close[i])
+            for i in shown
+        ]
+        lines = [
+            f"**{move.after}.** {_name(rows[i])}: {move.score}{' ≈' * (close[i] and i != first)}"
+            for i, move in zip(shown, moves, strict=True)
+        ]
+        finding = (
+            f"Within luck of first place (≈): {sum(close) - 1} of the other {len(rows) - 1}. "
+            "Other rows could have put those first."
+        )
+        if self.still_open:
+            lines.append(f"Learners who still have time to enter: {self.still_open}.")
+        chart = moves_chart(moves, board_rows(self.rules.held), len(finals[first].pulls))
+        alt = f"How ranks moved from the public board to the final one. {finding}"
+        return Reply(
+            text="\n".join(["### Final board", finding, *lines]),
+            results={
+                "final": True,
+                "board": [
+                    {"name": rows[i].name, "rank": after[i], "score": finals[i].value}
+                    | {"public_rank": before[i], "within_luck": close[i]}
+                    for i in shown
+                ],
+            },
+            files=(Attachment(name="chart.png", data=chart, alt=alt),),
+        )
+
+
+def _name(row: Row) -> str:
+    return f"📏 *{row.name}*" if row.is_baseline else plain(row.name, 32) + " (you)" * row.is_own
+
+
+def _ranks(scores: Sequence[float]) -> list[int]:
+    """Equal scores share a place."""
+    return [1 + sum(other > score for other in scores) for score in scores]
+
+
+def _shown(rows: list[Row], ranks: list[int]) -> list[int]:
+    order = sorted(range(len(rows)), key=ranks.__getitem__)
+    return [i for n, i in enumerate(order) if n < PLACES or rows[i].is_baseline or rows[i].is_own]
+
+
+def board_job(transaction: Transaction, homework: Homework, reader: str, now: float) -> BoardJob:
+    """Each learner's row is their best entry that came in time."""
+    grades, rules = Grades(load_records(transaction, homework.server), now), homework.rules
+    assert rules
+    is_final = now > grades.work(reader, homework).due
+    rows = [
+        Row(name=name, result=result, is_baseline=True)
+        for name, result in zip(BASELINES, rules.baselines, strict=True)
+    ]
+    still_open = 0
+    for learner in dict.fromkeys([*grades.learners, reader]):
+        work = grades.work(learner, homework)
+        is_listed = bool(work.entry.on_leaderboard) and learner not in grades.records.ungraded
+        if is_final and now <= work.due:
+            still_open += 1
+        elif (is_listed or learner == reader) and (best := work.best_entry(work.due)):
+            assert best.board is not None and best.final is not None
+            pulls = load_pulls(transaction, homework.server, best) if is_final else []
+            result = Result(board=best.board, final=Score(best.final, pulls))
+            name = grades.name_of(learner)
+            rows.append(
+                Row(name=name, result=result, is_own=learner == reader, is_listed=is_listed)
+            )
+    return BoardJob(
+        heading=heading(homework), rules=rules, rows=rows, is_final=is_final, still_open=still_open
+    )

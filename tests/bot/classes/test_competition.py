@@ -1,0 +1,199 @@
+"""Homework on the class's table, scored on rows that were held back."""
+
+import json
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from bot.classes.homework.charts import Move, moves_chart
+from lessons.kit.competition import METRICS, within_luck
+from tests.bot.classes.helpers import MONDAY, file_named, gradebook, pupils_csv, shown
+from tests.support.classroom import Classroom, inline_service
+from tests.support.layouts import text_of
+
+ENTER = "/homework submit 1 explanation:Because"
+HELD = np.random.default_rng(0).permutation(300)[:90]  # places in the file
+
+
+async def set_up(room, file, more=""):
+    await room.do("@teacher", f"/class dataset {file} passed hold_back:30%")
+    return await room.do(f"/homework assign competition friday {more}")
+
+
+@pytest.fixture
+async def contest(room, saved):
+    await set_up(room, saved(pupils_csv(), "pupils.csv"), "attempts:2")
+    await room.do("@ada", "/homework open 1", "[Load the table]")
+    return room
+
+
+def later(clock, days):
+    clock.set(MONDAY + timedelta(days=days))
+
+
+async def points(room, learner="ada"):
+    return (await room.do(f"@{learner}", "/homework open 1")).results["points"]
+
+
+async def test_it_needs_held_back_rows_and_a_metric_that_suits(room, saved):
+    file = saved(pupils_csv(), "pupils.csv")
+    await room.refused("/homework assign competition friday")
+    await room.refused(f"/class dataset {file} passed hold_back:5%")
+    await room.do(f"/class dataset {file} passed")
+    await room.refused("/homework assign competition friday")
+    await room.do(f"/class dataset {file} passed hold_back:30%", "[Set the competition]")
+    assert not (await room.fill(due="friday", metric="mae")).ok
+    assigned = await room.do("[auc]")
+    assert assigned.results["metric"] == "auc" and assigned.results["too_small"]
+
+
+async def test_entries_are_limited_by_day_and_a_failed_one_is_free(contest, clock):
+    await contest.refused(ENTER)
+    await contest.do("/dataset moons", "/train 1")
+    await contest.refused(ENTER)
+    await contest.do("/dataset class", "/train 1")
+    await contest.do("[Enter my last run]")
+    assert (await contest.fill(explanation="Short")).results["entries_left"] == 1
+    assert (await contest.do(ENTER)).results["entries_left"] == 1
+    assert (await contest.do("/train 2", ENTER, "/train 3")).ok
+    await contest.refused(ENTER)
+    later(clock, 0.6)
+    assert (await contest.do(ENTER)).results["entries_left"] == 1
+
+
+async def test_the_grade_waits_for_each_learners_deadline_and_ignores_rank(contest, clock):
+    async def exported():
+        reply = await contest.do("@ada", "/mydata export")
+        return json.dumps(json.loads(file_named(reply, "my-data.json")))
+
+    await contest.do("/train 15", ENTER, "@bob", "/dataset class", "/train 16", ENTER)
+    await contest.do("@cy", "/dataset class", "/tune l2:10", "/lr 0.1", "/train 5", ENTER)
+    await contest.do("@teacher", "/homework extend 1 sunday bob")
+    assert "10 → 5" in (await contest.refused('/homework extend 1 "2030-03-04 11:00"')).text
+    sealed = await exported()
+    assert await points(contest) is None
+    later(clock, 5)
+    assert [await points(contest, each) for each in ("ada", "bob", "cy")] == [10, None, 3]
+    board = await contest.do("@ada", "/homework leaderboard 1 yes")
+    (final,) = (each["score"] for each in board.results["board"] if each["name"] == "ada")
+    assert '"final": "sealed' in sealed and f'"final": {final}' in await exported()
+    assert not (await contest.do("@bob", "/homework leaderboard 1")).results["final"]
+    later(clock, 7)
+    await contest.do("@dee", "/dataset class", "/train 15", ENTER, "/homework leaderboard 1 yes")
+    board = await contest.do("@bob", "/homework leaderboard 1 yes")
+    assert len(board.results["board"]) == 4  # late entries aren't ranked
+    await contest.do("@teacher", "/homework review 1")
+    book = await gradebook(contest)
+    column = next(name for name in book["ada"] if "competition" in name)
+    assert [float(book[each][column]) for each in ("ada", "bob", "cy", "dee")] == [10, 10, 3, 5]
+
+
+async def test_while_it_is_open_nothing_gets_in_its_way(contest, clock, saved):
+    whole = f"/class dataset {saved(pupils_csv(), 'pupils.csv')} passed"
+    await contest.do("/train 15", ENTER)
+    await contest.refused("/why")
+    trained = await contest.do("@bob", "/dataset class", "/train 2")
+    assert "/why" not in [each.line for each in trained.buttons if each.primary]
+    await contest.do("@teacher")
+    for line in (whole, "/class channel lock:dataset", "/class channel lesson:neuron"):
+        assert "Homework 1" in (await contest.refused(line)).text
+    await contest.do("#overfitting")
+    await contest.refused(whole)
+    await contest.do("#dropout", "/homework withdraw 1", "/homework withdraw 1 undo:yes")
+    later(clock, 5)
+    await contest.do(whole)
+    await contest.refused("/homework extend 1 sunday")
+    assert await points(contest) == 10
+    await contest.do("/why")
+
+
+async def test_changing_only_the_hidden_rows_changes_nothing_but_scores(tmp_path, host, saved):
+    looks = (
+        "/dataset class",
+        "/baseline",
+        "/train 2",
+        "/test",
+        "/export",
+        "/inspect importance",
+        "/homework open 1",
+    )
+    seen, scores = [], []
+    for changed in ((), HELD):
+        async with inline_service(tmp_path / f"{len(changed)}.db", host) as service:
+            service.resources.clock.set(MONDAY)
+            room = Classroom(service)
+            await room.do("#dropout", "@teacher", "/class timezone UTC")
+            await set_up(room, saved(pupils_csv(spoiled=changed), "pupils.csv"), "metric:log-loss")
+            await room.do("@ada")
+            replies = [await room.do(line) for line in looks]
+            seen.append([(each.text, each.results, each.files) for each in replies])
+            scores.append((await room.do(ENTER)).results["score"])
+    assert seen[0] == seen[1]
+    assert scores[0] != scores[1]
+
+
+@pytest.mark.simcord(settle_timeout=60)
+async def test_thirty_learners_compete_on_discord(env, guild, teacher, clock, monkeypatch):
+    monkeypatch.setattr("lessons.kit.lab.Picture.draw", property(lambda self: lambda: b"chart"))
+    channel = guild.create_text_channel("dropout")
+    file = ("pupils.csv", pupils_csv().encode())
+    await teacher.slash(channel, "class dataset", file=file, target="passed", hold_back="30%")
+    await teacher.slash(channel, "homework assign", kind="competition", due="friday", zone="UTC")
+    assert "Homework 1" in text_of(channel.last_message)
+    learners = [guild.add_member(env.create_user(f"learner{n:02}")) for n in range(30)]
+    for place, learner in enumerate(learners):
+        await learner.slash(channel, "dataset", name="class")
+        await learner.slash(channel, "train", epochs=1 + place // 3)
+        entered = await learner.slash(channel, "homework submit", number="1", explanation="Why")
+        assert "is entered" in text_of(shown(entered))
+        if place % 6:
+            await learner.slash(channel, "homework leaderboard", number="1", join="yes")
+    for days, title in ((1, "Public board"), (5, "Final board")):
+        later(clock, days)
+        board = text_of(shown(await teacher.slash(channel, "homework leaderboard", number="1")))
+        assert title in board and "Linear model" in board and "too small to rank" in board
+        assert [f"learner{n:02}" in board for n in range(30)] == [n % 6 > 0 for n in range(30)]
+    review = await teacher.slash(channel, "homework review", number="1")
+    assert "30 done" in text_of(shown(review))
+
+
+def test_the_chart_holds_a_class_with_long_names():
+    moves = [Move("Maximiliane " * 3, 33 - n, n + 1, "123456", n < 9) for n in range(33)]
+    assert moves_chart(moves, 1000, 2000).startswith(b"\x89PNG")
+
+
+def drawn(name, rng, rows):
+    """Gives the truth, and the answers of two equally good models."""
+    signal = rng.normal(size=rows)
+    guesses = signal + rng.normal(size=(2, rows))
+    if METRICS[name].suits(0):
+        return signal, guesses
+    chances = 1 / (1 + np.exp(0.5 - guesses))
+    return (signal > 0.5).astype(int), np.stack([1 - chances, chances], axis=-1)
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_metric_agrees_with_scikit_learn(name):
+    oracle = pytest.importorskip("sklearn.metrics")
+    truth, (answers, _) = drawn(name, np.random.default_rng(0), 200)
+    if answers.ndim > 1:  # with ties
+        chances = answers[:, 1].round(1).clip(0.1, 0.9)
+        answers = np.stack([1 - chances, chances], axis=-1)
+    expected = {
+        "accuracy": lambda: oracle.accuracy_score(truth, answers[:, 1] > 0.5),
+        "balanced-accuracy": lambda: oracle.balanced_accuracy_score(truth, answers[:, 1] > 0.5),
+        "auc": lambda: oracle.roc_auc_score(truth, answers[:, 1]),
+        "log-loss": lambda: oracle.log_loss(truth, answers),
+        "mae": lambda: oracle.mean_absolute_error(truth, answers),
+        "rmse": lambda: oracle.root_mean_squared_error(truth, answers),
+    }[name]()
+    assert METRICS[name].measure(truth, answers).value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_equally_good_models_are_within_luck_nineteen_times_in_twenty(name):
+    rng, measure = np.random.default_rng(0), METRICS[name].measure
+    trials = (drawn(name, rng, 200) for _ in range(500))
+    within = [within_luck(*(measure(truth, each) for each in both)) for truth, both in trials]
+    assert 0.92 < np.mean(within) < 0.98
