@@ -1,0 +1,157 @@
+"""Charts of the sums that a learner does by hand."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.parts.activations import sigmoid
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.panel import Panel
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.kit.text import figure
+from lessons.loss import rain
+from lessons.loss.arithmetic import Judged, cost, softmax_share
+from lessons.loss.state import CLASSES, LossState
+
+ROW = 54
+PERCENTS = {0: "0%", 0.25: "25%", 0.5: "50%", 0.75: "75%", 1: "100%"}
+FEW_PERCENTS = {0: "0%", 0.5: "50%", 1: "100%"}
+DRY, WET = style.CLASSES[:2]
+DASH = style.DASHES[1]
+
+
+def _table(
+    sheet: Sheet,
+    top: float,
+    columns: Mapping[str, Sequence[str]],
+    bars: Array,
+    marked: Collection[int] = (),
+) -> None:
+    """Draws columns of text, and after them a bar for each row, from 0 to 1."""
+    *cells, track = Box(10, top, 780, ROW).columns([1] * len(columns) + [1.15])
+    for row, length in enumerate(bars):
+        down = top + ROW * (row + 1)
+        if row in marked:
+            sheet.rectangle((10, down), (780, ROW), style.AWAKE, alpha=0.35)
+        sheet.line([10, 790], down, style.FAINT, 2)
+        corner, width = (track.left + 8, down + 12), track.width - 16
+        sheet.rectangle(corner, (width, ROW - 24), style.GRID)
+        sheet.rectangle(corner, (width * length, ROW - 24), style.TRAIN)
+    for cell, (heading, texts) in zip(cells, columns.items(), strict=True):
+        sheet.text(cell.centre, cell.middle, heading, style.MUTED, style.NORMAL)
+        for row, text in enumerate(texts):
+            size = style.NORMAL if len(text) < 9 else style.SMALL
+            sheet.text(cell.centre, cell.middle + ROW * (row + 1), text, size=size)
+
+
+def _you_are_here(panel: Panel, x: float, y: float, shape: str = "o") -> None:
+    """Draws on the sheet, so that a mark on the panel's edge is whole."""
+    across, down = panel.pixels(x, y)[0]
+    panel.sheet.markers(across, down, style.AWAKE, 24, shape, edge=style.INK, width=3)
+
+
+def misses(state: LossState) -> bytes:
+    examples, guess = np.array(state.examples), state.guess
+    squares = (guess - examples) ** 2
+    sheet = Sheet(f"Squared error: {figure(squares.mean())}", 400 + ROW * (len(examples) + 1))
+    places = np.arange(len(examples))
+    keys = [
+        Key("example", style.TRAIN, "o"),
+        Key("your guess", style.INK),
+        Key("miss", style.NEGATIVE, dash=style.DASHES[4]),
+    ]
+    y = Axis(len(examples) - 0.4, -0.6, ticks={})
+    panel = sheet.plot(Box(10, 56, 780, 320), Axis.around([*examples, guess]), y, keys=keys)
+    ends = [[(guess, place), (each, place)] for place, each in enumerate(examples)]
+    panel.segments(ends, style.NEGATIVE, 4, dash=style.DASHES[4])
+    panel.line(guess, [y.low, y.high], width=5)
+    panel.markers(examples, places, style.TRAIN, 22)
+    columns = {"example": examples, "miss": guess - examples, "miss²": squares}
+    written = {name: list(map(figure, values)) for name, values in columns.items()}
+    _table(sheet, 388, written, squares / (squares.max() or 1))
+    return sheet.png()
+
+
+def two_losses(judged: Judged) -> bytes:
+    loss = judged.cross_entropy
+    top = max(5, 1.1 * loss) if math.isfinite(loss) else 10
+    sheet = Sheet("Two ways to score a forecast", 720)
+    keys = [
+        Key(f"cross-entropy: {cost(loss)}", style.TRAIN),
+        Key(f"squared error: {figure(judged.squared_error)}", style.VALIDATION, dash=DASH),
+    ]
+    x = Axis(-0.03, 1.03, "chance given to the right answer", ticks=PERCENTS)
+    panel = sheet.plot(sheet.body, x, Axis(0, top, "loss"), keys=keys)
+    given = np.union1d(np.exp(-np.linspace(0, min(top, 740), 200)), np.linspace(0.01, 1, 100))
+    panel.line(judged.given, [0, top], style.FAINT, 3)
+    panel.line(given, -np.log(given), style.TRAIN, 5)
+    panel.line(given, (1 - given) ** 2, style.VALIDATION, 5, dash=DASH)
+    _you_are_here(panel, judged.given, judged.squared_error)
+    _you_are_here(panel, judged.given, min(loss, top), "o" if math.isfinite(loss) else "^")
+    return sheet.png()
+
+
+def one_logit(logit: float, chance: str) -> bytes:
+    reach = max(6, 1.15 * abs(logit))
+    sheet = Sheet(f"Sigmoid: {figure(logit)} becomes {chance}", 640)
+    y = Axis(-0.04, 1.04, "chance of yes", ticks=PERCENTS)
+    panel = sheet.plot(sheet.body, Axis(-reach, reach, "logit"), y)
+    logits, height = np.linspace(-reach, reach, 401), float(sigmoid(np.array(logit)))
+    panel.line([logit, logit, -reach], [y.low, height, height], style.MUTED, 3, dash=DASH)
+    panel.line(logits, sigmoid(logits), style.TRAIN, 5)
+    _you_are_here(panel, logit, height)
+    return sheet.png()
+
+
+def softmax_table(state: LossState, losses: Array) -> bytes:
+    count, right = len(state.logits), CLASSES.index(state.right)
+    powers, bottom = np.exp(state.logits), 64 + ROW * (count + 1)
+    sheet = Sheet("Softmax: from logits to chances", bottom + 130)
+    columns = {
+        "class": [each.upper() + " (right)" * (each == state.right) for each in CLASSES[:count]],
+        "logit": list(map(figure, state.logits)),
+        "e^logit": [figure(each, 3) for each in powers],
+        "chance": list(map(softmax_share, losses)),
+    }
+    _table(sheet, 64, columns, np.exp(-losses), [right])
+    sheet.line([10, 790], bottom, style.FAINT, 2)
+    rule = f"chance = e^logit ÷ their total, {figure(powers.sum(), 3)}"
+    sheet.text(400, bottom + 38, rule, style.MUTED, style.NORMAL)
+    loss = f"loss = −ln(chance of {state.right.upper()}) = {cost(losses[right])}"
+    sheet.text(400, bottom + 88, loss, size=style.NORMAL, bold=True)
+    return sheet.png()
+
+
+def rain_neuron(state: LossState) -> bytes:
+    now = rain.scores_of(state.w1, state.bias)
+    sheet = Sheet("A neuron forecasts rain", 860)
+    upper, lower = sheet.body.rows((1.1, 1), gap=6)
+    keys = [Key("dry day", DRY, "o"), Key("wet day", WET, "^"), Key("wrong", style.NEGATIVE, "X")]
+    x = Axis(0.5, 10.5, "clouds, out of 10", whole=True)
+    y = Axis(-0.1, 1.1, "chance of rain", ticks=FEW_PERCENTS)
+    panel = sheet.plot(upper, x, y, keys=keys)
+    clouds = np.linspace(x.low, x.high, 200)
+    panel.line(clouds, sigmoid(state.w1 * clouds + state.bias))
+    panel.markers(rain.CLOUDS[~rain.RAINED], 0, DRY, 24)
+    panel.markers(rain.CLOUDS[rain.RAINED], 1, WET, 26, "^")
+    wrong = ~now.is_right[0]
+    beside = np.where(rain.RAINED[wrong], 0.85, 0.15)
+    panel.markers(rain.CLOUDS[wrong], beside, style.NEGATIVE, 24, "X")
+
+    # The biases at which the neuron's border passes through the days, and the learner's own.
+    x = Axis.around([-11 * state.w1, 0, state.bias - 1, state.bias + 1], "bias", margin=0)
+    biases = np.linspace(x.low, x.high, 500)
+    swept = rain.scores_of(state.w1, biases)
+    curves = {
+        "Accuracy": (Axis(0, 1, ticks=FEW_PERCENTS), swept.accuracy, now.accuracy),
+        "Loss": (Axis(0, 1.05 * swept.loss.max()), swept.loss, now.loss),
+    }
+    for room, (title, (y, curve, own)) in zip(lower.columns(2, 16), curves.items(), strict=True):
+        panel = sheet.plot(room, x, y, title)
+        panel.line(biases, curve, style.TRAIN)
+        _you_are_here(panel, state.bias, own[0])
+    return sheet.png()

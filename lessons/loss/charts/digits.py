@@ -1,0 +1,60 @@
+"""Charts of the digit network: its training, its costliest answers, and its calibration."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.mlp.training import Result
+from engine.parts.calibration import Group
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.sheet import Key, Sheet, fit_picture
+from lessons.loss.arithmetic import cost, softmax_share
+from lessons.loss.charts.by_hand import DASH, PERCENTS
+from lessons.loss.digits import Answers
+
+
+def loss_curves(result: Result) -> bytes:
+    sheet, even = Sheet("Learning to read digits", 680), np.log(10)
+    epochs = np.arange(len(result.train_loss))
+    keys = [Key("training digits", style.TRAIN), Key("new digits", style.VALIDATION, dash=DASH)]
+    x = Axis(0, epochs[-1], "epoch", whole=True)
+    y = Axis(0, 1.15 * max(result.val_loss.max(), result.train_loss.max()), "loss")
+    panel = sheet.plot(sheet.body, x, y, keys=keys)
+    panel.line([x.low, x.high], even, style.MUTED, 3, dash=style.DASHES[2])
+    label = f"an even guess: {cost(even)}"
+    panel.text(x.high, even, label, style.MUTED, align="right", anchor="bottom", offset=(-8, -4))
+    panel.line(epochs, result.train_loss, style.TRAIN, 5)
+    panel.line(epochs, result.val_loss, style.VALIDATION, 5, dash=DASH)
+    return sheet.png()
+
+
+def costliest(answers: Answers, places: Sequence[int]) -> bytes:
+    sheet = Sheet("The costliest answers", 720)
+    for cell, place in zip(sheet.body.cells(2, 3, gap=12), places, strict=True):
+        box = fit_picture(sheet, cell.inset(bottom=112), answers.picture(place))
+        sheet.rectangle(box[:2], box[2:], None, style.FAINT)
+        lines = (
+            f"is {answers.labels[place]}, said {answers.said[place]}",
+            f"{answers.labels[place]} got {softmax_share(answers.losses[place])}",
+            f"loss {cost(answers.losses[place])}",
+        )
+        for row, line in enumerate(lines):
+            down = box.bottom + 22 + 32 * row
+            sheet.text(cell.centre, down, line, size=style.NORMAL, bold=row == 2)
+    return sheet.png()
+
+
+def reliability(groups: Sequence[Group]) -> bytes:
+    sheet = Sheet("How sure, and how often right")
+    keys = [Key("the network", style.TRAIN, "o"), Key("as right as sure", style.MUTED, dash=DASH)]
+    x = Axis(0, 1.03, "how sure it was", ticks=PERCENTS)
+    y = Axis(0, 1.03, "how often it was right", ticks=PERCENTS)
+    panel = sheet.plot(sheet.body, x, y, keys=keys)
+    counts, sure, right = np.array(groups).T
+    panel.line([0, 1], [0, 1], style.MUTED, 4, dash=DASH)
+    panel.segments([[(a, a), (a, b)] for a, b in zip(sure, right, strict=True)], style.FAINT, 4)
+    panel.line(sure, right, style.TRAIN, 5)
+    for across, up, part in zip(sure, right, counts / counts.sum(), strict=True):
+        sheet.markers(*panel.pixels(across, up)[0], style.TRAIN, 14 + 40 * np.sqrt(part))
+    return sheet.png()

@@ -1,0 +1,172 @@
+"""Writes out the sums behind each loss, so that a learner can check them."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.kit.lab import Outcome, Picture, Suggestion
+from lessons.kit.reply import Button
+from lessons.kit.text import figure, percent, term
+from lessons.loss import rain
+from lessons.loss.arithmetic import Judged, cost, losses_by_class, share, softmax_share
+from lessons.loss.charts import by_hand as charts
+from lessons.loss.state import CLASSES, YES_NO, LossState
+
+HAPPENED = {"yes": "it rained", "no": "it stayed dry"}
+
+
+def guess(state: LossState) -> Outcome:
+    examples = np.array(state.examples)
+    squares = (state.guess - examples) ** 2
+    loss, written = squares.mean(), ", ".join(map(figure, examples))
+    text = (
+        f"You guess **{figure(state.guess)}** for each of these: {written}.\n"
+        "Square each miss, and take the mean:\n"
+        f"`({' + '.join(map(figure, squares))}) ÷ {len(squares)}` = **{figure(loss)}**"
+    )
+    alt = f"A guess of {figure(state.guess)} for {written} has a squared error of {figure(loss)}."
+    return Outcome(
+        text=text,
+        state=state,
+        results={
+            "guess": state.guess,
+            "examples": examples,
+            "squares": squares,
+            "loss": loss,
+            "mean": examples.mean(),
+            "off_mean": abs(state.guess - examples.mean()),
+        },
+        pictures=[Picture(alt, lambda: charts.misses(state))],
+        buttons=[Button.asking("Another guess", "/guess", "value", "examples")],
+        try_next=Suggestion("Score a yes-or-no forecast.", "/chance 0.9"),
+    )
+
+
+def chance(state: LossState) -> Outcome:
+    judged = Judged.of(state.chance, state.answer)
+    other = YES_NO[state.answer == "yes"]
+    given, miss = figure(judged.given, 6), figure(1 - judged.given, 6)
+    squared, entropy = figure(judged.squared_error), cost(judged.cross_entropy)
+    lines = [
+        f"You said **{share(state.chance)}** for rain, and {HAPPENED[state.answer]}. "
+        f"So you gave the right answer {share(judged.given)}.",
+        f"Squared error: `{f'({miss})' if '×' in miss else miss}²` = **{squared}**",
+        f"Cross-entropy: `−ln({given})` = **{entropy}**",
+    ]
+    if not judged.given:
+        lines.append("You called it impossible, and it happened. No number is large enough.")
+    alt = (
+        f"Two curves of loss. With {share(judged.given)} for the right answer, squared error is "
+        f"{squared} and cross-entropy is {entropy}."
+    )
+    return Outcome(
+        text="\n".join(lines),
+        state=state,
+        results={
+            "chance": state.chance,
+            "answer": state.answer,
+            "right_chance": judged.given,
+            "squared_error": judged.squared_error,
+            "loss": judged.cross_entropy,
+        },
+        pictures=[Picture(alt, lambda: charts.two_losses(judged))],
+        buttons=[
+            Button(
+                label=f"What if {HAPPENED[other]}?", line=f"/chance {state.chance} right:{other}"
+            )
+        ],
+        try_next=Suggestion("See how a network gets its chances.", "/logits 2"),
+    )
+
+
+def logits(state: LossState, note: str = "") -> Outcome:
+    losses, is_single = losses_by_class(state.logits), len(state.logits) == 1
+    right = (YES_NO if is_single else CLASSES).index(state.right_for_logits)
+    chances, loss = np.exp(-losses), losses[right]
+    working, picture = _sigmoid(state, losses) if is_single else _softmax(state, losses)
+    name = state.answer if is_single else state.right.upper()
+    verdict = (
+        f"The right answer is {name}, which got {softmax_share(loss)}. "
+        f"Loss: `−ln({figure(chances[right], 3)})` = **{cost(loss)}**"
+    )
+    return Outcome(
+        text="\n".join(filter(None, [note, working, verdict])),
+        state=state,
+        results={
+            "logits": state.logits,
+            "logit_count": len(state.logits),
+            "first_logit": state.logits[0],
+            "chances": chances,
+            "first_chance": chances[0],
+            "second_chance": chances[1],
+            "chance_spread": np.ptp(chances),
+            "right": state.right_for_logits,
+            "right_chance": chances[right],
+            "loss": loss,
+        },
+        pictures=[picture],
+        try_next=Suggestion("Give three classes a logit each.", '/logits "2 1 0"')
+        if is_single
+        else Suggestion("Let a network find its own logits.", "/train 100"),
+    )
+
+
+def _sigmoid(state: LossState, losses: Array) -> tuple[str, Picture]:
+    (logit,), yes = state.logits, softmax_share(losses[0])
+    text = (
+        f"The sigmoid turns the logit **{figure(logit)}** into a chance of yes:\n"
+        f"`1 ÷ (1 + e^{term(-logit)})` = `1 ÷ (1 + {figure(math.exp(-logit), 3)})` = **{yes}**"
+    )
+    alt = f"The sigmoid's S-shaped curve. A logit of {figure(logit)} gives yes a chance of {yes}."
+    return text, Picture(alt, lambda: charts.one_logit(logit, yes))
+
+
+def _softmax(state: LossState, losses: Array) -> tuple[str, Picture]:
+    powers = np.exp(state.logits)
+    chances = ", ".join(
+        f"{name.upper()} {softmax_share(loss)}" for name, loss in zip(CLASSES, losses, strict=False)
+    )
+    total = f"{' + '.join(figure(each, 3) for each in powers)} = {figure(powers.sum(), 3)}"
+    text = f"Raise e to each logit, and add up: `{total}`\nDivide each by that total: **{chances}**"
+    alt = f"Softmax turns the logits {', '.join(map(figure, state.logits))} into {chances}."
+    return text, Picture(alt, lambda: charts.softmax_table(state, losses))
+
+
+def rain_neuron(state: LossState, before: LossState | None = None) -> Outcome:
+    """Shows the neuron's two scores, and what the change from `before` did to them."""
+    before = before or state
+    (old_accuracy, old_loss), (accuracy, loss) = (_rain_scores(each) for each in (before, state))
+    nudge = max(abs(state.w1 - before.w1), abs(state.bias - before.bias))
+    scores = f"Accuracy: **{percent(accuracy)}**\nLoss: **{figure(loss)}**"
+    if nudge:
+        scores = (
+            f"Accuracy: {percent(old_accuracy)} → **{percent(accuracy)}**\n"
+            f"Loss: {figure(old_loss)} → **{figure(loss)}**"
+        )
+    alt = (
+        f"A neuron's forecasts for ten days: {percent(accuracy)} right, with a loss of "
+        f"{figure(loss)}. As the bias changes, accuracy moves in jumps and the loss in a curve."
+    )
+    return Outcome(
+        text=f"The neuron's logit is `{figure(state.w1)} × clouds + {term(state.bias)}`. "
+        f"On ten days:\n{scores}",
+        state=state,
+        results={
+            "w1": state.w1,
+            "bias": state.bias,
+            "accuracy": accuracy,
+            "loss": loss,
+            "nudge": nudge,
+            "accuracy_change": accuracy - old_accuracy,
+            "loss_change": loss - old_loss,
+        },
+        pictures=[Picture(alt, lambda: charts.rain_neuron(state))],
+        buttons=[Button.asking("Other numbers", "/set", "w1", "bias")],
+        try_next=Suggestion("Let a network lower its own loss.", "/train 100"),
+    )
+
+
+def _rain_scores(state: LossState) -> tuple[float, float]:
+    scores = rain.scores_of(state.w1, state.bias)
+    return float(scores.accuracy[0]), float(scores.loss[0])
