@@ -12,6 +12,7 @@ from lessons.kit.script.lesson import Lesson, load_lesson
 # In teaching order. A lesson's folder has its name, with underscores for hyphens.
 COURSE = (
     "neuron",
+    "loss",
     "gradient-descent",
     "backpropagation",
     "activation",
