@@ -21,6 +21,7 @@ INITIAL_SPREADS = {
     "xavier": lambda inputs, outputs: math.sqrt(2 / (inputs + outputs)),
     "small": lambda inputs, outputs: 0.01,
     "large": lambda inputs, outputs: 1.0,
+    "zero": lambda inputs, outputs: 0.0,
 }
 
 

@@ -41,8 +41,8 @@ def measure_layers(model: Model) -> Measurement:
         traces = forward(network, x[rows], gates, training=True)
         from_loss = LOSSES[model.data.task].gradient(traces[-1].outputs, y[rows])
         backward(network, traces, from_loss, gradients, gates)
-        signals = [_size(each.outputs - each.outputs.mean(axis=1)) for each in traces[:-1]]
-        sizes = [_size(layer.weights) for layer in gradients[:-1]]
+        signals = [typical_size(each.outputs - each.outputs.mean(axis=1)) for each in traces[:-1]]
+        sizes = [typical_size(layer.weights) for layer in gradients[:-1]]
     recipe = model.recipe
     init = recipe.init.capitalize() if recipe.init in ("he", "xavier") else recipe.init
     label = f"{FACTS[recipe.activation].title}, {init} weights"
@@ -84,8 +84,9 @@ def _in_full_precision(network: Network) -> Network:
     )
 
 
-def _size(values: Array) -> float:
-    size = np.sqrt(np.mean(np.square(values)))
+def typical_size(values: Array) -> float:
+    """Returns the root mean square."""
+    size = np.sqrt(np.mean(np.square(values, dtype=float)))
     return float(size) if size < LARGEST else LARGEST
 
 

@@ -18,6 +18,7 @@ Fault: TypeAlias = Literal[
     "held-back",
     "activation",
     "signal",
+    "zero-start",
     "scaling",
     "unsteady",
 ]
@@ -84,6 +85,8 @@ def _oddities(recipe: Recipe) -> Iterator[Remedy]:
         return
     if recipe.activation in ("linear", "sigmoid"):
         yield Remedy("activation", "activation", "relu")
+    if recipe.init == "zero":
+        yield Remedy("zero-start", "init", suited_init(recipe))
     if recipe.init in ("small", "large"):
         yield Remedy("signal", "init", suited_init(recipe))
     if len(recipe.layers) >= DEEP and recipe.batch > 1:

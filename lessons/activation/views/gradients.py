@@ -4,7 +4,13 @@ import math
 from dataclasses import replace
 
 from lessons.activation.charts.layers import gradients_chart
-from lessons.activation.measuring import WORKABLE, check_health, diagnose_gradients, measure_layers
+from lessons.activation.measuring import (
+    WORKABLE,
+    check_health,
+    diagnose_gradients,
+    measure_layers,
+    typical_size,
+)
 from lessons.activation.state import ActivationState, Measurement
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Outcome, Suggestion
@@ -24,7 +30,8 @@ MEANINGS = {
     "borderline": "In places it is at the edge of the green band, so plain steps may struggle.",
     "exploding": "It is above the green band in {huge} of {layers}. That is an **exploding "
     "gradient**: plain steps along it would overshoot wildly.",
-    "blocked": "Exactly 0 means that it is **blocked**, as by a layer whose neurons are all dead.",
+    "blocked": "Exactly 0 means that it is **blocked**, as by weights of 0, or by a layer whose "
+    "neurons are all dead.",
     "settled": "They are small because it has learned its examples: little is left to correct.",
 }
 # A training loss under this share of a blind guess's means that the examples are learned.
@@ -51,9 +58,11 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
         layers=counted(len(measurement.gradients), "layer"),
     )
     alt = f"Gradient size by layer for {measurement.label}: {verdict}. {finding}"
+    last_weights = model.network.layers[-2].weights
+    found = {"verdict": verdict, "trained": trained, "weight_size": typical_size(last_weights)}
     return Outcome(
         text=f"**Gradient size, {when}.** {finding} {meaning}",
-        results=state.settings() | _results(measurement) | {"verdict": verdict, "trained": trained},
+        results=state.settings() | _results(measurement) | found,
         pictures=[picture_of(alt, lambda: gradients_chart(measurement, before))],
         try_next=_next(state, measurement, verdict, trained),
     )
@@ -86,6 +95,7 @@ def _results(measurement: Measurement) -> dict[str, object]:
     return {
         "depth": len(sizes),
         "signals": signals,
+        "last_signal": signals[-1],
         "gradients": sizes,
         "smallest_gradient": min(sizes),
         "largest_gradient": max(sizes),
@@ -98,6 +108,8 @@ def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool
     if verdict in ("healthy", "settled"):
         also = Suggestion("Look for dead neurons too.", "/inspect dead")
         return also if trained else train_next(state)
+    if state.init == "zero":
+        return Suggestion("Start from random weights.", f"/tune init:{suited_init(state)}")
     if verdict == "blocked":
         return Suggestion("Look for dead neurons.", "/inspect dead")
     return WHY if trained else cure(state, measurement)
@@ -137,6 +149,8 @@ def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
     """Adds what can be measured inside a network that learned little."""
     state = outcome.state
     if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
+        return outcome
+    if state.init == "zero":  # the run's own reply explains that
         return outcome
     data = load_data(state, arrays)
     if run.diverged_at is None and run.scores["train_loss"] <= LITTLE_LEARNED * baseline_loss(data):

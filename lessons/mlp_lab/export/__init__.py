@@ -29,6 +29,7 @@ SPREADS = {
     "xavier": "np.sqrt(2 / (inputs + outputs))",
     "small": "0.01",
     "large": "1.0",
+    "zero": "0.0",
 }
 PENALTIES = {"l1": "l1 * np.sign(net[name])", "l2": "l2 * net[name]"}
 OPTIONAL = ("l1", "l2", "max_norm", "augment", "patience", "class_weights")

@@ -23,6 +23,7 @@ from lessons.mlp_lab.views.settings import (
     training_labels,
 )
 from lessons.mlp_lab.views.symptoms import describe_curves, describe_heavy_rows
+from lessons.mlp_lab.views.zero_start import FATES, fate_of
 
 # To win by less than this share of a blind guess's errors is hardly to win.
 SLIM_LEAD = 0.1
@@ -51,6 +52,7 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
     if len(model.data.class_names) > CLASSES_IN_OVERVIEW:
         pictures.append(confusion_picture(model))
     results = results_of_run(run)
+    results["changes"] = len(run.recipe.differences(turn.state.runs[0].recipe))
     if run.diverged_at is None:
         curves, rows = curves_of(run, turn.arrays), heavy_rows(model)
         shape = shape_of_curves(curves)
@@ -59,7 +61,11 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         seen = [describe_curves(curves, shape)]
         if rows:
             seen.append(describe_heavy_rows(rows, model.data))
+        if run.recipe.init == "zero" and run.recipe.layers:
+            results["zero_start"] = fate = fate_of(model.network)
+            seen.append(FATES[fate])
         text = describe_run(run, model.data, seen, turn.state)
+        results["last_epoch"] = len(curves.val_loss) - 1
         results |= {"curves": shape, "heavy_rows": rows.heavy if rows else 0}
     else:
         text = f"{_divergence(run)}\n{_before_divergence(run, model.data)}".strip()

@@ -26,6 +26,8 @@ CAUSES = {
     "ReLU does.",
     "signal": "**The numbers that pass through its layers are badly sized.** It learns more when "
     "they are kept in a workable range.",
+    "zero-start": "**Its weights all start at 0,** so its neurons start as copies of each other. "
+    "It learns more from random first weights.",
     "scaling": "**Its dropout isn't scaled,** so its sums grow at test time.",
     "unsteady": "**Its training is unsteady.** Reining it in lowers even the training loss.",
     "few-rows": "**This loss says little about your settings.**",
