@@ -8,6 +8,7 @@ from lessons.mlp_lab.charts import layouts
 from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
 from lessons.mlp_lab.share_codes import SHARED
 from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.views import zero_start
 from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
 from lessons.mlp_lab.views.settings import describe_changes, dropout_label
 
@@ -42,6 +43,8 @@ def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, obj
     model = current_model(after)
     parameters = model.network.architecture.parameter_count
     meanings = [text for name, text in MEANINGS.items() if given.get(name)][:2]
+    if given.get("init") == "zero":
+        meanings = [zero_start.BEFORE] * bool(state.layers)
     if "layers" in given:
         meanings = [f"The network now has {parameters:,} numbers to learn."]
     return Outcome(

@@ -124,6 +124,10 @@ def _start(run: Run) -> str:
     return f"resumed at epoch {earlier}" if earlier else "afresh"
 
 
+def typed_value(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) and value else written(value)
+
+
 def line_that_sets(setting: str, value: object) -> str:
-    text = ",".join(map(str, value)) if isinstance(value, tuple) and value else written(value)
+    text = typed_value(value)
     return f"/{setting} {text}" if setting in OWN_COMMANDS else f"/tune {setting}:{text}"

@@ -11,7 +11,7 @@ from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows
 from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
 from lessons.mlp_lab.views.pictures import picture_of
-from lessons.mlp_lab.views.settings import line_that_sets, name_of, written
+from lessons.mlp_lab.views.settings import line_that_sets, name_of, typed_value, written
 from lessons.mlp_lab.views.symptoms import describe_heavy_rows
 
 CAUSES = {
@@ -98,6 +98,10 @@ def why_outcome(
     if best:
         typed = ", then ".join(f"`{line}`" for line in advice)
         try_next = Suggestion(f"See for yourself: {typed}.", advice[0])
+        # After a change of settings, the next button would offer the run's own epochs.
+        if (epochs := found.trials[best].stage.epochs) < run.epochs and best.setting != "epochs":
+            both = f"/apply {best.setting}:{typed_value(best.value)} train:{epochs}"
+            try_next = try_next._replace(line=both, label="Apply and train")
 
     chart = _chart_rows(found)
     alt = "Change in validation loss: " + "; ".join(
