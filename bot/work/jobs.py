@@ -1,9 +1,11 @@
 """The work that is done in workers, as plain data. A job reads and writes no database."""
 
+import hashlib
 from collections.abc import Callable
 from functools import lru_cache
 from typing import ClassVar
 
+from bot.work.stock import is_stock
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
@@ -50,6 +52,13 @@ class Job(Message):
         """The class's tables that its lesson's script names, if it has a script."""
         return references_in(getattr(self, "script", None) or "")
 
+    def share_key(self) -> bytes | None:
+        """Jobs with the same key are worked out once. One without a key is never shared."""
+        return None
+
+    def _digest(self, **changes: object) -> bytes:
+        return hashlib.sha256(self.model_copy(update=changes).model_dump_json().encode()).digest()
+
     def run(self, host: Host, report: Report) -> JobResult:
         raise NotImplementedError
 
@@ -74,6 +83,23 @@ class LabJob(Job):
     def downloads(self) -> list[Download]:
         lesson = lesson_from(self.script)
         return lesson.lab.downloads_for([lesson.commands[self.command]])
+
+    @property
+    def share_key(self) -> bytes | None:
+        lesson = lesson_from(self.script)
+        command = lesson.commands[self.command]
+        call = Call(command, command.parse(self.options))
+        # An array is named by its contents, so the state stands for those that it names.
+        if self.blobs.keys() != references_in(self.state or ""):
+            return None
+        if not is_stock(lesson, state := lesson.restore(self.state), call):
+            return None
+        return self._digest(
+            options={name: repr(value) for name, value in call.options.given().items()},
+            state=state.model_dump_json(),
+            blobs={},
+            uses=lesson.lab.counts_in(self.uses),
+        )
 
     def run(self, host: Host, report: Report) -> JobResult:
         lesson = lesson_from(self.script)

@@ -4,8 +4,10 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
-from typing import NamedTuple
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
+from typing import Any, NamedTuple
+
+from cachetools import TTLCache
 
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job, JobResult
@@ -19,6 +21,9 @@ SERVER_SHARE = 0.5  # so that one server can't fill the queue for all
 LIFETIME_SECONDS = 14 * 60
 STATUS_SECONDS = 3.0
 STATUSES_A_SECOND = 20  # over all jobs, so that reporting a long queue doesn't slow it down
+WORTH_SHARING_SECONDS = 0.1  # the results of lighter jobs would only crowd out the others
+RESULTS_BYTES = 24 * 2**20
+RESULTS_SECONDS = 15 * 60
 
 FULL = "I have too much to do just now, so I didn't start that. Please try again in a minute."
 EXPIRED = "That waited too long for its turn, so I dropped it. Nothing changed. Please try again."
@@ -40,6 +45,7 @@ class Sender(NamedTuple):
 class _Run:
     def __init__(self, waiter: Waiter, workers: Workers, job: Job, gate: Gate) -> None:
         self.waiter, self.share_done, self.began = waiter, 0.0, 0.0
+        self.askers = 0
         self.task = asyncio.create_task(self._work(workers, job, gate))
 
     async def _work(self, workers: Workers, job: Job, gate: Gate) -> JobResult:
@@ -57,7 +63,11 @@ class JobQueue:
         """A heavy job also passes `heavy_gate`, where other processes share the workers."""
         self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
         self._slots = FairSlots(lambda: workers.slots)
-        self._runs: dict[_Run, tuple[str, str]] = {}
+        self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
+        self._shared: dict[bytes, _Run] = {}
+        self._results = TTLCache[bytes, JobResult](
+            RESULTS_BYTES, RESULTS_SECONDS, getsizeof=lambda result: len(result.model_dump_json())
+        )
         self._held: Counter[str] = Counter()
         self._held_bytes = 0
 
@@ -82,28 +92,59 @@ class JobQueue:
             self._held_bytes -= size
 
     async def run(self, job: Job, sender: Sender, seconds: float) -> JobResult:
-        """Waits for a worker and runs the job. `seconds` is its estimated work."""
-        waiter = Waiter(sender.server, seconds)
+        """Waits for a worker and runs the job, unless an equal one is under way or just done.
+
+        `seconds` is its estimated work.
+        """
+        key = job.share_key if seconds > WORTH_SHARING_SECONDS else None
+        if key and (result := self._results.get(key)):
+            return result.model_copy(deep=True)
+        run = self._shared.get(key) if key else None
+        if run is None or run.task.done() or run.task.cancelling():
+            run = self._start(job, Waiter(sender.server, seconds), key)
+        cancelled = asyncio.get_running_loop().create_future()
+        self._askers[cancelled] = (sender.server, sender.user)
+        run.askers += 1
+        try:
+            result = await self._watch(run, sender, cancelled)
+            return result.model_copy(deep=True) if key else result
+        finally:
+            del self._askers[cancelled]
+            run.askers -= 1
+            if not run.askers:
+                run.task.cancel()
+
+    def cancel(self, learner: tuple[str, str]) -> bool:
+        """Returns whether there was anything to stop. Work goes on for others who wait for it."""
+        stopped = [each.cancel() for each, owner in self._askers.items() if owner == learner]
+        return any(stopped)
+
+    def _start(self, job: Job, waiter: Waiter, key: bytes | None) -> _Run:
         self._slots.join(waiter)
         run = _Run(waiter, self.workers, job, self.heavy_gate if waiter.is_heavy else nullcontext)
         run.task.add_done_callback(lambda task: self._slots.leave(waiter))
-        self._runs[run] = (sender.server, sender.user)
-        try:
-            return await self._watch(run, sender)
-        finally:
-            del self._runs[run]
-            run.task.cancel()
+        if key:
+            self._shared[key] = run
+            run.task.add_done_callback(lambda task: self._keep(key, run))
+        return run
 
-    def cancel(self, learner: tuple[str, str]) -> bool:
-        """Returns whether there was anything to stop."""
-        stopped = [run.task.cancel() for run, owner in self._runs.items() if owner == learner]
-        return any(stopped)
+    def _keep(self, key: bytes, run: _Run) -> None:
+        if self._shared.get(key) is run:
+            del self._shared[key]
+        # A refusal may not hold the next time.
+        if not run.task.cancelled() and not run.task.exception() and run.task.result().reply.ok:
+            with suppress(ValueError):  # it is larger than the whole store
+                self._results[key] = run.task.result()
 
-    async def _watch(self, run: _Run, sender: Sender) -> JobResult:
+    async def _watch(self, run: _Run, sender: Sender, cancelled: asyncio.Future[Any]) -> JobResult:
         shown, shown_at = None, time.monotonic()
         while (left := sender.since + LIFETIME_SECONDS - time.monotonic()) > 0:
-            await asyncio.wait([run.task], timeout=min(left, STATUS_SECONDS))
-            if run.task.cancelled():
+            await asyncio.wait(
+                [run.task, cancelled],
+                timeout=min(left, STATUS_SECONDS),
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            if cancelled.done() or run.task.cancelled():
                 raise Refusal(CANCELLED)
             if run.task.done():
                 return run.task.result()

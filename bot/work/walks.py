@@ -4,6 +4,8 @@ from contextlib import suppress
 from copy import copy
 
 from bot.work.jobs import Job, JobResult, Report, lesson_from
+from bot.work.stock import is_stock
+from lessons.catalog import built_in
 from lessons.kit.array_store import references_in
 from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Refusal, Reply
@@ -41,6 +43,18 @@ class DemoJob(Job):
         lesson = lesson_from(self.script)
         walked = [line for step in lesson.script.steps[: self.steps] for line in step.do]
         return lesson.downloads_for([*walked, *self.lines])
+
+    @property
+    def share_key(self) -> bytes | None:
+        lesson = lesson_from(self.script)
+        # Its reply quotes the steps, and those of a teacher's lesson are their own text.
+        if not any(lesson.script.steps == each.script.steps for each in built_in().lessons.values()):
+            return None
+        try:
+            calls = [lesson.read(line) for line in ("/show", *self.lines)]
+        except Refusal:
+            return None
+        return self._digest() if all(is_stock(lesson, lesson.fresh, c) for c in calls) else None
 
     def run(self, host: Host, report: Report) -> JobResult:
         lesson = lesson_from(self.script).with_defaults(seed=self.seed)

@@ -4,7 +4,10 @@ import pytest
 
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
-from tests.support.classroom import inline_service
+from bot.work.stock import is_stock
+from lessons.catalog import built_in
+from lessons.kit.lab import LabState
+from tests.support.classroom import Classroom, inline_service
 from tests.support.processes import until
 from tests.support.requests import HeldWorkers, Recorder, ask
 
@@ -106,3 +109,85 @@ async def test_waiting_jobs_cannot_fill_the_memory(held, monkeypatch):
     monkeypatch.setattr(queue, "CAPACITY_BYTES", 100)
     assert (await ask(service, "/show")).text == queue.FULL
     assert (await ask(service, "/show", user="one with no arrays")).ok
+
+
+async def test_equal_jobs_are_worked_out_once_and_survive_a_cancel(held):
+    service, workers = held
+    listeners = {name: Recorder() for name in ("ada", "bo", "cy")}
+    ada, *others = (ask(service, "/train 200", each, user=name) for name, each in listeners.items())
+    await until(lambda: all(each.statuses for each in listeners.values()))
+    await ask(service, "/cancel")
+    assert (await ada).text == queue.CANCELLED
+    workers.go.set()
+    await ask(service, "/show", user="di")  # a count that training doesn't read
+    replies = [*await asyncio.gather(*others), await ask(service, "/train epochs:200", user="di")]
+    assert [job.command for job in workers.begun] == ["train", "show"]
+    assert replies[0].results == replies[1].results == replies[2].results
+    assert (await ask(service, "/show", user="di")).results["run"] == 1
+    await ask(service, "/undo", user="di")
+    assert (await ask(service, "/train 200", user="di")).results["run"] == 2
+
+
+async def test_a_job_that_all_have_cancelled_starts_afresh(held):
+    service, workers = held
+    first = ask(service, "/train 200")
+    await until(lambda: workers.begun)
+    await ask(service, "/cancel")
+    await first
+    workers.go.set()
+    assert (await ask(service, "/train 200")).ok
+    assert len(workers.begun) == 2
+
+
+async def test_the_store_of_results_is_bounded(database_place, host, monkeypatch):
+    monkeypatch.setattr(queue, "RESULTS_BYTES", 1000)
+    workers = HeldWorkers(host)
+    workers.go.set()
+    async with inline_service(database_place, host, workers=workers) as service:
+        assert all([(await ask(service, "/train 200", user=name)).ok for name in "ab"])
+    assert len(workers.begun) == 2
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = "".join(f"{n % 7},{n % 5},{n % 7 + n % 5 * 0.37}\n" for n in range(60))
+    (path := tmp_path / "table.csv").write_text(f"a,b,y\n{rows}")
+    return path
+
+
+async def test_nothing_is_shared_once_a_learner_has_a_table(held, table):
+    service, workers = held
+    workers.go.set()
+    lines = f'/upload file:"{table}" target:y', "/train 2", "/dataset moons", "/reset", "/show"
+    await Classroom(service).do("/show", *lines)
+    assert [bool(job.share_key) for job in workers.begun] == [True] + [False] * len(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "line", "shared"),
+    [
+        ("cnn-filters", {}, "/train 3", True),
+        ("cnn-filters", {"set_aside": "arrays:" + "0" * 32}, "/train 3", False),
+        ("embeddings-3d", {}, "/animate", True),
+        ("embeddings-3d", {"shown": ("my", "secret")}, "/animate", False),
+        ("embeddings-3d", {"earlier": "my secret"}, "/train 5", False),
+        ("embeddings-3d", {}, "/analogy my - own + words", False),
+        ("next-word", {}, "/train 3", True),
+        ("next-word", {"prompt": (1, 2)}, "/train 3", False),
+        ("backpropagation", {"expression": "a*b - c"}, "/animate", False),
+        ("dropout", {}, "/predict x1=1 x2=2", False),
+    ],
+)
+def test_only_stock_work_is_shared(name, changes, line, shared):
+    lesson = built_in().lessons[name]
+    assert is_stock(lesson, lesson.fresh.changed(**changes), lesson.read(line)) == shared
+
+
+def test_a_new_lab_or_field_is_not_shared_until_it_is_listed():
+    lesson = built_in().lessons["dropout"]
+
+    class WithNotes(type(lesson.fresh)):
+        notes: str = ""
+
+    for state in (LabState(), WithNotes(notes="mine")):
+        assert not is_stock(lesson, state, lesson.read("/show"))
