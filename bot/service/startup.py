@@ -79,7 +79,8 @@ async def open_service(
 
 def open_queue(settings: Settings, local_workers: int) -> JobQueue:
     if settings.broker_url is None:
-        return JobQueue(LocalWorkers(settings.host, local_workers, settings.time_limit))
+        local = LocalWorkers(settings.host, local_workers, settings.time_limit)
+        return JobQueue(local, add_spare=local.add_spare)
     from bot.work.cluster.client import BrokerWorkers
 
     workers = BrokerWorkers(settings.broker_url.get_secret_value(), settings.time_limit)

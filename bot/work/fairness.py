@@ -34,7 +34,7 @@ class Waiter:
 
 class FairSlots:
     def __init__(self, slots: Callable[[], int]) -> None:
-        """The number of workers can change, where they are on other machines."""
+        """The number of workers can change. Call grant() when it has grown."""
         self.slots = slots
         self._waiting: dict[str, list[Waiter]] = {}
         self._served: dict[str, float] = {}
@@ -44,20 +44,20 @@ class FairSlots:
         # A server that was idle starts level with the others, with no credit saved up.
         self._served.setdefault(waiter.server, min(self._served.values(), default=0))
         self._waiting.setdefault(waiter.server, []).append(waiter)
-        self._grant()
+        self.grant()
 
     def leave(self, waiter: Waiter) -> None:
         if waiter in self._running:
             self._running.remove(waiter)
         else:
             self._stop_waiting(waiter)
-        self._grant()
+        self.grant()
 
     def place_of(self, waiter: Waiter) -> int:
         """Its number in its own server's line, from 1."""
         return 1 + sum(other.due < waiter.due for other in self._waiting.get(waiter.server, []))
 
-    def _grant(self) -> None:
+    def grant(self) -> None:
         while len(self._running) < self.slots() and (waiter := self._next()):
             self._served[waiter.server] += waiter.seconds
             self._stop_waiting(waiter)

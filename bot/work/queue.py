@@ -31,6 +31,7 @@ CANCELLED = "Cancelled. Nothing changed."
 CANCEL = Button(label="Cancel", line="/cancel")
 
 Gate = Callable[[], AbstractAsyncContextManager[None]]
+AddSpare = Callable[[Callable[[], None]], None]
 
 
 class Sender(NamedTuple):
@@ -59,8 +60,15 @@ class _Run:
 
 
 class JobQueue:
-    def __init__(self, workers: Workers, heavy_gate: Gate = nullcontext) -> None:
-        """A heavy job also passes `heavy_gate`, where other processes share the workers."""
+    def __init__(
+        self,
+        workers: Workers,
+        heavy_gate: Gate = nullcontext,
+        add_spare: AddSpare = lambda on_ready: None,
+    ) -> None:
+        """A heavy job also passes `heavy_gate`, where other processes share the workers.
+        One that has to wait asks `add_spare` for another worker."""
+        self.add_spare = add_spare
         self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
         self._slots = FairSlots(lambda: workers.slots)
         self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
@@ -121,6 +129,8 @@ class JobQueue:
 
     def _start(self, job: Job, waiter: Waiter, key: bytes | None) -> _Run:
         self._slots.join(waiter)
+        if waiter.is_heavy and not waiter.granted.is_set():
+            self.add_spare(self._slots.grant)
         run = _Run(waiter, self.workers, job, self.heavy_gate if waiter.is_heavy else nullcontext)
         run.task.add_done_callback(lambda task: self._slots.leave(waiter))
         if key:

@@ -48,7 +48,9 @@ class DemoJob(Job):
     def share_key(self) -> bytes | None:
         lesson = lesson_from(self.script)
         # Its reply quotes the steps, and those of a teacher's lesson are their own text.
-        if not any(lesson.script.steps == each.script.steps for each in built_in().lessons.values()):
+        if not any(
+            lesson.script.steps == each.script.steps for each in built_in().lessons.values()
+        ):
             return None
         try:
             calls = [lesson.read(line) for line in ("/show", *self.lines)]

@@ -5,6 +5,7 @@ import ctypes
 import logging
 import multiprocessing
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Protocol
@@ -20,6 +21,7 @@ from lessons.kit.reply import Refusal
 log = logging.getLogger(__name__)
 
 REPORT_SECONDS = 0.5
+SPARE_SECONDS = 5 * 60  # about the time from one step of a class to its next
 
 CRASHED = "The process working on that stopped unexpectedly. Nothing changed, so please try again."
 TIMED_OUT = "That took too long, so I stopped it. Nothing changed. Try something smaller."
@@ -74,10 +76,35 @@ class _Worker:
 class LocalWorkers:
     def __init__(self, host: Host, slots: int, time_limit: float = TIME_LIMIT_SECONDS) -> None:
         self.host, self.slots, self.time_limit = host, slots, time_limit
-        self._workers = [_Worker() for _ in range(slots)]
+        self._workers = {slot: _Worker() for slot in range(slots)}
         self._free: asyncio.LifoQueue[int] = asyncio.LifoQueue()
         for slot in range(slots):
             self._free.put_nowait(slot)
+        self._spare: asyncio.Task[None] | None = None
+        self._spare_until = 0.0
+
+    def add_spare(self, on_ready: Callable[[], None]) -> None:
+        """Adds one slot for a while, so that heavy jobs can use every core and still leave one."""
+        self._spare_until = time.monotonic() + SPARE_SECONDS
+        if self.slots > 1 and (self._spare is None or self._spare.done()):
+            self._spare = asyncio.create_task(self._keep_spare(on_ready))
+
+    async def _keep_spare(self, on_ready: Callable[[], None]) -> None:
+        slot = max(self._workers) + 1
+        spare = self._workers[slot] = _Worker()
+        try:
+            await spare.call(os.getpid, [], self.time_limit, lambda share: None)
+        except (BrokenProcessPool, OSError):
+            log.warning("A spare worker didn't start, so heavy jobs leave one core free.")
+        else:
+            self._free.put_nowait(slot)
+            self.slots += 1
+            on_ready()
+            while time.monotonic() < self._spare_until or self._free.qsize() < self.slots:  # noqa: ASYNC110
+                await asyncio.sleep(REPORT_SECONDS)
+            self.slots -= 1
+            slot = self._free.get_nowait()
+        await asyncio.to_thread(self._workers.pop(slot).stop)
 
     async def start(self) -> None:
         await asyncio.gather(*(self.call(os.getpid) for _ in range(self.slots)))
@@ -112,4 +139,6 @@ class LocalWorkers:
             self._free.put_nowait(slot)
 
     async def close(self) -> None:
-        await asyncio.gather(*(asyncio.to_thread(worker.stop) for worker in self._workers))
+        if self._spare:
+            self._spare.cancel()
+        await asyncio.gather(*(asyncio.to_thread(each.stop) for each in self._workers.values()))

@@ -1,12 +1,17 @@
 import asyncio
 import os
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
+from bot.work import workers as local
+from bot.work.jobs import Job, JobResult
+from bot.work.queue import JobQueue, Sender
 from bot.work.workers import CRASHED, TIMED_OUT, LocalWorkers
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Refusal, Reply
+from tests.support.processes import until
 
 
 @pytest.fixture
@@ -37,3 +42,36 @@ async def test_an_idle_worker_that_died_costs_no_command(workers):
     dead = await workers.call(os.getpid)
     psutil.Process(dead).kill()
     assert await workers.call(os.getpid) != dead
+
+
+class WaitsForFile(Job):
+    kind: str = "waits-for-file"
+    folder: Path
+    name: str
+
+    def run(self, host, report):
+        (self.folder / self.name).touch()
+        while self.name != "light" and not (self.folder / "go").exists():
+            time.sleep(0.02)
+        return JobResult(reply=Reply(text=self.name))
+
+
+async def test_heavy_jobs_use_every_core_while_a_spare_takes_light_ones(
+    workers, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(local, "SPARE_SECONDS", 0)
+    queue, folder = JobQueue(workers, add_spare=workers.add_spare), tmp_path / "jobs"
+    folder.mkdir()
+
+    def send(name, seconds):
+        job = WaitsForFile(folder=folder, name=name)
+        return asyncio.create_task(queue.run(job, Sender("1", name, time.monotonic()), seconds))
+
+    heavy = [send(name, 5) for name in "abc"]
+    await until(lambda: len(list(folder.iterdir())) == 2)
+    await send("light", 0.1)
+    assert {each.name for each in folder.iterdir()} == {"a", "b", "light"}
+    (folder / "go").touch()
+    await asyncio.gather(*heavy)
+    await until(lambda: workers.slots == 2)
+    assert await workers.call(abs, -1) == 1
