@@ -52,11 +52,14 @@ class Job(Message):
         """The class's tables that its lesson's script names, if it has a script."""
         return references_in(getattr(self, "script", None) or "")
 
+    @property
     def share_key(self) -> bytes | None:
         """Jobs with the same key are worked out once. One without a key is never shared."""
         return None
 
-    def _digest(self, **changes: object) -> bytes:
+    def _digest(self, **changes: object) -> bytes | None:
+        if self.tables_named:
+            return None
         return hashlib.sha256(self.model_copy(update=changes).model_dump_json().encode()).digest()
 
     def run(self, host: Host, report: Report) -> JobResult:

@@ -18,3 +18,7 @@ class ActivationState(MlpState):
     without_cures: ClassVar[str] = "plain training"
 
     last_flow: Measurement | None = None
+
+    @property
+    def stock(self) -> tuple[str, ...]:
+        return super().stock and (*super().stock, "last_flow")

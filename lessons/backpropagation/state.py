@@ -76,6 +76,11 @@ class GraphState(LabState):
         return Worked(self.expression, self.values)
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        taught = any(self.expression == each.expression for each in TAUGHT.values())
+        return ("seed", "expression", "values", "fixed", "lr", "step") if taught else ()
+
+    @property
     def graph(self) -> str:
         """Names the taught graph that this is, however it is spelled, or else gives "own"."""
         for name, taught in TAUGHT.items():

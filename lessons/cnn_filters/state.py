@@ -72,6 +72,10 @@ class CnnState(LabState):
     view: Literal["picture", "output", "training"] = "picture"  # what /show draws
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        return ("seed", "picture", "channel", "zoom", "column", "row", "layers", "run", "view")
+
+    @property
     def is_personal(self) -> bool:
         return self.upload is not None
 

@@ -18,3 +18,7 @@ class DropoutState(MlpState):
     kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "case")
 
     case: Case | None = None
+
+    @property
+    def stock(self) -> tuple[str, ...]:
+        return super().stock and (*super().stock, "case")

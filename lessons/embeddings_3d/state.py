@@ -19,6 +19,10 @@ class WordsState(LabState):
     earlier: str = ""  # the sentences that those replaced
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        return ("seed", "view", "epochs")
+
+    @property
     def is_personal(self) -> bool:
         return bool(self.sentences)
 

@@ -58,6 +58,11 @@ class DescentState(LabState):
         return self
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        walk = ("start_x", "start_y", "steps")
+        return ("seed", "surface", "optimizer", "lr", "momentum", "batch", "dropout", *walk)
+
+    @property
     def terrain(self) -> Terrain:
         return own_valley(*self.valley) if self.valley else TERRAINS[self.surface]
 

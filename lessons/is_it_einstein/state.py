@@ -64,6 +64,10 @@ class FaceState(LabState):
     autoencoder: Training | None = None  # without one, the head is the examples' mean
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        return ("seed", "scanner", "portraits", "copies_of", "threshold", "autoencoder")
+
+    @property
     def head(self) -> str:
         return "autoencoder" if self.autoencoder else "mean"
 

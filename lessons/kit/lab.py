@@ -41,6 +41,12 @@ class LabState(Record):
         return False
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        """The fields that can't hold anyone's file, table or text. While the others are untouched,
+        learners share the results of equal commands. A lab that lists none shares nothing."""
+        return ()
+
+    @property
     def way_to_own(self) -> str | None:
         """While their own table, picture or formula is in use, the line that returns to it."""
         return None
@@ -103,7 +109,7 @@ class Turn(Generic[State]):
     fresh: State  # the lesson's defaults
     arrays: ArrayStore
     host: Host
-    uses: Mapping[str, int]  # how often the learner has used each command; /reset leaves it alone
+    uses: Mapping[str, int]  # how often each of `Lab.counted` was used; /reset leaves it alone
     # Long work calls this with the share of it that is done, from 0 to 1. It is cheap.
     report: Callable[[float], None] = lambda share_done: None
     locked: Sequence[str] = ()  # the settings that a teacher has locked; `perform` fills it in
@@ -210,6 +216,10 @@ class Lab:
     tables: "ClassTables[Any] | None" = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
+    counted: Sequence[str] = ()  # the commands whose uses its commands may read
+
+    def counts_in(self, uses: Mapping[str, int]) -> dict[str, int]:
+        return {name: uses.get(name, 0) for name in self.counted}
 
     def downloads_for(self, commands: Iterable[LabCommand]) -> list[Download]:
         """Lists what must be there before these commands can run."""

@@ -72,5 +72,6 @@ def network_lab(
         tools=TOOLS,
         load_line=load_line,
         challenge=NetworkChallenge,
+        counted=("train", "test"),
         tables=NetworkTables(),
     )

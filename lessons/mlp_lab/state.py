@@ -82,6 +82,12 @@ class MlpState(Recipe):
         return any(recipe.is_on_own_table for recipe in (self, *(run.recipe for run in self.runs)))
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        settings = (name for name in Recipe.model_fields if name != "table")
+        runs = (run.recipe for run in self.runs)
+        return () if any(each.table for each in runs) else (*settings, "mask_draw", "runs", "looks")
+
+    @property
     def way_to_own(self) -> str | None:
         return "/dataset upload" if self.is_on_own_table and self.table == self.upload else None
 

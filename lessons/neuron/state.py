@@ -109,6 +109,10 @@ class NeuronState(LabState):
         return self
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        return ("seed", "x1", "x2", "neurons", "activation", "dataset", "lr")
+
+    @property
     def hidden(self) -> int:
         return len(self.neurons) - 1
 

@@ -56,6 +56,11 @@ class NextWordState(LabState):
     written: tuple[tuple[int, float], ...] = ()  # each with the chance that the model gave it
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        sampling = ("temperature", "top_k", "top_p", "draws")
+        return ("seed", "view", "dataset", "model", "built", *sampling)
+
+    @property
     def own_in_use(self) -> OwnList | None:
         return self.own if self.dataset == "mine" else None
 

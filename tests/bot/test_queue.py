@@ -4,6 +4,7 @@ import pytest
 
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
+from bot.work.jobs import Job
 from bot.work.stock import is_stock
 from lessons.catalog import built_in
 from lessons.kit.lab import LabState
@@ -175,6 +176,7 @@ async def test_nothing_is_shared_once_a_learner_has_a_table(held, table):
         ("next-word", {}, "/train 3", True),
         ("next-word", {"prompt": (1, 2)}, "/train 3", False),
         ("backpropagation", {"expression": "a*b - c"}, "/animate", False),
+        ("dropout", {"class_table": ("arrays:" + "0" * 32, 50, 2, 1)}, "/train 60", False),
         ("dropout", {}, "/predict x1=1 x2=2", False),
     ],
 )
@@ -183,7 +185,8 @@ def test_only_stock_work_is_shared(name, changes, line, shared):
     assert is_stock(lesson, lesson.fresh.changed(**changes), lesson.read(line)) == shared
 
 
-def test_a_new_lab_or_field_is_not_shared_until_it_is_listed():
+def test_a_new_job_lab_or_field_is_not_shared_until_it_is_listed():
+    assert Job(kind="new").share_key is None
     lesson = built_in().lessons["dropout"]
 
     class WithNotes(type(lesson.fresh)):

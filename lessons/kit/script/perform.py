@@ -35,7 +35,8 @@ def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
         if not download.is_ready(turn.host):
             raise still_fetching(download, turn.host)
     allows = partial(_allows, lesson, turn.state)
-    turn = replace(turn, locked=lesson.script.locked, allows=allows)
+    uses = lesson.lab.counts_in(turn.uses)
+    turn = replace(turn, uses=uses, locked=lesson.script.locked, allows=allows)
     outcome = call.command.run(turn, call.options)
     if outcome.state is not None:
         lesson.check_change(turn.state, outcome.state)
