@@ -18,6 +18,7 @@ COURSE = (
     "activation",
     "overfitting",
     "dropout",
+    "project",
     "cnn-filters",
     "is-it-einstein",
     "embeddings-3d",

@@ -97,6 +97,10 @@ def _toy(recipe: Recipe) -> Dataset:
     )
 
 
+def suited_batch(recipe: Recipe) -> int:
+    return min(max(1 << round(math.log2(max(1, size_of(recipe).train / STEPS_AN_EPOCH))), 8), 256)
+
+
 def suited(turn: Turn[MlpState], after: MlpState) -> MlpState:
     """Suits the settings to `after`'s data, unless it is the same table or both are toys."""
     before, usual = turn.state, turn.fresh
@@ -107,11 +111,10 @@ def suited(turn: Turn[MlpState], after: MlpState) -> MlpState:
         toy = usual if usual.is_toy else Recipe()
         settings = {name: getattr(toy, name) for name in SUITED}
     else:
-        batch = 2 ** round(math.log2(size_of(after).train / STEPS_AN_EPOCH))
         settings = {
             "layers": (64, 64) if after.dataset in ("digits", "mnist") else (32, 32),
             "lr": TABLE_RATES[after.optimizer],
-            "batch": min(max(batch, 8), 256),
+            "batch": suited_batch(after),
             "features": (),
         }
     if "layer_dropout" in turn.locked and after.layer_dropout:

@@ -11,13 +11,14 @@ from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.kit.text import told_apart
 from lessons.mlp_lab.charts.classes import class_labels, draw_confusion, readable
 from lessons.mlp_lab.charts.learned import draw_worst_mistakes
 from lessons.mlp_lab.charts.regression import DASHED, draw_against_actual
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.state import Cutoff
 
-MOST_COLUMNS, ROW_HEIGHT = 10, 50
+MOST_COLUMNS, ROW_HEIGHT, LONGEST_LABEL = 10, 50, 24
 RIGHT, WRONG = style.CLASSES[1], style.NEGATIVE
 
 
@@ -94,7 +95,8 @@ def importance_chart(rises: Mapping[str, Array], measure: str) -> bytes:
     across = Axis.around(np.append(0, list(shown.values())))
     across = Axis(across.low, across.high, f"rise in {measure}", ticks=across.marks(3))
     panel = sheet.panel(box, across, Axis(0, len(shown), ticks={}))
-    for place, (name, each) in enumerate(shown.items()):
+    names = told_apart(list(shown), LONGEST_LABEL)
+    for place, (name, each) in enumerate(zip(names, shown.values(), strict=True)):
         up = len(shown) - place - 0.5
         panel.rectangle((0, up - 0.34), (each.mean(), 0.68), style.VALIDATION, alpha=0.55)
         panel.markers(each, up + np.linspace(-0.2, 0.2, len(each)), style.INK, 8, width=0.5)

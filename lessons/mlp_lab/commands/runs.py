@@ -20,6 +20,7 @@ from lessons.mlp_lab.cost import (
 )
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write_scripts
+from lessons.mlp_lab.export.predicting import predicting_files
 from lessons.mlp_lab.model import baseline_score, score_name
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
@@ -207,5 +208,5 @@ def export(turn: Turn[MlpState], options: ExportOptions) -> Outcome:
     return Outcome(
         text="\n".join(export_notes(run, turn.state, weights_fit)),
         results=results_of_run(run),
-        files=[*scripts, *archives],
+        files=[*scripts, *archives, *predicting_files(predictor)],
     )

@@ -86,11 +86,15 @@ def _templates() -> "jinja2.Environment":
 
 
 def write_scripts(run: Run, data: Dataset, *, saves_weights: bool = False) -> dict[str, str]:
-    facts = _facts(run, data) | {"saves_weights": saves_weights}
-    return {name: _templates().get_template(f"{name}.jinja").render(facts) for name in SCRIPTS}
+    facts = facts_of(run, data) | {"saves_weights": saves_weights}
+    return {name: render(name, facts) for name in SCRIPTS}
 
 
-def _facts(run: Run, data: Dataset) -> dict[str, object]:
+def render(script: str, facts: dict[str, object]) -> str:
+    return _templates().get_template(f"{script}.jinja").render(facts)
+
+
+def facts_of(run: Run, data: Dataset) -> dict[str, object]:
     last, recipes = run.recipe, [stage.recipe for stage in run.stages]
     float32 = data.train.x.dtype == np.float32
     used = [name for name in OPTIONAL if any(getattr(each, name) for each in recipes)]

@@ -101,7 +101,9 @@ def _remarks(text: TextColumn, kinds: dict[Kind, Array]) -> Iterator[Remark]:
 
 def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:
     """Reads the distinct cells. A number may leave out the column's unit, but not have another."""
-    values, unit = text.numbers(column.notation.decimal), column.notation.unit
+    # A file that was saved elsewhere may show another decimal mark than the training table's.
+    (mark,) = text.decimal_marks if len(text.decimal_marks) == 1 else [column.notation.decimal]
+    values, unit = text.numbers(mark), column.notation.unit
     if column.notation.dates:
         is_year = (values >= 1000) & (values < 3000)
         values = np.where(is_year, values, text.dates(column.notation.dates))

@@ -160,6 +160,7 @@ def export_notes(run: Run, state: MlpState, weights_fit: bool) -> list[str]:
         "move that a little.",
         "`model_pytorch.py` and `model_keras.py` build the same network and load its weights. "
         "With `--train`, they train it afresh, on their own random numbers.",
+        "`python predict.py rows.csv` predicts for new rows, written as in your table.",
     ]
     if not weights_fit:
         lines.append("The weights are too large for Discord, so `train.py` writes `weights.npz`.")

@@ -163,7 +163,7 @@ def _strangers(source: Source, rows: NewRows) -> list[str]:
 def _remark_results(rows: NewRows) -> dict[str, object]:
     kinds = ("missing", "unreadable", "new", "far")
     found = {kind: [each.column for each in rows.remarks if each.kind == kind] for kind in kinds}
-    return {**found, "unused": rows.unused}
+    return {**found, "unused": rows.unused, "doubts": len(rows.remarks)}
 
 
 def _remarks(source: Source, rows: NewRows, numbers: Sequence[int] = ()) -> Iterator[str]:

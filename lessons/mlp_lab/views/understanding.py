@@ -103,9 +103,7 @@ def mistakes_outcome(predictor: Predictor) -> Outcome:
         if not data.image_side:
             lines.append(f"-# {row_in_words(cells)}")
         shown.append({"row": cells, "truth": truth, "prediction": answer})
-    lines.append(
-        "Do they have something in common? Could a label be wrong, or a column be lacking?"
-    )
+    lines.append("Could a label be wrong, or is there something that no column tells it?")
     cells_and_truths = [
         [*cells.values(), truth if isinstance(truth, str) else f"{truth:.7g}"]
         for cells, truth in zip(rows, truths, strict=True)

@@ -1,5 +1,7 @@
 import csv
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -217,3 +219,65 @@ def test_it_takes_a_run_on_the_present_data(line):
 def test_only_two_classes_have_a_cutoff():
     with pytest.raises(Refusal, match="3 classes"):
         trained("penguins").do("/cutoff 0.3")
+
+
+def assert_the_script_agrees(learner, contents, folder, export="/export"):
+    _, expected = predict_file(learner, contents)
+    if export != "/export":
+        learner.do("/dataset xor", "/train 1")
+    for file in learner.do(export).files:
+        (folder / file.name).write_bytes(file.data)
+    (folder / "new.csv").write_text(contents, encoding="utf-8")
+    script = [sys.executable, "-E", "predict.py", "new.csv", "out.csv"]
+    subprocess.run(script, cwd=folder, check=True)
+    for ours, theirs in zip(expected, read_csv((folder / "out.csv").read_bytes()), strict=True):
+        assert list(ours) == list(theirs)
+        for name, cell in ours.items():
+            if cell != theirs[name]:
+                assert name.startswith(("prediction", "probability_"))
+                assert float(theirs[name]) == pytest.approx(float(cell), rel=1e-4, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["/dataset breast-cancer", "/layers 3", "/train 2", "/cutoff 0.2"],
+        [
+            "/dataset three-classes",
+            "/tune features:squares,product,sines batch_norm:on",
+            "/train 5",
+        ],
+        ["/dataset curve", "/tune features:product scaling:classic", "/dropout 0.3", "/train 5"],
+        ["/dataset digits points:100", "/activation gelu", "/train 2", "/train 2 resume:yes"],
+    ],
+    ids=range(4),
+)
+def test_the_script_of_an_earlier_run_agrees_with_predict(lines, tmp_path):
+    learner = Learner()
+    run = learner.do(*lines).state.last_run.number
+    assert_the_script_agrees(learner, validation_file(learner), tmp_path, f"/export run:{run}")
+
+
+def test_the_script_reads_awkward_cells_as_predict_does(tmp_path):
+    days = [f"{1 + n * 7 % 28}/{1 + n * 5 % 12}/{2018 + n % 5}" for n in range(37)]
+    hostile = 'x"""); raise SystemExit({{7*7}})'
+    more = {"seen on": days, "fee": ["$1,200.50", "$80", "$7.25"], hostile: ["x", "", "", "x", ""]}
+    learner = on_flats(**more, zone=["NA", "EU", "eu", "AS", "EU", "", "NA"])
+    new = {
+        "Town": ["ulm", "Bonn", "", " KÖLN.", "n/a", "-"],
+        "Seen_On": ["3/4/2020", "2021-06-30", "44000", "2019", "soon", ""],
+        "area": ["55,5", "61,125", "9000", "", "-3", "40 kg"],
+        "fee": ["$1,000", "12", "(5)", "€9", "?", "1e2"],
+        "zone": ["NA", "eu", "na", "", "SA", "AS"],
+        "note": ["=1+1", "a", "b", "c", "d", "e"],
+    }
+    assert_the_script_agrees(learner, as_text(new, ";"), tmp_path)
+    assert "raise SystemExit" not in (tmp_path / "predict.py").read_text(encoding="utf-8")
+
+
+def test_a_file_with_another_decimal_mark_gives_the_same_answers():
+    learner = on_flats()
+    point, comma = (
+        predict_file(learner, f"area;town\n55{mark}5;Ulm\n61{mark}125;Ulm\n")[1] for mark in ".,"
+    )
+    assert [row["prediction"] for row in point] == [row["prediction"] for row in comma]

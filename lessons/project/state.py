@@ -1,0 +1,31 @@
+"""The network lab's state, which here holds on to its table, and remembers what was tested."""
+
+from typing import ClassVar, Self
+
+from lessons.kit.lab import Record
+from lessons.mlp_lab.data import suited_batch
+from lessons.mlp_lab.recipe import DATA_SETTINGS
+from lessons.mlp_lab.state import Cutoff, MlpState
+
+
+class Tested(Record):
+    """The report gives test scores only for what /test has looked at, so no look goes uncounted."""
+
+    run: int
+    cutoff: Cutoff | None
+
+
+class ProjectState(MlpState):
+    without_cures: ClassVar[str] = "plain training"
+    kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "tested")
+
+    tested: Tested | None = None
+
+    def reset(self, fresh: Self) -> Self:
+        """Keeps the table too, so that neither /reset nor a step's set-up swaps it away."""
+        first = super().reset(fresh)
+        if self.is_toy or self.has_data_of(fresh):
+            return first
+        first = first.changed(**{name: getattr(self, name) for name in DATA_SETTINGS})
+        # A batch size that is still the lesson's may be locked.
+        return first if self.batch == fresh.batch else first.changed(batch=suited_batch(first))

@@ -1,0 +1,1 @@
+"""The replies that only #project gives."""

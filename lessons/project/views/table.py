@@ -1,0 +1,73 @@
+"""A first look at the table. It describes only the training rows, so the others stay unseen."""
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.kit.lab import Outcome, Suggestion, Turn
+from lessons.kit.reply import Button
+from lessons.kit.text import counted, number, quoted
+from lessons.mlp_lab.bundled import BUNDLED
+from lessons.mlp_lab.recipe import CLASS
+from lessons.mlp_lab.source import Source
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.tabular.new_rows import cell_text
+from lessons.mlp_lab.tabular.table import Column
+from lessons.mlp_lab.views.pictures import examples_picture
+from lessons.mlp_lab.views.settings import dataset_title
+
+COLUMNS_LISTED = 6
+OFFERED = {
+    CLASS: "Use the class's table",
+    "penguins": "Use the penguins",
+    "breast-cancer": "Use the tumours",
+}
+
+
+def show_table(turn: Turn[MlpState]) -> Outcome:
+    state = turn.state
+    source = Source.of(state, turn.arrays)
+    data, columns = source.data, source.table.inputs
+    sizes = [len(split.x) for split in (data.train, data.validation, data.test)]
+    kind = f"one of {len(data.class_names)} classes" if data.class_names else "an amount"
+    job = f"The target, {quoted(data.target_name, 40)}, is {kind}."
+    if bundled := BUNDLED.get(state.dataset):
+        job += f" The network must {bundled.job}."
+    lines = [
+        f"**{dataset_title(state)}: {sum(sizes):,} rows.** {job}",
+        "{:,} rows are for training, {:,} for validation and {:,} for one last test.".format(
+            *sizes
+        ),
+        f"It has {counted(len(columns), 'input column')}. In the training rows:",
+        *(f"- {_described(column, source.train)}" for column in columns[:COLUMNS_LISTED]),
+    ]
+    if rest := len(columns[COLUMNS_LISTED:]):
+        lines.append(f"- and {rest:,} more")
+    others = [
+        Button(label=label, line=f"/dataset {name}")
+        for name, label in OFFERED.items()
+        if name != state.dataset and (name != CLASS or state.class_table)
+    ]
+    others.append(Button.asking("Use my own table", "/upload", "file"))
+    return Outcome(
+        text="\n".join(lines),
+        results=state.settings()
+        | dict(zip(("train_rows", "validation_rows", "test_rows"), sizes, strict=True))
+        | {"columns": source.names, "target": data.target_name},
+        pictures=[examples_picture(state, data)],
+        buttons=[] if "dataset" in turn.locked else others,
+        try_next=Suggestion("See the scores to beat.", "/baseline"),
+    )
+
+
+def _described(column: Column, rows: Array) -> str:
+    name, known = quoted(column.name, 30), column.values[rows][~column.missing[rows]]
+    if not len(known):
+        return f"{name}: empty"
+    if column.categories:
+        commonest = quoted(column.categories[np.bincount(known.astype(int)).argmax()], 24)
+        text = f"{name}: {len(column.categories)} categories, most often {commonest}"
+    elif column.notation.dates:
+        text = f"{name}: {cell_text(column, known.min())} to {cell_text(column, known.max())}"
+    else:
+        text = f"{name}: {number(known.min())} to {number(known.max())}"
+    return f"{text} ({gaps:,} missing)" if (gaps := len(rows) - len(known)) else text

@@ -1,0 +1,81 @@
+from html.parser import HTMLParser
+
+import pytest
+
+from lessons.kit.commands.line import write_line
+from lessons.kit.text import percent
+from lessons.project.views.report import wilson_interval
+from tests.support.classroom import labels
+from tests.support.reference import reference
+from tests.support.tables import Learner, as_text, flats
+
+
+class Page(HTMLParser):
+    def __init__(self, outcome):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(outcome.files[0].data.decode())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("target", ["rent", "town"])
+async def test_the_buttons_finish_the_job_on_ones_own_table(classroom, tmp_path, target):
+    (path := tmp_path / "flats.csv").write_text(as_text(flats(90)), encoding="utf-8")
+    upload = write_line("upload", file=path, target=target)
+    reply, files = await classroom.do("#project", upload, "/start"), set()
+    for _ in range(40):
+        if "You have finished" not in reply.text:
+            reply = await classroom.do(f"[{labels(reply)[0]}]")
+            assert reply.ok and reply.results.get("dataset", "upload") == "upload"
+            files |= {each.name for each in reply.files}
+    assert reply.results["steps_done"] == reply.results["steps"] and "report.html" in files
+
+
+async def test_neither_a_set_up_nor_a_reset_takes_the_table_away(classroom):
+    await classroom.do("#project", "/dataset penguins", "/lr 50", "/tune batch:1", "/start 6")
+    for line in ("[Set it up]", "/reset"):
+        found = (await classroom.do(line)).results
+        assert (found["dataset"], found["lr"], found["batch"]) == ("penguins", 0.002, 8)
+
+
+def test_the_report_has_a_test_score_only_for_the_run_that_was_tested():
+    learner = Learner("project")
+    assert learner.do("/train 3", "/report").results["test_accuracy"] is None
+    tested = learner.do("/cutoff 0.2", "/test").results
+    report = learner.do("/report")
+    assert report.results["test_accuracy"] == tested["test_accuracy"]
+    page = Page(report)
+    assert page.tags.count("img") == 3 and f"recall {percent(tested['test_recall'])}" in page.text
+    assert learner.do("/train 4", "/report").results["test_accuracy"] is None
+    assert learner.do("/test", "/report").results["looks"] == 2
+
+
+def test_a_learners_text_stays_text_in_the_report():
+    learner, name = Learner("project"), "<script>{{7*7}}</script>"
+    learner.upload(flats(**{name: ["<b>a", "<i>b"], f"<u>{name}": [1, 5, 2]}), name)
+    page = Page(learner.do("/train 2", "/cutoff 0.4", "/test", "/report <marquee>done"))
+    assert not {"script", "b", "i", "u", "marquee"} & set(page.tags)
+    assert name in page.text and "<marquee>done" in page.text
+
+
+@pytest.mark.parametrize(("right", "rows"), [(110, 113), (68, 68), (0, 5)])
+def test_the_interval_agrees_with_scipy(right, rows):
+    theirs = (
+        pytest.importorskip("scipy.stats").binomtest(right, rows).proportion_ci(method="wilson")
+    )
+    assert wilson_interval(right / rows, rows) == pytest.approx(tuple(theirs), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize("table", ["breast-cancer", "penguins", "insurance.csv"])
+def test_it_ends_near_the_better_of_scikit_learns_models(table):
+    pytest.importorskip("sklearn")
+    from scripts.project_scores import MARGIN, follow, rival_scores, shortfall
+
+    ours, data = follow(reference(table) if "." in table else table, "expenses", seed=0)
+    assert shortfall(data, ours, *rival_scores(data, 0)[:2]) <= MARGIN
