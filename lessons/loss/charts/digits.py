@@ -55,6 +55,6 @@ def reliability(groups: Sequence[Group]) -> bytes:
     panel.line([0, 1], [0, 1], style.MUTED, 4, dash=DASH)
     panel.segments([[(a, a), (a, b)] for a, b in zip(sure, right, strict=True)], style.FAINT, 4)
     panel.line(sure, right, style.TRAIN, 5)
-    for across, up, part in zip(sure, right, counts / counts.sum(), strict=True):
-        sheet.markers(*panel.pixels(across, up)[0], style.TRAIN, 14 + 40 * np.sqrt(part))
+    for (across, down), part in zip(panel.pixels(sure, right), counts / counts.sum(), strict=True):
+        sheet.markers(across, down, style.TRAIN, 14 + 40 * np.sqrt(part))
     return sheet.png()
