@@ -1,6 +1,6 @@
 """Trains several recipes on the same seeds, so that each meets the same luck."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import comb
 from typing import Any
@@ -66,7 +66,12 @@ def paired_seeds(recipe: Recipe, count: int) -> list[int]:
     return [recipe.seed, *map(int, others)][:count]
 
 
-def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> list[Repeats]:
+def repeat(
+    turn: Turn[Any],
+    stages: dict[str, Stage],
+    seeds: Sequence[int],
+    watch: Callable[[Result], None] = lambda result: None,
+) -> list[Repeats]:
     """Trains each labelled recipe. A seed gives all the same first weights, order and masks."""
     # A table's target is scaled by its training rows, so fewer rows would change the loss's unit.
     unit = load_data(list(stages.values())[-1].recipe, turn.arrays).target_scale
@@ -75,6 +80,7 @@ def repeat(turn: Turn[Any], stages: dict[str, Stage], seeds: Sequence[int]) -> l
         data = load_data(stage.recipe, turn.arrays)
         numbers = np.full((len(seeds), 3), np.nan)
         for row, result in train_stacked([stage.on_seed(seed) for seed in seeds], data):
+            watch(result)
             if result.diverged_at is None:
                 score = Model(stage.recipe, data, result.network).score(data.validation)
                 kept = result.kept_epoch

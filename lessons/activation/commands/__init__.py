@@ -10,6 +10,7 @@ from lessons.kit.commands.declaration import Options
 from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
+from lessons.mlp_lab.commands import looks
 from lessons.mlp_lab.commands.runs import TrainOptions, train, train_seconds
 from lessons.mlp_lab.commands.settings import change_settings
 from lessons.mlp_lab.cost import training_seconds
@@ -65,4 +66,4 @@ PARTS = {
     "dead": Part(show_dead, one_pass),
 }
 
-COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS))
+COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS | looks.PARTS))

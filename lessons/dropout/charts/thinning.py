@@ -44,7 +44,7 @@ def _boundaries(model: Model, losses: Mapping[str, float]) -> bytes:
         boundary.plane(sheet, Box(*corner, 352, 352), model.data, title)
         for corner, title in zip(corners, titles, strict=True)
     ]
-    inputs = boundary.grid_inputs(crowd, model)
+    inputs = boundary.plane_inputs(model)
     thinned = thinned_predictions(model, inputs)
     for each in thinned[:BOUNDARIES_DRAWN]:
         boundary.draw_boundary(crowd, each, width=2, alpha=0.45)
@@ -97,7 +97,7 @@ def uncertainty_chart(
 
 def _draw_votes(sheet: Sheet, box: Box, model: Model) -> None:
     panel = boundary.plane(sheet, box, model.data)
-    inputs = boundary.grid_inputs(panel, model)
+    inputs = boundary.plane_inputs(model)
     against = disagreement(thinned_predictions(model, inputs), model.data)
     shade = (2 * against).clip(max=1).reshape(boundary.CELLS, -1)
     panel.image(blend(np.stack([shade, 1 - shade], axis=-1), [SPLIT, style.PAPER]), smooth=True)

@@ -14,7 +14,7 @@ from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import Choice
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.mlp_lab.commands import use
+from lessons.mlp_lab.commands import looks
 from lessons.mlp_lab.state import MlpState
 
 PARTS = {
@@ -48,4 +48,4 @@ def bug(turn: Turn[DropoutState], options: BugOptions) -> Outcome:
     return replace(outcome, state=turn.state.changed(case=solved))
 
 
-COMMANDS = (ensemble, bug, inspect_command(PARTS | use.PARTS))
+COMMANDS = (ensemble, bug, inspect_command(PARTS | looks.PARTS))

@@ -21,19 +21,24 @@ TIE = 1e-9
 MOST_POINTS = 2000
 
 
+def plane_axes(data: Dataset) -> tuple[Axis, Axis]:
+    x, y = (replace(Axis.around(values), ticks={}) for values in data.train.x[:, :2].T)
+    return x, y
+
+
+def plane_inputs(model: Model, cells: int = CELLS) -> Array:
+    """Returns inputs for points that cover the plane, shape (cells * cells, inputs)."""
+    points = grid(*plane_axes(model.data), cells).reshape(-1, 2)
+    return add_features(points, model.recipe.extra_inputs)
+
+
 def plane(sheet: Sheet, box: Box, data: Dataset, title: str = "") -> Panel:
     """Makes a panel for data with two axes."""
-    x, y = (replace(Axis.around(values), ticks={}) for values in data.train.x[:, :2].T)
-    return sheet.panel(box, x, y, title)
-
-
-def grid_inputs(panel: Panel, model: Model) -> Array:
-    """Returns inputs for points that cover the panel, shape (CELLS * CELLS, inputs)."""
-    return add_features(grid(panel.x, panel.y, CELLS).reshape(-1, 2), model.recipe.extra_inputs)
+    return sheet.panel(box, *plane_axes(data), title)
 
 
 def draw_regions(panel: Panel, probabilities: Array) -> None:
-    """Shades each class's region, from the predictions for grid_inputs."""
+    """Shades each class's region, from the predictions for plane_inputs."""
     shares = _shares(probabilities)
     classes = shares.shape[-1]
     # White where the network is undecided.

@@ -13,7 +13,7 @@ from lessons.kit.text import number, percent
 from lessons.mlp_lab.charts.classes import draw_confusion, draw_counts
 from lessons.mlp_lab.charts.curves import LOSS_KEYS, draw_curves, draw_losses, epoch_axis, loss_axis
 from lessons.mlp_lab.charts.learned import draw_examples, draw_learned
-from lessons.mlp_lab.charts.network import draw_masks, draw_network
+from lessons.mlp_lab.charts.network import WEIGHT_KEYS, draw_masks, draw_network
 from lessons.mlp_lab.charts.regression import draw_spread
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.runs import Curves
@@ -29,11 +29,12 @@ BARS = {
 
 
 def network_alone(model: Model, masks: Sequence[Array]) -> bytes:
-    sheet = Sheet("Your network", height=640)
-    draw_network(sheet, Box(30, 76, 740, 500), model.network, [mask[0] for mask in masks])
+    sheet = Sheet("Your network", height=676)
+    draw_network(sheet, Box(30, 76, 740, 500), model, [mask[0] for mask in masks])
     sheet.legend(
         400, 610, NEURON_KEYS if model.recipe.drops else [Key("a neuron", style.AWAKE, "o")]
     )
+    sheet.legend(400, 646, WEIGHT_KEYS)
     return sheet.png()
 
 
@@ -41,8 +42,8 @@ def network_and_masks(model: Model, masks: Sequence[Array]) -> bytes:
     if not model.recipe.layers:
         return network_alone(model, masks)
     sheet = Sheet(f"One example, with {dropout_label(model.recipe)}")
-    draw_network(sheet, Box(30, 62, 740, 350), model.network, [mask[0] for mask in masks])
-    sheet.legend(400, 436, NEURON_KEYS)
+    draw_network(sheet, Box(30, 62, 740, 350), model, [mask[0] for mask in masks])
+    sheet.legend(400, 436, [*NEURON_KEYS, *WEIGHT_KEYS])
     grid = Box(110, 506, 640, 252)
     sheet.heading(Box(0, grid.top, 800, 0), "Each example gets its own mask: one a row")
     draw_masks(sheet, grid, masks[1:])
@@ -77,16 +78,17 @@ def overview(
     batch_loss: bool = False,
 ) -> bytes:
     heading = f"Run {run.number}" if run else "Ready to train"
-    sheet = Sheet(f"{heading}: {label}")
-    draw_network(sheet, Box(30, 60, 740, 236), model.network, [mask[0] for mask in masks])
-    left = Box(16, 348, 364, 364)
+    sheet = Sheet(f"{heading}: {label}", 836)
+    draw_network(sheet, Box(30, 60, 740, 236), model, [mask[0] for mask in masks])
+    sheet.legend(400, 316, WEIGHT_KEYS)
+    left = Box(16, 384, 364, 364)
     if run:
         draw_learned(sheet, left, model)
     else:
         draw_examples(
             sheet, left, model, "Training points" if model.data.axes else "Training examples"
         )
-    draw_curves(sheet, Box(456, 348, 322, 316), run, previous, batch_loss=batch_loss)
+    draw_curves(sheet, Box(456, 384, 322, 316), run, previous, batch_loss=batch_loss)
     return sheet.png()
 
 

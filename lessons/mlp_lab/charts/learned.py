@@ -41,7 +41,7 @@ def draw_learned(sheet: Sheet, box: Box, model: Model) -> None:
         regression.draw_fit(sheet, box, model, "What it learned", trained=True)
     elif data.axes == 2:
         panel = boundary.plane(sheet, box, data, "What it learned")
-        boundary.draw_regions(panel, model.predict(boundary.grid_inputs(panel, model)))
+        boundary.draw_regions(panel, model.predict(boundary.plane_inputs(model)))
         boundary.draw_points(panel, data.train)
         boundary.draw_class_keys(sheet, box, data)
     elif data.image_side:

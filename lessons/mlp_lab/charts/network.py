@@ -5,68 +5,101 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.mlp.parameters import Network
 from lessons.kit.charts import style
-from lessons.kit.charts.lettering import width_of
-from lessons.kit.charts.sheet import Sheet
+from lessons.kit.charts.lettering import fit, width_of
+from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.model import Model
 
 NEURONS_SHOWN = 8
 LABEL_HEIGHT = 34
 # Connections come in a few thicknesses, so that each layer needs only a few strokes.
-THICKNESSES = (1.0, 2.0, 3.5)
+THICKNESSES = (1.2, 2.2, 3.8)
+ALPHAS = (0.4, 0.7, 1.0)
 LAYERS_SHOWN = 3
+NAME_WIDTH, NAME_HEIGHT = 190, 29
+WEIGHT_KEYS = [
+    Key("positive weight", style.POSITIVE),
+    Key("negative weight", style.NEGATIVE, dash=(9, 7)),
+]
 
 
-def draw_network(sheet: Sheet, box: Box, network: Network, kept: Sequence[Array]) -> None:
+def draw_network(sheet: Sheet, box: Box, model: Model, kept: Sequence[Array]) -> None:
     """Draws the layers. `kept` is one example's mask for the inputs and each hidden layer."""
-    sizes = network.architecture.sizes
+    network, sizes = model.network, model.network.architecture.sizes
+    # Too many inputs to draw are left unnamed, since the first few aren't the ones that matter.
+    names = [fit(name, NAME_WIDTH) for name in model.data.input_names if sizes[0] < NEURONS_SHOWN]
     shown = [min(size, NEURONS_SHOWN) for size in sizes]
     awake = [
         mask[:count] for mask, count in zip([*kept, np.ones(sizes[-1], bool)], shown, strict=True)
     ]
-    columns = np.linspace(box.left + 50, box.right - 50, len(sizes))
+    columns = np.linspace(box.left + max([50, *(width_of(name) + 18 for name in names)]), box.right - 50, len(sizes))
     spacing = (box.height - LABEL_HEIGHT) / max(4, *shown)
     middle = box.top + (box.height - LABEL_HEIGHT) / 2
     rows = [middle + spacing * (np.arange(count) - (count - 1) / 2) for count in shown]
     diameter = min(0.84 * spacing, 0.6 * (columns[1] - columns[0]), 46)
 
+    if names:
+        steps = np.arange(len(names)) - (len(names) - 1) / 2
+        rows[0] = middle + max(spacing, NAME_HEIGHT) * steps
+    for name, y in zip(names, rows[0], strict=False):
+        sheet.text(columns[0] - diameter / 2 - 8, y, name, align="right")
+
     for depth, layer in enumerate(network.layers):
-        strength = np.abs(layer.weights[0, : shown[depth], : shown[depth + 1]])
-        ends = np.empty((*strength.shape, 2, 2))
-        ends[..., 0] = columns[depth : depth + 2]
-        ends[..., 0, 1], ends[..., 1, 1] = rows[depth][:, None], rows[depth + 1]
+        weights = layer.weights[0, : shown[depth], : shown[depth + 1]]
         live = awake[depth][:, None] & awake[depth + 1]
-        sheet.segments(ends[~live], style.GRID, 1.2)
-        grade = (strength / (strength.max() or 1) * len(THICKNESSES)).astype(int)
-        for level, thickness in enumerate(THICKNESSES):
-            chosen = live & (grade.clip(max=len(THICKNESSES) - 1) == level)
-            sheet.segments(ends[chosen], "#7d8593", thickness)
+        between = columns[depth], columns[depth + 1]
+        draw_weights(sheet, weights, between, rows[depth], rows[depth + 1], live)
 
     for depth, (x, y, on) in enumerate(zip(columns, rows, awake, strict=True)):
         fill = style.AWAKE if 0 < depth < len(sizes) - 1 else style.PAPER
         sheet.markers(x, y[on], fill, diameter, edge=style.INK, width=2)
         sheet.markers(x, y[~on], style.DROPPED, diameter, edge=style.INK, width=2)
         sheet.markers(x, y[~on], None, 0.4 * diameter, "x", edge=style.PAPER, width=3)
-    _label_layers(sheet, columns, box.bottom, sizes)
+    _label_layers(sheet, columns, box, sizes)
 
 
-def _label_layers(sheet: Sheet, columns: Array, bottom: float, sizes: Sequence[int]) -> None:
+def draw_weights(
+    sheet: Sheet,
+    weights: Array,
+    between: tuple[float, float],
+    starts: Array,
+    ends: Array,
+    live: Array | bool = True,
+) -> None:
+    """Joins two columns of neurons, at these heights. Unused and zero weights are faint."""
+    lines = np.empty((*weights.shape, 2, 2))
+    lines[..., 0] = between
+    lines[..., 0, 1], lines[..., 1, 1] = starts[:, None], ends
+    used = (weights != 0) & live
+    sheet.segments(lines[~used], style.GRID, 1.2)
+    share = np.abs(weights) / (np.abs(weights).max() or 1)
+    grade = (share * len(THICKNESSES)).astype(int).clip(max=len(THICKNESSES) - 1)
+    for level, (thickness, alpha) in enumerate(zip(THICKNESSES, ALPHAS, strict=True)):
+        for key, signed in zip(WEIGHT_KEYS, (weights > 0, weights < 0), strict=True):
+            chosen = lines[used & signed & (grade == level)]
+            sheet.segments(chosen, key.colour, thickness, dash=key.dash, alpha=alpha)
+
+
+def _label_layers(sheet: Sheet, columns: Array, box: Box, sizes: Sequence[int]) -> None:
     hidden = sizes[1:-1]
-    labels = [(columns[0], _count(sizes[0], "input")), (columns[-1], _count(sizes[-1], "output"))]
+    labels = [
+        (box.left + 50, _count(sizes[0], "input")),
+        (columns[-1], _count(sizes[-1], "output")),
+    ]
     cut = f" ({NEURONS_SHOWN} drawn)" if max(hidden, default=0) > NEURONS_SHOWN else ""
     if len(hidden) <= 2:
         labels += [
-            (x, f"{NEURONS_SHOWN} of {size} hidden" if size > NEURONS_SHOWN else f"{size} hidden")
+            (x, f"{NEURONS_SHOWN} of {size}" if size > NEURONS_SHOWN else f"{size} hidden")
             for x, size in zip(columns[1:], hidden, strict=False)
         ]
     else:
         each = f" of {hidden[0]}" if len(set(hidden)) == 1 else ""
-        labels.append((columns.mean(), f"{len(hidden)} hidden layers{each}{cut}"))
+        labels.append((box.centre, f"{len(hidden)} hidden layers{each}{cut}"))
     for x, label in labels:
         half = width_of(label) / 2 + 6
         x = min(max(x, half), style.WIDTH - half)
-        sheet.text(x, bottom, label, style.MUTED, anchor="bottom")
+        sheet.text(x, box.bottom, label, style.MUTED, anchor="bottom")
 
 
 def _count(size: int, noun: str) -> str:

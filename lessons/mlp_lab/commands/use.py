@@ -6,7 +6,7 @@ from typing import Annotated
 from engine.data.datasets import Dataset
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.shared import PREDICT_FILE_OPTION, Part, inspect_command, shared_command
+from lessons.kit.commands.shared import PREDICT_FILE_OPTION, Part, shared_command
 from lessons.kit.commands.values import Choice, File, OwnPhrase, Rate, Text, Upload
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
@@ -138,4 +138,3 @@ PARTS = {
     "mistakes": Part(lambda turn: mistakes_outcome(predictor_in(turn)), looking_seconds),
     "importance": Part(lambda turn: importance_outcome(predictor_in(turn)), importance_seconds),
 }
-inspect = inspect_command(PARTS)

@@ -1,0 +1,54 @@
+"""/inspect: what each neuron responds to, what luck does to a run, and the parts in use.py."""
+
+from typing import Annotated
+
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import Part, inspect_command
+from lessons.kit.commands.values import Whole
+from lessons.kit.lab import Outcome, Turn
+from lessons.kit.reply import Refusal
+from lessons.kit.text import counted
+from lessons.mlp_lab.commands import use
+from lessons.mlp_lab.cost import DRAWING_SECONDS, affordable_seeds, pass_seconds, repeat_seconds
+from lessons.mlp_lab.model import current_model
+from lessons.mlp_lab.recipe import MAX_DEPTH
+from lessons.mlp_lab.state import MlpState, Stage, usual_epochs
+from lessons.mlp_lab.views.looks import neurons_outcome, seeds_outcome
+
+USUAL_SEEDS = 8
+
+
+class NeuronsOptions(Options):
+    layer: Annotated[int, Whole(1, MAX_DEPTH)] = option("The first hidden layer to draw", 1)
+
+
+def neurons_seconds(state: MlpState, options: NeuronsOptions) -> float:
+    if options.layer > max(1, depth := len(state.layers)):
+        raise Refusal(f"Your network has only {counted(depth, 'hidden layer')}.")
+    return DRAWING_SECONDS + pass_seconds(state)
+
+
+def show_neurons(turn: Turn[MlpState], options: NeuronsOptions) -> Outcome:
+    return neurons_outcome(turn.state, current_model(turn), options.layer)
+
+
+def planned_repeats(state: MlpState) -> tuple[Stage, int]:
+    """Returns what to train, and on how many seeds."""
+    stage = Stage(recipe=state.recipe, epochs=usual_epochs(state))
+    return stage, min(max(affordable_seeds([stage]), 2), USUAL_SEEDS)
+
+
+def seeds_seconds(state: MlpState, options: Options) -> float:
+    stage, seeds = planned_repeats(state)
+    return repeat_seconds([stage], seeds)
+
+
+def show_seeds(turn: Turn[MlpState]) -> Outcome:
+    return seeds_outcome(turn, *planned_repeats(turn.state))
+
+
+PARTS = {
+    "neurons": Part(show_neurons, neurons_seconds, NeuronsOptions),
+    "seeds": Part(show_seeds, seeds_seconds),
+} | use.PARTS
+inspect = inspect_command(PARTS)
