@@ -33,7 +33,9 @@ def draw_network(sheet: Sheet, box: Box, model: Model, kept: Sequence[Array]) ->
     awake = [
         mask[:count] for mask, count in zip([*kept, np.ones(sizes[-1], bool)], shown, strict=True)
     ]
-    columns = np.linspace(box.left + max([50, *(width_of(name) + 18 for name in names)]), box.right - 50, len(sizes))
+    columns = np.linspace(
+        box.left + max([50, *(width_of(name) + 18 for name in names)]), box.right - 50, len(sizes)
+    )
     spacing = (box.height - LABEL_HEIGHT) / max(4, *shown)
     middle = box.top + (box.height - LABEL_HEIGHT) / 2
     rows = [middle + spacing * (np.arange(count) - (count - 1) / 2) for count in shown]
