@@ -19,7 +19,7 @@ from lessons.mlp_lab.neurons import is_flat
 
 CELLS = 24
 MOST_EXAMPLES = 500
-LARGEST_MAP = 116
+LARGEST_MAP, CIRCLE = 116, 40
 MAP_KEYS = [Key("its lowest output", style.PAPER, "s"), Key("its highest", style.INK, "s")]
 FLAT_KEY = Key("never changes", style.FAINT, "X")
 
@@ -46,6 +46,7 @@ def maps_chart(title: str, model: Model, outputs: Sequence[Array], depths: range
     names = [fit(name, NAME_WIDTH) for name in data.input_names[: shown.get(0, 0)]]
     room = Box(0, 70, 800, height).inset(left=max(map(width_of, names), default=0) + 24, right=24)
     side = round(min(spacing - 10, 0.56 * room.width / len(depths)))
+    side = side if data.axes or data.image_side else min(side, CIRCLE)
     ends = room.inset(left=max(side / 2, 40), right=max(side / 2, 40))
     across = np.linspace(ends.left, ends.right, len(depths)) if depths[1:] else [room.centre]
     columns = dict(zip(depths, across, strict=True))
@@ -78,7 +79,7 @@ def _draw_neuron(sheet: Sheet, box: Box, data: Dataset, inputs: Array, outputs: 
     elif data.image_side:
         sheet.image(box, 1 - inputs[outputs.argmax()].reshape(data.image_side, -1))
     elif not data.axes:
-        sheet.markers(box.centre, box.middle, style.AWAKE, box.width, edge=style.INK, width=2)
+        sheet.markers(box.centre, box.middle, style.PAPER, box.width, edge=style.INK, width=2)
         return
     else:
         scaled = outputs / np.abs(outputs).max()  # so that a huge range can't overflow

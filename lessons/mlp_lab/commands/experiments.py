@@ -58,6 +58,7 @@ def chosen_runs(state: MlpState, options: CompareOptions) -> tuple[Run, Run]:
         raise Refusal(
             "Comparing takes two runs. Train, change one setting, and train again.",
             Button.typing("/train 60", primary=True),
+            Button(label="Repeat on several seeds", line="/inspect seeds"),
         )
     named = [run_numbered(state, each) for each in (options.first, options.second) if each]
     if len(named) == 2:

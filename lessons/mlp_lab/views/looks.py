@@ -9,7 +9,7 @@ from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.charts.boundary import plane_inputs
-from lessons.mlp_lab.charts.network_maps import mapped_inputs, maps_chart
+from lessons.mlp_lab.charts.network_maps import MOST_EXAMPLES, mapped_inputs, maps_chart
 from lessons.mlp_lab.charts.network_seeds import seeds_chart
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
@@ -31,7 +31,10 @@ def what_a_neuron_shows(data: Dataset) -> str:
     if data.axes == 1:
         return "Each square shows how that neuron's output changes as the input grows."
     if data.image_side:
-        return "Each square shows the training picture for which that neuron gives out most."
+        return (
+            f"Of {min(len(data.train.x), MOST_EXAMPLES)} training pictures, each square shows the "
+            "one for which that neuron gives out most."
+        )
     return "A table's rows can't be drawn as a map. Try `/dataset circles` to see maps."
 
 

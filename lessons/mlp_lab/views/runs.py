@@ -61,7 +61,7 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         seen = [describe_curves(curves, shape)]
         if rows:
             seen.append(describe_heavy_rows(rows, model.data))
-        if run.recipe.init == "zero" and run.recipe.layers:
+        if run.recipe.init == "zero" and run.recipe.layers and run.kept_epoch:
             results["zero_start"] = fate = fate_of(model.network)
             seen.append(FATES[fate])
         text = describe_run(run, model.data, seen, turn.state)
@@ -163,10 +163,14 @@ def _against_previous(run: Run, previous: Run) -> str:
         f"validation loss {number(old['val_loss'])} → {number(new['val_loss'])}, "
         f"gap between the curves {old['gap']:z.2f} → {new['gap']:z.2f}."
     )
-    shrank = abs(new["gap"]) < old["gap"] - 2 * NOTICEABLE
-    if shrank and new["val_loss"] > old["val_loss"] + NOTICEABLE:
+    if gap_shrank_for_the_worse(old, new):
         text += " The gap shrank, but only because the model got worse."
     return text
+
+
+def gap_shrank_for_the_worse(old: dict[str, float], new: dict[str, float]) -> bool:
+    shrank = abs(new["gap"]) < old["gap"] - 2 * NOTICEABLE
+    return shrank and new["val_loss"] > old["val_loss"] + NOTICEABLE
 
 
 def _divergence(run: Run) -> str:

@@ -4,6 +4,7 @@ import pytest
 from lessons.activation.measuring import WORKABLE
 from lessons.mlp_lab.runs import Curves
 from lessons.mlp_lab.symptoms import shape_of_curves
+from lessons.mlp_lab.views.runs import gap_shrank_for_the_worse
 from scripts import verdicts
 from tests.support.bench import Bench
 from tests.support.tables import Learner, flats
@@ -25,6 +26,21 @@ FALLING = np.geomspace(0.7, 0.1, 9)
 )
 def test_the_shape_of_curves_drawn_by_hand(train, val, shape):
     assert shape_of_curves(Curves(np.array(train), np.array(val), np.array(train), 1, 8)) == shape
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "val_loss", "said"),
+    [
+        (0.3, 0.01, 0.69, True),
+        (0.3, -0.01, 0.69, True),
+        (0.3, 0.01, 0.3, False),
+        (0.014, -0.014, 0.69, False),
+        (0.1, -0.2, 0.69, False),
+    ],
+)
+def test_a_gap_that_only_changes_sign_has_not_shrunk(before, after, val_loss, said):
+    old, new = {"gap": before, "val_loss": 0.4}, {"gap": after, "val_loss": val_loss}
+    assert gap_shrank_for_the_worse(old, new) == said
 
 
 @pytest.mark.parametrize(("audit", "states"), [("curves", 40), ("gradients", 12), ("dropout", 5)])

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
 
@@ -24,6 +26,7 @@ from tests.support.tables import Learner, flats
         (["/layers 1"], "too-small", "/layers 16,16"),
         (["/lr 100"], "rate-too-high", "/lr 0.01"),
         (["/lr 0.00001"], "rate-too-low", "/lr 0.01"),
+        (["/tune init:zero"], "zero-start", "/tune init:he"),
         (["/tune l2:1"], "held-back", "/tune l2:0"),
     ],
 )
@@ -41,6 +44,20 @@ def test_it_finds_a_planted_fault_and_its_buttons_lead_to_a_better_run(lines, ca
     assert after < 0.8 * before
     tried = next(each for each in found["trials"] if each["lines"] == found["advice"])
     assert tried["val_losses"][0] == pytest.approx(after)
+
+
+@pytest.mark.parametrize("fault", ["/lr 0.00001", "/layers 1", "/tune l2:1"])
+async def test_after_shorter_trials_its_button_trains_as_they_did(fault, classroom, monkeypatch):
+    lines = ["/dataset circles", "/tune noise:0.1", fault, "/train 30"]
+    for module in (trials, import_module("lessons.mlp_lab.commands.why")):
+        monkeypatch.setattr(
+            module, "affordable_stage", lambda run: Stage(recipe=run.recipe, epochs=15)
+        )
+    why = Bench().do(*lines, "/why")
+    tried = next(each for each in why.results["trials"] if each["lines"] == why.results["advice"])
+    after = (await classroom.do(*lines, why.try_next.button.line)).results
+    assert (after["epochs"], why.results["advice"][-1]) == (15, "/train 15")
+    assert after["val_loss"] == pytest.approx(tried["val_losses"][0])
 
 
 def test_memorizing_is_called_overfitting():
