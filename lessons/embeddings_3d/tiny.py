@@ -1,6 +1,7 @@
 """A tiny text, and the vectors that are learned from it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
@@ -43,7 +44,7 @@ def sentences_in(text: str) -> list[list[str]]:
 @dataclass(frozen=True)
 class TinyRun:
     words: list[str]
-    new_words: list[str]  # those that only the learner's sentences have
+    new_words: list[str]  # those that only the learner's sentences have, the most used first
     losses: list[float]  # before the first epoch, and after each
     history: list[Array]  # the vectors at the same moments
 
@@ -64,8 +65,9 @@ class TinyRun:
 def train_tiny(state: WordsState) -> TinyRun:
     given, added = sentences_in(TEXT), sentences_in(state.sentences)
     old = list(dict.fromkeys(word for sentence in given for word in sentence))
-    new = list(dict.fromkeys(word for sentence in added for word in sentence if word not in old))
-    rows = {word: row for row, word in enumerate(old + new)}
+    uses = Counter(word for sentence in added for word in sentence if word not in old)
+    new = [word for word, _ in uses.most_common()]
+    rows = {word: row for row, word in enumerate([*old, *uses])}
     numbered = [[rows[word] for word in sentence] for sentence in given + added]
     learning = learn_vectors(
         count_pairs(numbered, len(rows), WINDOW), SIZE, RATE, state.rng("tiny")

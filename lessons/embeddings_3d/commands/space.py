@@ -10,7 +10,7 @@ from lessons.embeddings_3d.charts import cloud
 from lessons.embeddings_3d.reading import Sum, check_count, read_sum, split_list
 from lessons.embeddings_3d.scenes import tiny_scenes
 from lessons.embeddings_3d.state import EPOCHS, WordsState
-from lessons.embeddings_3d.tiny import sentences_in, train_tiny
+from lessons.embeddings_3d.tiny import GROUP_OF, TinyRun, sentences_in, train_tiny
 from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
@@ -22,6 +22,7 @@ from lessons.kit.text import quoted
 from lessons.kit.words import LONGEST_WORD, check_decent
 
 LEARNING_FRAMES = 24
+LOOK_AHEAD = 200  # epochs
 SUMS = ("king - man + woman", "paris - france + japan", "puppy - dog + cat", "bigger - big + small")
 WATCH = Suggestion("Watch the words move as they learn.", "/animate")
 
@@ -117,8 +118,19 @@ def _checked(text: str) -> str:
     return ". ".join(map(" ".join, sentences))
 
 
+def _after_training(state: WordsState, run: TinyRun) -> Suggestion:
+    """Advises more epochs only after trying them."""
+    longer = state.epochs + LOOK_AHEAD
+    if run.sorted_words() < len(GROUP_OF) and longer <= EPOCHS.high:
+        then = train_tiny(state.changed(epochs=longer)).sorted_words()
+        if then > run.sorted_words():
+            return Suggestion(f"Train for longer, and it sorts {then}.", f"/train {longer}")
+    return WATCH
+
+
 def estimate(state: WordsState, options: TrainOptions) -> float:
-    return 0.1 + options.epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences))
+    epochs = 2 * options.epochs + LOOK_AHEAD
+    return 0.1 + epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences))
 
 
 @shared_command("train", estimate=estimate)
@@ -130,7 +142,8 @@ def train(turn: Turn[WordsState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(view="tiny", epochs=options.epochs, sentences=sentences)
     if not sentences.startswith(before):
         state = state.changed(earlier=before)
-    outcome = views.outcome_of(views.tiny_view(state, train_tiny(state)), state, WATCH)
+    run = train_tiny(state)
+    outcome = views.outcome_of(views.tiny_view(state, run), state, _after_training(state, run))
     if not before or (options.sentences and sentences.startswith(before)):
         return outcome
     note = "Your earlier sentences are out of the text. `sentences:earlier` brings them back."

@@ -78,6 +78,7 @@ def analogy_view(vocabulary: Vocabulary, terms: Sum) -> View:
         "added": terms.with_sign(1),
         "subtracted": terms.with_sign(-1),
         "terms": len(terms.words),
+        "different_terms": len(set(terms.words)),
     }
     scene = scenes.analogy_scene(vocabulary, terms, best.word)
     return View(scene, "\n".join(lines), finding, results)
@@ -94,8 +95,6 @@ def tiny_view(state: WordsState, run: tiny.TinyRun) -> View:
         f"the words beside it. The loss went from {run.losses[0]:.2f} to {run.losses[-1]:.2f}.",
         finding,
     ]
-    if after < grouped:
-        lines.append("More epochs may sort the rest, unless added sentences mix the kinds.")
     closest = {word: run.closest(word) for word in run.new_words}
     if closest:
         pairs = [f"**{word}** is closest to {near}" for word, near in islice(closest.items(), 4)]
@@ -112,6 +111,7 @@ def tiny_view(state: WordsState, run: tiny.TinyRun) -> View:
         "sorted_before": before,
         "sorted": after,
         "new_words": len(closest),
+        "new_word": next(iter(closest), None),
         "new_word_closest": next(iter(closest.values()), None),
     }
     return View(scenes.tiny_scenes(run, [state.epochs])[0], "\n".join(lines), finding, results)

@@ -1,4 +1,4 @@
-"""/inspect: a vector's numbers, a stereotype, and the tiny text. None of them changes anything."""
+"""/inspect: a vector's numbers, a stereotype, maps and the tiny text. None changes anything."""
 
 from typing import Annotated
 
@@ -9,12 +9,12 @@ from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.charts import flat
 from lessons.embeddings_3d.reading import MOST_WORDS, split_list
 from lessons.embeddings_3d.state import WordsState
-from lessons.embeddings_3d.views import scored, words_on_show
+from lessons.embeddings_3d.views import maps, scored, words_on_show
 from lessons.embeddings_3d.vocabulary import Match, Vocabulary, vocabulary_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import Part
-from lessons.kit.commands.values import Text
+from lessons.kit.commands.values import Text, Whole
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, with_minus
@@ -28,7 +28,17 @@ GROW = Suggestion("See how vectors are learned from a text.", "/train 100")
 
 
 class OwnWords(Options):
-    words: Annotated[str, Text(600)] = option("Words of your own, for numbers or stereotypes", "")
+    words: Annotated[str, Text(600)] = option(
+        "Words of your own, for numbers, stereotypes or map", ""
+    )
+
+
+class MapOptions(Options):
+    perplexity: Annotated[int, Whole(2, 80)] = option("How many neighbours a word keeps near", 15)
+
+
+class OwnMap(OwnWords, MapOptions):
+    pass
 
 
 def _chosen(vocabulary: Vocabulary, part: str, options: OwnWords, most: int) -> list[str]:
@@ -103,8 +113,20 @@ def _text(turn: Turn[WordsState]) -> Outcome:
     )
 
 
+def _map(turn: Turn[WordsState], options: OwnMap) -> Outcome:
+    vocabulary = vocabulary_of(turn.host)
+    own = _chosen(vocabulary, "map", options, MOST_WORDS)
+    return maps.one_map(vocabulary, turn.state, own, options.perplexity)
+
+
+def _two_maps(turn: Turn[WordsState], options: MapOptions) -> Outcome:
+    return maps.two_maps(vocabulary_of(turn.host), turn.state, options.perplexity)
+
+
 PARTS = {
     "numbers": Part(_numbers, options=OwnWords),
     "stereotypes": Part(_stereotypes, options=OwnWords),
+    "map": Part(_map, lambda state, options: 0.3, OwnMap),
+    "two-maps": Part(_two_maps, lambda state, options: 0.5, MapOptions),
     "text": Part(_text),
 }
