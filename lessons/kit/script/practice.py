@@ -86,7 +86,9 @@ class Variant:
         # A variant's number must never stand in for a result that is missing.
         known |= {name: results.get(name) for name in exercise.goal}
         parts: dict[str, Requirement] = {
-            name: part.model_copy(update={"equals": self._filled(part.equals)})
+            name: part.model_copy(
+                update=self._filled(part.model_dump(include={"equals", "contains"}))
+            )
             for name, part in exercise.goal.items()
         }
         step = Step(id=exercise.id, title=exercise.title, text=exercise.text)

@@ -48,7 +48,7 @@ def test_a_word_lands_next_to_the_one_that_the_caption_names(learner, vocabulary
 
 
 def test_vectors_without_the_maps_words_get_a_refusal(learner, host_with):
-    host = host_with(["cat", "dog", "piano"])
+    host = host_with(["cat", "dog", "piano", "red"])
     learner.lesson.lab.download.fetch(host)
     with pytest.raises(Refusal, match="lacks"):
         Walker(learner.lesson, host).run("/inspect two-maps")
