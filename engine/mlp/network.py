@@ -5,6 +5,7 @@ The last layer has no activation: the loss turns its raw outputs into prediction
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +17,10 @@ from engine.parts.activations import ACTIVATIONS
 
 # For each layer, the dropout gate on its inputs, or None. Gate 0 is on the network's inputs.
 Gates: TypeAlias = Sequence[Array | None]
+
+VALUES_AT_ONCE = 2**20  # about as many of a layer's values, or of masks, are held for each run
+# Matrices are multiplied in blocks of rows. Cuts between blocks leave the rounding as it is.
+BLOCK_ROWS = 384
 
 
 class Trace(NamedTuple):
@@ -37,11 +42,33 @@ def forward(
 def raw_outputs(network: Network, x: Array, gates: Gates | None = None) -> Array:
     """The last layer's values at test time, shape (runs, examples, outputs).
 
-    No backward pass follows, so each layer's values can be forgotten as the next takes over.
+    No backward pass follows, so each layer's values can be forgotten as the next takes over, and
+    a large table can go through a part at a time.
     """
-    for trace in _layer_by_layer(network, x, gates, training=False):
-        x = trace.outputs
-    return x
+    outputs = []
+    for rows in _parts(x.shape[-2], max(network.architecture.sizes[1:])):
+        values = x[..., rows, :]
+        for trace in _layer_by_layer(
+            network, values, _gates_for(gates or (), rows), training=False
+        ):
+            values = trace.outputs
+        outputs.append(values)
+    return np.concatenate(outputs, axis=1) if outputs[1:] else outputs[0]
+
+
+def _gates_for(gates: Gates, rows: slice) -> Gates:
+    """The gates of these examples. A gate with a single row is for all examples."""
+    return [
+        gate if gate is None or gate.ndim < 2 or gate.shape[-2] == 1 else gate[..., rows, :]
+        for gate in gates
+    ]
+
+
+def _parts(examples: int, width: int) -> list[slice]:
+    """Cuts the examples into equal parts. The last one also takes what is left over."""
+    rows = BLOCK_ROWS * max(1, VALUES_AT_ONCE // (width * BLOCK_ROWS))
+    cuts = [0, *range(rows, examples - rows + 1, rows), examples]
+    return [slice(first, end) for first, end in pairwise(cuts)]
 
 
 def _layer_by_layer(

@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset, Split, balancing_weights, decode_classes
 from engine.mlp.hyperparameters import Hyperparameters, Streams
-from engine.mlp.network import Gates, Trace, backward, forward, raw_outputs
+from engine.mlp.network import VALUES_AT_ONCE, Gates, Trace, backward, forward, raw_outputs
 from engine.mlp.parameters import Network, initialize, split_into_layers
 from engine.mlp.regularization import GateMaker, add_penalty_gradients, limit_norms
 from engine.parts.losses import LOSSES
@@ -72,6 +72,8 @@ class History:
 
 # Stacks are cut to about this many numbers in an array, which bounds their memory.
 STACK_SIZE = 2_000_000
+# An optimizer treats each parameter alone, and is quicker on a part that fits in the cache.
+PARAMETERS_AT_ONCE = 2**15
 
 
 class Trainer:
@@ -101,7 +103,10 @@ class Trainer:
         self.gradient = np.zeros_like(self.network.flat)
         self.gradient_layers = split_into_layers(architecture, self.gradient)
         rates = by_run("learning_rate")[:, 0]
-        self.optimizer = OPTIMIZERS[self.shared.optimizer](self.network.flat, rates)
+        optimizer, flat = OPTIMIZERS[self.shared.optimizer], self.network.flat
+        cuts = range(PARAMETERS_AT_ONCE, flat.shape[1], PARAMETERS_AT_ONCE)
+        parts = zip(np.hsplit(flat, cuts), np.hsplit(self.gradient, cuts), strict=True)
+        self.optimizers = [(optimizer(part, rates), gradient) for part, gradient in parts]
         self.loss = LOSSES[data.task]
         balanced = self.shared.balanced and data.task != "regression"
         self.class_weights = balancing_weights(data.train.y) if balanced else None
@@ -130,15 +135,8 @@ class Trainer:
     def run_epoch(self) -> Array:
         """One pass through the training examples. Returns the loss that the batches saw."""
         x, y = self.shuffled()
-        examples = x.shape[1]
-        # Drawing the whole epoch's masks at once is quicker than a draw for each batch.
-        input_rngs = [stream.input_masks for stream in self.streams]
-        hidden_rngs = [stream.hidden_masks for stream in self.streams]
-        epoch_gates = self.gates.for_training(examples, input_rngs, hidden_rngs)
         outputs = []
-        for first in range(0, examples, self.shared.batch_size):
-            batch = slice(first, first + self.shared.batch_size)
-            gates: Gates = [None if gate is None else gate[:, batch] for gate in epoch_gates]
+        for batch, gates in self.batches(x.shape[1]):
             traces = forward(self.network, x[:, batch], gates, training=True)
             outputs.append(traces[-1].outputs)
             gradient = self.loss.gradient(outputs[-1], y[:, batch])
@@ -147,12 +145,26 @@ class Trainer:
             self.step(traces, gradient, gates)
         return self.loss.value(np.concatenate(outputs, axis=1), y)
 
+    def batches(self, examples: int) -> Iterator[tuple[slice, Gates]]:
+        """Each batch's rows and gates. Drawing many batches' masks at once is quicker."""
+        size = self.shared.batch_size
+        input_rngs = [stream.input_masks for stream in self.streams]
+        hidden_rngs = [stream.hidden_masks for stream in self.streams]
+        at_once = size * max(1, VALUES_AT_ONCE // (size * sum(self.shared.architecture.sizes)))
+        for start in range(0, examples, at_once):
+            rows = min(at_once, examples - start)
+            drawn = self.gates.for_training(rows, input_rngs, hidden_rngs)
+            for first in range(0, rows, size):
+                gates = [None if gate is None else gate[:, first : first + size] for gate in drawn]
+                yield slice(start + first, start + first + size), gates
+
     def step(self, traces: list[Trace], gradient: Array, gates: Gates) -> None:
         """Goes backward from d loss / d outputs, and moves the parameters."""
         backward(self.network, traces, gradient, self.gradient_layers, gates)
         if self.penalized:
             add_penalty_gradients(self.network.layers, self.gradient_layers, self.l1, self.l2)
-        self.optimizer.step(self.gradient)
+        for optimizer, its_gradient in self.optimizers:
+            optimizer.step(its_gradient)
         if self.limited:
             limit_norms(self.network.layers, self.max_norm)
 
