@@ -16,7 +16,7 @@ from bot.preview.forms import Form, caller_in, filled_in, person_in, read_form, 
 from bot.preview.guard import add_headers, own_page_only
 from bot.preview.history import Message
 from bot.preview.views import exchange_view, server_view
-from bot.service.attachments import MEGABYTE
+from lessons.kit.cost import MEGABYTE
 
 DESK = web.AppKey("desk", Desk)
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])

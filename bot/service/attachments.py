@@ -1,42 +1,80 @@
-"""Attachments are measured before they are fetched, and fetched only once a command is accepted."""
+"""Attachments are measured first, and fetched only when their job's turn has come."""
+
+import asyncio
+from collections.abc import Iterator
 
 from bot.service.request import IncomingFile, RawOptions
+from bot.work.jobs import Job
 from lessons.kit.commands.declaration import Declaration
 from lessons.kit.commands.values import File, Upload
+from lessons.kit.cost import MEGABYTE, Cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 
-MEGABYTE = 2**20
+FETCH_SECONDS = 60  # a worker waits meanwhile
+
+
+class Unfetched(Upload):
+    """Is empty, and stands for a file in a command's options. Put in a job, it is fetched."""
+
+    _file: IncomingFile
+    _kind: File
+
+    @property
+    def cost(self) -> Cost:
+        return self._kind.cost(self.name, self._file.size)
+
+    async def fetch(self) -> Upload:
+        try:
+            data = await asyncio.wait_for(self._file.read(), FETCH_SECONDS)
+        except TimeoutError:
+            raise Refusal(f"{quoted(self.name)} didn't arrive. Please attach it again.") from None
+        _check_size(self._kind, self.name, len(data))
+        return Upload(name=self.name, data=data)
 
 
 def unfetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Upload]:
     """The options with each file still empty, which is enough for the quick checks."""
-    options: dict[str, str | Upload] = {}
-    for name, value in raw.items():
-        if isinstance(value, IncomingFile):
-            _check_size(declaration, name, value.name, value.size)
-            options[name] = Upload(name=value.name, data=b"")
-        else:
-            options[name] = value
-    return options
+    return {
+        name: _stand_in(declaration, name, value) if isinstance(value, IncomingFile) else value
+        for name, value in raw.items()
+    }
 
 
-async def fetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Upload]:
-    options: dict[str, str | Upload] = {}
-    for name, value in raw.items():
-        if isinstance(value, IncomingFile):
-            data = await value.read()
-            _check_size(declaration, name, value.name, len(data))
-            options[name] = Upload(name=value.name, data=data)
-        else:
-            options[name] = value
-    return options
+def reading_cost(job: Job) -> Cost:
+    return sum((file.cost for file in _files_in(dict(job))), Cost())
 
 
-def _check_size(declaration: Declaration, option: str, name: str, size: int) -> None:
+async def with_files_fetched(job: Job) -> Job:
+    fields = {name: await _fetched(value) for name, value in job if any(_files_in(value))}
+    return job.model_copy(update=fields)
+
+
+def _files_in(value: object) -> Iterator[Unfetched]:
+    if isinstance(value, Unfetched):
+        yield value
+    elif isinstance(value, dict):
+        for each in value.values():
+            yield from _files_in(each)
+
+
+async def _fetched(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: await _fetched(each) for name, each in value.items()}
+    return await value.fetch() if isinstance(value, Unfetched) else value
+
+
+def _stand_in(declaration: Declaration, option: str, file: IncomingFile) -> Unfetched:
     kind = declaration.options[option].value if option in declaration.options else None
     if not isinstance(kind, File):
         raise Refusal(f"`/{declaration.name}` takes no file as {quoted(option)} in this lesson.")
+    _check_size(kind, file.name, file.size)
+    stand_in = Unfetched(name=file.name, data=b"")
+    stand_in._file, stand_in._kind = file, kind
+    return stand_in
+
+
+def _check_size(kind: File, name: str, size: int) -> None:
     if size == 0:
         raise Refusal(f"{quoted(name)} is empty.")
     if not kind.holds(size):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from bot.service.attachments import reading_cost, with_files_fetched
 from bot.service.channels import Channel, pointer
 from bot.service.guild import Guild, Servers
 from bot.service.ordering import InLine, Ordering
@@ -23,6 +24,7 @@ from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
 from lessons.kit.array_store import references_in
 from lessons.kit.commands.declaration import Declaration, model_of
+from lessons.kit.cost import Cost
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Lesson
@@ -108,16 +110,23 @@ class Context:
 
     async def run(self, job: Job, seconds: float) -> JobResult:
         """As work(), for a job that gives more than a reply."""
-        await self.resources.downloads.require(job.downloads)
-        if wanted := job.tables_named:
+        wanted, queue = job.tables_named, self.resources.queue
+
+        async def complete() -> Job:
+            whole = await with_files_fetched(job)
+            if not wanted:
+                return whole
             tables = await self.read(lambda tx: load_tables(tx, self.caller.server, wanted))
-            job = job.model_copy(update={"tables": tables})
-        with self.resources.queue.room_for(self.caller.server, sum(map(len, job.tables.values()))):
+            return whole.model_copy(update={"tables": tables})
+
+        await self.resources.downloads.require(job.downloads)
+        with queue.room_for(self.caller.server):
             await self.defer()
-            result = await self.resources.queue.run(job, self.request.sender, seconds)
+            cost = Cost.usual(seconds) + reading_cost(job)
+            result = await queue.run(job, self.request.sender, cost.seconds, complete)
         if not (reply := result.reply).ok:
             raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
-        if job.tables and not self.channel.is_teacher:
+        if wanted and not self.channel.is_teacher:
             await self.note_shown(f"{result.state} {reply.results}")
         return result
 

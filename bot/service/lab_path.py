@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.service.attachments import fetched, unfetched
+from bot.service.attachments import reading_cost, unfetched, with_files_fetched
 from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
 from bot.service.detours import coaching, enter_exercise, practice_in
-from bot.service.request import IncomingFile, RawOptions
+from bot.service.request import RawOptions
 from bot.service.sharing import with_share_button
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
@@ -152,12 +152,13 @@ async def _work(
         await context.read(lambda tx: _refuse_on_graded_data(tx, context, job.state))
     seconds = admit(lesson, lesson.restore(job.state), call)
     await context.resources.downloads.require(job.downloads)
-    size = sum(map(len, job.blobs.values()))
-    size += sum(each.size for each in raw.values() if isinstance(each, IncomingFile))
-    with queue.room_for(context.caller.server, size):
+    job = job.model_copy(update={"options": unfetched(call.command, raw)})
+    seconds += reading_cost(job).seconds
+    with queue.room_for(context.caller.server, sum(map(len, job.blobs.values()))):
         await context.defer(private=private)
-        job = job.model_copy(update={"options": await fetched(call.command, raw)})
-        result = await queue.run(job, context.request.sender, seconds)
+        result = await queue.run(
+            job, context.request.sender, seconds, lambda: with_files_fetched(job)
+        )
     if context.channel.table and not (private and context.channel.is_teacher):
         await context.note_shown(result.state or lesson.restore(job.state).model_dump_json())
     return result

@@ -10,7 +10,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from bot.service.answers import with_answers, with_files
-from bot.service.attachments import fetched, unfetched
+from bot.service.attachments import unfetched
 from bot.service.buttons import (
     Pressed,
     check_same_class,
@@ -205,5 +205,4 @@ async def _run(context: Context, command: ServiceCommand | LabCommand, raw: RawO
         context.in_line.leave()
     if not all(isinstance(value, str) for value in raw.values()):
         await context.defer()
-        options = command.parse(await fetched(command, raw))
     return await command.run(context, options)

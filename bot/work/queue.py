@@ -15,7 +15,7 @@ from bot.work.workers import Workers
 from lessons.kit.reply import Button, Refusal, Reply
 
 CAPACITY = 2000
-CAPACITY_BYTES = 512 * 2**20  # waiting jobs hold their uploads and arrays in memory
+CAPACITY_BYTES = 512 * 2**20  # waiting jobs hold their arrays in memory
 SERVER_SHARE = 0.5  # so that one server can't fill the queue for all
 # Discord takes a reply for 15 minutes. The rest is for saving and sending it.
 LIFETIME_SECONDS = 14 * 60
@@ -31,6 +31,7 @@ CANCELLED = "Cancelled. Nothing changed."
 CANCEL = Button(label="Cancel", line="/cancel")
 
 Gate = Callable[[], AbstractAsyncContextManager[None]]
+Complete = Callable[[], Awaitable[Job]]
 AddSpare = Callable[[Callable[[], None]], None]
 
 
@@ -44,16 +45,16 @@ class Sender(NamedTuple):
 
 
 class _Run:
-    def __init__(self, waiter: Waiter, workers: Workers, job: Job, gate: Gate) -> None:
+    def __init__(self, waiter: Waiter, workers: Workers, job: Job | Complete, gate: Gate) -> None:
         self.waiter, self.share_done, self.began = waiter, 0.0, 0.0
         self.askers = 0
         self.task = asyncio.create_task(self._work(workers, job, gate))
 
-    async def _work(self, workers: Workers, job: Job, gate: Gate) -> JobResult:
+    async def _work(self, workers: Workers, job: Job | Complete, gate: Gate) -> JobResult:
         await self.waiter.granted.wait()
         async with gate():
             self.began = time.monotonic()
-            return await workers.run(job, self._note)
+            return await workers.run(job if isinstance(job, Job) else await job(), self._note)
 
     def _note(self, share_done: float) -> None:
         self.share_done = share_done
@@ -99,17 +100,20 @@ class JobQueue:
             self._held -= Counter([server])
             self._held_bytes -= size
 
-    async def run(self, job: Job, sender: Sender, seconds: float) -> JobResult:
+    async def run(
+        self, job: Job, sender: Sender, seconds: float, complete: Complete | None = None
+    ) -> JobResult:
         """Waits for a worker and runs the job, unless an equal one is under way or just done.
 
-        `seconds` is its estimated work.
+        `seconds` is its estimated work. When its turn has come, `complete` gives the job with what
+        was too large to wait with it.
         """
         key = job.share_key if seconds > WORTH_SHARING_SECONDS else None
         if key and (result := self._results.get(key)):
             return result.model_copy(deep=True)
         run = self._shared.get(key) if key else None
         if run is None or run.task.done() or run.task.cancelling():
-            run = self._start(job, Waiter(sender.server, seconds), key)
+            run = self._start(job if key else complete or job, Waiter(sender.server, seconds), key)
         cancelled = asyncio.get_running_loop().create_future()
         self._askers[cancelled] = (sender.server, sender.user)
         run.askers += 1
@@ -127,7 +131,7 @@ class JobQueue:
         stopped = [each.cancel() for each, owner in self._askers.items() if owner == learner]
         return any(stopped)
 
-    def _start(self, job: Job, waiter: Waiter, key: bytes | None) -> _Run:
+    def _start(self, job: Job | Complete, waiter: Waiter, key: bytes | None) -> _Run:
         self._slots.join(waiter)
         if waiter.is_heavy and not waiter.granted.is_set():
             self.add_spare(self._slots.grant)

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot.service.request import IncomingFile
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job
@@ -194,3 +195,54 @@ def test_a_new_job_lab_or_field_is_not_shared_until_it_is_listed():
 
     for state in (LabState(), WithNotes(notes="mine")):
         assert not is_stock(lesson, state, lesson.read("/show"))
+
+
+class Attaching(Recorder):
+    def __init__(self, data, size=None):
+        super().__init__()
+        self.data, self.size, self.fetches = data, size or len(data), 0
+
+    def attachment(self, typed):
+        async def read():
+            self.fetches += 1
+            return self.data
+
+        return IncomingFile(typed, self.size, read)
+
+
+@pytest.mark.parametrize(
+    "line", ["/upload file:t.csv target:y", "/class dataset file:t.csv target:y"]
+)
+async def test_a_file_is_fetched_when_its_turn_comes(held, table, line):
+    service, workers = held
+    first, listener = ask(service, "/show", user="bo"), Attaching(table.read_bytes())
+    await until(lambda: workers.begun)
+    sent = ask(service, line, listener, manages_server=True)
+    await until(lambda: listener.statuses)
+    assert listener.fetches == 0
+    workers.go.set()
+    await asyncio.gather(first, sent)
+    assert workers.begun[-1].options["file"].data == table.read_bytes()
+    assert listener.fetches == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "is_light"),
+    [
+        ("t.csv", 1000, True),
+        ("t.csv", 2**20, True),
+        ("t.xlsx", 2**20, False),
+        ("t.csv", 9**7, False),
+    ],
+)
+async def test_a_file_is_light_or_heavy_by_its_size(held, table, name, size, is_light):
+    service, workers = held
+    workers.slots, listener = 2, Attaching(table.read_bytes(), size)
+    heavy = ask(service, "/sweep lr seeds:20 epochs:300", user="bo")
+    await until(lambda: workers.begun)
+    sent = ask(service, f"/upload file:{name} target:y", listener)
+    await until(lambda: listener.statuses)
+    assert listener.fetches == is_light
+    await ask(service, "/cancel", user="bo")
+    workers.go.set()
+    assert [reply.ok for reply in await asyncio.gather(heavy, sent)] == [False, True]

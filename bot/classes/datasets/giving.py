@@ -25,7 +25,6 @@ from lessons.kit.script.perform import results_of
 from lessons.kit.text import abridged, listed
 
 USUAL_SHARE = "30%"
-READING_SECONDS = 4
 REPORT_LIMIT = 2900
 SET_COMPETITION = Button.asking(
     "Set the competition", "/homework assign kind:competition", "due", "metric", "title", "points"
@@ -73,7 +72,7 @@ async def _give(context: Context, options: Any) -> Reply:
     job = PartingJob(
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
-    result = await context.run(job, READING_SECONDS)
+    result = await context.run(job, 0.3)
     parted, told = Parted.model_validate_json(result.state or ""), result.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:

@@ -19,7 +19,7 @@ from lessons.kit.commands.shared import (
 from lessons.kit.commands.values import Upload, Whole
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Refusal
-from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
+from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 
 class TrainOptions(Options):
@@ -42,7 +42,7 @@ class PredictOptions(Options):
 
 def _reading_seconds(state: CnnState, options: PredictOptions) -> float:
     digits.last_run(state)
-    return READING_SECONDS + 0.3
+    return 0.3
 
 
 @shared_command("predict", estimate=_reading_seconds, confidential=lambda options: True)

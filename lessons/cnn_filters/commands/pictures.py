@@ -14,7 +14,7 @@ from lessons.kit.commands.values import Choice, Upload, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
+from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 SMALLEST_SIDE = 8
 UPLOAD = "upload"
@@ -38,7 +38,7 @@ def _picture_seconds(state: CnnState, options: PictureOptions) -> float:
         raise Refusal("Give either `name` or `file`, not both.")
     if options.name == UPLOAD and not state.own_picture:
         raise Refusal("You haven't sent a picture yet. Attach one as `file`.")
-    return READING_SECONDS if options.file else 0.1
+    return 0.1
 
 
 @command("picture", "Choose or upload a picture, and zoom in on it", estimate=_picture_seconds)

@@ -15,7 +15,7 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Number, Upload, Whole, YesNo
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.text import listed, number
-from lessons.kit.uploads.images import IMAGE_FILE, READING_SECONDS, read_image
+from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 FINDING_SECONDS = 1.2
 DESCRIBING_SECONDS = 0.15
@@ -54,7 +54,6 @@ class ScanOptions(Options):
 def estimate(state: FaceState, options: ScanOptions) -> float:
     return (
         0.1
-        + READING_SECONDS * bool(options.photo)
         + FINDING_SECONDS * options.needs_dlib
         + DESCRIBING_SECONDS * alterations.MAP_CELLS**2 * options.map
     )

@@ -5,13 +5,14 @@ Use one inside Annotated:  rate: Annotated[float, Rate()] = option("The share to
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from lessons.kit.cost import Cost, table_cost
 from lessons.kit.reply import Input, Message
 from lessons.kit.text import listed, nearest, percent, quoted
 
@@ -196,6 +197,8 @@ class File(Value):
 
     megabytes: float
     may_be_kept: bool = False  # for an hour, so that a question about it is answered by a tap
+    # Of reading one with this name and size. It comes on top of the command's own estimate.
+    cost: Callable[[str, int], Cost] = table_cost
     input = "file"
     personal = True
 

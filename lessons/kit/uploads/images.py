@@ -12,17 +12,17 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from engine.arrays import Array
 from lessons.kit.commands.values import File, Upload
+from lessons.kit.cost import picture_cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
 
-IMAGE_FILE = File(megabytes=50)
+IMAGE_FILE = File(megabytes=50, cost=picture_cost)
 MEGAPIXELS = 65
 # Its decoder holds four copies of the picture. No camera saves WebP.
 WEBP_MEGAPIXELS = 17
 LONGEST_SIDE = 30_000
 STRIP_ROWS = 64
 PALE = 200  # of 255. What is all paler than this hardly shows on white
-READING_SECONDS = 3.0  # for the slowest picture within the limits
 
 
 class Source(NamedTuple):

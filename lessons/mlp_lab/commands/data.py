@@ -136,7 +136,7 @@ def read_upload(
     return source, table, account
 
 
-@command("upload", "Learn from a table of your own", estimate=lambda state, options: UPLOAD_SECONDS)
+@command("upload", "Learn from a table of your own")
 def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
     source, table, account = read_upload(options)
     uploaded = UploadedTable.of(table, turn.arrays)
