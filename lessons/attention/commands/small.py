@@ -1,0 +1,106 @@
+"""/mix, /train, /dataset and /tune: attention by hand, and in the tiny transformer."""
+
+from typing import Annotated
+
+import numpy as np
+
+from engine.transformer.network import Switches
+from engine.transformer.parameters import initialize
+from lessons.attention import tiny
+from lessons.attention.state import COMPONENT, EPOCHS, TASK, VALUE, WORD, AttentionState, Run
+from lessons.attention.views import changed_to
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import EPOCHS_OPTION, setting_command, shared_command
+from lessons.kit.commands.values import YesNo
+from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.reply import Button, Refusal
+
+Component = Annotated[float | None, COMPONENT]
+
+
+class MixOptions(Options):
+    query1: Component = option("The query's first number", None, label="Query, first number")
+    query2: Component = option("The query's second number", None, label="Query, second number")
+    asker: Annotated[str | None, WORD] = option("Whose query to set and follow", None)
+    token: Annotated[str | None, WORD] = option("Whose key or value to set", None)
+    key1: Component = option("That token's key: its first number", None, label="Key, first number")
+    key2: Component = option("Its key's second number", None, label="Key, second number")
+    value: Annotated[float | None, VALUE] = option("What that token hands over", None)
+    swap: Annotated[bool | None, YesNo()] = option("Put milk before cat", None)
+
+
+def _updated(old: tuple[float, ...], *new: float | None) -> tuple[float, ...]:
+    return tuple(was if now is None else now for was, now in zip(old, new, strict=True))
+
+
+@command("mix", "Work out attention by hand, on three tokens")
+def mix(turn: Turn[AttentionState], options: MixOptions) -> Outcome:
+    given = options.model_dump(exclude_none=True)
+    state = turn.state.changed(view="hand", **{k: given[k] for k in {"asker", "swap"} & {*given}})
+    sets_a_token = given.keys() & {"key1", "key2", "value"}
+    if sets_a_token and not options.token:
+        raise Refusal(
+            "Whose key or value is that?",
+            *(Button.typing(mix.write({"token": word, **given})) for word in WORD.names),
+        )
+    if options.token and not sets_a_token:
+        raise Refusal(
+            "`token` goes with `key1`, `key2` or `value`. For a token's query, use `asker`.",
+            Button.typing(mix.write({"asker": given.pop("token"), **given}), primary=True),
+        )
+    query = _updated(state.tokens[state.asker].query, options.query1, options.query2)
+    state = state.having(state.asker, query=query)
+    if options.token:
+        old = state.tokens[options.token]
+        key = _updated(old.key, options.key1, options.key2)
+        state = state.having(options.token, key=key, value=given.get("value", old.value))
+    return changed_to(turn, state)
+
+
+class TrainOptions(Options):
+    epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
+
+
+@shared_command("train", estimate=lambda state, options: 0.15 + 0.02 * options.epochs)
+def train(turn: Turn[AttentionState], options: TrainOptions) -> Outcome:
+    state = turn.state
+    switches = Switches(positions=state.positions, causal=state.mask)
+    rows, held_out = tiny.examples(state.dataset, state.rng("rows"))
+    model = initialize(tiny.SHAPE, state.rng("weights"))
+    epochs = list(tiny.fit(model, rows, held_out, switches, options.epochs, state.rng("order")))
+    written = tiny.answers(model, held_out, switches)
+    on_source = epochs[-1].attention[:, np.arange(tiny.LENGTH), tiny.SOURCES[state.dataset]]
+    run = Run(
+        dataset=state.dataset,
+        positions=state.positions,
+        mask=state.mask,
+        train_loss=tuple(each.train_loss for each in epochs),
+        val_loss=tuple(each.val_loss for each in epochs),
+        train_accuracy=tiny.accuracy(tiny.answers(model, rows, switches), rows),
+        val_accuracy=tiny.accuracy(written, held_out),
+        source_share=float(on_source.mean()),
+        example=tiny.spelled(held_out.tokens[0, : tiny.LENGTH]),
+        written=tiny.spelled(written[0]),
+        patterns=turn.arrays.put(patterns=np.stack([each.attention[0] for each in epochs])),
+    )
+    return changed_to(turn, state.changed(view="run", run=run))
+
+
+@setting_command("dataset", TASK)
+def dataset(turn: Turn[AttentionState], name: str) -> Outcome:
+    return changed_to(turn, turn.state.changed(view="task", dataset=name))
+
+
+class TuneOptions(Options):
+    positions: Annotated[bool | None, YesNo()] = option(
+        "Tell the tiny transformer where each letter stands", None
+    )
+    mask: Annotated[bool | None, YesNo()] = option(
+        "Hide later tokens, in /mix and the tiny transformer", None
+    )
+
+
+@shared_command("tune")
+def tune(turn: Turn[AttentionState], options: TuneOptions) -> Outcome:
+    view = "hand" if turn.state.view == "hand" and options.positions is None else "task"
+    return changed_to(turn, turn.state.changed(view=view, **options.model_dump(exclude_none=True)))

@@ -1,0 +1,71 @@
+"""The reply about the three tokens: one token's attention, with all of its arithmetic."""
+
+import numpy as np
+
+from engine.transformer import attention
+from lessons.attention.charts.hand import Column, working
+from lessons.attention.state import WORDS, AttentionState
+from lessons.kit.lab import Outcome, Picture, Turn
+from lessons.kit.reply import Button
+from lessons.kit.text import figure, listed, term
+
+CHANGE_QUERY = Button.asking("Change a query", "/mix", "query1", "query2", "asker")
+CHANGE_KEY = Button.asking("Change a key or value", "/mix", "token", "key1", "key2", "value")
+
+
+def _columns(state: AttentionState) -> tuple[list[Column], float]:
+    """Returns what the asker makes of each token, in the sentence's order, and its output."""
+    words = (WORDS[1], WORDS[0], WORDS[2]) if state.swap else WORDS
+    tokens, row = [state.tokens[word] for word in words], words.index(state.asker)
+    queries, keys = np.array([t.query for t in tokens]), np.array([t.key for t in tokens])
+    values = np.array([[token.value] for token in tokens])
+    trace = attention.forward(queries, keys, values, causal=state.mask)
+    columns = [
+        Column(
+            word,
+            token.key,
+            float(queries[row] @ keys[place]),
+            float(attention.match(queries, keys)[row, place]),
+            float(trace.weights[row, place]),
+            token.value,
+            is_hidden=state.mask and place > row,
+        )
+        for place, (word, token) in enumerate(zip(words, tokens, strict=True))
+    ]
+    return columns, float(trace.outputs[row, 0])
+
+
+def hand_view(turn: Turn[AttentionState]) -> Outcome:
+    state = turn.state
+    (columns, output), query = _columns(state), state.tokens[state.asker].query
+    other_order = _columns(state.changed(swap=not state.swap))[1]
+    shares = listed([f"{each.weight:.0%} from “{each.word}”" for each in columns])
+    finding = f"“{state.asker}” takes {shares}."
+    lines = [f"**{finding}** Its output is **{figure(round(output, 2))}**."]
+    if any(query):
+        lines.append("Each **match** is query × key, number by number, added up:")
+        lines += [_match(query, each) for each in columns]
+    if state.swap:
+        lines.append(f"With “cat” first, the output is {figure(round(other_order, 2))}.")
+    if not state.mask:
+        lines.append("The mask is off, so a token can read later ones.")
+    return Outcome(
+        text="\n".join(lines),
+        results={
+            "asker": state.asker,
+            "swap": state.swap,
+            "output": output,
+            "output_in_other_order": other_order,
+            **{f"{each.word}_match": each.match for each in columns},
+            **{f"{each.word}_value": each.value for each in columns},
+            **{f"{each.word}_weight": each.weight for each in columns},
+        },
+        pictures=[Picture(finding, lambda: working(state.asker, query, columns, output))],
+        buttons=[CHANGE_QUERY, CHANGE_KEY],
+    )
+
+
+def _match(query: tuple[float, float], column: Column) -> str:
+    products = " + ".join(f"{term(q)}×{term(k)}" for q, k in zip(query, column.key, strict=True))
+    hidden = ", but the mask hides it" if column.is_hidden else ""
+    return f"- {column.word}: {products} = {figure(column.match)}{hidden}"
