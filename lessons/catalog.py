@@ -23,6 +23,7 @@ COURSE = (
     "is-it-einstein",
     "embeddings-3d",
     "next-word",
+    "attention",
 )
 
 
