@@ -1,6 +1,7 @@
 """A competition's metrics, and how much of a difference between two scores may be luck."""
 
 from collections.abc import Callable, Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from lessons.kit.text import figure
 
 BOARD_SHARE = 1 / 3  # of the held-back rows. The rest decides
 FEWEST_TO_RANK = 200
-STANDARD_ERRORS = 1.96
+FALSE_ALARMS = 0.05
 SUREST = 1e-7  # one row that is sure and wrong mustn't make a log loss infinite
 
 
@@ -121,14 +122,15 @@ def board_rows(held: int) -> int:
     return round(held * BOARD_SHARE)
 
 
-def luck(one: Score, other: Score) -> float:
-    """Returns the gap that the choice of rows alone exceeds one time in twenty."""
+def within_luck(one: Score, other: Score, rivals: int = 1) -> bool:
+    """Tells whether the choice of rows alone could well make that gap.
+
+    Where `other` is the best of several rivals, it has had luck, so the margin is wider.
+    """
     gaps = np.subtract(one.pulls, other.pulls)
-    return float(STANDARD_ERRORS * gaps.std(ddof=1) / np.sqrt(len(gaps)))
-
-
-def within_luck(one: Score, other: Score) -> bool:
-    return abs(one.value - other.value) <= luck(one, other)
+    standard_errors = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / rivals)
+    margin = standard_errors * gaps.std(ddof=1) / np.sqrt(len(gaps))
+    return bool(abs(one.value - other.value) <= margin)
 
 
 def is_too_small(held: int) -> bool:

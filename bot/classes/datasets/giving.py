@@ -33,7 +33,7 @@ SET_COMPETITION = Button.asking(
 # Discord is told one list of options for all channels, so the labs must agree on it.
 (_READING,) = {lab.tables.options for lab in built_in().labs.values() if lab.tables}
 _HOLD_BACK = option(f"The share of rows to hide for a competition, such as {USUAL_SHARE}", 0)
-DatasetOptions: Any = create_model(
+_OPTIONS: Any = create_model(
     "DatasetOptions", __base__=_READING, hold_back=(Annotated[float, Rate(0.5)], _HOLD_BACK)
 )
 
@@ -122,7 +122,7 @@ async def _give(context: Context, options: Any) -> Reply:
 give = ServiceCommand(
     name="class dataset",
     summary="Give this channel a table to learn from",
-    model=DatasetOptions,
+    model=_OPTIONS,
     run=_give,
     teacher_only=True,
 )

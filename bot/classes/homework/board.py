@@ -71,7 +71,7 @@ class BoardJob(Job):
         finals: list[Score] = [each.result.final for each in rows]
         after = _ranks([metric.sign * each.value for each in finals])
         first, shown = after.index(1), _shown(rows, after)
-        close = [within_luck(each, finals[first]) for each in finals]
+        close = [within_luck(each, finals[first], len(rows) - 1) for each in finals]
         moves = [
             Move(rows[i].name, before[i], after[i], metric.written(finals[i].value), close[i])
             for i in shown

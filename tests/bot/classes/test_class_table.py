@@ -69,7 +69,8 @@ async def test_codes_live_questions_and_a_public_channel_use_it(room, give):
     again = await room.do("@bob", f"/load {code}", "/train 9")
     assert again.results["val_loss"] == trained.results["val_loss"]
     ask = '/live ask experiment:"/dataset class; /train 2" question:Well? answers:"Yes | No"'
-    await room.do("@teacher", ask)
+    await room.do("@teacher", ask, "/live run")
+    assert (await room.do("@cy", "[Run it]")).results["dataset"] == "class"
 
 
 async def test_a_teachers_lesson_may_begin_on_it(room, give, saved):
@@ -79,6 +80,13 @@ async def test_a_teachers_lesson_may_begin_on_it(room, give, saved):
     assert (await room.do("/train 2")).results["dataset"] == "class"
     await room.do("@teacher", give(rows=200))
     assert (await room.do("@ada", "/dataset class")).results["table"][1] == 200
+
+
+async def test_a_step_may_load_it(room, give, saved):
+    lesson = OWN_LESSON.replace('dataset = "class", ', "").replace('locked = ["dataset"]', "")
+    lesson = lesson.replace('["/baseline"]', '["/dataset class", "/baseline"]')
+    await room.do(give(), f"/class upload {saved(lesson)}", "@ada", "/start", "/dataset class")
+    assert "That is the score to beat." in (await room.do("/baseline")).text
 
 
 async def test_replacing_it_keeps_runs_and_drops_what_nobody_uses(service, room, give):

@@ -163,10 +163,10 @@ def test_the_chart_holds_a_class_with_long_names():
     assert moves_chart(moves, 1000, 2000).startswith(b"\x89PNG")
 
 
-def drawn(name, rng, rows):
-    """Gives the truth, and the answers of two equally good models."""
+def drawn(name, rng, rows, models=2):
+    """Gives the truth, and the answers of equally good models."""
     signal = rng.normal(size=rows)
-    guesses = signal + rng.normal(size=(2, rows))
+    guesses = signal + rng.normal(size=(models, rows))
     if METRICS[name].suits(0):
         return signal, guesses
     chances = 1 / (1 + np.exp(0.5 - guesses))
@@ -197,3 +197,14 @@ def test_equally_good_models_are_within_luck_nineteen_times_in_twenty(name):
     trials = (drawn(name, rng, 200) for _ in range(500))
     within = [within_luck(*(measure(truth, each) for each in both)) for truth, both in trials]
     assert 0.92 < np.mean(within) < 0.98
+
+
+def test_among_thirty_equals_few_are_called_behind_but_a_poor_one_is():
+    rng, measure, behind, poor = np.random.default_rng(0), METRICS["accuracy"].measure, [], []
+    for _ in range(50):
+        truth, answers = drawn("accuracy", rng, 200, 30)
+        scores = [measure(truth, each) for each in answers]
+        first = max(scores, key=lambda each: each.value)
+        behind += [not within_luck(each, first, 29) for each in scores]
+        poor.append(not within_luck(measure(truth, rng.permutation(answers[0])), first, 29))
+    assert np.mean(behind) < 0.05 and np.mean(poor) > 0.9
