@@ -2,12 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import create_model
-
 from bot.classes.homework.finding import heading
 from bot.classes.homework.protection import changing_class, open_homework
 from bot.service.channels import channel_link
-from bot.service.context import Context, HomeSection, ServiceCommand, teacher_command
+from bot.service.context import Context, HomeSection, teacher_command
 from bot.storage.class_tables import give_table, held_marks, known_marks, table_of
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
@@ -32,10 +30,12 @@ SET_COMPETITION = Button.asking(
 
 # Discord is told one list of options for all channels, so the labs must agree on it.
 (_READING,) = {lab.tables.options for lab in built_in().labs.values() if lab.tables}
-_HOLD_BACK = option(f"The share of rows to hide for a competition, such as {USUAL_SHARE}", 0)
-_OPTIONS: Any = create_model(
-    "DatasetOptions", __base__=_READING, hold_back=(Annotated[float, Rate(0.5)], _HOLD_BACK)
-)
+
+
+class DatasetOptions(_READING):  # type: ignore[valid-type,misc]
+    hold_back: Annotated[float, Rate(0.5)] = option(
+        f"The share of rows to hide for a competition, such as {USUAL_SHARE}", 0
+    )
 
 
 class PartingJob(Job):
@@ -64,7 +64,8 @@ def tables_here(context: Context) -> ClassTables[Any]:
     raise Refusal(f"This lesson doesn't learn from tables. Do that in {fitting}.")
 
 
-async def _give(context: Context, options: Any) -> Reply:
+@teacher_command("class dataset", "Give this channel a table to learn from")
+async def give(context: Context, options: DatasetOptions) -> Reply:
     tables, server, channel = tables_here(context), context.caller.server, context.caller.channel
     reading = {name: value for name, value in options.given().items() if name != "hold_back"}
     await context.read(lambda tx: _protect_competitions(tx, context, None))
@@ -117,15 +118,6 @@ async def _give(context: Context, options: Any) -> Reply:
         results=told.results | {"held_back": parted.held_rows},
         buttons=(onward, *told.buttons, undo),
     )
-
-
-give = ServiceCommand(
-    name="class dataset",
-    summary="Give this channel a table to learn from",
-    model=_OPTIONS,
-    run=_give,
-    teacher_only=True,
-)
 
 
 def _protect_competitions(transaction: Transaction, context: Context, new: Parted | None) -> None:
