@@ -36,7 +36,7 @@ class Heads(Text):
         if text in (NO_HEADS, "0"):
             return NO_HEADS
         heads = set()
-        for word in re.split(r"(?:[\s,;]|\band\b)+", text.strip(" ,;.")):
+        for word in re.split(r"(?:[\s,;]|\band\b)+", text.strip(' ,;."“”')):
             found = re.fullmatch(r"([0-9]+)[./-]([0-9]+)", word)
             layer, head = map(int, found.groups()) if found else (0, 0)
             if not (1 <= layer <= LAYER.high and 1 <= head <= HEAD.high):

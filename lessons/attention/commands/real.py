@@ -42,5 +42,5 @@ class HeadsOptions(Options):
     estimate=lambda state, options: 0.8,
 )
 def heads(turn: Turn[AttentionState], options: HeadsOptions) -> Outcome:
-    view = "damage" if options.off and not options.find else "map"
+    view = "damage" if options.off else "map"
     return changed_to(turn, turn.state.changed(view=view, **options.model_dump(exclude_none=True)))

@@ -48,7 +48,7 @@ def test_the_maps_find_the_known_heads(learner):
     assert (scores[3:] > 0.45).mean() > 0.75
 
 
-@pytest.mark.parametrize("typed", ["6.10 4.1", "4.1,6.10", "4-1 and 6/10.", "4.1; 6.10; 4.1"])
+@pytest.mark.parametrize("typed", ["“6.10 4.1”", "4.1,6.10", "4-1 and 6/10.", "4.1; 6.10; 4.1"])
 def test_heads_as_people_type_them(typed):
     assert HEADS.parse(typed) == "4.1 6.10"
 
