@@ -123,7 +123,7 @@ class Context:
         with queue.room_for(self.caller.server):
             await self.defer()
             cost = Cost.usual(seconds) + reading_cost(job)
-            result = await queue.run(job, self.request.sender, cost.seconds, complete)
+            result = await queue.run(job, self.request.sender, cost, complete)
         if not (reply := result.reply).ok:
             raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
         if wanted and not self.channel.is_teacher:

@@ -8,26 +8,29 @@ from bot.service.attachments import reading_cost, unfetched, with_files_fetched
 from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
 from bot.service.detours import coaching, enter_exercise, practice_in
-from bot.service.request import RawOptions
+from bot.service.request import DIRECT, RawOptions
 from bot.service.sharing import with_share_button
 from bot.storage.database import Transaction
+from bot.storage.erasure import check_not_erased
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import (
     Experiment,
     load_arrays,
     load_experiment,
+    load_small_arrays,
     make_room,
     save_experiment,
 )
 from bot.storage.learners import changing_progress, load_progress
-from bot.work.jobs import JobResult, LabJob
+from bot.work.jobs import Job, JobResult, LabJob
 from bot.work.queue import CANCELLED
+from lessons.kit.array_store import references_in
 from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabCommand, LabState
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.guide import Guide
 from lessons.kit.script.lesson import Call, Lesson
-from lessons.kit.script.perform import admit
+from lessons.kit.script.perform import cost_of
 from lessons.kit.script.settings import settings_of
 from lessons.kit.script.tracker import Note
 
@@ -150,18 +153,28 @@ async def _work(
     lesson, queue = context.lesson, context.resources.queue
     if call.command.advises:
         await context.read(lambda tx: _refuse_on_graded_data(tx, context, job.state))
-    seconds = admit(lesson, lesson.restore(job.state), call)
+    cost = cost_of(lesson, lesson.restore(job.state), call)
     await context.resources.downloads.require(job.downloads)
     job = job.model_copy(update={"options": unfetched(call.command, raw)})
-    seconds += reading_cost(job).seconds
+    cost += reading_cost(job)
     with queue.room_for(context.caller.server, sum(map(len, job.blobs.values()))):
         await context.defer(private=private)
-        result = await queue.run(
-            job, context.request.sender, seconds, lambda: with_files_fetched(job)
-        )
+        result = await queue.run(job, context.request.sender, cost, lambda: _whole(context, job))
     if context.channel.table and not (private and context.channel.is_teacher):
         await context.note_shown(result.state or lesson.restore(job.state).model_dump_json())
     return result
+
+
+async def _whole(context: Context, job: LabJob) -> Job:
+    """Adds the files, tables and large weights, which would fill the memory while they wait."""
+    missing = references_in(f"{job.state} {context.channel.table}") - job.blobs.keys()
+
+    def load(transaction: Transaction) -> dict[str, bytes]:
+        check_not_erased(transaction, context.caller.learner, DIRECT, context.arrived, context.now)
+        return load_arrays(transaction, context.experiment_key, " ".join(missing))
+
+    large = await context.read(load) if missing else {}
+    return await with_files_fetched(job.model_copy(update={"blobs": job.blobs | large}))
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
@@ -174,12 +187,11 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
             raise Refusal("There is nothing to undo.")
         experiment = experiment._replace(states=experiment.states[:-1])
     state = experiment.states[-1] if experiment.states else None
-    named = f"{state} {context.channel.table}"
     job = LabJob(
         script=context.lesson.script_json,
         command=call.command.name,
         state=state,
-        blobs=load_arrays(transaction, context.experiment_key, named),
+        blobs=load_small_arrays(transaction, context.experiment_key, state or ""),
         uses=load_progress(transaction, lesson_key).uses,
     )
     return Loaded(experiment, job)

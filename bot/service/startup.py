@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -27,6 +28,7 @@ from bot.work.downloads import Downloads
 from bot.work.queue import JobQueue
 from bot.work.workers import LocalWorkers
 from lessons.catalog import built_in
+from lessons.kit.cost import BUDGET_MEGABYTES
 
 log = logging.getLogger(__name__)
 
@@ -80,11 +82,12 @@ async def open_service(
 def open_queue(settings: Settings, local_workers: int) -> JobQueue:
     if settings.broker_url is None:
         local = LocalWorkers(settings.host, local_workers, settings.time_limit)
-        return JobQueue(local, add_spare=local.add_spare)
+        megabytes = BUDGET_MEGABYTES * max(1, local_workers / 2)
+        return JobQueue(local, add_spare=local.add_spare, megabytes=megabytes)
     from bot.work.cluster.client import BrokerWorkers
 
     workers = BrokerWorkers(settings.broker_url.get_secret_value(), settings.time_limit)
-    return JobQueue(workers, workers.heavy_place)
+    return JobQueue(workers, workers.heavy_place, megabytes=math.inf)  # not this machine's
 
 
 async def _keep_tidy(resources: Resources) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, tuple_, update
 
 from bot.storage.class_tables import load_tables
 from bot.storage.database import Transaction, database_bytes, insert_new
@@ -20,6 +20,7 @@ from bot.storage.tables import (
 from lessons.kit.array_store import references_in
 
 STATE_FORMAT = 1
+SMALL_BYTES = 2**19
 UNDO_STEPS = 10
 QUOTA_BYTES = 200 * 2**20  # for each learner in each server
 
@@ -37,13 +38,25 @@ def load_experiment(transaction: Transaction, whose: LessonKey) -> Experiment:
 
 def load_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[str, bytes]:
     """Gives the arrays that the text names: the learner's own, and their class's tables."""
-    if not (wanted := references_in(state)):
+    wanted = references_in(state)
+    own = _own_arrays(transaction, whose, wanted)
+    return own | load_tables(transaction, whose.server, wanted - own.keys())
+
+
+def load_small_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[str, bytes]:
+    """Gives those of the learner's own that may wait in the queue with a job."""
+    return _own_arrays(transaction, whose, references_in(state), arrays.c.size <= SMALL_BYTES)
+
+
+def _own_arrays(
+    transaction: Transaction, whose: LessonKey, wanted: set[str], *conditions: ColumnElement[bool]
+) -> dict[str, bytes]:
+    if not wanted:
         return {}
     query = select(arrays.c.reference, arrays.c.data).where(
-        rows_of(arrays, whose), arrays.c.reference.in_(wanted)
+        rows_of(arrays, whose), arrays.c.reference.in_(wanted), *conditions
     )
-    own = {row.reference: row.data for row in transaction.execute(query)}
-    return own | load_tables(transaction, whose.server, wanted - own.keys())
+    return {row.reference: row.data for row in transaction.execute(query)}
 
 
 def save_experiment(

@@ -2,6 +2,7 @@
 
 Servers take turns by the seconds of work that they have been given. Within a server, light jobs
 overtake heavy ones for a while, but not for ever. Each learner has one job here at a time.
+Large jobs run together only while they fit in memory, and one that fills it runs alone.
 """
 
 import asyncio
@@ -9,9 +10,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from lessons.kit.cost import BUDGET_MEGABYTES
+
 # A job lets lighter ones that arrive later go first for this many times its own length.
 PATIENCE = 10
 HEAVY_SECONDS = 1.0
+LARGE_MEGABYTES = 30
 
 
 @dataclass(eq=False)
@@ -21,6 +25,7 @@ class Waiter:
     server: str
     seconds: float
     arrived: float = field(default_factory=time.monotonic)
+    megabytes: float = 0
     granted: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -31,11 +36,15 @@ class Waiter:
     def is_heavy(self) -> bool:
         return self.seconds > HEAVY_SECONDS
 
+    @property
+    def is_large(self) -> bool:
+        return self.megabytes > LARGE_MEGABYTES
+
 
 class FairSlots:
-    def __init__(self, slots: Callable[[], int]) -> None:
+    def __init__(self, slots: Callable[[], int], megabytes: float = BUDGET_MEGABYTES) -> None:
         """The number of workers can change. Call grant() when it has grown."""
-        self.slots = slots
+        self.slots, self.megabytes = slots, megabytes
         self._waiting: dict[str, list[Waiter]] = {}
         self._served: dict[str, float] = {}
         self._running: set[Waiter] = set()
@@ -67,10 +76,18 @@ class FairSlots:
     def _next(self) -> Waiter | None:
         # Heavy jobs never take the last worker, so a light one doesn't wait for one to end.
         heavy_fits = sum(waiter.is_heavy for waiter in self._running) < max(1, self.slots() - 1)
+        first = self._first(lambda waiter: heavy_fits or not waiter.is_heavy)
+        held = sum(waiter.megabytes for waiter in self._running if waiter.is_large)
+        if first and first.is_large and held and held + first.megabytes > self.megabytes:
+            # Other large jobs wait behind it, or there might never be room for it.
+            return self._first(lambda each: (heavy_fits or not each.is_heavy) and not each.is_large)
+        return first
+
+    def _first(self, may_go: Callable[[Waiter], bool]) -> Waiter | None:
         heads = [
             min(fitting, key=lambda waiter: waiter.due)
             for line in self._waiting.values()
-            if (fitting := [waiter for waiter in line if heavy_fits or not waiter.is_heavy])
+            if (fitting := list(filter(may_go, line)))
         ]
         return min(heads, key=lambda waiter: self._served[waiter.server], default=None)
 

@@ -12,16 +12,17 @@ from cachetools import TTLCache
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job, JobResult
 from bot.work.workers import Workers
+from lessons.kit.cost import BUDGET_MEGABYTES, Cost
 from lessons.kit.reply import Button, Refusal, Reply
 
 CAPACITY = 2000
-CAPACITY_BYTES = 512 * 2**20  # waiting jobs hold their arrays in memory
+CAPACITY_BYTES = 64 * 2**20  # waiting jobs hold their small arrays in memory
 SERVER_SHARE = 0.5  # so that one server can't fill the queue for all
 # Discord takes a reply for 15 minutes. The rest is for saving and sending it.
 LIFETIME_SECONDS = 14 * 60
 STATUS_SECONDS = 3.0
 STATUSES_A_SECOND = 20  # over all jobs, so that reporting a long queue doesn't slow it down
-WORTH_SHARING_SECONDS = 0.1  # the results of lighter jobs would only crowd out the others
+WORTH_SHARING_SECONDS = 0.12  # the results of lighter jobs would only crowd out the others
 RESULTS_BYTES = 24 * 2**20
 RESULTS_SECONDS = 15 * 60
 
@@ -66,12 +67,13 @@ class JobQueue:
         workers: Workers,
         heavy_gate: Gate = nullcontext,
         add_spare: AddSpare = lambda on_ready: None,
+        megabytes: float = BUDGET_MEGABYTES,
     ) -> None:
         """A heavy job also passes `heavy_gate`, where other processes share the workers.
-        One that has to wait asks `add_spare` for another worker."""
+        One that has to wait asks `add_spare` for another worker. Large jobs share `megabytes`."""
         self.add_spare = add_spare
         self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
-        self._slots = FairSlots(lambda: workers.slots)
+        self._slots = FairSlots(lambda: workers.slots, megabytes)
         self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
         self._shared: dict[bytes, _Run] = {}
         self._results = TTLCache[bytes, JobResult](
@@ -101,19 +103,19 @@ class JobQueue:
             self._held_bytes -= size
 
     async def run(
-        self, job: Job, sender: Sender, seconds: float, complete: Complete | None = None
+        self, job: Job, sender: Sender, cost: Cost, complete: Complete | None = None
     ) -> JobResult:
         """Waits for a worker and runs the job, unless an equal one is under way or just done.
 
-        `seconds` is its estimated work. When its turn has come, `complete` gives the job with what
-        was too large to wait with it.
+        When its turn has come, `complete` gives the job with what was too large to wait with it.
         """
-        key = job.share_key if seconds > WORTH_SHARING_SECONDS else None
+        key = job.share_key if cost.seconds > WORTH_SHARING_SECONDS else None
         if key and (result := self._results.get(key)):
             return result.model_copy(deep=True)
         run = self._shared.get(key) if key else None
         if run is None or run.task.done() or run.task.cancelling():
-            run = self._start(job if key else complete or job, Waiter(sender.server, seconds), key)
+            waiter = Waiter(sender.server, cost.seconds, megabytes=cost.megabytes)
+            run = self._start(job if key else complete or job, waiter, key)
         cancelled = asyncio.get_running_loop().create_future()
         self._askers[cancelled] = (sender.server, sender.user)
         run.askers += 1

@@ -13,6 +13,7 @@ from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import Challenge
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.commands.values import Whole
+from lessons.kit.cost import Cost
 from lessons.kit.reply import Attachment, Button, Results
 
 if TYPE_CHECKING:
@@ -158,6 +159,8 @@ class LabCommand(Declaration):
     # Seconds of work on one core, from (state, options). It runs before the command queues, so it
     # must be instant. It may raise a Refusal.
     estimate: Callable[[Any, Any], float] = quick
+    # Its memory, where that is more than its seconds and its lab's `overhead` suggest.
+    megabytes: Callable[[Any, Any], float] = lambda state, options: 0
     # True where the reply must stay private and unsaved. It then has no Share button.
     confidential: Callable[[Any], bool] = lambda options: False
     # True where the command is handed the state before the last change, which is then forgotten.
@@ -216,6 +219,8 @@ class Lab:
     tables: "ClassTables[Any] | None" = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
+    # What any command may take in this state, such as to hold and draw a large network.
+    overhead: Callable[[Any], Cost] = lambda state: Cost()
     counted: Sequence[str] = ()  # the commands whose uses its commands may read
 
     def counts_in(self, uses: Mapping[str, int]) -> dict[str, int]:

@@ -98,6 +98,11 @@ class LossState(LabState):
         return self
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        numbers = ("guess", "examples", "chance", "logits", "w1", "bias", "temperature")
+        return ("seed", "view", "answer", "right", "epochs", *numbers)
+
+    @property
     def right_for_logits(self) -> str:
         return self.answer if len(self.logits) == 1 else self.right
 

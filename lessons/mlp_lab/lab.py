@@ -8,6 +8,7 @@ from lessons.kit.reply import Button
 from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.class_tables import NetworkTables
 from lessons.mlp_lab.commands import COMMANDS
+from lessons.mlp_lab.cost import overhead
 from lessons.mlp_lab.share_codes import write_code
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.runs import show
@@ -72,6 +73,7 @@ def network_lab(
         tools=TOOLS,
         load_line=load_line,
         challenge=NetworkChallenge,
+        overhead=overhead,
         counted=("train", "test"),
         tables=NetworkTables(),
     )

@@ -42,8 +42,9 @@ def train_run(
     recipe = state.recipe
     stages = after.stages if after else ()
     start = Model.saved(after, data, arrays).network if after else None
-    trainer = trainer_for(recipe, data, epochs, len(stages), start)
-    (result,) = trainer.train(lambda epoch, network: report(epoch / max(1, epochs)))
+    (result,) = trainer_for(recipe, data, epochs, len(stages), start).train(
+        lambda epoch, network: report(epoch / max(1, epochs))
+    )
 
     epochs_before = after.kept_epoch if after else 0
     curves = {name: getattr(result, name) for name in ("train_loss", "val_loss", "batch_loss")}

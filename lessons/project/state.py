@@ -21,6 +21,10 @@ class ProjectState(MlpState):
 
     tested: Tested | None = None
 
+    @property
+    def stock(self) -> tuple[str, ...]:
+        return super().stock and (*super().stock, "tested")
+
     def reset(self, fresh: Self) -> Self:
         """Keeps the table too, so that neither /reset nor a step's set-up swaps it away."""
         first = super().reset(fresh)

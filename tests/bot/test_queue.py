@@ -8,7 +8,10 @@ from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job
 from bot.work.stock import is_stock
 from lessons.catalog import built_in
+from lessons.kit.cost import BUDGET_MEGABYTES
 from lessons.kit.lab import LabState
+from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import cost_of
 from tests.support.classroom import Classroom, inline_service
 from tests.support.processes import until
 from tests.support.requests import HeldWorkers, Recorder, ask
@@ -246,3 +249,36 @@ async def test_a_file_is_light_or_heavy_by_its_size(held, table, name, size, is_
     await ask(service, "/cancel", user="bo")
     workers.go.set()
     assert [reply.ok for reply in await asyncio.gather(heavy, sent)] == [False, True]
+
+
+def test_large_jobs_take_turns_with_the_memory_and_small_ones_pass():
+    slots = FairSlots(lambda: 4, megabytes=300)
+    waiters = [Waiter("a", 0.5, at, size) for at, size in enumerate((200, 900, 50, 5))]
+    for waiter in waiters:
+        slots.join(waiter)
+    assert [waiter.granted.is_set() for waiter in waiters] == [True, False, False, True]
+    slots.leave(waiters[0])
+    assert [waiter.granted.is_set() for waiter in waiters] == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"layers": (512,) * 20}, {"layers": (256,) * 20, "points": 2000, "batch": 2000}]
+)
+def test_what_cannot_fit_is_refused_with_what_would(settings):
+    lesson = built_in().lessons["dropout"]
+    state, train = lesson.fresh.changed(**settings), lesson.read("/train 1")
+    with pytest.raises(Refusal, match="MB of memory") as refused:
+        cost_of(lesson, state, train)
+    command, options = lesson.read(refused.value.buttons[0].line)
+    change = (
+        {"layers": options.sizes * options.repeat} if command.name == "layers" else options.given()
+    )
+    assert 150 < cost_of(lesson, state.changed(**change), train).megabytes < BUDGET_MEGABYTES + 1
+
+
+async def test_large_arrays_are_loaded_when_their_turn_comes(held, monkeypatch):
+    service, workers = held
+    workers.go.set()
+    trained = await Classroom(service).do("/layers 300,300", "/train 1")
+    monkeypatch.setattr(queue, "CAPACITY_BYTES", 10_000)
+    assert (await Classroom(service).do("/show")).results["val_loss"] == trained.results["val_loss"]

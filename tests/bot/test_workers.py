@@ -10,6 +10,7 @@ from bot.work import workers as local
 from bot.work.jobs import Job, JobResult
 from bot.work.queue import JobQueue, Sender
 from bot.work.workers import CRASHED, TIMED_OUT, LocalWorkers
+from lessons.kit.cost import Cost
 from lessons.kit.reply import Refusal, Reply
 from tests.support.processes import until
 
@@ -65,7 +66,9 @@ async def test_heavy_jobs_use_every_core_while_a_spare_takes_light_ones(
 
     def send(name, seconds):
         job = WaitsForFile(folder=folder, name=name)
-        return asyncio.create_task(queue.run(job, Sender("1", name, time.monotonic()), seconds))
+        return asyncio.create_task(
+            queue.run(job, Sender("1", name, time.monotonic()), Cost(seconds))
+        )
 
     heavy = [send(name, 5) for name in "abc"]
     await until(lambda: len(list(folder.iterdir())) == 2)

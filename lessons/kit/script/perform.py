@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from pydantic import JsonValue
 
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host, LabState, Outcome, Turn
 from lessons.kit.reply import Attachment, Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Call, Lesson
@@ -26,6 +27,13 @@ def admit(lesson: Lesson, state: LabState, call: Call) -> float:
             f"command may use {BUDGET_SECONDS}. Try fewer epochs, a smaller network or less data."
         )
     return seconds
+
+
+def cost_of(lesson: Lesson, state: LabState, call: Call) -> Cost:
+    """Admits the command, and gives all that it is expected to take but for reading its files."""
+    usual, overhead = Cost.usual(admit(lesson, state, call)), lesson.lab.overhead(state)
+    own = call.command.megabytes(state, call.options)
+    return Cost(usual.seconds + overhead.seconds, max(usual.megabytes, overhead.megabytes, own))
 
 
 def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:

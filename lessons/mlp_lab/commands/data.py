@@ -34,8 +34,6 @@ from lessons.mlp_lab.tabular.rows import column_names
 from lessons.mlp_lab.tabular.table import Table
 from lessons.mlp_lab.views.data import dataset_outcome, upload_outcome
 
-# The estimate is made before the file is fetched. Most take a small part of this.
-UPLOAD_SECONDS = 2
 MOST_ANSWERS, MOST_SKIPPED = 6, 100
 
 

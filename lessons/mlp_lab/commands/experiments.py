@@ -8,7 +8,12 @@ from lessons.kit.commands.values import BadValue, Choice, Text, Value, tidy
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
-from lessons.mlp_lab.cost import repeat_seconds, seconds_within_budget
+from lessons.mlp_lab.cost import (
+    check_fits,
+    repeat_seconds,
+    seconds_within_budget,
+    training_megabytes,
+)
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import EPOCHS, Recipe
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
@@ -133,11 +138,21 @@ def stages_by_label(state: MlpState, options: SweepOptions) -> dict[str, Stage]:
 
 
 def sweep_seconds(state: MlpState, options: SweepOptions) -> float:
-    return seconds_within_budget(list(stages_by_label(state, options).values()), options.seeds)
+    stages = list(stages_by_label(state, options).values())
+    for stage in stages:
+        check_fits(stage.recipe)
+    return seconds_within_budget(stages, options.seeds)
+
+
+def sweep_megabytes(state: MlpState, options: SweepOptions) -> float:
+    return max(training_megabytes(each.recipe) for each in stages_by_label(state, options).values())
 
 
 @command(
-    "sweep", "Try several values of one setting, and see which does best", estimate=sweep_seconds
+    "sweep",
+    "Try several values of one setting, and see which does best",
+    estimate=sweep_seconds,
+    megabytes=sweep_megabytes,
 )
 def sweep(turn: Turn[MlpState], options: SweepOptions) -> Outcome:
     stages, values = stages_by_label(turn.state, options), values_to_try(turn.state, options)

@@ -13,8 +13,10 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import listed
 from lessons.mlp_lab.cost import (
     DRAWING_SECONDS,
+    check_fits,
     pass_seconds,
     repeat_seconds,
+    scoring_seconds,
     stacked_seconds,
     training_seconds,
 )
@@ -75,7 +77,8 @@ def run_to_resume(state: MlpState) -> Run:
 def train_seconds(state: MlpState, options: TrainOptions) -> float:
     if options.resume:
         run_to_resume(state)
-    return training_seconds(state, options.epochs)
+    check_fits(state)
+    return training_seconds(state, options.epochs) + scoring_seconds(state)
 
 
 @shared_command("train", estimate=train_seconds)
@@ -141,6 +144,7 @@ def stages_to_film(state: MlpState, options: AnimateOptions) -> tuple[Stage, ...
 
 def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
     """Allows for training once to learn where the run ends, and again to take the frames."""
+    check_fits(state)
     training = repeat_seconds(stages_to_film(state, options), 1)
     return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
 

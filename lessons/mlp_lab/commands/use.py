@@ -13,7 +13,6 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted, shorten
 from lessons.kit.uploads import MOST_MEGABYTES, MOST_ROWS, fold
 from lessons.kit.uploads.delimited import CODE_PAGES
-from lessons.mlp_lab.commands.data import UPLOAD_SECONDS
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, rows_seconds
 from lessons.mlp_lab.new_cells import file_rows, some_quoted, typed_cells
 from lessons.mlp_lab.predictor import Predictor, rarer_class, shuffle_seconds, shuffles_for
@@ -63,7 +62,7 @@ def predict_seconds(state: MlpState, options: PredictOptions) -> float:
     if options.values and options.file:
         raise Refusal("Give either `values` or a `file`, and not both.")
     if options.file:
-        return UPLOAD_SECONDS + rows_seconds(run_to_use(state).recipe, MOST_ROWS)
+        return 2 * DRAWING_SECONDS + rows_seconds(run_to_use(state).recipe, MOST_ROWS)
     return looking_seconds(state, options)
 
 
