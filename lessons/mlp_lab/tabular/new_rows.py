@@ -28,7 +28,7 @@ from lessons.kit.uploads.body import same_name
 from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.tabular.categories import spelling_key
 from lessons.mlp_lab.tabular.columns import TextColumn
-from lessons.mlp_lab.tabular.dates import date_text
+from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST, date_text
 from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, Table, network_inputs
 
 # A number is far out when it is beyond the table's range by this share of that range.
@@ -106,7 +106,7 @@ def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]
     values, unit = text.numbers(mark), column.notation.unit
     if column.notation.dates:
         is_year = (values >= 1000) & (values < 3000)
-        values = np.where(is_year, values, text.dates(column.notation.dates))
+        values = np.where(is_year, values, text.dates(_date_order(column, text)))
     elif unit is not None:
         values[(text.units != "") & (text.units != unit)] = np.nan
     known = column.values[~column.missing]
@@ -114,6 +114,14 @@ def _numbers(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]
     low, high = known.min(initial=np.inf) - margin, known.max(initial=-np.inf) + margin
     far = (values < low) | (values > high)
     return values, {"missing": text.blank, "unreadable": np.isnan(values) & ~text.blank, "far": far}
+
+
+def _date_order(column: Column, text: TextColumn) -> str:
+    """Takes the order that the new cells show, as 25/01/2024 does, or else the training table's."""
+    day, month = (np.isnan(text.dates(order)) for order in (DAY_FIRST, MONTH_FIRST))
+    if (month > day).any() == (day > month).any():
+        return column.notation.dates
+    return DAY_FIRST if (month > day).any() else MONTH_FIRST
 
 
 def _categories(column: Column, text: TextColumn) -> tuple[Array, dict[Kind, Array]]:

@@ -265,7 +265,7 @@ def test_the_script_reads_awkward_cells_as_predict_does(tmp_path):
     learner = on_flats(**more, zone=["NA", "EU", "eu", "AS", "EU", "", "NA"])
     new = {
         "Town": ["ulm", "Bonn", "", " KÖLN.", "n/a", "-"],
-        "Seen_On": ["3/4/2020", "2021-06-30", "44000", "2019", "soon", ""],
+        "Seen_On": ["3/4/2020", "2021-06-30", "44000", "2019", "soon", "1/25/2020"],
         "area": ["55,5", "61,125", "9000", "", "-3", "40 kg"],
         "fee": ["$1,000", "12", "(5)", "€9", "?", "1e2"],
         "zone": ["NA", "eu", "na", "", "SA", "AS"],
@@ -273,6 +273,13 @@ def test_the_script_reads_awkward_cells_as_predict_does(tmp_path):
     }
     assert_the_script_agrees(learner, as_text(new, ";"), tmp_path)
     assert "raise SystemExit" not in (tmp_path / "predict.py").read_text(encoding="utf-8")
+
+
+def test_a_file_with_another_order_of_dates_gives_the_same_answers():
+    learner = on_flats(seen=[f"{1 + n * 7 % 28}/{1 + n * 5 % 12}/2020" for n in range(37)])
+    files = ("seen,area\n25/1/2020,50\n3/9/2020,50\n", "seen,area\n1/25/2020,50\n9/3/2020,50\n")
+    day, month = ([row["prediction"] for row in predict_file(learner, each)[1]] for each in files)
+    assert day == month and day[0] != day[1]
 
 
 def test_a_file_with_another_decimal_mark_gives_the_same_answers():

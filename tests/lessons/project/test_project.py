@@ -23,15 +23,18 @@ class Page(HTMLParser):
         self.text += data
 
 
-@pytest.mark.parametrize("target", ["rent", "town"])
-async def test_the_buttons_finish_the_job_on_ones_own_table(classroom, tmp_path, target):
+@pytest.mark.parametrize(("dataset", "target"), [("upload", "rent"), ("class", "town")])
+async def test_the_buttons_finish_the_job_on_any_table(classroom, tmp_path, dataset, target):
     (path := tmp_path / "flats.csv").write_text(as_text(flats(90)), encoding="utf-8")
-    upload = write_line("upload", file=path, target=target)
-    reply, files = await classroom.do("#project", upload, "/start"), set()
+    lines = [write_line("upload", file=path, target=target)]
+    if dataset == "class":
+        give = write_line("class dataset", file=path, target=target)
+        lines = ["@teacher", give, "@learner", "/inspect data", "[Use the class's table]", "/reset"]
+    reply, files = await classroom.do("#project", *lines, "/start 1"), set()
     for _ in range(40):
         if "You have finished" not in reply.text:
             reply = await classroom.do(f"[{labels(reply)[0]}]")
-            assert reply.ok and reply.results.get("dataset", "upload") == "upload"
+            assert reply.ok and reply.results.get("dataset", dataset) == dataset
             files |= {each.name for each in reply.files}
     assert reply.results["steps_done"] == reply.results["steps"] and "report.html" in files
 
