@@ -60,8 +60,8 @@ async def steps_done(classroom):
         ("cnn-filters", 5, '/filter "-1 0 1 -2 0 2 -1 0 1"'),
         ("embeddings-3d", 2, "/near piano"),
         ("embeddings-3d", 3, "/similarity cold hot"),
-        ("embeddings-3d", 7, "/analogy woman+king-man"),
-        ("embeddings-3d", 11, '/train 100 sentences:"we eat wug. the wug tastes good"'),
+        ("embeddings-3d", 9, "/analogy woman+king-man"),
+        ("embeddings-3d", 13, '/train 100 sentences:"we eat wug. the wug tastes good"'),
     ],
 )
 async def test_ones_own_way_to_the_goal_counts(classroom, ready, lesson, number, lines):
