@@ -14,12 +14,13 @@ from numpy.typing import DTypeLike
 
 from engine.arrays import Array
 from engine.images.convolution import (
-    convolve,
+    apply_filters,
     filter_gradient,
     image_gradient,
     max_pool,
     max_pool_gradient,
     output_size,
+    unfold,
 )
 from engine.parts.activations import relu
 from engine.parts.losses import cross_entropy_gradient, softmax
@@ -85,6 +86,7 @@ class Trace(NamedTuple):
     """What one block computed. The backward pass needs it again."""
 
     inputs: Array
+    unfolded: Array  # every window of the inputs
     maps: Array  # the feature maps, after ReLU
     pooled: Array
 
@@ -93,10 +95,11 @@ def forward(network: ConvNet, images: Array) -> tuple[Array, list[Trace]]:
     """Turns images, (examples, side, side, 1), into raw outputs, (examples, classes)."""
     x, traces = images, []
     for depth, block in enumerate(network.design.blocks):
-        z = convolve(x, network.weights[depth], block.stride, block.padding)
+        unfolded = unfold(x, block.size, block.stride, block.padding)
+        z = apply_filters(unfolded, network.weights[depth])
         z += network.biases[depth]
         maps = relu(z)
-        traces.append(Trace(x, maps, max_pool(maps, block.pool)))
+        traces.append(Trace(x, unfolded, maps, max_pool(maps, block.pool)))
         x = traces[-1].pooled
     return x.reshape(len(x), -1) @ network.weights[-1] + network.biases[-1], traces
 
@@ -109,13 +112,13 @@ def backward(network: ConvNet, traces: Sequence[Trace], gradient: Array) -> Arra
     result.biases[-1][...] = gradient.sum(axis=0)
     gradient = (gradient @ network.weights[-1].T).reshape(features.shape)
     for depth in reversed(range(len(traces))):
-        inputs, maps, pooled = traces[depth]
-        _, size, stride, padding, pool = network.design.blocks[depth]
+        inputs, unfolded, maps, pooled = traces[depth]
+        _, _, stride, padding, pool = network.design.blocks[depth]
         # ReLU's slope matters only where a value won its block, so it is applied before unpooling.
-        gradient = gradient * (pooled > 0)
+        gradient = np.multiply(gradient, pooled > 0, out=np.empty_like(pooled))  # laid out alike
         result.biases[depth][...] = gradient.sum(axis=(0, 1, 2))
         gradient = max_pool_gradient(maps, pooled, gradient, pool)
-        result.weights[depth][...] = filter_gradient(inputs, gradient, size, stride, padding)
+        result.weights[depth][...] = filter_gradient(unfolded, gradient)
         if depth:
             gradient = image_gradient(inputs, gradient, network.weights[depth], stride, padding)
     return result.flat

@@ -2,6 +2,9 @@
 
 images have the shape (examples, height, width, channels), and filters (size, size, channels,
 filters). As in PyTorch and Keras, a filter isn't flipped first.
+
+NumPy is quick along long runs of neighbouring numbers, and a window's rows are short. So the work
+is done with the examples as the last axis, where one pixel of the whole batch is one run.
 """
 
 from functools import reduce
@@ -29,36 +32,47 @@ def windows(images: Array, size: int, stride: int = 1, padding: int = 0) -> Arra
     return np.moveaxis(every_stop[:, ::stride, ::stride], 3, -1)
 
 
+def _examples_last(images: Array) -> Array:
+    """(examples, height, width, channels) to (channels, height, width, examples)"""
+    return np.ascontiguousarray(images.swapaxes(0, 3))
+
+
+def unfold(images: Array, size: int, stride: int = 1, padding: int = 0) -> Array:
+    """A copy of every window: (size, size, channels, rows, columns, examples)."""
+    padded = _examples_last(pad(images, padding))
+    every_stop = sliding_window_view(padded, (size, size), axis=(1, 2))[:, ::stride, ::stride]
+    return every_stop.transpose(4, 5, 0, 1, 2, 3).copy()
+
+
+def apply_filters(unfolded: Array, filters: Array) -> Array:
+    """With each filter as one row and each window as one column, this is a matrix product."""
+    return np.tensordot(np.moveaxis(filters, -1, 0), unfolded, axes=3).swapaxes(0, 3)
+
+
 def convolve(images: Array, filters: Array, stride: int = 1, padding: int = 0) -> Array:
-    """output = sum(window * filter), for every stop and filter: (examples, rows, columns, filters)
-
-    With each window as one row and each filter as one column, that is a matrix product.
-    """
-    return np.tensordot(windows(images, len(filters), stride, padding), filters, axes=3)
+    """output = sum(window * filter) at every stop: (examples, rows, columns, filters)."""
+    return apply_filters(unfold(images, len(filters), stride, padding), filters)
 
 
-def filter_gradient(
-    images: Array, gradient: Array, size: int, stride: int = 1, padding: int = 0
-) -> Array:
+def filter_gradient(unfolded: Array, gradient: Array) -> Array:
     """d loss / d filters, from d loss / d outputs. A weight works at every stop, so all count."""
-    seen = windows(images, size, stride, padding)
-    by_stop = seen.reshape(-1, size * size * images.shape[-1])
-    total = by_stop.T @ gradient.reshape(len(by_stop), -1)
-    return total.reshape(size, size, images.shape[-1], -1)
+    by_filter = _examples_last(gradient).reshape(gradient.shape[-1], -1)
+    by_weight = unfolded.reshape(-1, by_filter.shape[1])
+    return (by_weight @ by_filter.T).reshape(*unfolded.shape[:3], -1)
 
 
 def image_gradient(
     images: Array, gradient: Array, filters: Array, stride: int = 1, padding: int = 0
 ) -> Array:
     """d loss / d images. A pixel collects from every window that covered it."""
-    examples, rows, columns, count = gradient.shape
-    total = np.zeros_like(pad(images, padding))
+    rows, columns = gradient.shape[1:3]
+    shares = np.tensordot(filters, _examples_last(gradient), axes=1)  # shaped as by unfold
+    total = np.zeros(pad(images, padding).swapaxes(0, 3).shape, shares.dtype)
     for down, across in np.ndindex(*filters.shape[:2]):
-        share = gradient.reshape(-1, count) @ filters[down, across].T
         covered = total[:, down::stride, across::stride][:, :rows, :columns]
-        covered += share.reshape(examples, rows, columns, -1)
+        covered += shares[down, across]
     height, width = images.shape[1:3]
-    return total[:, padding : padding + height, padding : padding + width]
+    return total[:, padding : padding + height, padding : padding + width].swapaxes(0, 3)
 
 
 def _places(images: Array, size: int) -> list[Array]:
@@ -77,10 +91,12 @@ def max_pool(images: Array, size: int = 2) -> Array:
 
 def max_pool_gradient(images: Array, pooled: Array, gradient: Array, size: int = 2) -> Array:
     """d loss / d images. Only a block's winner gets the gradient; of equals, the first."""
+    if size == 1:
+        return gradient
     total = np.zeros_like(images)
-    unclaimed = np.ones(pooled.shape, bool)
+    unclaimed = np.ones_like(pooled, bool)
     for values, into in zip(_places(images, size), _places(total, size), strict=True):
         wins = unclaimed & (values == pooled)
-        into[...] = gradient * wins
+        np.multiply(gradient, wins, out=into)
         unclaimed ^= wins
     return total

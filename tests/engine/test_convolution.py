@@ -9,6 +9,7 @@ from engine.images.convolution import (
     max_pool,
     max_pool_gradient,
     output_size,
+    unfold,
     windows,
 )
 from tests.support.networks import finite_differences
@@ -43,7 +44,7 @@ def test_convolution_agrees_with_pytorch_both_ways(torch, size, stride, padding)
     gradient = rng.normal(size=ours.shape)
     theirs.backward(channels_first(torch, gradient))
     assert_allclose(
-        filter_gradient(images, gradient, size, stride, padding),
+        filter_gradient(unfold(images, size, stride, padding), gradient),
         their_filters.grad.numpy().transpose(2, 3, 1, 0),
         atol=1e-12,
     )
@@ -75,7 +76,8 @@ def test_convolution_by_hand():
     filters = np.array([[1.0, 2], [0, -1]]).reshape(2, 2, 1, 1)
     assert convolve(image, filters).squeeze().tolist() == [[0, 2], [6, 8]]
     assert windows(image, 2)[0, 1, 0].squeeze().tolist() == [[4, 5], [7, 8]]
-    assert filter_gradient(image, np.ones((1, 2, 2, 1)), 2).ravel().tolist() == [12, 16, 24, 28]
+    for_filters = filter_gradient(unfold(image, 2), np.ones((1, 2, 2, 1)))
+    assert for_filters.ravel().tolist() == [12, 16, 24, 28]
     assert convolve(image, filters, stride=2, padding=1).squeeze().tolist() == [[-1, -3], [1, 8]]
 
 
@@ -90,7 +92,7 @@ def test_convolutions_gradients_agree_with_finite_differences(size, stride, padd
     def loss():
         return np.sum(gradient * convolve(images, filters, stride, padding))
 
-    for_filters = filter_gradient(images, gradient, size, stride, padding)
+    for_filters = filter_gradient(unfold(images, size, stride, padding), gradient)
     assert_allclose(for_filters, finite_differences(loss, filters), atol=1e-7)
     for_images = image_gradient(images, gradient, filters, stride, padding)
     assert_allclose(for_images, finite_differences(loss, images), atol=1e-7)
