@@ -1,9 +1,8 @@
 """Pictures as they are, enlarged and filtered, and the arithmetic of one cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from PIL import Image
 
 from engine.arrays import Array
 from lessons.cnn_filters.charts import cells
@@ -125,33 +124,34 @@ def puzzle(pixels: Array, wanted: Array, yours: Stage | None) -> bytes:
 
 
 def sliding(stage: Stage) -> bytes:
-    stops = stage.outputs.size
-    return encode_gif((_frame(stage, stop) for stop in range(stops)), max(450, 4000 // stops))
+    return encode_gif(_frames(stage), max(450, 4000 // stage.outputs.size))
 
 
-def _frame(stage: Stage, stop: int) -> Image.Image:
+def _frames(stage: Stage) -> Iterator[Array]:
     layer, inputs, sums, outputs = stage
-    row, column = divmod(stop, len(outputs))
-    sheet = Sheet("The same nine weights at every stop", 760)
+    backdrop = Sheet("The same nine weights at every stop", 760)
     source, padded = Box(12, 110, 378, 378), np.pad(inputs, layer.padding)
-    sheet.heading(source, "Pixels, with padding" if layer.padding else "Pixels")
-    cells.numbers(sheet, source, padded, PIXELS)
+    backdrop.heading(source, "Pixels, with padding" if layer.padding else "Pixels")
+    cells.numbers(backdrop, source, padded, PIXELS)
     step = source.width / len(padded)
-    left, top = source.left + column * layer.stride * step, source.top + row * layer.stride * step
-    cells.outline(sheet, Box(left, top, 3 * step, 3 * step))
-
     side = 76 * len(outputs)
     target = Box(598 - side / 2, 299 - side / 2, side, side)
-    sheet.heading(target, "Outputs")
-    done = np.arange(outputs.size).reshape(outputs.shape) <= stop
-    cells.numbers(sheet, target, np.where(done, outputs, np.nan), cells.signed(outputs))
-    cells.outline(sheet, Box(target.left + 76 * column, target.top + 76 * row, 76, 76))
-
+    backdrop.heading(target, "Outputs")
+    cells.numbers(backdrop, target, np.full(outputs.shape, np.nan))
     weights = np.reshape(layer.weights, (3, 3))
-    cells.numbers(sheet, Box(87, 515, 228, 228), weights, write=cells.as_weight)
-    lines = ["window × weights, added up:", cells.brief(sums[row, column])]
-    if layer.relu:
-        lines[1] += f", after ReLU {cells.brief(outputs[row, column])}"
-    sheet.text(560, 605, lines[0], style.MUTED, style.NORMAL)
-    sheet.text(560, 652, lines[1], size=style.LARGE, bold=True)
-    return sheet.finish()
+    cells.numbers(backdrop, Box(87, 515, 228, 228), weights, write=cells.as_weight)
+    backdrop.text(560, 605, "window × weights, added up:", style.MUTED, style.NORMAL)
+
+    for (row, column), output in np.ndenumerate(outputs):
+        # Each output stays on the backdrop, for the frames that follow.
+        cell = Box(target.left + 76 * column, target.top + 76 * row, 76, 76)
+        cells.numbers(backdrop, cell, np.array([[output]]), cells.signed(outputs))
+        sheet, hop = backdrop.copy(), layer.stride * step
+        window = Box(source.left + column * hop, source.top + row * hop, 3 * step, 3 * step)
+        cells.outline(sheet, window)
+        cells.outline(sheet, cell)
+        total = cells.brief(sums[row, column])
+        if layer.relu:
+            total += f", after ReLU {cells.brief(output)}"
+        sheet.text(560, 652, total, size=style.LARGE, bold=True)
+        yield sheet.finish()

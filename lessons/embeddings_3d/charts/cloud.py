@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from PIL import Image
 
 from engine.arrays import Array
 from lessons.embeddings_3d.charts.labels import place_labels
@@ -42,7 +41,7 @@ def moving(scenes: Sequence[Scene], report: Callable[[float], None]) -> bytes:
 
 def _frames(
     scenes: Sequence[Scene], azimuths: Array, report: Callable[[float], None]
-) -> Iterator[Image.Image]:
+) -> Iterator[Array]:
     offsets: dict[int, Array] = {}
     for number, points in enumerate(_in_cube(scenes)):
         report(number / len(scenes))

@@ -26,47 +26,70 @@ FRAMES = 20
 SMALLEST_LOSS = 1e-9  # a log scale has to stop somewhere
 
 
-def overview(title: str, terrain: Terrain, run: Descent, upto: int | None = None) -> Sheet:
+def overview(title: str, terrain: Terrain, run: Descent) -> Sheet:
     """Draws the map above, with the same ground in 3D and the loss curve below."""
-    upto = run.steps if upto is None else upto
-    points, sheet = run.points[: upto + 1], _sheet(title, 890)
-    away = "" if terrain.holds(points[-1]) else ", off the map"
-    now = Key(f"step {upto:,}: loss {figure(run.losses[upto], 3)}{away}", PATH, "o")
-    sheet.legend(430, 70, [Key("start", style.PAPER, "s"), now])
-    _draw_path(_draw_map(sheet, MAP, terrain), points)
-    _draw_relief(sheet, Box(0, 545, 400, 345), terrain, points)
-    _draw_losses(_loss_panel(sheet, Box(490, 600, 270, 215), [run], "Loss"), run, upto, now)
-    return sheet
+    return _walk_frames(title, terrain, run)(run.steps)
+
+
+def _walk_frames(title: str, terrain: Terrain, run: Descent) -> Callable[[int], Sheet]:
+    """Draws the ground once. Returns what draws the walk, up to some step, on a copy."""
+    backdrop = _sheet(title, 890)
+    ground = _draw_map(backdrop, MAP, terrain)
+    draw_on_relief = _draw_relief(backdrop, Box(0, 545, 400, 345), terrain)
+    curves = _loss_panel(backdrop, Box(490, 600, 270, 215), [run], "Loss")
+
+    def frame(upto: int) -> Sheet:
+        points, sheet = run.points[: upto + 1], backdrop.copy()
+        away = "" if terrain.holds(points[-1]) else ", off the map"
+        now = Key(f"step {upto:,}: loss {figure(run.losses[upto], 3)}{away}", PATH, "o")
+        sheet.legend(430, 70, [Key("start", style.PAPER, "s"), now])
+        _draw_path(ground.on(sheet), points)
+        draw_on_relief(sheet, points)
+        _draw_losses(curves.on(sheet), run, upto, now)
+        return sheet
+
+    return frame
 
 
 def relief(title: str, terrain: Terrain, run: Descent) -> bytes:
     sheet = _sheet(title, 740)
     sheet.legend(400, 70, [Key("start", style.PAPER, "s"), Key("now", PATH, "o")])
-    _draw_relief(sheet, Box(0, 60, 800, 670), terrain, run.points, side=30)
+    _draw_relief(sheet, Box(0, 60, 800, 670), terrain, side=30)(sheet, run.points)
     return sheet.png()
 
 
-def race(title: str, terrain: Terrain, runs: Mapping[str, Descent], upto: int = 10**9) -> Sheet:
-    sheet = _sheet(title, 920)
+def race(title: str, terrain: Terrain, runs: Mapping[str, Descent]) -> Sheet:
+    return _race_frames(title, terrain, runs)(max(run.steps for run in runs.values()))
+
+
+def _race_frames(
+    title: str, terrain: Terrain, runs: Mapping[str, Descent]
+) -> Callable[[int], Sheet]:
+    backdrop = _sheet(title, 920)
     keys = [
         Key(*each) for each in zip(runs, style.SERIES, style.MARKERS, style.DASHES, strict=False)
     ]
-    sheet.legend(400, 70, keys)
-    ground = _draw_map(sheet, MAP, terrain)
-    curves = _loss_panel(sheet, Box(100, 600, 660, 245), list(runs.values()), "Loss")
-    for key, run in zip(keys, runs.values(), strict=True):
-        _draw_path(ground, run.points[: upto + 1], key.colour, key.shape or "o", key.dash)
-        _draw_losses(curves, run, upto, key)
-    return sheet
+    backdrop.legend(400, 70, keys)
+    ground = _draw_map(backdrop, MAP, terrain)
+    curves = _loss_panel(backdrop, Box(100, 600, 660, 245), list(runs.values()), "Loss")
+
+    def frame(upto: int) -> Sheet:
+        sheet = backdrop.copy()
+        for key, run in zip(keys, runs.values(), strict=True):
+            points = run.points[: upto + 1]
+            _draw_path(ground.on(sheet), points, key.colour, key.shape or "o", key.dash)
+            _draw_losses(curves.on(sheet), run, upto, key)
+        return sheet
+
+    return frame
 
 
 def walk_film(title: str, terrain: Terrain, run: Descent) -> bytes:
-    return _film(lambda upto: overview(title, terrain, run, upto), run.steps)
+    return _film(_walk_frames(title, terrain, run), run.steps)
 
 
 def race_film(title: str, terrain: Terrain, runs: Mapping[str, Descent]) -> bytes:
-    steps = max(run.steps for run in runs.values())
-    return _film(lambda upto: race(title, terrain, runs, upto), steps)
+    return _film(_race_frames(title, terrain, runs), max(run.steps for run in runs.values()))
 
 
 def _film(draw: Callable[[int], Sheet], steps: int) -> bytes:
@@ -131,8 +154,10 @@ def _draw_path(
     panel.markers(x[-1], y[-1], colour, 21, shape, edge=style.INK, width=2)
 
 
-def _draw_relief(sheet: Sheet, box: Box, terrain: Terrain, points: Array, side: int = 20) -> None:
-    """Draws the ground in 3D, and then the path, so that a hill never hides it."""
+def _draw_relief(
+    sheet: Sheet, box: Box, terrain: Terrain, side: int = 20
+) -> Callable[[Sheet, Array], None]:
+    """Draws the ground in 3D. Returns what draws a path over it, where no hill can hide it."""
     camera = Camera(box, azimuth=20, elevation=33, height=0.7)
     stride = len(terrain.heights) // side  # side is the number of tiles along an edge
     heights, shade = terrain.heights[::stride, ::stride], _shade(terrain)[::stride, ::stride]
@@ -147,18 +172,22 @@ def _draw_relief(sheet: Sheet, box: Box, terrain: Terrain, points: Array, side: 
         sheet.polygon(
             outlines[tile, :, 0], outlines[tile, :, 1], to_hex(colours[tile]), "#8b97a5", 0.8
         )
-    shares = [
-        Axis(*terrain.x).share(points[:, 0]),
-        Axis(*terrain.y).share(points[:, 1]),
-        rise.share(terrain.surface.loss(*points.T)),
-    ]
-    on_map = terrain.holds(points)
-    x, y = np.where(on_map, camera.project(2 * np.column_stack(shares) - 1).T, np.nan)
-    sheet.line(x, y, PATH, 3)
-    sheet.markers(x[0], y[0], style.PAPER, 15, "s", edge=style.INK, width=2.5)
-    if on_map[-1]:
-        sheet.markers(x[-1], y[-1], PATH, 16, edge=style.INK, width=2)
     for name, (left, top) in zip(
         "xy", camera.project([(0, -1.25, -1), (1.25, 0, -1)]), strict=True
     ):
         sheet.text(left, top, name, style.MUTED)
+
+    def draw_path(onto: Sheet, points: Array) -> None:
+        shares = [
+            Axis(*terrain.x).share(points[:, 0]),
+            Axis(*terrain.y).share(points[:, 1]),
+            rise.share(terrain.surface.loss(*points.T)),
+        ]
+        on_map = terrain.holds(points)
+        x, y = np.where(on_map, camera.project(2 * np.column_stack(shares) - 1).T, np.nan)
+        onto.line(x, y, PATH, 3)
+        onto.markers(x[0], y[0], style.PAPER, 15, "s", edge=style.INK, width=2.5)
+        if on_map[-1]:
+            onto.markers(x[-1], y[-1], PATH, 16, edge=style.INK, width=2)
+
+    return draw_path

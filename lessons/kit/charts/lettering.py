@@ -24,6 +24,7 @@ GENERAL_FONTS = ("CJK", "", "SYMBOLS", "SYMBOLS2")
 SAMPLES = {"Chinese": "字", "Japanese": "かな", "Korean": "한", "Hindi": "क", "Thai": "ก"}
 
 
+@cache
 def _own_font(bold: bool) -> str:
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf", name))

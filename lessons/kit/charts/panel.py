@@ -27,6 +27,10 @@ class Panel(Surface):
             box.left + box.width * self.x.share(x), box.bottom - box.height * self.y.share(y)
         )
 
+    def on(self, sheet: Surface) -> "Panel":
+        """Returns the same panel on a copy of its sheet."""
+        return Panel(sheet, self.box, self.x, self.y)
+
     def image(self, colours: Array, *, smooth: bool = False) -> None:
         """Fill the panel with RGB or grey values from 0 to 1. The first row is at the top."""
         self.paste(resized(colours, self.box, smooth), self.box)

@@ -105,12 +105,19 @@ class Sheet(Surface):
             and min(a.bottom, b.bottom) - max(a.top, b.top) > 3
         ]
 
-    def finish(self) -> Image.Image:
-        """Returns the pixels, as a frame for pictures.encode_gif."""
-        return Image.fromarray(np.asarray(self.renderer.buffer_rgba())).convert("RGB")
+    def copy(self) -> "Sheet":
+        """Returns a new sheet with all that is on this one, for a film's frames to share."""
+        twin = Sheet(height=round(self.box.height))
+        np.asarray(twin.renderer.buffer_rgba())[...] = self.renderer.buffer_rgba()
+        twin.labels += self.labels
+        return twin
+
+    def finish(self) -> Array:
+        """Returns the RGBA pixels, as a frame for pictures.encode_gif. Draw no more after it."""
+        return np.asarray(self.renderer.buffer_rgba())
 
     def png(self) -> bytes:
-        return encode_png(self.finish())
+        return encode_png(Image.fromarray(self.finish()).convert("RGB"))
 
 
 def fit_picture(sheet: Sheet, room: Box, colours: Array, *, smooth: bool = False) -> Box:

@@ -198,9 +198,9 @@ class Surface(ABC):
         pixels = letter(text, size, colour, bold)
         pixels = np.rot90(pixels) if upright else pixels
         height, width = pixels.shape[:2]
-        left, top = (
-            self.pixels(x, y)[0] + offset - (ANCHORS[align] * width, ANCHORS[anchor] * height)
-        )
+        across, down = self.pixels(x, y)[0].tolist()
+        left = across + offset[0] - ANCHORS[align] * width
+        top = down + offset[1] - ANCHORS[anchor] * height
         box = Box(round(left), round(top), width, height)
         if background:
             self.paste(np.full_like(pixels, 255 * np.array(to_rgba(background, 0.88))), box)
@@ -237,8 +237,9 @@ class Surface(ABC):
 
 
 def as_points(x: ArrayLike, y: ArrayLike) -> Array:
-    across, down = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-    return np.column_stack([across.ravel(), down.ravel()]).clip(-FAR, FAR)
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return np.minimum(np.maximum(points.reshape(-1, 2), -FAR), FAR)
 
 
 @cache

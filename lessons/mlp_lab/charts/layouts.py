@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PIL import Image
-
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.charts import style
@@ -92,7 +90,7 @@ def overview(
     return sheet.png()
 
 
-def frame(epoch: int, model: Model, curves: Curves) -> Image.Image:
+def frame(epoch: int, model: Model, curves: Curves) -> Array:
     sheet = Sheet(f"Epoch {epoch}", height=880)
     draw_learned(sheet, Box(180, 100, 440, 440), model)
     epochs, loss = epoch_axis([curves]), loss_axis([curves.train_loss, curves.val_loss])

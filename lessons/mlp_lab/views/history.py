@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lessons.kit.charts.pictures import encode_gif, with_palette
+from lessons.kit.charts.pictures import Film
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, number
@@ -114,15 +114,15 @@ def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | Non
     shown = epochs_to_show(last)
 
     def film() -> bytes:
-        frames = []
+        frames = Film(MILLISECONDS_A_FRAME)
 
         def take(epoch: int, model: Model) -> None:
             turn.report(epoch / last)
             if epoch in shown:
-                frames.append(with_palette(frame(epoch, model, curves)))
+                frames.add(frame(epoch, model, curves))
 
         snapshots(stages, data, [result.kept_epoch for result in results], take)
-        return encode_gif(frames, MILLISECONDS_A_FRAME)
+        return frames.encode()
 
     finding = (
         f"Validation loss is lowest at epoch {best} ({number(curves.val_loss[best])}), "

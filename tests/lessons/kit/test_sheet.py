@@ -27,10 +27,33 @@ def test_pillow_reads_back_every_pixel_of_a_png(shape):
 def test_an_image_can_be_one_pixel_tall():
     sheet = Sheet()
     sheet.image(Box(0, 5, 10, 1), np.zeros((1, 1)))
-    assert (np.asarray(sheet.finish()) == 0).all(axis=-1).sum() == 10
+    assert (sheet.finish()[..., :3] == 0).all(axis=-1).sum() == 10
 
 
 def test_a_gif_has_every_frame_and_rests_on_the_last():
-    frames = (Image.new("RGB", (4, 4), (80 * shade, 0, 0)) for shade in range(3))
+    frames = (np.full((4, 4, 4), (80 * shade, 0, 0, 255), np.uint8) for shade in range(3))
     gif = Image.open(io.BytesIO(encode_gif(frames, 100)))
     assert [frame.info["duration"] for frame in ImageSequence.Iterator(gif)] == [100, 100, 1500]
+
+
+def test_a_gif_shows_each_frame_whole_and_what_moves_leaves_no_trail():
+    backdrop, frames = Sheet("A title", 200), []
+    backdrop.image(Box(100, 80, 600, 100), np.linspace(0.3, 1, 64)[None], smooth=True)
+    for x in (50, 400, 400, 790):
+        sheet = backdrop.copy()
+        sheet.markers(x, 130, "#d02020", 40)
+        frames.append(sheet.finish())
+    gif = Image.open(io.BytesIO(encode_gif(frames)))
+    shown = np.array([frame.convert("RGBA") for frame in ImageSequence.Iterator(gif)], int)
+    errors = np.abs(shown - frames)
+    assert errors.max() < 32
+    assert errors.mean() < 1.5
+    assert np.abs(shown[-1] - shown[0])[:, 80:760].max() <= 2
+
+
+def test_a_copy_of_a_sheet_is_checked_with_the_text_that_it_took_over():
+    backdrop = Sheet("A title")
+    sheet = backdrop.copy()
+    sheet.text(400, 40, "on top")
+    assert sheet.flaws() == ["'A title' overlaps 'on top'"]
+    assert backdrop.flaws() == []
