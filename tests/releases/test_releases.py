@@ -11,10 +11,13 @@ from tests.support.classroom import Classroom, inline_service
 
 
 def assert_still_has(now, then):
-    """A later release may add results, and another processor rounds differently."""
+    """A later release may add results and steps, and another processor rounds differently."""
     if isinstance(then, dict):
         for name, value in then.items():
-            assert_still_has(now[name], value)
+            if name == "steps" and "steps_done" in then:
+                assert now[name] >= value
+            else:
+                assert_still_has(now[name], value)
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
             assert_still_has(*pair)
