@@ -76,7 +76,7 @@ class JobQueue:
         self._slots = FairSlots(lambda: workers.slots, megabytes)
         self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
         self._shared: dict[bytes, _Run] = {}
-        self._results = TTLCache[bytes, JobResult](
+        self._results: TTLCache[bytes, JobResult] = TTLCache(
             RESULTS_BYTES, RESULTS_SECONDS, getsizeof=lambda result: len(result.model_dump_json())
         )
         self._held: Counter[str] = Counter()

@@ -3,7 +3,19 @@
 import sys
 from importlib import import_module
 
-PARTS = ("training", "language", "charts", "burst", "scaling", "memory", "cluster")
+PARTS = (
+    "training",
+    "language",
+    "charts",
+    "steps",
+    "estimates",
+    "burst",
+    "heavy_burst",
+    "scaling",
+    "memory",
+    "peaks",
+    "cluster",
+)
 
 for part in sys.argv[1:] or PARTS:
     import_module(f"tests.benchmarks.{part}").main()

@@ -15,10 +15,10 @@ from tests.support.processes import Bot
 ROUNDS = 5
 
 
-async def seed(discord, first_id, count):
+async def seed(discord, first_id, count, channel="dropout"):
     """The plain bot needs none of this: it seeds a run by the learner's id."""
     ids = range(first_id, first_id + count)
-    await asyncio.gather(*(Member(discord, each).type(f"/seed {each}") for each in ids))
+    await asyncio.gather(*(Member(discord, each, channel).type(f"/seed {each}") for each in ids))
 
 
 async def burst(discord, first_id, count):

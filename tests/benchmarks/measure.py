@@ -1,7 +1,33 @@
 """Times two things side by side, and prints their ratio beside its target."""
 
+import os
 import time
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from statistics import median
+
+from bot.settings import Settings
+from lessons.kit.lab import DownloadFailed, Host, fetch_missing
+
+SMALL = bool(os.environ.get("SMALL"))  # only to see that a benchmark runs
+
+
+@cache
+def models():
+    """The host's own data folder. The face models are a test package's copies, if any."""
+    host, copies = Settings().host, find_spec("face_recognition_models")
+    faces = {"face_models": Path(copies.origin).parent / "models"} if copies else {}
+    return Host(host.data_dir, faces | dict(host.chosen))
+
+
+def has_models(lesson):
+    try:
+        fetch_missing(lesson.lab.downloads_for(lesson.lab.commands), models())
+    except DownloadFailed as error:
+        print(f"SKIP #{lesson.name}: {error}")
+        return False
+    return True
 
 
 def side_by_side(*rivals, rounds=9):
