@@ -97,6 +97,11 @@ class AttentionState(LabState):
     off: Annotated[str, HEADS] = NO_HEADS
 
     @property
+    def stock(self) -> tuple[str, ...]:
+        by_hand, real = ("tokens", "asker", "swap", "mask"), ("layer", "head", "find", "off")
+        return ("seed", "view", "dataset", "positions", "run", *by_hand, *real)
+
+    @property
     def is_personal(self) -> bool:
         return self.view == "head"
 
