@@ -151,7 +151,7 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
 def _describe_best(best: Remedy, found: Findings) -> str:
     trial = found.trials[best]
     own, after = found.own_losses(trial).mean(), number(float(np.mean(trial.val_losses)))
-    won = f"The best was **{label_of(best)}**: it won from all {trial.seeds} random starts."
+    won = f"The best one that won from all {trial.seeds} random starts was **{label_of(best)}**."
     if not np.isfinite(own):
         return f"{won} Its validation loss averaged **{after}**, where your settings overflow."
     return f"{won} On average, validation loss fell from {number(own)} to **{after}**."
