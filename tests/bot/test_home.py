@@ -48,7 +48,7 @@ async def test_a_teacher_sets_homework_by_form_and_a_learner_sees_it_due(classro
     reply = await classroom.fill(kind="quiz", due="tomorrow 18:00", zone="Tokyo")
     assert reply.results["due"].endswith("18:00:00+09:00")
     form = (await classroom.do("/home", "[Set homework]")).form
-    assert [each.name for each in form.fields] == ["kind", "due", "late", "title", "points"]
+    assert [each.name for each in form.fields] == ["kind", "due", "only", "title", "points"]
     assert (await classroom.do("@ada", "/progress", "[Home]")).results["due"] == [1]
 
 

@@ -1,4 +1,4 @@
-"""Who is a teacher, and whom homework is for."""
+"""Teachers, homework's role, scores sent to an LMS, passed questions and classes' tables."""
 
 from alembic import op
 from sqlalchemy import Boolean, Column, Double, Integer, LargeBinary, Text, false
