@@ -24,6 +24,7 @@ SECONDS_A_MULTIPLY = 0.05e-9
 SECONDS_A_NEURON_VALUE = 15e-9
 SECONDS_A_PARAMETER_UPDATE = 8e-9
 SECONDS_TO_SET_UP_A_PARAMETER = 50e-9
+BYTES_TO_SET_UP_A_PARAMETER = 11
 
 # How many of each are held at once. Parameters: the weights, their gradient, Adam's two means, the
 # kept weights and the result, and the last run's on their way from the database.

@@ -1,14 +1,21 @@
 """The commands that change how the network is built and trained."""
 
+from itertools import pairwise
 from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import LAYERS_OPTION, setting_command, shared_command
 from lessons.kit.commands.values import Rate, Text, Whole, YesNo
-from lessons.kit.lab import Outcome, Turn, command
+from lessons.kit.cost import MEGABYTE
+from lessons.kit.lab import Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, listed
-from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds
+from lessons.mlp_lab.cost import (
+    BYTES_TO_SET_UP_A_PARAMETER,
+    DRAWING_SECONDS,
+    SECONDS_TO_SET_UP_A_PARAMETER,
+    pass_seconds,
+)
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.recipe import (
     ACTIVATION,
@@ -51,7 +58,21 @@ class LayersOptions(Options):
     repeat: Annotated[int, Whole(1, MAX_DEPTH)] = option("Stack that many copies of them", 1)
 
 
-@shared_command("layers")
+def hidden_weights(options: LayersOptions) -> int:
+    return sum(a * b for a, b in pairwise((options.sizes * options.repeat)[:MAX_DEPTH]))
+
+
+def layers_seconds(state: MlpState, options: LayersOptions) -> float:
+    return max(quick(state, options), hidden_weights(options) * SECONDS_TO_SET_UP_A_PARAMETER)
+
+
+@shared_command(
+    "layers",
+    estimate=layers_seconds,
+    megabytes=lambda state, options: (
+        hidden_weights(options) * BYTES_TO_SET_UP_A_PARAMETER / MEGABYTE
+    ),
+)
 def set_layers(turn: Turn[MlpState], options: LayersOptions) -> Outcome:
     layers = options.sizes * options.repeat
     if len(layers) > MAX_DEPTH:
