@@ -37,6 +37,7 @@ class Parted(Message):
 class Predicted(NamedTuple):
     truth: Array  # (rows,): class numbers, or amounts
     answers: Array  # (rows, classes) of probabilities, or (rows,) of amounts
+    decisions: Array | None = None  # (rows, classes): true for the answer, where a cutoff picks it
 
 
 class ClassTables(ABC, Generic[State]):

@@ -87,7 +87,9 @@ class Metric(NamedTuple):
     @np.errstate(all="ignore")
     def scores(self, predicted: Predicted) -> tuple[Score, Score]:
         """Returns the score on the board's rows, and that on the final rows."""
-        (truth, answers), cut = predicted, board_rows(len(predicted.truth))
+        (truth, answers, decisions), cut = predicted, board_rows(len(predicted.truth))
+        if self.is_share and decisions is not None:
+            answers = decisions
         return self.measure(truth[:cut], answers[:cut]), self.measure(truth[cut:], answers[cut:])
 
 

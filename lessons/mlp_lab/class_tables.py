@@ -97,13 +97,19 @@ class NetworkTables(ClassTables[MlpState]):
         if (run := state.last_run) is None:
             return None
         counts = all(stage.recipe.data_key == self.data_key(label) for stage in run.stages)
-        return for_homework(run, counts=counts, is_current=run is state.current_run)
+        entry = for_homework(run, counts=counts, is_current=run is state.current_run)
+        # Another cutoff gives other answers, so it is another entry.
+        return entry._replace(key=f"{entry.key} {run.cutoff}") if run.cutoff else entry
 
     def predict(self, saved: str, arrays: ArrayStore, held: bytes) -> Predicted:
         run = Run.model_validate_json(saved)
         data = load_data(run.recipe, arrays)
         truth, x = _held_rows(held, data)
-        return _predicted(truth, Model.saved(run, data, arrays).predict(x), data)
+        predicted = _predicted(truth, Model.saved(run, data, arrays).predict(x), data)
+        if not (cutoff := run.cutoff):
+            return predicted
+        flagged = predicted.answers[:, cutoff.positive, None] >= cutoff.value
+        return predicted._replace(decisions=flagged == (np.arange(2) == cutoff.positive))
 
     def baselines(self, label: str, arrays: ArrayStore, held: bytes) -> tuple[Predicted, Predicted]:
         data = load_data(recipe := _recipe(label), arrays)

@@ -62,6 +62,16 @@ async def test_entries_are_limited_by_day_and_a_failed_one_is_free(contest, cloc
     assert (await contest.do(ENTER)).results["entries_left"] == 1
 
 
+async def test_an_entry_answers_by_its_cutoff(contest):
+    likeliest = (await contest.do("/train 15", ENTER)).results
+    strict = (await contest.do("/cutoff 0.99 positive:yes", ENTER)).results
+    assert strict["score"] < likeliest["score"] - 0.1 and strict["entries_left"] == 0
+    for positive in ("yes", "no"):
+        await contest.do(f"@{positive}", "/dataset class", "/train 15")
+        halves = await contest.do(f"/cutoff 0.5 positive:{positive}", ENTER)
+        assert halves.results["score"] == likeliest["score"]
+
+
 async def test_the_grade_waits_for_each_learners_deadline_and_ignores_rank(contest, clock):
     async def exported():
         reply = await contest.do("@ada", "/mydata export")
