@@ -33,7 +33,7 @@ FILMS = {
     "#backpropagation": ("#backpropagation", "/animate"),
     "#dropout": ("#dropout", "/train 60", "/animate"),
     "#cnn-filters": ("#cnn-filters", "/filter blur", "/animate"),
-    "#embeddings-3d, turning": ("#embeddings-3d", "/analogy king - man + woman", "/animate"),
+    "#embeddings-3d, turning": ("#embeddings-3d", "/analogy king-man+woman", "/animate"),
     "#embeddings-3d, learning": ("#embeddings-3d", "/train 40", "/animate"),
 }
 

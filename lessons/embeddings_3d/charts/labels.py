@@ -48,14 +48,14 @@ def _boxes(
         places = _Places(area, half)
         cost = places.distance_from(spots[index], half + CLEARANCE)
         cost += STEADINESS * places.distance_from(spots[index] + offsets.get(index, (0, -30)), 0)
-        for spot in spots:
-            cost[places.within(spot, half + CLEARANCE)] += COVERS_MARKER
-        for pixel in lines:
-            cost[places.within(pixel, half + 4)] += COVERS_LINE
-        for box in boxes.values():
-            middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
-            reach = half + np.array([box.width / 2 + SPACE, HEIGHT / 2 + 2])
-            cost[places.within(middle, reach)] = np.inf
+        for near in places.within(spots, half + CLEARANCE):
+            cost[near] += COVERS_MARKER
+        for near in places.within(lines, half + 4):
+            cost[near] += COVERS_LINE
+        taken = np.reshape(list(boxes.values()), (-1, 4))
+        corners, halves = taken[:, :2], taken[:, 2:] / 2
+        for near in places.within(corners + halves, half + halves + (SPACE, 2)):
+            cost[near] = np.inf
         if np.isinf(cost.min()):
             return {}
         row, column = np.unravel_index(cost.argmin(), cost.shape)
@@ -78,9 +78,11 @@ class _Places:
         down = np.maximum(np.abs(self.down - point[1]) - free_down, 0)
         return np.sqrt(across**2 + down[:, None] ** 2)
 
-    def within(self, point: Array, reach: Array) -> tuple[slice, slice]:
-        (left, top), (right, bottom) = point - reach, point + reach
-        return (
-            slice(*self.down.searchsorted([top, bottom])),
-            slice(*self.across.searchsorted([left, right])),
-        )
+    def within(self, points: Array, reach: Array) -> list[tuple[slice, slice]]:
+        """For each point, the rows and columns of the places within its reach."""
+        ends = np.stack([points - reach, points + reach], axis=1)
+        rows, columns = self.down.searchsorted(ends[..., 1]), self.across.searchsorted(ends[..., 0])
+        return [
+            (slice(*down), slice(*across))
+            for down, across in zip(rows.tolist(), columns.tolist(), strict=True)
+        ]
