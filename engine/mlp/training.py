@@ -114,23 +114,35 @@ class Trainer:
         self.testing_gates = self.gates.for_testing()
         self.history = History(self.network, self.shared.epochs, by_run("patience").ravel())
 
-    def train(self, watch: Callable[[int, Network], None] | None = None) -> list[Result]:
-        """Trains all the runs. watch sees the networks before training and after each epoch."""
-        train, validation = self.data.train, self.data.validation
-        both, cut = np.concatenate([train.x, validation.x]), len(train.x)
+    def train(
+        self, watch: Callable[[int, Network], None] | None = None, *, val_curve: bool = True
+    ) -> list[Result]:
+        """Trains all the runs. watch sees the networks before training and after each epoch.
+
+        Without val_curve, which is quicker, validation loss may be NaN but at the kept epoch.
+        """
+        train, validation, history = self.data.train, self.data.validation, self.history
+        val_curve = val_curve or not history.keeps_last.all()  # early stopping needs it
+        scored = np.concatenate([train.x, validation.x]) if val_curve else train.x
+        cut, val_loss = len(train.x), np.zeros(len(self.streams))
         # A diverging run overflows. History reports that, so NumPy needn't.
         with np.errstate(all="ignore"):
             for epoch in range(self.shared.epochs + 1):
                 batch_loss = self.run_epoch() if epoch else self.measure(train)
-                outputs = self.at_test_time(both)
+                outputs = self.at_test_time(scored)
                 train_loss = self.loss.value(outputs[:, :cut], train.y)
-                val_loss = self.loss.value(outputs[:, cut:], validation.y)
-                self.history.record(epoch, self.network, train_loss, val_loss, batch_loss)
+                if val_curve:
+                    val_loss = self.loss.value(outputs[:, cut:], validation.y)
+                history.record(epoch, self.network, train_loss, val_loss, batch_loss)
                 if watch:
                     watch(epoch, self.network)
-                if not self.history.running.any():
+                if not history.running.any():
                     break
-        return [self.history.result(run) for run in range(len(self.streams))]
+            if not val_curve:
+                self.network, val_curves = history.kept, history.curves[:, 1]
+                val_curves[...] = np.nan
+                val_curves[history.kept_epoch, range(len(self.streams))] = self.measure(validation)
+        return [history.result(run) for run in range(len(self.streams))]
 
     def run_epoch(self) -> Array:
         """One pass through the training examples. Returns the loss that the batches saw."""
@@ -200,10 +212,12 @@ def train_many(
     streams: Sequence[Streams],
     data: Dataset,
     trainer: type[Trainer] = Trainer,
+    *,
+    val_curve: bool = True,
 ) -> list[Result]:
     """Trains any runs on one dataset, stacking those that can be stacked."""
     results: dict[int, Result] = {}
     for stack in stacks_of(runs, len(data.train.x) + len(data.validation.x)):
-        trained = trainer([runs[i] for i in stack], [streams[i] for i in stack], data).train()
-        results.update(zip(stack, trained, strict=True))
+        stacked = trainer([runs[i] for i in stack], [streams[i] for i in stack], data)
+        results.update(zip(stack, stacked.train(val_curve=val_curve), strict=True))
     return [results[i] for i in range(len(runs))]

@@ -102,7 +102,9 @@ def stacks_for(stages: Sequence[Stage]) -> Iterator[list[int]]:
         yield from stacks_of(runs, size.train + size.validation)
 
 
-def train_stacked(stages: Sequence[Stage], data: Dataset) -> Iterator[tuple[int, Result]]:
+def train_stacked(
+    stages: Sequence[Stage], data: Dataset, *, val_curve: bool = True
+) -> Iterator[tuple[int, Result]]:
     """Yields places and results a stack at a time, so that not all networks are in memory."""
     for places in stacks_for(stages):
         stack = [stages[place] for place in places]
@@ -111,7 +113,8 @@ def train_stacked(stages: Sequence[Stage], data: Dataset) -> Iterator[tuple[int,
             [each.recipe.streams() for each in stack],
             TRAINERS[stack[0].recipe.mistake],
         )
-        yield from zip(places, train_many(runs, streams, data, trainer), strict=True)
+        results = train_many(runs, streams, data, trainer, val_curve=val_curve)
+        yield from zip(places, results, strict=True)
 
 
 def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Difference | None:

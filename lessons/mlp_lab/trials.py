@@ -180,7 +180,7 @@ def _extend(trials: Sequence[Trial], seeds: Sequence[int], data: Dataset) -> Non
     """Trains each trial on those of the seeds that it hasn't met."""
     wanted = [(trial, seed) for trial in trials for seed in seeds[trial.seeds :]]
     stages = [trial.stage.on_seed(seed) for trial, seed in wanted]
-    for place, result in train_stacked(stages, data):
+    for place, result in train_stacked(stages, data, val_curve=False):
         trial, kept = wanted[place][0], result.kept_epoch
         # The learner's own settings are credited with what they reached before any divergence.
         counts = (result.diverged_at is None or trial.is_own) and np.isfinite(result.val_loss[kept])

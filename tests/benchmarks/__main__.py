@@ -6,7 +6,10 @@ from importlib import import_module
 PARTS = (
     "training",
     "language",
+    "digits",
+    "why",
     "charts",
+    "gifs",
     "steps",
     "estimates",
     "burst",

@@ -77,11 +77,14 @@ def _frame(scene: Scene, points: Array, azimuth: float, offsets: dict[int, Array
     lines = _draw_arrows(sheet, scene, spots)
 
     labels = place_labels(scene.labels, spots, STAGE, lines, offsets)
-    for index, (_, box) in labels.items():
-        edge = spots[index].clip(box[:2], (box.right, box.bottom))
-        sheet.segments([[spots[index], edge]], style.MUTED, 1.5)
+    leaders = [
+        (spots[index], spots[index].clip(box[:2], (box.right, box.bottom)))
+        for index, (_, box) in labels.items()
+    ]
+    sheet.segments(leaders, style.MUTED, 1.5)
+    sizes = 20 - 3 * camera.depth(points)
     for index in camera.far_to_near(points):
-        key, size = keys[scene.kinds[index]], 20 - 3 * float(camera.depth(points[index]))
+        key, size = keys[scene.kinds[index]], float(sizes[index])
         sheet.markers(spots[index, 0], spots[index, 1], key.colour, size, key.shape or "o")
     for label, box in labels.values():
         sheet.text(box.left, box.top, label, size=style.NORMAL, align="left", anchor="top")
