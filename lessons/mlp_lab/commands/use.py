@@ -77,7 +77,7 @@ def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     if not options.values:
         return example_outcome(predictor)
     retry = row_form("Change it", options.values)
-    cells = typed_cells(options.values, [*names, predictor.data.target_name], retry)
+    cells = typed_cells(options.values, names, predictor.data.target_name, retry)
     return row_outcome(predictor, cells)
 
 
