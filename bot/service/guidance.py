@@ -95,8 +95,9 @@ async def with_way_out(
     def way_out(transaction: Transaction) -> tuple[Button, ...]:
         progress = load_progress(transaction, context.lesson_key)
         guide = Guide(context.lesson, progress, current_state(transaction, context))
-        is_its_line = guide.step.do and call == context.lesson.read(guide.next_line)
-        return (guide.way_out(),) if progress.started and is_its_line else ()
+        is_on_step = progress.started and guide.step.do and not practice_in(context, progress)
+        is_its_line = is_on_step and call == context.lesson.read(guide.next_line)
+        return (guide.way_out(),) if is_its_line else ()
 
     return refused.changed(buttons=(*await context.read(way_out), *refused.buttons[:23]))
 

@@ -36,6 +36,13 @@ async def test_only_its_own_commands_and_options_work(tiny):
         assert "Back to the lesson" in labels(await tiny.refused(line)), line
 
 
+async def test_a_refusal_in_it_does_not_offer_to_set_a_step_up(room):
+    await room.do("#neuron", "/start")
+    line = built_in().lessons["neuron"].script.steps[0].do[0]
+    await room.do("/exercise")
+    assert labels(await room.refused(line)) == ["See the exercise", "Back to the lesson"]
+
+
 async def test_a_shown_solution_earns_nothing_and_tries_run_out(tiny):
     first = await tiny.do("/exercise")
     await tiny.do("/dropout 0.95", "/dropout 0.94", "/undo", "/dropout 0.93")
