@@ -105,7 +105,9 @@ async def test_a_course_from_set_up_to_the_end(database_place, host):
             "6",
         ]
         await course.teach("live revote")
-        await course.vote(course.posts[-1], "B" * 27 + "A" * 3)
+        lines = text_of(course.posts[-1]).split("\n")
+        right = next(line for line in lines if "Fall, then rise" in line).strip("*`")[0]
+        await course.vote(course.posts[-1], right * 27 + min(set("ABC") - {right}) * 3)
         await course.teach("live run")
         invitation = course.posts[-1]
         runs = [text_of(shown(await each.click(invitation, label="Run it"))) for each in learners]
