@@ -152,6 +152,6 @@ def _frames(stage: Stage) -> Iterator[Array]:
         cells.outline(sheet, cell)
         total = cells.brief(sums[row, column])
         if layer.relu:
-            total += f", after ReLU {cells.brief(output)}"
+            total += f", after ReLU {cells.brief(float(output))}"
         sheet.text(560, 652, total, size=style.LARGE, bold=True)
         yield sheet.finish()
