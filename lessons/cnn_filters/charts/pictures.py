@@ -150,7 +150,7 @@ def _frames(stage: Stage) -> Iterator[Array]:
         window = Box(source.left + column * hop, source.top + row * hop, 3 * step, 3 * step)
         cells.outline(sheet, window)
         cells.outline(sheet, cell)
-        total = cells.brief(sums[row, column])
+        total = cells.brief(float(sums[row, column]))
         if layer.relu:
             total += f", after ReLU {cells.brief(float(output))}"
         sheet.text(560, 652, total, size=style.LARGE, bold=True)
