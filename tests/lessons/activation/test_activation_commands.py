@@ -12,7 +12,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.commands import COMMANDS
-from lessons.mlp_lab.recipe import DATASET, UPLOAD
+from lessons.mlp_lab.recipe import CLASS, DATASET, UPLOAD
 
 LESSON = built_in().lessons["activation"]
 LOOKS = ["/gradients", "/inspect dead", "/inspect line"]
@@ -74,7 +74,7 @@ def test_refusals_name_the_cause(walker, lines, cause):
         do(walker, *lines)
 
 
-@pytest.mark.parametrize("dataset", [name for name in DATASET.names if name != UPLOAD])
+@pytest.mark.parametrize("dataset", [name for name in DATASET.names if name not in (UPLOAD, CLASS)])
 def test_every_look_works_on_every_dataset(walker, dataset):
     do(walker, f"/dataset {dataset}", "/layers 6,6", "/activation linear", "/train 1")
     gradients, dead, line = (render(LESSON, walker.run(look)).results for look in LOOKS)

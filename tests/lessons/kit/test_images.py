@@ -168,7 +168,8 @@ def test_a_damaged_file_gives_a_picture_or_a_refusal(kind, place, damage):
 MEASURE = """
 import re, sys
 from pathlib import Path
-from lessons.kit.images import read_image, Upload
+from lessons.kit.commands.values import Upload
+from lessons.kit.uploads.images import read_image
 
 def peak():
     return int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) // 1024
