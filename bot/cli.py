@@ -39,7 +39,9 @@ def run() -> None:
     from bot.discord_app.connection import CannotConnect
     from bot.discord_app.main import run_bot
     from bot.storage.engines import sqlite_file
+    from bot.work.memory import give_large_blocks_back
 
+    give_large_blocks_back()
     with configured(logging.INFO) as settings:
         if settings.token is None:
             fail(NO_TOKEN)

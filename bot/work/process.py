@@ -3,24 +3,18 @@
 import ctypes
 import multiprocessing
 import os
-import platform
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
 from bot.work.jobs import Job, JobResult, Report
+from bot.work.memory import giving_memory_back
 from lessons.catalog import built_in
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
 
 _share_done = ctypes.c_double()
-# A light job would only have to ask for the same pages again.
-LARGE_JOB_SECONDS = 0.2
-HAS_GLIBC = platform.libc_ver()[0] == "glibc"
 
 
 def prepare_worker(share_done: ctypes.c_double | None = None) -> None:
@@ -54,14 +48,3 @@ def run_job(job: Job, host: Host, report: Report) -> JobResult:
             return job.run(replace(host, tables=job.tables), report)
     except Refusal as refusal:
         return JobResult(reply=refusal.reply())
-
-
-@contextmanager
-def giving_memory_back() -> Iterator[None]:
-    """Returns what a large job has freed, which glibc would keep."""
-    began = time.process_time()
-    try:
-        yield
-    finally:
-        if HAS_GLIBC and time.process_time() - began > LARGE_JOB_SECONDS:
-            ctypes.CDLL(None).malloc_trim(0)
