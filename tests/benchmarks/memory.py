@@ -8,9 +8,11 @@ from contextlib import closing
 
 import numpy as np
 
+from bot.discord_app.lines import Lines
 from bot.settings import Settings
 from lessons.catalog import built_in
 from lessons.kit.lab import fetch_missing
+from lessons.language_lab.download import DISTILGPT2
 from tests.benchmarks.measure import report
 from tests.support.loopback.member import Member
 from tests.support.loopback.server import loopback_discord
@@ -18,13 +20,15 @@ from tests.support.processes import Bot
 
 COMMANDS = int(os.environ.get("COMMANDS", "5000"))
 PARTS = 10
+LESSONS = [each for each in built_in().lessons.values() if DISTILGPT2 not in each.downloads]
 
 
 def visits():
     """Learner after learner goes through a lesson, each on their own seed."""
-    for number, lesson in enumerate(itertools.cycle(built_in().lessons.values()), 100):
+    for number, lesson in enumerate(itertools.cycle(LESSONS), 100):
+        typeable = Lines(lesson.commands.values()).typeable
         lines = ["/start", f"/seed {number}", "/help", "/quiz", "/answer a"]
-        lines += [line for step in lesson.script.steps for line in (*step.do, "/next")]
+        lines += [typeable(line) for step in lesson.script.steps for line in (*step.do, "/next")]
         yield number, lesson.name, [*lines, "/undo", "/progress"]
 
 
@@ -49,7 +53,7 @@ async def soak(folder):
             discord.requests.clear()
 
     models = Settings().host
-    for lesson in built_in().lessons.values():
+    for lesson in LESSONS:
         fetch_missing(lesson.downloads, models)
     settings = {
         "CHALKNET_DATA_DIR": str(models.data_dir),
