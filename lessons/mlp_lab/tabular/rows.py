@@ -38,6 +38,19 @@ def example_columns(
     return columns, [table.row_numbers[place] for place in sorted(notes | totals)]
 
 
+def rows_not_to_predict(table: TextTable) -> set[int]:
+    """Finds the places of notes and totals. A row to predict may have just one value."""
+    width = len(table.header)
+
+    def is_one_value(row: list[str]) -> bool:
+        return row.count("") >= width - 1 and (width < 3 or any(map(_is_number, row)))
+
+    notes = {place for place in _note_rows(table) if not is_one_value(table.rows[place])}
+    if not (places := [place for place in range(len(table.rows)) if place not in notes]):
+        return set()
+    return notes | {places[each] for each in summary_rows(_columns(table, places, ()))}
+
+
 def _columns(table: TextTable, places: list[int], markers: Sequence[str]) -> list[TextColumn]:
     if not places:
         raise Refusal("The table has no rows with both a target and something to predict it from.")

@@ -19,7 +19,7 @@ from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.tabular.new_rows import NewRows, Remark, cell_text
-from lessons.mlp_lab.tabular.rows import column_names
+from lessons.mlp_lab.tabular.rows import column_names, rows_not_to_predict
 from lessons.mlp_lab.tabular.table import OTHER
 
 LONGEST_ROW = 3500
@@ -107,8 +107,17 @@ def _cutoff(predictor: Predictor) -> Iterator[str]:
 
 def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
     source, classes = predictor.source, predictor.data.class_names
-    cells = dict(zip(column_names(file.header), zip(*file.rows, strict=True), strict=True))
-    rows = source.encode(cells)
+
+    def encoded(texts: list[list[str]]) -> NewRows:
+        columns = zip(*texts, strict=True)
+        return source.encode(dict(zip(column_names(file.header), columns, strict=True)))
+
+    rows, texts, numbers = encoded(file.rows), file.rows, file.row_numbers
+    # A row that reads as well as any is predicted, also if it has a category such as "average".
+    notes = rows_not_to_predict(file) & {place for each in rows.remarks for place in each.rows}
+    if kept := [place for place in range(len(texts)) if notes and place not in notes]:
+        texts, numbers = [texts[place] for place in kept], [numbers[place] for place in kept]
+        rows = encoded(texts)
     answers = predictor.answers(rows.x)
     sheet = f" of the sheet {quoted(file.grid.sheet, 31)}" if file.grid.sheet else ""
     if classes:
@@ -122,8 +131,13 @@ def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
         f"**Run {predictor.run.number} predicted {counted(len(answers), 'row')}{sheet}.** "
         f"They are in the file's new column `prediction`. {summary}",
         *_cutoff(predictor),
-        *_remarks(source, rows, file.row_numbers),
+        *_remarks(source, rows, numbers),
     ]
+    if left_out := sorted(set(file.row_numbers) - set(numbers)):
+        named = listed([f"{each:,}" for each in left_out[:5]]) + ("…" * (len(left_out) > 5))
+        lines.append(
+            f"Left out {counted(len(left_out), 'row')} of notes, units or totals: {named}."
+        )
     if strangers := _strangers(source, rows):
         lines.append(f"Passed through, and not used: {some_quoted(strangers)}.")
     if letters := code_page_note(file.grid):
@@ -131,7 +145,7 @@ def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
     return Outcome(
         text="\n".join([*lines, "-# I keep neither your file nor the predictions."]),
         results={"rows": len(answers), "run": predictor.run.number} | _remark_results(rows),
-        files=[predictions_file(predictor, "predictions.csv", file.header, file.rows, rows.x)],
+        files=[predictions_file(predictor, "predictions.csv", file.header, texts, rows.x)],
     )
 
 

@@ -293,3 +293,14 @@ def test_a_file_with_another_decimal_mark_gives_the_same_answers():
         predict_file(learner, f"area;town\n55{mark}5;Ulm\n61{mark}125;Ulm\n")[1] for mark in ".,"
     )
     assert [row["prediction"] for row in point] == [row["prediction"] for row in comma]
+
+
+def test_units_totals_and_footnotes_get_no_prediction():
+    learner = trained("penguins")
+    header = "name,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+    rows = ["a,39,18,181,3750", "b,50,16,230,5700", ",,,200,", "average,44,17,200,4200"]
+    _, clean = predict_file(learner, "\n".join([header, *rows]))
+    dressed = [header, ",mm,mm,mm,g", *rows, "Total,133,51,811,13650", "Source: a survey,,,,"]
+    outcome, predicted = predict_file(learner, "\n".join(dressed))
+    assert len(clean) == 4 and predicted == clean
+    assert "3 rows of notes, units or totals: 2, 7 and 8." in outcome.text
