@@ -68,7 +68,7 @@ class Competing(Training):
 
     async def move(self):
         self.member.id = 1000 + self.told // 5  # each has five entries a day
-        await self.member.type("/dataset class", "/train 1")
+        await self.member.type("/dataset class", f"/train {1 + self.told % 5}")
         assert "is entered" in (await self.member.type("/homework submit 1 explanation:So")).text
         return await self.saved()
 
