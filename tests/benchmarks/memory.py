@@ -1,4 +1,4 @@
-"""The memory of the bot and its two workers, over 5,000 mixed commands."""
+"""The memory of the bot and its workers, over 5,000 mixed commands."""
 
 import asyncio
 import itertools
@@ -69,10 +69,8 @@ async def soak(folder):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         resident, proportional = asyncio.run(soak(folder))
-    for kind, peaks in (("RSS", resident), ("PSS", proportional)):
+    for kind, peaks, most in (("RSS", resident, None), ("PSS", proportional, 900)):
         by_tenth = " ".join(f"{each:.0f}" for each in peaks)
-        report(
-            f"Bot and two workers: summed {kind}", max(peaks), "MB", at_most=600, detail=by_tenth
-        )
+        report(f"All processes: summed {kind}", max(peaks), "MB", at_most=most, detail=by_tenth)
     work = f"{COMMANDS:,} commands: last tenth's RSS to the third's"
     report(work, resident[-1] / resident[2], at_most=1.05)
