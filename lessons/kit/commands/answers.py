@@ -16,7 +16,8 @@ MENU_CHOICES, MENUS = 25, 3
 
 
 def answer(label: str, /, **options: object) -> Button:
-    return Button(label=shorten(one_line(label), LABEL_LIMIT), line=write_line(AGAIN, **options))
+    shown = shorten(one_line(label), LABEL_LIMIT) or "(invisible)"
+    return Button(label=shown, line=write_line(AGAIN, **options))
 
 
 def typed_answer(label: str, *options: str) -> Button:

@@ -33,6 +33,10 @@ CODE_PAGES = {
 # Each further guess makes more files with one accented word misread: with Traditional Chinese,
 # "Köln" comes out in Chinese.
 GUESSED = tuple(CODE_PAGES.values())[:8]
+ODDS: dict[str | None, int] = {"Windows-1252": 2}  # the commonest wins a close call
+# The second byte of an East Asian character can be an ASCII one.
+WORD_OUTSIDE_ASCII = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][0-9@-~\x80-\xff]*")
+CONTROL_BYTE = re.compile(rb"[\0-\x08]")
 OTHER_LETTERS = typed_answer("The letters look wrong", "encoding")
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
@@ -67,14 +71,8 @@ def code_page_note(grid: Grid) -> str:
 
 
 def _decode(upload: Upload, code_page: str | None) -> tuple[str, str]:
-    import chardet
-
-    data, possible = upload.data, UNICODE + GUESSED
-    encoding = (
-        CODE_PAGES[code_page]
-        if code_page
-        else chardet.detect(data, max_bytes=len(data) or 1, include_encodings=possible)["encoding"]
-    )
+    data = upload.data
+    encoding = CODE_PAGES[code_page] if code_page else _likeliest_encoding(data)
     if encoding is None:
         raise Refusal(
             f"{quoted(upload.name)} isn't a table that I can read. Use .csv, .tsv, .txt or .xlsx."
@@ -88,6 +86,19 @@ def _decode(upload: Upload, code_page: str | None) -> tuple[str, str]:
             "Save the file as CSV UTF-8.",
             *[OTHER_LETTERS] * bool(code_page),
         ) from None
+
+
+def _likeliest_encoding(data: bytes) -> str | None:
+    """Judges by the words outside ASCII, which would hardly count among rows of numbers."""
+    import chardet
+
+    if not CONTROL_BYTE.search(data):  # or it is UTF-16, or not text at all
+        data = b"".join(dict.fromkeys(word[0] + b" " for word in WORD_OUTSIDE_ASCII.finditer(data)))
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) or 1, include_encodings=UNICODE + GUESSED
+    )
+    best = max(guesses, key=lambda each: each["confidence"] * ODDS.get(each["encoding"], 1))
+    return best["encoding"]
 
 
 def _separator(text: str) -> str:

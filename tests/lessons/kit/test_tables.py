@@ -58,11 +58,36 @@ def test_one_accented_word_among_numbers(word, every):
     assert read(text.encode("cp1252")).rows == rows
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        # Two accented letters in a row are also one East Asian character.
+        *[("cp1252", word) for word in ("Größe", "süß", "Füße", "ação", "créé", "pää")],
+        *[("cp1250", word) for word in ("Łódź", "věk", "nő")],
+        ("cp1251", "да"),
+        ("cp1253", "τιμή"),
+        ("cp932", "面積,地域,価格"),
+        ("cp932", "体重kg,血液型,ラベル"),
+        ("cp949", "나이,성별,가격"),
+        ("gb18030", "年龄,性别,价格"),
+    ],
+)
+def test_only_the_header_is_outside_ascii(encoding, header):
+    text = f"b,{header}\n" + f"2{',7.3' * len(header.split(','))}\n" * 39
+    assert read(text.encode(encoding)).grid.rows[0] == ["b", *header.split(",")]
+
+
+def test_a_column_whose_name_is_invisible_can_be_offered():
+    with pytest.raises(Refusal, match="no column") as refusal:
+        find_table(read_grids(Upload(name="t.csv", data=b"a,\x0e\n1,2\n")), "price")
+    assert [each.label for each in refusal.value.menus[0].choices] == ["a", "(invisible)"]
+
+
 def test_a_wrong_guess_can_be_put_right():
-    # Two accented letters in a row are also one Chinese character.
-    upload = Upload(name="t.csv", data=("a;b\n0;Größe\n" + "7.3;Ulm\n" * 39).encode("cp1252"))
+    # These bytes are also "þehir" in Western letters.
+    upload = Upload(name="t.csv", data=("a;b\n0;şehir\n" + "7.3;Ulm\n" * 39).encode("cp1254"))
     assert read_grids(upload)[0].code_page
-    assert read_grids(upload, "western")[0].rows[1] == ["0", "Größe"]
+    assert read_grids(upload, "turkish")[0].rows[1] == ["0", "şehir"]
 
 
 def test_a_code_page_that_is_not_guessed_can_be_chosen():
