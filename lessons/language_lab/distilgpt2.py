@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.transformer.parameters import Transformer
+from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import OwnText
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
@@ -24,6 +26,10 @@ VISIBLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != or
 BYTE_OF = {chr(byte): byte for byte in VISIBLE} | {
     chr(letter): byte for letter, byte in enumerate(sorted({*range(256)} - {*VISIBLE}), 256)
 }
+
+
+class TextOptions(Options):
+    text: Annotated[str, PROMPT] = option(f"Your text, of up to {MOST_TOKENS} tokens")
 
 
 class LanguageModel:

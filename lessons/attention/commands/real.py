@@ -6,12 +6,11 @@ from lessons.attention.state import HABIT, HEAD, HEADS, LAYER, AttentionState
 from lessons.attention.views import changed_to
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.lab import Outcome, Turn, command
-from lessons.language_lab.distilgpt2 import MOST_TOKENS, PROMPT, language_model
+from lessons.language_lab.distilgpt2 import TextOptions, language_model
 from lessons.language_lab.download import DISTILGPT2
 
 
-class AttentionOptions(Options):
-    text: Annotated[str, PROMPT] = option(f"Your text, of up to {MOST_TOKENS} tokens")
+class AttentionOptions(TextOptions):
     layer: Annotated[int | None, LAYER] = option("Which layer. It stays chosen", None)
     head: Annotated[int | None, HEAD] = option("Which of that layer's heads", None)
 

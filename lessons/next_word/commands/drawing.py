@@ -9,7 +9,7 @@ from lessons.kit.commands.values import OwnText
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
-from lessons.language_lab.distilgpt2 import MOST_TOKENS, PROMPT, LanguageModel, language_model
+from lessons.language_lab.distilgpt2 import LanguageModel, TextOptions, language_model
 from lessons.language_lab.download import DISTILGPT2
 from lessons.language_lab.writing import go_on
 from lessons.next_word.state import TEMPERATURE, TOP_K, TOP_P, NextWordState
@@ -32,10 +32,6 @@ class SamplingOptions(Options):
     def applied_to(self, state: NextWordState, **more: object) -> NextWordState:
         given = self.model_dump(include=set(SamplingOptions.model_fields), exclude_none=True)
         return state.changed(**given, **more)
-
-
-class TextOptions(Options):
-    text: Annotated[str, PROMPT] = option(f"Your text, of up to {MOST_TOKENS} tokens")
 
 
 class GenerateOptions(SamplingOptions, TextOptions):
