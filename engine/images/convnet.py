@@ -69,9 +69,10 @@ class ConvNet:
         self.weights: list[Array] = []
         self.biases: list[Array] = []
         for shape in design.weight_shapes:
-            weights, biases, flat = np.split(flat, np.cumsum([math.prod(shape), shape[-1]]))
-            self.weights.append(weights.reshape(shape))
-            self.biases.append(biases)
+            count, outputs = math.prod(shape), shape[-1]
+            self.weights.append(flat[:count].reshape(shape))
+            self.biases.append(flat[count : count + outputs])
+            flat = flat[count + outputs :]
 
 
 def initialize(design: Design, rng: np.random.Generator, dtype: DTypeLike = float) -> ConvNet:

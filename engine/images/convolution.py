@@ -33,20 +33,35 @@ def windows(images: Array, size: int, stride: int = 1, padding: int = 0) -> Arra
 
 
 def _examples_last(images: Array) -> Array:
-    """(examples, height, width, channels) to (channels, height, width, examples)"""
-    return np.ascontiguousarray(images.swapaxes(0, 3))
+    """(examples, height, width, channels) to (height, channels, width, examples)"""
+    return np.ascontiguousarray(images.transpose(1, 3, 2, 0))
+
+
+def _examples_first(images: Array) -> Array:
+    return images.transpose(3, 0, 2, 1)
+
+
+def _matrices(by_row: Array) -> Array:
+    """(rows, ..., columns, examples) to a matrix for each row, with a column for each stop."""
+    return by_row.reshape(len(by_row), -1, by_row.shape[-2] * by_row.shape[-1])
 
 
 def unfold(images: Array, size: int, stride: int = 1, padding: int = 0) -> Array:
-    """A copy of every window: (size, size, channels, rows, columns, examples)."""
+    """Every window: (rows, size, size, channels, columns, examples).
+
+    A window is a pile of strips, each one pixel high. Only the strips are copied, and windows
+    that lie above each other share them, so that all fit in the processor's cache.
+    """
     padded = _examples_last(pad(images, padding))
-    every_stop = sliding_window_view(padded, (size, size), axis=(1, 2))[:, ::stride, ::stride]
-    return every_stop.transpose(4, 5, 0, 1, 2, 3).copy()
+    strips = sliding_window_view(padded, size, axis=2)[:, :, ::stride]
+    strips = strips.transpose(0, 4, 1, 2, 3).copy()
+    return sliding_window_view(strips, size, axis=0)[::stride].transpose(0, 5, 1, 2, 3, 4)
 
 
 def apply_filters(unfolded: Array, filters: Array) -> Array:
     """With each filter as one row and each window as one column, this is a matrix product."""
-    return np.tensordot(np.moveaxis(filters, -1, 0), unfolded, axes=3).swapaxes(0, 3)
+    outputs = filters.reshape(-1, filters.shape[-1]).T @ _matrices(unfolded)
+    return _examples_first(outputs.reshape(len(unfolded), -1, *unfolded.shape[-2:]))
 
 
 def convolve(images: Array, filters: Array, stride: int = 1, padding: int = 0) -> Array:
@@ -56,23 +71,26 @@ def convolve(images: Array, filters: Array, stride: int = 1, padding: int = 0) -
 
 def filter_gradient(unfolded: Array, gradient: Array) -> Array:
     """d loss / d filters, from d loss / d outputs. A weight works at every stop, so all count."""
-    by_filter = _examples_last(gradient).reshape(gradient.shape[-1], -1)
-    by_weight = unfolded.reshape(-1, by_filter.shape[1])
-    return (by_weight @ by_filter.T).reshape(*unfolded.shape[:3], -1)
+    by_row = _matrices(unfolded) @ _matrices(_examples_last(gradient)).mT
+    return by_row.sum(axis=0).reshape(*unfolded.shape[1:4], -1)
 
 
 def image_gradient(
     images: Array, gradient: Array, filters: Array, stride: int = 1, padding: int = 0
 ) -> Array:
-    """d loss / d images. A pixel collects from every window that covered it."""
-    rows, columns = gradient.shape[1:3]
-    shares = np.tensordot(filters, _examples_last(gradient), axes=1)  # shaped as by unfold
-    total = np.zeros(pad(images, padding).swapaxes(0, 3).shape, shares.dtype)
-    for down, across in np.ndindex(*filters.shape[:2]):
-        covered = total[:, down::stride, across::stride][:, :rows, :columns]
-        covered += shares[down, across]
-    height, width = images.shape[1:3]
-    return total[:, padding : padding + height, padding : padding + width].swapaxes(0, 3)
+    """d loss / d images. A pixel collects from every window that covered it: unfold, backwards."""
+    examples, height, width, channels = pad(images, padding).shape
+    size, columns = len(filters), gradient.shape[2]
+    weights, dtype = filters.reshape(-1, filters.shape[-1]), np.result_type(filters, gradient)
+    strips = np.zeros((height, size, channels, columns, examples), dtype)
+    for row, by_filter in enumerate(_matrices(_examples_last(gradient))):
+        window = strips[row * stride :][:size]
+        window += (weights @ by_filter).reshape(window.shape)
+    total = np.zeros((height, channels, width, examples), dtype)
+    for across in range(size):
+        covered = total[:, :, across::stride][:, :, :columns]
+        covered += strips[:, across]
+    return _examples_first(total[padding : height - padding, :, padding : width - padding])
 
 
 def _places(images: Array, size: int) -> list[Array]:
