@@ -60,8 +60,10 @@ def add_penalty_gradients(
     layers: Sequence[Layer], gradients: Sequence[Layer], l1: Array, l2: Array
 ) -> None:
     """Adds the gradient of  l1 * sum(|w|) + l2 / 2 * sum(w^2).  l2 is torch's weight_decay."""
+    has_l1 = l1.any()
     for layer, gradient in zip(layers, gradients, strict=True):
-        gradient.weights[...] += l1 * np.sign(layer.weights) + l2 * layer.weights
+        pull = l2 * layer.weights
+        gradient.weights[...] += l1 * np.sign(layer.weights) + pull if has_l1 else pull
 
 
 def limit_norms(layers: Sequence[Layer], max_norm: Array) -> None:

@@ -13,6 +13,7 @@ HEIGHT = 28
 SPACE = 8  # between two words on one line
 CLEARANCE = 12  # from the middle of a marker
 GRID = 4
+NEARBY = 100
 # Labels are placed widest first, so each rules out at most four times its own area. Up to this
 # total width, the chart therefore always has a place left for the next one.
 WIDEST, TOTAL_WIDTH = 250, 2400
@@ -45,18 +46,24 @@ def _boxes(
     boxes: dict[int, Box] = {}
     for index in sorted(widths, key=lambda each: -widths[each]):
         half = np.array([widths[index], HEIGHT]) / 2
-        places = _Places(area, half)
-        cost = places.distance_from(spots[index], half + CLEARANCE)
-        cost += STEADINESS * places.distance_from(spots[index] + offsets.get(index, (0, -30)), 0)
-        for near in places.within(spots, half + CLEARANCE):
-            cost[near] += COVERS_MARKER
-        for near in places.within(lines, half + 4):
-            cost[near] += COVERS_LINE
         taken = np.reshape(list(boxes.values()), (-1, 4))
         corners, halves = taken[:, :2], taken[:, 2:] / 2
-        for near in places.within(corners + halves, half + halves + (SPACE, 2)):
-            cost[near] = np.inf
-        if np.isinf(cost.min()):
+        # A place costs at least its distance, so a cheap one nearby is the best of all.
+        for reach in (NEARBY, np.inf):
+            places = _Places(area, half, spots[index], half + CLEARANCE + reach)
+            cost = places.distance_from(spots[index], half + CLEARANCE)
+            cost += STEADINESS * places.distance_from(
+                spots[index] + offsets.get(index, (0, -30)), 0
+            )
+            for near in places.within(spots, half + CLEARANCE):
+                cost[near] += COVERS_MARKER
+            for near in places.within(lines, half + 4):
+                cost[near] += COVERS_LINE
+            for near in places.within(corners + halves, half + halves + (SPACE, 2)):
+                cost[near] = np.inf
+            if cost.min(initial=np.inf) < reach:
+                break
+        else:
             return {}
         row, column = np.unravel_index(cost.argmin(), cost.shape)
         best = np.array([places.across[column], places.down[row]])
@@ -66,11 +73,13 @@ def _boxes(
 
 
 class _Places:
-    """A grid of everywhere that the middle of one label could go."""
+    """A grid of where the middle of one label could go, within reach of its spot."""
 
-    def __init__(self, area: Box, half: Array) -> None:
-        self.across = np.arange(area.left + half[0], area.right - half[0], GRID)
-        self.down = np.arange(area.top + half[1], area.bottom - half[1], GRID)
+    def __init__(self, area: Box, half: Array, spot: Array, reach: Array) -> None:
+        across = np.arange(area.left + half[0], area.right - half[0], GRID)
+        down = np.arange(area.top + half[1], area.bottom - half[1], GRID)
+        self.across = across[np.abs(across - spot[0]) <= reach[0]]
+        self.down = down[np.abs(down - spot[1]) <= reach[1]]
 
     def distance_from(self, point: Array, free: Array | float) -> Array:
         free_across, free_down = np.broadcast_to(free, 2)
