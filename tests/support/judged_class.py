@@ -173,13 +173,15 @@ class JudgedClass:
         self.seen["public reply"] += not reply.private
 
     def _note_step(self, sent, progress):
-        """A step counts when its line is run, by a learner who has come as far as that step."""
+        """A step counts when its line is run on the lesson's data, by one who has come that far."""
         step = next(name for name, line in STEPS.items() if line == sent.line)
         own = not sent.pressed or sent.pressed.owner == sent.who
         if sent.erased or not own or (sent.pressed and self._is_from_ended_class(sent)):
             return
         if not sent.reply.ok:
             assert not (sent.may_take_part and step in sent.open_items), "Homework is impossible."
+        elif sent.reply.results["dataset"] != "moons":
+            self.seen["step on other data"] += 1
         elif step in sent.edition.steps[: progress.results["step"]]:
             firsts = self.model.firsts[sent.who]
             self.seen["deadline passed in the queue"] += step not in firsts and any(
