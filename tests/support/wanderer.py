@@ -102,7 +102,9 @@ class Wanderer:
     def check_work_is_kept(self, before):
         for name in before.kept:
             old, new = getattr(before, name), getattr(self.state, name)
-            if isinstance(old, dict):
+            if name == "looks":  # a set-up's run brings these counts up to date
+                assert all(new.get(key, 0) >= count for key, count in old.items()), name
+            elif isinstance(old, dict):
                 assert all(new[key] == value for key, value in old.items() if value), name
             elif isinstance(old, tuple):  # a set-up may add a run
                 assert len(new) >= len(old), name
