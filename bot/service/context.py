@@ -31,6 +31,7 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.tracker import Note
 
 Result = TypeVar("Result")
+Load = Callable[[Transaction], Mapping[str, object]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,20 +105,25 @@ class Context:
             await self.defer(private=private)
             await self.in_line.wait()
 
-    async def work(self, job: Job, seconds: float) -> Reply:
-        """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised."""
-        return (await self.run(job, seconds)).reply
+    async def work(self, job: Job, seconds: float, load: Load | None = None) -> Reply:
+        """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised.
 
-    async def run(self, job: Job, seconds: float) -> JobResult:
+        When its turn has come, `load` gives the fields that were too large to wait with it.
+        """
+        return (await self.run(job, seconds, load)).reply
+
+    async def run(self, job: Job, seconds: float, load: Load | None = None) -> JobResult:
         """As work(), for a job that gives more than a reply."""
         wanted, queue = job.tables_named, self.resources.queue
 
+        def large_fields(transaction: Transaction) -> dict[str, object]:
+            check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
+            tables = load_tables(transaction, self.caller.server, wanted)
+            return {"tables": tables, **(load(transaction) if load else {})}
+
         async def complete() -> Job:
-            whole = await with_files_fetched(job)
-            if not wanted:
-                return whole
-            tables = await self.read(lambda tx: load_tables(tx, self.caller.server, wanted))
-            return whole.model_copy(update={"tables": tables})
+            fields = await self.read(large_fields) if wanted or load else {}
+            return await with_files_fetched(job.model_copy(update=fields))
 
         await self.resources.downloads.require(job.downloads)
         with queue.room_for(self.caller.server):

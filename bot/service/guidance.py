@@ -13,7 +13,7 @@ from bot.service.request import RawOptions
 from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, choose_lesson, load_progress
 from bot.storage.tables import LessonKey
-from bot.work.walks import DemoJob, estimate_for
+from bot.work.walks import DemoJob
 from lessons.catalog import COURSE
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text, Whole
@@ -159,7 +159,7 @@ async def demonstrate(context: Context, number: int) -> Reply:
     if number > len(steps):
         raise Refusal(f"Choose a step from 1 to {len(steps)}.")
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
-    shown = await context.work(job, estimate_for(lesson, job))
+    shown = await context.work(job, job.seconds)
     step = steps[number - 1]
     lead = f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}"
     if step.do:

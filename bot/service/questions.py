@@ -10,7 +10,7 @@ from bot.storage.database import Transaction
 from bot.storage.learners import changing_progress, load_all_progress, load_progress, save_progress
 from bot.storage.tables import LessonKey
 from bot.work.jobs import lesson_from
-from bot.work.walks import DemoJob, estimate_for
+from bot.work.walks import DemoJob
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
@@ -30,7 +30,7 @@ async def _with_chart(
     if not lines:
         return reply
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, lines=lines)
-    return reply.changed(files=(await context.work(job, estimate_for(lesson, job))).files)
+    return reply.changed(files=(await context.work(job, job.seconds)).files)
 
 
 async def _in_quiz(context: Context, act: Callable[[Quiz], Reply]) -> Reply:

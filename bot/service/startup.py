@@ -83,7 +83,9 @@ def open_queue(settings: Settings, local_workers: int) -> JobQueue:
     if settings.broker_url is None:
         local = LocalWorkers(settings.host, local_workers, settings.time_limit)
         megabytes = BUDGET_MEGABYTES * max(1, local_workers / 2)
-        return JobQueue(local, add_spare=local.add_spare, megabytes=megabytes)
+        return JobQueue(
+            local, add_spare=local.add_spare, megabytes=megabytes, make_room=local.renew
+        )
     from bot.work.cluster.client import BrokerWorkers
 
     workers = BrokerWorkers(settings.broker_url.get_secret_value(), settings.time_limit)

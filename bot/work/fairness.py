@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lessons.kit.cost import BUDGET_MEGABYTES
+from lessons.kit.cost import BUDGET_MEGABYTES, Cost
 
 # A job lets lighter ones that arrive later go first for this many times its own length.
 PATIENCE = 10
 HEAVY_SECONDS = 1.0
 LARGE_MEGABYTES = 30
+CROWDED_SHARE = 0.72  # of the memory. Jobs of the usual kind on every core stay just under it
 
 
 @dataclass(eq=False)
@@ -40,6 +41,11 @@ class Waiter:
     def is_large(self) -> bool:
         return self.megabytes > LARGE_MEGABYTES
 
+    @property
+    def allowance(self) -> Cost:
+        """The most that it may turn out to take, without holding up or crowding out others."""
+        return Cost(max(2 * self.seconds, HEAVY_SECONDS), max(self.megabytes, LARGE_MEGABYTES))
+
 
 class FairSlots:
     def __init__(self, slots: Callable[[], int], megabytes: float = BUDGET_MEGABYTES) -> None:
@@ -48,6 +54,14 @@ class FairSlots:
         self._waiting: dict[str, list[Waiter]] = {}
         self._served: dict[str, float] = {}
         self._running: set[Waiter] = set()
+
+    @property
+    def is_crowded(self) -> bool:
+        return self._held > CROWDED_SHARE * self.megabytes
+
+    @property
+    def _held(self) -> float:
+        return sum(waiter.megabytes for waiter in self._running if waiter.is_large)
 
     def join(self, waiter: Waiter) -> None:
         # A server that was idle starts level with the others, with no credit saved up.
@@ -77,7 +91,7 @@ class FairSlots:
         # Heavy jobs never take the last worker, so a light one doesn't wait for one to end.
         heavy_fits = sum(waiter.is_heavy for waiter in self._running) < max(1, self.slots() - 1)
         first = self._first(lambda waiter: heavy_fits or not waiter.is_heavy)
-        held = sum(waiter.megabytes for waiter in self._running if waiter.is_large)
+        held = self._held
         if first and first.is_large and held and held + first.megabytes > self.megabytes:
             # Other large jobs wait behind it, or there might never be room for it.
             return self._first(lambda each: (heavy_fits or not each.is_heavy) and not each.is_large)

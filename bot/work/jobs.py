@@ -9,6 +9,7 @@ from bot.work.stock import is_stock
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host, Suggestion, Turn
 from lessons.kit.reply import Message, Reply
 from lessons.kit.script.format import Script
@@ -18,6 +19,7 @@ from lessons.kit.script.perform import perform, render
 
 class JobResult(Message):
     reply: Reply
+    needs: Cost | None = None  # it stopped before work of this size, and must be run again
     # The rest is for a lab's command.
     state: str | None = None  # None where it is as it was
     blobs: dict[str, bytes] = {}  # only the new ones
@@ -35,6 +37,7 @@ class Job(Message):
 
     kind: str
     tables: dict[str, bytes] = {}  # those of `tables_named`, filled in as it is sent
+    allowance: Cost | None = None  # the most that the queue has room for; filled in too
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: object) -> None:

@@ -1,4 +1,4 @@
-"""Returns freed memory to the system. Left alone, glibc keeps as much as a process ever held."""
+"""Tells glibc when to return freed memory. Too soon costs time, and too late costs memory."""
 
 import ctypes
 import platform
@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 HAS_GLIBC = platform.libc_ver()[0] == "glibc"
-M_MMAP_THRESHOLD = -3  # from malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 LARGE_BLOCK_BYTES = 512 * 1024
+REUSED_BLOCK_BYTES, KEPT_BYTES = 12 * 2**20, 24 * 2**20
 # A light job would only have to ask for the same pages again.
 LARGE_JOB_SECONDS = 0.2
 
@@ -19,9 +20,16 @@ def give_large_blocks_back() -> None:
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
 
 
+def reuse_blocks() -> None:
+    """Keeps some freed memory. A worker wants the same again for its next batch or frame."""
+    if HAS_GLIBC:
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, REUSED_BLOCK_BYTES)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)
+
+
 @contextmanager
 def giving_memory_back() -> Iterator[None]:
-    """Returns what a large job has freed. That suits a worker, whose jobs reuse their blocks."""
+    """Returns what a large job has freed, once it is over."""
     began = time.process_time()
     try:
         yield

@@ -9,10 +9,11 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from bot.work.jobs import Job, JobResult, Report
-from bot.work.memory import giving_memory_back
+from bot.work.memory import giving_memory_back, reuse_blocks
 from lessons.catalog import built_in
+from lessons.kit.cost import Underestimated, allowing
 from lessons.kit.lab import Host
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Refusal, Reply
 
 _share_done = ctypes.c_double()
 
@@ -24,7 +25,12 @@ def prepare_worker(share_done: ctypes.c_double | None = None) -> None:
         _share_done = share_done
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     built_in()
+    prepare_to_compute()
+
+
+def prepare_to_compute() -> None:
     threadpool_limits(1)
+    reuse_blocks()
 
 
 def work(job: Job, host: Host) -> JobResult:
@@ -44,7 +50,9 @@ def _leave_with_parent() -> None:
 def run_job(job: Job, host: Host, report: Report) -> JobResult:
     """Runs a job in this process. A refusal becomes its reply."""
     try:
-        with giving_memory_back():
+        with giving_memory_back(), allowing(job.allowance):
             return job.run(replace(host, tables=job.tables), report)
     except Refusal as refusal:
         return JobResult(reply=refusal.reply())
+    except Underestimated as found:
+        return JobResult(reply=Reply(text="Underestimated.", ok=False), needs=found.cost)

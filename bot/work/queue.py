@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from cachetools import TTLCache
@@ -46,18 +47,12 @@ class Sender(NamedTuple):
 
 
 class _Run:
-    def __init__(self, waiter: Waiter, workers: Workers, job: Job | Complete, gate: Gate) -> None:
+    def __init__(self, waiter: Waiter, work: Callable[["_Run"], Coroutine[Any, Any, JobResult]]):
         self.waiter, self.share_done, self.began = waiter, 0.0, 0.0
         self.askers = 0
-        self.task = asyncio.create_task(self._work(workers, job, gate))
+        self.task = asyncio.create_task(work(self))
 
-    async def _work(self, workers: Workers, job: Job | Complete, gate: Gate) -> JobResult:
-        await self.waiter.granted.wait()
-        async with gate():
-            self.began = time.monotonic()
-            return await workers.run(job if isinstance(job, Job) else await job(), self._note)
-
-    def _note(self, share_done: float) -> None:
+    def note(self, share_done: float) -> None:
         self.share_done = share_done
 
 
@@ -68,10 +63,12 @@ class JobQueue:
         heavy_gate: Gate = nullcontext,
         add_spare: AddSpare = lambda on_ready: None,
         megabytes: float = BUDGET_MEGABYTES,
+        make_room: Callable[[], None] = lambda: None,
     ) -> None:
         """A heavy job also passes `heavy_gate`, where other processes share the workers.
-        One that has to wait asks `add_spare` for another worker. Large jobs share `megabytes`."""
-        self.add_spare = add_spare
+        One that has to wait asks `add_spare` for another worker. Large jobs share `megabytes`,
+        and `make_room` is called before one that leaves little of it."""
+        self.add_spare, self.make_room = add_spare, make_room
         self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
         self._slots = FairSlots(lambda: workers.slots, megabytes)
         self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
@@ -108,7 +105,15 @@ class JobQueue:
         """Waits for a worker and runs the job, unless an equal one is under way or just done.
 
         When its turn has come, `complete` gives the job with what was too large to wait with it.
+        A job that proves larger than `cost` waits again, for the room that it needs.
         """
+        while (result := await self._try(job, sender, cost, complete)).needs:
+            cost += result.needs
+        return result
+
+    async def _try(
+        self, job: Job, sender: Sender, cost: Cost, complete: Complete | None
+    ) -> JobResult:
         key = job.share_key if cost.seconds > WORTH_SHARING_SECONDS else None
         if key and (result := self._results.get(key)):
             return result.model_copy(deep=True)
@@ -137,12 +142,22 @@ class JobQueue:
         self._slots.join(waiter)
         if waiter.is_heavy and not waiter.granted.is_set():
             self.add_spare(self._slots.grant)
-        run = _Run(waiter, self.workers, job, self.heavy_gate if waiter.is_heavy else nullcontext)
+        run = _Run(waiter, partial(self._work, job))
         run.task.add_done_callback(lambda task: self._slots.leave(waiter))
         if key:
             self._shared[key] = run
             run.task.add_done_callback(lambda task: self._keep(key, run))
         return run
+
+    async def _work(self, job: Job | Complete, run: _Run) -> JobResult:
+        await run.waiter.granted.wait()
+        async with self.heavy_gate() if run.waiter.is_heavy else nullcontext():
+            run.began = time.monotonic()
+            if run.waiter.is_large and self._slots.is_crowded:
+                self.make_room()
+            whole = job if isinstance(job, Job) else await job()
+            allowed = whole.model_copy(update={"allowance": run.waiter.allowance})
+            return await self.workers.run(allowed, run.note)
 
     def _keep(self, key: bytes, run: _Run) -> None:
         if self._shared.get(key) is run:

@@ -1,5 +1,6 @@
 """Runs part of a lesson from its first settings, apart from anyone's own experiment."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 
@@ -13,7 +14,7 @@ from lessons.kit.script.conditions import fill
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
-from lessons.kit.script.perform import render
+from lessons.kit.script.perform import admit, render
 from lessons.kit.script.practice import (
     Variant,
     deal,
@@ -40,9 +41,16 @@ class DemoJob(Job):
 
     @property
     def downloads(self) -> list[Download]:
-        lesson = lesson_from(self.script)
-        walked = [line for step in lesson.script.steps[: self.steps] for line in step.do]
-        return lesson.downloads_for([*walked, *self.lines])
+        return lesson_from(self.script).downloads_for(self._all_lines)
+
+    @property
+    def seconds(self) -> float:
+        return seconds_to_walk(lesson_from(self.script), self._all_lines)
+
+    @property
+    def _all_lines(self) -> list[str]:
+        steps = lesson_from(self.script).script.steps[: self.steps]
+        return [*(line for step in steps for line in step.do), *self.lines]
 
     @property
     def share_key(self) -> bytes | None:
@@ -83,9 +91,15 @@ class DemoJob(Job):
         )
 
 
-def estimate_for(lesson: Lesson, job: DemoJob) -> float:
-    walked = sum(len(step.do) for step in lesson.script.steps[: job.steps])
-    return SECONDS_A_LINE * (walked + len(job.lines))
+def seconds_to_walk(lesson: Lesson, lines: Iterable[str]) -> float:
+    """Estimates each line as if on the first settings. A larger network shows only as it runs."""
+    seconds = 0.0
+    for line in lines:
+        try:
+            seconds += admit(lesson, lesson.fresh, lesson.read(line))
+        except Refusal:  # it needs the lines before it
+            seconds += SECONDS_A_LINE
+    return seconds
 
 
 class BlockedStepsJob(Job):

@@ -5,9 +5,11 @@ import ctypes
 import logging
 import multiprocessing
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
+from functools import cache
 from typing import Any, Protocol
 
 from pebble import ProcessExpired, ProcessPool
@@ -42,15 +44,29 @@ class Workers(Protocol):
     async def close(self) -> None: ...
 
 
+@cache
+def _context() -> Any:
+    """Picks how workers start. Only on Linux is it safe to fork a process that has loaded NumPy."""
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    # Or the server looks in the current folder first, where it may find some other bot.py.
+    os.environ.update(
+        PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(map(os.path.abspath, sys.path))
+    )
+    multiprocessing.set_forkserver_preload(["bot.work.preloaded"])
+    return multiprocessing.get_context("forkserver")
+
+
 class _Worker:
     """A pool of one, because an idle process that dies breaks the whole pool that it is in."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = _context()
         self.share_done = context.RawValue(ctypes.c_double)
         self.pool = ProcessPool(
             1, initializer=prepare_worker, initargs=(self.share_done,), context=context
         )
+        self.is_busy = self.is_worn = False
 
     async def call(
         self, function: Callable[..., Any], arguments: list[Any], limit: float, report: Report
@@ -59,6 +75,7 @@ class _Worker:
             raise BrokenProcessPool
         self.share_done.value = 0
         result = asyncio.wrap_future(self.pool.schedule(function, arguments, timeout=limit))
+        self.is_busy = True
         try:
             while not (await asyncio.wait([result], timeout=REPORT_SECONDS))[0]:
                 if not self.pool.active:
@@ -66,6 +83,7 @@ class _Worker:
                 report(self.share_done.value)
             return result.result()
         finally:
+            self.is_busy = False
             result.cancel()
 
     def stop(self) -> None:
@@ -82,6 +100,18 @@ class LocalWorkers:
             self._free.put_nowait(slot)
         self._spare: asyncio.Task[None] | None = None
         self._spare_until = 0.0
+
+    def renew(self) -> None:
+        """Replaces each worker once it is idle, to free the models and data that it has loaded."""
+        for worker in self._workers.values():
+            worker.is_worn = True
+        self._replace_worn()
+
+    def _replace_worn(self) -> None:
+        for slot, worker in self._workers.items():
+            if worker.is_worn and not worker.is_busy:
+                self._workers[slot] = _Worker()
+                asyncio.get_running_loop().run_in_executor(None, worker.stop)
 
     def add_spare(self, on_ready: Callable[[], None]) -> None:
         """Adds one slot for a while, so that heavy jobs can use every core and still leave one."""
@@ -126,8 +156,8 @@ class LocalWorkers:
                     return await worker.call(function, list(arguments), self.time_limit, report)
                 except BrokenProcessPool:
                     log.warning("An idle worker had died. Starting another.")
-                    self._workers[slot] = _Worker()
-                    asyncio.get_running_loop().run_in_executor(None, worker.stop)
+                    worker.is_worn = True
+                    self._replace_worn()
             raise Refusal(CRASHED)
         except ProcessExpired as error:
             log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
@@ -136,6 +166,7 @@ class LocalWorkers:
             log.warning("A job was stopped after %s seconds.", self.time_limit)
             raise Refusal(TIMED_OUT) from None
         finally:
+            self._replace_worn()
             self._free.put_nowait(slot)
 
     async def close(self) -> None:

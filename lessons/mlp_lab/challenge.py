@@ -11,8 +11,10 @@ from engine.data.datasets import Split
 from engine.data.shapes import SHAPES, make_points
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import Challenge, ChallengeRun
+from lessons.kit.cost import expect
 from lessons.kit.reply import Reply
 from lessons.kit.text import number, percent
+from lessons.mlp_lab.cost import holding_cost
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.model import Model
@@ -133,6 +135,7 @@ def reference_run(start: Recipe, arrays: ArrayStore) -> Run:
 
 
 def judge(run: Run, arrays: ArrayStore, start: Recipe, secret: int) -> Score:
+    expect(holding_cost(run.recipe))
     hidden = hidden_points(start, secret)
     reference_loss, _ = _measure(reference_run(start, arrays), arrays, hidden)
     return Score(*_measure(run, arrays, hidden), reference_loss)

@@ -12,6 +12,7 @@ from engine.data.datasets import Dataset
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Parted, Predicted
+from lessons.kit.cost import expect
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, quoted
@@ -24,13 +25,14 @@ from lessons.mlp_lab.commands.data import (
     rows_named,
     second_thoughts,
 )
+from lessons.mlp_lab.cost import holding_cost
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState, Run
 from lessons.mlp_lab.tabular.columns import TextColumn
 from lessons.mlp_lab.tabular.new_rows import encode_rows
-from lessons.mlp_lab.tabular.rows import column_names, example_columns
+from lessons.mlp_lab.tabular.rows import cells_by_name, example_columns
 from lessons.mlp_lab.tabular.table import (
     Table,
     get_table,
@@ -103,16 +105,17 @@ class NetworkTables(ClassTables[MlpState]):
 
     def predict(self, saved: str, arrays: ArrayStore, held: bytes) -> Predicted:
         run = Run.model_validate_json(saved)
+        expect(holding_cost(run.recipe))
         data = load_data(run.recipe, arrays)
         truth, x = _held_rows(held, data)
         predicted = _predicted(truth, Model.saved(run, data, arrays).predict(x), data)
         if not (cutoff := run.cutoff):
             return predicted
-        flagged = predicted.answers[:, cutoff.positive, None] >= cutoff.value
-        return predicted._replace(decisions=flagged == (np.arange(2) == cutoff.positive))
+        return predicted._replace(decisions=cutoff.choose(predicted.answers) == np.arange(2))
 
     def baselines(self, label: str, arrays: ArrayStore, held: bytes) -> tuple[Predicted, Predicted]:
-        data = load_data(recipe := _recipe(label), arrays)
+        expect(holding_cost(recipe := _recipe(label)))
+        data = load_data(recipe, arrays)
         truth, x = _held_rows(held, data)
         linear = linear_model(recipe, data).predict(x)
         blind = np.tile(data.train.y.mean(axis=0), (len(x), 1))
@@ -180,8 +183,7 @@ def _encoded(source: TextTable, numbers: list[int], table: Table) -> tuple[Table
     Any row whose target the table doesn't know is left out.
     """
     rows = dict(zip(source.row_numbers, source.rows, strict=True))
-    columns = zip(*(rows[number] for number in numbers), strict=True)
-    cells = dict(zip(column_names(source.header), columns, strict=True))
+    cells = cells_by_name(source.header, (rows[number] for number in numbers))
     with_target = Table((*table.inputs, table.target), table.target)
     data = table_dataset(with_target, np.random.default_rng(0))
     encoded = encode_rows(with_target, data, cells)

@@ -97,12 +97,16 @@ def scoring_seconds(recipe: Recipe) -> float:
 
 def overhead(state: MlpState) -> Cost:
     """Allows any command to make and draw the network, and to train the largest that is kept."""
-    seconds = megabytes = 0.0
     with suppress(Refusal):  # its table may be gone
-        recipes = (state, *(run.recipe for run in state.runs))
-        megabytes = max(training_megabytes(each) + _table_megabytes(each) for each in recipes)
-        seconds = _parameters(state) * SECONDS_TO_SET_UP_A_PARAMETER + pass_seconds(state)
-    return Cost(seconds, megabytes)
+        costs = [holding_cost(each) for each in (state, *(run.recipe for run in state.runs))]
+        return Cost(costs[0].seconds, max(each.megabytes for each in costs))
+    return Cost()
+
+
+def holding_cost(recipe: Recipe) -> Cost:
+    """Estimates setting a network up with its data and using it once, with room to train it."""
+    seconds = _parameters(recipe) * SECONDS_TO_SET_UP_A_PARAMETER + pass_seconds(recipe)
+    return Cost(seconds, training_megabytes(recipe) + _table_megabytes(recipe))
 
 
 def training_megabytes(recipe: Recipe) -> float:

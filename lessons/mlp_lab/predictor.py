@@ -46,11 +46,9 @@ class Predictor:
 
     def answers(self, x: Array) -> list[str] | list[float]:
         """Returns the classes' names, or amounts in the target's units."""
-        outputs = self.model.predict(x)
-        if not self.data.class_names or not (cutoff := self.run.cutoff):
-            return self.in_words(outputs)
-        flagged = self.probabilities(x)[:, cutoff.positive] >= cutoff.value
-        return self.in_words((flagged == bool(cutoff.positive))[:, None])
+        if self.data.class_names and (cutoff := self.run.cutoff):
+            return self.in_words(cutoff.choose(self.probabilities(x)))
+        return self.in_words(self.model.predict(x))
 
     def in_words(self, y: Array) -> list[str] | list[float]:
         if self.data.class_names:

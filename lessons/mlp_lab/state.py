@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import ConfigDict, Field, model_validator
 
+from engine.arrays import Array
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal, Results
@@ -31,6 +32,10 @@ class Cutoff(Record):
 
     value: float
     positive: int  # its place among the two classes
+
+    def choose(self, probabilities: Array) -> Array:
+        """Given a column for each class, returns one that is true where the answer is class 1."""
+        return (probabilities[:, [self.positive]] >= self.value) == bool(self.positive)
 
 
 class Run(Record):

@@ -78,3 +78,18 @@ async def test_heavy_jobs_use_every_core_while_a_spare_takes_light_ones(
     await asyncio.gather(*heavy)
     await until(lambda: workers.slots == 2)
     assert await workers.call(abs, -1) == 1
+
+
+async def test_renewing_replaces_an_idle_worker_at_once_and_a_busy_one_after_its_job(
+    workers, tmp_path
+):
+    before = set(await asyncio.gather(workers.call(os.getpid), workers.call(os.getpid)))
+    busy = asyncio.create_task(workers.run(WaitsForFile(folder=tmp_path, name="a"), print))
+    await until((tmp_path / "a").exists)
+    workers.renew()
+    await until(lambda: sum(map(psutil.pid_exists, before)) == 1)
+    assert await workers.call(os.getpid) not in before
+    (tmp_path / "go").touch()
+    assert (await busy).reply.text == "a"
+    await until(lambda: not any(map(psutil.pid_exists, before)))
+    assert len(set(await asyncio.gather(workers.call(os.getpid), workers.call(os.getpid)))) == 2

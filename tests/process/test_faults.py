@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sqlite3
+import sys
 from contextlib import closing
 
 import psutil
@@ -13,7 +14,7 @@ from bot.work.workers import CRASHED, TIMED_OUT
 from tests.support.loopback.member import Member
 from tests.support.loopback.payloads import TOKEN
 from tests.support.loopback.server import Fault
-from tests.support.processes import Bot, chalknet, until
+from tests.support.processes import CHALKNET, Bot, chalknet, until
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 LONG_JOB = ("/layers 128,128", "/tune batch:1", "/train 400")
@@ -144,3 +145,23 @@ async def test_sigterm_finishes_the_commands_in_hand(bot, discord, learner):
     for conversation in in_hand:
         assert "Run 1" in (await conversation.answer()).text
     assert await asyncio.to_thread(bot.process.wait, 60) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+async def test_the_bot_outlives_the_process_that_forks_its_workers(bot, learner):
+    bot.workers[0].parent().kill()
+    await until(lambda: not bot.workers)
+    for number in (1, 2, 3):
+        assert f"Run {number}" in (await learner.type("/train 1")).text
+
+
+async def test_another_program_named_bot_in_the_folder_is_never_run(tmp_path, discord):
+    (tmp_path / "bot.py").write_text("open('ran', 'w')")
+    # From a script, as when it is installed, so that only the workers could look in the folder.
+    (script := tmp_path / "bin" / "chalknet.py").parent.mkdir()
+    script.write_text(f"if __name__ == '__main__':\n    {CHALKNET[-1]}")
+    installed = (sys.executable, str(script), "run")
+    with closing(Bot(tmp_path, discord, command=installed)) as bot:
+        await bot.start()
+        assert "Run 1" in (await Member(discord).type("/train 1")).text
+    assert not (tmp_path / "ran").exists()

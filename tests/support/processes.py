@@ -102,8 +102,9 @@ class Bot(Running):
 
     @property
     def workers(self):
+        """They are forked by a server on Linux, and spawned elsewhere."""
         found = []
         for child in self.process.children():
             with suppress(psutil.Error):
-                found += [child] if "spawn_main" in " ".join(child.cmdline()) else []
+                found += [child] if "spawn_main" in " ".join(child.cmdline()) else child.children()
         return found

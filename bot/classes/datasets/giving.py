@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from bot.classes.homework.finding import heading
 from bot.classes.homework.protection import changing_class, open_homework
+from bot.service.attachments import reading_cost
 from bot.service.channels import channel_link
 from bot.service.context import Context, HomeSection, teacher_command
 from bot.storage.class_tables import give_table, held_marks, known_marks, table_of
@@ -73,7 +74,9 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     job = PartingJob(
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
-    result = await context.run(job, 0.3)
+    # To hold rows back, it reads the file twice more.
+    rereading = 2 * reading_cost(job).seconds if options.hold_back else 0
+    result = await context.run(job, 0.3 + rereading)
     parted, told = Parted.model_validate_json(result.state or ""), result.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:

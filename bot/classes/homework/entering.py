@@ -51,15 +51,15 @@ async def enter(context: Context, work: Work, explanation: str | None) -> Reply:
             )
         return same
 
+    def load(transaction: Transaction) -> dict[str, object]:
+        return {
+            "blobs": load_arrays(transaction, context.lesson_key, saved),
+            "held": load_held(transaction, homework.server, rules.table),
+        }
+
     check_limit(work)
-    blobs, held = await context.read(
-        lambda tx: (
-            load_arrays(tx, context.lesson_key, saved),
-            load_held(tx, homework.server, rules.table),
-        )
-    )
-    job = EntryJob(lab=context.lesson.lab.name, rules=rules, trained=saved, blobs=blobs, held=held)
-    scored = Scored.model_validate((await context.work(job, SCORING_SECONDS)).results)
+    job = EntryJob(lab=context.lesson.lab.name, rules=rules, trained=saved)
+    scored = Scored.model_validate((await context.work(job, SCORING_SECONDS, load)).results)
 
     def record(transaction: Transaction) -> tuple[Work, bool]:
         same = check_limit(work_of(transaction, context, homework.number, user))

@@ -14,7 +14,7 @@ from bot.storage.class_tables import held_marks, known_marks, table_of
 from bot.storage.coursework import Homework, Kind, Rules
 from bot.storage.database import Transaction
 from bot.storage.homework import load_entries, load_homework
-from bot.work.walks import SECONDS_A_LINE, BlockedStepsJob
+from bot.work.walks import BlockedStepsJob, seconds_to_walk
 from lessons.kit.reply import Refusal
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.format import Step
@@ -93,7 +93,8 @@ async def blocked_steps(
     table = await context.read(lambda tx: table_of(tx, server, channel))
     walked_lesson = lesson.with_locks(locked).with_table(table.label if table else None)
     job = BlockedStepsJob(script=walked_lesson.script_json)
-    walked = await context.work(job, SECONDS_A_LINE * sum(len(step.do) for step in steps))
+    lines = [line for step in steps for line in step.do]
+    walked = await context.work(job, seconds_to_walk(walked_lesson, lines))
     blocked = STEP_IDS.validate_python(walked.results["blocked"])
     return {
         step.id: f"With the channel's locks nobody can finish step {number}, which needs "

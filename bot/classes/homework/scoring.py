@@ -20,7 +20,7 @@ class ScoringJob(Job):
     kind: str = "scoring"
     lab: str
     trained: str
-    blobs: dict[str, bytes]
+    blobs: dict[str, bytes] = {}
     variant: int
     secret: Annotated[str, Field(repr=False)]
 
@@ -41,8 +41,8 @@ class BaselinesJob(Job):
     kind: str = "baselines"
     lab: str
     rules: Rules
-    blobs: dict[str, bytes]
-    held: Annotated[bytes, Field(repr=False)]
+    blobs: dict[str, bytes] = {}
+    held: Annotated[bytes, Field(repr=False)] = b""
 
     def run(self, host: Host, report: Report) -> JobResult:
         both = _tables(self.lab).baselines(self.rules.label, ArrayStore(self.blobs), self.held)

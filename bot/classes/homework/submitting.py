@@ -121,20 +121,15 @@ async def _part_two(
         return same
 
     check_attempts(work)
-    blobs, secret = await context.read(
-        lambda tx: (
-            load_arrays(tx, context.lesson_key, saved),
-            secret_of(tx, homework),
-        )
-    )
     job = ScoringJob(
         lab=context.lesson.lab.name,
         trained=saved,
-        blobs=blobs,
         variant=variant_number(homework, user),
-        secret=secret,
+        secret=await context.read(lambda tx: secret_of(tx, homework)),
     )
-    verdict = await context.work(job, 0.3)
+    verdict = await context.work(
+        job, 0.3, lambda tx: {"blobs": load_arrays(tx, context.lesson_key, saved)}
+    )
 
     def record(transaction: Transaction) -> tuple[Work, bool]:
         current = work_of(transaction, context, homework.number, user)

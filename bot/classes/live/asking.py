@@ -9,7 +9,6 @@ from bot.classes.teaching import require_posting
 from bot.service.context import Context, teacher_command
 from bot.storage.database import Transaction
 from bot.storage.live import Live, find_live, load_live_entries, open_live
-from bot.work.walks import estimate_for
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Text, Whole
@@ -57,7 +56,7 @@ async def _ask(context: Context, options: AskOptions, closing: str | None) -> Re
     lesson, caller = context.channel.as_written or context.lesson, context.caller
     plan = _planned(lesson, options, caller.channel)
     require_posting(context)
-    seconds = estimate_for(lesson, plan.demo)
+    seconds = plan.demo.seconds
     measure = ""
     if not plan.is_poll:
         trial = await context.work(plan.demo.model_copy(update={"budget": TRIAL_SECONDS}), seconds)

@@ -13,7 +13,6 @@ from celery import bootsteps, signals
 from celery.exceptions import SoftTimeLimitExceeded
 from redis import Redis
 from redis.exceptions import RedisError
-from threadpoolctl import threadpool_limits
 
 from bot.settings import Settings
 from bot.work.cluster.protocol import (
@@ -29,7 +28,7 @@ from bot.work.cluster.protocol import (
 )
 from bot.work.downloads import Downloads
 from bot.work.jobs import JobResult, read_job
-from bot.work.process import run_job
+from bot.work.process import prepare_to_compute, run_job
 from bot.work.workers import TIMED_OUT
 from lessons.catalog import built_in
 from lessons.kit.lab import Host
@@ -45,7 +44,7 @@ def serve(settings: Settings, broker_url: str) -> None:
     redis = Redis.from_url(broker_url, **CONNECTION)
     downloads = Downloads(settings.host, patient=False)
     labs = built_in().labs.values()
-    threadpool_limits(1)
+    prepare_to_compute()
 
     def announce() -> None:
         with suppress(RedisError):

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from pydantic import JsonValue
 
-from lessons.kit.cost import Cost
+from lessons.kit.cost import Cost, expect
 from lessons.kit.lab import Download, Host, LabState, Outcome, Turn
 from lessons.kit.reply import Attachment, Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Call, Lesson
@@ -37,7 +37,7 @@ def cost_of(lesson: Lesson, state: LabState, call: Call) -> Cost:
 
 
 def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
-    admit(lesson, turn.state, call)
+    expect(cost_of(lesson, turn.state, call))
     # A worker on another machine fetches its own copy.
     for download in lesson.lab.downloads_for([call.command]):
         if not download.is_ready(turn.host):

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text
+from lessons.kit.cost import Cost, expect
 from lessons.kit.lab import LabCommand, LabState, Outcome, Turn, command, quick
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.script.format import Step
@@ -106,7 +107,8 @@ def _after(lesson: "Lesson", turn: Turn[Any], line: str) -> LabState:
     declared, options = lesson.read(line)
     if declared.download and not declared.download.is_ready(turn.host):
         raise Refusal(f"It needs {declared.download.title}, which {quoted(line)} fetches.")
-    declared.estimate(turn.state, options)  # it refuses what can't be run
+    seconds = declared.estimate(turn.state, options)  # it refuses what can't be run
+    expect(Cost(seconds, lesson.lab.overhead(turn.state).megabytes))
     state: LabState = declared.run(turn, options).state or turn.state
     lesson.check_change(turn.state, state)
     return state

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from engine.arrays import Array
 from lessons.kit.commands.values import File, Upload
-from lessons.kit.cost import picture_cost
+from lessons.kit.cost import MEGABYTE, Cost, expect, picture_cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
 
@@ -21,6 +22,8 @@ MEGAPIXELS = 65
 # Its decoder holds four copies of the picture. No camera saves WebP.
 WEBP_MEGAPIXELS = 17
 LONGEST_SIDE = 30_000
+SECONDS_A_PIXEL = 40e-9
+HEIF_BYTES_A_PIXEL = 5
 STRIP_ROWS = 64
 PALE = 200  # of 255. What is all paler than this hardly shows on white
 
@@ -73,7 +76,9 @@ def _check_size(size: tuple[int, int], megapixels: int, name: str) -> None:
 def _open(data: bytes, side: int, name: str) -> Source:
     image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "GIF"))
     _check_size(image.size, WEBP_MEGAPIXELS if image.format == "WEBP" else MEGAPIXELS, name)
+    pixels = image.width * image.height
     image.draft(None, (side, side))  # a JPEG can be decoded at an eighth of its size
+    expect(_decoding_cost(image, pixels, len(data)))
     image.load()
     return Source(
         image.size,
@@ -81,6 +86,20 @@ def _open(data: bytes, side: int, name: str) -> Source:
         _orientation(image),
         image.info.get("icc_profile"),
     )
+
+
+def _decoding_cost(image: Image.Image, pixels: int, file_size: int) -> Cost:
+    """Estimates from the header. `pixels` are those in the file, before any shrinking."""
+    drafted = image.width * image.height
+    copies = 4 if image.format == "WEBP" else 1
+    held = copies * drafted * (1 if image.mode in ("1", "L", "P") else 4)
+    seconds = SECONDS_A_PIXEL * drafted + 0.03 * file_size / MEGABYTE
+    if isinstance(image, JpegImageFile) and image.info.get("progressive"):
+        # Its decoder keeps two bytes for every sample, however small the picture is wanted.
+        samples = [across * down for _, across, down, _ in image.layer]
+        held += 2 * pixels * sum(samples) // max(1, *samples)
+        seconds += SECONDS_A_PIXEL * pixels / 3
+    return Cost(seconds, (held + file_size) / MEGABYTE)
 
 
 def _orientation(image: Image.Image) -> object:
@@ -99,6 +118,8 @@ def _open_heif(data: bytes, name: str) -> Source:
         raise UnidentifiedImageError
     heif = pillow_heif.open_heif(data, remove_stride=False)
     _check_size(heif.size, MEGAPIXELS, name)
+    area, depth = heif.size[0] * heif.size[1], 1 + (heif.info.get("bit_depth", 8) > 8)
+    expect(Cost(SECONDS_A_PIXEL * area, HEIF_BYTES_A_PIXEL * depth * area / MEGABYTE))
     pixels, stride = memoryview(heif.data), heif.stride
 
     def strip(top: int, bottom: int) -> Image.Image:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import reduce
 
 from lessons.kit.commands.values import Upload
+from lessons.kit.cost import expect, workbook_cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
 from lessons.kit.uploads import grid, open_document
@@ -66,11 +67,13 @@ def _text(value: object) -> str:
 def _check_size(upload: Upload) -> None:
     with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
         parts = archive.infolist()
-        if len(parts) > MOST_PARTS or sum(part.file_size for part in parts) > MOST_UNPACKED:
+        stated_size = sum(part.file_size for part in parts)
+        if len(parts) > MOST_PARTS or stated_size > MOST_UNPACKED:
             raise _too_large(upload)
         packed_as_usual = all(part.compress_type <= zipfile.ZIP_DEFLATED for part in parts)
         if not packed_as_usual or {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
             raise _unreadable(upload)
+        expect(workbook_cost(stated_size))
         room, text_sizes = MOST_UNPACKED, dict[bytes, int]()
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
             # The stated size may be false, and zipfile would stop there.
@@ -90,6 +93,7 @@ def _check_size(upload: Upload) -> None:
                 room -= sum(text_sizes.get(use[1], 0) for use in uses)
             if room < 0:
                 raise _too_large(upload)
+    expect(workbook_cost(MOST_UNPACKED - room))
 
 
 def _check_extent(sheet: bytes) -> None:

@@ -1,7 +1,7 @@
 """Names the columns, and sets aside the rows that aren't examples, such as notes and totals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -114,6 +114,10 @@ def column_names(header: list[str]) -> list[str]:
             name += f" (column {place})"
         names[fold(name)] = name
     return list(names.values())
+
+
+def cells_by_name(header: list[str], rows: Iterable[list[str]]) -> dict[str, tuple[str, ...]]:
+    return dict(zip(column_names(header), zip(*rows, strict=True), strict=True))
 
 
 def summary_rows(columns: Sequence[TextColumn]) -> set[int]:

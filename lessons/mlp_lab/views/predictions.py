@@ -19,7 +19,7 @@ from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.tabular.new_rows import NewRows, Remark, cell_text
-from lessons.mlp_lab.tabular.rows import column_names, rows_not_to_predict
+from lessons.mlp_lab.tabular.rows import cells_by_name, rows_not_to_predict
 from lessons.mlp_lab.tabular.table import OTHER
 
 LONGEST_ROW = 3500
@@ -107,17 +107,13 @@ def _cutoff(predictor: Predictor) -> Iterator[str]:
 
 def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
     source, classes = predictor.source, predictor.data.class_names
-
-    def encoded(texts: list[list[str]]) -> NewRows:
-        columns = zip(*texts, strict=True)
-        return source.encode(dict(zip(column_names(file.header), columns, strict=True)))
-
-    rows, texts, numbers = encoded(file.rows), file.rows, file.row_numbers
+    texts, numbers = file.rows, file.row_numbers
+    rows = source.encode(cells_by_name(file.header, texts))
     # A row that reads as well as any is predicted, also if it has a category such as "average".
     notes = rows_not_to_predict(file) & {place for each in rows.remarks for place in each.rows}
     if kept := [place for place in range(len(texts)) if notes and place not in notes]:
         texts, numbers = [texts[place] for place in kept], [numbers[place] for place in kept]
-        rows = encoded(texts)
+        rows = source.encode(cells_by_name(file.header, texts))
     answers = predictor.answers(rows.x)
     sheet = f" of the sheet {quoted(file.grid.sheet, 31)}" if file.grid.sheet else ""
     if classes:

@@ -41,7 +41,7 @@ async def test_it_keeps_to_loopback_and_its_own_data_and_stops_cleanly(tmp_path,
             await http.post("/type", data=fields)
             while not any(m["files"] for m in (await socket.receive_json(timeout=90))["messages"]):
                 pass
-            children = preview.process.children()
+            children = preview.process.children(recursive=True)
             preview.process.send_signal(stop)
             await until(lambda: preview.process.poll() is not None)
         assert preview.process.returncode == 0
