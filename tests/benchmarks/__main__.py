@@ -12,6 +12,7 @@ PARTS = (
     "gifs",
     "steps",
     "estimates",
+    "job_estimates",
     "burst",
     "heavy_burst",
     "scaling",

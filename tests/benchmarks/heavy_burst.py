@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.burst import seed
 from tests.benchmarks.measure import SMALL, report
 from tests.benchmarks.scaling import table
 from tests.support.loopback.member import Member
@@ -15,7 +14,15 @@ from tests.support.loopback.server import loopback_discord
 from tests.support.processes import Bot
 
 LEARNERS = 2 if SMALL else 30
-CHANNEL, STEP = "cnn-filters", "/train 1" if SMALL else "/train 3"
+STEPS = (
+    ("cnn-filters", (), "/train 1" if SMALL else "/train 3"),
+    # It takes over half a second, but is estimated at less than a heavy job.
+    (
+        "activation",
+        ("/layers 16 repeat:20", "/activation sigmoid", "/tune batch_norm:on"),
+        "/train 100",
+    ),
+)
 
 
 async def wait_for(learner, line):
@@ -25,10 +32,17 @@ async def wait_for(learner, line):
     return time.perf_counter() - began
 
 
-async def together(discord, first_id, count):
+async def prepared(discord, first_id, count, channel, lines):
+    learners = [Member(discord, first_id + number, channel) for number in range(count)]
+    await asyncio.gather(
+        *(each.type(*(line.format(each.id) for line in lines)) for each in learners)
+    )
+    return learners
+
+
+async def together(learners, step):
     """Seconds to the last chart."""
-    learners = (Member(discord, first_id + number, CHANNEL) for number in range(count))
-    return max(await asyncio.gather(*(wait_for(each, STEP) for each in learners)))
+    return max(await asyncio.gather(*(wait_for(each, step) for each in learners)))
 
 
 async def meanwhile(discord, burst, small_table):
@@ -43,18 +57,18 @@ async def meanwhile(discord, burst, small_table):
     return max(light), max(uploads)
 
 
-async def measure(folder):
+async def measure(folder, channel, lines, step):
     small_table = table(folder, 20)
     async with loopback_discord() as discord:
         with closing(Bot(folder, discord)) as bot:
             await bot.start()
-            await seed(discord, 100, LEARNERS + 5, CHANNEL)
-            await together(discord, 100, 1)
-            alone = [await together(discord, 101 + n, 1) for n in range(1 if SMALL else 3)]
-            burst = asyncio.create_task(together(discord, 105, LEARNERS))
+            seeded = await prepared(discord, 100, LEARNERS + 4, channel, ("/seed {}", *lines))
+            alike = await prepared(discord, 1000, LEARNERS, channel, ("/show", *lines))
+            _, *alone = [await wait_for(each, step) for each in seeded[:4]]
+            burst = asyncio.create_task(together(seeded[4:], step))
             light, upload = await meanwhile(discord, burst, small_table)
-            one, own, same = median(alone), await burst, await together(discord, 1000, LEARNERS)
-    work = f"{LEARNERS} learners, {STEP} in #{CHANNEL}"
+            one, own, same = median(alone), await burst, await together(alike, step)
+    work = f"{LEARNERS} learners, {step} in #{channel}"
     report(f"{work}, own seeds", own / one, at_most=17, detail=f"{own:.1f} s against {one:.1f} s")
     report(f"{work}, one seed", same, "s", at_most=2 * one + 1)
     report("A light command meanwhile: slowest", light, "s", at_most=1)
@@ -63,5 +77,6 @@ async def measure(folder):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(measure(Path(folder)))
+    for each in STEPS:
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(measure(Path(folder), *each))

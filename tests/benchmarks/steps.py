@@ -4,8 +4,7 @@ import os
 import time
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
-
+from bot.work.process import prepare_to_compute
 from bot.work.stock import is_stock
 from lessons.catalog import built_in
 from lessons.kit.script.perform import cost_of, render
@@ -40,7 +39,7 @@ class TimedWalker(Walker):
 
 
 def lessons():
-    threadpool_limits(1)
+    prepare_to_compute()
     chosen = os.environ.get("LESSONS", "neuron" if SMALL else "").split()
     for name, lesson in built_in().lessons.items():
         if name in chosen or not chosen:

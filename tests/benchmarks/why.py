@@ -2,9 +2,8 @@
 
 from statistics import median
 
-from threadpoolctl import threadpool_limits
-
 from bot.settings import Settings
+from bot.work.process import prepare_to_compute
 from lessons.catalog import built_in
 from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.recipe import TOYS
@@ -28,7 +27,7 @@ def toy_runs(lesson):
 
 
 def main():
-    threadpool_limits(1)
+    prepare_to_compute()
     lessons = [
         lesson
         for lesson in built_in().lessons.values()
