@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from bot.work.process import prepare_to_compute
 from lessons.catalog import built_in
 from lessons.kit.lab import Host, Outcome
 from lessons.kit.script.perform import render
@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("--draw", type=int, default=2)
     parser.add_argument("--each", action="store_true", help="print a line for each run")
     options = parser.parse_args()
-    threadpool_limits(1)
+    prepare_to_compute()
     by_why, by_train, steadied, ratios, causes = [], [], [], [], Counter[object]()
     for case in random_cases(options.draw, options.runs):
         learner, train = case.learner(), f"/train {case.epochs}"

@@ -1,20 +1,24 @@
 """Which waiting job goes next.
 
 Servers take turns by the seconds of work that they have been given. Within a server, light jobs
-overtake heavy ones for a while, but not for ever. Each learner has one job here at a time.
+overtake heavy ones for a while, but not for ever. On one worker of several, the express lane, the
+quickest always goes first. Each learner has one job here at a time.
 Large jobs run together only while they fit in memory, and one that fills it runs alone.
 """
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Literal
 
 from lessons.kit.cost import BUDGET_MEGABYTES, Cost
 
 # A job lets lighter ones that arrive later go first for this many times its own length.
 PATIENCE = 10
-HEAVY_SECONDS = 1.0
+MEDIUM_SECONDS, HEAVY_SECONDS = 0.5, 1.0
 LARGE_MEGABYTES = 30
 CROWDED_SHARE = 0.72  # of the memory. Jobs of the usual kind on every core stay just under it
 
@@ -27,6 +31,7 @@ class Waiter:
     seconds: float
     arrived: float = field(default_factory=time.monotonic)
     megabytes: float = 0
+    is_express: bool = False
     granted: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -34,8 +39,10 @@ class Waiter:
         return self.arrived + PATIENCE * self.seconds
 
     @property
-    def is_heavy(self) -> bool:
-        return self.seconds > HEAVY_SECONDS
+    def weight(self) -> Literal["light", "medium", "heavy"]:
+        if self.seconds > HEAVY_SECONDS:
+            return "heavy"
+        return "medium" if self.seconds > MEDIUM_SECONDS else "light"
 
     @property
     def is_large(self) -> bool:
@@ -88,18 +95,26 @@ class FairSlots:
             waiter.granted.set()
 
     def _next(self) -> Waiter | None:
-        # Heavy jobs never take the last worker, so a light one doesn't wait for one to end.
-        heavy_fits = sum(waiter.is_heavy for waiter in self._running) < max(1, self.slots() - 1)
-        first = self._first(lambda waiter: heavy_fits or not waiter.is_heavy)
-        held = self._held
+        if self.slots() > 1 and not any(waiter.is_express for waiter in self._running):
+            quickest = self._first(lambda it: it.weight == "light" and not it.is_large, "seconds")
+            if quickest:
+                quickest.is_express = True
+                return quickest
+        running = Counter(waiter.weight for waiter in self._running)
+
+        def fits(waiter: Waiter) -> bool:
+            """A class on one slow step never takes the last worker, so others needn't wait."""
+            return waiter.weight == "light" or running[waiter.weight] < max(1, self.slots() - 1)
+
+        first, held = self._first(fits), self._held
         if first and first.is_large and held and held + first.megabytes > self.megabytes:
             # Other large jobs wait behind it, or there might never be room for it.
-            return self._first(lambda each: (heavy_fits or not each.is_heavy) and not each.is_large)
+            return self._first(lambda each: fits(each) and not each.is_large)
         return first
 
-    def _first(self, may_go: Callable[[Waiter], bool]) -> Waiter | None:
+    def _first(self, may_go: Callable[[Waiter], bool], by: str = "due") -> Waiter | None:
         heads = [
-            min(fitting, key=lambda waiter: waiter.due)
+            min(fitting, key=attrgetter(by))
             for line in self._waiting.values()
             if (fitting := list(filter(may_go, line)))
         ]

@@ -27,6 +27,11 @@ def reuse_blocks() -> None:
         ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)
 
 
+def give_back() -> None:
+    if HAS_GLIBC:
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 @contextmanager
 def giving_memory_back() -> Iterator[None]:
     """Returns what a large job has freed, once it is over."""
@@ -34,5 +39,5 @@ def giving_memory_back() -> Iterator[None]:
     try:
         yield
     finally:
-        if HAS_GLIBC and time.process_time() - began > LARGE_JOB_SECONDS:
-            ctypes.CDLL(None).malloc_trim(0)
+        if time.process_time() - began > LARGE_JOB_SECONDS:
+            give_back()

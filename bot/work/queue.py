@@ -66,8 +66,8 @@ class JobQueue:
         make_room: Callable[[], None] = lambda: None,
     ) -> None:
         """A heavy job also passes `heavy_gate`, where other processes share the workers.
-        One that has to wait asks `add_spare` for another worker. Large jobs share `megabytes`,
-        and `make_room` is called before one that leaves little of it."""
+        A slow one that has to wait asks `add_spare` for another worker. Large jobs share
+        `megabytes`, and `make_room` is called before one that leaves little of it."""
         self.add_spare, self.make_room = add_spare, make_room
         self.workers, self.heavy_gate, self.capacity = workers, heavy_gate, CAPACITY
         self._slots = FairSlots(lambda: workers.slots, megabytes)
@@ -140,7 +140,7 @@ class JobQueue:
 
     def _start(self, job: Job | Complete, waiter: Waiter, key: bytes | None) -> _Run:
         self._slots.join(waiter)
-        if waiter.is_heavy and not waiter.granted.is_set():
+        if waiter.weight != "light" and not waiter.granted.is_set():
             self.add_spare(self._slots.grant)
         run = _Run(waiter, partial(self._work, job))
         run.task.add_done_callback(lambda task: self._slots.leave(waiter))
@@ -151,7 +151,7 @@ class JobQueue:
 
     async def _work(self, job: Job | Complete, run: _Run) -> JobResult:
         await run.waiter.granted.wait()
-        async with self.heavy_gate() if run.waiter.is_heavy else nullcontext():
+        async with self.heavy_gate() if run.waiter.weight == "heavy" else nullcontext():
             run.began = time.monotonic()
             if run.waiter.is_large and self._slots.is_crowded:
                 self.make_room()

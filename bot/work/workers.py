@@ -16,6 +16,7 @@ from pebble import ProcessExpired, ProcessPool
 
 from bot.settings import TIME_LIMIT_SECONDS
 from bot.work.jobs import Job, JobResult, Report
+from bot.work.memory import give_back
 from bot.work.process import prepare_worker, work
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
@@ -106,6 +107,7 @@ class LocalWorkers:
         for worker in self._workers.values():
             worker.is_worn = True
         self._replace_worn()
+        give_back()
 
     def _replace_worn(self) -> None:
         for slot, worker in self._workers.items():

@@ -38,11 +38,24 @@ def test_a_busy_server_does_not_hold_up_a_quiet_one():
     assert order_of([*busy, Waiter("quiet", 0.1, 99)]).index(20) <= 1
 
 
-def test_heavy_jobs_leave_a_worker_for_light_ones():
-    slots, waiters = FairSlots(lambda: 2), [Waiter("a", 9), Waiter("b", 9), Waiter("a", 0.1)]
+@pytest.mark.parametrize(("slow", "lighter"), [(9, 0.1), (9, 0.7), (0.7, 0.1)])
+def test_slow_jobs_leave_a_worker_for_lighter_ones(slow, lighter):
+    slots = FairSlots(lambda: 2)
+    waiters = [Waiter("a", slow), Waiter("b", slow), Waiter("a", lighter)]
     for waiter in waiters:
         slots.join(waiter)
     assert [waiter.granted.is_set() for waiter in waiters] == [True, False, True]
+
+
+def test_a_light_job_passes_a_long_line_of_overdue_ones_which_still_move():
+    slots, line = FairSlots(lambda: 2), [Waiter("a", 0.4, 0) for _ in range(30)]
+    light = [Waiter("a", 0.1, 100) for _ in range(3)]
+    for waiter in (*line, *light):
+        slots.join(waiter)
+    for waiter in (*line[:2], light[0]):
+        slots.leave(waiter)
+    assert [each.granted.is_set() for each in light] == [True, True, False]
+    assert [each.granted.is_set() for each in line[2:4]] == [True, False]
 
 
 @pytest.fixture
