@@ -24,7 +24,8 @@ from tests.benchmarks.measure import milliseconds, report
 ROOT = Path(__file__).parents[2]
 HOST = Host(ROOT / ".pytest_cache/d/downloads")  # where the tests keep theirs
 RELEASE = "158b2f0"
-ROUNDS = 3
+ONLY_THEN = "profy-filter"  # a package that the release needs, and today's code doesn't
+ROUNDS = 5
 # The last line of each makes the GIF.
 FILMS = {
     "#neuron": ("#neuron", "/dataset and", "/animate"),
@@ -96,6 +97,9 @@ def main():
             print(f"SKIP The GIFs need git, and commit {RELEASE} in the history")
             return
         shutil.unpack_archive(folder / "release.tar", folder / "release", filter="data")
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", "."]
+        pinned = ["--constraint", "constraints.txt", ONLY_THEN]
+        subprocess.run([*install, *pinned], cwd=folder / "release", check=True)
         vectors = write_vectors(folder / "vectors.txt")
         players = [
             stack.enter_context(playing(source, folder / name, vectors))
