@@ -38,10 +38,13 @@ class Sheet(Surface):
     def __init__(self, title: str = "", height: int = style.WIDTH) -> None:
         super().__init__(RendererAgg(style.WIDTH, height, DPI), Box(0, 0, style.WIDTH, height), [])
         np.asarray(self.renderer.buffer_rgba()).fill(255)
-        if title:
-            self.text(style.WIDTH / 2, 34, title, size=style.LARGE, bold=True)
+        self._write_title(title)
         # The room for the chart itself. Split it with its `rows` and `columns`.
         self.body = self.box.inset(left=10, top=64 if title else 10, right=10, bottom=10)
+
+    def _write_title(self, title: str) -> None:
+        if title:
+            self.text(style.WIDTH / 2, 34, title, size=style.LARGE, bold=True)
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Array:
         return as_points(x, y)
@@ -105,11 +108,12 @@ class Sheet(Surface):
             and min(a.bottom, b.bottom) - max(a.top, b.top) > 3
         ]
 
-    def copy(self) -> "Sheet":
+    def copy(self, title: str = "") -> "Sheet":
         """Returns a new sheet with all that is on this one, for a film's frames to share."""
         twin = Sheet(height=round(self.box.height))
         np.asarray(twin.renderer.buffer_rgba())[...] = self.renderer.buffer_rgba()
         twin.labels += self.labels
+        twin._write_title(title)
         return twin
 
     def finish(self) -> Array:

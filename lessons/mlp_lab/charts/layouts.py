@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.charts import style
+from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 from lessons.kit.text import number, percent
@@ -90,13 +91,20 @@ def overview(
     return sheet.png()
 
 
-def frame(epoch: int, model: Model, curves: Curves) -> Array:
-    sheet = Sheet(f"Epoch {epoch}", height=880)
-    draw_learned(sheet, Box(180, 100, 440, 440), model)
-    epochs, loss = epoch_axis([curves]), loss_axis([curves.train_loss, curves.val_loss])
-    draw_losses(sheet.panel(Box(90, 610, 660, 166), epochs, loss), curves, epoch)
-    sheet.legend(400, 858, LOSS_KEYS)
-    return sheet.finish()
+class Frames:
+    """Draws the frames of a run's film. What they all share is drawn once."""
+
+    def __init__(self, curves: Curves) -> None:
+        self.curves, self.backdrop = curves, Sheet(height=880)
+        epochs, loss = epoch_axis([curves]), loss_axis([curves.train_loss, curves.val_loss])
+        self.losses = self.backdrop.panel(Box(90, 610, 660, 166), epochs, loss)
+        self.backdrop.legend(400, 858, LOSS_KEYS)
+
+    def at(self, epoch: int, model: Model) -> Array:
+        sheet, losses = self.backdrop.copy(f"Epoch {epoch}"), self.losses
+        draw_learned(sheet, Box(180, 100, 440, 440), model)
+        draw_losses(Panel(sheet, losses.box, losses.x, losses.y), self.curves, epoch)
+        return sheet.finish()
 
 
 def class_shares(data: Dataset) -> bytes:

@@ -10,7 +10,7 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.charts.comparisons import Column, loss_columns
-from lessons.mlp_lab.charts.layouts import frame
+from lessons.mlp_lab.charts.layouts import Frames
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.runs import joined_curves, replay, snapshots
@@ -114,15 +114,15 @@ def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | Non
     shown = epochs_to_show(last)
 
     def film() -> bytes:
-        frames = Film(MILLISECONDS_A_FRAME)
+        gif, frames = Film(MILLISECONDS_A_FRAME), Frames(curves)
 
         def take(epoch: int, model: Model) -> None:
             turn.report(epoch / last)
             if epoch in shown:
-                frames.add(frame(epoch, model, curves))
+                gif.add(frames.at(epoch, model))
 
         snapshots(stages, data, [result.kept_epoch for result in results], take)
-        return frames.encode()
+        return gif.encode()
 
     finding = (
         f"Validation loss is lowest at epoch {best} ({number(curves.val_loss[best])}), "
