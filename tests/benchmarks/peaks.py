@@ -74,6 +74,7 @@ class Class:
         for name in ("medium.png", "blank.png", "print.jpg"):
             await self.together([("cnn-filters", "/train 1")] * 3 + visits)
             await self.together(visits)
+            await self.together(pictures(folder, [name]))
             await self.together(pictures(folder, [name]) * AT_ONCE + visits)
 
     def megabytes(self):
