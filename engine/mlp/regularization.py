@@ -60,7 +60,7 @@ def add_penalty_gradients(
     layers: Sequence[Layer], gradients: Sequence[Layer], l1: Array, l2: Array
 ) -> None:
     """Adds the gradient of  l1 * sum(|w|) + l2 / 2 * sum(w^2).  l2 is torch's weight_decay."""
-    has_l1 = l1.any()
+    has_l1 = np.count_nonzero(l1)
     for layer, gradient in zip(layers, gradients, strict=True):
         pull = l2 * layer.weights
         gradient.weights[...] += l1 * np.sign(layer.weights) + pull if has_l1 else pull
