@@ -22,6 +22,7 @@ DRAWING_SECONDS = 0.05
 SECONDS_A_LAYER_STEP = 30e-6
 SECONDS_A_MULTIPLY = 0.05e-9
 SECONDS_A_NEURON_VALUE = 15e-9
+SECONDS_AN_EXPONENTIAL = 15e-9
 SECONDS_A_PARAMETER_UPDATE = 8e-9
 SECONDS_TO_SET_UP_A_PARAMETER = 50e-9
 BYTES_TO_SET_UP_A_PARAMETER = 11
@@ -93,6 +94,15 @@ def scoring_seconds(recipe: Recipe) -> float:
     """Estimates measuring a run on all its examples, before it starts and after it ends."""
     size = size_of(recipe)
     return 3 * rows_seconds(recipe, size.train + size.validation)
+
+
+def exponentials_seconds(recipe: Recipe, epochs: int) -> float:
+    """Estimates what sigmoid or tanh adds. In a narrow network, that is much of the time."""
+    if recipe.activation not in ("sigmoid", "tanh"):
+        return 0
+    size = size_of(recipe)
+    values = epochs * (2 * size.train + size.validation) * sum(recipe.layers)
+    return values * SECONDS_AN_EXPONENTIAL
 
 
 def overhead(state: MlpState) -> Cost:

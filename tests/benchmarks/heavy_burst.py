@@ -16,7 +16,7 @@ from tests.support.processes import Bot
 LEARNERS = 2 if SMALL else 30
 STEPS = (
     ("cnn-filters", (), "/train 1" if SMALL else "/train 3"),
-    # It takes over half a second, but is estimated at less than a heavy job.
+    # It takes a little under a second.
     (
         "activation",
         ("/layers 16 repeat:20", "/activation sigmoid", "/tune batch_norm:on"),

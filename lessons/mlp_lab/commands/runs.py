@@ -14,6 +14,7 @@ from lessons.kit.text import listed
 from lessons.mlp_lab.cost import (
     DRAWING_SECONDS,
     check_fits,
+    exponentials_seconds,
     pass_seconds,
     repeat_seconds,
     scoring_seconds,
@@ -78,7 +79,8 @@ def train_seconds(state: MlpState, options: TrainOptions) -> float:
     if options.resume:
         run_to_resume(state)
     check_fits(state)
-    return training_seconds(state, options.epochs) + scoring_seconds(state)
+    training = training_seconds(state, options.epochs)
+    return training + exponentials_seconds(state, options.epochs) + scoring_seconds(state)
 
 
 @shared_command("train", estimate=train_seconds)
