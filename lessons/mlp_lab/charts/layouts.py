@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.charts import style
-from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
 from lessons.kit.text import number, percent
@@ -101,9 +100,9 @@ class Frames:
         self.backdrop.legend(400, 858, LOSS_KEYS)
 
     def at(self, epoch: int, model: Model) -> Array:
-        sheet, losses = self.backdrop.copy(f"Epoch {epoch}"), self.losses
+        sheet = self.backdrop.copy(f"Epoch {epoch}")
         draw_learned(sheet, Box(180, 100, 440, 440), model)
-        draw_losses(Panel(sheet, losses.box, losses.x, losses.y), self.curves, epoch)
+        draw_losses(self.losses.on(sheet), self.curves, epoch)
         return sheet.finish()
 
 
