@@ -108,15 +108,19 @@ def exponentials_seconds(recipe: Recipe, epochs: int) -> float:
 def overhead(state: MlpState) -> Cost:
     """Allows any command to make and draw the network, and to train the largest that is kept."""
     with suppress(Refusal):  # its table may be gone
-        costs = [holding_cost(each) for each in (state, *(run.recipe for run in state.runs))]
-        return Cost(costs[0].seconds, max(each.megabytes for each in costs))
+        own, kept = holding_cost(state), [_holding_megabytes(run.recipe) for run in state.runs]
+        return Cost(own.seconds, max([own.megabytes, *kept]))
     return Cost()
 
 
 def holding_cost(recipe: Recipe) -> Cost:
     """Estimates setting a network up with its data and using it once, with room to train it."""
     seconds = _parameters(recipe) * SECONDS_TO_SET_UP_A_PARAMETER + pass_seconds(recipe)
-    return Cost(seconds, training_megabytes(recipe) + _table_megabytes(recipe))
+    return Cost(seconds, _holding_megabytes(recipe))
+
+
+def _holding_megabytes(recipe: Recipe) -> float:
+    return training_megabytes(recipe) + _table_megabytes(recipe)
 
 
 def training_megabytes(recipe: Recipe) -> float:
