@@ -117,7 +117,7 @@ class Context:
         wanted, queue = job.tables_named, self.resources.queue
 
         def large_fields(transaction: Transaction) -> dict[str, object]:
-            check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
+            self.check_not_erased(transaction)
             tables = load_tables(transaction, self.caller.server, wanted)
             return {"tables": tables, **(load(transaction) if load else {})}
 
@@ -142,6 +142,11 @@ class Context:
             (table,) = references_in(self.channel.table)
             if table in shown:
                 await self.write(lambda tx: note_seen(tx, self.caller.server, table))
+
+    def check_not_erased(self, transaction: Transaction) -> None:
+        """Fails if the caller or their class was erased after the command arrived."""
+        # A deletion in a direct message covers every server.
+        check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)
@@ -171,8 +176,7 @@ class Context:
         """Any write of a command. It fails if the caller or their class was erased meanwhile."""
 
         def unless_erased(transaction: Transaction) -> Result:
-            # A deletion in a direct message covers every server.
-            check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
+            self.check_not_erased(transaction)
             return work(transaction)
 
         return await self.resources.database.write(unless_erased)

@@ -8,10 +8,9 @@ from bot.service.attachments import reading_cost, unfetched, with_files_fetched
 from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
 from bot.service.detours import coaching, enter_exercise, practice_in
-from bot.service.request import DIRECT, RawOptions
+from bot.service.request import RawOptions
 from bot.service.sharing import with_share_button
 from bot.storage.database import Transaction
-from bot.storage.erasure import check_not_erased
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import (
     Experiment,
@@ -170,7 +169,7 @@ async def _whole(context: Context, job: LabJob) -> Job:
     missing = references_in(f"{job.state} {context.channel.table}") - job.blobs.keys()
 
     def load(transaction: Transaction) -> dict[str, bytes]:
-        check_not_erased(transaction, context.caller.learner, DIRECT, context.arrived, context.now)
+        context.check_not_erased(transaction)
         return load_arrays(transaction, context.experiment_key, " ".join(missing))
 
     large = await context.read(load) if missing else {}
