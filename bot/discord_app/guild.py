@@ -1,12 +1,15 @@
 """A Discord server, as the service acts on it."""
 
 import re
+import secrets
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any, TypeVar
 
 import aiohttp
 import discord
+from cachetools import LRUCache
 
 from bot.discord_app.callers import name_of
 from bot.discord_app.controls import NOBODY
@@ -18,7 +21,7 @@ from bot.discord_app.permissions import (
     SETUP_PERMISSIONS,
     lacking,
 )
-from bot.service.guild import Gone, NotDone
+from bot.service.guild import Gone, NotDone, TryLater
 from lessons.kit.reply import Reply
 from lessons.kit.text import shorten
 
@@ -36,6 +39,8 @@ TITLE_LIMIT = 100
 class DiscordServers:
     def __init__(self, client: discord.Client, lines: Lines) -> None:
         self.client, self.lines = client, lines
+        # The nonce of each message that may or may not have arrived, by its place and its text.
+        self.unconfirmed: LRUCache[tuple[int, int], str] = LRUCache(10_000)
 
     def owns(self, server: str) -> bool:
         if not (server.isascii() and server.isdigit()):
@@ -58,6 +63,7 @@ class DiscordGuild:
 
     def __init__(self, servers: DiscordServers, guild: discord.Guild) -> None:
         self.client, self.lines, self.guild = servers.client, servers.lines, guild
+        self._unconfirmed = servers.unconfirmed
         self.thread: discord.Thread | None = None  # where the command in hand was given
 
     def channels(self) -> Mapping[str, str]:
@@ -73,15 +79,27 @@ class DiscordGuild:
 
     async def post(self, channel: str, message: Reply) -> str:
         """In a forum it goes to the command's thread, or else starts one."""
-        place, parts = self._channel(channel), self._parts(message)
+        place = self._channel(channel)
         with _explained():
             if isinstance(place, discord.TextChannel):
-                return str((await place.send(**parts)).id)
+                return str(await self._send_once(place, message))
             if self.thread and self.thread.parent_id == place.id:
-                return f"{self.thread.id}/{(await self.thread.send(**parts)).id}"
+                return f"{self.thread.id}/{await self._send_once(self.thread, message)}"
             tags = place.available_tags[:1] if place.flags.require_tag else []
-            made = await place.create_thread(name=_title(message), applied_tags=tags, **parts)
+            made = await place.create_thread(
+                name=_title(message), applied_tags=tags, **self._parts(message)
+            )
         return f"{made.thread.id}/{made.message.id}"
+
+    async def _send_once(
+        self, to: discord.TextChannel | discord.Thread | discord.Member, message: Reply
+    ) -> int:
+        """Returns its id. A repeat after a failure has the same nonce, so Discord keeps one."""
+        key = (to.id, hash(message.text))
+        nonce = self._unconfirmed.setdefault(key, secrets.token_hex(12))
+        sent = await to.send(**self._parts(message), nonce=nonce)
+        self._unconfirmed.pop(key, None)
+        return sent.id
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
         await self._change(channel, post, lambda it: it.edit(**as_edit(self._parts(message))))
@@ -106,8 +124,7 @@ class DiscordGuild:
     async def tell(self, member: str, channel: str, message: Reply) -> None:
         with _explained():
             try:
-                person = await self.guild.fetch_member(int(member))
-                await person.send(**self._parts(message))
+                await self._send_once(await self.guild.fetch_member(int(member)), message)
             except discord.NotFound:
                 raise Gone("They have left this server.") from None
             except discord.Forbidden:
@@ -166,8 +183,10 @@ def _explained() -> Iterator[None]:
     except discord.NotFound:
         raise Gone("It has been deleted.") from None
     except (discord.DiscordServerError, aiohttp.ClientError, OSError):
-        raise NotDone("Discord didn't answer.") from None
+        raise TryLater("Discord didn't answer.") from None
     except discord.HTTPException as error:
+        if error.status == HTTPStatus.TOO_MANY_REQUESTS:
+            raise TryLater("Discord has asked me to slow down.") from None
         if error.code == NEEDS_TWO_FACTOR:
             raise NotDone(TWO_FACTOR) from None
         if isinstance(error, discord.Forbidden):

@@ -25,6 +25,10 @@ class Gone(NotDone):
     """The channel or the post has been deleted."""
 
 
+class TryLater(NotDone):
+    """A passing failure, such as an outage or a lost answer. It may have been done anyway."""
+
+
 class Guild(Protocol):
     """One server. All that is in it goes by an id. Any coroutine may raise NotDone."""
 
@@ -35,7 +39,10 @@ class Guild(Protocol):
         """The names of those needed to post in a channel or, without one, to set a class up."""
 
     async def post(self, channel: str, message: Reply) -> str:
-        """Everyone in the channel sees it, and may press its buttons. Returns its id."""
+        """Everyone in the channel sees it, and may press its buttons. Returns its id.
+
+        After TryLater, the same text may be posted again: within minutes, it appears only once.
+        """
 
     async def edit(self, channel: str, post: str, message: Reply) -> None: ...
 

@@ -31,6 +31,7 @@ class Fault:
     times: int = 1
     with_files: bool = False
     retry_after: float = 0.05
+    done_anyway: bool = False  # only the answer is lost
 
 
 class LoopbackDiscord:
@@ -42,6 +43,7 @@ class LoopbackDiscord:
         self.posts, self.faults = [], []
         self.direct = {}  # the messages sent to each user, whose id is also that of their channel
         self.requests, self._problems = [], []
+        self._by_nonce = {}
         self._ids = itertools.count(10**18)
 
     def new_id(self):
@@ -75,13 +77,18 @@ class LoopbackDiscord:
                 if fault.with_files and not files:
                     continue
                 fault.times -= 1
+                if fault.done_anyway:
+                    self._answer(request, path, body, files)
                 error = {
                     "code": fault.code,
                     "message": "injected",
                     "retry_after": fault.retry_after,
                 }
                 return respond(error, fault.status)
-        parts = path.split("/")[1:]
+        return self._answer(request, path, body, files)
+
+    def _answer(self, request, path, body, files):
+        method, parts = request.method, path.split("/")[1:]
         if parts[0] == "interactions":
             return self._callback(self.conversations[parts[2]], body, files)
         if parts[0] == "webhooks":
@@ -111,6 +118,8 @@ class LoopbackDiscord:
                 user = str(body["recipient_id"])
                 self.direct.setdefault(user, [])
                 return respond({"id": user, "type": 1, "recipients": [payloads.user(user)]})
+            case "POST", "channels", _, "messages" if _nonce(body) in self._by_nonce:
+                return respond(self._by_nonce[_nonce(body)].payload)
             case "POST", "channels", user, "messages" if user in self.direct:
                 self.direct[user].append(Message(payloads.message(self.new_id(), user), None, None))
                 return self._write(None, self.direct[user][-1], body, files)
@@ -189,6 +198,8 @@ class LoopbackDiscord:
 
     def _write(self, conversation, message, body, files):
         message.update(body, files)
+        if nonce := _nonce(body):
+            self._by_nonce[nonce] = message
         self._problems += rules.message_problems(body, message.payload, message.files)
         if conversation:
             conversation.saw(message)
@@ -196,6 +207,10 @@ class LoopbackDiscord:
 
     async def download(self, request):
         return web.Response(body=self.uploads[request.match_info["id"]])
+
+
+def _nonce(body):
+    return body.get("enforce_nonce") and body["nonce"]
 
 
 async def _read(request):
