@@ -28,6 +28,7 @@ from lessons.kit.cost import Cost
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.stakes import Stakes
 from lessons.kit.script.tracker import Note
 
 Result = TypeVar("Result")
@@ -62,6 +63,7 @@ class Context:
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     in_line: InLine | None = None
     exercise: Lesson | None = None  # the lesson as the learner's exercise sets it: see detours.py
+    stakes: Stakes = field(default_factory=dict)  # the homework that counts their exercises
 
     @property
     def caller(self) -> Caller:

@@ -4,13 +4,17 @@ That command declares a `coach`, and calls begin_detour(). /start and /next lead
 An exercise is a detour too, on which the lab's commands act on another experiment.
 """
 
+from collections import defaultdict
+
 from bot.service.context import Context
 from bot.storage.database import Transaction
+from bot.storage.homework import load_entries, load_homework
 from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.commands.declaration import command_name
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.script.practice import DETOUR, Practice
 from lessons.kit.script.progress import Progress
+from lessons.kit.script.stakes import Stake, Stakes
 from lessons.kit.script.tracker import Note
 
 
@@ -39,14 +43,41 @@ def coaching(
 def practice_in(context: Context, progress: Progress) -> Practice | None:
     """Gives the exercise that the learner is in the middle of."""
     lesson = context.channel.as_written
-    return Practice.open_in(lesson, progress) if lesson and progress.detour == DETOUR else None
+    if lesson is None or progress.detour != DETOUR:
+        return None
+    return Practice.open_in(lesson, progress, context.stakes)
+
+
+def stakes_of(transaction: Transaction, context: Context) -> Stakes:
+    """Finds the learner's homework that counts this lesson's exercises."""
+    caller, stakes = context.caller, defaultdict(list)
+    for homework in sorted(load_homework(transaction, caller.server), key=lambda each: each.number):
+        is_theirs = homework.role is None or homework.role in caller.roles
+        if (homework.kind, homework.lesson) == ("exercises", context.lesson.name) and is_theirs:
+            entries = load_entries(transaction, caller.server, homework.number, caller.user)
+            due = max([homework.due, *(each.extended_to or 0 for each in entries)])
+            stake = Stake(homework.number, homework.set_at or 0, context.arrived.timestamp() > due)
+            for exercise in homework.items.split():
+                stakes[exercise].append(stake)
+    return stakes
+
+
+async def load_with_stakes(context: Context) -> Progress:
+    """Loads the learner's progress. If an exercise is open, the context gets its stakes."""
+
+    def load(transaction: Transaction) -> Progress:
+        progress = load_progress(transaction, context.lesson_key)
+        if progress.exercise:
+            context.stakes = stakes_of(transaction, context)
+        return progress
+
+    return await context.read(load)
 
 
 async def enter_exercise(context: Context) -> Practice | None:
     """From here on, the context's lesson and experiment are those of the learner's exercise."""
     if not context.lesson.script.exercises and not context.exercise:
         return None
-    progress = await context.read(lambda tx: load_progress(tx, context.lesson_key))
-    practice = practice_in(context, progress)
+    practice = practice_in(context, await load_with_stakes(context))
     context.exercise = practice.variant.lesson if practice else None
     return practice

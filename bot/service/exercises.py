@@ -3,10 +3,12 @@
 from typing import Annotated
 
 from bot.service.context import Context, service_command
+from bot.service.detours import load_with_stakes, stakes_of
 from bot.storage.database import Transaction
+from bot.storage.erasure import erased_at
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import load_experiment, make_room, save_experiment
-from bot.storage.learners import changing_progress, load_progress
+from bot.storage.learners import changing_progress
 from bot.work.walks import DealJob
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text, Whole
@@ -26,18 +28,14 @@ def _lesson(context: Context) -> Lesson:
     return lesson
 
 
-async def _progress(context: Context) -> Progress:
-    return await context.read(lambda tx: load_progress(tx, context.lesson_key))
-
-
 class ExerciseOptions(Options):
     number: Annotated[int | None, Whole(1, 10)] = option("Go to this exercise", None)
 
 
 @service_command("exercise", "Reach a goal of your own with this lesson's commands")
 async def exercise(context: Context, options: ExerciseOptions) -> Reply:
-    lesson, progress = _lesson(context), await _progress(context)
-    exercises, is_open = lesson.script.exercises, Practice.open_in(lesson, progress)
+    lesson, progress = _lesson(context), await load_with_stakes(context)
+    exercises, is_open = lesson.script.exercises, Practice.open_in(lesson, progress, context.stakes)
     if options.number and options.number > len(exercises):
         raise Refusal(f"Choose an exercise from 1 to {len(exercises)}.")
     wanted = [exercises[options.number - 1]] if options.number else []
@@ -53,32 +51,41 @@ async def exercise(context: Context, options: ExerciseOptions) -> Reply:
                 for number, each in enumerate(exercises, 1)
             ),
         )
-    return await _open(context, lesson, wanted[0], progress)
+    return await _open(context, wanted[0], progress.exercises.get(wanted[0].id, Practised()))
 
 
-async def _open(context: Context, lesson: Lesson, wanted: Exercise, before: Progress) -> Reply:
-    """Sets the exercise's lab up, unless it is as the learner left it."""
-    record, key = before.exercises.get(wanted.id, Practised()), context.exercise_key
-    seed = f"{'/'.join(context.lesson_key)}/{wanted.id}/{record.variant}"
-    job = DealJob(script=lesson.script_json, exercise=wanted.id, seed=seed)
+async def _seed(context: Context, wanted: Exercise, record: Practised) -> str:
+    """Gives the seed to deal from, which for an open variant is the one that it came from."""
+    if record.seed:
+        return record.seed.rpartition("/")[0]
+    # Or deleting one's data would bring back the numbers whose solutions were shown.
+    erased = await context.read(lambda tx: erased_at(tx, *context.caller.learner))
+    return f"{'/'.join(context.lesson_key)}{erased or ''}/{wanted.id}/{record.variant}"
+
+
+async def _open(context: Context, wanted: Exercise, record: Practised) -> Reply:
+    """Saves the record, and sets the exercise's lab up, unless it is as the learner left it."""
+    lesson, key = _lesson(context), context.exercise_key
+    seed, seen = await _seed(context, wanted, record), tuple(record.seen)
+    job = DealJob(script=lesson.script_json, exercise=wanted.id, seed=seed, seen=seen)
     dealt = await context.run(job, DEALING_SECONDS)
+    is_same = bool(record.seed) and wanted.has_version(record.version)
+    known = dict(dealt.reply.results)
+    record.seed, record.known = str(known.pop("seed")), known
+    if not is_same:
+        record.tries = 0
 
     def work(transaction: Transaction) -> Reply:
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            is_open = Practice.open_in(lesson, progress)
-            saved = progress.exercises.setdefault(wanted.id, Practised())
-            if saved.variant != record.variant:
-                saved.next_variant()
-            if not is_open or is_open.exercise is not wanted or not saved.seed:
+            if not is_same or progress.exercise != wanted.id:
                 assert dealt.state is not None
                 experiment = load_experiment(transaction, key)._replace(states=[dealt.state])
                 save_experiment(transaction, key, experiment, dealt.blobs)
                 if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
                     raise DiskFull
-            known = dict(dealt.reply.results)
-            saved.seed, saved.known, saved.version = str(known.pop("seed")), known, wanted.version
+            progress.exercises[wanted.id] = record
             progress.exercise, progress.detour, progress.started = wanted.id, DETOUR, True
-            return Practice(lesson, progress, wanted).card()
+            return Practice(lesson, progress, wanted, stakes_of(transaction, context)).card()
 
     return (await context.save(work)).changed(files=dealt.reply.files)
 
@@ -92,8 +99,12 @@ class HintOptions(VariantOptions):
     seen: Annotated[int, Whole(0, 10)] = option("How many hints were shown")
 
 
-def _pressed(lesson: Lesson, progress: Progress, options: VariantOptions) -> Practice:
-    practice = Practice.open_in(lesson, progress)
+class GiveUpOptions(VariantOptions):
+    warned: Annotated[int, Whole(0, 10**9)] = option("The newest homework that was warned of", 0)
+
+
+def _pressed(context: Context, progress: Progress, options: VariantOptions) -> Practice:
+    practice = Practice.open_in(_lesson(context), progress, context.stakes)
     if not practice or (practice.exercise.id, practice.record.variant) != (
         options.id,
         options.variant,
@@ -107,23 +118,30 @@ def _pressed(lesson: Lesson, progress: Progress, options: VariantOptions) -> Pra
 async def hint(context: Context, options: HintOptions) -> Reply:
     def work(transaction: Transaction) -> Reply:
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            practice = _pressed(_lesson(context), progress, options)
+            practice = _pressed(context, progress, options)
             progress.detour = DETOUR
             return practice.hint(options.seen)
 
+    await load_with_stakes(context)
     return await context.save(work)
 
 
 @service_command("exercise-solution", "See a solution, and get new numbers", buttons_only=True)
-async def give_up(context: Context, options: VariantOptions) -> Reply:
-    lesson, progress = _lesson(context), await _progress(context)
-    practice = _pressed(lesson, progress, options)
+async def give_up(context: Context, options: GiveUpOptions) -> Reply:
+    lesson, practice = _lesson(context), _pressed(context, await load_with_stakes(context), options)
+    if practice.newest_homework not in (0, options.warned):
+        card = practice.card()
+        raise Refusal(
+            f"This is homework now, so read what giving up costs first.\n\n{card.text}",
+            *card.buttons,
+        )
     job = DealJob(
         script=lesson.script_json, exercise=options.id, seed=practice.record.seed, solve=True
     )
     solution = await context.work(job, DEALING_SECONDS)
-    practice.record.next_variant()  # saved with the new numbers, before the solution is sent
-    card = await _open(context, lesson, practice.exercise, progress)
+    # This is saved with the new numbers, before the solution is sent.
+    practice.record.give_up(practice.variant.fingerprint, context.arrived)
+    card = await _open(context, practice.exercise, practice.record)
     worked = tuple(
         each.model_copy(update={"name": f"solved-{each.name}"}) for each in solution.files
     )

@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.service.attachments import unfetched
 from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, service_command
-from bot.service.detours import practice_in
+from bot.service.detours import load_with_stakes, practice_in
 from bot.service.guild import mention
 from bot.service.lab_path import compute, current_state
 from bot.service.request import RawOptions
@@ -107,6 +107,7 @@ async def hint(context: Context, options: Options) -> Reply:
     def act(guide: Guide) -> Reply:
         return (practice_in(context, guide.progress) or guide).hint()
 
+    await load_with_stakes(context)
     return await _guided(context, act)
 
 

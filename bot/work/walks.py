@@ -139,6 +139,7 @@ class DealJob(Job):
     script: str
     exercise: str
     seed: str
+    seen: tuple[int, ...] = ()  # fingerprints of variants to avoid
     solve: bool = False  # instead, show the solution of the variant with this seed
 
     @property
@@ -157,7 +158,7 @@ class DealJob(Job):
             files = render(lesson, dealing.solved.outcome).files
             return JobResult(reply=Reply(text=worked_solution(dealing), files=files))
         try:
-            dealing = deal(lesson, exercise, self.seed, host)
+            dealing = deal(lesson, exercise, self.seed, host, seen=self.seen)
         except ScriptError as error:
             raise Refusal(
                 f"I couldn't set that up. Please tell your teacher: {quoted(error, 300)}"

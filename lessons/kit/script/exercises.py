@@ -2,7 +2,7 @@
 
 import random
 import zlib
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -11,6 +11,7 @@ from lessons.kit.script.formulas import NoValue, Source, draw
 from lessons.kit.script.parts import Id, Line, Lines, Paragraph, Sentence, Title
 
 Numbers = dict[str, float | str]
+WORDING = {"title", "text", "hints", "explain"}
 
 
 class Exercise(ScriptPart):
@@ -46,9 +47,19 @@ class Exercise(ScriptPart):
 
     @property
     def version(self) -> int:
-        """Changes with any edit but one of its wording."""
-        wording = {"title", "text", "hints", "explain"}
-        return zlib.crc32(self.model_dump_json(exclude=wording).encode())
+        """Changes with any edit but one of its wording, which a variant may hold too."""
+        wording: dict[str, Any] = dict.fromkeys([*WORDING, "variants"], True)
+        working = self.model_dump_json(exclude=wording | {"goal": {"__all__": {"says"}}})
+        used = names_in(working)
+        variants = [
+            {name: value for name, value in each.items() if name in used or type(value) is not str}
+            for each in self.variants
+        ]
+        return zlib.crc32(f"{working}{variants}".encode())
+
+    def has_version(self, version: int) -> bool:
+        """Also knows the versions that 0.2.0 saved, which covered some of the wording."""
+        return version in (self.version, zlib.crc32(self.model_dump_json(exclude=WORDING).encode()))
 
     @property
     def allowed(self) -> dict[str, list[str]]:

@@ -1,10 +1,12 @@
 """Deals an exercise to a learner, and judges their commands by the lab's results."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +21,14 @@ from lessons.kit.script.goals import Goal
 from lessons.kit.script.lesson import Call, Lesson, ScriptError
 from lessons.kit.script.perform import results_of
 from lessons.kit.script.progress import Practised, Progress
+from lessons.kit.script.stakes import Stakes
 from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import listed, shorten
 
 DETOUR = "/exercise"
 DRAWS = 12  # to find numbers for which the solution works, and doing nothing doesn't
+DRAWS_FOR_NEW = 200  # to find numbers that the learner hasn't had
+STAKES_TOLD = 2  # of the homework that counts one exercise, so that its card fits a message
 ALWAYS_ALLOWED = ("show", "undo")
 LEAVE = Button(label="Back to the lesson", line="/start")
 
@@ -39,6 +44,11 @@ class Variant:
     @cached_property
     def numbers(self) -> Numbers:
         return self.exercise.draw(self.seed)
+
+    @property
+    def fingerprint(self) -> int:
+        """Is the same for variants that differ only in their lab's seed."""
+        return zlib.crc32(repr(self.numbers | {"seed": 0}).encode())
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -136,13 +146,29 @@ def work_through(variant: Variant, host: Host, budget: Budget | None = None) -> 
     return dealing
 
 
+def _candidates(
+    lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]
+) -> Iterator[Variant]:
+    """Gives new variants first. An exercise with few may have only old ones left."""
+
+    def drawn(count: int) -> Iterator[Variant]:
+        return (Variant(lesson, exercise, f"{seed}/{attempt}") for attempt in range(count))
+
+    yield from islice((v for v in drawn(DRAWS_FOR_NEW) if v.fingerprint not in seen), DRAWS)
+    yield from (each for each in drawn(DRAWS) if each.fingerprint in seen)
+
+
 def deal(
-    lesson: Lesson, exercise: Exercise, seed: str, host: Host, budget: Budget | None = None
+    lesson: Lesson,
+    exercise: Exercise,
+    seed: str,
+    host: Host,
+    budget: Budget | None = None,
+    seen: Collection[int] = (),
 ) -> Dealing:
     """Draws numbers until the solution meets the goal and the start doesn't. Raises ScriptError."""
     cause = ""
-    for attempt in range(DRAWS):
-        variant = Variant(lesson, exercise, f"{seed}/{attempt}")
+    for variant in _candidates(lesson, exercise, seed, seen):
         try:
             dealing = work_through(variant, host, budget)
         except (Refusal, ValidationError) as error:
@@ -170,19 +196,36 @@ def worked_solution(dealing: Dealing) -> str:
 class Practice:
     """A learner's open exercise. It changes the progress that it is given."""
 
-    def __init__(self, lesson: Lesson, progress: Progress, exercise: Exercise) -> None:
+    def __init__(
+        self, lesson: Lesson, progress: Progress, exercise: Exercise, stakes: Stakes
+    ) -> None:
         self.exercises, self.progress, self.exercise = lesson.script.exercises, progress, exercise
         self.record = progress.exercises.setdefault(exercise.id, Practised())
+        self.record.version = exercise.version
         self.variant = Variant(lesson, exercise, self.record.seed)
+        counting = stakes.get(exercise.id, ())
+        self.stakes = [each for each in counting if not each.is_settled(self.record)][-STAKES_TOLD:]
 
     @classmethod
-    def open_in(cls, lesson: Lesson, progress: Progress) -> "Practice | None":
+    def open_in(cls, lesson: Lesson, progress: Progress, stakes: Stakes) -> "Practice | None":
         """Gives the exercise whose lab is set up, unless it was edited or solved since."""
         for exercise in lesson.script.exercises:
             record = progress.exercises.get(exercise.id)
-            if exercise.id == progress.exercise and record and record.version == exercise.version:
-                return cls(lesson, progress, exercise)
+            if exercise.id == progress.exercise and record and exercise.has_version(record.version):
+                return cls(lesson, progress, exercise, stakes)
         return None
+
+    @property
+    def newest_homework(self) -> int:
+        """The number of the last homework in which giving up can cost something, or 0."""
+        return self.stakes[-1].number if self.stakes else 0
+
+    def _with_outlook(self, text: str) -> str:
+        """Adds what giving up costs, to a text that has that button under it."""
+        lines = [each.outlook(self.record) for each in self.stakes]
+        if lines and self.variant.fingerprint in self.record.seen:
+            lines.append("You have had these numbers before, so they don't count as new.")
+        return "\n".join([text, *lines])
 
     @property
     def results(self) -> Results:
@@ -207,8 +250,8 @@ class Practice:
         ]
         if self.tries_left is not None:
             lines.append(f"Tries left with these numbers: {self.tries_left}.")
-        lines.append("-# Your own experiment is kept as it was.")
-        return Reply(text="\n".join(lines), results=results, buttons=self.buttons)
+        text = self._with_outlook("\n".join(lines)) + "\n-# Your own experiment is kept as it was."
+        return Reply(text=text, results=results, buttons=self.buttons)
 
     @property
     def buttons(self) -> tuple[Button, ...]:
@@ -222,7 +265,8 @@ class Practice:
         which = f"{self.exercise.id} {self.record.variant}"
         if self.record.hints < len(self.exercise.hints):
             buttons.append(Button(label="Hint", line=f"/exercise-hint {which} {self.record.hints}"))
-        return (*buttons, Button(label="Give up", line=f"/exercise-solution {which}"), LEAVE)
+        give_up = f"/exercise-solution {which} {self.newest_homework}"
+        return (*buttons, Button(label="Give up", line=give_up), LEAVE)
 
     def hint(self, seen: int | None = None) -> Reply:
         """`seen` is how many its button was made after, so that a double tap gives one."""
@@ -233,32 +277,41 @@ class Practice:
     def check(self, call: Call) -> None:
         self.variant.check(call)
         if self.tries_left == 0 and self.variant.judges(call):
-            raise Refusal(
-                "These numbers have no tries left. Give up to get new ones.", *self.buttons
-            )
+            text = "These numbers have no tries left. Give up to get new ones."
+            raise Refusal(self._with_outlook(text), *self.buttons)
 
     def judge(self, ran: list[tuple[Call, Reply]], reply: Reply, now: datetime) -> Reply:
         """Adds the verdict to the lab's reply, in place of the lab's own buttons and advice."""
         judged = [each.results for call, each in ran if self.variant.judges(call)]
         self.record.tries += bool(judged)
-        note, buttons = f"-# In the exercise “{self.exercise.title}”.", self.buttons
         missed = self.variant.missed(judged[-1], self.record.known) if judged else None
-        if missed:
-            note = f"**Not there yet.** {shorten(' '.join(missed), 600)}"
-            if self.tries_left is not None:
+        if missed == []:
+            note, buttons = self._finish(now)
+        else:
+            note = f"-# In the exercise “{self.exercise.title}”."
+            if missed:
+                note = f"**Not there yet.** {shorten(' '.join(missed), 600)}"
+            if missed and self.tries_left is not None:
                 note += f" Tries left: {self.tries_left}."
-        elif missed is not None:
-            self.record.solved_at = self.record.solved_at or now
-            self.record.next_variant()
-            self.progress.exercise = self.progress.detour = None
-            note = "✅ **Exercise solved.** You are back in your own experiment."
-            left = any(not self.progress.has_solved(each.id) for each in self.exercises)
-            onward = Button(label="Next exercise", line="/exercise", primary=True)
-            buttons = (onward, LEAVE) if left else (LEAVE,)
+            note, buttons = self._with_outlook(note), self.buttons
         results = reply.results | self.results | {"reached": missed == []}
         return reply.changed(
             text=f"{reply.text}\n\n{note}", results=results, buttons=buttons, menus=()
         )
+
+    def _finish(self, now: datetime) -> tuple[str, tuple[Button, ...]]:
+        """Marks it solved. Gives what it earned, and the ways on."""
+        self.record.solve(self.variant.fingerprint, now)
+        self.progress.exercise = self.progress.detour = None
+        lines = ["✅ **Exercise solved.** You are back in your own experiment."]
+        lines += [each.earned(self.record) for each in self.stakes]
+        buttons = []
+        if any(not self.progress.has_solved(each.id) for each in self.exercises):
+            buttons.append(Button(label="Next exercise", line="/exercise", primary=True))
+        if any(not each.is_settled(self.record) for each in self.stakes):
+            again = f"/exercise number:{self.results['exercise']}"
+            buttons.append(Button(label="New numbers", line=again))
+        return "\n".join(lines), (*buttons, LEAVE)
 
 
 def exercise_downloads(lesson: Lesson, exercises: Sequence[Exercise]) -> list[Download]:

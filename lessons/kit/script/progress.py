@@ -9,6 +9,10 @@ from pydantic import BaseModel
 
 from lessons.kit.reply import Results
 
+WORTHS = (1, 0.9, 0.8, 0.5, 0.25, 0.1)  # of an exercise, by how many solutions were shown first
+RUN_FOR_FULL_CREDIT = 3
+DEALS_KEPT = 100
+
 
 class DoneStep(BaseModel):
     at: datetime
@@ -44,10 +48,19 @@ class Effort(BaseModel):
     met_goal: Results | None = None  # from a run that met done_when, until one meets also_when
 
 
+def worth_after(shown: int) -> float:
+    """Gives the share of an exercise that solving it earns, after so many shown solutions."""
+    return WORTHS[min(shown, len(WORTHS) - 1)]
+
+
 class Practised(BaseModel):
-    """A learner's part in one exercise."""
+    """A learner's part in one exercise. Moments given as numbers are POSIX seconds."""
 
     solved_at: datetime | None = None
+    shown_at: list[float] = []  # the latest solutions that were shown before it was solved
+    seen: list[int] = []  # fingerprints of the latest variants that were solved or given up
+    run: int = 0  # new variants solved since they last gave up
+    mastered_at: float | None = None  # when a run was first long enough for full credit
     variant: int = 0  # how many were solved or given up. The rest is about the present one
     version: int = 0  # of the exercise, when it was dealt
     seed: str = ""  # empty until it is dealt
@@ -55,7 +68,42 @@ class Practised(BaseModel):
     hints: int = 0
     tries: int = 0
 
-    def next_variant(self) -> None:
+    def credit(self, opened: float, until: float) -> float:
+        """Gives the share of the exercise earned by `until`, in homework that opened then."""
+        if self.solved_at is None or self.solved_at.timestamp() > until:
+            return 0
+        if self.mastered_at is not None and self.mastered_at <= until:
+            return 1
+        return worth_after(self.shown_since(opened))
+
+    def deals(self, opened: float) -> int:
+        """Counts the deals from then until it was first solved, up to DEALS_KEPT."""
+        if self._was_solved_before(opened):
+            return 0
+        return min(self.shown_since(opened) + 1, DEALS_KEPT)
+
+    def shown_since(self, opened: float) -> int:
+        return 0 if self._was_solved_before(opened) else sum(at >= opened for at in self.shown_at)
+
+    def _was_solved_before(self, moment: float) -> bool:
+        return self.solved_at is not None and self.solved_at.timestamp() < moment
+
+    def solve(self, fingerprint: int, now: datetime) -> None:
+        self.solved_at = self.solved_at or now
+        self.run += fingerprint not in self.seen  # or remembering would pass for understanding
+        if self.run >= RUN_FOR_FULL_CREDIT and self.mastered_at is None:
+            self.mastered_at = now.timestamp()
+        self._leave_variant(fingerprint)
+
+    def give_up(self, fingerprint: int, now: datetime) -> None:
+        if self.solved_at is None:
+            self.shown_at = [*self.shown_at, now.timestamp()][-DEALS_KEPT:]
+        self.run = 0
+        self._leave_variant(fingerprint)
+
+    def _leave_variant(self, fingerprint: int) -> None:
+        if fingerprint not in self.seen:
+            self.seen = [*self.seen, fingerprint][-DEALS_KEPT:]
         self.variant, self.seed, self.known, self.tries = self.variant + 1, "", {}, 0
 
 

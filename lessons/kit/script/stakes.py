@@ -1,0 +1,51 @@
+"""Tells a learner what an exercise earns in their homework, and what giving up would cost."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, worth_after
+from lessons.kit.text import percent
+
+WAY_BACK = f"For 100%, solve {RUN_FOR_FULL_CREDIT} new sets of numbers in a row, without giving up."
+
+
+class Stake(NamedTuple):
+    """A homework that counts the exercise."""
+
+    number: int
+    opened: float
+    is_late: bool
+
+    def is_settled(self, record: Practised) -> bool:
+        """Whether there is nothing left to win or lose."""
+        return record.credit(self.opened, math.inf) == 1
+
+    def outlook(self, record: Practised) -> str:
+        """Says what solving the present numbers would earn, and what giving up would cost."""
+        if record.solved_at:
+            return self.earned(record)
+        shown = record.shown_since(self.opened)
+        now, then = percent(worth_after(shown)), percent(worth_after(shown + 1))
+        sentences = [f"Solve it for {now} of its credit in homework {self.number}."]
+        if then == now:
+            sentences.append("Giving up lowers that no further.")
+        else:
+            sentences.append(f"If you give up, that falls to {then}.")
+        if shown:
+            sentences.append(WAY_BACK)
+        return self._with_lateness(sentences)
+
+    def earned(self, record: Practised) -> str:
+        share = percent(record.credit(self.opened, math.inf))
+        sentences = [f"It has earned {share} of its credit in homework {self.number}."]
+        if not self.is_settled(record):
+            sentences += [WAY_BACK, f"So far you have {record.run}."]
+        return self._with_lateness(sentences)
+
+    def _with_lateness(self, sentences: list[str]) -> str:
+        late = ["Work after the deadline counts as late."] if self.is_late else []
+        return " ".join([*sentences, *late])
+
+
+Stakes = Mapping[str, Sequence[Stake]]  # by exercise, the oldest first
