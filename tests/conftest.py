@@ -1,4 +1,5 @@
 import logging
+import os
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,6 +28,12 @@ settings.load_profile("seeded")
 threadpool_limits(1)
 
 
+def pytest_configure(config):
+    """Keeps the developer's own Hugging Face cache out. Its client reads these on import."""
+    home = config.rootpath / ".pytest_cache" / "huggingface"
+    os.environ.update(HF_HOME=str(home), HF_HUB_CACHE=str(home / "hub"))
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that skips")
 
@@ -46,6 +53,17 @@ def _without_skips(config, report):
     if report.skipped and config.getoption("no_skips") and SETTING not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", str(report.longrepr)
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def nothing_of_the_developers(tmp_path_factory):
+    """No test sees their settings or their data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*os.environ]:
+            if name.startswith(("CHALKNET_", "DISCORD_")):
+                patch.delenv(name)
+        patch.setenv("CHALKNET_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
 
 
 @pytest.fixture(autouse=True)

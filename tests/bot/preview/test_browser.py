@@ -5,20 +5,11 @@ from importlib.resources import files
 import pytest
 
 from lessons.catalog import built_in
+from tests.support.preview_page import HOSTILE, send
 
 expect = pytest.importorskip("playwright.async_api").expect
 
 STEPS = built_in().lessons["dropout"].script.steps
-HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-async def send(page, line):
-    """Returns the reply."""
-    reply = page.locator(".message").nth(await page.locator(".message").count())
-    await page.get_by_role("combobox").fill(line)
-    await page.keyboard.press("Enter")
-    await expect(reply).not_to_contain_class("waiting")
-    return reply
 
 
 async def has_loaded(image):

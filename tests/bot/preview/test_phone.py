@@ -9,7 +9,7 @@ from PIL import Image
 from bot.preview.main import listen, open_site
 from bot.preview.people import PEOPLE
 from bot.service.request import Request
-from tests.bot.preview.test_browser import HOSTILE, send
+from tests.support.preview_page import HOSTILE, send
 
 expect = pytest.importorskip("playwright.async_api").expect
 
