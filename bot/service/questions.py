@@ -1,7 +1,8 @@
 """/quiz, /review and /answer."""
 
+import re
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 from bot.service.context import Context, HomeSection, service_command
 from bot.service.guidance import guess
@@ -12,15 +13,25 @@ from bot.storage.tables import LessonKey
 from bot.work.jobs import lesson_from
 from bot.work.walks import DemoJob
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Text, Whole
+from lessons.kit.commands.values import BadValue, Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.quiz import Quiz
 from lessons.kit.script.review import Review
-from lessons.kit.text import counted
+from lessons.kit.text import counted, quoted
 
-CARD = Text(80)
+
+class Card(Text):
+    """A question's id. It starts with a letter, so the 200 in `/answer 1 200` is none."""
+
+    def parse(self, raw: Any) -> str:
+        if not re.match(r"[a-z][a-z0-9/-]*(~|$)", card := super().parse(raw)):
+            raise BadValue(f"{quoted(raw)} isn't a question. Leave it out for the last one asked.")
+        return card
+
+
+CARD = Card(80)
 
 
 async def _with_chart(

@@ -77,8 +77,6 @@ def _words(text: str) -> list[str]:
 
 def _weight(word: str) -> float:
     allowed = f"numbers from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}, such as 2, -0.5 or 1/9"
-    top, slash, bottom = word.partition("/")
-    divisor = read_number(bottom, allowed) if slash else 1
-    if not divisor or not abs(weight := read_number(top, allowed) / divisor) <= LARGEST_WEIGHT:
+    if not abs(weight := read_number(word, allowed)) <= LARGEST_WEIGHT:
         raise BadValue(f"{quoted(word)} is out of range. Use {allowed}.")
     return weight if abs(weight) > 1e-9 else 0.0

@@ -13,7 +13,7 @@ from bot.classes.homework.posts import announcement, reminder_time, task_of
 from bot.classes.homework.protection import changing_class, check_can_open, items_of
 from bot.classes.homework.zones import find_zone, zone_name, zone_of
 from bot.classes.teaching import require_posting
-from bot.classes.wording import moment
+from bot.classes.wording import Points, moment
 from bot.service.channels import channel_link
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone, mention
@@ -24,7 +24,7 @@ from bot.storage.homework import add_homework, change_homework, load_homework
 from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import Choice, Number, Rate, Text, Whole, YesNo, tidy
+from lessons.kit.commands.values import Choice, Rate, Text, Whole, YesNo, tidy
 from lessons.kit.competition import METRICS, is_too_small, size_note
 from lessons.kit.lab import Lab
 from lessons.kit.reply import Refusal, Reply, Results
@@ -43,7 +43,7 @@ class AssignOptions(Options):
         "The deadline, such as friday 18:00 or 4 March", label="Deadline"
     )
     title: Annotated[str | None, Text(80)] = option("Its name in the gradebook", None)
-    points: Annotated[float, Number(0.5, 1000)] = option("What it is worth. Usually 10", 10)
+    points: Annotated[float, Points(0.5, 1000)] = option("What it is worth. Usually 10", 10)
     late: Annotated[float, Rate(1)] = option(
         "The share that late work earns. Usually 50%", 0.5, label="Credit for late work"
     )

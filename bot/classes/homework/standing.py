@@ -17,7 +17,7 @@ from bot.classes.homework.finding import (
 )
 from bot.classes.homework.grades import Work
 from bot.classes.homework.review import ReviewJob
-from bot.classes.wording import Member
+from bot.classes.wording import Member, Points
 from bot.service.context import Context, service_command, teacher_command
 from bot.storage.classes import load_names
 from bot.storage.coursework import Homework
@@ -25,7 +25,7 @@ from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, load_entries, load_submissions
 from bot.storage.records import load_ungraded
 from lessons.kit.commands.declaration import option
-from lessons.kit.commands.values import BadValue, Number, Text, Whole, YesNo, tidy
+from lessons.kit.commands.values import BadValue, Text, Whole, YesNo, tidy
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import percent, plain
 
@@ -106,7 +106,7 @@ async def score(context: Context, options: ScoreOptions) -> Reply:
         homework = find_homework(transaction, context, options.number)
         try:
             automatic = tidy(options.points) == "auto"
-            points = None if automatic else Number(0, homework.points).parse(options.points)
+            points = None if automatic else Points(0, homework.points).parse(options.points)
         except BadValue as error:
             raise Refusal(f"{error} Or use `auto`.") from None
         change_entry(transaction, homework, options.member, override=points)

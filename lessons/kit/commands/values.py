@@ -4,7 +4,6 @@ Use one inside Annotated:  rate: Annotated[float, Rate()] = option("The share to
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -12,35 +11,13 @@ from typing import Annotated, Any
 from pydantic import Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from lessons.kit.commands.typed import BadValue as BadValue
+from lessons.kit.commands.typed import read_number as read_number
+from lessons.kit.commands.typed import reading_of
+from lessons.kit.commands.typed import tidy as tidy
 from lessons.kit.cost import Cost, table_cost
 from lessons.kit.reply import Input, Message
 from lessons.kit.text import listed, nearest, percent, quoted
-
-DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?")
-THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-
-
-class BadValue(ValueError):
-    """`meant` is what the user probably wanted to type. It is offered on a button."""
-
-    def __init__(self, text: str, meant: str | None = None) -> None:
-        super().__init__(text)
-        self.meant = meant
-
-
-def tidy(raw: object) -> str:
-    """Undo what phone keyboards do to typed text."""
-    return unicodedata.normalize("NFKC", str(raw)).replace("\u2212", "-").strip().casefold()
-
-
-def read_number(raw: object, allowed: str) -> float:
-    text = tidy(raw)
-    if THOUSANDS_OR_DECIMAL.fullmatch(text):
-        whole, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise BadValue(f"{quoted(raw)} could be {whole} or {decimal}. Type it without the comma.")
-    if len(text) > 40 or not DECIMAL.fullmatch(text := text.replace(",", ".")):
-        raise BadValue(f"{quoted(raw)} isn't a number. Use {allowed}.")
-    return float(text) + 0.0  # adding zero turns -0 into 0
 
 
 class Value:
@@ -91,8 +68,11 @@ class Whole(Value):
 
     def parse(self, raw: Any) -> int:
         allowed = f"a whole number from {self.low} to {self.high}"
-        value = read_number(raw, allowed)
-        if not self.low <= value <= self.high or value != int(value):
+        value, _, is_percent, as_thousands = reading_of(raw, allowed)
+        if as_thousands is not None and self.low <= as_thousands <= self.high:
+            meant = str(int(as_thousands))
+            raise BadValue(f"{quoted(raw)} could be {meant} or {value:g}. Use {allowed}.", meant)
+        if is_percent or not self.low <= value <= self.high or value != int(value):
             raise BadValue(f"{quoted(raw)} won't work here. Use {allowed}.")
         return int(value)
 
@@ -109,11 +89,8 @@ class Rate(Value):
 
     def parse(self, raw: Any) -> float:
         allowed = f"a rate from 0 to {self.high:g}, such as 0.3 or 30%"
-        text = tidy(raw)
-        value = read_number(text.removesuffix("%"), allowed)
-        if text.endswith("%"):
-            value = round(value / 100, 12)
-        elif 1 < value <= 100 * self.high:
+        value, _, is_percent, _ = reading_of(raw, allowed)
+        if not is_percent and 1 < value <= 100 * self.high:
             meant = percent(value / 100)
             raise BadValue(f"Did you mean {meant}? Use {allowed}.", meant)
         if not 0 <= value <= self.high:

@@ -135,6 +135,15 @@ class Dealt(NamedTuple):
     def is_right(self, value: float) -> bool:
         return self._near(value, float(self.numbers["answer"]))
 
+    def begins_with(self, value: float, last_place: float) -> bool:
+        """Tells whether this is the answer rounded, or cut off, at a digit worth `last_place`."""
+        answer = float(self.numbers["answer"])
+        if not last_place or (not value and last_place >= 1):  # a plain 0 means none at all
+            return False
+        is_rounded = abs(answer - value) <= last_place * (0.5 + ROUNDING)
+        is_cut = answer * value > 0 and 0 < abs(answer) - abs(value) < last_place * (1 - ROUNDING)
+        return is_rounded or is_cut
+
     def mistake_behind(self, value: float) -> Mistake | None:
         mistakes = self.question.mistakes
         return next(

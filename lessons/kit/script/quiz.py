@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from lessons.kit.commands.values import BadValue, read_number, tidy
+from lessons.kit.commands.typed import BadValue, reading_of, tidy
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Script
 from lessons.kit.script.progress import Attempt, Progress
@@ -15,6 +15,8 @@ from lessons.kit.text import figure, listed, percent, quoted
 LETTERS = "ABCDE"
 CHANGED = "**This question has changed since you saw it,** so that answer didn't count."
 OTHER_NUMBER = "another number"
+ALLOWED = "a number such as 0.5, 1/2 or 50%"
+NO_TRY = "That didn't count as a try."
 ATTEMPTS_KEPT = 50
 
 
@@ -38,17 +40,23 @@ def position_of(letter: str, answers: Sequence[object]) -> int:
     return letters.index(chosen)
 
 
-def read_answer(typed: str) -> float:
-    """Reads 0.5, 0,5, 1/2 and 50% alike."""
-    allowed, text = "a number such as 0.5, 1/2 or 50%", tidy(typed).replace("\u2044", "/")
-    top, slash, bottom = text.removesuffix("%").partition("/")
+def read_answer(dealt: Dealt, typed: str) -> float:
+    """Gives the number to mark. Where the way it is written leaves doubt, it asks again."""
     try:
-        value = read_number(top, allowed) / (read_number(bottom, allowed) if slash else 1)
+        value, last_place, is_percent, as_thousands = reading_of(typed, ALLOWED)
     except BadValue as error:
-        raise Refusal(f"{error} That didn't count as a try.") from None
-    except ZeroDivisionError:
-        raise Refusal(f"{quoted(typed)} divides by zero. That didn't count as a try.") from None
-    return value / 100 if text.endswith("%") else value
+        raise Refusal(f"{error} {NO_TRY}") from None
+    if dealt.is_right(value):
+        return value
+    if is_percent and dealt.is_right(100 * value):  # the question asks how many percent
+        return 100 * value
+    if as_thousands is not None and dealt.is_right(as_thousands):
+        return as_thousands
+    if dealt.begins_with(value, last_place):
+        raise Refusal(
+            f"{quoted(typed)} is right as far as it goes. Type it with more digits. {NO_TRY}"
+        )
+    return value
 
 
 class Marked(NamedTuple):
@@ -66,7 +74,7 @@ def mark(dealt: Dealt, typed: str) -> Marked:
         solution = dealt.filled(f"**{best.text}**\n{best.why}")
         verdict = f"❌ **Not {LETTERS[position]}.** {dealt.filled(answer.why)}"
         return Marked(answer.right, answer.text, verdict, solution)
-    value = read_answer(typed)
+    value = read_answer(dealt, typed)
     mistake = dealt.mistake_behind(value)
     return Marked(
         dealt.is_right(value),

@@ -12,7 +12,7 @@ from lessons.kit.script.guessing import Asked, chance, share_right
 from lessons.kit.script.lesson import ScriptError
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.questions import Question
-from lessons.kit.script.quiz import Quiz, mark, read_answer
+from lessons.kit.script.quiz import Quiz, mark
 from lessons.kit.script.walk import check_question_charts
 from tests.support.questions import CHART, TYPED, WITH_QUESTIONS, right_number
 
@@ -38,15 +38,53 @@ def test_what_is_no_arithmetic_is_refused_as_the_lesson_is_read(formula):
         question(answer=formula)
 
 
-@pytest.mark.parametrize("typed", ["0.5", "0,5", "1/2", "50%", " 50 %", ".5", "½", "-1/−2"])
-def test_a_half_in_any_spelling(typed):
-    assert read_answer(typed) == 0.5
+def with_answer(answer, tolerance=0.01):
+    return question(answer=str(answer), tolerance=tolerance, mistakes=[]).deal("")
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        *((each, 0.5) for each in ["0.5", "0,5", "1/2", "50%", " 50 %", ".5", "½", "-1/−2"]),
+        *[("- 1.5", -1.5), ("1 200", 1200), ("1.200", 1200), ("1.200", 1.2), ("25%", 25)],
+        *[("0.333 333", 0.333333), ("= 7", 7), ("≈7", 7), ("4.89×10⁻⁵", 4.89e-5)],
+    ],
+)
+def test_a_right_answer_in_any_spelling(typed, answer):
+    assert mark(with_answer(answer, tolerance=0), typed).right
 
 
 @pytest.mark.parametrize("typed", ["b", "1/0", "1,000", "1/2/3", "nan"])
 def test_what_is_no_number_is_no_try(typed):
-    with pytest.raises(Refusal):
-        read_answer(typed)
+    with pytest.raises(Refusal, match="didn't count"):
+        mark(with_answer(1), typed)
+
+
+@pytest.mark.parametrize("typed", ["0.1", "0,10", "0.09", "10%", "9%", "1e-1"])
+def test_an_answer_with_too_few_digits_is_asked_for_more(typed):
+    with pytest.raises(Refusal, match="more digits"):
+        mark(with_answer(0.09535), typed)
+
+
+@pytest.mark.parametrize("typed", ["0.100", "0.2", "0.08", "-0.1", "1/10", "0", "1", "0.097"])
+def test_a_wrong_digit_is_wrong(typed):
+    assert not mark(with_answer(0.09535), typed).right
+
+
+def test_no_rounded_answer_of_the_course_is_marked_wrong_and_no_wrong_digit_excused():
+    asked_again = 0
+    for lesson in built_in().lessons.values():
+        typed = [each for each in lesson.script.questions if each.answer]
+        for dealt in (each.deal(str(seed)) for each in typed for seed in range(20)):
+            answer = dealt.numbers["answer"]
+            for places in range(abs(answer) < 1, 5):
+                try:
+                    assert mark(dealt, f"{answer:.{places}f}").right
+                except Refusal:
+                    asked_again += 1
+                off = answer + 2 * 10**-places + 0.11 * abs(answer)
+                assert not mark(dealt, f"{off:.{places}f}").right
+    assert asked_again > 100
 
 
 def test_numbers_vary_and_no_typical_mistake_is_ever_right():

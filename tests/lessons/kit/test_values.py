@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lessons.kit.commands.line import bind_words, split_words, write_line
 from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Whole
 from lessons.kit.reply import Refusal
-from lessons.kit.text import plain, quoted
+from lessons.kit.text import figure, plain, quoted, term
 
 
 @pytest.mark.parametrize("typed", ["0.5", "0,5", "50%", ".5", " 50 % ", "５０％", "5e-1", "+0.50"])
@@ -25,6 +25,36 @@ def test_a_comma_that_could_mean_thousands_is_asked_about():
     with pytest.raises(BadValue, match=r"1000 or 1\.000"):
         Whole(1, 5000).parse("1,000")
     assert Number(0, 1).parse("0,001") == 0.001
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        *((each, 0.01) for each in ["1/100", "10^-2", "1×10^-2", "1 x 10^(-2)", "10⁻²", "1%"]),
+        *[("4.89×10⁻⁵", 4.89e-5), ("(−1.5)", -1.5), ("–2", -2), ("10²", 100), ("7.", 7)],
+        *[("1½", 1.5), ("-1 1/2", -1.5), ("0.333…", 0.333), ("1.250", 1.25), ("12 1/2%", 0.125)],
+        *[("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1 234,5", 1234.5), ("1.000.000", 1e6)],
+        *((each, None) for each in ["2²", "1 2", "1,2,3", "0.2 0.3", "12 34", "1.2.3", "e5", "-"]),
+    ],
+)
+def test_numbers_as_people_type_them(typed, value):
+    if value is None:
+        with pytest.raises(BadValue, match="isn't a number"):
+            Number(-1e9, 1e9).parse(typed)
+    else:
+        assert Number(-1e9, 1e9).parse(typed) == value
+
+
+@given(st.floats(-1e12, 1e12), st.sampled_from([figure, term, repr]))
+def test_a_number_as_a_reply_writes_it_can_be_typed(value, written):
+    assert Number(-1e13, 1e13).parse(written(value)) == pytest.approx(value, rel=1e-3, abs=1e-300)
+
+
+def test_a_point_that_could_mean_thousands_is_asked_about_for_a_whole_number():
+    with pytest.raises(BadValue, match="1000 or 1") as asked:
+        Whole(1, 5000).parse("1.000")
+    assert asked.value.meant == "1000"
+    assert Whole(1, 5000).parse("1 000") == 1000
 
 
 def test_names_ignore_case_and_spacing():
