@@ -4,7 +4,9 @@ In their lines, a kept file is `kept-KEY-NAME`. Only its owner can use it, and o
 """
 
 import re
+from functools import partial
 
+from bot.service.attachments import read_in_time
 from bot.service.context import Context
 from bot.service.request import IncomingFile, RawOptions
 from bot.storage.database import Transaction
@@ -98,7 +100,10 @@ async def _typed(context: Context, command: Declaration, raw: RawOptions) -> dic
         if not (isinstance(kind, File) and kind.may_be_kept and kind.holds(value.size)):
             return None
         await context.defer()
-        if (key := await keep_file(context, await value.read())) is None:
+        queue, sender = context.resources.queue, context.request.sender
+        async with queue.fetching(sender, value.size, partial(read_in_time, value)) as data:
+            key = await keep_file(context, data)
+        if key is None:
             return None
         typed[name] = f"kept-{key}-{value.name}"
     return typed

@@ -1,17 +1,21 @@
-"""Attachments are measured first, and fetched only when their job's turn has come."""
+"""Attachments are measured first, and fetched when there is room for them in memory."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from typing import TypeVar
 
 from bot.service.request import IncomingFile, RawOptions
 from bot.work.jobs import Job
+from bot.work.queue import JobQueue, Sender
 from lessons.kit.commands.declaration import Declaration
 from lessons.kit.commands.values import File, Upload
 from lessons.kit.cost import MEGABYTE, Cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 
-FETCH_SECONDS = 60  # a worker waits meanwhile
+FETCH_SECONDS = 60
+AnyJob = TypeVar("AnyJob", bound=Job)
 
 
 class Unfetched(Upload):
@@ -24,13 +28,21 @@ class Unfetched(Upload):
     def cost(self) -> Cost:
         return self._kind.cost(self.name, self._file.size)
 
+    @property
+    def size(self) -> int:
+        return self._file.size
+
     async def fetch(self) -> Upload:
-        try:
-            data = await asyncio.wait_for(self._file.read(), FETCH_SECONDS)
-        except TimeoutError:
-            raise Refusal(f"{quoted(self.name)} didn't arrive. Please attach it again.") from None
+        data = await read_in_time(self._file)
         _check_size(self._kind, self.name, len(data))
         return Upload(name=self.name, data=data)
+
+
+async def read_in_time(file: IncomingFile) -> bytes:
+    try:
+        return await asyncio.wait_for(file.read(), FETCH_SECONDS)
+    except TimeoutError:
+        raise Refusal(f"{quoted(file.name)} didn't arrive. Please attach it again.") from None
 
 
 def unfetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Upload]:
@@ -45,7 +57,17 @@ def reading_cost(job: Job) -> Cost:
     return sum((file.cost for file in _files_in(dict(job))), Cost())
 
 
-async def with_files_fetched(job: Job) -> Job:
+@asynccontextmanager
+async def files_fetched(job: AnyJob, queue: JobQueue, sender: Sender) -> AsyncIterator[AnyJob]:
+    """Gives the job with its files' contents. Run it inside, where their room is held."""
+    if size := sum(file.size for file in _files_in(dict(job))):
+        async with queue.fetching(sender, size, lambda: _with_files(job)) as fetched:
+            yield fetched
+    else:
+        yield job
+
+
+async def _with_files(job: AnyJob) -> AnyJob:
     fields = {name: await _fetched(value) for name, value in job if any(_files_in(value))}
     return job.model_copy(update=fields)
 

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from bot.service.class_marks import marked, split_mark
 from bot.service.context import Context, Resources
 from bot.service.request import Caller
 from bot.storage.database import Transaction
-from bot.storage.erasure import erased_at
+from bot.storage.erasure import last_erasure
 from bot.storage.keepsakes import find_line, keep
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import plain
@@ -22,14 +23,16 @@ class Pressed(NamedTuple):
     line: str
     lesson: str | None = None
     asking: list[str] | None = None  # the options to open a form for
+    class_mark: str = ""
 
 
 async def pack_buttons(
-    resources: Resources, caller: Caller, reply: Reply, context: Context | None
+    resources: Resources, caller: Caller, reply: Reply, context: Context | None, mark: str
 ) -> Reply:
     """In direct messages a line names its lesson, so old buttons outlast a change of lesson."""
     lesson = context.channel.lesson.name if context and context.channel.lesson else None
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
+    room = LINE_BYTES - len(mark)
     lines = [
         (button.line if button.line.startswith("#") else prefix + button.line).encode()
         for button in reply.controls
@@ -38,17 +41,20 @@ async def pack_buttons(
     def shortened(transaction: Transaction) -> list[bytes]:
         return [
             f"={keep(transaction, caller.learner, 'line', line, resources.clock())}".encode()
-            if len(line) > LINE_BYTES
+            if len(line) > room
             else line
             for line in lines
         ]
 
-    if any(len(line) > LINE_BYTES for line in lines):
+    if any(len(line) > room for line in lines):
+        if context:
+            await context.defer(private=reply.private)
         lines = await (context or resources.database).write(shortened)
-    return reply.with_lines(line.decode() for line in lines)
+    return marked(reply.with_lines(line.decode() for line in lines), mark)
 
 
 async def unpack_line(resources: Resources, caller: Caller, line: str) -> Pressed:
+    mark, line = split_mark(line)
     if kept := KEPT.fullmatch(line):
         found = await resources.database.read(lambda tx: find_line(tx, caller.server, kept[1]))
         if found is None:
@@ -58,8 +64,8 @@ async def unpack_line(resources: Resources, caller: Caller, line: str) -> Presse
     if placed := IN_LESSON.fullmatch(line):
         lesson, line = placed.groups()
     if form := ASKING.fullmatch(line):
-        return Pressed(form[2], lesson, re.findall(r"\w+", form[1]))
-    return Pressed(line, lesson)
+        return Pressed(form[2], lesson, re.findall(r"\w+", form[1]), mark)
+    return Pressed(line, lesson, class_mark=mark)
 
 
 def signed(reply: Reply, caller: Caller) -> Reply:
@@ -79,15 +85,20 @@ def not_yours(line: str) -> Refusal:
     )
 
 
-async def check_same_class(context: Context) -> None:
+async def check_same_class(context: Context, pressed: Pressed, mark: str) -> None:
     """Refuses a button from before `/class end`, whose numbers now mean the next class's work."""
     age, caller = context.request.button_age, context.caller
-    if age is None or caller.is_direct or context.command == "start":
+    if pressed.class_mark == mark or context.command in ("start", "cancel"):
         return
-    ended = await context.read(lambda tx: erased_at(tx, caller.server, None))
-    if ended and (context.arrived - age).timestamp() < ended:
-        raise Refusal(
-            "That button is from a class that has ended, so it does nothing now.",
-            Button(label="Start the lesson", line="/start", primary=True),
-            Button(label="See my homework", line="/homework list"),
-        )
+    if not pressed.class_mark:
+        if age is None:  # it was typed
+            return
+        # Release 0.2.0 marked no buttons, so after a class that it ended they go by their age.
+        ended = await context.read(lambda tx: last_erasure(tx, caller.server, None))
+        if ended and not ended.number and (context.arrived - age).timestamp() >= ended.at:
+            return
+    raise Refusal(
+        "That button is from a class that has ended, so it does nothing now.",
+        Button(label="Start the lesson", line="/start", primary=True),
+        Button(label="See my homework", line="/homework list"),
+    )

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from bot.service.attachments import reading_cost, with_files_fetched
+from bot.service.attachments import files_fetched, reading_cost
 from bot.service.channels import Channel, pointer
 from bot.service.guild import Guild, Servers
 from bot.service.ordering import InLine, Ordering
@@ -61,6 +61,7 @@ class Context:
     command: str
     channel: Channel
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
+    latest_erasure: int = 0  # its number, as the command arrived
     in_line: InLine | None = None
     exercise: Lesson | None = None  # the lesson as the learner's exercise sets it: see detours.py
     stakes: Stakes = field(default_factory=dict)  # the homework that counts their exercises
@@ -124,14 +125,14 @@ class Context:
             return {"tables": tables, **(load(transaction) if load else {})}
 
         async def complete() -> Job:
-            fields = await self.read(large_fields) if wanted or load else {}
-            return await with_files_fetched(job.model_copy(update=fields))
+            return job.model_copy(update=await self.read(large_fields) if wanted or load else {})
 
         await self.resources.downloads.require(job.downloads)
         with queue.room_for(self.caller.server):
             await self.defer()
             cost = Cost.usual(seconds) + reading_cost(job)
-            result = await queue.run(job, self.request.sender, cost, complete)
+            async with files_fetched(job, queue, self.request.sender) as job:
+                result = await queue.run(job, self.request.sender, cost, complete)
         if not (reply := result.reply).ok:
             raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
         if wanted and not self.channel.is_teacher:
@@ -148,7 +149,7 @@ class Context:
     def check_not_erased(self, transaction: Transaction) -> None:
         """Fails if the caller or their class was erased after the command arrived."""
         # A deletion in a direct message covers every server.
-        check_not_erased(transaction, self.caller.learner, DIRECT, self.arrived, self.now)
+        check_not_erased(transaction, self.caller.learner, DIRECT, self.latest_erasure)
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)
@@ -164,7 +165,7 @@ class Context:
         def once(transaction: Transaction) -> Result:
             claim_interaction(transaction, self.request.id, self.now)
             caller = self.caller
-            if erased_meanwhile(transaction, caller.server, about, self.arrived, self.now):
+            if erased_meanwhile(transaction, caller.server, about, self.latest_erasure):
                 raise Refusal(
                     "A member in that command deleted their data while it waited, so nothing "
                     "changed. Send it again if you still want it."
@@ -175,7 +176,11 @@ class Context:
         return await self.write(once)
 
     async def write(self, work: Callable[[Transaction], Result]) -> Result:
-        """Any write of a command. It fails if the caller or their class was erased meanwhile."""
+        """Makes any write of a command, once the command has been acknowledged.
+
+        It fails if the caller or their class was erased meanwhile. For a public reply, defer first.
+        """
+        await self.defer()
 
         def unless_erased(transaction: Transaction) -> Result:
             self.check_not_erased(transaction)

@@ -5,7 +5,7 @@ from typing import Annotated
 from bot.service.context import Context, service_command
 from bot.service.detours import load_with_stakes, stakes_of
 from bot.storage.database import Transaction
-from bot.storage.erasure import erased_at
+from bot.storage.erasure import last_erasure
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import load_experiment, make_room, save_experiment
 from bot.storage.learners import changing_progress
@@ -59,8 +59,10 @@ async def _seed(context: Context, wanted: Exercise, record: Practised) -> str:
     if record.seed:
         return record.seed.rpartition("/")[0]
     # Or deleting one's data would bring back the numbers whose solutions were shown.
-    erased = await context.read(lambda tx: erased_at(tx, *context.caller.learner))
-    return f"{'/'.join(context.lesson_key)}{erased or ''}/{wanted.id}/{record.variant}"
+    erased = await context.read(lambda tx: last_erasure(tx, *context.caller.learner))
+    return (
+        f"{'/'.join(context.lesson_key)}{erased.at if erased else ''}/{wanted.id}/{record.variant}"
+    )
 
 
 async def _open(context: Context, wanted: Exercise, record: Practised) -> Reply:

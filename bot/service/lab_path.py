@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.service.attachments import reading_cost, unfetched, with_files_fetched
+from bot.service.attachments import files_fetched, reading_cost, unfetched
 from bot.service.comparing import with_earlier_picture
 from bot.service.context import Context, service_command
 from bot.service.detours import coaching, enter_exercise, practice_in
@@ -158,14 +158,16 @@ async def _work(
     cost += reading_cost(job)
     with queue.room_for(context.caller.server, sum(map(len, job.blobs.values()))):
         await context.defer(private=private)
-        result = await queue.run(job, context.request.sender, cost, lambda: _whole(context, job))
+        sender = context.request.sender
+        async with files_fetched(job, queue, sender) as fetched:
+            result = await queue.run(fetched, sender, cost, lambda: _whole(context, fetched))
     if context.channel.table and not (private and context.channel.is_teacher):
         await context.note_shown(result.state or lesson.restore(job.state).model_dump_json())
     return result
 
 
 async def _whole(context: Context, job: LabJob) -> Job:
-    """Adds the files, tables and large weights, which would fill the memory while they wait."""
+    """Adds the tables and large weights, which would fill the memory while they wait."""
     missing = references_in(f"{job.state} {context.channel.table}") - job.blobs.keys()
 
     def load(transaction: Transaction) -> dict[str, bytes]:
@@ -173,7 +175,7 @@ async def _whole(context: Context, job: LabJob) -> Job:
         return load_arrays(transaction, context.experiment_key, " ".join(missing))
 
     large = await context.read(load) if missing else {}
-    return await with_files_fetched(job.model_copy(update={"blobs": job.blobs | large}))
+    return job.model_copy(update={"blobs": job.blobs | large})
 
 
 def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:

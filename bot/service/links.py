@@ -1,10 +1,10 @@
 """Points each **#lesson** in a reply or a post at the channel that teaches it."""
 
 import re
-from functools import partial
 from typing import Any, cast
 
 from bot.service.channels import CHANNEL_LINK, channels_of, with_named_channels
+from bot.service.class_marks import class_mark, marked
 from bot.service.context import Resources
 from bot.service.guild import Guild, is_discord_id
 from bot.storage.classes import load_bindings
@@ -27,13 +27,17 @@ async def linked(resources: Resources, server: str, guild: Guild | None, message
 
 
 def linking(resources: Resources, server: str, guild: Guild | None) -> Guild | None:
-    """The same server, with links put into whatever is posted there."""
+    """The same server, with links and the class's mark put into whatever is posted there."""
     return guild and cast(Guild, _Linking(resources, server, guild))
 
 
 class _Linking:
     def __init__(self, resources: Resources, server: str, guild: Guild) -> None:
-        self._venue, self._linked = guild, partial(linked, resources, server, guild)
+        self._resources, self._server, self._venue = resources, server, guild
+
+    async def _linked(self, message: Reply) -> Reply:
+        mark = await self._resources.database.read(lambda tx: class_mark(tx, self._server))
+        return await linked(self._resources, self._server, self._venue, marked(message, mark))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._venue, name)

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -20,6 +21,7 @@ from bot.service.buttons import (
     unpack_line,
 )
 from bot.service.channels import find_channel, pointer
+from bot.service.class_marks import class_mark
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.forms import form_for, reopening, with_filled
@@ -29,6 +31,7 @@ from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
 from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
+from bot.storage.erasure import latest_number
 from bot.storage.errors import Erased, Unavailable
 from lessons.kit.commands.declaration import command_name
 from lessons.kit.commands.verbs import merge_verbs, with_places
@@ -60,11 +63,14 @@ class Service:
     async def handle(self, request: Request) -> Reply:
         """Raises only Unanswerable, and that only if the request's listener does."""
         in_line = self._ordering.join(request.caller.learner)
-        context, outcome = None, "unanswerable"
+        arrived, context, mark, outcome = self.resources.clock(), None, "", "unanswerable"
         try:
             self._count(request.caller)
-            context, pressed = await self._locate(request, in_line)
-            await check_same_class(context)
+            latest_erasure, mark = await self.resources.database.read(
+                lambda tx: (latest_number(tx), class_mark(tx, request.caller.server))
+            )
+            context, pressed = await self._locate(request, in_line, arrived, latest_erasure)
+            await check_same_class(context, pressed, mark)
             if request.from_others:
                 raise not_yours(pressed.line)
             reply = signed(await self._dispatch(context, pressed), request.caller)
@@ -82,7 +88,7 @@ class Service:
                 )
         try:
             reply = await linked(self.resources, request.caller.server, request.guild, reply)
-            return await pack_buttons(self.resources, request.caller, reply, context)
+            return await pack_buttons(self.resources, request.caller, reply, context, mark)
         except Erased:
             return reply.changed(buttons=(), menus=())
         except Unavailable as error:
@@ -111,9 +117,10 @@ class Service:
                 "Wait a few seconds, then try again."
             )
 
-    async def _locate(self, request: Request, in_line: InLine) -> tuple[Context, Pressed]:
+    async def _locate(
+        self, request: Request, in_line: InLine, arrived: datetime, latest_erasure: int
+    ) -> tuple[Context, Pressed]:
         resources, pressed = self.resources, Pressed("")
-        arrived = resources.clock()
         if isinstance(request.command, Slash):
             name = command_name(request.command.name, self._names)
         else:
@@ -133,6 +140,7 @@ class Service:
             command=name,
             channel=replace(channel, public=False) if request.from_private else channel,
             arrived=arrived,
+            latest_erasure=latest_erasure,
             in_line=in_line,
         )
         return context, pressed

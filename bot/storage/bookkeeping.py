@@ -23,8 +23,9 @@ def forget_stale(transaction: Transaction, now: datetime) -> None:
     answered = interactions.c.at < (now - INTERACTIONS_KEPT).timestamp()
     transaction.execute(delete(interactions).where(answered))
     for kind, kept in (("reply", REPLIES_KEPT), ("picture", REPLIES_KEPT), ("file", FILES_KEPT)):
-        stale = (keepsakes.c.kind == kind) & (keepsakes.c.at < (now - kept).timestamp())
-        transaction.execute(delete(keepsakes).where(stale))
+        # What a clock that was ahead has dated must not stay until that date.
+        fresh = keepsakes.c.at.between((now - kept).timestamp(), (now + kept).timestamp())
+        transaction.execute(delete(keepsakes).where(keepsakes.c.kind == kind, ~fresh))
 
 
 def read_memo(transaction: Transaction, name: str) -> str | None:

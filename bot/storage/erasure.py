@@ -4,8 +4,9 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import delete, func, select, union, update
+from sqlalchemy import ColumnElement, delete, func, select, union, update
 
 from bot.storage.database import Transaction, database_bytes, matching, upsert
 from bot.storage.errors import Erased
@@ -16,21 +17,37 @@ SCRUB_WITHIN = timedelta(hours=1)
 # Writing waits while the file is rewritten, so a larger one is done at most once an hour.
 REWRITTEN_AT_ONCE_BYTES = 64 * 2**20
 ERASING = 0x43484B04  # the first number of a server's advisory lock in PostgreSQL
-CLOCKS_DIFFER = timedelta(minutes=1)
+NUMBERING = 0x43484B05
+
+
+class Erasure(NamedTuple):
+    """A record of one erasure. A later one compares as greater, whatever the clock has done."""
+
+    number: int  # 0 for all that release 0.2.0 made
+    at: float
 
 
 def erase(transaction: Transaction, server: str, learner: str | None, now: datetime) -> None:
     """Without a learner, the whole server. Follow it with scrub(), in a write of its own."""
     if transaction.dialect.name == "postgresql":
         transaction.execute(select(func.pg_advisory_xact_lock(ERASING, func.hashtext(server))))
+        transaction.execute(select(func.pg_advisory_xact_lock(NUMBERING, 0)))
     _delete_rows(transaction, server, learner)
     at, scrub_at = now.timestamp(), (now + SCRUB_WITHIN).timestamp()
-    upsert(transaction, deletions, {"digest": _digest(server, learner)}, at=at, scrub_at=scrub_at)
+    # The count only rises. It skips up to the time, so that a new database's follows a lost one's.
+    number = max(latest_number(transaction) + 1, int(at))
+    whose = {"digest": _digest(server, learner)}
+    upsert(transaction, deletions, whose, number=number, at=at, scrub_at=scrub_at)
 
 
-def erased_at(transaction: Transaction, server: str, learner: str | None) -> float | None:
-    theirs = deletions.c.digest == _digest(server, learner)
-    return transaction.scalar(select(deletions.c.at).where(theirs))
+def latest_number(transaction: Transaction) -> int:
+    """Returns a number that every erasure from now on will exceed."""
+    return transaction.scalar(select(func.max(deletions.c.number))) or 0
+
+
+def last_erasure(transaction: Transaction, server: str, learner: str | None) -> Erasure | None:
+    digest = _digest(server, learner)
+    return load_deletions(transaction, deletions.c.digest == digest).get(digest)
 
 
 def erased_from_class(
@@ -38,15 +55,14 @@ def erased_from_class(
 ) -> dict[str, float]:
     """When each of these last deleted their data, if that was since the last class here ended."""
     whose = {_digest(server, learner): learner for learner in learners}
-    since = deletions.c.at > (erased_at(transaction, server, None) or 0)
-    query = select(deletions.c.digest, deletions.c.at).where(deletions.c.digest.in_(whose), since)
-    return {whose[row.digest]: row.at for row in transaction.execute(query)}
+    ended = last_erasure(transaction, server, None)
+    found = load_deletions(transaction, deletions.c.digest.in_(whose))
+    return {whose[digest]: each.at for digest, each in found.items() if not ended or each > ended}
 
 
-def check_not_erased(
-    transaction: Transaction, who: Learner, also_in: str, since: datetime, now: datetime
-) -> None:
-    """Raises Erased if the server was erased after `since`, or the learner here or in `also_in`.
+def check_not_erased(transaction: Transaction, who: Learner, also_in: str, after: int) -> None:
+    """Raises Erased if an erasure after that number took the server, or the learner here or in
+    `also_in`.
 
     Where it passes, an erasure that is under way waits for this transaction, and covers it.
     """
@@ -54,40 +70,37 @@ def check_not_erased(
         lock = func.pg_advisory_xact_lock_shared(ERASING, func.hashtext(who.server))
         transaction.execute(select(lock))
     digests = [_digest(who.server, None), _digest(*who), _digest(also_in, who.learner)]
-    if _any_erased(transaction, digests, since, now):
+    if _any_erased(transaction, digests, after):
         raise Erased
 
 
 def erased_meanwhile(
-    transaction: Transaction, server: str, learners: Collection[str], since: datetime, now: datetime
+    transaction: Transaction, server: str, learners: Collection[str], after: int
 ) -> bool:
-    """Tells whether any of these learners deleted their data here after `since`."""
+    """Tells whether an erasure after that number took any of these learners here."""
     digests = [_digest(server, each) for each in learners]
-    return bool(digests) and _any_erased(transaction, digests, since, now)
+    return bool(digests) and _any_erased(transaction, digests, after)
 
 
-def _any_erased(
-    transaction: Transaction, digests: list[str], since: datetime, now: datetime
-) -> bool:
-    # A record from a clock that was far ahead must not lock anybody out.
-    meanwhile = deletions.c.at.between(since.timestamp(), (now + CLOCKS_DIFFER).timestamp())
-    found = select(deletions.c.at).where(deletions.c.digest.in_(digests), meanwhile)
-    return transaction.scalar(found.limit(1)) is not None
+def _any_erased(transaction: Transaction, digests: list[str], after: int) -> bool:
+    later = deletions.c.number > after
+    return bool(load_deletions(transaction, deletions.c.digest.in_(digests), later))
 
 
-def load_deletions(transaction: Transaction) -> dict[str, float]:
-    query = select(deletions.c.digest, deletions.c.at)
-    return {row.digest: row.at for row in transaction.execute(query)}
+def load_deletions(transaction: Transaction, *where: ColumnElement[bool]) -> dict[str, Erasure]:
+    """Returns the latest erasure of each learner and server, by the hash of their ids."""
+    query = select(deletions.c.digest, deletions.c.number, deletions.c.at).where(*where)
+    return {row.digest: Erasure(row.number, row.at) for row in transaction.execute(query)}
 
 
-def reapply_deletions(transaction: Transaction, records: Mapping[str, float]) -> int:
+def reapply_deletions(transaction: Transaction, records: Mapping[str, Erasure]) -> int:
     """Erases from a backup those whom load_deletions() found in a later database.
 
     A deletion that the backup has on record came before it, so whatever the backup holds of that
     person is new, and stays. Returns how many were erased. Follow it with scrub(), however large.
     """
     known = load_deletions(transaction)
-    missed = {digest: at for digest, at in records.items() if at > known.get(digest, 0)}
+    missed = {key: each for key, each in records.items() if key not in known or each > known[key]}
     servers = union(*(select(table.c.server) for table in tables_with("server")))
     people = union(*(select(t.c.server, t.c.learner) for t in tables_with("learner")))
     present: list[tuple[str, str | None]] = [(each, None) for each in transaction.scalars(servers)]
@@ -95,20 +108,26 @@ def reapply_deletions(transaction: Transaction, records: Mapping[str, float]) ->
     doomed = [each for each in present if _digest(*each) in missed]
     for server, learner in doomed:
         _delete_rows(transaction, server, learner)
-    for digest, at in missed.items():
-        upsert(transaction, deletions, {"digest": digest}, at=at, scrub_at=at)
+    for digest, erasure in missed.items():
+        upsert(transaction, deletions, {"digest": digest}, **erasure._asdict(), scrub_at=0)
     return len(doomed)
 
 
 def scrub_is_due(transaction: Transaction, now: datetime) -> bool:
-    waiting = select(deletions.c.digest).where(deletions.c.scrub_at <= now.timestamp())
+    waiting = select(deletions.c.digest).where(_due_for_scrub(now))
     return transaction.scalar(waiting.limit(1)) is not None
 
 
 def claim_scrub(transaction: Transaction, now: datetime) -> bool:
     """Puts the next try off, which holds if this one fails."""
-    due = update(deletions).where(deletions.c.scrub_at <= now.timestamp())
+    due = update(deletions).where(_due_for_scrub(now))
     return transaction.execute(due.values(scrub_at=(now + SCRUB_WITHIN).timestamp())).rowcount > 0
+
+
+def _due_for_scrub(now: datetime) -> ColumnElement[bool]:
+    # A time too far off was set by a clock that was ahead.
+    too_far = deletions.c.scrub_at > (now + 2 * SCRUB_WITHIN).timestamp()
+    return (deletions.c.scrub_at <= now.timestamp()) | too_far
 
 
 def scrub(transaction: Transaction, *, however_large: bool = False) -> bool:
@@ -117,13 +136,10 @@ def scrub(transaction: Transaction, *, however_large: bool = False) -> bool:
     secure_delete zeroes a deleted row, but not the copies left where pages were once rearranged,
     nor those in the write-ahead log. Other databases' files are their administrator's to clear.
     """
-    waiting = deletions.c.scrub_at.is_not(None)
-    before = transaction.execute(select(deletions.c.digest, deletions.c.at).where(waiting)).all()
+    covered = deletions.c.scrub_at.is_not(None) & (deletions.c.number <= latest_number(transaction))
     if transaction.dialect.name == "sqlite" and not _rewrite(transaction, however_large):
         return False
-    for digest, at in before:
-        same = matching(deletions, digest=digest, at=at)
-        transaction.execute(update(deletions).where(*same).values(scrub_at=None))
+    transaction.execute(update(deletions).where(covered).values(scrub_at=None))
     return True
 
 

@@ -8,6 +8,7 @@ Times are seconds since 1970, in UTC.
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     ColumnElement,
@@ -256,7 +257,9 @@ deletions = Table(
     "deletions",
     metadata,
     *keys("digest"),
+    Column("number", BigInteger, nullable=False, server_default="0"),  # see erasure.Erasure
     Column("at", Double, nullable=False),
     Column("scrub_at", Double),  # set until the database's files have been rewritten
     Index("deletions_by_scrub", "scrub_at"),
+    Index("deletions_by_number", "number"),
 )

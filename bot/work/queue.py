@@ -3,14 +3,21 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
 from bot.work.fairness import FairSlots, Waiter
+from bot.work.file_room import FileRoom
 from bot.work.jobs import Job, JobResult
 from bot.work.workers import Workers
 from lessons.kit.cost import BUDGET_MEGABYTES, Cost
@@ -30,8 +37,10 @@ RESULTS_SECONDS = 15 * 60
 FULL = "I have too much to do just now, so I didn't start that. Please try again in a minute."
 EXPIRED = "That waited too long for its turn, so I dropped it. Nothing changed. Please try again."
 CANCELLED = "Cancelled. Nothing changed."
+FETCHING = "⏳ Fetching your file."
 CANCEL = Button(label="Cancel", line="/cancel")
 
+Result = TypeVar("Result")
 Gate = Callable[[], AbstractAsyncContextManager[None]]
 Complete = Callable[[], Awaitable[Job]]
 AddSpare = Callable[[Callable[[], None]], None]
@@ -78,6 +87,7 @@ class JobQueue:
         )
         self._held: Counter[str] = Counter()
         self._held_bytes = 0
+        self._files = FileRoom()
 
     def __len__(self) -> int:
         return self._held.total()
@@ -98,6 +108,23 @@ class JobQueue:
         finally:
             self._held -= Counter([server])
             self._held_bytes -= size
+
+    @asynccontextmanager
+    async def fetching(
+        self, sender: Sender, size: int, fetch: Callable[[], Awaitable[Result]]
+    ) -> AsyncIterator[Result]:
+        """Fetches files once there is room for their bytes, and holds that room."""
+        with self._files.place(sender.server, size) as granted:
+
+            async def in_turn() -> Result:
+                await granted.wait()
+                return await fetch()
+
+            task = asyncio.create_task(in_turn())
+            try:
+                yield await self._watch(task, sender, lambda: FETCHING, granted.is_set)
+            finally:
+                task.cancel()
 
     async def run(
         self, job: Job, sender: Sender, cost: Cost, complete: Complete | None = None
@@ -121,14 +148,13 @@ class JobQueue:
         if run is None or run.task.done() or run.task.cancelling():
             waiter = Waiter(sender.server, cost.seconds, megabytes=cost.megabytes)
             run = self._start(job if key else complete or job, waiter, key)
-        cancelled = asyncio.get_running_loop().create_future()
-        self._askers[cancelled] = (sender.server, sender.user)
         run.askers += 1
         try:
-            result = await self._watch(run, sender, cancelled)
+            result = await self._watch(
+                run.task, sender, partial(self._status, run), lambda: run.began > 0
+            )
             return result.model_copy(deep=True) if key else result
         finally:
-            del self._askers[cancelled]
             run.askers -= 1
             if not run.askers:
                 run.task.cancel()
@@ -167,23 +193,35 @@ class JobQueue:
             with suppress(ValueError):  # it is larger than the whole store
                 self._results[key] = run.task.result()
 
-    async def _watch(self, run: _Run, sender: Sender, cancelled: asyncio.Future[Any]) -> JobResult:
+    async def _watch(
+        self,
+        task: asyncio.Task[Result],
+        sender: Sender,
+        status: Callable[[], str],
+        has_begun: Callable[[], bool],
+    ) -> Result:
+        """Waits for the task and shows its status, until the sender cancels or time runs out."""
         shown, shown_at = None, time.monotonic()
-        while (left := sender.since + LIFETIME_SECONDS - time.monotonic()) > 0:
-            await asyncio.wait(
-                [run.task, cancelled],
-                timeout=min(left, STATUS_SECONDS),
-                return_when=asyncio.FIRST_COMPLETED,
-            )
-            if cancelled.done() or run.task.cancelled():
-                raise Refusal(CANCELLED)
-            if run.task.done():
-                return run.task.result()
-            is_due = run.began or time.monotonic() - shown_at >= len(self) / STATUSES_A_SECOND
-            if sender.show_status and is_due and (text := self._status(run)) != shown:
-                shown, shown_at = text, time.monotonic()
-                await sender.show_status(Reply(text=text, buttons=(CANCEL,)))
-        raise Refusal(EXPIRED)
+        cancelled = asyncio.get_running_loop().create_future()
+        self._askers[cancelled] = (sender.server, sender.user)
+        try:
+            while (left := sender.since + LIFETIME_SECONDS - time.monotonic()) > 0:
+                await asyncio.wait(
+                    [task, cancelled],
+                    timeout=min(left, STATUS_SECONDS),
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                if cancelled.done() or task.cancelled():
+                    raise Refusal(CANCELLED)
+                if task.done():
+                    return task.result()
+                is_due = has_begun() or time.monotonic() - shown_at >= len(self) / STATUSES_A_SECOND
+                if sender.show_status and is_due and (text := status()) != shown:
+                    shown, shown_at = text, time.monotonic()
+                    await sender.show_status(Reply(text=text, buttons=(CANCEL,)))
+            raise Refusal(EXPIRED)
+        finally:
+            del self._askers[cancelled]
 
     def _status(self, run: _Run) -> str:
         if not run.began:

@@ -5,7 +5,7 @@ import pytest
 
 from bot.discord_app.client import Chalknet
 from tests.support.layouts import text_of
-from tests.support.taps import tap
+from tests.support.taps import shown, tap
 
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
@@ -60,7 +60,7 @@ async def test_a_press_on_a_shared_message_changes_neither_it_nor_its_owner(env,
 async def test_a_direct_message_starts_by_picking_a_lesson(env):
     ada = env.create_user("ada")
     picked = await ada.click((await ada.slash("start")).response, label="dropout")
-    assert "Step 1 of" in text_of(await tap(ada, picked.response, "Start"))
+    assert "Step 1 of" in text_of(await tap(ada, shown(picked), "Start"))
     result = await ada.slash("dropout", rate="0.5")
     assert not result.ephemeral
     assert "Dropout 0.5" in text_of(result.response)

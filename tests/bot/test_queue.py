@@ -214,13 +214,17 @@ def test_a_new_job_lab_or_field_is_not_shared_until_it_is_listed():
 
 
 class Attaching(Recorder):
-    def __init__(self, data, size=None):
+    def __init__(self, data, size=None, slow=False):
         super().__init__()
         self.data, self.size, self.fetches = data, size or len(data), 0
+        self.arrives = asyncio.Event()
+        if not slow:
+            self.arrives.set()
 
     def attachment(self, typed):
         async def read():
             self.fetches += 1
+            await self.arrives.wait()
             return self.data
 
         return IncomingFile(typed, self.size, read)
@@ -229,17 +233,38 @@ class Attaching(Recorder):
 @pytest.mark.parametrize(
     "line", ["/upload file:t.csv target:y", "/class dataset file:t.csv target:y"]
 )
-async def test_a_file_is_fetched_when_its_turn_comes(held, table, line):
+async def test_a_download_holds_no_worker(held, table, line):
     service, workers = held
-    first, listener = ask(service, "/show", user="bo"), Attaching(table.read_bytes())
-    await until(lambda: workers.begun)
-    sent = ask(service, line, listener, manages_server=True)
-    await until(lambda: listener.statuses)
-    assert listener.fetches == 0
     workers.go.set()
-    await asyncio.gather(first, sent)
+    listeners = [Attaching(table.read_bytes(), slow=True) for _ in range(4)]
+    sent = [
+        ask(service, line, each, user=f"u{number}", manages_server=True)
+        for number, each in enumerate(listeners)
+    ]
+    await until(lambda: all(each.statuses for each in listeners))
+    assert [each.fetches for each in listeners] == [1] * 4
+    assert (await ask(service, "/dropout 0.2", server="2")).ok
+    await ask(service, "/cancel", user="u0")
+    assert "Cancelled" in (await sent[0]).text
+    for each in listeners:
+        each.arrives.set()
+    await asyncio.gather(*sent)
     assert workers.begun[-1].options["file"].data == table.read_bytes()
-    assert listener.fetches == 1
+    assert [each.fetches for each in listeners] == [1] * 4
+
+
+async def test_one_servers_downloads_take_only_its_share_of_the_memory(held, table):
+    service, workers = held
+    line, data = "/upload file:t.csv target:y", table.read_bytes()
+    listeners = [Attaching(data, 10 * 2**20, slow=True) for _ in range(20)]
+    sent = [ask(service, line, each, user=f"u{number}") for number, each in enumerate(listeners)]
+    await until(lambda: all(each.statuses for each in listeners))
+    assert sum(each.fetches for each in listeners) == 6
+    workers.go.set()
+    assert (await ask(service, line, Attaching(data, 10 * 2**20), server="2")).ok
+    for each in listeners:
+        each.arrives.set()
+    assert all(reply.ok for reply in await asyncio.gather(*sent))
 
 
 @pytest.mark.parametrize(
@@ -258,7 +283,7 @@ async def test_a_file_is_light_or_heavy_by_its_size(held, table, name, size, is_
     await until(lambda: workers.begun)
     sent = ask(service, f"/upload file:{name} target:y", listener)
     await until(lambda: listener.statuses)
-    assert listener.fetches == is_light
+    assert len(workers.begun) == 1 + is_light
     await ask(service, "/cancel", user="bo")
     workers.go.set()
     assert [reply.ok for reply in await asyncio.gather(heavy, sent)] == [False, True]

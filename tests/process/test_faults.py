@@ -67,6 +67,17 @@ async def test_a_command_sent_during_a_gateway_drop_is_answered_after_resuming(d
     assert (len(discord.gateway.logins), discord.gateway.resumes) == (1, 1)
 
 
+async def test_a_quick_command_that_discord_rejects_as_late_is_not_applied(bot, discord):
+    teacher = Member(discord, teacher=True)
+    await teacher.type("/class timezone UTC", "/homework assign kind:quiz due:friday")
+    discord.faults.append(Fault("POST /interactions", 404, 10062))
+    await teacher.send("/homework score number:1 member:200 points:7.25")
+    await until(lambda: "10062" in bot.log)
+    assert b"7.25" not in (await teacher.type("/class gradebook")).files["gradebook.csv"]
+    await teacher.type("/homework score number:1 member:200 points:7.25")
+    assert b"7.25" in (await teacher.type("/class gradebook")).files["gradebook.csv"]
+
+
 async def test_discords_errors(bot, discord, learner):
     for request in ("POST /interactions", "PATCH /webhooks"):
         for status in (429, 502):

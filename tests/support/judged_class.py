@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 
 import pytest
 
 from bot.play.board import SERVER
+from bot.service.class_marks import split_mark
 from bot.service.request import DIRECT
 from bot.storage.tables import metadata
 from tests.bot.classes.helpers import csv_rows, everything, file_named
@@ -77,6 +79,7 @@ class JudgedClass:
     async def send(self, who, channel, line, effect=None, *, pressed=None, label=None, **how):
         """Returns the reply, or None while the command waits."""
         model, server = self.model, self.server
+        mark, line = split_mark(line)
         open_items = {
             item
             for each in model.standing().values()
@@ -89,7 +92,7 @@ class JudgedClass:
         self.log.append(f"{server.now:%d %X} @{who} #{channel} {line} {label or ''}")
         self.gone -= {SERVER, who, *(each for each in LEARNERS if each in line)}
         self.unanswered.append(sent)
-        self._start(who, channel, line, lambda *got: self._hear(sent, *got), pressed=pressed, **how)
+        self._start(who, channel, mark + line, partial(self._hear, sent), pressed=pressed, **how)
         if channel == TINY and line in STEPS.values():
             # One member's commands run in order, so this sees where that command left them.
             self._start(who, channel, "/progress", lambda reply, _: self._note_step(sent, reply))

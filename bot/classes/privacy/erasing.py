@@ -1,6 +1,7 @@
 """Erasing: its confirmation, clearing the files, and servers that removed the bot 30 days ago."""
 
 import logging
+import math
 from collections.abc import Collection, Hashable
 from datetime import timedelta
 from functools import partial
@@ -16,7 +17,7 @@ from bot.storage.bookkeeping import (
     removed_before,
 )
 from bot.storage.database import Database, Transaction
-from bot.storage.erasure import claim_scrub, erase, erased_at, scrub, scrub_is_due
+from bot.storage.erasure import claim_scrub, erase, last_erasure, scrub, scrub_is_due
 from bot.storage.errors import Unavailable
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Whole
@@ -30,18 +31,22 @@ GRACE = timedelta(days=30)
 
 class Confirmation(Options):
     asked: Annotated[int, Whole(0, 2**50)] = option("When I asked, in milliseconds")
+    after: Annotated[int | None, Whole(0, 2**50)] = option("The latest erasure by then", None)
 
 
 def confirming(context: Context, label: str, command: str) -> Button:
-    return Button(label=label, line=f"/{command} {int(context.now.timestamp() * 1000) + 1}")
+    asked = int(context.now.timestamp() * 1000)
+    return Button(label=label, line=f"/{command} {asked} {context.latest_erasure}")
 
 
 def check_confirmation(
     transaction: Transaction, context: Context, options: Confirmation, learner: str | None
 ) -> None:
     """The button works once and only for a while, so a stray tap can't erase later work."""
-    asked = options.asked / 1000
-    if (erased_at(transaction, context.caller.server, learner) or 0) >= asked - 0.001:
+    asked, last = options.asked / 1000, last_erasure(transaction, context.caller.server, learner)
+    # A button of release 0.2.0 has only its time, like the erasures before it.
+    seen = (0, asked - 0.001) if options.after is None else (options.after, math.inf)
+    if last and last >= seen:
         raise Refusal("That has been erased already.")
     if abs(context.now.timestamp() - asked) > CONFIRM_WITHIN.total_seconds():
         again = Button.typing("/mydata delete" if learner else "/class end")
