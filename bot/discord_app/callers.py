@@ -1,8 +1,10 @@
 """Reads who is asking, and where, from an interaction."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Any
 
+import aiohttp
 import discord
 
 from bot.service.request import DIRECT, Caller, IncomingFile
@@ -74,7 +76,15 @@ def raw_value(value: object) -> str | IncomingFile:
     async def read() -> bytes:
         try:
             return await attachment.read()
-        except (discord.HTTPException, OSError):
+        except (discord.HTTPException, aiohttp.ClientError, OSError):
             raise Refusal("Discord didn't hand over that file. Please attach it again.") from None
 
-    return IncomingFile(attachment.filename, attachment.size, read)
+    return IncomingFile(_real_name(attachment), attachment.size, read)
+
+
+def _real_name(attachment: discord.Attachment) -> str:
+    """Discord replaces a name that isn't plain ASCII, and gives it as a title without extension."""
+    if not attachment.title:
+        return attachment.filename
+    extension = PurePosixPath(attachment.filename).suffix
+    return attachment.title.removesuffix(extension) + extension

@@ -51,8 +51,19 @@ def press_of(interaction: discord.Interaction) -> Press:
     return Press(int(owner), data["values"][0] if data.get("values") else line)
 
 
+def is_choice(interaction: discord.Interaction) -> bool:
+    data = cast(dict[str, Any], interaction.data or {})
+    return data.get("component_type") == discord.ComponentType.select.value
+
+
 def age_of(press: Press, interaction: discord.Interaction) -> timedelta | None:
     """Returns how long ago the control was shown, by Discord's clock: the host's may be wrong."""
-    message = interaction.message
-    shown = (press.opened_at, message and (message.edited_at or message.created_at))
+    shown = (press.opened_at, interaction.message and _shown_at(interaction.message))
     return max((interaction.created_at - moment for moment in shown if moment), default=None)
+
+
+def _shown_at(message: discord.Message) -> datetime:
+    """A message with a menu is edited to clear each choice, which makes its controls no newer."""
+    rows = [row for row in message.components if isinstance(row, discord.ActionRow)]
+    has_menu = any(isinstance(each, discord.SelectMenu) for row in rows for each in row.children)
+    return message.created_at if has_menu else message.edited_at or message.created_at

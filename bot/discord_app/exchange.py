@@ -8,7 +8,7 @@ import aiohttp
 import discord
 
 from bot.discord_app.callers import is_with_bot
-from bot.discord_app.controls import NOBODY
+from bot.discord_app.controls import NOBODY, is_choice
 from bot.discord_app.forms import modal_of
 from bot.discord_app.messages import as_edit, message_parts, status_parts, without_files
 from bot.service.request import Listener, Unanswerable
@@ -33,6 +33,7 @@ class Exchange(Listener):
         """`own_message` is true for a button on the presser's own reply, which may be replaced."""
         self.interaction, self.own_message = interaction, own_message
         self._is_press = interaction.message is not None  # or a form that a press opened
+        self._choice_stands = is_choice(interaction)
         self._speaking = asyncio.Lock()
         self._deferred_hidden = False
         self._status: discord.WebhookMessage | None = None
@@ -44,15 +45,18 @@ class Exchange(Listener):
 
     async def defer(self, *, private: bool) -> None:
         async with self._speaking:
-            if self.interaction.response.is_done():
-                return
-            self._deferred_hidden = self._hidden(private)
-            try:
-                await self.interaction.response.defer(
-                    ephemeral=self._deferred_hidden, thinking=not self._is_press
-                )
-            except UNDELIVERED as error:
-                raise Unanswerable(str(error)) from error
+            await self._acknowledge(private=private)
+
+    async def _acknowledge(self, *, private: bool) -> None:
+        if self.interaction.response.is_done():
+            return
+        self._deferred_hidden = self._hidden(private)
+        try:
+            await self.interaction.response.defer(
+                ephemeral=self._deferred_hidden, thinking=not self._is_press
+            )
+        except UNDELIVERED as error:
+            raise Unanswerable(str(error)) from error
 
     async def show_status(self, status: Reply) -> None:
         """After a press it is a message of its own, so that a failure leaves the chart in place."""
@@ -78,9 +82,17 @@ class Exchange(Listener):
                     await self._deliver(without_files(reply, cause))
             except UNDELIVERED as error:
                 raise Unanswerable(str(error)) from error
+            finally:
+                await self._clear_choice()
             if self._status:
                 with suppress(*UNDELIVERED):
                     await self._status.delete()
+
+    async def _clear_choice(self) -> None:
+        """A choice stays picked, and can't be sent again, until its message is edited."""
+        if self._choice_stands and self.interaction.response.is_done():
+            with suppress(*UNDELIVERED):
+                await self.interaction.edit_original_response()
 
     async def _open(self, form: Form) -> None:
         """Discord takes a form only as the first response, and never in answer to another form.
@@ -118,6 +130,9 @@ class Exchange(Listener):
         interaction, hidden = self.interaction, self._hidden(reply.private)
         owner = NOBODY if reply.separate and not reply.private else interaction.user.id
         parts = message_parts(reply, owner)
+        # An upload may outlast the deadline. And a choice's own message must stay the original one.
+        if reply.files or self._choice_stands:
+            await self._acknowledge(private=reply.private)
         if not interaction.response.is_done():
             if self._replaces_pressed(reply):
                 await interaction.response.edit_message(**as_edit(parts))
@@ -127,6 +142,7 @@ class Exchange(Listener):
             not self._is_press and hidden == self._deferred_hidden
         ):
             await interaction.edit_original_response(**as_edit(parts))
+            self._choice_stands = False
         elif self._is_press:
             await interaction.followup.send(**parts, ephemeral=hidden)
         else:

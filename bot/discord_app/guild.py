@@ -27,10 +27,14 @@ from lessons.kit.text import shorten
 
 Named = TypeVar("Named", discord.Role, discord.CategoryChannel)
 
-THREAD_ARCHIVED, NEEDS_TWO_FACTOR = 50083, 60003
+THREAD_ARCHIVED, NEEDS_TWO_FACTOR, THREAD_LOCKED = 50083, 60003, 160005
 TWO_FACTOR = (
     "This server requires two-factor login for moderation, and the Discord account that owns the "
     "bot doesn't have it. Ask whoever hosts me to switch it on."
+)
+NO_OPEN_TAG = (
+    "That forum requires a tag, and only moderators may apply its tags. Add one that anyone may "
+    "apply, under Edit Channel."
 )
 HEADLINE = re.compile(r"^#+ (.+)|\*\*(.+?)\*\*")
 TITLE_LIMIT = 100
@@ -85,9 +89,8 @@ class DiscordGuild:
                 return str(await self._send_once(place, message))
             if self.thread and self.thread.parent_id == place.id:
                 return f"{self.thread.id}/{await self._send_once(self.thread, message)}"
-            tags = place.available_tags[:1] if place.flags.require_tag else []
             made = await place.create_thread(
-                name=_title(message), applied_tags=tags, **self._parts(message)
+                name=_title(message), applied_tags=_required_tags(place), **self._parts(message)
             )
         return f"{made.thread.id}/{made.message.id}"
 
@@ -163,6 +166,16 @@ class DiscordGuild:
         return found
 
 
+def _required_tags(forum: discord.ForumChannel) -> list[discord.ForumTag]:
+    """Picks a tag where the forum insists on one. A moderated tag takes Manage Threads."""
+    if not forum.flags.require_tag:
+        return []
+    tag = min(forum.available_tags, key=lambda each: each.moderated, default=None)
+    if tag and tag.moderated and not forum.permissions_for(forum.guild.me).manage_threads:
+        raise NotDone(NO_OPEN_TAG)
+    return [tag] if tag else []
+
+
 def _title(message: Reply) -> str:
     """Its heading, or else its first bold words."""
     found = HEADLINE.search(message.text)
@@ -189,6 +202,8 @@ def _explained() -> Iterator[None]:
             raise TryLater("Discord has asked me to slow down.") from None
         if error.code == NEEDS_TWO_FACTOR:
             raise NotDone(TWO_FACTOR) from None
+        if error.code in (THREAD_LOCKED, THREAD_ARCHIVED):
+            raise NotDone("Its thread is locked.") from None
         if isinstance(error, discord.Forbidden):
             raise NotDone("Discord says that I lack a permission for it.") from None
         raise NotDone(f"Discord turned it down: {error.text[:200]}") from None

@@ -31,6 +31,7 @@ KINDS: dict[Input, Kind] = {
 }
 log = logging.getLogger(__name__)
 
+ENTRY_POINT = 4  # the type of a command that Discord adds when Activities are switched on
 DECLARED = (
     *("name", "description", "type", "contexts", "integration_types", "options"),
     *("required", "autocomplete", "choices", "min_value", "max_value"),
@@ -115,18 +116,24 @@ def _completer(service: Service, verb: str, option: str) -> Any:
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> dict[str, int]:
     """Returns each command's id. Commands are global, so only the first shard sends them."""
-    ours = [command.to_dict(tree) for command in tree.get_commands()]
+    http, application = tree.client.http, tree.client.application_id or 0
+    ours: list[Any] = [command.to_dict(tree) for command in tree.get_commands()]
     # fetch_commands() misreads `contexts` and `integration_types`, so the list is taken raw.
-    theirs = await tree.client.http.get_global_commands(tree.client.application_id or 0)
-    if tree.client.shard_id or _by_name(ours) == _by_name(theirs):
-        return {command["name"]: int(command["id"]) for command in theirs}
-    sent = await tree.sync()
-    log.info("Sent Discord %d commands.", len(sent))
-    return {command.name: command.id for command in sent}
+    theirs = await http.get_global_commands(application)
+    if not tree.client.shard_id and _by_name(ours) != _by_name(theirs):
+        # Discord refuses a list that leaves its own command out.
+        kept = [command for command in theirs if int(command["type"]) == ENTRY_POINT]
+        theirs = await http.bulk_upsert_global_commands(application, ours + kept)
+        log.info("Sent Discord %d commands.", len(ours))
+    return {command["name"]: int(command["id"]) for command in _slash_commands(theirs)}
+
+
+def _slash_commands(commands: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    return [command for command in commands if command["type"] != ENTRY_POINT]
 
 
 def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    return {command["name"]: _declared(command) for command in commands}
+    return {command["name"]: _declared(command) for command in _slash_commands(commands)}
 
 
 def _declared(part: Mapping[str, Any]) -> dict[str, Any]:

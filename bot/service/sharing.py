@@ -32,6 +32,7 @@ class ShareOptions(Options):
 
 @service_command("share", "Show a reply to the channel", buttons_only=True, ordered=False)
 async def share(context: Context, options: ShareOptions) -> Reply:
+    await context.defer(private=False)  # first, so that a tap that came too late uses nothing up
     data = await context.save(lambda tx: take_reply(tx, context.caller.learner, options.reply))
     if data is None:
         raise Refusal(

@@ -2,16 +2,18 @@
 
 from typing import Literal, TypeAlias
 
-from sqlalchemy import Update, insert, select, update
+from sqlalchemy import Update, func, insert, select, update
 
 from bot.storage.classes import change_class
 from bot.storage.database import Transaction, fetch, matching, upsert
-from bot.storage.tables import live_entries, live_questions
+from bot.storage.tables import learners, live_entries, live_questions
 from lessons.kit.reply import Message
 
 Phase: TypeAlias = Literal[
     "first-vote", "first-tally", "second-vote", "second-tally", "run", "results", "closed"
 ]
+
+LESSON_SECONDS = 3 * 3600  # no lesson lasts longer
 
 
 class Live(Message):
@@ -75,6 +77,14 @@ def claim_stale(transaction: Transaction, server: str, channel: str) -> Live | N
         return None
     claim = _changing(live).where(live_questions.c.stale).values(stale=False)
     return live if transaction.execute(claim).rowcount == 1 else None
+
+
+def latest_teachers(transaction: Transaction, server: str) -> list[str]:
+    """Lists the teachers of the server's latest lesson. A question doesn't record who leads it."""
+    teachers = matching(learners, server=server, is_teacher=True)
+    latest = select(func.max(learners.c.seen_at)).where(*teachers).correlate(None).scalar_subquery()
+    were_there = learners.c.seen_at >= latest - LESSON_SECONDS
+    return list(transaction.scalars(select(learners.c.learner).where(*teachers, were_there)))
 
 
 def load_live_entries(transaction: Transaction, live: Live) -> list[LiveEntry]:

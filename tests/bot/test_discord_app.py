@@ -4,8 +4,8 @@ import discord
 import pytest
 
 from bot.discord_app.client import Chalknet
-from tests.support.layouts import text_of
-from tests.support.taps import shown, tap
+from tests.support.layouts import choices_of, text_of
+from tests.support.taps import choose, shown, tap
 
 pytestmark = pytest.mark.simcord(settle_timeout=60)
 
@@ -97,3 +97,12 @@ async def test_commands_are_sent_only_when_discord_has_others(env, service):
     env.bot.background.turns.cancel()
     await env.advance_time(3601)
     assert await registered() == ours
+
+
+async def test_clearing_a_choice_does_not_revive_an_ended_classes_menu(env, guild, ada, teacher):
+    channel = guild.create_text_channel("dropout")
+    old = shown(await ada.slash(channel, "tools"))
+    await tap(teacher, shown(await teacher.slash(channel, "class end")), "Erase the class")
+    await env.advance_time(60)
+    for _ in range(2):
+        assert "has ended" in text_of(shown(await choose(ada, old, next(iter(choices_of(old))))))

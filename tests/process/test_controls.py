@@ -5,10 +5,14 @@ from bot.service.forms import form_for
 from lessons.catalog import COURSE, built_in
 from lessons.kit.reply import FORM_FIELDS
 from tests.support.classroom import SERVICE_COMMANDS
+from tests.support.layouts import choices_of, fields_of
 from tests.support.loopback import rules
 from tests.support.loopback.member import Member
 from tests.support.loopback.payloads import EPHEMERAL
+from tests.support.loopback.server import Fault
 from tests.support.processes import until
+
+MARKS = "\n".join(["Hours,Mark", *(f"{row},{row * 7 % 50}.5" for row in range(60))])
 
 
 def make_old(message, *buttons):
@@ -23,7 +27,7 @@ def make_old(message, *buttons):
 
 async def test_forms_and_menus_outlast_a_kill(bot, learner, tmp_path):
     table = tmp_path / "marks.csv"
-    table.write_text("\n".join(["Hours,Mark", *(f"{row},{row * 7 % 50}.5" for row in range(60))]))
+    table.write_text(MARKS)
     settings, tools = await learner.type("/settings"), await learner.type("/tools")
     opening = await learner.tap(settings, "Change")
     await opening.opened()
@@ -35,6 +39,71 @@ async def test_forms_and_menus_outlast_a_kill(bot, learner, tmp_path):
     opening = await learner.choose(tools, "Learn from a table of your own")
     asked = await learner.submit(opening, file=table)
     assert "60 rows" in (await (await learner.choose(asked, "Mark")).answer()).text
+
+
+async def test_a_choice_can_be_picked_again_after_its_form_was_closed(learner):
+    tools = await learner.type("/tools")
+    shown = (tools.text, tools.components)
+    for _ in range(2):
+        opening = await learner.choose(tools, "Learn from a table of your own")
+        assert "file" in fields_of(await opening.opened())
+    assert (tools.text, tools.components) == shown
+
+
+async def test_a_choice_can_be_picked_again_after_a_new_message_answered_it(learner):
+    asked = await learner.type("/ask what is dropout")
+    shown, label = asked.text, next(iter(choices_of(asked)))
+    first, second = [await (await learner.choose(asked, label)).answer() for _ in range(2)]
+    assert first is not second and first.text == second.text
+    assert first.private and second.private
+    assert asked.text == shown
+
+
+async def test_a_choice_on_a_public_message_can_be_picked_again(discord, learner):
+    tools, other = await learner.type("/tools"), Member(discord, 101)
+    tools.payload["flags"] &= ~EPHEMERAL
+    shown, label = tools.components, next(iter(choices_of(tools)))
+    for _ in range(2):
+        refusal = await (await other.choose(tools, label)).answer()
+        assert refusal.private and "someone else" in refusal.text
+    assert tools.components == shown
+
+
+async def test_share_outlasts_a_slow_uplink(discord, learner):
+    chart = await learner.type("/dropout 0.4")
+    discord.slow_uplink = True
+    shared = await (await learner.tap(chart, "Share")).answer(seconds=30)
+    assert "shared this" in shared.text and shared.files == chart.files
+    assert chart.private and not shared.private
+    again = await learner.press(chart, "Share")
+    assert again.private and "shared already" in again.text
+
+
+async def test_a_share_that_discord_calls_late_can_be_tapped_again(bot, discord, learner):
+    chart = await learner.type("/dropout 0.4")
+    discord.faults.append(Fault("POST /interactions", 404, 10062))
+    await learner.tap(chart, "Share")
+    await until(lambda: "10062" in bot.log)
+    assert "shared this" in (await learner.press(chart, "Share")).text
+
+
+async def test_a_quick_reply_with_a_file_outlasts_a_slow_uplink(bot, discord):
+    discord.slow_uplink = True
+    teacher = Member(discord, 1, teacher=True)
+    reply = await (await teacher.send("/class download")).answer(seconds=30)
+    assert reply.files and reply.private
+
+
+async def test_a_download_that_is_cut_off_asks_for_the_file_again(discord, learner, tmp_path):
+    (table := tmp_path / "marks.csv").write_text(MARKS)
+    discord.downloads_to_cut = 1
+    assert "attach it again" in (await learner.type(f"/upload file:{table} target:Mark")).text
+    assert "60 rows" in (await learner.type(f"/upload file:{table} target:Mark")).text
+
+
+async def test_a_file_is_called_by_its_real_name(learner, tmp_path):
+    (empty := tmp_path / "оценки.2026.csv").touch()
+    assert "`оценки.2026.csv` is empty" in (await learner.type(f"/upload file:{empty}")).text
 
 
 async def test_messages_from_the_first_release_are_pressed_and_edited(bot, discord, learner):

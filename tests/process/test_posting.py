@@ -1,4 +1,4 @@
-"""What the bot posts unasked, with the real client in this process and Discord on loopback."""
+"""What the bot posts in channels and forums, when Discord fails or objects."""
 
 import asyncio
 
@@ -8,10 +8,11 @@ import pytest
 from bot.discord_app.connection import point_at
 from bot.discord_app.guild import DiscordServers
 from bot.discord_app.lines import Lines
-from bot.service import guild as errors
+from bot.service.guild import NotDone, TryLater
 from bot.settings import Settings
 from lessons.kit.reply import Reply
 from tests.support.loopback import payloads
+from tests.support.loopback.member import Member
 from tests.support.loopback.server import Fault
 from tests.support.processes import until
 
@@ -50,15 +51,61 @@ def channel(discord):
 )
 async def test_a_passing_failure_is_told_from_a_lasting_one(discord, guild, channel, fault, passes):
     discord.faults.append(fault)
-    with pytest.raises(errors.NotDone) as failure:
+    with pytest.raises(NotDone) as failure:
         await guild.post(channel, NEWS)
-    assert isinstance(failure.value, errors.TryLater) == passes
+    assert isinstance(failure.value, TryLater) == passes
 
 
 async def test_a_post_whose_answer_was_lost_appears_once(discord, guild, channel):
     discord.faults.append(Fault("POST /channels", 503, done_anyway=True))
-    with pytest.raises(errors.NotDone):
+    with pytest.raises(NotDone):
         await guild.post(channel, NEWS)
     post = await guild.post(channel, NEWS)
     assert [each.payload["id"] for each in discord.posts] == [post]
     assert await guild.post(channel, NEWS) != post  # this repeat is meant
+
+
+async def as_forum(discord, guild, **tags):
+    forum = await discord.forums.convert(discord.servers[0], "dropout", **tags)
+    await until(lambda: guild.guild.forums)
+    return forum
+
+
+async def test_a_forum_post_has_a_tag_that_the_bot_may_apply(discord, guild):
+    await guild.post(await as_forum(discord, guild, staff=True, help=False), NEWS)
+    assert [thread["applied_tags"] for thread in discord.forums.threads.values()] == [["2"]]
+
+
+async def test_a_forum_with_only_moderated_tags_is_explained(discord, guild):
+    with pytest.raises(NotDone, match="Add one that anyone may apply"):
+        await guild.post(await as_forum(discord, guild, staff=True), NEWS)
+
+
+@pytest.mark.parametrize("archived", [False, True])
+async def test_a_live_question_in_a_locked_thread_stops_and_its_teacher_is_told(
+    bot, discord, learner, archived
+):
+    await until(lambda: "Ready in" in bot.log)
+    await discord.forums.convert(discord.servers[0], "dropout", help=False)
+    teacher = Member(discord, 1, teacher=True)
+    await teacher.type("/live ask step:4")
+    (thread,), question = discord.forums.threads, discord.posts[-1]
+    discord.faults.append(outage := Fault(f"PATCH /channels/{thread}/messages", 503))
+    await learner.press(question, "Vote A")
+    await until(lambda: "1 voted" in question.text)
+    assert not outage.times and not discord.direct
+
+    discord.forums.lock(thread, archived=archived)
+    await Member(discord, 101).press(question, "Vote B")
+    (told,) = await until(lambda: discord.direct.get("1"), seconds=30)
+    assert "thread is locked" in told.text and list(discord.direct) == ["1"]
+
+    def edits():
+        return sum(f"/channels/{thread}" in path for _, path, _ in discord.requests)
+
+    before = edits()
+    await Member(discord, 102).press(question, "Vote B")
+    await teacher.type("/live post")
+    await Member(discord, 103).press(again := discord.posts[-1], "Vote B")
+    await until(lambda: "4 voted" in again.text)
+    assert edits() == before

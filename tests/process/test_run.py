@@ -9,7 +9,7 @@ import pytest
 from lessons.catalog import built_in
 from tests.support.loopback import payloads, rules
 from tests.support.loopback.member import Member
-from tests.support.processes import chalknet, until
+from tests.support.processes import Bot, chalknet, until
 from tests.support.reference import reference
 
 
@@ -112,3 +112,14 @@ def test_the_spec_check_can_fail():
     assert rules.spec_problems("PATCH", path, {"content": "x" * 2000}) == []
     assert rules.spec_problems("PATCH", path, {"embeds": [{"description": "x" * 4097}]})
     assert rules.spec_problems("GET", "/nothing", None)
+
+
+async def test_the_entry_point_command_is_carried_along(tmp_path, discord):
+    discord.commands = [payloads.entry_point()]
+    with closing(Bot(tmp_path, discord)) as bot:
+        for _ in range(2):
+            await bot.start()
+            bot.kill()
+    assert discord.syncs == 1
+    kept = {each["name"]: each for each in discord.commands}
+    assert "train" in kept and payloads.entry_point().items() <= kept["launch"].items()

@@ -1,5 +1,6 @@
 """What the channel sees of a live question in each phase, and how it is kept up to date."""
 
+import logging
 import time
 from collections.abc import Hashable, Sequence
 from functools import partial
@@ -7,12 +8,13 @@ from functools import partial
 from bot.classes.live.question import LiveQuestion, Observed
 from bot.classes.live.results import ClassRunsJob
 from bot.service.context import Chore, Resources
-from bot.service.guild import Gone, Guild, NotDone, Servers
+from bot.service.guild import Gone, Guild, NotDone, Servers, TryLater, mention
 from bot.service.links import linking
 from bot.storage.live import (
     Live,
     LiveEntry,
     claim_stale,
+    latest_teachers,
     load_live_entries,
     mark_stale,
     note_live_post,
@@ -23,6 +25,8 @@ from lessons.kit.cost import Cost
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted, plain
+
+log = logging.getLogger(__name__)
 
 BAR_WIDTH = 10
 SECOND_ROUND = ("second-vote", "second-tally")
@@ -114,9 +118,23 @@ async def refresh(resources: Resources, guild: Guild, server: str, channel: str)
         await guild.edit(channel, live.post, message)
     except Gone:
         await database.write(lambda tx: note_live_post(tx, live, None))
-    except (NotDone, Refusal):
-        if not guild.missing_permissions(channel):
-            await database.write(lambda tx: mark_stale(tx, live))
+    except (TryLater, Refusal):
+        await database.write(lambda tx: mark_stale(tx, live))
+    except NotDone as cause:
+        await database.write(lambda tx: note_live_post(tx, live, None))
+        await _tell_teachers(resources, guild, live, cause)
+
+
+async def _tell_teachers(resources: Resources, guild: Guild, live: Live, cause: NotDone) -> None:
+    news = Reply(
+        text=f"⚠️ I have stopped updating the live question in {mention('channel', live.channel)}. "
+        f"{cause} Its votes are kept, and `/live post` there posts it again."
+    )
+    for teacher in await resources.database.read(lambda tx: latest_teachers(tx, live.server)):
+        try:
+            await guild.tell(teacher, live.channel, news)
+        except NotDone as error:
+            log.warning("Could not tell a teacher that a live question has stopped: %s", error)
 
 
 async def counts_to_refresh(resources: Resources, servers: Servers) -> dict[Hashable, Chore]:

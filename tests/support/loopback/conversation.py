@@ -12,8 +12,10 @@ class Message:
         self.payload, self.files = payload, {}
         self.server, self.channel = server, channel
         self.deleted = False
+        self.picked = {}  # the choice that each user's app shows in each menu
 
     def update(self, body, files):
+        self.picked = {}
         self.payload |= {k: body[k] for k in ("content", "embeds", "components") if k in body}
         self.payload["content"] = self.payload["content"] or ""
         self.payload["flags"] |= body.get("flags") or 0

@@ -7,6 +7,7 @@ from tests.support.layouts import SELECT, choices_of, fields_of
 from tests.support.loopback import payloads
 from tests.support.loopback.message_box import SUBCOMMAND, read_line
 from tests.support.loopback.server import LoopbackDiscord
+from tests.support.processes import until
 
 COMMAND, PRESS, AUTOCOMPLETE, SUBMISSION = 2, 3, 4, 5
 WHOLE, USER, ATTACHMENT = 4, 6, 11
@@ -39,7 +40,10 @@ class Member:
         return await (await self.tap(message, label)).answer()
 
     async def choose(self, message, label):
+        """The app sends nothing for a choice that is still picked, so this waits for an edit."""
         menu, value = choices_of(message)[label]
+        await until(lambda: message.picked.get((self.id, menu)) != value, seconds=15)
+        message.picked[self.id, menu] = value
         data = {"component_type": SELECT, "custom_id": menu, "values": [value]}
         return await self._interact(PRESS, data, message)
 
@@ -104,10 +108,5 @@ class Member:
         file_id, path = self.discord.new_id(), Path(text)
         self.discord.uploads[file_id] = path.read_bytes()
         url = f"{self.discord.url}/uploads/{file_id}"
-        described = {"filename": path.name, "size": path.stat().st_size}
-        data["resolved"]["attachments"][file_id] = described | {
-            "id": file_id,
-            "url": url,
-            "proxy_url": url,
-        }
+        data["resolved"]["attachments"][file_id] = payloads.attachment(file_id, path, url)
         return file_id

@@ -8,6 +8,9 @@ LESSON_PERMISSIONS = 274877959168
 MANAGE_SERVER = 32
 VIEW_CHANNEL = 1024
 MANAGE_CHANNELS_AND_ROLES = 2**4 | 2**28
+MANAGE_THREADS = 1 << 34
+FORUM, THREAD, REQUIRE_TAG = 15, 11, 1 << 4
+ENTRY_POINT = 4
 EPHEMERAL = 64
 COMPONENTS_V2 = 1 << 15
 CHANNELS = (*COURSE, "general")
@@ -67,6 +70,52 @@ def hidden_channel(server, name):
     closed = {"id": server, "type": 0, "allow": "0", "deny": str(VIEW_CHANNEL)}
     hidden = {"name": "___hidden___", "flags": 1 << 17, "permission_overwrites": [closed]}
     return channel(server, name) | hidden
+
+
+def forum(server, name, tags):
+    """It requires a tag. `tags` says whether each is moderated, by its name."""
+    available = [
+        {"id": str(number), "name": tag, "moderated": moderated, "emoji_id": None, "emoji_name": ""}
+        for number, (tag, moderated) in enumerate(tags.items(), 1)
+    ]
+    return channel(server, name) | {
+        "type": FORUM,
+        "flags": REQUIRE_TAG,
+        "available_tags": available,
+    }
+
+
+def thread(thread_id, parent, name):
+    state = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": LONG_AGO}
+    return {
+        "id": thread_id,
+        "guild_id": parent["guild_id"],
+        "parent_id": parent["id"],
+        "owner_id": APPLICATION,
+        "type": THREAD,
+        "name": name,
+        "message_count": 0,
+        "member_count": 1,
+        "thread_metadata": state | {"locked": False},
+    }
+
+
+def entry_point():
+    """The command that Discord adds when Activities are switched on."""
+    return {
+        "name": "launch",
+        "description": "Launch an activity",
+        "type": ENTRY_POINT,
+        "handler": 2,
+    }
+
+
+def attachment(file_id, path, url):
+    """A name that isn't ASCII is replaced, and kept without its extension as the title."""
+    names = {"filename": path.name}
+    if not path.name.isascii():
+        names = {"filename": f"{int(file_id):x}{path.suffix}", "title": path.stem}
+    return names | {"id": file_id, "size": path.stat().st_size, "url": url, "proxy_url": url}
 
 
 def place_of(channel_id):

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from tests.support.layouts import FILE, ROW, SELECT, TEXT, walk
-from tests.support.loopback.payloads import COMPONENTS_V2
+from tests.support.loopback.payloads import COMPONENTS_V2, ENTRY_POINT
 from tests.support.reference import REFERENCE
 
 SPEC_FILE = REFERENCE / "discord-openapi.json"
@@ -106,6 +106,7 @@ def _repeats_a_choice(part):
 
 
 def command_problems(commands):
+    commands = [each for each in commands if each["type"] != ENTRY_POINT]
     problems = ["more than 100 commands"] if len(commands) > 100 else []
     problems += [f"/{each['name']} is too long" for each in commands if _length(each) > 8000]
     subcommands = [option for each in commands for option in each["options"] if option["type"] == 1]

@@ -1,5 +1,6 @@
 """A small Discord on loopback, for `chalknet run` as a real process."""
 
+import asyncio
 import itertools
 import json
 import re
@@ -10,11 +11,13 @@ from aiohttp import web
 
 from tests.support.loopback import payloads, rules
 from tests.support.loopback.conversation import Conversation, Message
+from tests.support.loopback.forums import Forums
 from tests.support.loopback.gateway import Gateway
 
 MESSAGE, DEFERRED_MESSAGE, DEFERRED_UPDATE, UPDATE, CHOICES, MODAL = 4, 5, 6, 7, 8, 9
 SUBMISSION = 5
 CATEGORY = 4
+DEADLINE_SECONDS = 3
 
 
 def respond(body, status=200, **headers):
@@ -41,6 +44,9 @@ class LoopbackDiscord:
         self.url, self.commands, self.syncs = None, [], 0
         self.conversations, self.messages, self.uploads = {}, {}, {}
         self.posts, self.faults = [], []
+        self.forums = Forums(self.gateway)
+        self.slow_uplink = False  # then a request with files takes longer than the deadline
+        self.downloads_to_cut = 0
         self.direct = {}  # the messages sent to each user, whose id is also that of their channel
         self.requests, self._problems = [], []
         self._by_nonce = {}
@@ -72,6 +78,10 @@ class LoopbackDiscord:
         method, path = request.method, "/" + request.match_info["path"]
         body, files = await _read(request)
         self.requests.append((method, path, body))
+        if files and self.slow_uplink:
+            await asyncio.sleep(DEADLINE_SECONDS)
+            if path.startswith("/interactions/"):
+                return respond({"code": 10062, "message": "Unknown interaction"}, 404)
         for fault in self.faults:
             if fault.times and re.search(fault.request, f"{method} {path}"):
                 if fault.with_files and not files:
@@ -95,6 +105,9 @@ class LoopbackDiscord:
             return self._webhook(method, self.conversations[parts[2]], parts[4:], body, files)
         if request.headers.get("Authorization") != f"Bot {payloads.TOKEN}":
             return respond({"code": 0, "message": "401: Unauthorized"}, 401)
+        if objection := self.forums.objection(method, parts, body):
+            status, code = objection
+            return respond({"code": code, "message": "Not in this forum"}, status)
         return self._rest(method, parts, body, files)
 
     def _rest(self, method, parts, body, files):
@@ -123,6 +136,8 @@ class LoopbackDiscord:
             case "POST", "channels", user, "messages" if user in self.direct:
                 self.direct[user].append(Message(payloads.message(self.new_id(), user), None, None))
                 return self._write(None, self.direct[user][-1], body, files)
+            case "PUT", "applications", _, "commands" if self._drops_entry_point(body):
+                return respond({"code": 50240, "message": "Keep the Entry Point command."}, 400)
             case "PUT", "applications", _, "commands":
                 self._problems += rules.command_problems(body)
                 self.commands, self.syncs = body, self.syncs + 1
@@ -138,6 +153,8 @@ class LoopbackDiscord:
                 return respond(payloads.channel(server, body["name"]) | body)
             case "PATCH", "channels", channel_id:
                 return respond(payloads.channel(*payloads.place_of(channel_id)) | body)
+            case "POST", "channels", forum, "threads":
+                return self._start_thread(forum, body, files)
             case "POST", "channels", channel_id, "messages":
                 self.posts.append(self._new_message(*payloads.place_of(channel_id), body))
                 return self._write(None, self.posts[-1], body, files)
@@ -150,6 +167,19 @@ class LoopbackDiscord:
                 return web.Response(status=204)
         self._problems.append(f"{method} /{'/'.join(parts)} was not expected")
         return respond({"code": 0, "message": "404: Not Found"}, 404)
+
+    def _drops_entry_point(self, commands):
+        def has_it(among):
+            return any(each["type"] == payloads.ENTRY_POINT for each in among)
+
+        return has_it(self.commands) and not has_it(commands)
+
+    def _start_thread(self, forum, body, files):
+        """A thread has the id of its first message."""
+        self.posts.append(first := self._new_message(*payloads.place_of(forum), body["message"]))
+        self._write(None, first, body["message"], files)
+        thread = self.forums.start_thread(first.payload["id"], forum, body)
+        return respond(thread | {"message": first.payload})
 
     def _registered(self):
         known = {"application_id": payloads.APPLICATION, "version": "1"}
@@ -206,7 +236,15 @@ class LoopbackDiscord:
         return respond(message.payload)
 
     async def download(self, request):
-        return web.Response(body=self.uploads[request.match_info["id"]])
+        data = self.uploads[request.match_info["id"]]
+        if not self.downloads_to_cut:
+            return web.Response(body=data)
+        self.downloads_to_cut -= 1
+        response = web.StreamResponse(headers={"Content-Length": str(len(data))})
+        await response.prepare(request)
+        await response.write(data[: len(data) // 2])
+        request.transport.close()
+        return response
 
 
 def _nonce(body):
