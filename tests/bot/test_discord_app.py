@@ -1,9 +1,12 @@
 """The real client, on simcord's Discord."""
 
+from unittest.mock import AsyncMock
+
 import discord
 import pytest
 
 from bot.discord_app.client import Chalknet
+from lessons.kit.reply import Reply
 from tests.support.layouts import choices_of, text_of
 from tests.support.taps import choose, shown, tap
 
@@ -99,10 +102,11 @@ async def test_commands_are_sent_only_when_discord_has_others(env, service):
     assert await registered() == ours
 
 
-async def test_clearing_a_choice_does_not_revive_an_ended_classes_menu(env, guild, ada, teacher):
-    channel = guild.create_text_channel("dropout")
-    old = shown(await ada.slash(channel, "tools"))
-    await tap(teacher, shown(await teacher.slash(channel, "class end")), "Erase the class")
+async def test_clearing_a_choice_makes_its_menu_no_newer(env, guild, ada, service, monkeypatch):
+    """The age tells whether a menu of release 0.2.0 is from a class that has ended."""
+    asked = shown(await ada.slash(guild.create_text_channel("dropout"), "tools"))
     await env.advance_time(60)
+    monkeypatch.setattr(service, "handle", handle := AsyncMock(return_value=Reply(text="No.")))
     for _ in range(2):
-        assert "has ended" in text_of(shown(await choose(ada, old, next(iter(choices_of(old))))))
+        await choose(ada, asked, next(iter(choices_of(asked))))
+        assert handle.call_args.args[0].button_age.total_seconds() >= 60
