@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from bot.certificates import trust_the_system
 from bot.hosting.commands import hosting
 from bot.terminal import configured, fail, read_text, use_utf8
 
@@ -22,6 +23,7 @@ NO_TOKEN = "No Discord token is set. `chalknet init` leads you through getting o
 def main(context: typer.Context) -> None:
     """Chalknet teaches neural networks. Alone, it runs the bot, or without a token the lessons."""
     use_utf8()
+    trust_the_system()
     if context.invoked_subcommand:
         return
     with configured() as settings:

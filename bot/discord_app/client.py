@@ -5,6 +5,7 @@ import logging
 from collections.abc import Hashable
 from contextlib import suppress
 
+import aiohttp
 import discord
 from discord import app_commands
 from discord.ext import tasks
@@ -35,11 +36,17 @@ OUT_OF_DATE = "That command has changed. Restart your Discord app to get the new
 
 
 class Chalknet(discord.Client):
-    def __init__(self, service: Service, shard: Shard = ONLY_SHARD) -> None:
+    def __init__(
+        self,
+        service: Service,
+        shard: Shard = ONLY_SHARD,
+        connector: aiohttp.BaseConnector | None = None,
+    ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
+            connector=connector,
             shard_id=shard.number if shard.of > 1 else None,
             shard_count=shard.of if shard.of > 1 else None,
         )

@@ -9,6 +9,7 @@ import aiohttp
 import discord
 import yarl
 
+from bot.discord_app.proxy import ProxyConnector
 from bot.settings import Settings
 
 PORTAL = "https://discord.com/developers/applications"
@@ -26,12 +27,34 @@ NO_GATEWAY = (
     "Could not reach Discord's gateway at {address} ({cause}). Commands arrive there, so a "
     "firewall or proxy must allow WebSocket connections to it. If it does, Discord may be down."
 )
+NO_API = (
+    "Could not reach Discord ({cause}). Check this machine's connection and firewall, and "
+    "HTTPS_PROXY if it needs a proxy. If those are right, Discord may be down."
+)
+UNTRUSTED = (
+    "This machine doesn't trust the certificate that it was shown for Discord ({cause}). Check its "
+    "clock. If your network inspects TLS, add that network's authority to the system's "
+    "certificates, or name its file in SSL_CERT_FILE."
+)
+BAD_PROXY = "HTTPS_PROXY must look like http://host:3128 or http://user:password@host:3128."
 GREETING_SECONDS = 15
 HELLO = discord.gateway.DiscordWebSocket.HELLO
 
 
 class CannotConnect(Exception):
     """The message tells the host what to mend."""
+
+
+class BadToken(CannotConnect):
+    """Another token may do. After any other failure to connect, it wouldn't."""
+
+
+def new_connector() -> ProxyConnector:
+    """Each client needs one of its own. Raises CannotConnect."""
+    try:
+        return ProxyConnector()
+    except ValueError:
+        raise CannotConnect(BAD_PROXY) from None
 
 
 def point_at(settings: Settings) -> None:
@@ -48,12 +71,17 @@ def explaining_failures() -> Iterator[None]:
     try:
         yield
     except discord.LoginFailure:
-        raise CannotConnect(BAD_TOKEN) from None
+        raise BadToken(BAD_TOKEN) from None
     except discord.ConnectionClosed as error:
-        closed = f"Discord closed the connection with code {error.code}."
-        raise CannotConnect(BAD_TOKEN if error.code == BAD_TOKEN_CLOSE_CODE else closed) from None
-    except (aiohttp.ClientError, discord.HTTPException, TimeoutError) as error:
-        raise CannotConnect(f"Could not get through to Discord with the token: {error}") from None
+        if error.code == BAD_TOKEN_CLOSE_CODE:
+            raise BadToken(BAD_TOKEN) from None
+        raise CannotConnect(f"Discord closed the connection with code {error.code}.") from None
+    except aiohttp.ClientConnectorCertificateError as error:
+        raise CannotConnect(UNTRUSTED.format(cause=error.certificate_error)) from None
+    except (aiohttp.ClientError, discord.DiscordServerError, TimeoutError) as error:
+        raise CannotConnect(NO_API.format(cause=_cause(error))) from None
+    except discord.HTTPException as error:
+        raise CannotConnect(f"Discord refused a request: {error}") from None
 
 
 async def try_gateway(client: discord.Client) -> None:
@@ -100,4 +128,6 @@ def _no_gateway(error: object) -> str:
 
 
 def _cause(error: object) -> str:
+    if isinstance(error, aiohttp.ClientHttpProxyError):  # its own text has the proxy's password
+        return f"the proxy answered {error.status} {error.message}"
     return str(error) or "no answer"

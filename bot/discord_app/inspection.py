@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import discord
 
-from bot.discord_app.connection import explaining_failures, point_at, try_gateway
+from bot.discord_app.connection import explaining_failures, new_connector, point_at, try_gateway
 from bot.discord_app.permissions import LESSON_PERMISSIONS, SETUP_PERMISSIONS, lacking
 from bot.settings import Settings
 
@@ -77,7 +77,8 @@ async def inspect_token(settings: Settings, token: str) -> AsyncIterator[Inspect
     """Raises CannotConnect."""
     point_at(settings)
     with explaining_failures():
-        async with discord.Client(intents=discord.Intents(guilds=True)) as client:
+        intents = discord.Intents(guilds=True)
+        async with discord.Client(intents=intents, connector=new_connector()) as client:
             await client.login(token)
             info = client.application or await client.application_info()
             yield Inspector(client, info, client.user.id if client.user else info.id)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from bot.classes.features import FEATURES
 from bot.discord_app.client import Chalknet
-from bot.discord_app.connection import explaining_failures, point_at, stay_connected
+from bot.discord_app.connection import explaining_failures, new_connector, point_at, stay_connected
 from bot.monitoring import monitored
 from bot.service.startup import open_service
 from bot.settings import Settings
@@ -24,7 +24,7 @@ async def run_bot(settings: Settings, token: str) -> None:
         await _space_out_starts(settings)
         async with (
             open_service(settings, FEATURES) as service,
-            Chalknet(service, settings.shard) as client,
+            Chalknet(service, settings.shard, new_connector()) as client,
             monitored(settings, service, lambda: client.connected),
         ):
             _finish_on_sigterm(client)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
+from bot.discord_app.connection import PORTAL, PUBLIC_BOT, BadToken, CannotConnect
 from bot.discord_app.inspection import Application, inspect_token
 from bot.discord_app.permissions import invitation
 from bot.settings import ENV_FILE, Settings
@@ -34,11 +34,14 @@ def first_setup(settings: Settings) -> bool:
         try:
             token = _ask().strip().strip("\"'").removeprefix("Bot ")
             if not re.fullmatch(r"[\w-]+(\.[\w-]+){2}", token, re.ASCII):
-                raise CannotConnect(NOT_A_TOKEN)
+                raise BadToken(NOT_A_TOKEN)
             application = asyncio.run(_application_of(settings, token))
-        except CannotConnect as error:
+        except BadToken as error:
             print(error, file=sys.stderr)
             continue
+        except CannotConnect as error:
+            print(error, file=sys.stderr)
+            return False
         except EOFError:
             return False
         _save(Path(ENV_FILE), token)

@@ -42,6 +42,7 @@ class Guild(Protocol):
         """Everyone in the channel sees it, and may press its buttons. Returns its id.
 
         After TryLater, the same text may be posted again: within minutes, it appears only once.
+        A post that starts a forum's thread is the exception, since Discord can't match those up.
         """
 
     async def edit(self, channel: str, post: str, message: Reply) -> None: ...

@@ -66,14 +66,19 @@ class Postgres:
 
 
 class RedisServer:
-    def __init__(self, folder):
+    def __init__(self, folder, certificate=None):
+        """With a certificate, it speaks only TLS."""
         pytest.importorskip("celery")
         self.program, self.folder, self.port = program("redis-server"), folder, free_port()
-        self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
+        self.certificate = certificate
+        self.url = f"{'rediss' if certificate else 'redis'}://:{PASSWORD}@127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         options = ("--bind", "127.0.0.1", "--port", str(self.port), "--requirepass", PASSWORD)
+        if tls := self.certificate:
+            options += ("--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no")
+            options += ("--tls-cert-file", tls.file, "--tls-key-file", tls.key)
         command = [self.program, *options, "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         while self.process.poll() is None:
@@ -82,6 +87,15 @@ class RedisServer:
                     return
             time.sleep(0.02)
         raise RuntimeError("redis-server stopped")
+
+    def logins(self):
+        """Counts the times that others have sent it a password."""
+        trust = {"ssl_ca_certs": self.certificate.authority} if self.certificate else {}
+        with pytest.importorskip("redis").Redis.from_url(self.url, **trust) as client:
+            calls = client.info("commandstats")
+        return (
+            sum(calls.get(f"cmdstat_{name}", {}).get("calls", 0) for name in ("auth", "hello")) - 1
+        )
 
     def stop(self):
         self.process.kill()

@@ -22,6 +22,7 @@ from bot.work.cluster.protocol import (
     Answer,
     Keys,
     celery_app,
+    verifying,
 )
 from bot.work.jobs import Job, JobResult, Report
 from bot.work.workers import CRASHED
@@ -48,25 +49,26 @@ class BrokerWorkers:
     def __init__(self, url: str, time_limit: float) -> None:
         self.slots, self.time_limit = 2, time_limit  # slots follows the workers that are there
         self._celery = celery_app(url)
-        pool = BlockingConnectionPool.from_url(url, max_connections=1024, **CONNECTION)
+        pool = BlockingConnectionPool.from_url(verifying(url), max_connections=1024, **CONNECTION)
         self._redis = Redis.from_pool(pool)
 
     async def start(self) -> None:
         await self.count()
 
     async def count(self) -> int:
-        for _ in range(2):
-            try:
-                now, _ = await self._redis.time()
-                count: int = await self._redis.zcount(WORKERS, now - SILENCE_SECONDS, "+inf")
-            except ConnectionLost:  # after a restart of Redis, every idle connection is dead
-                await self._redis.connection_pool.disconnect(inuse_connections=False)
-            except RedisError:
-                break
-            else:
-                self.slots = count or self.slots
-                return count
+        with suppress(RedisError):
+            return await self._count()
         return 0
+
+    async def _count(self) -> int:
+        try:
+            now, _ = await self._redis.time()
+        except ConnectionLost:  # after a restart of Redis, every idle connection is dead
+            await self._redis.connection_pool.disconnect(inuse_connections=False)
+            now, _ = await self._redis.time()
+        count: int = await self._redis.zcount(WORKERS, now - SILENCE_SECONDS, "+inf")
+        self.slots = count or self.slots
+        return count
 
     async def run(self, job: Job, report: Report) -> JobResult:
         """A job changes nothing by itself, so one whose worker dies gets a second try."""
@@ -136,8 +138,8 @@ class BrokerWorkers:
         return time.monotonic()
 
     async def _require_a_worker(self) -> None:
-        if not await self.count():
-            log.warning("The broker can't be reached, or no `chalknet worker` is connected to it.")
+        if not await self._count():
+            log.warning("No `chalknet worker` is connected to the broker.")
             raise Refusal(UNREACHABLE)
 
 

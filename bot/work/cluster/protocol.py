@@ -6,6 +6,7 @@ whoever renews it has died.
 """
 
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery
 
@@ -20,6 +21,7 @@ NEEDED = "chalknet:needed"  # a set: each download that a job has needed, by its
 SILENCE_SECONDS = 8  # after this long, the other side counts as gone
 BEAT_SECONDS = 0.5
 CONNECTION: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "retry": None}
+VERIFYING = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
 
 
 class Keys(NamedTuple):
@@ -38,8 +40,19 @@ class Answer(Message):
     bug: str = ""  # a traceback
 
 
+def verifying(broker_url: str) -> str:
+    """Has a rediss:// address check the certificate and its name. Celery's default checks neither.
+
+    Celery and redis-py read these options alike, and `ssl_ca_certs` for a private authority.
+    """
+    if not broker_url.startswith("rediss://"):
+        return broker_url
+    address, _, options = broker_url.partition("?")
+    return f"{address}?{urlencode(VERIFYING | dict(parse_qsl(options)))}"
+
+
 def celery_app(broker_url: str) -> Celery:
-    app = Celery("chalknet", broker=broker_url, set_as_current=False)
+    app = Celery("chalknet", broker=verifying(broker_url), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",

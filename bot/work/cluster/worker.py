@@ -25,6 +25,7 @@ from bot.work.cluster.protocol import (
     Answer,
     Keys,
     celery_app,
+    verifying,
 )
 from bot.work.downloads import Downloads
 from bot.work.jobs import JobResult, read_job
@@ -41,7 +42,7 @@ GRACE_SECONDS = 5  # between asking a job to stop and killing its process
 
 def serve(settings: Settings, broker_url: str) -> None:
     app, name = celery_app(broker_url), uuid.uuid4().hex[:8]
-    redis = Redis.from_url(broker_url, **CONNECTION)
+    redis = Redis.from_url(verifying(broker_url), **CONNECTION)
     downloads = Downloads(settings.host, patient=False)
     labs = built_in().labs.values()
     prepare_to_compute()

@@ -107,6 +107,6 @@ class Member:
             return int(text) if kind == WHOLE else text
         file_id, path = self.discord.new_id(), Path(text)
         self.discord.uploads[file_id] = path.read_bytes()
-        url = f"{self.discord.url}/uploads/{file_id}"
+        url = f"{self.discord.files_url}/uploads/{file_id}"
         data["resolved"]["attachments"][file_id] = payloads.attachment(file_id, path, url)
         return file_id

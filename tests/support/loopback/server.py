@@ -41,7 +41,7 @@ class LoopbackDiscord:
     def __init__(self, servers=1):
         self.servers = [payloads.server_id(number) for number in range(servers)]
         self.gateway, self.application = Gateway(self.servers), payloads.application()
-        self.url, self.commands, self.syncs = None, [], 0
+        self.url, self.files_url, self.commands, self.syncs = None, None, [], 0
         self.conversations, self.messages, self.uploads = {}, {}, {}
         self.posts, self.faults = [], []
         self.forums = Forums(self.gateway)
@@ -264,7 +264,8 @@ async def _read(request):
 
 
 @asynccontextmanager
-async def loopback_discord(servers=1):
+async def loopback_discord(servers=1, tls=None):
+    """The API, the gateway and the files each have a port, as each has a host on Discord."""
     discord = LoopbackDiscord(servers)
     app = web.Application(client_max_size=2**26)
     app.router.add_get("/", discord.gateway.connect)
@@ -272,9 +273,13 @@ async def loopback_discord(servers=1):
     app.router.add_route("*", "/api/v10/{path:.*}", discord.handle)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
-    discord.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
-    discord.gateway.url = discord.url.replace("http", "ws") + "/"
+    for _ in range(3):
+        await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024, ssl_context=tls).start()
+    scheme = "https" if tls else "http"
+    discord.url, discord.files_url, gateway = (
+        f"{scheme}://127.0.0.1:{port}" for _, port in runner.addresses
+    )
+    discord.gateway.url = gateway.replace("http", "ws") + "/"
     try:
         yield discord
     finally:
