@@ -32,6 +32,7 @@ TWO_FACTOR = (
     "This server requires two-factor login for moderation, and the Discord account that owns the "
     "bot doesn't have it. Ask whoever hosts me to switch it on."
 )
+NO_ANSWER = "Discord didn't answer."
 NO_OPEN_TAG = (
     "That forum requires a tag, and only moderators may apply its tags. Add one that anyone may "
     "apply, under Edit Channel."
@@ -195,9 +196,11 @@ def _explained() -> Iterator[None]:
         yield
     except discord.NotFound:
         raise Gone("It has been deleted.") from None
-    except (discord.DiscordServerError, aiohttp.ClientError, OSError):
-        raise TryLater("Discord didn't answer.") from None
+    except (aiohttp.ClientError, OSError):
+        raise TryLater(NO_ANSWER) from None
     except discord.HTTPException as error:
+        if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise TryLater(NO_ANSWER) from None
         if error.status == HTTPStatus.TOO_MANY_REQUESTS:
             raise TryLater("Discord has asked me to slow down.") from None
         if error.code == NEEDS_TWO_FACTOR:
