@@ -28,6 +28,7 @@ def text_in(form: Form, name: str) -> str:
     value = form.get(name)
     if not isinstance(value, str):
         raise web.HTTPBadRequest(text=f"The field {name} is missing.")
+    value = value.replace("\r\n", "\n")  # a browser sends every line break in that way
     if len(value) > LINE_LIMIT:
         raise web.HTTPBadRequest(text=f"A command can have up to {LINE_LIMIT:,} characters.")
     return value
@@ -51,7 +52,7 @@ async def filled_in(form: Form) -> RawOptions:
     for key in form:
         if (name := key.removeprefix("value:")) != key:
             upload = await upload_in(form, f"file:{name}", key)
-            filled[name] = incoming(upload) if upload else text_in(form, key).replace("\r\n", "\n")
+            filled[name] = incoming(upload) if upload else text_in(form, key)
     return filled
 
 

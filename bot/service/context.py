@@ -14,6 +14,7 @@ from bot.service.request import DIRECT, Caller, Request
 from bot.settings import STORAGE_MB
 from bot.storage.bookkeeping import claim_interaction
 from bot.storage.class_tables import load_tables, note_seen
+from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased, erased_meanwhile
 from bot.storage.learners import note_visit
@@ -146,6 +147,10 @@ class Context:
             if table in shown:
                 await self.write(lambda tx: note_seen(tx, self.caller.server, table))
 
+    def own_homework(self, transaction: Transaction, kind: Kind) -> list[Homework]:
+        features = self.resources.features
+        return [found for each in features for found in each.homework_of(transaction, self, kind)]
+
     def check_not_erased(self, transaction: Transaction) -> None:
         """Fails if the caller or their class was erased after the command arrived."""
         # A deletion in a direct message covers every server.
@@ -170,7 +175,8 @@ class Context:
                     "A member in that command deleted their data while it waited, so nothing "
                     "changed. Send it again if you still want it."
                 )
-            note_visit(transaction, caller.learner, caller.name, self.now, self.channel.is_teacher)
+            is_teacher = self.channel.is_teacher
+            note_visit(transaction, caller.learner, caller.name, self.now, is_teacher, caller.roles)
             return work(transaction)
 
         return await self.write(once)
@@ -247,6 +253,8 @@ class Feature(NamedTuple):
     home: Sequence[AddToHome] = ()
     # Tells whether it has set the data with that key as graded work. Advice is then off for it.
     grades_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
+    # Lists the caller's homework of that kind in this lesson, with their own items and deadline.
+    homework_of: Callable[[Transaction, "Context", Kind], list[Homework]] = lambda *asked: []
 
 
 def service_command(name: str, summary: str, **details: Any) -> Callable[[Handler], ServiceCommand]:

@@ -39,7 +39,7 @@ def _field(option: Option, value: str) -> FormField:
         required=option.required,
         value="" if kind.input == "file" else value,
         choices=kind.names if isinstance(kind, Choice) and len(kind.names) <= 25 else (),
-        is_long=isinstance(kind, Text) and kind.limit > LONG_TEXT,
+        is_long="\n" in value or (isinstance(kind, Text) and kind.limit > LONG_TEXT),
     )
 
 

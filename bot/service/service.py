@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -33,6 +34,7 @@ from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
 from bot.storage.erasure import latest_number
 from bot.storage.errors import Erased, Unavailable
+from bot.storage.roles import has_other_roles, note_roles
 from lessons.kit.commands.declaration import command_name
 from lessons.kit.commands.verbs import merge_verbs, with_places
 from lessons.kit.lab import LabCommand
@@ -66,9 +68,7 @@ class Service:
         arrived, context, mark, outcome = self.resources.clock(), None, "", "unanswerable"
         try:
             self._count(request.caller)
-            latest_erasure, mark = await self.resources.database.read(
-                lambda tx: (latest_number(tx), class_mark(tx, request.caller.server))
-            )
+            latest_erasure, mark = await self._arrive(request.caller, arrived)
             context, pressed = await self._locate(request, in_line, arrived, latest_erasure)
             await check_same_class(context, pressed, mark)
             if request.from_others:
@@ -116,6 +116,21 @@ class Service:
                 f"That's more than {RATE_LIMIT.amount} commands in a minute. "
                 "Wait a few seconds, then try again."
             )
+
+    async def _arrive(self, caller: Caller, now: datetime) -> tuple[int, str]:
+        """Records a change of roles. Returns the latest erasure's number, and the class's mark."""
+        database = self.resources.database
+        latest_erasure, mark, are_new = await database.read(
+            lambda tx: (
+                latest_number(tx),
+                class_mark(tx, caller.server),
+                has_other_roles(tx, caller.learner, caller.roles),
+            )
+        )
+        if are_new:
+            with suppress(Unavailable):  # their next command brings the roles again
+                await database.write(lambda tx: note_roles(tx, caller.learner, caller.roles, now))
+        return latest_erasure, mark
 
     async def _locate(
         self, request: Request, in_line: InLine, arrived: datetime, latest_erasure: int

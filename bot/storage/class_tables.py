@@ -1,15 +1,15 @@
 """The tables that teachers give their channels. Each is stored once, for the whole class."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
 
 from bot.storage.classes import change_class
 from bot.storage.database import Transaction, fetch, matching
 from bot.storage.tables import class_tables, experiments, homework, live_questions
 from lessons.kit.array_store import references_in
-from lessons.kit.class_table import Parted
+from lessons.kit.class_table import Earlier, Parted
 from lessons.kit.reply import Message
 
 
@@ -50,8 +50,40 @@ def note_seen(transaction: Transaction, server: str, reference: str) -> None:
 
 def known_marks(transaction: Transaction, server: str, channel: str) -> set[int]:
     """Gives the marks of the rows that learners have seen, or can get in another channel."""
-    known = class_tables.c.seen | (class_tables.c.channel != channel)
-    return _marks(transaction, "shown_marks", class_tables.c.server == server, known)
+    return _marks(transaction, "shown_marks", class_tables.c.server == server, _is_known(channel))
+
+
+def earlier_tables(transaction: Transaction, server: str, channel: str) -> dict[int, bool]:
+    """Tells of each table whether learners have seen it, or can get it in another channel."""
+    query = select(class_tables.c.number, _is_known(channel)).where(class_tables.c.server == server)
+    return {number: bool(is_known) for number, is_known in transaction.execute(query)}
+
+
+def load_earlier(transaction: Transaction, server: str, known: Mapping[int, bool]) -> list[Earlier]:
+    """Loads those of these tables whose rows a new one mustn't hold back or give out."""
+    columns = class_tables.c
+    data = case((columns.cell_hashes.is_(None), columns.data)).label("data")
+    query = select(columns.number, columns.cell_hashes, data, columns.held)
+    found = transaction.execute(query.where(columns.server == server, columns.number.in_(known)))
+    return [
+        Earlier(is_known=known[row.number], **{k: v for k, v in row._asdict().items() if v})
+        for row in found
+        if (row.cell_hashes or row.data) and (known[row.number] or row.held)
+    ]
+
+
+def is_exposed(transaction: Transaction, server: str, channel: str, number: int) -> bool:
+    """Tells whether learners have seen, or can get, any of that table's held-back rows."""
+    if number in _marks(
+        transaction, "exposes", class_tables.c.server == server, _is_known(channel)
+    ):
+        return True
+    held = held_marks(transaction, server, number)
+    return not known_marks(transaction, server, channel).isdisjoint(held)
+
+
+def _is_known(channel: str) -> ColumnElement[bool]:
+    return class_tables.c.seen | (class_tables.c.channel != channel)
 
 
 def held_marks(transaction: Transaction, server: str, number: int) -> set[int]:
@@ -63,19 +95,38 @@ def _marks(transaction: Transaction, column: str, *where: ColumnElement[bool]) -
     return {mark for each in lists for mark in json.loads(each)}
 
 
-def give_table(transaction: Transaction, server: str, channel: str, parted: Parted | None) -> None:
-    """Replaces the channel's table, or takes it away. The old one stays while anything uses it."""
+def take_table_away(transaction: Transaction, server: str, table: ClassTable) -> bool:
+    """Erases its rows, also for those who have opened it. Tells whether another channel has it."""
+    change_class(transaction, server)
+    same = matching(class_tables, server=server, label=table.label)
+    this = update(class_tables).where(*same, class_tables.c.number == table.number)
+    transaction.execute(this.values(channel=None))
+    in_no_channel = class_tables.c.channel.is_(None)
+    transaction.execute(update(class_tables).where(*same, in_no_channel).values(data=None))
+    _drop_unused(transaction, server)
+    return (
+        transaction.scalar(select(class_tables.c.number).where(*same, ~in_no_channel)) is not None
+    )
+
+
+def give_table(transaction: Transaction, server: str, channel: str, parted: Parted) -> None:
+    """Replaces the channel's table. The old one stays while anything uses it."""
     change_class(transaction, server)
     last = select(func.max(class_tables.c.number)).where(class_tables.c.server == server)
     number = (transaction.scalar(last) or 0) + 1
     here = matching(class_tables, server=server, channel=channel)
     transaction.execute(update(class_tables).where(*here).values(channel=None))
     _drop_unused(transaction, server)
-    if parted is None:
-        return
     (reference,) = references_in(parted.label)
-    marks = {name: json.dumps(getattr(parted, name)) for name in ("shown_marks", "held_marks")}
-    size = len(parted.data) + len(parted.held) + sum(map(len, marks.values()))
+    marks = {
+        name: json.dumps(getattr(parted, name)) for name in ("shown_marks", "held_marks", "exposes")
+    }
+    size = (
+        len(parted.data)
+        + len(parted.held)
+        + len(parted.cell_hashes)
+        + sum(map(len, marks.values()))
+    )
     place = {"server": server, "number": number, "channel": channel, "reference": reference}
     transaction.execute(
         insert(class_tables), dict(parted) | marks | place | {"seen": False, "size": size}
@@ -83,13 +134,13 @@ def give_table(transaction: Transaction, server: str, channel: str, parted: Part
 
 
 def _drop_unused(transaction: Transaction, server: str) -> None:
-    """Of a table that learners saw, the marks stay, so that its rows are never held back."""
+    """Of a table that learners saw, the hashes stay, so that its rows are never held back."""
     columns = class_tables.c
-    unused = [columns.server == server, columns.channel.is_(None), columns.data.is_not(None)]
+    unused = [columns.server == server, columns.channel.is_(None), columns.held.is_not(None)]
     for naming in (experiments.c.states, live_questions.c.plan, homework.c.contest):
         uses = naming.table.c.server == server, naming.contains(columns.reference)
         unused.append(~select(naming).where(*uses).correlate(class_tables).exists())
     transaction.execute(delete(class_tables).where(*unused, ~columns.seen))
     emptied = {"data": None, "held": None, "held_marks": "[]"}
-    size = func.length(columns.shown_marks)
+    size = func.length(columns.shown_marks) + func.coalesce(func.length(columns.cell_hashes), 0)
     transaction.execute(update(class_tables).where(*unused).values(**emptied, size=size))

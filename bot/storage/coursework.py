@@ -63,6 +63,7 @@ class Entry(Message):
     override: float | None = None
     overfit_at: float | None = None
     on_leaderboard: bool | None = None
+    explanation_refused: bool | None = None  # in a competition
 
     @property
     def is_blank(self) -> bool:
@@ -90,6 +91,20 @@ class LmsScore(Message):
     earlier: float | None = None
 
 
+class Held(Message):
+    """From when a member was seen with a role, until they were seen without it."""
+
+    since: float = 0
+    until: float | None = None
+
+
+class Roles(Message):
+    """A member's roles, as far as their commands have shown them."""
+
+    held: dict[str, Held] = {}
+    known_from: float = 0  # later than 0 for one who was here before roles were recorded
+
+
 class SavedProgress(Message):
     learner: str
     lesson: str
@@ -105,5 +120,6 @@ class Records(Message):
     entries: list[Entry]
     submissions: list[Submission]
     live_questions_joined: dict[str, int]
+    roles: dict[str, Roles] = {}  # none for teachers, who can work in every channel
     ungraded: set[str] = set()  # teachers, unless they are also being taught
     started_again: dict[str, float] = {}  # when each, who has since come back, deleted their data

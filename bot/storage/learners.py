@@ -1,22 +1,30 @@
 """Who the learners are, and how far each has come."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
 from sqlalchemy import select, update
 
-from bot.storage.database import Transaction, upsert
-from bot.storage.tables import Learner, LessonKey, learners, progress, rows_of
+from bot.storage.database import Transaction, insert_new, upsert
+from bot.storage.tables import Learner, LessonKey, learners, member_roles, progress, rows_of
 from lessons.kit.script.progress import Progress
 
 
 def note_visit(
-    transaction: Transaction, learner: Learner, name: str, now: datetime, is_teacher: bool = False
+    transaction: Transaction,
+    learner: Learner,
+    name: str,
+    now: datetime,
+    is_teacher: bool = False,
+    roles: Collection[str] = (),
 ) -> None:
     """This also locks the learner's row, so their transactions follow one another."""
     visit = {"name": name, "seen_at": now.timestamp(), "is_teacher": is_teacher}
-    upsert(transaction, learners, learner._asdict(), **visit)
+    if not transaction.execute(update(learners).where(rows_of(learners, learner)), visit).rowcount:
+        upsert(transaction, learners, learner._asdict(), **visit, roles_known_from=0)
+        for role in roles:
+            insert_new(transaction, member_roles, **learner._asdict(), role=role, since=0)
 
 
 def chosen_lesson(transaction: Transaction, learner: Learner) -> str | None:

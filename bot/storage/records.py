@@ -1,18 +1,20 @@
 """A class's work in a fixed number of queries, and what was written into its gradebook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import bindparam, delete, func, insert, select
 
 from bot.storage.classes import change_class, load_names, load_roster
 from bot.storage.coursework import LmsScore, Records, SavedProgress
-from bot.storage.database import Transaction, fetch, matching
+from bot.storage.database import Transaction, fetch, matching, upsert
 from bot.storage.erasure import erased_from_class
 from bot.storage.homework import load_entries, load_homework, load_submissions
+from bot.storage.roles import load_roles
 from bot.storage.tables import (
     homework_entries,
     learners,
     live_entries,
+    lms_maxima,
     lms_scores,
     progress,
     roster,
@@ -33,6 +35,7 @@ def load_records(
         entries=load_entries(transaction, server, learner=learner),
         submissions=load_submissions(transaction, server, learner=learner),
         live_questions_joined={} if learner else _joined(transaction, server),
+        roles=load_roles(transaction, server, learner),
         ungraded=set() if learner else load_ungraded(transaction, server, teacher),
         started_again={} if learner else erased_from_class(transaction, server, names),
     )
@@ -60,11 +63,24 @@ def load_lms_scores(transaction: Transaction, server: str) -> list[LmsScore]:
     return fetch(transaction, LmsScore, lms_scores, lms_scores.c.server == server)
 
 
-def save_lms_scores(transaction: Transaction, server: str, scores: Sequence[LmsScore]) -> None:
-    """Leaves out whoever is no longer on the roster: they may just have been erased."""
+def save_lms_scores(
+    transaction: Transaction, server: str, scores: Sequence[LmsScore], gone: Sequence[LmsScore]
+) -> None:
+    """Forgets those that are `gone`. Leaves out whoever is off the roster: they may be erased."""
     roster = load_roster(transaction, server)
-    if rows := [{"server": server, **dict(each)} for each in scores if each.learner in roster]:
-        change_class(transaction, server)
-        same = (column == bindparam(column.name) for column in lms_scores.primary_key)
+    change_class(transaction, server)
+    same = (column == bindparam(column.name) for column in lms_scores.primary_key)
+    if rows := [{"server": server, **dict(each)} for each in (*scores, *gone)]:
         transaction.execute(delete(lms_scores).where(*same), rows)
+    if rows := [{"server": server, **dict(each)} for each in scores if each.learner in roster]:
         transaction.execute(insert(lms_scores), rows)
+
+
+def load_lms_maxima(transaction: Transaction, server: str) -> dict[str, float]:
+    rows = transaction.execute(select(lms_maxima).where(lms_maxima.c.server == server))
+    return {row.item: row.most for row in rows}
+
+
+def save_lms_maxima(transaction: Transaction, server: str, maxima: Mapping[str, float]) -> None:
+    for item, most in maxima.items():
+        upsert(transaction, lms_maxima, {"server": server, "item": item}, most=most)

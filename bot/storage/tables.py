@@ -59,6 +59,15 @@ learners = Table(
     Column("chosen_lesson", Text),  # in direct messages, where no channel names one
     Column("seen_at", Double, nullable=False),
     Column("is_teacher", Boolean, nullable=False, server_default=false()),  # at their last command
+    Column("roles_known_from", Double),  # 0 if always. Null if their roles were never recorded
+)
+
+member_roles = Table(
+    "member_roles",
+    metadata,
+    *keys("server", "learner", "role"),
+    Column("since", Double, nullable=False),  # 0 if they were never seen without it before
+    Column("until", Double),  # when they were seen to have lost it
 )
 
 experiments = Table(
@@ -147,6 +156,8 @@ class_tables = Table(
     Column("size", Integer, nullable=False),
     Column("shown_marks", Text, nullable=False),  # a hash of each row, as a JSON list
     Column("held_marks", Text, nullable=False),
+    Column("cell_hashes", LargeBinary),  # of the shown rows: see lessons/kit/cell_hashes.py
+    Column("exposes", Text, nullable=False, server_default="[]"),  # tables whose held rows it has
     Column("data", LargeBinary),  # this and the held-back rows are null once nothing uses them
     Column("held", LargeBinary),
 )
@@ -164,6 +175,11 @@ lms_scores = Table(
     *keys("item"),  # the title of the gradebook's column
     Column("score", Double, nullable=False),
     Column("earlier", Double),  # its own score that this replaced, until this is seen imported
+)
+
+# What a teacher said that a column is out of, where the LMS's export doesn't state it.
+lms_maxima = Table(
+    "lms_maxima", metadata, *keys("server", "item"), Column("most", Double, nullable=False)
 )
 
 live_questions = Table(
@@ -221,6 +237,7 @@ homework_entries = Table(
     Column("override", Double),
     Column("overfit_at", Double),
     Column("on_leaderboard", Boolean),
+    Column("explanation_refused", Boolean),
 )
 
 submissions = Table(

@@ -5,7 +5,7 @@ lesson finds its channel's label in the default `class_table`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from engine.arrays import Array
@@ -32,6 +32,18 @@ class Parted(Message):
     # A hash of each row in either part, by which it is known again in another file.
     shown_marks: list[int]
     held_marks: list[int] = []
+    cell_hashes: bytes  # of the rows that learners get
+    exposes: list[int]  # the earlier tables whose held-back rows are among those
+
+
+class Earlier(Message):
+    """A table that the class was given before, in any channel."""
+
+    number: int
+    is_known: bool  # learners have seen its rows, or can get them
+    cell_hashes: bytes = b""
+    data: bytes = b""  # only where it has no hashes, as release 0.2.0 made none
+    held: bytes = b""
 
 
 class Predicted(NamedTuple):
@@ -45,8 +57,12 @@ class ClassTables(ABC, Generic[State]):
     line: ClassVar[str]  # puts a learner on the channel's table
 
     @abstractmethod
-    def read(self, options: Any, share: float, known: Collection[int]) -> tuple[Parted, Outcome]:
-        """Holds back that share of the rows, none with a `known` mark, and reads only the rest.
+    def read(
+        self, options: Any, share: float, known: Collection[int], earlier: Sequence[Earlier]
+    ) -> tuple[Parted, Outcome]:
+        """Holds back that share of the rows, and reads only the rest.
+
+        It holds back none that has a `known` mark, or is in an `earlier` table that is known.
 
         Also returns the Outcome that tells the teacher what was read.
         """

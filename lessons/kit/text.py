@@ -9,6 +9,7 @@ ZERO_WIDTH_SPACE = "\u200b"
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian names and of many emoji
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 FENCE = "```"
+MENTION = re.compile(r"(?P<kept>https?://[^\s<]+|`[^`]+`)|(?<=<)@|@(?=everyone|here)")
 GAP = "\n*… Some of this is left out, to fit in one message …*\n"
 
 
@@ -69,6 +70,11 @@ def plain(text: str, limit: int = 200) -> str:
     """A user's text as running text, with no formatting, links or mentions."""
     escaped = re.sub(r"([\\*_~`|<>\[\]#]|^-)", r"\\\1", shorten(one_line(text), limit))
     return re.sub(r"(@|:(?=//))", rf"\1{ZERO_WIDTH_SPACE}", escaped)
+
+
+def without_mentions(text: str) -> str:
+    """A teacher's text with its formatting and links, in which only mentions have no effect."""
+    return MENTION.sub(lambda found: found["kept"] or f"@{ZERO_WIDTH_SPACE}", text)
 
 
 def number(value: float) -> str:

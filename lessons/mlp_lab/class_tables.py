@@ -3,15 +3,17 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.array_store import ArrayStore
+from lessons.kit.cell_hashes import CellHashes, originals_in, short_hashes
 from lessons.kit.challenge import ChallengeRun
-from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Parted, Predicted
+from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Earlier, Parted, Predicted
 from lessons.kit.cost import expect
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import Refusal
@@ -49,13 +51,17 @@ class NetworkTables(ClassTables[MlpState]):
     line = f"/dataset {CLASS}"
 
     def read(
-        self, options: UploadOptions, share: float, known: Collection[int]
+        self,
+        options: UploadOptions,
+        share: float,
+        known: Collection[int],
+        earlier: Sequence[Earlier],
     ) -> tuple[Parted, Outcome]:
         whole, arrays = find_source(options), ArrayStore()
         marks = row_marks(whole)
         taken = {row for row, mark in marks.items() if mark in known}
         notes = example_columns(whole)[1] if share else []  # a total would include hidden rows
-        chosen = _rows_to_hold(options, whole, share, taken, notes) if share else []
+        chosen = _rows_to_hold(options, whole, share, taken, notes, earlier) if share else []
         source, table, account = read_upload(options, without={*chosen, *notes})
         account.notes = sorted({*account.notes, *notes})
         held, held_rows, lines = b"", 0, [describe_table(source, table, account)]
@@ -73,6 +79,7 @@ class NetworkTables(ClassTables[MlpState]):
             )
         table_dataset(table, np.random.default_rng(0))  # it refuses what can't be trained on
         stored = UploadedTable.of(table, arrays)
+        hashes = hashes_of(table)
         parted = Parted(
             label=json.dumps(stored),
             data=arrays.blobs[stored.cells],
@@ -81,6 +88,8 @@ class NetworkTables(ClassTables[MlpState]):
             held_rows=held_rows,
             shown_marks=[marks[row] for row in source.row_numbers],
             held_marks=[marks[row] for row in chosen],
+            cell_hashes=hashes.to_bytes(),
+            exposes=[each.number for each in earlier if each.held and _copies(each, hashes)[1]],
         )
         return parted, Outcome(
             text="\n".join(lines),
@@ -135,7 +144,12 @@ def row_marks(source: TextTable) -> dict[int, int]:
 
 
 def _rows_to_hold(
-    options: UploadOptions, source: TextTable, share: float, taken: set[int], notes: list[int]
+    options: UploadOptions,
+    source: TextTable,
+    share: float,
+    taken: set[int],
+    notes: list[int],
+    earlier: Sequence[Earlier],
 ) -> list[int]:
     """Picks row numbers by their places alone, in random order. Of a series, it picks the latest.
 
@@ -143,7 +157,16 @@ def _rows_to_hold(
     """
     shuffled: list[int] = np.random.default_rng(0).permutation(source.row_numbers).tolist()
     unused = {*notes, *rows_named(options.skip_rows, source)}
-    order = _latest_first(options) or shuffled
+    order = shuffled
+    with suppress(Refusal):  # it is raised again, unless only hidden rows cause it
+        _, table, account = read_upload(options)
+        left_out = {*account.notes, *account.without_target, *account.skipped_rows}
+        used = [row for row in source.row_numbers if row not in left_out]
+        if table.times is not None:
+            order = [used[place] for place in table.times.argsort(kind="stable")[::-1]]
+        hashes = hashes_of(table)
+        seen = (place for each in earlier if each.is_known for place in _copies(each, hashes)[0])
+        taken = taken | {used[place] for place in seen}
     wanted = min(round(share * len(order)), MOST_HELD)
     chosen = set([row for row in order if row not in taken][:wanted]) - unused
     if len(chosen) < FEWEST_HELD and taken:
@@ -157,17 +180,28 @@ def _rows_to_hold(
     return [row for row in shuffled if row in chosen]
 
 
-def _latest_first(options: UploadOptions) -> list[int]:
-    """Gives a series' row numbers, and none for another table."""
-    try:
-        source, table, account = read_upload(options)
-    except Refusal:  # it is raised again, unless only hidden rows cause it
-        return []
-    if table.times is None:
-        return []
-    unused = {*account.notes, *account.without_target, *account.skipped_rows}
-    used = [row for row in source.row_numbers if row not in unused]
-    return [used[place] for place in table.times.argsort(kind="stable")[::-1]]
+def hashes_of(table: Table) -> CellHashes:
+    """Hashes the cells as they were read, so 5.10 in one file is 5,1 in another."""
+    columns, hashed = (*table.inputs, table.target), []
+    for column in columns:
+        values, codes = np.unique(column.values, return_inverse=True)
+        names = dict(enumerate(column.categories))
+        hashed.append(short_hashes(fold(names.get(v) or f"{v:.12g}") for v in values)[codes])
+    return CellHashes(short_hashes(fold(each.name) for each in columns), np.stack(hashed, axis=1))
+
+
+def _copies(earlier: Earlier, new: CellHashes) -> tuple[list[int], list[int]]:
+    """Gives the places in `new` of an earlier table's shown rows, and of its held-back ones."""
+
+    def stored(data: bytes) -> CellHashes:
+        return hashes_of(get_table("table", ArrayStore({"table": data})))
+
+    old = stored(earlier.data) if earlier.data else CellHashes.from_bytes(earlier.cell_hashes)
+    shown = len(old.cells)
+    if earlier.held:
+        old = old._replace(cells=np.vstack([old.cells, stored(earlier.held).cells]))
+    found = originals_in(old, new).items()
+    return [at for at, row in found if row < shown], [at for at, row in found if row >= shown]
 
 
 def _too_few(rows: int) -> Refusal:

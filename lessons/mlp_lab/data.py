@@ -11,7 +11,7 @@ from engine.data.datasets import Dataset, Split, split_sizes
 from engine.data.shapes import HELD_OUT_POINTS, SHAPES, make_curve, make_points
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Turn
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import add_features, feature_names
 from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
@@ -23,6 +23,10 @@ CHOSEN_DRAWS = {"moons": 0, "circles": 28, "xor": 25}
 NO_UPLOAD = "That needs a table of your own. `/upload` takes one."
 NO_CLASS_TABLE = (
     "This channel has no table for the class. A teacher gives one with `/class dataset`."
+)
+TAKEN_AWAY = (
+    "That needs a table that your teacher has taken away. `/reset` or `/dataset` gives you other "
+    "examples."
 )
 # A command asks for its data several times. The table that it last got lives as long as its store.
 _last_table: WeakKeyDictionary[ArrayStore, tuple[Recipe, Dataset]] = WeakKeyDictionary()
@@ -73,6 +77,8 @@ def _table(recipe: Recipe, arrays: ArrayStore) -> Dataset:
     if recipe.dataset in BUNDLED:
         return BUNDLED[recipe.dataset].load(rng, recipe.rows)
     if (reference := _upload_of(recipe).cells) not in arrays.blobs:
+        if recipe.dataset == CLASS:
+            raise Refusal(TAKEN_AWAY, Button.typing("/reset", primary=True))
         raise _no_table(recipe)
     return table_dataset(get_table(reference, arrays), rng, recipe.rows)
 

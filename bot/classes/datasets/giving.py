@@ -7,13 +7,21 @@ from bot.classes.homework.protection import changing_class, open_homework
 from bot.service.attachments import reading_cost
 from bot.service.channels import channel_link
 from bot.service.context import Context, HomeSection, teacher_command
-from bot.storage.class_tables import give_table, held_marks, known_marks, table_of
+from bot.storage.class_tables import (
+    earlier_tables,
+    give_table,
+    held_marks,
+    known_marks,
+    load_earlier,
+    table_of,
+    take_table_away,
+)
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import make_room
 from bot.work.jobs import Job, JobResult, Report
 from lessons.catalog import built_in
-from lessons.kit.class_table import ClassTables, Parted
+from lessons.kit.class_table import ClassTables, Earlier, Parted
 from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Rate, Text, Upload
@@ -47,12 +55,13 @@ class PartingJob(Job):
     options: dict[str, str | bool | Upload]
     share: float
     known: set[int]
+    earlier: list[Earlier] = []
 
     def run(self, host: Host, report: Report) -> JobResult:
         tables = built_in().labs[self.lab].tables
         assert tables
         options = tables.options.model_validate(self.options)
-        parted, told = tables.read(options, self.share, self.known)
+        parted, told = tables.read(options, self.share, self.known, self.earlier)
         reply = Reply(text=told.text, results=results_of(told), buttons=tuple(told.buttons))
         return JobResult(reply=reply, state=parted.model_dump_json())
 
@@ -70,19 +79,27 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     tables, server, channel = tables_here(context), context.caller.server, context.caller.channel
     reading = {name: value for name, value in options.given().items() if name != "hold_back"}
     await context.read(lambda tx: _protect_competitions(tx, context, None))
-    known = await context.read(lambda tx: known_marks(tx, server, channel))
+    known, before = await context.read(
+        lambda tx: (known_marks(tx, server, channel), earlier_tables(tx, server, channel))
+    )
     job = PartingJob(
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
     # To hold rows back, it reads the file twice more.
     rereading = 2 * reading_cost(job).seconds if options.hold_back else 0
-    result = await context.run(job, 0.3 + rereading)
+    result = await context.run(
+        job, 0.3 + rereading, lambda tx: {"earlier": load_earlier(tx, server, before)}
+    )
     parted, told = Parted.model_validate_json(result.state or ""), result.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:
         _protect_competitions(transaction, context, parted)
-        if not known_marks(transaction, server, channel).isdisjoint(parted.held_marks):
-            raise Refusal("A learner has just opened those rows, so I can't hold them back.")
+        now = earlier_tables(transaction, server, channel)
+        if now.keys() != before.keys() or (parted.held_rows and now != before):
+            raise Refusal(
+                "While I read that, a learner opened a table of the class's, or a teacher changed "
+                "one. Nothing changed, so please send it again."
+            )
         replaces = table_of(transaction, server, channel) is not None
         give_table(transaction, server, channel, parted)
         if not make_room(transaction, context.resources.storage_bytes, context.lesson_key):
@@ -132,7 +149,10 @@ def _protect_competitions(transaction: Transaction, context: Context, new: Parte
             continue
         if old and old.label == rules.label:
             cause = "**{homework}** is still open, and needs this channel's table."
-        elif new and not held_marks(transaction, server, rules.table).isdisjoint(new.shown_marks):
+        elif new and (
+            rules.table in new.exposes
+            or held_marks(transaction, server, rules.table) & {*new.shown_marks}
+        ):
             cause = "That file has rows that are held back for **{homework}**."
         else:
             continue
@@ -150,16 +170,20 @@ class WhichTable(Options):
 async def take_back(context: Context, options: WhichTable) -> Reply:
     server, channel = context.caller.server, context.caller.channel
 
-    def remove(transaction: Transaction) -> None:
+    def remove(transaction: Transaction) -> bool:
         table = table_of(transaction, server, channel)
         if table is None or str(table.number) != options.id:
             raise Refusal("This channel no longer has that table.")
         _protect_competitions(transaction, context, None)
-        give_table(transaction, server, channel, None)
+        return take_table_away(transaction, server, table)
 
     async with changing_class(context):
-        await context.save(remove)
-    return Reply(text="**This channel has no table now.** Learners who opened it still have it.")
+        is_elsewhere = await context.save(remove)
+    if is_elsewhere:
+        rest = "Another channel has the same table, so learners can still get it."
+    else:
+        rest = "Nobody can open, train on or export it. What they have downloaded stays theirs."
+    return Reply(text=f"**This channel has no table now.** {rest}")
 
 
 async def table_section(context: Context) -> HomeSection | None:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import TypeAdapter
-
 from bot.classes.gradebook.export import GradebookJob
-from bot.classes.gradebook.lms import LmsJob
+from bot.classes.gradebook.lms import LmsJob, Sent
 from bot.classes.gradebook.progress import ProgressJob
 from bot.classes.gradebook.roster import ID_LIMIT, RosterFormJob, RosterJob, RosterRead
 from bot.classes.gradebook.sheets import id_key
@@ -19,12 +17,12 @@ from bot.classes.homework.finding import (
     records_of,
 )
 from bot.classes.teaching import lesson_names, teaching_here
-from bot.classes.wording import Member, some_of
+from bot.classes.wording import Member, Points, some_of
 from bot.service.context import Context, teacher_command
 from bot.storage.classes import change_roster, load_names, load_roster
-from bot.storage.coursework import LmsScore, Records
+from bot.storage.coursework import Records
 from bot.storage.database import Transaction
-from bot.storage.records import load_lms_scores, save_lms_scores
+from bot.storage.records import load_lms_maxima, load_lms_scores, save_lms_maxima, save_lms_scores
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo, tidy
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
@@ -65,8 +63,11 @@ async def progress(context: Context, options: ProgressOptions) -> Reply:
     )
 
 
-async def gradebook_of(context: Context, records: Records, names: list[str]) -> Reply:
-    job = GradebookJob(records=records, now=context.now.timestamp(), lessons=names)
+async def gradebook_of(
+    context: Context, records: Records, names: list[str], *, is_final: bool = False
+) -> Reply:
+    now = context.now.timestamp()
+    job = GradebookJob(records=records, now=now, lessons=names, is_final=is_final)
     return await context.work(job, 2 * seconds_for(records))
 
 
@@ -156,6 +157,9 @@ class LmsOptions(Options):
     column: Annotated[str | None, Text(200)] = option("That homework's column in the file", None)
     id_column: Annotated[str | None, Text(200)] = option("The column with the student ids", None)
     replace: Annotated[bool, YesNo()] = option("Also replace scores that I didn't write", False)
+    maximum: Annotated[float | None, Points(0.01, 10_000)] = option(
+        "What the column is out of, where the file doesn't say. I remember it", None
+    )
 
 
 @teacher_command("class lms", "Fill the scores into a Canvas or Moodle export", suggest=BY_TITLE)
@@ -165,19 +169,25 @@ async def lms(context: Context, options: LmsOptions) -> Reply:
     if (number := options.number) is not None:
         await context.read(lambda tx: find_homework(tx, context, number))
     records = await records_of(context)
-    if not records.homework:
+    server = context.caller.server
+    written, maxima = await context.read(
+        lambda tx: (load_lms_scores(tx, server), load_lms_maxima(tx, server))
+    )
+    if not (records.homework or written):
         raise Refusal("There is no homework yet, so there are no scores to fill in.")
     if not records.roster:
         raise Refusal("First I need the members' student ids.", Button.typing("/class roster"))
-    server = context.caller.server
-    written = await context.read(lambda tx: load_lms_scores(tx, server))
-    job = LmsJob(records=records, written=written, now=context.now.timestamp(), **dict(options))
-    reply = await context.work(job, 0.5 + seconds_for(records))
-    results = dict(reply.results)
-    scores = TypeAdapter(list[LmsScore]).validate_python(results.pop("written"))
-    scored = {each.learner for each in scores}
-    await context.save(lambda tx: save_lms_scores(tx, server, scores), about=scored)
-    return reply.changed(results=results)
+    now = context.now.timestamp()
+    job = LmsJob(records=records, written=written, maxima=maxima, now=now, **dict(options))
+    result = await context.run(job, 0.5 + seconds_for(records))
+    sent = Sent.model_validate_json(result.state or "")
+
+    def remember(transaction: Transaction) -> None:
+        save_lms_scores(transaction, server, sent.written, sent.gone)
+        save_lms_maxima(transaction, server, dict(sent.maxima.items() - maxima.items()))
+
+    await context.save(remember, about={each.learner for each in sent.written})
+    return result.reply
 
 
 COMMANDS = (progress, gradebook, roster, student, lms)

@@ -20,6 +20,7 @@ class GradebookJob(Job):
     records: Records
     now: float
     lessons: list[str]  # in the order of their columns
+    is_final: bool = False  # then no score waits for a deadline
 
     def run(self, host: Host, report: Report) -> JobResult:
         grades = Grades(self.records, self.now)
@@ -43,9 +44,9 @@ class GradebookJob(Job):
         book = as_workbook(sheets)
         lead = (
             f"**The gradebook:** {counted(len(grades.learners), 'learner')}, with their "
-            "homework, steps and quizzes. An empty score isn't due yet.\nIn Excel, open the "
-            "workbook, which keeps ids whole and has the explanations too. `/class lms` fills in a "
-            "Canvas or Moodle gradebook."
+            "homework, steps and quizzes. The status beside an empty score says why.\nIn Excel, "
+            "open the workbook, which keeps ids whole and has the explanations too. `/class lms` "
+            "fills in a Canvas or Moodle gradebook."
         )
         reply = Reply(
             text="\n".join([lead, *notes]),
@@ -76,7 +77,8 @@ class GradebookJob(Job):
         rows = [[*header, "Started again"] if again else header]
         for learner in members:
             row: list[Cell] = [grades.name_of(learner), learner, records.roster.get(learner)]
-            graded = [grades.of(learner, each) for each in records.homework]
+            works = [grades.work(learner, each) for each in records.homework]
+            graded = [each.grade(self.now, as_it_stands=self.is_final) for each in works]
             for grade in graded:
                 row += [grade.points, grade.status]
             row.append(round(sum(grade.points or 0 for grade in graded), 2))
@@ -99,17 +101,19 @@ class GradebookJob(Job):
                 "Explanation",
             ]
         ]
-        for homework in self.records.homework:
+        members = (*grades.learners, *grades.teachers)
+        for work in (grades.work(who, each) for each in self.records.homework for who in members):
+            # A competition's deciding rows stay sealed, as they do in the review.
+            is_sealed = work.homework.rules and self.now <= work.due and not self.is_final
             rows += [
                 [
-                    grades.name_of(learner),
-                    learner,
-                    homework.number,
+                    grades.name_of(each.learner),
+                    each.learner,
+                    each.homework,
                     f"{datetime.fromtimestamp(each.at, UTC):%Y-%m-%d %H:%M}",
-                    round(each.gain, 3),
+                    None if is_sealed else round(work.gain_of(each), 3),
                     each.explanation,
                 ]
-                for learner in (*grades.learners, *grades.teachers)
-                for each in grades.work(learner, homework).submissions
+                for each in work.submissions
             ]
         return rows

@@ -32,6 +32,7 @@ NOT_FOR_SCORES = (
     *NAME_COLUMNS,
     *("Section", "Identifier", "Maximum Grade", "Last downloaded from this course"),
 )
+WORKSHEET_MAXIMA = ("Maximum Grade", "Scale")
 THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -178,14 +179,18 @@ def _ignored(name: str) -> str:
     )
 
 
+def is_worksheet(table: Table, column: int) -> bool:
+    """Tells whether this is the grade in a grading worksheet of Moodle's."""
+    return column in table.columns_named("Grade") and bool(table.columns_named(*WORKSHEET_MAXIMA))
+
+
 def _maximum(table: Table, column: int, points_at: int | None) -> float | None:
     """Canvas has it in a row, and Moodle's grading worksheet in a column."""
     if points_at is not None:
         cells = {table.cell(points_at, column)}
-    elif column in table.columns_named("Grade") and (
-        stated := table.columns_named("Maximum Grade", "Scale")
-    ):
-        cells = {table.cell(row, stated[0]) for row in table.body}
+    elif is_worksheet(table, column):
+        stated = table.columns_named(*WORKSHEET_MAXIMA)[0]
+        cells = {table.cell(row, stated) for row in table.body}
     else:
         return None
     numbers = {None if THOUSANDS_OR_DECIMAL.fullmatch(each) else number_in(each) for each in cells}

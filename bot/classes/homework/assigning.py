@@ -9,18 +9,24 @@ from zoneinfo import ZoneInfo
 from bot.classes.homework.competition import ENTRIES_A_DAY, advice_on, draw_up
 from bot.classes.homework.deadlines import read_deadline, refuse_stray_time
 from bot.classes.homework.finding import BY_TITLE, WhichHomework, find_homework, heading
-from bot.classes.homework.posts import announcement, reminder_time, task_of
-from bot.classes.homework.protection import changing_class, check_can_open, items_of
+from bot.classes.homework.posts import announce, announcement, retry_time, task_of
+from bot.classes.homework.protection import (
+    changing_class,
+    check_can_open,
+    check_counted_once,
+    items_of,
+)
+from bot.classes.homework.sections import overlap
 from bot.classes.homework.zones import find_zone, zone_name, zone_of
 from bot.classes.teaching import require_posting
 from bot.classes.wording import Points, moment
 from bot.service.channels import channel_link
 from bot.service.context import Context, teacher_command
-from bot.service.guild import NotDone, mention
+from bot.service.guild import Gone, NotDone, TryLater, mention
 from bot.storage.classes import change_class, load_class
 from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Transaction
-from bot.storage.homework import add_homework, change_homework, load_homework
+from bot.storage.homework import add_homework, change_homework, load_homework, move_reminder
 from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
@@ -93,7 +99,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         items=" ".join(items),
         late_credit=options.late,
         due=due.timestamp(),
-        remind_at=reminder_time(context.now, due),
+        remind_at=retry_time(context.now.timestamp(), due.timestamp()),
         **options.model_dump(include={"points", "attempts", "leaderboard"}),
     )
 
@@ -106,6 +112,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
 
     def add(transaction: Transaction) -> Homework:
         _check_room(transaction, draft)
+        check_counted_once(transaction, context, draft)
         if options.zone:
             change_class(transaction, caller.server, zone=zone.key)
         return add_homework(transaction, draft)
@@ -122,9 +129,15 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
         results |= {"metric": rules.metric, "too_small": is_too_small(rules.held)}
     if role:
         posted += (
-            f"\n⚠️ Only members with {mention('role', role)} can do it. I can't see who has that "
-            "role, so whoever does none of it gets an empty score, not a 0."
+            f"\nIt is for members with {mention('role', role)}, and the others get no score. "
+            "I see a member's roles whenever they use me."
         )
+    for other in await context.read(lambda tx: load_homework(tx, caller.server)):
+        if other.role != role and overlap(other, homework):
+            posted += (
+                f"\nHomework {other.number} counts some of the same work. For each member, that "
+                "work counts once, in the homework of their own role."
+            )
     return Reply(
         text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in "
         f"`{zone_name(zone.key)}`. For you "
@@ -192,10 +205,12 @@ def _check_room(transaction: Transaction, homework: Homework) -> None:
 
 async def _announce(context: Context, homework: Homework) -> str:
     try:
-        post = await context.guild.post(homework.channel, announcement(homework))
+        await announce(context.resources, context.guild, homework)
     except NotDone as error:
-        return f"⚠️ I couldn't post it. {error} Learners find it under `/homework list`."
-    await context.write(lambda tx: change_homework(tx, homework, post=post))
+        if isinstance(error, TryLater):
+            await context.write(lambda tx: move_reminder(tx, homework, context.now.timestamp()))
+        again = "" if isinstance(error, Gone) else " I will try again."
+        return f"⚠️ I couldn't post it. {error}{again} Learners find it under `/homework list`."
     return "I have posted it, and will remind the channel once."
 
 
@@ -216,6 +231,7 @@ async def withdraw(context: Context, options: WithdrawOptions) -> Reply:
         homework = find_homework(transaction, context, options.number, even_withdrawn=options.undo)
         if options.undo:
             _check_room(transaction, homework)
+            check_counted_once(transaction, context, homework)
         return change_homework(transaction, homework, withdrawn=not options.undo)
 
     async with changing_class(context) as teaching:

@@ -5,7 +5,7 @@ from typing import Any
 from bot.classes.homework.doing import (
     card,
     replace_state,
-    require_its_lesson,
+    require_may_do,
     variant_number,
 )
 from bot.classes.homework.finding import WhichHomework, work_of
@@ -80,7 +80,7 @@ def challenge_of(
             "There is nothing to hand in: I score this homework as you go.",
             Button(label="See my score", line=f"/homework open {number}"),
         )
-    require_its_lesson(context, work.homework)
+    require_may_do(context, work)
     state = current_state(transaction, context)
     challenge = context.lesson.lab.challenge
     assert challenge  # a lesson's name keeps its lab

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.classes.homework.challenge import card_button
-from bot.classes.homework.doing import card, require_its_lesson
+from bot.classes.homework.doing import card, require_may_do
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import BASELINE_SHARE, EXPLANATION_SHARE, Work
 from bot.classes.homework.protection import open_homework
@@ -26,7 +26,8 @@ from lessons.kit.text import listed, percent
 ENTRIES_A_DAY = 5
 BASELINES_SECONDS = 2
 GRADING = (
-    f"**Rank earns no points.** Your explanation earns {percent(EXPLANATION_SHARE)}. Your best "
+    f"**Rank earns no points.** Your explanation earns {percent(EXPLANATION_SHARE)}, unless your "
+    "teacher refuses it. Your best "
     f"entry on the board is scored on the deciding rows after the deadline. Beating the blind "
     f"guess there earns {percent(BASELINE_SHARE)}. Matching the linear model too, to within luck, "
     "earns the rest."
@@ -81,7 +82,7 @@ def advice_on(rules: Rules) -> str:
     text = (
         f"On the board, a blind guess scores {metric.written(blind.board)} and a linear model "
         f"{metric.written(linear.board)}. Read the explanations with `/homework review`: each "
-        f"earns {percent(EXPLANATION_SHARE)} unless you set the score by hand."
+        f"earns {percent(EXPLANATION_SHARE)} unless you refuse it there."
     )
     ahead = metric.sign * (linear.final.value - blind.final.value) > 0
     if not ahead or within_luck(linear.final, blind.final):
@@ -104,7 +105,7 @@ def competition_card(context: Context, work: Work) -> Reply:
 
 
 def competing(context: Context, work: Work) -> tuple[Rules, ClassTables[Any]]:
-    require_its_lesson(context, work.homework)
+    require_may_do(context, work)
     rules, tables = work.homework.rules, context.lesson.lab.tables
     if rules is None or tables is None:
         raise Refusal("That homework isn't a competition.", card_button(work.homework))

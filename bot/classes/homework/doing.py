@@ -2,8 +2,8 @@
 
 import hashlib
 
-from bot.classes.homework.finding import WhichHomework, heading, work_of
-from bot.classes.homework.grades import Grade, Grades, Work
+from bot.classes.homework.finding import WhichHomework, grades_of, heading, work_of
+from bot.classes.homework.grades import NEEDS_ROLE, Grade, Work
 from bot.classes.homework.posts import task_of
 from bot.classes.homework.protection import items_of
 from bot.classes.wording import as_points, moment
@@ -15,7 +15,6 @@ from bot.service.lab_path import current_state
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment, save_experiment
-from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
@@ -23,6 +22,7 @@ from lessons.kit.script.tracker import Tracker
 from lessons.kit.text import listed
 
 LISTED = 12
+ALL_HOMEWORK = Button(label="Homework", line="/homework list")
 DETAILS = {
     "lesson": "You get your own seed, so your charts will differ a little. Nothing to hand in.",
     "quiz": "The numbers and the order of the answers are your own. Nothing to hand in.",
@@ -46,9 +46,19 @@ def standing(homework: Homework, grade: Grade) -> str:
     return f"{as_points(grade.points)} of {as_points(homework.points)} points ({grade.status})"
 
 
-def require_its_lesson(context: Context, homework: Homework) -> None:
+def require_may_do(context: Context, work: Work) -> None:
+    """Refuses a member for whom the homework isn't, and a channel without its lesson."""
+    homework = work.homework
+    if work.not_theirs and work.roles_are_known:
+        raise Refusal(_whose_it_is(work), ALL_HOMEWORK)
     if context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
         raise Refusal(f"Do that in {channel_link(homework.lesson)}, where this homework is.")
+
+
+def _whose_it_is(work: Work) -> str:
+    if work.not_theirs == NEEDS_ROLE:
+        return f"This homework is for members with {mention('role', work.homework.role or '')}."
+    return "Other homework of yours counts the same work, so there is nothing to do for this one."
 
 
 def replace_state(transaction: Transaction, context: Context, state: LabState) -> None:
@@ -62,13 +72,13 @@ def replace_state(transaction: Transaction, context: Context, state: LabState) -
 @service_command("homework list", "See your homework and scores", open_to_watchers=True)
 async def list_homework(context: Context, options: Options) -> Reply:
     caller, now = context.caller, context.now.timestamp()
-    records = await context.read(lambda tx: load_records(tx, caller.server, caller.user))
-    if not records.homework:
+    grades = await context.read(lambda tx: grades_of(tx, context, caller.user))
+    if not grades.records.homework:
         where = "Ask in your class's server." if caller.is_direct else "None has been set."
         return Reply(text=f"**No homework.** {where}", results={"homework": {}})
-    grades = Grades(records, now)
-    graded = [(each, grades.of(caller.user, each)) for each in records.homework]
-    graded.sort(key=lambda pair: (pair[1].due < now, abs(pair[1].due - now)))
+    works = [grades.work(caller.user, each) for each in grades.records.homework]
+    works.sort(key=lambda work: (bool(work.not_theirs), work.due < now, abs(work.due - now)))
+    graded = [(work.homework, work.grade(now)) for work in works]
     lines = [
         f"**{heading(each)}** in {mention('channel', each.channel)}\n"
         f"Due {moment(grade.due)}. You: {standing(each, grade)}."
@@ -90,7 +100,9 @@ async def list_homework(context: Context, options: Options) -> Reply:
 
 def card(context: Context, work: Work, details: str, *buttons: Button) -> Reply:
     homework, grade = work.homework, work.grade(context.now.timestamp())
-    if context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
+    if work.not_theirs and work.roles_are_known:
+        details, buttons = _whose_it_is(work), (ALL_HOMEWORK,)
+    elif context.channel.lesson is None or context.channel.lesson.name != homework.lesson:
         details, buttons = f"Go to {channel_link(homework.lesson)} to do it.", ()
     if context.channel.is_teacher:
         details += f"\n{TRYING_OUT}"
@@ -124,8 +136,7 @@ def _numbers(context: Context, work: Work) -> dict[str, int]:
 
 
 def _first_left(context: Context, work: Work) -> int | None:
-    progress = work.progress
-    done = {*progress.done, *progress.attempts, *filter(progress.has_solved, progress.exercises)}
+    done = work.done_at
     return next(
         (number for each, number in _numbers(context, work).items() if each not in done), None
     )
@@ -135,7 +146,7 @@ def _first_left(context: Context, work: Work) -> int | None:
 async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
     def reseed(transaction: Transaction) -> int | None:
         work = work_of(transaction, context, options.number, context.caller.user)
-        require_its_lesson(context, work.homework)
+        require_may_do(context, work)
         state = current_state(transaction, context)
         seed = variant_number(work.homework, context.caller.user)
         # In mid-lesson, a new seed would spoil the comparisons with earlier steps.

@@ -92,6 +92,8 @@ async def enter(context: Context, work: Work, explanation: str | None) -> Reply:
     ]
     if repeated:
         lines.insert(1, "You had entered this run already, so only its explanation is new.")
+    if work.entry.explanation_refused:
+        lines.append("Your earlier explanation was refused, so ask your teacher to read this one.")
     if at > work.due:
         lines.append("The deadline has passed, so new entries aren't ranked.")
     return Reply(

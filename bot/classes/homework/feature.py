@@ -5,6 +5,8 @@ from bot.classes.homework import (
     challenge,
     competition,
     doing,
+    explanations,
+    finding,
     home,
     moving,
     posts,
@@ -27,9 +29,11 @@ FEATURE = Feature(
         *assigning.COMMANDS,
         *moving.COMMANDS,
         *standing.COMMANDS,
+        explanations.judge,
     ),
     chores=[posts.reminders_to_post],
     home=[home.homework_section],
+    homework_of=finding.own_homework,
     grades_data=lambda *asked: (
         challenge.is_challenge_data(*asked) or competition.is_competition_data(*asked)
     ),

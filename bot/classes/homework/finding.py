@@ -7,7 +7,7 @@ from bot.classes.homework.grades import Grades, Work
 from bot.service.context import Context
 from bot.service.guild import mention
 from bot.storage.classes import load_names
-from bot.storage.coursework import Homework, Records
+from bot.storage.coursework import Held, Homework, Kind, Records, Roles
 from bot.storage.database import Transaction
 from bot.storage.homework import load_homework
 from bot.storage.records import load_records
@@ -50,8 +50,28 @@ def find_homework(
 
 def work_of(transaction: Transaction, context: Context, number: int, learner: str) -> Work:
     homework = find_homework(transaction, context, number)
-    records = load_records(transaction, context.caller.server, learner)
-    return Grades(records, context.now.timestamp()).work(learner, homework)
+    return grades_of(transaction, context, learner).work(learner, homework)
+
+
+def grades_of(transaction: Transaction, context: Context, learner: str) -> Grades:
+    """Gives one member's grades. The caller's roles are known even before anything is saved."""
+    records, caller = load_records(transaction, context.caller.server, learner), context.caller
+    if learner == caller.user and not context.channel.is_teacher:
+        records.roles.setdefault(learner, Roles(held=dict.fromkeys(caller.roles, Held())))
+    return Grades(records, context.now.timestamp())
+
+
+def own_homework(transaction: Transaction, context: Context, kind: Kind) -> list[Homework]:
+    """Lists the caller's homework of that kind in this lesson, with their items and deadline."""
+    assigned, user = load_homework(transaction, context.caller.server), context.caller.user
+    if not (found := [e for e in assigned if (e.kind, e.lesson) == (kind, context.lesson.name)]):
+        return []
+    grades = grades_of(transaction, context, user)
+    return [
+        work.homework.model_copy(update={"due": work.due})
+        for work in (grades.work(user, each) for each in found)
+        if not (work.not_theirs and work.roles_are_known)
+    ]
 
 
 def member_named(transaction: Transaction, context: Context, member: str) -> str:

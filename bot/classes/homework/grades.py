@@ -1,10 +1,12 @@
 """Scores, worked out from what each learner did and when. Nothing here reads a lesson's script."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from bot.classes.homework.sections import claim_to, overlap, shows_access
 from bot.service.guild import mention
 from bot.storage.coursework import Entry, Homework, Records, Submission
 from lessons.kit.competition import METRICS
@@ -14,6 +16,7 @@ from lessons.kit.text import plain
 OVERFIT_SHARE = 0.3  # of a challenge's points
 # Of a competition's: for the explanation, and for each of the two baselines.
 EXPLANATION_SHARE, BASELINE_SHARE = 0.3, 0.35
+NEEDS_ROLE = "no score, needs a role"
 
 
 class Grade(NamedTuple):
@@ -23,82 +26,113 @@ class Grade(NamedTuple):
 
 
 class Work(NamedTuple):
-    """One learner's part in one homework."""
+    """One learner's part in one homework. `homework` has only the items that count for them."""
 
     homework: Homework
     progress: Progress
     entry: Entry
     submissions: Sequence[Submission]
+    not_theirs: str | None = None  # why it isn't, as a status
+    roles_are_known: bool = False
 
     @property
     def due(self) -> float:
         return max(self.homework.due, self.entry.extended_to or 0)
 
     @property
-    def earned(self) -> list[tuple[float, bool]]:
-        """When each part was done, or each question first answered, and whether it counts."""
-        ids, progress = self.homework.items.split(), self.progress
-        if self.homework.kind == "lesson":
-            return [(progress.done[i].at.timestamp(), True) for i in ids if i in progress.done]
-        if self.homework.kind == "competition":
-            return [(each.at, True) for each in self.submissions]
-        if self.homework.kind == "exercises":
-            solved = (progress.exercises[i].solved_at for i in ids if i in progress.exercises)
-            return [(at.timestamp(), True) for at in solved if at]
-        firsts = (progress.attempts[each][0] for each in ids if progress.attempts.get(each))
-        return [(first.at.timestamp(), first.right) for first in firsts]
+    def opened(self) -> float:
+        return self.homework.set_at or 0
+
+    @property
+    def done_at(self) -> dict[str, float]:
+        """When each step was done, each exercise solved, or each question's graded try made."""
+        progress, times = self.progress, {}
+        for item in self.homework.items.split():
+            if self.homework.kind == "lesson":
+                at = step.at if (step := progress.done.get(item)) else None
+            elif self.homework.kind == "exercises":
+                at = record.solved_at if (record := progress.exercises.get(item)) else None
+            else:
+                at = attempt.at if (attempt := progress.graded_try(item, self.opened)) else None
+            if at:
+                times[item] = at.timestamp()
+        return times
+
+    @property
+    def worked_at(self) -> list[float]:
+        overfitted = [self.entry.overfit_at] if self.entry.overfit_at else []
+        return [*self.done_at.values(), *overfitted, *(each.at for each in self.submissions)]
 
     @property
     def is_complete(self) -> bool:
         if self.homework.kind in ("challenge", "competition"):
             return bool(self.submissions)
-        return len(self.earned) == len(self.homework.items.split())
+        return len(self.done_at) == len(self.homework.items.split())
 
-    def best_entry(self, moment: float = float("inf")) -> Submission | None:
-        """Of a competition's entries until then, the first with the best score on the board."""
-        sign = METRICS[rules.metric].sign if (rules := self.homework.rules) else 0
-        entries = (each for each in self.submissions if each.at <= moment)
+    def best_entry(self, moment: float = math.inf) -> Submission | None:
+        """Of those handed in until then, the first with the best gain or place on the board."""
+        entries = [each for each in self.submissions if each.at <= moment]
+        if (rules := self.homework.rules) is None:
+            return max(entries, key=lambda each: each.gain, default=None)
+        sign = METRICS[rules.metric].sign
         return max(entries, key=lambda each: sign * (each.board or 0), default=None)
+
+    @property
+    def scoring_entry(self) -> Submission | None:
+        """The best entry that came in time, unless a late one raised the score."""
+        on_time = self.best_entry(self.due)
+        late_helps = self.homework.late_credit and self.share_by(math.inf) > self.share_by(self.due)
+        return self.best_entry() if late_helps or on_time is None else on_time
+
+    def gain_of(self, entry: Submission) -> float:
+        return entry.gain - EXPLANATION_SHARE if self.entry.explanation_refused else entry.gain
 
     def share_by(self, moment: float) -> float:
         if self.homework.kind == "competition":
             counted = (self.best_entry(min(moment, self.due)), self.best_entry(moment))
-            return max(each.gain if each else 0 for each in counted)
-        if self.homework.kind != "challenge":
-            count = sum(counts for at, counts in self.earned if at <= moment)
-            return count / len(self.homework.items.split())
-        overfitted = self.entry.overfit_at is not None and self.entry.overfit_at <= moment
-        gain = max((each.gain for each in self.submissions if each.at <= moment), default=0)
-        return OVERFIT_SHARE * overfitted + (1 - OVERFIT_SHARE) * min(gain, 1)
+            return max(self.gain_of(each) if each else 0 for each in counted)
+        if self.homework.kind == "challenge":
+            overfitted = self.entry.overfit_at is not None and self.entry.overfit_at <= moment
+            fixed = min(best.gain, 1) if (best := self.best_entry(moment)) else 0
+            return (OVERFIT_SHARE if overfitted else 0) + (1 - OVERFIT_SHARE) * fixed
+        done = (item for item, at in self.done_at.items() if at <= moment)
+        return sum(self._credit(item, moment) for item in done) / len(self.homework.items.split())
 
-    @property
-    def may_be_shut_out(self) -> bool:
-        """Whether it needs a role that they have shown no sign of. Members' roles aren't known."""
-        homework, earned = self.homework, self.earned
-        if homework.role is None or self.entry.overfit_at:
-            return False
-        finished = bool(earned) and len(earned) == len(homework.items.split())
-        return not finished and all(at < (homework.set_at or 0) for at, _ in earned)
+    def _credit(self, item: str, moment: float) -> float:
+        if self.homework.kind == "exercises":
+            return self.progress.exercises[item].credit(self.opened, moment)
+        if self.homework.kind == "quiz":
+            return float(
+                bool((graded := self.progress.graded_try(item, self.opened)) and graded.right)
+            )
+        return 1
 
-    def grade(self, now: float) -> Grade:
-        homework, earned = self.homework, self.earned
+    def grade(self, now: float, *, as_it_stands: bool = False) -> Grade:
+        """A competition's score waits for the deadline, unless it is asked for as it stands."""
         if self.entry.override is not None:
             return Grade(self.entry.override, "set by a teacher", self.due)
-        extended = ", extended" if self.due > homework.due else ""
-        if self.may_be_shut_out:
-            return Grade(None, "no score, needs a role" + extended, self.due)
-        if not (earned or self.entry.overfit_at):
-            missed = now > self.due
-            status = "missing" if missed else "not started"
-            return Grade(0.0 if missed else None, status + extended, self.due)
-        if homework.kind == "competition" and now <= self.due:
-            return Grade(None, "entered, scored after the deadline" + extended, self.due)
-        on_time, in_all = self.share_by(self.due), self.share_by(float("inf"))
+        points, status = self._worked_out(now, as_it_stands)
+        notes = [status]
+        if self.entry.explanation_refused:
+            notes.append("explanation refused")
+        if self.due > self.homework.due:
+            notes.append("extended")
+        return Grade(points, ", ".join(notes), self.due)
+
+    def _worked_out(self, now: float, as_it_stands: bool) -> tuple[float | None, str]:
+        homework = self.homework
+        if self.not_theirs:
+            return None, self.not_theirs
+        if not self.worked_at:
+            return (0.0, "missing") if now > self.due else (None, "not started")
+        if homework.kind == "competition" and now <= self.due and not as_it_stands:
+            return None, "entered, scored after the deadline"
+        on_time, in_all = self.share_by(self.due), self.share_by(math.inf)
         status = "done" if self.is_complete else "begun"
         if in_all > on_time:
             status = "late"
         share = on_time + homework.late_credit * (in_all - on_time)
-        return Grade(round(homework.points * share, 2), status + extended, self.due)
+        return round(homework.points * share, 2), status
 
 
 class Grades:
@@ -114,8 +148,33 @@ class Grades:
         self._submissions: dict[tuple[str, int], list[Submission]] = defaultdict(list)
         for each in sorted(records.submissions, key=lambda each: each.at):
             self._submissions[each.learner, each.homework].append(each)
+        self._rivals: dict[int, list[Homework]] = {}
 
     def work(self, learner: str, homework: Homework) -> Work:
+        work = self._all_work(learner, homework)
+        if (roles := self.records.roles.get(learner)) is None:
+            has_access = homework.role is None or shows_access(homework, work.worked_at)
+            return work._replace(not_theirs=None if has_access else NEEDS_ROLE)
+        work = work._replace(roles_are_known=True)
+        if not (claim := claim_to(homework, roles, work.worked_at)):
+            return work._replace(not_theirs=NEEDS_ROLE)
+        items = homework.items.split()
+        for rival in self._rivals_of(homework):
+            other = claim_to(rival, roles, self._all_work(learner, rival).worked_at)
+            if other and (other, rival.due, -rival.number) > (
+                claim,
+                homework.due,
+                -homework.number,
+            ):
+                items = [each for each in items if each not in rival.items.split()]
+                if not items:
+                    return work._replace(not_theirs=f"no score, counts in homework {rival.number}")
+                work = work._replace(
+                    homework=homework.model_copy(update={"items": " ".join(items)})
+                )
+        return work
+
+    def _all_work(self, learner: str, homework: Homework) -> Work:
         key = (learner, homework.number)
         return Work(
             homework,
@@ -123,6 +182,16 @@ class Grades:
             self._entries.get(key) or Entry(learner=learner, homework=homework.number),
             self._submissions.get(key, ()),
         )
+
+    def _rivals_of(self, homework: Homework) -> list[Homework]:
+        """Lists the homework for another role that counts some of the same work."""
+        if homework.number not in self._rivals:
+            self._rivals[homework.number] = [
+                each
+                for each in self.records.homework
+                if each.role != homework.role and overlap(each, homework)
+            ]
+        return self._rivals[homework.number]
 
     def of(self, learner: str, homework: Homework) -> Grade:
         return self.work(learner, homework).grade(self.now)
@@ -168,6 +237,6 @@ class Grades:
         known |= {
             learner
             for learner in records.names.keys() - known
-            if any(self.work(learner, each).earned for each in records.homework)
+            if any(self._all_work(learner, each).worked_at for each in records.homework)
         }
         return sorted(known, key=lambda learner: (self.name_of(learner).casefold(), learner))

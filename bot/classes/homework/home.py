@@ -1,18 +1,16 @@
 """What homework adds to the home card: what is due and, for a teacher, the way to set more."""
 
-from bot.classes.homework.finding import heading
-from bot.classes.homework.grades import Grades
+from bot.classes.homework.doing import ALL_HOMEWORK
+from bot.classes.homework.finding import grades_of, heading
 from bot.classes.wording import moment
 from bot.service.channels import channel_link
 from bot.service.context import Context, HomeSection
 from bot.storage.classes import load_class
 from bot.storage.homework import load_homework
-from bot.storage.records import load_records
 from lessons.kit.reply import Button
 
 LISTED = 3
 MOST_REVIEWS = 2
-ALL_HOMEWORK = Button(label="Homework", line="/homework list")
 
 
 async def homework_section(context: Context) -> HomeSection | None:
@@ -23,11 +21,12 @@ async def homework_section(context: Context) -> HomeSection | None:
 
 async def _for_learner(context: Context) -> HomeSection | None:
     caller, now = context.caller, context.now.timestamp()
-    records = await context.read(lambda tx: load_records(tx, caller.server, caller.user))
-    if not records.homework:
+    grades = await context.read(lambda tx: grades_of(tx, context, caller.user))
+    if not grades.records.homework:
         return None
-    works = [Grades(records, now).work(caller.user, each) for each in records.homework]
-    to_do = [work for work in works if not work.is_complete and work.entry.override is None]
+    works = [grades.work(caller.user, each) for each in grades.records.homework]
+    theirs = [work for work in works if not work.not_theirs and work.entry.override is None]
+    to_do = [work for work in theirs if not work.is_complete]
     # What can still be on time comes first. Late work is listed while it earns something.
     due = [work for work in to_do if work.due >= now or work.homework.late_credit]
     due.sort(key=lambda work: (work.due < now, abs(work.due - now)))

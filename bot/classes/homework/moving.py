@@ -112,8 +112,9 @@ def _move(
     server, now = homework.server, context.now.timestamp()
     before, moved = Grades(load_records(transaction, server), now), homework
     if member:
-        was, who = before.work(member, homework).due, member_named(transaction, context, member)
-        if due is None and was == homework.due:
+        work, who = before.work(member, homework), member_named(transaction, context, member)
+        was = work.due
+        if due is None and work.entry.extended_to is None:
             raise Refusal(f"{who} has no extension to take back.")
         if due and due.timestamp() < homework.due:
             raise Refusal(
@@ -134,7 +135,7 @@ def _move(
     for learner in after.learners:
         old, new = before.of(learner, homework).points, after.of(learner, moved).points
         if old is None and (work := before.work(learner, homework)).submissions:
-            old = work.grade(float("inf")).points  # a competition's, which waits for the deadline
+            old = work.grade(now, as_it_stands=True).points
         if new is not None and (old is None or new < old):
             had = "no score yet" if old is None else as_points(old)
             falls.append(f"{after.label_of(learner, 40)}: {had} → {as_points(new)}")
@@ -171,6 +172,8 @@ def _effects(move: Move) -> list[str]:
 
 async def _tell(context: Context, move: Move, member: str) -> tuple[bool, str]:
     homework = move.homework
+    if move.was == move.due:
+        return False, "That was their deadline already, so I sent them nothing."
     text = (
         f"**{heading(homework)}** in {mention('channel', homework.channel)} has a new deadline "
         f"for you: {moment(move.due)}."
@@ -195,8 +198,9 @@ async def _post(context: Context, move: Move) -> tuple[bool, str]:
         await context.guild.post(homework.channel, message)
     except NotDone as error:
         return False, f"⚠️ I couldn't tell the channel. {error} It is under `/homework list`."
-    reminder = reminder_time(context.now, datetime.fromtimestamp(move.due, context.now.tzinfo))
-    await context.write(lambda tx: move_reminder(tx, homework, reminder))
+    if homework.post:  # or its own post is still to be tried again
+        reminder = reminder_time(context.now, datetime.fromtimestamp(move.due, context.now.tzinfo))
+        await context.write(lambda tx: move_reminder(tx, homework, reminder))
     return True, "I have told the channel."
 
 

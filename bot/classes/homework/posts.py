@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Hashable
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.classes.homework.finding import heading
@@ -11,7 +12,8 @@ from bot.service.context import Chore, Resources
 from bot.service.guild import Gone, Guild, NotDone, Servers
 from bot.service.links import linking
 from bot.storage.coursework import Homework
-from bot.storage.homework import due_for_reminder, move_reminder
+from bot.storage.database import Transaction
+from bot.storage.homework import change_homework, due_for_reminder, move_reminder
 from lessons.kit.competition import METRICS
 from lessons.kit.reply import Button, Reply
 from lessons.kit.text import counted, percent
@@ -38,8 +40,9 @@ def task_of(homework: Homework) -> str:
     metric = METRICS[homework.rules.metric].title if homework.rules else ""
     task = {
         "lesson": f"Do {counted(count, 'step')} of the lesson.",
-        "exercises": f"Solve {counted(count, 'exercise')}. Hints and new numbers cost nothing.",
-        "quiz": f"Answer {counted(count, 'question')}. Your first try at each one counts.",
+        "exercises": f"Solve {counted(count, 'exercise')}. Hints are free, and each solution that "
+        "you ask to see costs some of that exercise's points.",
+        "quiz": f"Answer {counted(count, 'question')}. You have one graded try at each.",
         "challenge": "Make a network overfit your own points, then fix it. "
         f"You have {counted(homework.attempts, 'attempt')} at the fix.",
         "competition": f"Predict hidden rows of the class's table, scored by {metric}. "
@@ -61,6 +64,26 @@ def announcement(homework: Homework) -> Reply:
     return Reply(text=text, buttons=(open_button(homework),), private=False)
 
 
+async def announce(resources: Resources, guild: Guild, homework: Homework) -> None:
+    """Posts the homework, and sets its reminder. Raises NotDone.
+
+    Until it is posted, `remind_at` is the time of the next try, which also covers a crash.
+    """
+    database = resources.database
+    try:
+        post = await guild.post(homework.channel, announcement(homework))
+    except Gone:
+        await database.write(lambda tx: move_reminder(tx, homework, None))
+        raise
+    usual = reminder_time(resources.clock(), datetime.fromtimestamp(homework.due, UTC))
+
+    def note(transaction: Transaction) -> None:
+        if move_reminder(transaction, homework, usual):  # or it has changed since, or is erased
+            change_homework(transaction, homework, post=post)
+
+    await database.write(note)
+
+
 async def remind(resources: Resources, guild: Guild, homework: Homework) -> None:
     """Claims it by putting it off, and strikes it only once it is posted.
 
@@ -69,6 +92,10 @@ async def remind(resources: Resources, guild: Guild, homework: Homework) -> None
     database, now = resources.database, resources.clock().timestamp()
     retry = retry_time(now, homework.due) if now < homework.due else None
     if not await database.write(lambda tx: move_reminder(tx, homework, retry)) or retry is None:
+        return
+    if homework.post is None:
+        with suppress(NotDone):
+            await announce(resources, guild, homework.model_copy(update={"remind_at": retry}))
         return
     text = f"⏰ **{heading(homework)}** is due {moment(homework.due)}."
     try:

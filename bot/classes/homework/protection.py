@@ -7,13 +7,14 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from bot.classes.homework.finding import heading
+from bot.classes.homework.sections import overlap
 from bot.classes.teaching import Teaching, teaching_here
 from bot.service.context import Context
 from bot.service.guild import mention
-from bot.storage.class_tables import held_marks, known_marks, table_of
+from bot.storage.class_tables import is_exposed, table_of
 from bot.storage.coursework import Homework, Kind, Rules
 from bot.storage.database import Transaction
-from bot.storage.homework import load_entries, load_homework
+from bot.storage.homework import change_homework, load_entries, load_homework
 from bot.work.walks import BlockedStepsJob, seconds_to_walk
 from lessons.kit.reply import Refusal
 from lessons.kit.script.exercises import Exercise
@@ -104,6 +105,25 @@ async def blocked_steps(
     }
 
 
+def check_counted_once(transaction: Transaction, context: Context, homework: Homework) -> None:
+    """Refuses homework whose work the same members are doing for another channel's."""
+    for other in open_homework(transaction, context):
+        if other.role == homework.role and overlap(other, homework):
+            raise Refusal(
+                f"**{heading(other)}** in {mention('channel', other.channel)} is for the same "
+                "members and counts the same work, so that would count twice. For two sections, "
+                "give a channel its section's role with `/class channel role:`. Nothing changed."
+            )
+
+
+def open_to_everyone(transaction: Transaction, context: Context) -> None:
+    """Lifts the role from this channel's open homework, as it was lifted from the channel."""
+    for homework in open_homework(transaction, context):
+        if homework.role and homework.channel == context.caller.channel:
+            lifted = change_homework(transaction, homework, role=None)
+            check_counted_once(transaction, context, lifted)
+
+
 def open_homework(transaction: Transaction, context: Context) -> list[Homework]:
     """Lists the homework for which anyone still has time."""
     server, now = context.caller.server, context.now.timestamp()
@@ -159,8 +179,7 @@ def _table_obstacles(
     table = table_of(transaction, server, channel)
     if table is None or table.label != rules.label:
         return [f"It needs {mention('channel', channel)} to have the table that it was set on."]
-    held = held_marks(transaction, server, rules.table)
-    if not known_marks(transaction, server, channel).isdisjoint(held):
+    if is_exposed(transaction, server, channel, rules.table):
         return ["Its held-back rows are in another table, which learners have seen or can get."]
     return []
 

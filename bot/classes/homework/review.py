@@ -1,19 +1,29 @@
 """One homework's scores and explanations, a page at a time."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from bot.classes.homework.grades import Grades, Work
 from bot.classes.wording import as_points, moment
 from bot.storage.coursework import Records, Submission
 from bot.work.jobs import Job, JobResult, Report
+from lessons.kit.commands.answers import MENU_CHOICES
 from lessons.kit.commands.line import write_line
 from lessons.kit.competition import METRICS
 from lessons.kit.lab import Host
-from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import counted, listed, percent, plain
+from lessons.kit.reply import Button, Menu, Refusal, Reply
+from lessons.kit.text import counted, listed, one_line, percent, plain, shorten
 
 PAGE_CHARACTERS = 3000
 EXPLANATION_LIMIT = 600
+
+
+@dataclass
+class Page:
+    text: str = ""
+    works: dict[str, Work] = field(default_factory=dict)  # of the learners with an entry on it
 
 
 class ReviewJob(Job):
@@ -23,6 +33,7 @@ class ReviewJob(Job):
     number: int
     member: str | None
     page: int
+    exercises: list[str] = []  # the ids of the lesson's, in order
 
     def run(self, host: Host, report: Report) -> JobResult:
         grades = Grades(self.records, self.now)
@@ -34,46 +45,59 @@ class ReviewJob(Job):
             learners = [each for each in (*learners, *grades.teachers) if each == self.member]
         if homework is None or not learners:
             raise Refusal("There is no work to review yet.")
-        pages = [""]
-        for learner in learners:
-            entry = self._entry(grades.label_of(learner, 40), grades.work(learner, homework))
-            # One member's attempts can fill several pages.
-            for part in entry.split("\n") if self.member else [entry]:
-                if pages[-1] and len(pages[-1]) + len(part) > PAGE_CHARACTERS:
-                    pages.append("")
-                pages[-1] += f"\n{part}"
-        page = min(self.page, len(pages))
-        statuses = Counter(grades.of(each, homework).status.split(",")[0] for each in learners)
+        works = [grades.work(each, homework) for each in learners]
+        pages = self._pages(grades, works)
+        number = min(self.page, len(pages))
+        statuses = Counter(each.grade(self.now).status.split(",")[0] for each in works)
         summary = listed([f"{count} {status}" for status, count in statuses.most_common()])
         text = (
             f"## Homework {homework.number}: {plain(homework.title)}\n"
             f"{counted(len(learners), 'learner')}: {summary}. Scores are out of "
-            f"{as_points(homework.points)}. Page {page} of {len(pages)}.\n"
+            f"{as_points(homework.points)}. Page {number} of {len(pages)}.\n"
         )
-        whose = {"member": self.member} if self.member else {}
-        line = write_line("homework review", self.number, **whose, page=page + 1)
+        whose, page = {"member": self.member} if self.member else {}, pages[number - 1]
+        line = write_line("homework review", self.number, **whose, page=number + 1)
         onward = Button(label="Next page", line=line)
         reply = Reply(
-            text=text + pages[page - 1],
+            text=text + page.text,
             results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},
-            buttons=(onward,) if page < len(pages) else (),
+            buttons=(onward,) if number < len(pages) else (),
+            menus=tuple(_explanation_menus(grades, page.works)) if homework.rules else (),
         )
         return JobResult(reply=reply)
+
+    def _pages(self, grades: Grades, works: list[Work]) -> list[Page]:
+        pages = [Page()]
+        for work in works:
+            entry = self._entry(grades.label_of(work.entry.learner, 40), work)
+            # One member's attempts can fill several pages.
+            for part in entry.split("\n") if self.member else [entry]:
+                is_long = len(pages[-1].text) + len(part) > PAGE_CHARACTERS
+                if pages[-1].text and (is_long or len(pages[-1].works) == MENU_CHOICES):
+                    pages.append(Page())
+                pages[-1].text += f"\n{part}"
+                if work.submissions:
+                    pages[-1].works[work.entry.learner] = work
+        return pages
 
     def _entry(self, label: str, work: Work) -> str:
         grade = work.grade(self.now)
         points = "no score" if grade.points is None else as_points(grade.points)
-        lines = [f"- {label}: **{points}** ({grade.status})"]
+        lines = [f"- {label}: **{points}** ({grade.status.removeprefix('no score, ')})"]
         if deleted := self.records.started_again.get(work.entry.learner):
             lines[0] += f" ⚠️ Deleted their data {moment(deleted)}, and started again."
-        best = sorted(work.submissions, key=lambda each: each.gain)[-1:]
-        if work.homework.rules and (
-            counted_entry := work.best_entry(work.due) or work.best_entry()
-        ):
-            best = [counted_entry]
-        for each in work.submissions if self.member else best:
-            words = plain(each.explanation, EXPLANATION_LIMIT)
-            lines.append(f"  {self._scores(work, each)}: “{words}”")
+        if work.homework.kind == "exercises" and not work.not_theirs:
+            lines += _deals(work, self.exercises)
+        shown = [work.scoring_entry]
+        if work.entry.explanation_refused:  # so that a better one can be accepted
+            shown += work.submissions[-1:]
+        for each in work.submissions:
+            if self.member or each in shown:
+                words = plain(each.explanation, EXPLANATION_LIMIT)
+                marks = ["late"] if each.at > work.due else []
+                if each is work.scoring_entry and (self.member or len(shown) > 1):
+                    marks.append("this one counts")
+                lines.append(f"  {', '.join([self._scores(work, each), *marks])}: “{words}”")
         return "\n".join(lines)
 
     def _scores(self, work: Work, entry: Submission) -> str:
@@ -83,3 +107,37 @@ class ReviewJob(Job):
         if self.now <= work.due:  # the teacher's screen may be on the wall
             return f"{written(entry.board)} on the board"
         return f"{written(entry.board)} on the board, {written(entry.final)} final"
+
+
+def _deals(work: Work, exercises: list[str]) -> list[str]:
+    """Says how many sets of numbers each exercise took. All but the last showed its solution."""
+    parts = []
+    for item in work.homework.items.split():
+        if record := work.progress.exercises.get(item):
+            name = exercises.index(item) + 1 if item in exercises else item
+            deals = counted(record.deals(work.opened), "deal")
+            if not record.solved_at:
+                parts.append(f"Exercise {name}: unsolved in {deals}.")
+            elif not record.deals(work.opened):
+                parts.append(f"Exercise {name}: solved before it was set.")
+            else:
+                credit = percent(record.credit(work.opened, math.inf))
+                parts.append(f"Exercise {name}: {deals}, {credit}.")
+    return [f"  {' '.join(parts)}"] if parts else []
+
+
+def _explanation_menus(grades: Grades, works: Mapping[str, Work]) -> Iterator[Menu]:
+    for prompt, accept in (("Refuse an explanation", False), ("Accept an explanation", True)):
+        whose = [
+            who for who, work in works.items() if bool(work.entry.explanation_refused) == accept
+        ]
+        names = [shorten(one_line(grades.name_of(each)), 50) or "?" for each in whose]
+        choices = tuple(
+            Button(
+                label=name if names.count(name) == 1 else f"{name} ({who})",
+                line=write_line("homework-explanation", works[who].homework.number, who, accept),
+            )
+            for who, name in zip(whose, names, strict=True)
+        )
+        if choices:
+            yield Menu(prompt=prompt, choices=choices)

@@ -16,7 +16,9 @@ from bot.classes.homework.finding import (
     work_of,
 )
 from bot.classes.homework.grades import Work
+from bot.classes.homework.protection import items_of
 from bot.classes.homework.review import ReviewJob
+from bot.classes.teaching import teaching_here
 from bot.classes.wording import Member, Points
 from bot.service.context import Context, service_command, teacher_command
 from bot.storage.classes import load_names
@@ -128,9 +130,12 @@ class ReviewOptions(WhichHomework):
 
 @teacher_command("homework review", "Read the scores and explanations", suggest=BY_TITLE)
 async def review(context: Context, options: ReviewOptions) -> Reply:
-    await context.read(lambda tx: find_homework(tx, context, options.number))
-    records = await records_of(context)
+    homework = await context.read(lambda tx: find_homework(tx, context, options.number))
+    records, teaching = await records_of(context), await teaching_here(context)
     job = ReviewJob(records=records, now=context.now.timestamp(), **options.model_dump())
+    if homework.kind == "exercises" and homework.lesson in teaching.names:
+        exercises = items_of(teaching.lesson(homework.lesson), "exercises")
+        job = job.model_copy(update={"exercises": exercises})
     return await context.work(job, 0.1)
 
 

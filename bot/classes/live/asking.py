@@ -30,7 +30,9 @@ class AskOptions(Options):
         "Your own commands, such as /dropout 0.5; /train 60. Leave out for a poll", None
     )
     question: Annotated[str | None, Text(300)] = option("Your own question", None)
-    answers: Annotated[str | None, Text(800)] = option("Its answers, with | between them", None)
+    answers: Annotated[str | None, Text(800)] = option(
+        "Its answers, one to a line or with | between them", None
+    )
     measure: Annotated[str | None, Text(40)] = option("The result to chart, such as val_loss", None)
 
 

@@ -9,6 +9,7 @@ from bot.service.channels import notice_for
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from bot.storage.live import Live, load_live_entries, save_live_entry
+from bot.storage.records import load_ungraded
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import Refusal, Reply
@@ -16,6 +17,7 @@ from lessons.kit.script.quiz import LETTERS, position_of
 from lessons.kit.text import plain
 
 ROUNDS = {"first-vote": "first_vote", "second-vote": "second_vote"}
+NOT_COUNTED = "You are a teacher, so it isn't counted with the class's."
 
 
 class QuestionOptions(Options):
@@ -33,21 +35,29 @@ def _pressed(transaction: Transaction, context: Context, options: QuestionOption
     return live
 
 
+def _count(transaction: Transaction, context: Context, live: Live, **values: int | str) -> bool:
+    """Saves a vote or a run, unless it is a teacher's, and tells whether it did."""
+    server, user = context.caller.learner
+    if context.channel.is_teacher and user in load_ungraded(transaction, server, user):
+        return False
+    save_live_entry(transaction, live, user, **values)
+    return True
+
+
 @service_command("live-vote", "Vote on the live question", buttons_only=True, ordered=False)
 async def vote(context: Context, options: VoteOptions) -> Reply:
-    def cast(transaction: Transaction) -> str:
+    def cast(transaction: Transaction) -> tuple[str, bool]:
         live = _pressed(transaction, context, options)
         if live.phase not in ROUNDS:
             raise Refusal("That vote has closed.")
         answers = LiveQuestion.model_validate_json(live.plan).answers
         chosen = position_of(options.letter, answers)
-        save_live_entry(transaction, live, context.caller.user, **{ROUNDS[live.phase]: chosen})
-        return answers[chosen]
+        return answers[chosen], _count(transaction, context, live, **{ROUNDS[live.phase]: chosen})
 
-    answer, letter = await context.save(cast), options.letter.upper()
+    (answer, is_counted), letter = await context.save(cast), options.letter.upper()
+    note = f"Until the vote closes, another tap changes it.\n\n{notice_for(context.caller)}"
     return Reply(
-        text=f"**You voted {letter}:** {plain(answer)}\nUntil the vote closes, another tap changes "
-        f"it.\n\n{notice_for(context.caller)}",
+        text=f"**You voted {letter}:** {plain(answer)}\n{note if is_counted else NOT_COUNTED}",
         results={"vote": letter},
         separate=True,
     )
@@ -62,12 +72,12 @@ async def try_it(context: Context, options: QuestionOptions) -> Reply:
     job = plan.run_for(live.id, user)
     shown = await context.work(job, plan.seconds)
     observed = plan.observe(shown.results).model_dump_json()
-    await context.save(
-        lambda tx: save_live_entry(tx, _pressed(tx, context, options), user, run=observed)
+    is_counted = await context.save(
+        lambda tx: _count(tx, context, _pressed(tx, context, options), run=observed)
     )
+    note = "It goes into the class's chart, without your name." if is_counted else NOT_COUNTED
     return shown.changed(
-        text=f"**Your run, on seed {job.seed}.** It goes into the class's chart, without your "
-        f"name.\n\n{shown.text}",
+        text=f"**Your run, on seed {job.seed}.** {note}\n\n{shown.text}",
         results=shown.results | {"seed": job.seed},
         separate=True,
     )

@@ -106,11 +106,11 @@ def from_teacher(lesson: Lesson, experiment: str, question: str, answers: str) -
         raise Refusal(f"Give 1 to {MOST_LINES} commands, such as `/dropout 0.5; /train 60`.")
     if any(lesson.read(line).command.name == "seed" for line in lines):
         raise Refusal("Leave `/seed` out: each learner gets a seed of their own.")
-    choices = [one_line(each) for each in answers.split("|") if one_line(each)]
+    choices = [one_line(each) for each in re.split(r"[|\r\n]", answers) if one_line(each)]
     if not 2 <= len(choices) <= len(LETTERS) or max(map(len, choices)) > ANSWER_LIMIT:
         raise Refusal(
-            f"Give 2 to {len(LETTERS)} answers of up to {ANSWER_LIMIT} characters, with `|` "
-            "between them: `It falls | It rises`."
+            f"Give 2 to {len(LETTERS)} answers of up to {ANSWER_LIMIT} characters, one to a "
+            "line or with `|` between them: `It falls | It rises`."
         )
     told = f"The experiment, from the lesson's first settings: {_commands(lines)}."
     return LiveQuestion(

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from bot.classes.gradebook.commands import gradebook_of
-from bot.classes.homework.protection import changing_class
+from bot.classes.homework.finding import heading
+from bot.classes.homework.protection import changing_class, open_homework
 from bot.classes.privacy.erasing import Confirmation, check_confirmation, confirming, scrub_files
 from bot.classes.privacy.export import zipped
 from bot.classes.setup.welcome import take_down_welcome
@@ -35,7 +36,7 @@ def _remains(transaction: Transaction, context: Context) -> Remains:
 async def _final_export(context: Context, remains: Remains) -> Reply:
     records, own = remains
     names = list(dict.fromkeys([*context.resources.catalog.lessons, *own]))
-    gradebook = await gradebook_of(context, records, names)
+    gradebook = await gradebook_of(context, records, names, is_final=True)
     if not own:
         return gradebook
     data = zipped({f"{name}/lesson.toml": each.source.encode() for name, each in own.items()})
@@ -47,8 +48,16 @@ async def _final_export(context: Context, remains: Remains) -> Reply:
 async def end(context: Context, options: Options) -> Reply:
     await context.defer()
     remains = await context.read(lambda tx: _remains(tx, context))
-    return (await _final_export(context, remains)).changed(
-        text="**Save these files first.** They are the class's final export.\n\nThe button erases "
+    export = await _final_export(context, remains)
+    lead = "**Save these files first.** They are the class's final export."
+    if still_open := await context.read(lambda tx: open_homework(tx, context)):
+        titles = some_of([f"**{heading(each)}**" for each in still_open], 10)
+        lead += (
+            f"\n\n⚠️ Learners still have time for {titles}. The export has those scores as they "
+            "stand, and is empty for whoever hasn't begun."
+        )
+    return export.changed(
+        text=f"{lead}\n\nThe button erases "
         "all that I keep for this server: everyone's experiments, progress and scores, the roster, "
         "your own lessons and each channel's settings. That can't be undone. The channels stay, "
         "and their lessons are then open to everyone. I take down my welcome messages, and "

@@ -10,7 +10,7 @@ from bot.storage.questions import PassedQuestion, pass_question, questions_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.text import plain
+from lessons.kit.text import plain, without_mentions
 
 MOST_OPEN = 10  # for each learner
 REPLY_LIMIT = 1200
@@ -23,8 +23,7 @@ def with_reply(passed: PassedQuestion) -> str:
         return f"{asked}They haven't replied yet."
     if not passed.reply:
         return f"{asked}A teacher closed it without a written reply."
-    lines = (plain(line, REPLY_LIMIT) for line in passed.reply.splitlines())
-    return "\n".join([f"{asked}**A teacher replied:**", *lines])
+    return f"{asked}**A teacher replied:**\n{without_mentions(passed.reply)}"
 
 
 class PassOptions(Options):

@@ -3,7 +3,12 @@
 import re
 from typing import Annotated
 
-from bot.classes.homework.protection import blocked_steps, changing_class, check_change
+from bot.classes.homework.protection import (
+    blocked_steps,
+    changing_class,
+    check_change,
+    open_to_everyone,
+)
 from bot.classes.setup.placing import lifted_locks, teaching_instead, with_changes
 from bot.classes.setup.welcome import update_welcome
 from bot.classes.teaching import lesson_names
@@ -11,6 +16,7 @@ from bot.classes.wording import Role
 from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
 from bot.storage.classes import Binding, save_binding
+from bot.storage.database import Transaction
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import BadValue, Choice, Text, YesNo, tidy
 from lessons.kit.reply import Refusal, Reply
@@ -65,7 +71,13 @@ async def channel_settings(context: Context, options: ChannelOptions) -> Reply:
         if lesson and (binding.lesson, binding.locked) != (before.lesson, before.locked):
             blocked = await blocked_steps(context, lesson, tuple(binding.locked.split()))
             lines += [f"⚠️ {each}" for each in blocked.values()][:1]
-        await context.save(lambda tx: save_binding(tx, context.caller.server, binding))
+
+        def save(transaction: Transaction) -> None:
+            save_binding(transaction, context.caller.server, binding)
+            if before.role and not binding.role:
+                open_to_everyone(transaction, context)
+
+        await context.save(save)
     await update_welcome(context, lesson, binding)
     return _described(binding, lesson, "\n".join(lines))
 

@@ -27,6 +27,7 @@ from lessons.kit.commands.shared import (
     Part,
     SetByName,
     SetValues,
+    check_unlocked,
     inspect_command,
     setting_command,
     shared_command,
@@ -136,6 +137,9 @@ def _standing(run: Descent) -> tuple[bool, float]:
 
 @command("race", "Race five optimizers down the same surface", estimate=_race_seconds)
 def race(turn: Turn[DescentState], options: RaceOptions) -> Outcome:
+    check_unlocked(turn, "optimizer")
+    if options.tuned:
+        check_unlocked(turn, "lr")
     state, runs = turn.state, {}
     for done, name in enumerate(NAMES):
         turn.report(done / len(NAMES))

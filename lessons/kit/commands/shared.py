@@ -185,3 +185,10 @@ def common_commands(lab: Lab) -> list[LabCommand]:
         return (lab.opening or lab.show)(turn)
 
     return [show, reset, seed, undo, opening]
+
+
+def check_unlocked(turn: Turn[Any], *settings: str) -> None:
+    """Refuses a command that tries other values of a locked setting, although it keeps none."""
+    for name in settings:
+        if name in turn.locked:
+            raise Refusal(f"Your teacher has locked `{name}` here, so I can't try other values.")

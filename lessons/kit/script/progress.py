@@ -23,6 +23,14 @@ class Attempt(BaseModel):
     at: datetime
     answer: str  # as the script worded it then, which outlasts a change of order
     right: bool
+    graded_for: float | None = None  # when the homework opened whose graded try this was
+
+
+class Round(BaseModel):
+    """Which numbers a question has now."""
+
+    number: int = 0
+    fresh_for: float | None = None  # when the homework opened for which it was last dealt anew
 
 
 class Memory(BaseModel):
@@ -115,6 +123,7 @@ class Progress(BaseModel):
     done: dict[str, DoneStep] = {}
     guesses: dict[str, str | int] = {}  # the answer's text; 0.1.0 saved its place
     attempts: dict[str, list[Attempt]] = {}
+    rounds: dict[str, Round] = {}
     asking: str | None = None  # the card that a typed /answer is for
     detour: str | None = None  # the command that set a task off the steps, while that lasts
     reviews: dict[str, Memory] = {}
@@ -131,3 +140,11 @@ class Progress(BaseModel):
 
     def right_first_time(self, question: str) -> bool:
         return any(attempt.right for attempt in self.attempts.get(question, [])[:1])
+
+    def graded_try(self, question: str, opened: float) -> Attempt | None:
+        """Gives the try that counts in homework that opened then. A miss in practice doesn't."""
+        for place, each in enumerate(self.attempts.get(question, [])):
+            was_for = each.graded_for or (0 if place else each.at.timestamp())
+            if was_for and (each.right or was_for >= opened):
+                return each
+        return None

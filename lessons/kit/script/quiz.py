@@ -1,14 +1,14 @@
 """Asks and marks quiz questions. Each learner gets their own numbers and order."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from lessons.kit.commands.typed import BadValue, reading_of, tidy
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Script
-from lessons.kit.script.progress import Attempt, Progress
+from lessons.kit.script.progress import Attempt, Progress, Round
 from lessons.kit.script.questions import Dealt, Question
 from lessons.kit.text import figure, listed, percent, quoted
 
@@ -17,7 +17,9 @@ CHANGED = "**This question has changed since you saw it,** so that answer didn't
 OTHER_NUMBER = "another number"
 ALLOWED = "a number such as 0.5, 1/2 or 50%"
 NO_TRY = "That didn't count as a try."
+RETAKE = "You missed this before it was set as homework, which doesn't count. This try does."
 ATTEMPTS_KEPT = 50
+ROUNDS, ROUNDS_SEARCHED, ROUNDS_AVOIDED = 1000, 30, 10
 
 
 def card_id(id: str, text: str, answers: Sequence[str]) -> str:
@@ -103,15 +105,57 @@ def question_card(dealt: Dealt, card: str, heading: str) -> Reply:
 class Quiz:
     """One lesson's quiz for one learner. It changes the progress that it is given."""
 
-    def __init__(self, script: Script, progress: Progress, learner: str) -> None:
+    def __init__(
+        self, script: Script, progress: Progress, learner: str, opened: Mapping[str, float] = {}
+    ) -> None:
+        """`opened` says, of each question that is homework, when the latest homework opened."""
         self.questions, self.progress, self.learner = script.questions, progress, learner
+        self.opened = opened
         self.chart: tuple[str, ...] = ()  # the commands whose chart goes with the last card
+        for question in filter(self._is_retaken, self.questions):
+            if self._round(question).fresh_for != opened[question.id]:
+                self._deal_anew(question)
+                progress.rounds[question.id].fresh_for = opened[question.id]
+
+    def _awaits_graded_try(self, question: Question) -> bool:
+        opened = self.opened.get(question.id)
+        return opened is not None and self.progress.graded_try(question.id, opened) is None
+
+    def _is_retaken(self, question: Question) -> bool:
+        """Tells whether it was missed before it was homework, and still has its graded try."""
+        return bool(self.progress.attempts.get(question.id)) and self._awaits_graded_try(question)
+
+    def _is_left(self, question: Question) -> bool:
+        return not self.progress.solved(question.id) or self._awaits_graded_try(question)
+
+    def _round(self, question: Question) -> Round:
+        if saved := self.progress.rounds.get(question.id):
+            return saved
+        attempts = self.progress.attempts.get(question.id, []) if question.answer else []
+        return Round(number=sum(not each.right for each in attempts))  # as 0.2.0 dealt it
 
     def deal(self, question: Question) -> Dealt:
-        """A typed question gets new numbers after each miss, since its answer was shown."""
-        attempts = self.progress.attempts.get(question.id, []) if question.answer else []
-        misses = sum(not each.right for each in attempts)
-        return question.deal(f"{self.learner}/{question.id}" + "/again" * misses)
+        return self._in_round(question, self._round(question).number)
+
+    def _in_round(self, question: Question, number: int) -> Dealt:
+        return question.deal(f"{self.learner}/{question.id}" + "/again" * (number % ROUNDS))
+
+    def _deal_anew(self, question: Question) -> bool:
+        """Moves on to numbers whose answer wasn't shown lately. Tells whether they are others."""
+
+        def answer_in(number: int) -> object:
+            dealt = self._in_round(question, number)
+            return dealt.numbers["answer"] if question.answer else (dealt.text, dealt.chart)
+
+        current = self._round(question)
+        now, ahead = current.number, range(current.number + 1, current.number + 1 + ROUNDS_SEARCHED)
+        shown = [answer_in(number) for number in range(max(0, now - ROUNDS_AVOIDED), now + 1)]
+        others = (
+            n for avoided in (shown, shown[-1:]) for n in ahead if answer_in(n) not in avoided
+        )
+        current.number = next(others, now + 1)
+        self.progress.rounds[question.id] = current
+        return answer_in(current.number) != shown[-1]
 
     def card_id(self, question: Question) -> str:
         dealt = self.deal(question)
@@ -127,25 +171,31 @@ class Quiz:
             raise Refusal(f"Choose a question from 1 to {len(self.questions)}.")
         if number:
             return self._card(self.questions[number - 1])
-        if unsolved := [each for each in self.questions if not self.progress.solved(each.id)]:
-            return self._card(unsolved[0])
+        if left := [each for each in self.questions if self._is_left(each)]:
+            return self._card(next(filter(self._awaits_graded_try, left), left[0]))
         score = self._score()
         text = (
             f"**Quiz complete.** You got {score['right_first_time']} of {len(self.questions)} "
             "right at the first try. `/quiz number:1` shows a question again, and `/review` "
             "brings them back over the coming weeks."
         )
+        if self.opened:
+            text += " `/homework list` has your grade, in which misses in practice don't count."
         return Reply(
             text=text, results=score, buttons=(Button(label="Progress", line="/progress"),)
         )
 
     def answer(self, question: Question, typed: str, now: datetime) -> Reply:
         marked = mark(dealt := self.deal(question), typed)
+        self.progress.rounds[question.id] = self._round(question)
         attempts = self.progress.attempts.setdefault(question.id, [])
-        repeats = any((each.answer, each.right) == marked[1::-1] for each in attempts)
-        has_room = marked.right or len(attempts) < ATTEMPTS_KEPT
-        if not self.progress.solved(question.id) and has_room and (question.answer or not repeats):
-            attempts.append(Attempt(at=now, answer=marked.chosen, right=marked.right))
+        attempt = Attempt(at=now, answer=marked.chosen, right=marked.right)
+        if self._awaits_graded_try(question):
+            attempts.append(attempt.model_copy(update={"graded_for": self.opened[question.id]}))
+        elif not self.progress.solved(question.id):
+            is_new = question.answer or marked.chosen not in (each.answer for each in attempts)
+            if marked.right or (is_new and len(attempts) < ATTEMPTS_KEPT):
+                attempts.append(attempt)
         if marked.right:
             self.progress.asking = None
             return Reply(
@@ -155,7 +205,9 @@ class Quiz:
             )
         lead = marked.verdict
         if question.answer:
-            lead += f"\nThe answer was {marked.solution}\nNow try it with other numbers."
+            lead += f"\nThe answer was {marked.solution}"
+            if self._deal_anew(question):
+                lead += "\nNow try it with other numbers."
         card = self._card(question, lead)
         buttons = card.buttons
         if question.answer:  # which can't be finished by trying every answer
@@ -166,7 +218,7 @@ class Quiz:
         """To the next one that is unsolved, so that a hard one can be left for later."""
         after = self.questions.index(question) + 1
         later = enumerate(self.questions[after:], after + 1)
-        numbers = (number for number, each in later if not self.progress.solved(each.id))
+        numbers = (number for number, each in later if self._is_left(each))
         line = next((f"/quiz number:{number}" for number in numbers), "/quiz")
         return Button(label="Next question", line=line, primary=True)
 
@@ -175,6 +227,8 @@ class Quiz:
         self.progress.asking, self.chart = self.card_id(question), dealt.chart
         heading = f"Question {number} of {len(self.questions)}"
         card = question_card(dealt, self.progress.asking, heading)
+        if self._is_retaken(question):
+            card = card.changed(text=f"{card.text}\n-# {RETAKE}")
         return card.changed(
             text=f"{lead}\n\n{card.text}".strip(),
             results=card.results | self._score() | {"question": number},

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.shared import check_unlocked
 from lessons.kit.commands.values import BadValue, Choice, Text, Value, tidy
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
@@ -15,7 +16,7 @@ from lessons.mlp_lab.cost import (
     training_megabytes,
 )
 from lessons.mlp_lab.data import size_of
-from lessons.mlp_lab.recipe import EPOCHS, Recipe
+from lessons.mlp_lab.recipe import EPOCHS, Recipe, for_dataset
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.views.comparisons import (
@@ -156,6 +157,13 @@ def sweep_megabytes(state: MlpState, options: SweepOptions) -> float:
 )
 def sweep(turn: Turn[MlpState], options: SweepOptions) -> Outcome:
     stages, values = stages_by_label(turn.state, options), values_to_try(turn.state, options)
+    check_unlocked(turn, *for_dataset(turn.state, {options.setting: 0}))
+    for label, value in values.items():
+        if not turn.allows("/show", turn.state.with_setting(options.setting, value)):
+            raise Refusal(
+                f"This lesson doesn't allow {quoted(label)} for `{options.setting}`. "
+                "Give other `values`."
+            )
     swept = repeat(turn, stages, paired_seeds(turn.state, options.seeds))
     typed = options.model_dump(include={"values", "epochs"}, exclude_none=True)
     return sweep_outcome(options.setting, values, list(stages.values()), swept, typed)

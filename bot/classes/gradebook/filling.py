@@ -1,0 +1,166 @@
+"""Decides which cells of an LMS's gradebook get which score, and which scores are taken back."""
+
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bot.classes.gradebook import lms_layout as layout
+from bot.classes.gradebook.lms_layout import Column, Unsure, column_for
+from bot.classes.homework.grades import Grades
+from bot.classes.wording import as_points
+from bot.storage.coursework import Homework, LmsScore
+from lessons.kit.text import plain, quoted
+from lessons.kit.uploads import Table, fold
+
+NO_SCORE = ("", "-")
+LEFT_ALONE = ("ex", "n/a")  # excused, or not assigned to them
+
+
+@dataclass
+class Filling:
+    table: Table
+    members: dict[int, str]
+    grades: Grades
+    earlier: list[LmsScore]  # all that was written before
+    maxima: dict[str, float]  # by item, where a teacher has said what the file doesn't
+    replace: bool
+    changes: dict[tuple[int, int], str | float] = field(default_factory=dict)
+    # Our score for each cell that has another one, which we didn't write.
+    disputed: dict[tuple[int, int], float] = field(default_factory=dict)
+    taken_back: list[tuple[int, int]] = field(default_factory=list)
+    written: list[LmsScore] = field(default_factory=list)
+    gone: list[LmsScore] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # one for each homework that has its column
+    doubts: list[str] = field(default_factory=list)  # one for each of the others
+    lacking_maximum: list[Homework] = field(default_factory=list)
+    filled: set[str] = field(default_factory=set)  # items
+
+    def fill_all(self, chosen: list[Homework], header: str | None, maximum: float | None) -> None:
+        """`maximum` is for the columns whose maximum isn't known, or for a lone homework's."""
+        found = []
+        for homework in chosen:
+            try:
+                found.append((homework, self._column_of(homework, header)))
+            except Unsure as cause:
+                self.doubts.append(f"⚠️ {_title(homework)}: {cause}")
+        claims = Counter((column.place, column.item) for _, column in found)
+        for homework, column in found:
+            if claims[column.place, column.item] > 1:
+                self.doubts.append(
+                    f"⚠️ {_title(homework)}: other homework would go in the same column. Fill in "
+                    f"this one alone with `number` {homework.number}, and `column`."
+                )
+                continue
+            is_unstated = column.place is not None and column.most is None
+            if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
+                self.maxima[column.item] = maximum
+            self._fill(homework, column)
+        if self.lacking_maximum[1:]:
+            self.doubts.append("If those maxima differ, give each with its homework's `number`.")
+
+    def take_back_withdrawn(self) -> None:
+        standing = {each.number for each in self.grades.records.homework}
+        withdrawn = {each.item for each in self.earlier if each.homework not in standing}
+        in_use = {each.item for each in self.earlier if each.homework in standing}
+        for item in sorted(withdrawn - in_use - self.filled):
+            with suppress(Unsure):
+                place = column_for(self.table, item, may_add=False).place
+                assert place is not None
+                for row, member in self.members.items():
+                    self._take_back(row, place, self._ours[member, item])
+
+    @cached_property
+    def _ours(self) -> dict[tuple[str, str], list[LmsScore]]:
+        ours = defaultdict(list)
+        for each in self.earlier:
+            ours[each.learner, each.item].append(each)
+        return ours
+
+    def _column_of(self, homework: Homework, header: str | None) -> Column:
+        """Finds the column that is named, or has its title, or that it went into before."""
+        if header:
+            return column_for(self.table, header, may_add=False)
+        before = {each.item for each in self.earlier if each.homework == homework.number}
+        for title in (homework.title, *before) if len(before) == 1 else ():
+            with suppress(Unsure):
+                return column_for(self.table, title, may_add=False)
+        return column_for(self.table, homework.title, may_add=True)
+
+    def _fill(self, homework: Homework, column: Column) -> None:
+        place, most = column.place, column.most or self.maxima.get(column.item)
+        if place is None:
+            place, most = self._add_column(homework), homework.points
+            note = f"- {_title(homework)} is in a new column, out of {as_points(most)}."
+        elif most is None:
+            self.lacking_maximum.append(homework)
+            self.doubts.append(
+                f"⚠️ {_title(homework)}, number {homework.number}: **what is "
+                f"{quoted(self.table.header[place])} out of?** The file doesn't say. Send it again "
+                "with `maximum`, and I will remember."
+            )
+            return
+        else:
+            header = quoted(self.table.header[place])
+            note = f"- {_title(homework)} is in {header}, out of {as_points(most)}."
+            if column.most is None:
+                note += f" To change that, give `maximum` with `number` {homework.number}."
+        if homework.due > self.grades.now:
+            note += " It isn't due yet, so scores may still rise."
+        self.notes.append(note)
+        self.filled.add(column.item)
+        for row, member in self.members.items():
+            points, ours = self.grades.of(member, homework).points, self._ours[member, column.item]
+            if points is None:
+                self._take_back(row, place, ours)
+                continue
+            score = round(points * most / homework.points, 2)
+            new = LmsScore(learner=member, homework=homework.number, item=column.item, score=score)
+            self._write(row, place, new, ours)
+
+    def _write(self, row: int, column: int, new: LmsScore, ours: list[LmsScore]) -> None:
+        cell = self.table.cell(row, column)
+        if fold(cell) in LEFT_ALONE:
+            return
+        before, is_ours = layout.number_in(cell), _is_among(cell, ours)
+        if before == new.score:
+            if is_ours and ours != [new]:  # it was imported, so an earlier score is ours no more
+                self._remember(new, ours)
+            return
+        if not (is_ours or cell in NO_SCORE):
+            self.disputed[row, column] = new.score
+            if not self.replace:
+                return
+        self.changes[row, column] = new.score
+        self._remember(new.model_copy(update={"earlier": before if is_ours else None}), ours)
+
+    def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
+        self.gone += [each for each in ours if each.homework != new.homework]
+        self.written.append(new)
+
+    def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:
+        """Empties a cell that has our score. That stays ours until it is seen to be gone."""
+        cell = self.table.cell(row, column)
+        if not _is_among(cell, ours):
+            self.gone += ours
+            return
+        self.taken_back.append((row, column))
+        self.changes[row, column] = ""
+
+    def _add_column(self, homework: Homework) -> int:
+        table, points_row = self.table, layout.points_row(self.table)
+        column = max(*map(len, table.grid.rows), *(at + 1 for _, at in self.changes), 0)
+        self.changes |= {
+            (row, column): homework.points if row == points_row else "" for row in table.body
+        }
+        self.changes[table.header_at, column] = homework.title
+        return column
+
+
+def _is_among(cell: str, ours: list[LmsScore]) -> bool:
+    score = layout.number_in(cell)
+    return score is not None and any(score in (each.score, each.earlier) for each in ours)
+
+
+def _title(homework: Homework) -> str:
+    return f"**{plain(homework.title, 50)}**"

@@ -1,0 +1,88 @@
+"""Recognizes a table's rows in another table, whatever columns were added, dropped or renamed."""
+
+import io
+import zlib
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.arrays import Array
+
+HASHES = 2**16
+SHARED_COLUMNS = 2 / 3  # of the narrower table's
+DISTINCT_ROWS = 0.9  # with fewer, rows agree by chance, as in a few yes-or-no columns
+NEARLY_ALL = 0.995
+SAMPLED = 200
+
+
+def short_hashes(texts: Iterable[str]) -> Array:
+    return np.array([zlib.crc32(each.encode()) % HASHES for each in texts], np.uint16)
+
+
+class CellHashes(NamedTuple):
+    """A table with a short hash in place of each name and cell."""
+
+    names: Array  # (columns,)
+    cells: Array  # (rows, columns)
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, names=self.names, cells=self.cells)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+            return cls(archive["names"], archive["cells"])
+
+
+def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
+    """Maps each row of `new` that is a copy to its row in `old`. Equal rows are paired in order.
+
+    Where rows could agree by chance, they are copies only if one table holds the other.
+    """
+    by_name = {
+        place: int(alike[0])
+        for place, name in enumerate(old.names)
+        if len(alike := np.flatnonzero(new.names == name))
+    }
+    enough = max(2, SHARED_COLUMNS * min(len(old.names), len(new.names)))
+    pairs = by_name if len(by_name) >= enough else by_name | _renamed(old, new, by_name)
+    if len(pairs) < enough:
+        return {}
+    places = defaultdict[bytes, deque[int]](deque)
+    for place, row in enumerate(old.cells[:, list(pairs)]):
+        places[row.tobytes()].append(place)
+    is_telling = pairs is by_name and len(places) >= DISTINCT_ROWS * len(old.cells)
+    found = {
+        place: same.popleft()
+        for place, row in enumerate(new.cells[:, list(pairs.values())])
+        if (same := places.get(row.tobytes()))
+    }
+    is_held = len(found) >= NEARLY_ALL * min(len(old.cells), len(new.cells))
+    return found if is_telling or is_held else {}
+
+
+def _renamed(old: CellHashes, new: CellHashes, paired: dict[int, int]) -> dict[int, int]:
+    """Pairs each other column with the one whose values are most alike, if any are."""
+    free = [place for place in range(len(new.names)) if place not in paired.values()]
+    shares = {place: _shares(new.cells[:, place]) for place in free}
+    pairs = {}
+    for place in (each for each in range(len(old.names)) if each not in paired and shares):
+        values, own = _shares(old.cells[:, place])
+        overlaps = {}
+        for other, (theirs, their_shares) in shares.items():
+            _, here, there = np.intersect1d(values, theirs, True, return_indices=True)
+            overlaps[other] = np.minimum(own[here], their_shares[there]).sum()
+        if overlaps[best := max(overlaps, key=overlaps.__getitem__)]:
+            pairs[place] = best
+            del shares[best]
+    return pairs
+
+
+def _shares(column: Array) -> tuple[Array, Array]:
+    """Gives a column's lowest hashes, which a copy of it has too, and the share of each."""
+    values, counts = np.unique(column, return_counts=True)
+    return values[:SAMPLED], counts[:SAMPLED] / len(column)
