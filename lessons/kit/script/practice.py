@@ -27,7 +27,7 @@ from lessons.kit.text import listed, shorten
 
 DETOUR = "/exercise"
 DRAWS = 12  # to find numbers for which the solution works, and doing nothing doesn't
-DRAWS_FOR_NEW = 200  # to find numbers that the learner hasn't had
+DRAWS_FOR_NEW = 200  # to find numbers whose solution the learner hasn't met
 STAKES_TOLD = 2  # of the homework that counts one exercise, so that its card fits a message
 ALWAYS_ALLOWED = ("show", "undo")
 LEAVE = Button(label="Back to the lesson", line="/start")
@@ -47,8 +47,10 @@ class Variant:
 
     @property
     def fingerprint(self) -> int:
-        """Is the same for variants that differ only in their lab's seed."""
-        return zlib.crc32(repr(self.numbers | {"seed": 0}).encode())
+        """Is the same for variants with one solution. All numbers count if that reads a result."""
+        solution = fill_line("\n".join(self.exercise.solution), self.numbers)
+        rest = self.numbers | {"seed": 0} if PLACEHOLDER.search(solution) else ""
+        return zlib.crc32(f"{solution}{rest}".encode())
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -222,10 +224,8 @@ class Practice:
 
     def _with_outlook(self, text: str) -> str:
         """Adds what giving up costs, to a text that has that button under it."""
-        lines = [each.outlook(self.record) for each in self.stakes]
-        if lines and self.variant.fingerprint in self.record.seen:
-            lines.append("You have had these numbers before, so they don't count as new.")
-        return "\n".join([text, *lines])
+        is_new = self.variant.fingerprint not in self.record.seen
+        return "\n".join([text, *(each.outlook(self.record, is_new) for each in self.stakes)])
 
     @property
     def results(self) -> Results:
@@ -301,14 +301,15 @@ class Practice:
 
     def _finish(self, now: datetime) -> tuple[str, tuple[Button, ...]]:
         """Marks it solved. Gives what it earned, and the ways on."""
+        is_new = self.variant.fingerprint not in self.record.seen
         self.record.solve(self.variant.fingerprint, now)
         self.progress.exercise = self.progress.detour = None
         lines = ["✅ **Exercise solved.** You are back in your own experiment."]
-        lines += [each.earned(self.record) for each in self.stakes]
+        lines += [each.earned(self.record, is_new) for each in self.stakes]
         buttons = []
         if any(not self.progress.has_solved(each.id) for each in self.exercises):
             buttons.append(Button(label="Next exercise", line="/exercise", primary=True))
-        if any(not each.is_settled(self.record) for each in self.stakes):
+        if is_new and any(not each.is_settled(self.record) for each in self.stakes):
             again = f"/exercise number:{self.results['exercise']}"
             buttons.append(Button(label="New numbers", line=again))
         return "\n".join(lines), (*buttons, LEAVE)
