@@ -1,6 +1,6 @@
 """/exercise. An exercise has an experiment of its own, beside the learner's."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from bot.service.context import Context, service_command
 from bot.service.detours import load_with_stakes, stakes_of
@@ -16,7 +16,7 @@ from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import DETOUR, Practice
-from lessons.kit.script.progress import Practised, Progress
+from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, Progress
 
 DEALING_SECONDS = 0.9
 
@@ -72,7 +72,8 @@ async def _open(context: Context, wanted: Exercise, record: Practised) -> Reply:
     job = DealJob(script=lesson.script_json, exercise=wanted.id, seed=seed, seen=seen)
     dealt = await context.run(job, DEALING_SECONDS)
     is_same = bool(record.seed) and wanted.has_version(record.version)
-    known = dict(dealt.reply.results)
+    known: dict[str, Any] = dict(dealt.reply.results)
+    record.can_win_back = record.run + known.pop("new") >= RUN_FOR_FULL_CREDIT
     record.seed, record.known = str(known.pop("seed")), known
     if not is_same:
         record.tries = 0

@@ -17,6 +17,7 @@ from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import admit, render
 from lessons.kit.script.practice import (
     Variant,
+    count_new,
     deal,
     exercise_downloads,
     work_through,
@@ -133,7 +134,7 @@ def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
 
 
 class DealJob(Job):
-    """Sets an exercise up. Its results are the variant's `seed`, and what its goal reads."""
+    """Sets an exercise up. Its results are its `seed`, what its goal reads, and count_new()."""
 
     kind: str = "deal"
     script: str
@@ -165,9 +166,10 @@ class DealJob(Job):
             ) from None
         state, blobs = dealing.start.state.model_dump_json(), dealing.start.arrays.blobs
         known = {name: dealing.known[name] for name in exercise.references}
+        new = count_new(lesson, exercise, self.seed, self.seen)
         reply = Reply(
             text="Dealt.",
-            results=known | {"seed": dealing.variant.seed},
+            results=known | {"seed": dealing.variant.seed, "new": new},
             files=render(lesson, dealing.start.outcome).files,
         )
         own = references_in(state) - self.tables.keys()

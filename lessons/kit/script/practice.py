@@ -20,7 +20,7 @@ from lessons.kit.script.format import Step
 from lessons.kit.script.goals import Goal
 from lessons.kit.script.lesson import Call, Lesson, ScriptError
 from lessons.kit.script.perform import results_of
-from lessons.kit.script.progress import Practised, Progress
+from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, Progress
 from lessons.kit.script.stakes import Stakes
 from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import listed, shorten
@@ -148,16 +148,27 @@ def work_through(variant: Variant, host: Host, budget: Budget | None = None) -> 
     return dealing
 
 
+def _drawn(lesson: Lesson, exercise: Exercise, seed: str, count: int) -> Iterator[Variant]:
+    return (Variant(lesson, exercise, f"{seed}/{attempt}") for attempt in range(count))
+
+
 def _candidates(
     lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]
 ) -> Iterator[Variant]:
     """Gives new variants first. An exercise with few may have only old ones left."""
+    many = _drawn(lesson, exercise, seed, DRAWS_FOR_NEW)
+    yield from islice((each for each in many if each.fingerprint not in seen), DRAWS)
+    yield from (each for each in _drawn(lesson, exercise, seed, DRAWS) if each.fingerprint in seen)
 
-    def drawn(count: int) -> Iterator[Variant]:
-        return (Variant(lesson, exercise, f"{seed}/{attempt}") for attempt in range(count))
 
-    yield from islice((v for v in drawn(DRAWS_FOR_NEW) if v.fingerprint not in seen), DRAWS)
-    yield from (each for each in drawn(DRAWS) if each.fingerprint in seen)
+def count_new(lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]) -> int:
+    """Counts the solutions that are left to meet, up to as many as win full credit back."""
+    new: set[int] = set()
+    for variant in _drawn(lesson, exercise, seed, DRAWS_FOR_NEW):
+        new |= {variant.fingerprint}.difference(seen)
+        if len(new) == RUN_FOR_FULL_CREDIT:
+            break
+    return len(new)
 
 
 def deal(
@@ -224,8 +235,7 @@ class Practice:
 
     def _with_outlook(self, text: str) -> str:
         """Adds what giving up costs, to a text that has that button under it."""
-        is_new = self.variant.fingerprint not in self.record.seen
-        return "\n".join([text, *(each.outlook(self.record, is_new) for each in self.stakes)])
+        return "\n".join([text, *(each.outlook(self.record) for each in self.stakes)])
 
     @property
     def results(self) -> Results:
@@ -301,15 +311,16 @@ class Practice:
 
     def _finish(self, now: datetime) -> tuple[str, tuple[Button, ...]]:
         """Marks it solved. Gives what it earned, and the ways on."""
-        is_new = self.variant.fingerprint not in self.record.seen
         self.record.solve(self.variant.fingerprint, now)
         self.progress.exercise = self.progress.detour = None
         lines = ["✅ **Exercise solved.** You are back in your own experiment."]
-        lines += [each.earned(self.record, is_new) for each in self.stakes]
+        lines += [each.earned(self.record) for each in self.stakes]
         buttons = []
         if any(not self.progress.has_solved(each.id) for each in self.exercises):
             buttons.append(Button(label="Next exercise", line="/exercise", primary=True))
-        if is_new and any(not each.is_settled(self.record) for each in self.stakes):
+        if self.record.can_win_back and any(
+            not each.is_settled(self.record) for each in self.stakes
+        ):
             again = f"/exercise number:{self.results['exercise']}"
             buttons.append(Button(label="New numbers", line=again))
         return "\n".join(lines), (*buttons, LEAVE)

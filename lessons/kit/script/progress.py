@@ -73,6 +73,7 @@ class Practised(BaseModel):
     version: int = 0  # of the exercise, when it was dealt
     seed: str = ""  # empty until it is dealt
     known: Results = {}  # what its text and its goal read of its set-up and its solution
+    can_win_back: bool = True  # whether enough new variants are left to finish a run
     hints: int = 0
     tries: int = 0
 

@@ -8,7 +8,7 @@ from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, worth_af
 from lessons.kit.text import percent
 
 WAY_BACK = f"For 100%, solve {RUN_FOR_FULL_CREDIT} new sets of numbers in a row, without giving up."
-NO_WAY_BACK = "You have met this solution before, so these numbers win no credit back."
+NO_WAY_BACK = "You have met too many of its solutions to win credit back."
 
 
 class Stake(NamedTuple):
@@ -22,10 +22,10 @@ class Stake(NamedTuple):
         """Whether there is nothing left to win or lose."""
         return record.credit(self.opened, math.inf) == 1
 
-    def outlook(self, record: Practised, is_new: bool) -> str:
+    def outlook(self, record: Practised) -> str:
         """Says what solving the present numbers would earn, and what giving up would cost."""
         if record.solved_at:
-            return self.earned(record, is_new)
+            return self.earned(record)
         shown = record.shown_since(self.opened)
         now, then = percent(worth_after(shown)), percent(worth_after(shown + 1))
         sentences = [f"Solve it for {now} of its credit in homework {self.number}."]
@@ -34,14 +34,18 @@ class Stake(NamedTuple):
         else:
             sentences.append(f"If you give up, that falls to {then}.")
         if shown:
-            sentences.append(WAY_BACK if is_new else NO_WAY_BACK)
+            sentences.append(WAY_BACK if record.can_win_back else NO_WAY_BACK)
         return self._with_lateness(sentences)
 
-    def earned(self, record: Practised, is_new: bool) -> str:
+    def earned(self, record: Practised) -> str:
         share = percent(record.credit(self.opened, math.inf))
         sentences = [f"It has earned {share} of its credit in homework {self.number}."]
         if not self.is_settled(record):
-            sentences += [WAY_BACK, f"So far you have {record.run}."] if is_new else [NO_WAY_BACK]
+            sentences += (
+                [WAY_BACK, f"So far you have {record.run}."]
+                if record.can_win_back
+                else [NO_WAY_BACK]
+            )
         return self._with_lateness(sentences)
 
     def _with_lateness(self, sentences: list[str]) -> str:

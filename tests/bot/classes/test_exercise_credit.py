@@ -108,7 +108,8 @@ async def test_numbers_do_not_come_again_while_there_are_others(room, saved):
     await teach(room, saved, EXERCISE.replace("to = 60", "to = 13"))
     cards = [await room.do(*ASSIGN, "/exercise"), *[await room.do("[Give up]") for _ in range(8)]]
     assert len(set(map(right_rate, cards[:8]))) == 8
-    assert ["solution before" in each.text for each in cards] == [False] * 8 + [True]
+    assert ["in a row" in each.text for each in cards[1:]] == [True] * 5 + [False] * 3
+    assert all("too many of its solutions" in each.text for each in cards[6:])
 
 
 async def test_leaving_and_coming_back_gives_no_new_numbers_or_tries(room, saved):
