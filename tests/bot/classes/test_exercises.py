@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -89,7 +90,18 @@ async def test_homework_counts_exercises_solved_in_time(tiny, clock):
     clock.set(MONDAY + timedelta(days=6))
     await tiny.do("@Bo", right_rate(card))
     points = [(await tiny.do(f"@{n}", "/homework open 1")).results["points"] for n in ("Ann", "Bo")]
-    assert points == [10, 5]
+    assert points == [10, 4.5]  # Bo was late, and gave up once
+
+
+async def test_copying_each_shown_solution_into_the_next_deal_scores_little(room):
+    await room.do("/homework assign exercises friday", "@Ann")
+    for number in (1, 2, 3):
+        await room.do(f"/exercise {number}")
+        for _ in range(12):
+            solution = (await room.do("[Give up]")).text.splitlines()[0]
+            if (await room.do(*re.findall("`(.+?)`", solution))).results["reached"]:
+                break
+    assert ((await room.do("/homework open 1")).results["points"] or 0) <= 2.5
 
 
 async def test_homework_on_a_range_begins_there_and_counts_nothing_else(room):
