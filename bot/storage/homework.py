@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Update, insert, select, update
 
 from bot.storage.classes import change_class
-from bot.storage.coursework import Entry, Homework, Submission
+from bot.storage.coursework import Entry, Homework, Kind, Submission
 from bot.storage.database import Transaction, fetch, matching, upsert
 from bot.storage.tables import Learner, classes, homework, homework_entries, learners, submissions
 
@@ -28,6 +28,11 @@ def load_homework(
 ) -> list[Homework]:
     """Withdrawn homework is found only by its number."""
     wanted = matching(homework, server=server, number=number, withdrawn=None if number else False)
+    return fetch(transaction, Homework, homework, *wanted)
+
+
+def homework_in(transaction: Transaction, server: str, lesson: str, kind: Kind) -> list[Homework]:
+    wanted = matching(homework, server=server, lesson=lesson, kind=kind, withdrawn=False)
     return fetch(transaction, Homework, homework, *wanted)
 
 

@@ -12,7 +12,6 @@ from engine.arrays import Array
 
 HASHES = 2**16
 SHARED_COLUMNS = 2 / 3  # of the narrower table's
-DISTINCT_ROWS = 0.9  # with fewer, rows agree by chance, as in a few yes-or-no columns
 NEARLY_ALL = 0.995
 SAMPLED = 200
 
@@ -41,7 +40,8 @@ class CellHashes(NamedTuple):
 def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     """Maps each row of `new` that is a copy to its row in `old`. Equal rows are paired in order.
 
-    Where rows could agree by chance, they are copies only if one table holds the other.
+    Where columns were renamed, or chance could explain the rows that agree, they are copies only
+    if one table holds the other.
     """
     by_name = {
         place: int(alike[0])
@@ -55,12 +55,14 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     places = defaultdict[bytes, deque[int]](deque)
     for place, row in enumerate(old.cells[:, list(pairs)]):
         places[row.tobytes()].append(place)
-    is_telling = pairs is by_name and len(places) >= DISTINCT_ROWS * len(old.cells)
+    # Two samples of one source have about twice as many rows in common as each has repeats.
+    by_chance = 2 * len(new.cells) * (1 - len(places) / len(old.cells))
     found = {
         place: same.popleft()
         for place, row in enumerate(new.cells[:, list(pairs.values())])
         if (same := places.get(row.tobytes()))
     }
+    is_telling = pairs is by_name and len(found) > 2 * by_chance + 4 * by_chance**0.5
     is_held = len(found) >= NEARLY_ALL * min(len(old.cells), len(new.cells))
     return found if is_telling or is_held else {}
 

@@ -25,7 +25,7 @@ ACCEPTED = "A teacher has accepted your explanation for **{homework}**, so it ea
 
 class JudgeOptions(WhichHomework):
     member: Annotated[str, Member()] = option("Whose explanation")
-    accept: Annotated[bool, YesNo()] = option("Whether it earns its share")
+    accept: Annotated[bool, YesNo()] = option("Whether it earns its share", False)
 
 
 @teacher_command("homework-explanation", "Refuse or accept an explanation", buttons_only=True)

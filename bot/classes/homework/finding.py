@@ -9,7 +9,7 @@ from bot.service.guild import mention
 from bot.storage.classes import load_names
 from bot.storage.coursework import Held, Homework, Kind, Records, Roles
 from bot.storage.database import Transaction
-from bot.storage.homework import load_homework
+from bot.storage.homework import homework_in, load_homework
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import BadValue, Value, tidy
@@ -63,8 +63,8 @@ def grades_of(transaction: Transaction, context: Context, learner: str) -> Grade
 
 def own_homework(transaction: Transaction, context: Context, kind: Kind) -> list[Homework]:
     """Lists the caller's homework of that kind in this lesson, with their items and deadline."""
-    assigned, user = load_homework(transaction, context.caller.server), context.caller.user
-    if not (found := [e for e in assigned if (e.kind, e.lesson) == (kind, context.lesson.name)]):
+    server, user, lesson = context.lesson_key
+    if not (found := homework_in(transaction, server, lesson, kind)):
         return []
     grades = grades_of(transaction, context, user)
     return [

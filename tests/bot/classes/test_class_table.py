@@ -135,3 +135,13 @@ async def test_a_typo_in_a_hidden_target_is_told_to_the_teacher(room, saved):
     assert f"row {hidden + 2} has `5000`" in held.text and held.results["outliers"] == []
     mended = await room.do(f"/class dataset {file} price hold_back:25% skip_rows:{hidden + 2}")
     assert (mended.results["rows"], mended.results["held_back"]) == (150, 49)
+
+
+async def test_a_table_that_is_taken_away_is_gone_for_those_who_opened_it(service, room, give):
+    await room.do(give(), "@ada", "/dataset class", "/train 2", "/export")
+    await room.do("@teacher", "[Take it away]", "@ada")
+    for line in ("/export", "/export run:1", "/train 2", "/show", "/test", "/start"):
+        assert "taken away" in (await room.refused(line)).text
+    assert "chess" not in repr(everything(service)["class_tables"])
+    await room.do("[/reset]", "/start", "/train 2", "/history")
+    assert "taken away" in (await room.refused("/export run:1")).text

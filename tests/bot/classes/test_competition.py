@@ -8,7 +8,7 @@ import pytest
 
 from bot.classes.homework.charts import Move, moves_chart
 from lessons.kit.competition import METRICS, within_luck
-from tests.bot.classes.helpers import MONDAY, file_named, gradebook, pupils_csv, shown
+from tests.bot.classes.helpers import MONDAY, csv_rows, file_named, gradebook, pupils_csv, shown
 from tests.support.classroom import Classroom, inline_service
 from tests.support.layouts import text_of
 
@@ -218,3 +218,36 @@ def test_among_thirty_equals_few_are_called_behind_but_a_poor_one_is():
         behind += [not within_luck(each, first, 29) for each in scores]
         poor.append(not within_luck(measure(truth, rng.permutation(answers[0])), first, 29))
     assert np.mean(behind) < 0.05 and np.mean(poor) > 0.9
+
+
+async def test_the_final_export_names_it_and_has_its_scores_as_they_stand(contest, clock):
+    await contest.do("/train 30", ENTER, "@teacher")
+    assert (await gradebook(contest))["ada"]["Homework 1 status"].startswith("entered")
+    asked = await contest.do("/class end")
+    assert "Homework 1: Dropout competition" in asked.text
+    for export in (asked, await contest.do("[Erase the class]")):
+        (row,) = csv_rows(file_named(export, "gradebook.csv"))
+        assert row["Homework 1: Dropout competition (of 10)"] == "10.0"
+
+
+async def test_the_review_shows_the_entry_that_earned_the_score(contest, clock):
+    await contest.do("/lr 0.000001", "/train 1", "/homework submit 1 Poor")
+    later(clock, 6)
+    poor = await points(contest)
+    await contest.do("/lr 0.01", "/train 30", "/homework submit 1 Good")
+    assert await points(contest) == (poor + 10) / 2 < 10
+    review = (await contest.do("@teacher", "/homework review 1")).text
+    assert "late: “Good”" in review and "Poor" not in review
+
+
+async def test_a_tap_refuses_an_explanation_until_the_teacher_accepts_one(contest, clock):
+    await contest.do("/train 30", "/homework submit 1 x")
+    later(clock, 6)
+    await contest.do("@teacher", "/homework review 1", "[Refuse an explanation: ada]")
+    assert "refused your explanation" in (await contest.do("@ada", "/homework list")).text
+    assert await points(contest) == 7
+    await contest.do(ENTER)
+    assert await points(contest) == 7
+    assert "Because" in (await contest.do("@teacher", "/homework review 1")).text
+    await contest.do("[Accept an explanation: ada]")
+    assert await points(contest) == 10

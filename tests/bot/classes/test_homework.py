@@ -5,10 +5,11 @@ from unittest.mock import AsyncMock
 import pytest
 
 from bot.service.chores import do_chores
-from bot.service.guild import NotDone
+from bot.service.guild import NotDone, TryLater
 from bot.service.request import Listener
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, gradebook
 from tests.support.classroom import labels
+from tests.support.questions import EXERCISE, right_rate
 
 SATURDAY = MONDAY + timedelta(days=5)
 
@@ -167,3 +168,46 @@ async def test_a_score_for_the_wrong_member_leaves_no_row_once_taken_back(room):
     assert len(await gradebook(room)) == 1
     assert "not started" in (await room.do("/homework score 1 Stranger auto")).text
     assert await gradebook(room) == {}
+
+
+@pytest.mark.parametrize(("failure", "minutes"), [(TryLater, 0), (NotDone, 16), (SystemError, 16)])
+@pytest.mark.logs_errors
+async def test_an_announcement_that_failed_is_posted_later_and_once(
+    room, clock, monkeypatch, failure, minutes
+):
+    post, texts = room.board.post, []
+
+    async def failing_once(channel, message):
+        texts.append(message.text)
+        if len(texts) == 1:
+            raise failure("It failed.")
+        return await post(channel, message)
+
+    monkeypatch.setattr(room.board, "post", failing_once)
+    await room.enter("/homework assign quiz friday")
+    for later in (minutes, 60, 600):
+        clock.set(MONDAY + timedelta(minutes=later, seconds=30))
+        await room.do("/homework list")
+        assert [each[:13] for each in texts] == ["## Homework 1"] * 2
+    clock.set(MONDAY + timedelta(days=4))
+    assert "⏰" in (await room.do("/homework list")).text
+
+
+@pytest.mark.parametrize("typed", ["8/10", "80%"])
+async def test_a_score_typed_as_a_share_is_not_taken_for_a_fraction_of_a_point(tiny, typed):
+    await tiny.do("/homework assign quiz friday")
+    assert "is a share" in (await tiny.refused(f"/homework score 1 Ann {typed}")).text
+
+
+async def test_shown_solutions_lower_the_score_and_the_review_counts_the_deals(room, saved):
+    await room.do(f"/class upload {saved(SMALL_LESSON + EXERCISE)}")
+    await room.do("@Ann", "/exercise", *["[Give up]"] * 4)
+    await room.do("@teacher", "/homework assign exercises friday")
+    for learner, shown in (("Ann", 2), ("Bo", 6)):
+        card = await room.do(f"@{learner}", "/exercise", *["[Give up]"] * shown)
+        await room.do(right_rate(card))
+    await room.do("@Cy", "/exercise", "[Give up]")
+    review = (await room.do("@teacher", "/homework review 1")).text
+    assert "Ann: **8** (done)\n  Exercise 1: 3 deals, 80%." in review
+    assert "Bo: **1** (done)\n  Exercise 1: 7 deals, 10%." in review
+    assert "Exercise 1: unsolved in 2 deals." in review

@@ -3,6 +3,7 @@ import pytest
 from bot.service.guild import NotDone
 from tests.support.classroom import Classroom, labels
 
+ANN_VOTES = ("@Ann", "[Vote A]", "@teacher")
 OWN = '/live ask experiment:"/lr 0.01; /train 3" question:"Will it, @everyone?" answers:"Yes|No"'
 
 
@@ -35,7 +36,7 @@ async def test_a_run_leaves_the_learners_own_experiment_alone(room):
 
 
 async def test_a_result_that_is_no_number_is_counted(room):
-    await room.do(f"{OWN} measure:diverged", "/live run", "[Run it]")
+    await room.do(f"{OWN} measure:diverged", "/live run", "@Ann", "[Run it]", "@teacher")
     assert "Diverged: no in 1" in (await room.do("/live results")).text
 
 
@@ -81,8 +82,8 @@ async def test_a_bad_question_is_refused_before_the_class_sees_it(room, line, ca
 
 
 async def test_only_the_first_tally_asks_for_a_discussion(room):
-    assert "Find someone" in (await room.do(OWN, "[Vote A]", "/live tally")).text
-    assert "Find someone" not in (await room.do("/live revote", "[Vote A]", "/live tally")).text
+    assert "Find someone" in (await room.do(OWN, *ANN_VOTES, "/live tally")).text
+    assert "Find someone" not in (await room.do("/live revote", *ANN_VOTES, "/live tally")).text
 
 
 async def test_a_new_question_asks_before_it_closes_a_vote(room):
@@ -91,7 +92,7 @@ async def test_a_new_question_asks_before_it_closes_a_vote(room):
     assert "2 voted" in (await room.do("@Bo", "[Vote A]")).text
     assert "Will it" in (await room.do("@teacher", "[Close it and ask]")).text
     close = (await room.refused("/live ask 5")).buttons[0].line  # the teacher's own words would go
-    await room.do(close, "/live ask 4", "[Vote A]")
+    await room.do(close, "/live ask 4", *ANN_VOTES)
     await room.refused(close)
     assert "1 voted" in (await room.do("/live show")).text
 
@@ -106,5 +107,22 @@ async def test_an_old_control_never_closes_a_later_vote(room):
 
 
 async def test_an_empty_revote_is_shown_as_empty(room):
-    await room.do(OWN, "[Vote B]", "/live tally", "/live revote")
+    await room.do(OWN, *ANN_VOTES, "/live tally", "/live revote")
     assert "`░░░░░░░░░░` 0 (first vote: 1)" in (await room.do("/live tally")).text
+
+
+async def test_a_teachers_vote_and_run_are_not_counted(room):
+    await room.do(OWN, *ANN_VOTES, "[Vote B]")
+    assert "1 voted" in (await room.do("/live show")).text
+    await room.do("/live run", "[Run it]", "@Ann", "[Run it]", "@teacher")
+    results = (await room.do("/live results")).results
+    assert (results["runs"], results["votes"]) == (1, [[1, 0]])
+
+
+@pytest.mark.parametrize(
+    "answers", ["Oak\nElm\nAsh", "Oak\r\n\r\nElm \r\nAsh\r\n", "Oak | Elm\nAsh"]
+)
+async def test_a_polls_answers_may_have_a_line_each(room, answers):
+    await room.do("/live ask", "[Poll]")
+    poll = await room.fill(question="Which tree?", answers=answers)
+    assert "**A**  Oak\n**B**  Elm\n**C**  Ash\n" in poll.text

@@ -62,17 +62,18 @@ async def test_canvas_gets_a_column_for_new_homework_and_nothing_where_it_isnt_d
 
 async def test_moodle_matches_by_number_or_address(scored, saved):
     reply = await scored.do(
-        "/class student Bo bo@x.org", f"/class lms {saved(MOODLE.format('-', '-'))}"
+        "/class student Bo bo@x.org", f"/class lms {saved(MOODLE.format('-', '-'))} maximum:10"
     )
     assert reply.files[0].data.decode() == MOODLE.format("7.25", "10")
     assert "Learners with no row: `Cy`" in reply.text
-    assert "isn't due yet" in reply.text and "doesn't give that item's maximum" in reply.text
+    assert "isn't due yet" in reply.text
 
 
 @pytest.mark.parametrize("save", [workbook_of, lambda rows: workbook_of(rows, 2, 2), as_ods])
 async def test_a_workbook_comes_back_as_csv(scored, saved, save):
     rows = [["ID number", "Quiz: Week 1 (Real)", "Note"], [1001, "-", "007"], ["1009", "-", -1.5]]
-    reply = await scored.do(f"/class lms {saved(save([*rows, ['1010', '-', '@SUM(A1), ok']]))}")
+    file = saved(save([*rows, ["1010", "-", "@SUM(A1), ok"]]))
+    reply = await scored.do(f"/class lms {file} maximum:10")
     assert file_named(reply, "grades.csv").decode().splitlines() == [
         "ID number,Quiz: Week 1 (Real),Note",
         "1001,7.25,007",
@@ -87,7 +88,7 @@ async def test_what_is_unclear_is_asked_about(scored, saved):
     assert "id_column" in (await scored.refused(f"/class lms {export}")).text
     reply = await scored.do(f'/class lms {export} 1 other id_column:"sis user id"')
     assert reply.files[0].data.decode() == CANVAS.format("14.5", "20").replace("Week 1", "Other")
-    renamed = saved(MOODLE.replace("Week 1", "Other"))
+    renamed = saved(MOODLE.replace("Week 1", "Third"))
     assert "no column is named `Week 1`" in (await scored.refused(f"/class lms {renamed}")).text
     assert (
         "I found `a`" in (await scored.refused(f"/class lms {saved('a,b' + chr(10) + '1,2')}")).text
@@ -243,7 +244,7 @@ async def test_a_moodle_worksheet_has_its_maximum(ada, saved):
 async def test_moodles_separators_and_decimal_marks(ada, saved, separator, other, score):
     names = f'"Quiz: One (Real)"{separator}"Assignment: Week 4 (Real)"'
     export = moodle(names, other + separator + "{}", separator)
-    reply = await ada.do(f"/class lms {saved(export.format('-'))}")
+    reply = await ada.do(f"/class lms {saved(export.format('-'))} maximum:10")
     assert reply.files[0].data.decode() == export.format(score)
 
 

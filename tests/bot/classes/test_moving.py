@@ -123,3 +123,9 @@ async def test_it_asks_again_if_more_would_lose_than_the_teacher_saw(tiny, clock
 async def test_what_cannot_be_moved_or_taken_back_is_refused(tiny):
     for rest in ("none", "none Ann", "tuesday Ann"):
         assert not (await tiny.refused(f"/homework extend 1 {rest}")).buttons
+
+
+async def test_an_extension_that_the_class_has_overtaken_can_be_taken_back(tiny):
+    await tiny.do("@Ann", "/start", "@teacher", "/homework extend 1 2030-03-10 Ann")
+    await tiny.do("/homework extend 1 2030-03-20", "/homework extend 1 none Ann")
+    assert (await tiny.do("/homework extend 1 2030-03-08")).results["extensions"] == 0

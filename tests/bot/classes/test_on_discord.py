@@ -91,7 +91,7 @@ async def test_a_servers_demand_for_two_factor_login_is_named(env, teacher, gene
     assert "two-factor" in text_of(shown(await teacher.slash(general, "class setup")))
 
 
-async def test_a_forum_has_a_welcome_live_questions_and_homework(env, guild, teacher, clock):
+async def test_a_forum_has_a_welcome_live_questions_and_homework(env, guild, teacher, ada, clock):
     forum = guild.create_forum_channel("dropout")
     await env.settle()
     await env.bot.get_channel(forum.id).create_thread(name="Week 4", content="Hello")
@@ -99,7 +99,7 @@ async def test_a_forum_has_a_welcome_live_questions_and_homework(env, guild, tea
     (week,) = forum.threads
     await teacher.slash(week, "live ask", step=4)
     question = week.last_message
-    await teacher.click(question, label="Vote A")
+    await ada.click(question, label="Vote A")
     await env.bot.background.take_turn()
     assert "1 voted" in text_of(next(each for each in week.history() if each.id == question.id))
 
@@ -172,11 +172,11 @@ async def test_many_votes_make_one_edit(env, guild, teacher):
     assert "8 voted" in text_of(channel.history(viewer=teacher)[-1])
 
 
-async def test_the_counts_catch_up_unasked(env, guild, teacher):
+async def test_the_counts_catch_up_unasked(env, guild, teacher, ada):
     channel = guild.create_text_channel("dropout")
     await teacher.slash(channel, "live ask", step=4)
     post = channel.last_message
-    await teacher.click(post, label="Vote A")
+    await ada.click(post, label="Vote A")
     await env.advance_time(5)
     assert "1 voted" in text_of(next(each for each in channel.history() if each.id == post.id))
 

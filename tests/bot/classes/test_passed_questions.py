@@ -74,3 +74,11 @@ async def test_one_learner_cannot_flood_the_list_and_all_of_it_can_be_reached(ro
     await room.refused("/question-pass more")
     last = await room.do("@teacher", "/class questions", "[More]", "[More]")
     assert last.results["questions"] == ["q8", "q9"]
+
+
+async def test_a_reply_keeps_its_links_and_code_and_mentions_nobody(room):
+    kept = "See https://example.org/a_b/@c?d=1#e, type `/lr 0.1`, or write to me@example.org."
+    await room.do("@Ann", *PASS_ON)
+    await reply_with(room, f"{kept} @everyone <@123456789012345678>")
+    shown = (await room.do("@Ann", "/questions")).text
+    assert kept in shown and "@everyone" not in shown and "<@1" not in shown

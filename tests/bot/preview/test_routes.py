@@ -110,3 +110,14 @@ def test_history_drops_what_has_been_untouched_longest():
     for _ in range(2):
         history.show(Message(channel="a", reply=large))
     assert [each.size for each in history.seen_by("anyone")] == [60]
+
+
+async def test_a_refused_form_with_a_line_break_opens_again_as_it_was(learner):
+    typed = {"line": "?dropout /apply", "value:dropout": "0.2\r\n0.3"}
+    assert (await learner.post("/fill", **typed)).status == 202
+    refused = (await learner.settled())[-1]
+    (line,) = (each["line"] for each in refused["buttons"] if each["label"] == "Change it")
+    # A browser sends every line break as two characters.
+    opened = await learner.post("/press", message=refused["id"], line=line.replace("\n", "\r\n"))
+    (field,) = (await opened.json())["form"]["fields"]
+    assert (field["value"], field["is_long"]) == ("0.2\n0.3", True)

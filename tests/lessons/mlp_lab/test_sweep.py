@@ -72,3 +72,11 @@ def test_unclear_values_are_refused(setting, typed):
 def test_too_many_seeds_are_refused_with_a_number_that_fits(host):
     with pytest.raises(Refusal, match=r"Try `seeds:\d+`"):
         Bench(host, layers=(128, 128)).do("/sweep dropout seeds:20 epochs:200")
+
+
+async def test_a_locked_setting_is_not_swept_or_raced(classroom):
+    await classroom.do("@teacher", "/class channel lock:lr", "#gradient-descent")
+    await classroom.do("/class channel lock:lr", "@ada", "/race 5")
+    assert "locked `lr`" in (await classroom.refused("/race 5 tuned:yes")).text
+    await classroom.do("#dropout", "/sweep l2 epochs:1")
+    assert "locked `lr`" in (await classroom.refused("/sweep lr epochs:1")).text

@@ -1,0 +1,76 @@
+"""A competition's hidden rows stay hidden, and seen rows are never hidden, in any other file."""
+
+import random
+
+import numpy as np
+import pytest
+
+from lessons.kit.cell_hashes import CellHashes, originals_in
+from tests.bot.classes.helpers import pupils_csv
+
+HEADER, *ROWS = (line.split(",") for line in pupils_csv().split("\n"))
+WITH_ID = [["id", *HEADER], *([f"P{at}", *row] for at, row in enumerate(ROWS))]
+WITH_AGE = [[*HEADER, "age"], *([*row, str(11 + at * 7 % 5)] for at, row in enumerate(ROWS))]
+OTHER_FILES = {
+    "an id": WITH_ID,
+    "one more input": WITH_AGE,
+    "one input less": [[*row[:2], row[3]] for row in [HEADER, *ROWS]],
+    "other names and an id": [["n", "h", "s", "c", "passed"], *WITH_ID[1:]],
+    "other digits and order": [
+        WITH_AGE[0],
+        *random.Random(0).sample([[f"{row[0]}0", *row[1:]] for row in WITH_AGE[1:]], 300),
+    ],
+    "some of the rows": WITH_AGE[:60],
+}
+
+
+@pytest.fixture
+def give(saved):
+    def line(rows, more=""):
+        file = saved("\n".join(map(",".join, rows)), "table.csv")
+        return f"/class dataset {file} passed {more}"
+
+    return line
+
+
+@pytest.mark.parametrize("other", OTHER_FILES)
+async def test_hidden_rows_are_not_given_out(room, give, other):
+    await room.do(give([HEADER, *ROWS], "hold_back:30%"), "/homework assign competition friday")
+    await room.do("#overfitting")
+    assert "held back for" in (await room.refused(give(OTHER_FILES[other]))).text
+
+
+async def test_no_competition_is_set_on_rows_that_were_given_out_since(room, give):
+    await room.do(
+        give([HEADER, *ROWS], "hold_back:30%"), "#overfitting", give(WITH_AGE), "#dropout"
+    )
+    assert "in another table" in (await room.refused("/homework assign competition friday")).text
+
+
+@pytest.mark.parametrize("other", list(OTHER_FILES)[:-1])
+async def test_seen_rows_are_not_hidden_even_after_their_table_is_gone(room, give, other):
+    await room.do(give(OTHER_FILES[other]), "@ada", "/dataset class", "@teacher", "[Take it away]")
+    assert "have seen" in (await room.refused(give([HEADER, *ROWS], "hold_back:30%"))).text
+
+
+async def test_other_rows_and_the_shown_rows_may_be_given(room, give):
+    await room.do(give([HEADER, *ROWS], "hold_back:30%"), "/homework assign competition friday")
+    others = [line.split(",") for line in pupils_csv(600).split("\n")[301:]]
+    await room.do("#overfitting", give([HEADER, *others]), "#project")
+    assert (await room.do(give(WITH_ID, "hold_back:30%"))).results["held_back"] == 90
+
+
+def test_random_copies_are_found_and_other_samples_are_not():
+    rng, missed, mistaken = np.random.default_rng(0), 0, 0
+    for _ in range(200):
+        rows, columns = rng.integers(100, 1000), rng.integers(3, 9)
+        levels = rng.choice([2, 3] if rng.random() < 0.3 else [2, 5, 3000, 5000], columns + 1)
+        first, second = (rng.integers(levels, size=(rows, columns + 1)) for _ in range(2))
+        cells, others = (each + 7000 * np.arange(columns + 1) for each in (first, second))
+        names = np.arange(columns + 1)
+        old = CellHashes(names[:-1], cells[:, :-1])
+        renamed = names + 100 * rng.integers(2)
+        missed += len(originals_in(old, CellHashes(renamed, rng.permutation(cells)))) < rows
+        mistaken += bool(originals_in(old, CellHashes(renamed, others)))
+    print(f"Of 200, {missed} copies were missed, and {mistaken} samples taken for copies.")
+    assert missed == 0 and mistaken <= 10

@@ -1,0 +1,69 @@
+"""A gradebook that is sent to `/class lms` a second time, after things have changed."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.bot.classes.helpers import MONDAY
+
+CANVAS = "Student,SIS User ID,Week 1 (12)\nPoints Possible,,20\nAnn,1,{}\nBo,2,{}\n"
+MOODLE = "ID number,Quiz: Week 1 (Real)\n1,{}\n2,{}\n"
+WORKSHEET = "Email address,ID number,Grade,Maximum Grade\na@x.org,1,{},20\nb@x.org,2,{},20\n"
+
+
+@pytest.fixture
+async def send(room, saved, clock):
+    """Ann has 10 of 10, and Bo has missed the deadline."""
+    await room.do('/homework assign quiz friday "Week 1"', "/homework score 1 Ann 10")
+    await room.do("/class student Ann 1", "/class student Bo 2")
+    clock.set(MONDAY + timedelta(days=6))
+
+    async def send(export, *cells, more=""):
+        return await room.enter(f"/class lms {saved(export.format(*cells))} {more}")
+
+    return send
+
+
+def returned(reply):
+    assert reply.ok, reply.text
+    return reply.files[0].data.decode()
+
+
+async def test_a_zero_is_taken_back_after_an_extension_but_a_teachers_own_is_not(room, send):
+    assert returned(await send(CANVAS, "", "")) == CANVAS.format(20, 0)
+    await room.do('/homework extend 1 "in 7 days" Bo')
+    for _ in range(2):  # until the file is imported
+        again = await send(CANVAS, "20.00", "0.00")
+        assert returned(again) == CANVAS.format("20.00", "") and "took back: row 4" in again.text
+    await send(CANVAS, 20, "")
+    assert returned(await send(CANVAS, 20, 0)) == CANVAS.format(20, 0)
+
+
+async def test_withdrawn_homeworks_scores_are_taken_back_or_replaced(room, send):
+    await send(CANVAS, "", "")
+    await room.do("/homework withdraw 1")
+    assert returned(await send(CANVAS, 20, 3)) == CANVAS.format("", 3)
+    await room.do('/homework assign lesson "in 7 days" "Week 1"', "/homework score 2 Ann 5")
+    assert returned(await send(CANVAS, 20, 3)) == CANVAS.format(10, 3)
+
+
+async def test_a_worksheet_ignores_an_empty_grade_so_the_teacher_is_told(room, send):
+    await send(WORKSHEET, "", "", more="1 Grade")
+    await room.do('/homework extend 1 "in 7 days" Bo')
+    assert "by hand, as a worksheet can't: row 3" in (await send(WORKSHEET, 20, 0)).text
+
+
+async def test_a_column_that_was_named_once_is_kept_up_to_date(room, send):
+    other = CANVAS.replace("Week 1", "Other")
+    await send(other, "", "", more="1 Other")
+    await room.do("/homework score 1 Bo 5")
+    assert returned(await send(other, 20, 0)) == other.format(20, 10)
+
+
+async def test_moodles_maximum_is_asked_for_once(room, send, saved):
+    assert not (await send(MOODLE, "-", "-")).ok
+    await room.do("[Give the maximum]")
+    filled = await room.fill(file=saved(MOODLE.format("-", "-")).strip('"'), maximum=100)
+    assert returned(filled) == MOODLE.format(100, 0)
+    assert returned(await send(MOODLE, "-", "-")) == MOODLE.format(100, 0)
+    assert returned(await send(MOODLE, 100, 0, more="1 maximum:50")) == MOODLE.format(50, 0)
