@@ -17,6 +17,7 @@ from lessons.kit.commands.shared import common_commands
 from lessons.kit.commands.values import Value
 from lessons.kit.lab import Download, Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
+from lessons.kit.script.bounds import beyond_bounds
 from lessons.kit.script.format import Script
 from lessons.kit.script.goals import ALL, Goal, goals_of
 from lessons.kit.script.parts import PATTERNS
@@ -145,12 +146,14 @@ class Lesson:
 
 
 def load_lesson(source: str, labs: Mapping[str, Lab]) -> Lesson:
+    if beyond := beyond_bounds(source):
+        at, limit = beyond
+        line, column = source.count("\n", 0, at) + 1, at - source.rfind("\n", 0, at)
+        raise ScriptError(explained(f"{limit} (at line {line}, column {column})", source))
     try:
         script = Script.model_validate(tomllib.loads(source))
     except tomllib.TOMLDecodeError as error:
         raise ScriptError(explained(str(error), source)) from None
-    except RecursionError:
-        raise ScriptError("lesson: its brackets are nested too deeply") from None
     except ValidationError as error:
         raise ScriptError("\n".join(_places(error))) from None
     if script.lab not in labs:

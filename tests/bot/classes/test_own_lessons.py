@@ -97,7 +97,7 @@ async def test_editing_never_changes_grades_already_earned(room, upload, clock):
         ('"Bye."', '"Bye."\nlocked = ["runs"]', "locked: this lab has no setting runs"),
         ('"Bye."', '"Bye."\ndefaults = { lr = "fast" }', "defaults > lr"),
         ('"Bye."', '"Bye."\ndefaults = { dataset = "upload" }', "defaults: "),
-        ('"Bye."', '"Bye."\nx = ' + "[" * 5000, "nested too deeply"),
+        ('"Bye."', '"Bye."\nx = ' + "[" * 5000, "nested up to 12 deep"),
         ('"/resample"', '"/layers 512,512,512", "/train 2000"', "seconds of computing"),
         ('"Bye."', '"Bye."\n"```@everyone" = 1', "'''@everyone: no such key"),
     ],
