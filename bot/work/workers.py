@@ -1,4 +1,4 @@
-"""Worker processes on this machine. A crash or a time-out fails one job and no other."""
+"""Worker processes on this machine. A crash or a time-out touches one job and no other."""
 
 import asyncio
 import ctypes
@@ -152,7 +152,8 @@ class LocalWorkers:
     ) -> Any:
         slot = await self._free.get()
         try:
-            for _ in range(2):
+            deaths_in_job = 0
+            for _ in range(3):
                 worker = self._workers[slot]
                 try:
                     return await worker.call(function, list(arguments), self.time_limit, report)
@@ -160,10 +161,11 @@ class LocalWorkers:
                     log.warning("An idle worker had died. Starting another.")
                     worker.is_worn = True
                     self._replace_worn()
+                except ProcessExpired as error:
+                    log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
+                    if (deaths_in_job := deaths_in_job + 1) == 2:  # the job may be the cause
+                        break
             raise Refusal(CRASHED)
-        except ProcessExpired as error:
-            log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
-            raise Refusal(CRASHED) from None
         except TimeoutError:
             log.warning("A job was stopped after %s seconds.", self.time_limit)
             raise Refusal(TIMED_OUT) from None

@@ -31,6 +31,18 @@ async def test_a_crash_fails_one_job_and_no_other(workers):
     assert len(set(await asyncio.gather(workers.call(os.getpid), workers.call(os.getpid)))) == 2
 
 
+def die(tally):
+    with tally.open("a") as file:
+        file.write("x")
+    os._exit(1)
+
+
+async def test_a_job_that_kills_its_worker_runs_only_twice(workers, tmp_path):
+    with pytest.raises(Refusal, match=CRASHED):
+        await workers.call(die, tmp_path / "tally")
+    assert (tmp_path / "tally").read_text() == "xx"
+
+
 async def test_a_job_past_its_time_limit_is_stopped(workers):
     workers.time_limit = 0.2
     with pytest.raises(Refusal, match=TIMED_OUT):

@@ -10,7 +10,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from bot.work.workers import CRASHED, TIMED_OUT
+from bot.work.workers import TIMED_OUT
 from tests.support.loopback.member import Member
 from tests.support.loopback.payloads import TOKEN
 from tests.support.loopback.server import Fault
@@ -29,12 +29,18 @@ async def start_long_job(bot, learner):
     return conversation, busy[0]
 
 
-async def test_a_killed_worker_fails_one_command(bot, discord, learner):
-    conversation, worker = await start_long_job(bot, learner)
-    assert "Run 1" in (await Member(discord, 101).type("/train 5")).text
+async def test_a_shared_job_whose_worker_is_killed_runs_once_more(bot, discord):
+    first, *others = (Member(discord, 100 + number) for number in range(3))
+    for each in others:
+        await each.type(*LONG_JOB[:-1])
+    conversation, worker = await start_long_job(bot, first)
+    worker.suspend()
+    waiting = [conversation, *[await each.send(LONG_JOB[-1]) for each in others]]
+    await until(lambda: all(each.seen for each in waiting))
+    assert all("Working" in each.seen[0] for each in waiting)
     worker.kill()
-    assert (await conversation.answer()).text == CRASHED
-    assert "Run 1" in (await learner.type("/train 1")).text
+    for each in waiting:
+        assert "Run 1" in (await each.answer()).text
 
 
 @posix
