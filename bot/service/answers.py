@@ -10,8 +10,8 @@ from bot.service.attachments import read_in_time
 from bot.service.context import Context
 from bot.service.request import IncomingFile, RawOptions
 from bot.storage.database import Transaction
-from bot.storage.experiments import make_room
 from bot.storage.keepsakes import file_size, find_file, keep
+from bot.storage.room import make_room
 from bot.storage.tables import LessonKey
 from lessons.kit.commands.answers import AGAIN
 from lessons.kit.commands.declaration import Declaration

@@ -7,8 +7,9 @@ from bot.service.detours import load_with_stakes, stakes_of
 from bot.storage.database import Transaction
 from bot.storage.erasure import last_erasure
 from bot.storage.errors import DiskFull
-from bot.storage.experiments import load_experiment, make_room, save_experiment
+from bot.storage.experiments import load_experiment, save_experiment
 from bot.storage.learners import changing_progress
+from bot.storage.room import make_room
 from bot.work.walks import DealJob
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text, Whole

@@ -30,11 +30,11 @@ def reply_to_failure(error: Exception, command: str) -> Reply:
             )
         case DiskFull():
             log.warning(
-                "Learners' data has reached CHALKNET_STORAGE_MB. Raise it if there is room."
+                "A server has filled its share of CHALKNET_STORAGE_MB. Raise it if there is room."
             )
             text = (
-                "The space that I may use for tables and networks is full, so nothing changed. "
-                "Please tell your teacher, or whoever runs this bot."
+                "The space that I may use for tables and networks here is full, so nothing "
+                "changed. Please tell your teacher, or whoever runs this bot."
             )
         case Erased():
             text = "Your data here was erased while that command waited, so I saved nothing of it."

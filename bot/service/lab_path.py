@@ -17,10 +17,10 @@ from bot.storage.experiments import (
     load_arrays,
     load_experiment,
     load_small_arrays,
-    make_room,
     save_experiment,
 )
 from bot.storage.learners import changing_progress, load_progress
+from bot.storage.room import make_room
 from bot.work.jobs import Job, JobResult, LabJob
 from bot.work.queue import CANCELLED
 from lessons.kit.array_store import references_in

@@ -14,7 +14,7 @@ class OverQuota(Exception):
 
 
 class DiskFull(Exception):
-    """All learners' arrays together would take more room than the host allows."""
+    """A server's files would take more than its share of the room that the host allows."""
 
 
 class Erased(Exception):

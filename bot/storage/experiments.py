@@ -3,20 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from bot.storage.class_tables import load_tables
-from bot.storage.database import Transaction, database_bytes, insert_new
+from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Conflict, OverQuota
-from bot.storage.tables import (
-    LessonKey,
-    arrays,
-    class_tables,
-    experiments,
-    keepsakes,
-    learners,
-    rows_of,
-)
+from bot.storage.tables import LessonKey, arrays, experiments, rows_of
 from lessons.kit.array_store import references_in
 
 STATE_FORMAT = 1
@@ -79,52 +71,21 @@ def save_experiment(
     theirs = select(func.sum(arrays.c.size)).where(rows_of(arrays, whose.owner))
     if (excess := (transaction.scalar(theirs) or 0) - QUOTA_BYTES) > 0:
         lessons = select(experiments.c.lesson).where(rows_of(experiments, whose.owner))
-        others = [
-            whose._replace(lesson=each)
-            for each in transaction.scalars(lessons.where(experiments.c.lesson != whose.lesson))
-        ]
-        excess = _drop_undo_steps(transaction, others, excess, whose)
+        in_lessons = [whose._replace(lesson=each) for each in transaction.scalars(lessons)]
+        excess = drop_undo_steps(transaction, in_lessons, excess, whose)
         only_for_undo = references_in("".join(states[-2:])) - references_in(states[-1])
         if excess > sum(stored.get(reference, 0) for reference in only_for_undo):
             raise OverQuota
 
 
-def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
-    """Holds all learners' and classes' files to `limit` bytes, and returns whether that worked.
-
-    What waits for a tap goes first, then the undo steps of those away for longest.
-    """
-    if database_bytes(transaction) <= limit:  # which is quicker to learn than the sums
-        return True
-    sums = (select(func.sum(each.c.size)) for each in (arrays, class_tables))
-    room = limit - sum(transaction.scalar(each) or 0 for each in sums)
-    excess = -room
-    key, size = keepsakes.primary_key.columns, func.length(keepsakes.c.data)
-    waiting = keepsakes.c.kind != "line"
-    newest = select(size, *key).where(waiting).order_by(keepsakes.c.at.desc())
-    for taken, *which in transaction.execute(newest).all():
-        if (room := room - taken) < 0:
-            transaction.execute(delete(keepsakes).where(tuple_(*key) == tuple_(*which)))
-    if excess <= 0:
-        return True
-    owner = (learners.c.server == experiments.c.server) & (
-        learners.c.learner == experiments.c.learner
-    )
-    with_undo_steps = (
-        select(*experiments.c[LessonKey._fields])
-        .join(learners, owner)
-        .where(experiments.c.states.contains("\n"), ~rows_of(experiments, saving))
-        .order_by(learners.c.seen_at)
-    )
-    others = [LessonKey(*row) for row in transaction.execute(with_undo_steps)]
-    return _drop_undo_steps(transaction, others, excess, saving) <= 0
-
-
-def _drop_undo_steps(
-    transaction: Transaction, others: list[LessonKey], excess: int, saving: LessonKey
+def drop_undo_steps(
+    transaction: Transaction, in_order: list[LessonKey], excess: int, saving: LessonKey
 ) -> int:
-    """Frees up to `excess` bytes, oldest steps first, and returns how many are still too many."""
-    for whose in [*others, saving]:
+    """Frees up to `excess` bytes, oldest steps first, and returns how many are still too many.
+
+    The experiment that is being saved comes last, and keeps one step.
+    """
+    for whose in sorted(in_order, key=saving.__eq__):
         if excess <= 0:
             break
         revision, states = load_experiment(transaction, whose)

@@ -18,7 +18,7 @@ from bot.storage.class_tables import (
 )
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
-from bot.storage.experiments import make_room
+from bot.storage.room import make_room
 from bot.work.jobs import Job, JobResult, Report
 from lessons.catalog import built_in
 from lessons.kit.class_table import ClassTables, Earlier, Parted
