@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import platformdirs
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -24,6 +25,7 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 TIME_LIMIT_SECONDS = 3 * BUDGET_SECONDS
 STORAGE_MB = 10_000
 ENV_FILE = ".env"
+DELETIONS_FILE = "chalknet-deletions.json"
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -45,6 +47,13 @@ def _read_shard(given: object) -> object:
     return Shard(int(parts[1]), int(parts[2]))
 
 
+def export_hub_settings() -> None:
+    """Copies HF_* from .env to the environment, where the hub's client looks as it is imported."""
+    for name, value in dotenv_values(ENV_FILE, encoding="utf-8-sig").items():
+        if name.startswith("HF_") and value:
+            os.environ.setdefault(name, value)
+
+
 class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="CHALKNET_",
@@ -62,6 +71,7 @@ class Settings(FromEnvironment):
         default_factory=lambda: platformdirs.user_data_path("chalknet", appauthor=False)
     )
     database_url: SecretStr | None = None
+    deletions_file: Location | None = None
     broker_url: SecretStr | None = None
     shard: Annotated[Shard, NoDecode, BeforeValidator(_read_shard)] = ONLY_SHARD
     metrics_port: int | None = Field(None, ge=1, le=65535)
@@ -97,6 +107,10 @@ class Settings(FromEnvironment):
     @property
     def sqlite_file(self) -> Path:
         return self.data_dir / "chalknet.db"
+
+    @property
+    def deletion_list(self) -> Path:
+        return self.deletions_file or self.data_dir / DELETIONS_FILE
 
     @cached_property
     def host(self) -> Host:

@@ -5,7 +5,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -16,17 +16,19 @@ from lessons.kit.text import counted
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = 120
+RETRY_SECONDS, LONGEST_RETRY_SECONDS = 120, 3600  # the wait doubles with each failure
 
 
 @dataclass
 class _Attempt:
     finished: Future[None]
+    earlier_failures: int = 0
     failed_at: float | None = None
 
     @property
     def seconds_to_retry(self) -> float:
-        return self.failed_at + RETRY_SECONDS - time.monotonic() if self.failed_at else 0
+        wait = min(RETRY_SECONDS * 2**self.earlier_failures, LONGEST_RETRY_SECONDS)
+        return self.failed_at + wait - time.monotonic() if self.failed_at else 0
 
 
 class Downloads:
@@ -42,15 +44,19 @@ class Downloads:
         last = self._attempts.get(download)
         if last and (not last.finished.done() or last.seconds_to_retry > 0):
             return
-        attempt = self._attempts[download] = _Attempt(Future())
+        if download.is_damaged(self.host):
+            log.warning("A file of %s is damaged, so it is fetched again.", download.title)
+        failures = last.earlier_failures + 1 if last and last.failed_at else 0
+        attempt = self._attempts[download] = _Attempt(Future(), failures)
         # A daemon, so that stopping the bot doesn't wait for it.
         threading.Thread(target=self._fetch, args=(download, attempt), daemon=True).start()
 
-    async def keep_trying(self, every: float = 2) -> None:
-        """Starts each failed download again when it is due, without waiting to be asked."""
+    async def keep_trying(self, watched: Collection[Download] = (), every: float = 2) -> None:
+        """Starts failed downloads again when they are due, and watched ones that are damaged."""
         while True:
             await asyncio.sleep(every)
-            for download in list(self._attempts):
+            damaged = [each for each in watched if each.is_damaged(self.host)]
+            for download in (*self._attempts, *damaged):
                 self.begin(download)
 
     async def require(self, downloads: Iterable[Download]) -> None:

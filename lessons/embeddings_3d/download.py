@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.embeddings.vectors import unit
 from lessons.embeddings_3d.vector_file import read_vectors
-from lessons.kit.copies import keep_copy
+from lessons.kit.copies import is_whole, keep_copy
 from lessons.kit.lab import Download, Host
 from lessons.kit.questions.model import MODEL, token_rows
 
@@ -30,7 +30,7 @@ def copy_path(host: Host) -> Path:
 
 
 def is_ready(host: Host) -> bool:
-    return os.path.isfile(copy_path(host))  # noqa: PTH113 (Path.is_file can raise)
+    return is_whole(copy_path(host))
 
 
 def fetch(host: Host) -> None:
@@ -53,4 +53,10 @@ def _records(table: Mapping[str, Array]) -> Array:
     return np.fromiter(((word, unit(vector)) for word, vector in table.items()), layout, len(table))
 
 
-DOWNLOAD = Download("the word vectors", SETTING, is_ready, fetch)
+DOWNLOAD = Download(
+    "the word vectors",
+    SETTING,
+    is_ready,
+    fetch,
+    has_files=lambda host: os.path.lexists(copy_path(host)),
+)

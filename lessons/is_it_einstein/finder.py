@@ -3,6 +3,7 @@
 import bz2
 import hashlib
 import io
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from lessons.kit.copies import passes
 from lessons.kit.lab import Download, DownloadFailed, Host
 from lessons.kit.reply import Button, Refusal
 
+SETTING = "face_models"
 MAKER = "https://github.com/davisking/dlib-models/raw/master"
 LANDMARKS = "shape_predictor_5_face_landmarks.dat"
 DESCRIPTORS = "dlib_face_recognition_resnet_model_v1.dat"
@@ -27,18 +30,24 @@ STILL_WORKS = Button.typing("/inspect gallery")
 
 
 def models_folder(host: Host) -> Path:
-    return host.chosen.get("face_models") or host.data_dir / "face-models"
+    return host.chosen.get(SETTING) or host.data_dir / "face-models"
 
 
 def are_sound(folder: Path) -> bool:
     """Other models would give numbers that can't be compared with the bundled ones."""
-    try:
-        return all(
-            hashlib.sha256((folder / name).read_bytes()).hexdigest() == wanted
-            for name, wanted in SUMS.items()
-        )
-    except OSError:
-        return False
+    return all(passes(folder / name, _has_its_sum) for name in SUMS)
+
+
+def _has_its_sum(path: Path) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == SUMS[path.name]
+
+
+def _has_files(host: Host) -> bool:
+    """Tells whether the data folder has both. Nothing in a host's own is replaced unasked."""
+    return SETTING not in host.chosen and all(
+        os.path.lexists(models_folder(host) / name) for name in SUMS
+    )
 
 
 def download_models(host: Host, address: str = MAKER) -> Path:
@@ -130,8 +139,9 @@ def _problem(host: Host) -> str | None:
 
 FACE_MODELS = Download(
     "the face models",
-    "face_models",
+    SETTING,
     is_ready=lambda host: are_sound(models_folder(host)),
     fetch=download_models,
     problem=_problem,
+    has_files=_has_files,
 )

@@ -1,9 +1,11 @@
 """Arrays that are made once in the data folder, for every worker to map into memory."""
 
+import json
 import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,24 +16,62 @@ from engine.arrays import Array
 from lessons.kit.lab import DownloadFailed
 
 SCRATCH = "unfinished"
+SPARE_BYTES = 100 * 2**20  # with less free, the database needs the room more than a retry does
 
 
-def keep_copy(path: Path, make: Callable[[Path], Array]) -> None:
-    """Saves the array, as keep_file does. `make` gets a scratch folder."""
-    keep_file(path, lambda file, scratch: np.save(file, make(scratch), allow_pickle=False))
+def is_whole(*paths: Path) -> bool:
+    """Tells whether these .npy and .json files are there, and none is cut short. It is quick."""
+    return all(passes(path, _parses) for path in paths)
 
 
-def keep_file(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
-    """Writes the file, whole or not at all, unless it is there. `write` gets a scratch folder too.
+def passes(path: Path, check: Callable[[Path], bool]) -> bool:
+    """Checks the file once for each change to it. One that can't be read fails."""
+    try:
+        found = path.stat()
+        return _remembered(check, path, (found.st_ino, found.st_size, found.st_mtime_ns))
+    except OSError:
+        return False
 
+
+@lru_cache(maxsize=128)
+def _remembered(check: Callable[[Path], bool], path: Path, version: object) -> bool:
+    return check(path)
+
+
+def _parses(path: Path) -> bool:
+    try:
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        else:
+            mapped(path)
+    except (ValueError, EOFError):
+        return False
+    return True
+
+
+def keep_copy(path: Path, make: Callable[[Path], Array], *beside: Path) -> None:
+    """Saves the array, as keep_file does. `make` gets a scratch folder, and writes `beside`."""
+
+    def write(file: BinaryIO, scratch: Path) -> None:
+        np.save(file, make(scratch), allow_pickle=False)
+
+    keep_file(path, write, lambda: is_whole(path, *beside))
+
+
+def keep_file(
+    path: Path, write: Callable[[BinaryIO, Path], None], is_ready: Callable[[], bool]
+) -> None:
+    """Writes the file, whole or not at all, unless it is ready.
+
+    `write` gets a scratch folder too, which keeps what a failed try has left there.
     A file named NAME_VERSION.npy replaces the other versions of NAME.
     """
     try:
-        if path.is_file():
+        if is_ready():
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / "lock"):
-            if not path.is_file():  # another process may have made it while this one waited
+            if not is_ready():  # another process may have made it while this one waited
                 _save(path, write)
     except OSError as error:
         raise DownloadFailed(f"Could not keep a file in {path.parent}: {error}") from error
@@ -47,8 +87,7 @@ def bytes_so_far(path: Path) -> int:
 
 
 def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
-    scratch = path.parent / SCRATCH
-    shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
+    scratch, is_saved = path.parent / SCRATCH, False
     scratch.mkdir(exist_ok=True)
     try:
         with (scratch / path.name).open("wb") as file:
@@ -58,8 +97,11 @@ def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
         for older in path.parent.glob(f"{path.name.partition('_')[0]}_*.npy"):
             older.replace(scratch / older.name)
         (scratch / path.name).replace(path)
+        is_saved = True
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        (scratch / path.name).unlink(missing_ok=True)
+        if is_saved or shutil.disk_usage(scratch).free < SPARE_BYTES:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def mapped(path: Path) -> Array:

@@ -95,11 +95,15 @@ class Download:
 
     title: str  # such as "the word vectors"
     setting: str  # with "word_vectors", CHALKNET_WORD_VECTORS names a host's own copy
-    is_ready: Callable[[Host], bool]  # must be instant, unless it is an extra
+    is_ready: Callable[[Host], bool]  # there and whole. It is asked often, so it must be quick
     fetch: Callable[[Host], object]  # raises DownloadFailed
     # For `chalknet doctor`: what keeps it from working, and how to mend that.
     problem: Callable[[Host], str | None] = lambda host: None
     share_done: Callable[[Host], float] | None = None  # while it is being fetched, from 0 to 1
+    has_files: Callable[[Host], bool] = lambda host: False  # in the data folder, whole or not
+
+    def is_damaged(self, host: Host) -> bool:
+        return self.has_files(host) and not self.is_ready(host)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.transformer.parameters import Architecture
-from lessons.kit.copies import bytes_so_far, keep_file
+from lessons.kit.copies import bytes_so_far, is_whole, keep_file, passes
 from lessons.kit.hub import model_folder
 from lessons.kit.lab import Download, DownloadFailed, Host
 
@@ -31,20 +31,23 @@ def folder_of(host: Host) -> Path:
     return host.data_dir / "language-model" / f"distilgpt2-{REVISION[:8]}"
 
 
+def is_ready(host: Host) -> bool:
+    folder = folder_of(host)
+    return passes(folder / WEIGHTS, _has_every_weight) and is_whole(folder / TOKENIZER)
+
+
+def _has_every_weight(path: Path) -> bool:
+    return path.stat().st_size == 4 * ARCHITECTURE.parameter_count
+
+
 def fetch(host: Host) -> None:
     def write(file: BinaryIO, scratch: Path) -> None:
-        try:
-            source = model_folder(host, SETTING, MODEL, REVISION, SHA256, scratch)
-        except DownloadFailed as error:
-            raise DownloadFailed(
-                "Check the connection, or set CHALKNET_LANGUAGE_MODEL to a folder with the "
-                f"model's {TENSORS} and {TOKENIZER}. {error}"
-            ) from error
-        _check(source)
-        shutil.copyfile(source / TOKENIZER, folder_of(host) / TOKENIZER)
-        file.writelines(_flat_row(source / TENSORS))
+        with model_folder(host, SETTING, MODEL, REVISION, SHA256, scratch) as source:
+            _check(source)
+            shutil.copyfile(source / TOKENIZER, folder_of(host) / TOKENIZER)
+            file.writelines(_flat_row(source / TENSORS))
 
-    keep_file(folder_of(host) / WEIGHTS, write)
+    keep_file(folder_of(host) / WEIGHTS, write, lambda: is_ready(host))
 
 
 def _check(source: Path) -> None:
@@ -72,7 +75,8 @@ def _flat_row(path: Path) -> Iterator[bytes]:
 DISTILGPT2 = Download(
     "the language model",
     SETTING,
-    is_ready=lambda host: os.path.isfile(folder_of(host) / WEIGHTS),  # noqa: PTH113 (it can raise)
+    is_ready=is_ready,
     fetch=fetch,
+    has_files=lambda host: os.path.lexists(folder_of(host) / WEIGHTS),
     share_done=lambda host: bytes_so_far(folder_of(host) / WEIGHTS) / BYTES,
 )

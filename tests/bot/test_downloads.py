@@ -9,6 +9,7 @@ from bot.work import downloads
 from bot.work.downloads import Downloads
 from bot.work.walks import DemoJob
 from lessons.catalog import built_in
+from lessons.kit import copies
 from lessons.kit.copies import bytes_so_far, keep_file
 from lessons.kit.lab import Download, DownloadFailed, Host
 from lessons.kit.reply import Refusal
@@ -82,6 +83,26 @@ async def test_a_failure_is_tried_again_unasked_when_the_reply_says(model, tmp_p
     trying.cancel()
 
 
+async def test_the_wait_doubles_with_each_failure_up_to_an_hour(model, tmp_path):
+    model.is_reachable, fetcher = False, Downloads(Host(tmp_path), patient=True)
+    for minutes in (2, 4, 8, 16, 32, 60, 60):
+        with pytest.raises(Refusal, match=f"within {minutes} minutes"):
+            await fetcher.require([model.download])
+        fetcher._attempts[model.download].failed_at -= 60 * minutes + 1
+
+
+@pytest.mark.parametrize(("spare", "is_kept"), [(0, True), (2**70, False)])
+def test_a_failed_download_is_kept_unless_the_disk_is_full(tmp_path, monkeypatch, spare, is_kept):
+    def write(file, scratch):
+        (scratch / "download").write_bytes(b"12345")
+        raise DownloadFailed
+
+    monkeypatch.setattr(copies, "SPARE_BYTES", spare)
+    with pytest.raises(DownloadFailed):
+        keep_file(tmp_path / "weights", write, lambda: False)
+    assert any(tmp_path.rglob("download")) == is_kept
+
+
 def test_a_file_is_made_once_and_never_by_halves(tmp_path):
     path, seen = tmp_path / "weights", []
 
@@ -93,8 +114,8 @@ def test_a_file_is_made_once_and_never_by_halves(tmp_path):
             raise OSError("No space left on device")
 
     with pytest.raises(DownloadFailed, match="No space"):
-        keep_file(path, write)
-    keep_file(path, write)
-    keep_file(path, write)
+        keep_file(path, write, path.exists)
+    keep_file(path, write, path.exists)
+    keep_file(path, write, path.exists)
     assert seen == [(5, False), (5, False)]
     assert {each.name for each in tmp_path.rglob("*")} - {"lock"} == {"weights"}

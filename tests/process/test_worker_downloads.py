@@ -2,7 +2,8 @@
 
 from contextlib import closing
 
-from bot.work.cluster.client import BrokerWorkers
+import pytest
+
 from bot.work.jobs import LabJob
 from lessons.catalog import built_in
 from tests.support.cluster import Cluster
@@ -13,6 +14,9 @@ TRIED = "Could not get the language model"
 
 
 async def test_every_worker_tries_to_fetch_what_one_has_needed(tmp_path):
+    pytest.importorskip("celery")
+    from bot.work.cluster.client import BrokerWorkers
+
     def job(command, **options):
         script = built_in().lessons["next-word"].script_json
         return LabJob(script=script, command=command, options=options)

@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.embeddings.sentences import WORD_TABLE, encode
-from lessons.kit.copies import keep_copy, mapped
+from lessons.kit.copies import is_whole, keep_copy, mapped
 from lessons.kit.hub import model_folder
 from lessons.kit.lab import Download, DownloadFailed, Host
 
@@ -34,7 +34,7 @@ def copy_path(host: Host) -> Path:
 
 
 def is_ready(host: Host) -> bool:
-    return os.path.isfile(copy_path(host))  # noqa: PTH113 (Path.is_file can raise)
+    return is_whole(copy_path(host), copy_path(host).with_name(TOKENS))
 
 
 def may_fetch_unasked(host: Host) -> bool:
@@ -43,31 +43,34 @@ def may_fetch_unasked(host: Host) -> bool:
 
 
 def fetch(host: Host) -> None:
-    keep_copy(copy_path(host), lambda scratch: _convert(host, scratch))
+    path = copy_path(host)
+    keep_copy(path, lambda scratch: _convert(host, scratch), path.with_name(TOKENS))
 
 
 def _convert(host: Host, scratch: Path) -> Array:
     """Keeps the tokenizer, and returns all the weights as one record."""
+    try:
+        with model_folder(host, SETTING, MODEL, REVISION, FILES, scratch) as source:
+            record = _as_record(source / WEIGHTS)
+            _vocabulary(source / TOKENS)
+    except Exception as error:  # the errors of safetensors and json share no base class
+        raise DownloadFailed(
+            f"Could not get {MODEL} from {host.chosen.get(SETTING, 'the hub')}. For word vectors "
+            f"alone, CHALKNET_WORD_VECTORS will do. {error}"
+        ) from error
+    shutil.copyfile(source / TOKENS, copy_path(host).with_name(TOKENS))
+    return record
+
+
+def _as_record(weights: Path) -> Array:
     from safetensors import safe_open
 
-    folder = host.chosen.get(SETTING)
-    try:
-        source = model_folder(host, SETTING, MODEL, REVISION, FILES, scratch)
-        tokens, weights = source / TOKENS, source / WEIGHTS
-        with safe_open(weights, framework="numpy") as tensors:
-            names = dict.fromkeys([WORD_TABLE, *tensors.keys()])
-            layout = [(name, "f4", tuple(tensors.get_slice(name).get_shape())) for name in names]
-            record = np.zeros(1, layout)
-            for name in names:
-                record[name] = tensors.get_tensor(name)
-        _vocabulary(tokens)
-    except Exception as error:  # the client, its HTTP library and safetensors share no base class
-        raise DownloadFailed(
-            f"Could not get {MODEL} from {folder or 'the Hugging Face hub'}. Check the connection, "
-            f"or set CHALKNET_SENTENCE_MODEL to a folder with its {TOKENS} and {WEIGHTS}. For "
-            f"word vectors alone, CHALKNET_WORD_VECTORS will do. The cause: {error}"
-        ) from error
-    shutil.copyfile(tokens, copy_path(host).with_name(TOKENS))
+    with safe_open(weights, framework="numpy") as tensors:
+        names = dict.fromkeys([WORD_TABLE, *tensors.keys()])
+        layout = [(name, "f4", tuple(tensors.get_slice(name).get_shape())) for name in names]
+        record = np.zeros(1, layout)
+        for name in names:
+            record[name] = tensors.get_tensor(name)
     return record
 
 
@@ -107,4 +110,10 @@ def tokenizer_of(copy: Path) -> "Tokenizer":
     return tokenizer
 
 
-SENTENCE_MODEL = Download("the sentence model", SETTING, is_ready, fetch)
+SENTENCE_MODEL = Download(
+    "the sentence model",
+    SETTING,
+    is_ready,
+    fetch,
+    has_files=lambda host: os.path.lexists(copy_path(host)),
+)

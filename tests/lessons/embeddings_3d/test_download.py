@@ -1,10 +1,7 @@
 """The real hub client against a hub on loopback, through the service."""
 
-import hashlib
 import json
-import threading
-from functools import partial
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import os
 from itertools import count
 
 import huggingface_hub
@@ -16,9 +13,11 @@ from bot.work import downloads
 from engine.embeddings.sentences import WORD_TABLE
 from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
-from lessons.kit.lab import DownloadFailed, Host
+from lessons.kit.lab import DownloadFailed, Host, fetch_missing
 from lessons.kit.questions import model
 from tests.support.classroom import Classroom, inline_service
+from tests.support.hub import loopback_hub
+from tests.support.processes import chalknet
 
 TOKENS = {"[PAD]": (1, 0), "cat": (1, 0), "##s": (1, 0), "dog": (4, 1), "van": (0, 1)}
 FILES = {
@@ -27,34 +26,10 @@ FILES = {
 }
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.requests += 1
-        body = self.server.files.get(self.path.rpartition("/")[2], b"")
-        self.send_response(200 if body else 403)
-        self.send_header("X-Repo-Commit", model.REVISION)
-        self.send_header("ETag", hashlib.sha256(body).hexdigest())
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        return body
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *details):
-        pass
-
-
 @pytest.fixture
 def server(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.files, server.requests = dict(FILES), 0
-        address = f"http://127.0.0.1:{server.server_port}"
-        local = partial(huggingface_hub.hf_hub_download, endpoint=address, token=False)
-        monkeypatch.setattr(huggingface_hub, "hf_hub_download", local)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with loopback_hub(FILES, monkeypatch) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize("weights", [b"", b"<html>Sign in to this network</html>"])
@@ -88,6 +63,64 @@ def test_it_is_fetched_once_and_only_the_mapped_copy_is_kept(server, tmp_path):
     kept = {path.name for path in tmp_path.glob("*/*")} - {"lock"}
     assert kept == {"all-MiniLM-L6-v2.npy", "tokenizer.json"}
     assert not vocabulary_of(host).units.flags.writeable
+
+
+@pytest.mark.parametrize(
+    "damaged", ["word-vectors/*.npy", "sentence-model/*.npy", "sentence-model/*.json"]
+)
+@pytest.mark.parametrize("kept", [0, -4])
+def test_a_file_that_is_cut_short_is_fetched_again(server, tmp_path, damaged, kept):
+    host, both = Host(tmp_path), [download.DOWNLOAD, model.SENTENCE_MODEL]
+    fetch_missing(both, host)
+    (file,) = tmp_path.glob(damaged)
+    whole = file.read_bytes()
+    file.write_bytes(whole[:kept])
+    assert sum(each.is_ready(host) for each in both) == 1
+    fetch_missing(both, host)
+    assert file.read_bytes() == whole
+
+
+async def test_doctor_and_a_command_notice_a_damaged_model(server, tmp_path):
+    host = Host(tmp_path / "data")
+    download.fetch(host)
+    os.truncate(download.copy_path(host), 150)
+    found = (await chalknet(tmp_path, "doctor")).stdout
+    assert "FIX  Models: a file of the word vectors is damaged" in found
+    async with inline_service(tmp_path / "db", host) as service:
+        reply = await Classroom(service).do("#embeddings-3d", "/near cat")
+    assert reply.results["words"] == ["dog", "van"]
+
+
+@pytest.mark.parametrize("fault", ["stalls", "hangs up"])
+def test_a_download_that_fails_near_its_end_resumes(server, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.5)
+    server.fault, host = fault, Host(tmp_path)
+    with pytest.raises(DownloadFailed):
+        model.fetch(host)
+    server.fault = None
+    model.fetch(host)
+    assert model.is_ready(host)
+    assert server.bytes_sent == sum(map(len, FILES.values()))
+
+
+def test_a_hub_that_cannot_resume_sends_it_whole(server, tmp_path):
+    server.fault, server.takes_ranges, host = "hangs up", False, Host(tmp_path)
+    with pytest.raises(DownloadFailed):
+        model.fetch(host)
+    server.fault = None
+    assert model.token_rows(host)["dog"].tolist() == [4, 1]
+
+
+async def test_the_hubs_settings_are_read_from_the_env_file(server, tmp_path, monkeypatch):
+    # The closed proxy keeps a process that ignores the file away from the real hub.
+    only_loopback = {"https_proxy": "http://127.0.0.1:1", "no_proxy": "127.0.0.1"}
+    monkeypatch.delenv("HF_ENDPOINT", raising=False)
+    (tmp_path / ".env").write_text(f"HF_ENDPOINT={server.address}\n")
+    typed = "#embeddings-3d\n/near cat\n"
+    ran = await chalknet(
+        tmp_path, "play", "--json", typed=typed, HF_HUB_OFFLINE="0", **only_loopback
+    )
+    assert json.loads(ran.stdout)["results"].get("words") == ["dog", "van"]
 
 
 def test_a_write_that_fails_halfway_leaves_no_copy(host_with, monkeypatch):

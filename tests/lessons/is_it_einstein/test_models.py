@@ -8,8 +8,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from bot.service.startup import open_service
+from bot.settings import Settings
 from lessons.is_it_einstein import finder
 from lessons.kit.lab import DownloadFailed, Host
+from tests.support.processes import until
 
 FILES = {finder.LANDMARKS: b"landmarks" * 99, finder.DESCRIPTORS: b"weights" * 99}
 
@@ -54,6 +57,18 @@ def test_only_a_damaged_file_is_fetched_again(tmp_path, address, served):
     assert not finder.are_sound(folder)
     finder.download_models(host, address)
     assert contents(tmp_path / "named") == FILES
+
+
+async def test_a_running_bot_fetches_a_damaged_file_again(tmp_path, address, monkeypatch):
+    monkeypatch.setattr(finder.download_models, "__defaults__", (address,))
+    monkeypatch.setenv("CHALKNET_WORD_VECTORS", str(tmp_path / "none.txt"))  # so it needs no hub
+    monkeypatch.delenv("CHALKNET_FACE_MODELS", raising=False)
+    monkeypatch.chdir(tmp_path)
+    settings = Settings(data_dir=tmp_path / "data", workers=1, database_url=None, broker_url=None)
+    folder = finder.download_models(Host(settings.data_dir))
+    async with open_service(settings, ()):
+        (folder / finder.DESCRIPTORS).write_bytes(b"weig")
+        await until(lambda: finder.are_sound(folder), 20)
 
 
 @pytest.mark.parametrize(

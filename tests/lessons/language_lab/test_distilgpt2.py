@@ -1,8 +1,11 @@
+import os
+
 import numpy as np
 import pytest
 
 from engine.transformer.generation import Sampling
 from engine.transformer.network import forward, logits
+from engine.transformer.parameters import Architecture
 from lessons.kit.lab import DownloadFailed, Host
 from lessons.kit.reply import Refusal
 from lessons.language_lab import download
@@ -92,3 +95,18 @@ def test_a_hosts_folder_must_hold_this_model(tmp_path, content, cause):
     with pytest.raises(DownloadFailed, match=cause):
         download.fetch(host)
     assert not download.DISTILGPT2.is_ready(host)
+
+
+@pytest.mark.parametrize("name", [download.WEIGHTS, download.TOKENIZER])
+def test_a_file_that_is_cut_short_is_made_again(tmp_path, monkeypatch, name):
+    small = Architecture(vocabulary=2, context=2, width=2, heads=1, layers=1)
+    monkeypatch.setattr(download, "ARCHITECTURE", small)
+    monkeypatch.setattr(download, "SHA256", {})
+    monkeypatch.setattr(download, "_flat_row", lambda path: [bytes(4 * small.parameter_count)])
+    (tmp_path / download.TOKENIZER).write_text('{"model": {}}')
+    host = Host(tmp_path / "data", {"language_model": tmp_path})
+    download.fetch(host)
+    os.truncate(download.folder_of(host) / name, 8)
+    assert not download.DISTILGPT2.is_ready(host)
+    download.fetch(host)
+    assert download.DISTILGPT2.is_ready(host)
