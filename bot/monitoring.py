@@ -1,6 +1,7 @@
 """/health and /metrics over HTTP. They are off unless CHALKNET_METRICS_PORT is set."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -9,8 +10,10 @@ from aiohttp import web
 
 from bot.service.service import Service
 from bot.settings import Settings
-from bot.storage.bookkeeping import read_memo
 from bot.storage.errors import Unavailable
+from bot.storage.survey import try_write
+
+log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 3
 BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
@@ -45,16 +48,17 @@ class Monitor:
     async def health(self, request: web.Request) -> web.Response:
         parts = {
             "discord": self.is_connected(),
-            "database": await self._database_answers(),
+            "database": await self._database_saves(),
             "workers": await self.resources.queue.workers.count() > 0,
         }
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
-    async def _database_answers(self) -> bool:
+    async def _database_saves(self) -> bool:
         try:
             async with asyncio.timeout(CHECK_SECONDS):
-                await self.resources.database.read(lambda transaction: read_memo(transaction, ""))
-        except (Unavailable, TimeoutError):
+                await self.resources.database.write(try_write)
+        except (Unavailable, TimeoutError) as error:
+            log.warning("The database fails its health check: %s", str(error) or "it is locked")
             return False
         return True
 

@@ -2,39 +2,71 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+from bot.settings import DELETIONS_FILE
 from bot.storage.database import Database, Transaction
-from bot.storage.erasure import load_deletions, reapply_deletions, scrub
+from bot.storage.deletion_list import (
+    DeletionList,
+    add_to_file,
+    list_in,
+    origin_of,
+    read_list,
+)
+from bot.storage.erasure import reapply_deletions, scrub
 from bot.storage.lock import exclusive
+from bot.storage.survey import reading
 from bot.storage.transfer import is_empty, pour, snapshot
 
 
+class Restored(NamedTuple):
+    left_out: int  # learners and servers that were deleted since
+    known_until: float | None  # the time up to which deletions were known
+
+
+class DeletionsUnknown(Exception):
+    """Nothing here says who has deleted their data since the backup."""
+
+
 def back_up(database: str | Path, file: Path) -> None:
-    """The file appears only once it is whole."""
-    if file.exists():
+    """The file appears only once it is whole. The list of deletions is kept beside it."""
+    if file.exists() or file.name == DELETIONS_FILE:
         raise FileExistsError(f"{file} exists already. Choose another name.")
     if not file.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {file.parent}.")
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        snapshot(database, partial := Path(scratch, "backup.db"))
-        partial.replace(file)
+    with _copy_in(file.parent, database) as copy:
+        copy.replace(file)
+    with reading(database) as transaction:
+        add_to_file(file.with_name(DELETIONS_FILE), list_in(transaction))
 
 
-async def restore(file: Path, database: str | Path) -> int:
-    """All or nothing. Returns how many learners and servers were left out as deleted since."""
+async def restore(
+    file: Path, database: str | Path, *lists: Path, without_deletions: bool = False
+) -> Restored:
+    """Restores all or nothing, but for those who were deleted since.
+
+    It finds them in the present database, in the list beside the backup, and in `lists`.
+    """
+    listed = DeletionList()
+    for each in (file.with_name(DELETIONS_FILE), *lists):
+        listed |= read_list(each)
     async with exclusive(database):
         with _up_to_date_copy(file) as backup, closing(Database(database)) as present:
+            origin = await backup.read(origin_of)
 
-            def replace(transaction: Transaction) -> int:
-                deleted = load_deletions(transaction)
+            def replace(transaction: Transaction) -> Restored:
+                deleted = listed | list_in(transaction)
+                if origin not in deleted.known_until and not without_deletions:
+                    raise DeletionsUnknown
                 pour(backup, transaction)
-                return reapply_deletions(transaction, deleted)
+                left_out = reapply_deletions(transaction, deleted.erasures)
+                return Restored(left_out, deleted.known_until.get(origin))
 
-            left_out = await present.write(replace)
+            restored = await present.write(replace)
             await present.write(lambda transaction: scrub(transaction, however_large=True))
-    return left_out
+    return restored
 
 
 async def copy_database(file: Path, database: str | Path) -> None:
@@ -53,7 +85,19 @@ async def copy_database(file: Path, database: str | Path) -> None:
 @contextmanager
 def _up_to_date_copy(file: Path) -> Iterator[Database]:
     """Opening a database migrates it, and the original must stay as it is."""
-    with tempfile.TemporaryDirectory() as scratch:
-        snapshot(file, copy := Path(scratch, "copy.db"))
-        with closing(Database(copy)) as database:
-            yield database
+    with _copy_in(Path(tempfile.gettempdir()), file) as copy, closing(Database(copy)) as database:
+        yield database
+
+
+@contextmanager
+def _copy_in(folder: Path, database: str | Path) -> Iterator[Path]:
+    with ExitStack() as stack:
+        try:
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=folder))
+            snapshot(database, copy := Path(scratch, "copy.db"))
+        except OSError as error:
+            raise OSError(
+                f"Could not write a copy in {folder.absolute()} ({error}). Check the free space "
+                "and the permissions there. The original is unharmed."
+            ) from error
+        yield copy

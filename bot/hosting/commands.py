@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from bot.settings import DELETIONS_FILE
 from bot.terminal import configured, fail
 
 hosting = typer.Typer()
@@ -72,10 +73,20 @@ def backup(file: Annotated[Path | None, typer.Argument(help="A new file.")] = No
         back_up(settings.database, file)
         print(f"Saved {file.absolute()}, from {location(settings.database)}.")
         print(survey(file).summary)
+        print(f"Keep the newest {DELETIONS_FILE} with your backups: a restore elsewhere needs it.")
 
 
 @hosting.command()
-def restore(file: Annotated[Path, ExistingFile]) -> None:
+def restore(
+    file: Annotated[Path, ExistingFile],
+    without_deletions: Annotated[
+        bool,
+        typer.Option(
+            "--without-deletions",
+            help="Go on with no list of deletions. Whoever has deleted their data since is back.",
+        ),
+    ] = False,
+) -> None:
     """Replace the database with a backup. Stop the bot first."""
     from bot.hosting import backups
     from bot.storage.survey import location, survey
@@ -83,10 +94,22 @@ def restore(file: Annotated[Path, ExistingFile]) -> None:
     if sys.stdin.isatty():
         typer.confirm("All that was saved after this backup will be lost. Go on?", abort=True)
     with configured() as settings:
-        left_out = asyncio.run(backups.restore(file, settings.database))
+        restoring = backups.restore(
+            file, settings.database, settings.deletion_list, without_deletions=without_deletions
+        )
+        try:
+            left_out, known_until = asyncio.run(restoring)
+        except backups.DeletionsUnknown:
+            fail(
+                "Nothing was restored, as it could bring back people who have deleted their data. "
+                f"Put that bot's newest {DELETIONS_FILE} beside the backup. If there is none, add "
+                "--without-deletions, and tell your classes that later deletions must be repeated."
+            )
         print(f"Restored to {location(settings.database)}.")
         print(survey(settings.database).summary)
     print(f"Learners and servers that were deleted since, and stay so: {left_out}.")
+    if known_until:
+        print(f"That covers deletions up to {datetime.fromtimestamp(known_until):%Y-%m-%d %H:%M}.")
 
 
 @hosting.command()

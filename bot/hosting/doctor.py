@@ -16,7 +16,7 @@ from bot.service.startup import open_queue
 from bot.settings import Settings
 from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable
-from bot.storage.survey import Absent, Survey, location, survey
+from bot.storage.survey import Absent, Survey, location, reading, survey, try_disk, try_write
 from bot.work.jobs import LabJob
 from lessons.catalog import COURSE, built_in
 from lessons.kit.charts.lettering import scripts_lacking
@@ -49,12 +49,19 @@ def _database(settings: Settings) -> tuple[Finding, Survey | None]:
             nearest = next(each for each in (file, *file.absolute().parents) if each.exists())
             if not os.access(nearest, os.W_OK) or not (nearest == file or nearest.is_dir()):
                 raise Unavailable(f"this account can't save to {file}")
+            if nearest != file:
+                try_disk(nearest)
         data = survey(settings.database)
+        with reading(settings.database) as transaction:  # which never commits
+            try_write(transaction)
     except Absent as absent:
         return Finding("note", f"Database: {absent}. Otherwise its first start makes one."), None
     except (Unavailable, OSError) as error:
         where = "CHALKNET_DATABASE_URL" if settings.database_url else "CHALKNET_DATA_DIR"
-        mend = f"Check {where}, its permissions and the free space, or restore a backup."
+        mend = (
+            f"Check {where}, its permissions, the free space, and that no other program has it "
+            "locked. If it is damaged, restore a backup."
+        )
         return Finding("FIX", f"Database: {one_line(str(error))}. {mend}"), None
     found = f"Database: {location(settings.database)}. {data.summary}"
     if data.up_to_date:
@@ -91,7 +98,10 @@ def _fonts() -> Finding:
 def _models(settings: Settings) -> Iterator[Finding]:
     for download, name in built_in().downloads.items():
         user = name if name.startswith("/") else f"#{name}"
-        if problem := download.problem(settings.host):
+        if download.is_damaged(settings.host):
+            mend = "The bot fetches it again by itself, or `chalknet models` does it now."
+            yield Finding("FIX", f"Models: a file of {download.title} is damaged. {mend}")
+        elif problem := download.problem(settings.host):
             yield Finding("note", f"Models: {user} lacks {download.title}. {problem}")
         elif download.is_ready(settings.host):
             yield Finding("ok", f"Models: {user} has {download.title}.")

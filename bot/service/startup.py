@@ -23,6 +23,7 @@ from bot.service.service import Service
 from bot.settings import Settings
 from bot.storage.bookkeeping import forget_stale
 from bot.storage.database import Database
+from bot.storage.deletion_list import update_list
 from bot.storage.errors import Unavailable
 from bot.work.downloads import Downloads
 from bot.work.queue import JobQueue
@@ -57,7 +58,7 @@ async def open_service(
     """Opens the service with these features. A scripted one has no rate limit, waits for
     downloads, and starts nothing unasked."""
     async with AsyncExitStack() as stack:
-        database = Database(settings.database)
+        database = Database(settings.database, settings.deletion_list)
         stack.callback(database.close)
         queue = open_queue(settings, 1 if scripted else settings.workers)
         stack.push_async_callback(queue.workers.close)
@@ -70,7 +71,8 @@ async def open_service(
             storage_bytes=settings.storage_mb * 2**20,
         )
         stack.callback(asyncio.create_task(_keep_tidy(resources)).cancel)
-        stack.callback(asyncio.create_task(resources.downloads.keep_trying()).cancel)
+        watched = () if scripted else resources.catalog.downloads
+        stack.callback(asyncio.create_task(resources.downloads.keep_trying(watched)).cancel)
         if not scripted:
             await queue.workers.start()
             for lab in resources.catalog.labs.values():
@@ -98,4 +100,5 @@ async def _keep_tidy(resources: Resources) -> None:
             await resources.database.write(lambda tx: forget_stale(tx, resources.clock()))
         except Unavailable as error:
             log.warning("Could not tidy the database: %s", error)
+        await update_list(resources.database)
         await asyncio.sleep(TIDY_SECONDS)

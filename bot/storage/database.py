@@ -1,34 +1,46 @@
 """Opens the database, runs transactions away from the event loop, and reads and writes rows."""
 
 import asyncio
+import uuid
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, event, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
 
-from bot.storage.engines import open_engine
+from bot.storage.engines import open_engine, sqlite_file
 from bot.storage.errors import Unavailable
-from bot.storage.migrations import migrate
+from bot.storage.file_watch import LIVE, FileWatch
+from bot.storage.migrations import migrate, revision_of
+from bot.storage.tables import memos
 from lessons.kit.reply import Message
 
 Transaction: TypeAlias = Connection
 Result = TypeVar("Result")
 Record = TypeVar("Record", bound=Message)
 
+ORIGIN = "origin"  # the memo with an id that a database shares with its backups
+
 
 class Database:
     """Brings the schema up to date as it opens."""
 
-    def __init__(self, where: str | Path) -> None:
+    def __init__(self, where: str | Path, deletions_file: Path | None = None) -> None:
+        self.deletions_file = deletions_file  # where its deletions are listed too
         self.engine = open_engine(where)
         # SQLite takes one writer at a time, and a queue is quicker than waiting for its lock.
         self._writers = ThreadPoolExecutor(1 if self.engine.name == "sqlite" else 4, "write")
         self._readers = ThreadPoolExecutor(2, "read")
-        self.transact(migrate, writes=True)
+        self._watch: FileWatch | None = None
+        self.transact(_set_up, writes=True)
+        if file := sqlite_file(where):
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint")  # brings LIVE into the file
+            self._watch = FileWatch(file)
+            event.listen(self.engine, "do_connect", self._watch.check)
 
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await asyncio.wrap_future(self._readers.submit(self.transact, work, writes=False))
@@ -42,7 +54,10 @@ class Database:
             with self.engine.connect() as connection, connection.begin():
                 if self.engine.name == "sqlite":
                     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-                return work(connection)
+                result = work(connection)
+                if writes and self._watch:
+                    self._watch.check()
+                return result
         except (IntegrityError, ProgrammingError):
             raise  # our own bug, not an outage
         except DBAPIError as error:
@@ -52,6 +67,15 @@ class Database:
         self._writers.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
+
+
+def _set_up(transaction: Transaction) -> None:
+    is_new = revision_of(transaction) is None
+    migrate(transaction)
+    if is_new:
+        insert_new(transaction, memos, name=ORIGIN, value=uuid.uuid4().hex)
+    if transaction.dialect.name == "sqlite":
+        transaction.exec_driver_sql(f"PRAGMA application_id = {LIVE}")
 
 
 def database_bytes(transaction: Transaction) -> int:

@@ -1,18 +1,22 @@
 """Looks into a database of any release, without creating, migrating or changing it."""
 
+import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import URL, Table, create_engine, inspect, select
+from sqlalchemy import URL, Table, create_engine, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from bot.storage.database import Transaction
-from bot.storage.engines import open_engine, sqlite_file, url_of
+from bot.storage.engines import LOCK_WAIT_SECONDS, open_engine, sqlite_file, url_of
 from bot.storage.errors import Unavailable
 from bot.storage.migrations import known_revisions, revision_of
-from bot.storage.tables import channels, classes, homework, learners
+from bot.storage.tables import channels, classes, homework, learners, memos
+
+TRIAL_BYTES = 2**20
 
 
 class Absent(Unavailable):
@@ -61,6 +65,26 @@ def reading(where: str | Path) -> Iterator[Transaction]:
         raise Unavailable(str(error.orig)) from error
     finally:
         engine.dispose()
+
+
+def try_write(transaction: Transaction) -> None:
+    """Raises where nothing could be saved, in a database of any release. It leaves no trace."""
+    if transaction.dialect.name == "sqlite":
+        # SQLite's log has room to reuse on a full disk, but not for long.
+        try_disk(Path(transaction.engine.url.database or "").absolute().parent)
+    else:
+        transaction.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+    name = uuid.uuid4().hex
+    transaction.execute(insert(memos), {"name": name, "value": ""})
+    transaction.execute(delete(memos).where(memos.c.name == name))
+
+
+def try_disk(folder: Path) -> None:
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(TRIAL_BYTES))
+    except OSError as error:
+        raise Unavailable(f"nothing can be written in {folder}: {error.strerror}") from error
 
 
 def survey(where: str | Path) -> Survey:

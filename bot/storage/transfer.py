@@ -5,35 +5,52 @@ from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import MetaData, Table, delete, insert, select
+from sqlalchemy.exc import DBAPIError
 
-from bot.storage.database import Database, Transaction
+from bot.storage.database import ORIGIN, Database, Transaction
 from bot.storage.engines import open_engine, sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.migrations import migrate, revision_of
-from bot.storage.survey import Absent, reading
+from bot.storage.survey import Absent, location, reading
 from bot.storage.tables import memos, metadata
 
 ROWS_AT_ONCE = 100  # a row can hold megabytes
 # Memos say what Discord was last sent, which putting other data in doesn't change.
 TABLES = [table for table in metadata.sorted_tables if table is not memos]
+CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC)
+NOT_OURS = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def snapshot(where: str | Path, file: Path) -> None:
-    """Into a new SQLite file, as of one moment. A bot can go on writing meanwhile."""
-    if (source := sqlite_file(where)) is None:
-        _snapshot_of_postgres(where, file)
-        return
-    if not source.is_file():
-        raise Absent(where)
-    file.touch(mode=0o600)
+    """Copies the database into a new SQLite file, as of one moment. A bot can go on meanwhile.
+
+    Raises OSError where the copy can't be written, and Unavailable where the source is at fault.
+    """
     try:
-        # VACUUM leaves out free pages, and needs no migration of a database that is in use.
-        with closing(sqlite3.connect(source, timeout=30)) as connection:
-            connection.execute("VACUUM INTO ?", [str(file)])
-        with closing(sqlite3.connect(file)) as connection:
-            connection.execute("SELECT version_num FROM alembic_version")
+        if source := sqlite_file(where):
+            _snapshot_of_sqlite(source, file)
+        else:
+            _snapshot_of_postgres(where, file)
     except sqlite3.Error as error:
-        raise Unavailable(f"{source} is damaged, or isn't Chalknet's ({error})") from None
+        if error.sqlite_errorcode in CANNOT_WRITE:
+            raise OSError(str(error)) from None
+        if error.sqlite_errorcode & 0xFF in NOT_OURS:
+            raise Unavailable(
+                f"{location(where)} is damaged, or isn't Chalknet's ({error})"
+            ) from None
+        raise Unavailable(f"{location(where)} could not be copied ({error})") from None
+
+
+def _snapshot_of_sqlite(source: Path, file: Path) -> None:
+    if not source.is_file():
+        raise Absent(source)
+    file.touch(mode=0o600)
+    # VACUUM leaves out free pages, and needs no migration of a database that is in use.
+    with closing(sqlite3.connect(source, timeout=30)) as connection:
+        connection.execute("VACUUM INTO ?", [str(file)])
+    with closing(sqlite3.connect(file)) as connection:
+        connection.execute("SELECT version_num FROM alembic_version")
+        connection.execute("PRAGMA application_id = 0")  # see file_watch.py
 
 
 def _snapshot_of_postgres(where: str | Path, file: Path) -> None:
@@ -49,6 +66,8 @@ def _snapshot_of_postgres(where: str | Path, file: Path) -> None:
                 schema = MetaData()
                 schema.reflect(copy, only=lambda name, _: name != "alembic_version")
                 _copy_rows(schema.sorted_tables, source, copy)
+        except DBAPIError as error:
+            raise error.orig if isinstance(error.orig, sqlite3.Error) else error from None
         finally:
             engine.dispose()
 
@@ -57,7 +76,14 @@ def pour(source: Database, into: Transaction) -> None:
     """Replaces every row with the source's."""
     for table in reversed(TABLES):
         into.execute(delete(table))
-    source.transact(lambda out_of: _copy_rows(TABLES, out_of, into), writes=False)
+    into.execute(delete(memos).where(memos.c.name == ORIGIN))
+
+    def copy(out_of: Transaction) -> None:
+        _copy_rows(TABLES, out_of, into)
+        for origin in out_of.execute(select(memos).where(memos.c.name == ORIGIN)).mappings():
+            into.execute(insert(memos), dict(origin))
+
+    source.transact(copy, writes=False)
 
 
 def _copy_rows(tables: list[Table], out_of: Transaction, into: Transaction) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import shutil
 from contextlib import closing
 
 import pytest
@@ -14,7 +15,8 @@ from bot.storage.migrations import migrate
 from bot.storage.transfer import TABLES
 from tests.support.classroom import Classroom, inline_service
 from tests.support.loopback.member import Member
-from tests.support.processes import chalknet, until
+from tests.support.processes import chalknet, small_disk, until
+from tests.support.reference import ROOT
 
 
 def contents(where):
@@ -135,3 +137,71 @@ async def test_sqlite_is_copied_into_an_empty_postgresql(
         assert (await Classroom(service).do("@teacher", "/show")).files == shown.files
     again = await chalknet(tmp_path, "copy-database", database_place, **naming(target))
     assert "has data already" in again.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="limits the size of files")
+async def test_a_backup_to_a_full_disk_names_that_disk(tmp_path, any_database, host, monkeypatch):
+    (folder := tmp_path / "backups").mkdir()
+    async with inline_service(any_database, host) as service:
+        await Classroom(service).do("/train 5")
+        small_disk(monkeypatch, 60_000)
+        ran = await chalknet(tmp_path, "backup", folder / "b.db", **naming(any_database))
+    assert f"Could not write a copy in {folder} " in ran.stderr
+    assert "damaged" not in ran.stderr
+    assert list(folder.iterdir()) == []
+
+
+@pytest.fixture
+async def machines(tmp_path):
+    """On the old one, someone deleted their data after a backup, which the new one has."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    for each in (old, new):
+        each.mkdir()
+    await chalknet(old, "play", typed="@Stays\n/start\n@Leaves\n/start\n")
+    await chalknet(old, "backup", "b.db")
+    await chalknet(old, "play", typed="@Leaves\n/mydata delete\n[Delete]\n")
+    shutil.copy(old / "b.db", new)
+    return old, new
+
+
+def names_on(machine):
+    return {row.name for row in contents(machine / "data" / "chalknet.db")["learners"]}
+
+
+@pytest.mark.parametrize("kept_by", ["the bot", "a later backup"])
+async def test_a_restore_on_a_new_machine_applies_the_list(machines, kept_by):
+    old, new = machines
+    if kept_by == "a later backup":
+        await chalknet(old, "backup", "later.db")
+    listed = (old / "data" if kept_by == "the bot" else old) / "chalknet-deletions.json"
+    assert "Leaves" not in listed.read_text()
+    shutil.copy(listed, new)
+    assert "stay so: 1." in (await chalknet(new, "restore", "b.db")).stdout
+    assert names_on(new) == {"Stays"}
+    (new / listed.name).unlink()  # the restored database now knows
+    assert "stay so: 1." in (await chalknet(new, "restore", "b.db")).stdout
+
+
+async def test_without_the_list_a_restore_on_a_new_machine_is_refused(machines):
+    _, new = machines
+    await chalknet(new, "play", typed="@Newcomer\n/start\n")
+    assert "chalknet-deletions.json" in (await chalknet(new, "restore", "b.db")).stderr
+    assert names_on(new) == {"Newcomer"}
+    await chalknet(new, "restore", "b.db", "--without-deletions")
+    assert names_on(new) == {"Stays", "Leaves"}
+
+
+async def test_deletions_outlive_a_lost_database_and_a_start_without_it(machines):
+    old, _ = machines
+    (old / "data" / "chalknet.db").unlink()
+    await chalknet(old, "play", typed="@Newcomer\n/mydata delete\n[Delete]\n")
+    await chalknet(old, "restore", "b.db")
+    assert names_on(old) == {"Stays"}
+
+
+async def test_an_older_releases_backup_needs_no_list_where_its_database_is(tmp_path):
+    released = ROOT / "tests" / "releases" / "0.2.0.db"
+    (tmp_path / "data").mkdir()
+    for copy in ("b.db", "data/chalknet.db"):
+        shutil.copy(released, tmp_path / copy)
+    assert (await chalknet(tmp_path, "restore", "b.db")).returncode == 0

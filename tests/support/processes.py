@@ -108,3 +108,9 @@ class Bot(Running):
             with suppress(psutil.Error):
                 found += [child] if "spawn_main" in " ".join(child.cmdline()) else child.children()
         return found
+
+
+def small_disk(monkeypatch, size):
+    """From now on, chalknet() can write no file of more bytes than this."""
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
+    monkeypatch.setitem(globals(), "CHALKNET", [*CHALKNET[:-1], f"{limit}; {CHALKNET[-1]}"])

@@ -17,6 +17,7 @@ from bot.storage.bookkeeping import (
     removed_before,
 )
 from bot.storage.database import Database, Transaction
+from bot.storage.deletion_list import update_list
 from bot.storage.erasure import claim_scrub, erase, last_erasure, scrub, scrub_is_due
 from bot.storage.errors import Unavailable
 from lessons.kit.commands.declaration import Options, option
@@ -54,7 +55,11 @@ def check_confirmation(
 
 
 async def scrub_files(database: Database) -> str:
-    """Returns a sentence for the reply. What fails now is tried again among the chores."""
+    """Lists the deletion and clears the files. Returns a sentence for the reply.
+
+    What fails now is tried again within about an hour.
+    """
+    await update_list(database)
     try:
         if await database.write(scrub):
             return ""
