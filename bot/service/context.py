@@ -253,7 +253,7 @@ class Feature(NamedTuple):
     home: Sequence[AddToHome] = ()
     # Tells whether it has set the data with that key as graded work. Advice is then off for it.
     grades_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
-    # Lists the caller's homework of that kind in this lesson, with their own items and deadline.
+    # Lists the caller's homework of that kind in this lesson, oldest first, as it is for them.
     homework_of: Callable[[Transaction, "Context", Kind], list[Homework]] = lambda *asked: []
 
 

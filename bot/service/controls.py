@@ -13,11 +13,10 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Whole
 from lessons.kit.lab import LabCommand
-from lessons.kit.reply import FORM_FIELDS, LABEL_LIMIT, Button, Menu, Refusal, Reply
+from lessons.kit.reply import FORM_FIELDS, Button, Menu, Refusal, Reply
 from lessons.kit.script.guide import Guide
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.settings import settings_of
-from lessons.kit.text import shorten
 
 
 def _lesson_with_settings(context: Context) -> Lesson:
@@ -113,7 +112,7 @@ def _tools_of(lesson: Lesson, command: LabCommand) -> Iterator[Button]:
     if own := [each for each in lesson.lab.tools if f"/{command.name}" in each.line.split()]:
         yield from own
         return
-    declared, label = command.options, shorten(command.summary, LABEL_LIMIT)
+    declared, label = command.options, command.summary
     in_settings = {o.name for verb, o in settings_of(lesson).places.values() if verb is command}
     if command.name == "inspect":
         in_settings = {"part"}

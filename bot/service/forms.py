@@ -9,9 +9,10 @@ from bot.service.request import RawOptions
 from lessons.kit.commands.declaration import Declaration, Option
 from lessons.kit.commands.values import Choice, Text
 from lessons.kit.reply import FORM_FIELDS, Button, Form, FormField, Refusal, Reply
-from lessons.kit.text import listed, shorten
+from lessons.kit.text import listed
 
 LONG_TEXT = 150
+TITLE_LIMIT = 45
 
 
 def form_for(
@@ -22,9 +23,10 @@ def form_for(
     if not known:
         raise Refusal("That form is out of date.", Button.typing("/help"))
     fields = tuple(_field(command.options[name], values.get(name, "")) for name in known)
+    title = command.summary if len(command.summary) <= TITLE_LIMIT else f"/{command.name}"
     return Reply(
         text=f"`/{command.name}` takes {listed([f'`{name}`' for name in known])}.",
-        form=Form(title=shorten(command.summary, 45), line=line, fields=fields),
+        form=Form(title=title, line=line, fields=fields),
         separate=True,
     )
 

@@ -48,12 +48,10 @@ async def _in_quiz(context: Context, act: Callable[[Quiz], Reply]) -> Reply:
     lesson, whose = context.channel.as_written or context.lesson, context.lesson_key
 
     def work(transaction: Transaction) -> tuple[Reply, tuple[str, ...]]:
-        graded = sorted(
-            context.own_homework(transaction, "quiz"), key=lambda each: each.set_at or 0
-        )
-        opened = {item: each.set_at or 0 for each in graded for item in each.items.split()}
+        graded = context.own_homework(transaction, "quiz")
+        newest = {item: each for each in graded for item in each.items.split()}
         with changing_progress(transaction, whose, context.now) as progress:
-            quiz = Quiz(lesson.script, progress, "/".join(whose), opened)
+            quiz = Quiz(lesson.script, progress, "/".join(whose), newest)
             return act(quiz), quiz.chart
 
     reply, chart = await context.save(work)

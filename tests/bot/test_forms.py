@@ -1,3 +1,4 @@
+from bot.service.forms import form_for
 from bot.service.request import Request
 from lessons.kit.reply import Button
 from tests.support.requests import caller
@@ -31,3 +32,13 @@ async def test_a_form_needs_the_rights_of_its_command(service):
     line = Button.asking("Set homework", "/homework assign").line
     assert not (await send(service, line)).ok
     assert (await send(service, line, manages_server=True)).form
+
+
+async def test_no_description_title_or_tool_is_cut(service):
+    texts = [option.description for verb in service.verbs.values() for option in verb.options]
+    for name, lesson in service.resources.catalog.lessons.items():
+        texts += [each.label for each in (await send(service, "/tools", channel=name)).controls]
+        for command in (*lesson.commands.values(), *service.resources.commands.values()):
+            if command.options:
+                texts.append(form_for(command, {}, (), "").form.title)
+    assert len(texts) > 500 and not {each for each in texts if each.endswith("…")}

@@ -33,49 +33,141 @@ class Edition(NamedTuple):
         return "\n".join(lines)
 
 
+class Try(NamedTuple):
+    at: object
+    right: bool
+    graded_for: int  # the newest homework that was waiting for it, or 0
+
+
+class Entry(NamedTuple):
+    at: object
+    share: float
+    rank: float  # the best-ranked one counts
+
+
 @dataclass
 class Homework:
+    number: int
+    kind: str
+    channel: str
+    role: str | None
     items: tuple[str, ...]
     points: float
     late: float
     due: object
     set_at: object
-    needs_role: bool
+    title: str
     withdrawn: bool = False
+    was_closed: bool = False  # a clock that goes back opens it again, with nothing checked
     extensions: dict = field(default_factory=dict)
     set_by_hand: dict = field(default_factory=dict)
+    overfitted: dict = field(default_factory=dict)
+    entries: dict = field(default_factory=lambda: defaultdict(list))
+    refused: dict = field(default_factory=dict)  # whether a learner's explanation is
 
     def due_for(self, learner):
         return max(self.due, self.extensions.get(learner) or self.due)
 
+    def is_open(self, now):
+        return any(now < due for due in (self.due, *filter(None, self.extensions.values())))
+
 
 @dataclass
 class Model:
+    roles: dict  # each member's, at present
     edition: Edition | None = None
+    has_table: bool = False
     public: set = field(default_factory=set)  # channels
-    limited: set = field(default_factory=set)  # channels that ask for the role
+    limited: dict = field(default_factory=dict)  # the role that a channel asks for
     homework: dict = field(default_factory=dict)  # by number
-    # For each learner and each step or question: when they first sent it, and whether it was right.
-    firsts: dict = field(default_factory=lambda: defaultdict(dict))
+    steps: dict = field(default_factory=lambda: defaultdict(dict))  # when each was first done
+    tries: dict = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
+    # When a learner first got each role, or None if they always had it, and when they lost it.
+    got: dict = field(default_factory=lambda: defaultdict(dict))
+    lost: dict = field(default_factory=lambda: defaultdict(dict))
+    lms: dict = field(default_factory=lambda: defaultdict(dict))  # each one's cells, by title
+    lms_maxima: dict = field(default_factory=dict)
 
     def forget(self, learner):
-        self.firsts.pop(learner, None)
+        records = [self.steps, self.tries, self.got, self.lost, self.lms]
         for each in self.homework.values():
-            each.extensions.pop(learner, None)
-            each.set_by_hand.pop(learner, None)
+            records += [each.extensions, each.set_by_hand, each.overfitted, each.entries]
+            records.append(each.refused)
+        for record in records:
+            record.pop(learner, None)
 
     def standing(self):
         return {number: each for number, each in self.homework.items() if not each.withdrawn}
 
-    def score(self, learner, homework, now):
+    def graded_try(self, learner, question, number):
+        for place, each in enumerate(self.tries[learner][question]):
+            if each.graded_for >= number or (each.right and (each.graded_for or not place)):
+                return each
+        return None
+
+    def waiting_for(self, learner, question):
+        """Gives the newest of their homework with that question, if it lacks its try, or 0."""
+        theirs = (n for n, each in self.standing().items() if question in self.items(learner, each))
+        newest = max(theirs, default=0)
+        return newest if newest and not self.graded_try(learner, question, newest) else 0
+
+    def work(self, learner, homework, items):
+        """Lists when each item was done, and whether rightly."""
+        if homework.kind == "lesson":
+            return [(self.steps[learner][i], True) for i in items if i in self.steps[learner]]
+        tries = (self.graded_try(learner, each, homework.number) for each in items)
+        return [each[:2] for each in tries if each]
+
+    def claim(self, learner, homework):
+        """Ranks how surely it is theirs, where 0 is not at all."""
+        if homework.role is None:
+            return 1
+        if homework.role in self.roles[learner]:
+            got = self.got[learner].get(homework.role)
+            return 2 if got and got > homework.due else 4
+        lost, work = (
+            self.lost[learner].get(homework.role),
+            self.work(learner, homework, homework.items),
+        )
+        return 3 if lost and work and max(homework.set_at, min(work)[0]) <= lost else 0
+
+    def items(self, learner, homework):
+        """Lists what counts for them: nothing that another section's homework counts instead."""
+
+        def rank(each):
+            return self.claim(learner, each), each.due, -each.number
+
+        taken = {
+            item
+            for each in self.standing().values()
+            if each.channel != homework.channel and each.role != homework.role
+            if rank(each) > rank(homework)
+            for item in each.items
+        }
+        return [each for each in homework.items if each not in taken and rank(homework)[0]]
+
+    def score(self, learner, homework, now, final=False):
         if homework.set_by_hand.get(learner) is not None:
             return homework.set_by_hand[learner]
-        due, firsts = homework.due_for(learner), self.firsts[learner]
-        work = [firsts[item] for item in homework.items if item in firsts]
-        has_been_since = any(at >= homework.set_at for at, _ in work)
-        if homework.needs_role and len(work) < len(homework.items) and not has_been_since:
+        due, items = homework.due_for(learner), self.items(learner, homework)
+        if homework.items and not items:
             return None
-        if not work:
+        work, entries = self.work(learner, homework, items), homework.entries[learner]
+        overfitted = homework.overfitted.get(learner)
+        if not (work or entries or overfitted):
             return 0 if now > due else None
-        earned = sum(1 if at <= due else homework.late for at, right in work if right)
-        return homework.points * earned / len(homework.items)
+        if items:
+            earned = sum(1 if at <= due else homework.late for at, right in work if right)
+            return homework.points * earned / len(items)
+        if homework.kind == "competition" and now <= due and not final:
+            return None
+
+        def share(entries, is_overfitted):
+            best = max(entries, key=lambda each: each.rank).share if entries else 0
+            if homework.kind == "challenge":
+                return 0.3 * is_overfitted + 0.7 * min(best, 1)
+            return best - 0.3 if entries and homework.refused.get(learner) else best
+
+        on_time = share([e for e in entries if e.at <= due], bool(overfitted) and overfitted <= due)
+        in_all = max(on_time, share(entries, bool(overfitted)))
+        return homework.points * (on_time + homework.late * (in_all - on_time))

@@ -28,6 +28,7 @@ class Message:
     owner: str | None
     at: object
     about: object = None  # the test's own note
+    ended: int = 0  # how many classes had, when it was sent
 
 
 class GatedWorkers(InlineWorkers):

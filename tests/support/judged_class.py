@@ -1,8 +1,8 @@
 """Sends a class's lines, tells the model of those that were accepted, and judges every reply."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pytest
@@ -12,13 +12,15 @@ from bot.service.class_marks import split_mark
 from bot.service.request import DIRECT
 from bot.storage.tables import metadata
 from tests.bot.classes.helpers import csv_rows, everything, file_named
-from tests.support.class_model import STEPS, Model
+from tests.support.class_model import STEPS, Entry, Model, Try
 from tests.support.held_server import Message
 
 LEARNERS, TEACHERS = ("Annika", "Bodo", "Cyrus"), ("Tova", "Ulf")
 TINY, PHOTOS, WORDS = CHANNELS = ("tiny", "cnn-filters", "embeddings-3d")
+SECOND, CONTESTS = "second-section", "overfitting"
+SECTIONS = (TINY, SECOND)  # both teach the teacher's own lesson
 MEMBERS = {*LEARNERS, *TEACHERS}
-ROLE = "Premium"
+ROLES = ("Premium", "Evening")
 SECRET = re.compile(r"zorp(annika|bodo|cyrus)", re.IGNORECASE)
 GRADED = {"homework", "right", "right_first_time", "vote"}  # names of results
 CARD = re.compile(r"^(q\d)\n\n((?:\*\*[A-E]\*\*  .*\n?)+)", re.MULTILINE)
@@ -59,6 +61,7 @@ class Sent:
     label: str | None
     effect: object  # what it does to the model, if it is accepted
     open_items: set
+    ended: int
     erased: bool = False  # while it waited: its sender, a member that it names, or the class
     reply: object = None
 
@@ -66,13 +69,12 @@ class Sent:
 @dataclass
 class JudgedClass:
     server: object
-    model: Model = field(default_factory=Model)
-    with_role: set = field(default_factory=set)
+    model: Model = field(default_factory=lambda: Model(defaultdict(set)))
     messages: list = field(default_factory=list)
     last_card: dict = field(default_factory=dict)
     unanswered: list = field(default_factory=list)
     gone: set = field(default_factory=set)  # erased, and not heard of since. It may hold SERVER
-    ended_at: object = None
+    ended: int = 0  # how many classes have
     seen: Counter = field(default_factory=Counter)
     log: list = field(default_factory=list)
 
@@ -83,17 +85,17 @@ class JudgedClass:
         open_items = {
             item
             for each in model.standing().values()
-            if each.due_for(who) > server.now
+            if each.due_for(who) > server.now and each.channel == channel and not each.was_closed
             for item in each.items
         }
-        may_take_part = channel not in model.limited or who in self.with_role
+        may_take_part = model.limited.get(channel) in (None, *model.roles[who])
         state = (server.now, model.edition, channel in model.public, may_take_part)
-        sent = Sent(who, channel, line, *state, pressed, label, effect, open_items)
+        sent = Sent(who, channel, line, *state, pressed, label, effect, open_items, self.ended)
         self.log.append(f"{server.now:%d %X} @{who} #{channel} {line} {label or ''}")
         self.gone -= {SERVER, who, *(each for each in LEARNERS if each in line)}
         self.unanswered.append(sent)
         self._start(who, channel, mark + line, partial(self._hear, sent), pressed=pressed, **how)
-        if channel == TINY and line in STEPS.values():
+        if channel in SECTIONS and line in STEPS.values():
             # One member's commands run in order, so this sees where that command left them.
             self._start(who, channel, "/progress", lambda reply, _: self._note_step(sent, reply))
         await server.settle()
@@ -106,7 +108,7 @@ class JudgedClass:
         return await self.send(who, message.channel, button.line, effect, **how)
 
     def _start(self, who, channel, line, answered, **how):
-        roles = frozenset([ROLE] if who in self.with_role else [])
+        roles = frozenset(self.model.roles[who])
         rights = {"manages_server": who in TEACHERS, "roles": roles}
         self.server.start(who, channel, line, answered, **rights, **how)
 
@@ -115,7 +117,7 @@ class JudgedClass:
         self.unanswered.remove(sent)
         self.log.append(f"    {sent.who}, {sent.line[:20]}: {reply.ok}, {reply.text[:90]!r}")
         self._judge_audience(sent, reply, listener)
-        message = Message(reply, sent.channel, sent.who, now, sent)
+        message = Message(reply, sent.channel, sent.who, now, sent, self.ended)
         self.messages.append(message)
         if sent.erased:
             self.seen["answered after an erasure"] += 1
@@ -128,25 +130,30 @@ class JudgedClass:
             return
         if sent.effect:
             sent.effect(sent, reply.results)
-        if sent.channel == TINY and sent.line.startswith("/answer"):
+        if sent.channel in SECTIONS and sent.line.startswith("/answer"):
             self._note_answer(sent, reply)
-        if sent.channel == TINY and "question" in reply.results:
+        if sent.line.startswith("/homework submit"):
+            self._note_challenge(sent, reply.results)
+        if sent.line.startswith("/homework-explanation"):
+            refusals = self.model.homework[reply.results["homework"]].refused
+            refusals[sent.line.split()[2]] = reply.results["explanation_refused"]
+        if sent.channel in SECTIONS and "question" in reply.results:
             self.last_card[sent.who] = message
         if reply.results.get("deleted"):
             self._erase({sent.who})
         if reply.results.get("erased"):
-            self._judge_gradebook(reply, {who: self._scores(who) for who in LEARNERS})
+            self._judge_gradebook(reply, {who: self._scores(who, True) for who in LEARNERS})
             self._erase({SERVER, *MEMBERS})
 
     def _is_from_ended_class(self, sent):
-        return sent.channel != DIRECT and self.ended_at and sent.pressed.at < self.ended_at
+        return sent.channel != DIRECT and sent.pressed.ended < sent.ended
 
     def _erase(self, whom):
         self.gone |= whom
         for sent in self.unanswered:
             sent.erased |= any(each == sent.who or each in sent.line for each in whom & MEMBERS)
         if SERVER in whom:
-            self.model, self.ended_at = Model(), self.server.now
+            self.model, self.ended = Model(self.model.roles), self.ended + 1
         for each in whom:
             self.model.forget(each)
         self.seen["class ended" if SERVER in whom else "learner deleted"] += 1
@@ -161,7 +168,7 @@ class JudgedClass:
             return
         reasons = {
             "press on a private message": on_private,
-            "own table": sent.channel == TINY and is_personal(reply),
+            "own table": sent.channel in SECTIONS and is_personal(reply),
             "own photo": sent.channel == PHOTOS and is_personal(reply),
             "own sentences": sent.channel == WORDS and is_personal(reply),
             "download": downloads and sent.who in LEARNERS,
@@ -186,12 +193,12 @@ class JudgedClass:
         elif sent.reply.results["dataset"] != "moons":
             self.seen["step on other data"] += 1
         elif step in sent.edition.steps[: progress.results["step"]]:
-            firsts = self.model.firsts[sent.who]
+            firsts = self.model.steps[sent.who]
             self.seen["deadline passed in the queue"] += step not in firsts and any(
                 step in each.items and sent.at <= each.due_for(sent.who) < self.server.now
                 for each in self.model.standing().values()
             )
-            firsts.setdefault(step, (sent.at, True))
+            firsts.setdefault(step, sent.at)
 
     def _note_answer(self, sent, reply):
         """A letter means the answer that stood beside it on the learner's card."""
@@ -199,11 +206,27 @@ class JudgedClass:
         name, shown = CARD.search(card.reply.text).groups()
         then, now = card.about.edition.questions[name], sent.edition.questions[name]
         self.seen["answer on a card from before an edit"] += then.answers != now.answers
+        tries = self.model.tries[sent.who][name]
         if "right" not in reply.results:
-            assert then.answers != now.answers, "An answer to a sound card didn't count."
+            is_dealt_anew = tries and not tries[0].right  # for a graded try
+            assert then.answers != now.answers or is_dealt_anew, "A sound card didn't count."
             return
         chosen = dict(re.findall(r"\*\*(.)\*\*  (.*)", shown)).get(sent.line.split()[1].upper())
-        self.model.firsts[sent.who].setdefault(name, (sent.at, chosen == now.right))
+        graded_for = self.model.waiting_for(sent.who, name)
+        self.seen["graded try after a miss in practice"] += bool(tries and graded_for)
+        tries.append(Try(sent.at, chosen == now.right, graded_for))
+
+    def _note_challenge(self, sent, results):
+        """The model takes the lab's verdict on a run, and works out what it earns and when."""
+        homework = self.model.homework[int(sent.line.split()[2])]
+        if homework.kind == "challenge":
+            homework.overfitted.setdefault(sent.who, sent.at)
+            if results["attempts_used"] > len(homework.entries[sent.who]):
+                homework.entries[sent.who].append(Entry(sent.at, results["gain"], results["gain"]))
+
+    def is_known(self, who):
+        """Whether the bot keeps anything about them, and so their roles too."""
+        return any(row[1] == who for row in everything(self.server.service, SERVER)["learners"])
 
     async def judge(self):
         """What must hold after every move."""
@@ -211,7 +234,7 @@ class JudgedClass:
         for post in posts:
             assert not is_personal(post.reply), "A post has a learner's data."
             assert not any(name in post.reply.text for name in LEARNERS), "A post names a learner."
-        self.messages += posts
+        self.messages += [replace(each, ended=self.ended) for each in posts]
         self._judge_erasures()
         listed = {}
         for who in sorted({*LEARNERS} - self.server.busy):
@@ -222,15 +245,24 @@ class JudgedClass:
             scores = reply.results["homework"]
             assert scores == about(expected[who]), f"{who} has {scores}, not {expected[who]}."
 
-    def _scores(self, who):
-        model, scores = self.model, {}
+    def _scores(self, who, final=False):
+        model, now, scores = self.model, self.server.now, {}
         for number, each in model.standing().items():
-            scores[str(number)] = model.score(who, each, self.server.now)
-            work = [model.firsts[who][item] for item in each.items if item in model.firsts[who]]
-            self.seen["late score"] += any(at > each.due_for(who) and ok for at, ok in work)
-            self.seen["extension that helps"] += any(
-                each.due < at <= each.due_for(who) and ok for at, ok in work
-            )
+            score = scores[str(number)] = model.score(who, each, now, final)
+            items, due = model.items(who, each), each.due_for(who)
+            work = model.work(who, each, items)
+            each.was_closed |= now >= each.due
+            self.seen["late score"] += any(at > due and ok for at, ok in work)
+            self.seen["extension that helps"] += any(each.due < at <= due and ok for at, ok in work)
+            self.seen[f"{each.kind} with points"] += bool(score and who not in each.set_by_hand)
+            self.seen["explanation refused"] += bool(each.refused.get(who) and now > due)
+            if not items and model.work(who, each, each.items):
+                counts = (
+                    "that another section's counts"
+                    if model.claim(who, each)
+                    else "for no role of theirs"
+                )
+                self.seen[f"work on homework {counts}"] += 1
         return scores
 
     def _judge_erasures(self):

@@ -53,7 +53,7 @@ class Work(NamedTuple):
             elif self.homework.kind == "exercises":
                 at = record.solved_at if (record := progress.exercises.get(item)) else None
             else:
-                at = attempt.at if (attempt := progress.graded_try(item, self.opened)) else None
+                at = attempt.at if (attempt := progress.graded_try(item, self.homework)) else None
             if at:
                 times[item] = at.timestamp()
         return times
@@ -102,9 +102,8 @@ class Work(NamedTuple):
         if self.homework.kind == "exercises":
             return self.progress.exercises[item].credit(self.opened, moment)
         if self.homework.kind == "quiz":
-            return float(
-                bool((graded := self.progress.graded_try(item, self.opened)) and graded.right)
-            )
+            graded = self.progress.graded_try(item, self.homework)
+            return 1 if graded and graded.right else 0
         return 1
 
     def grade(self, now: float, *, as_it_stands: bool = False) -> Grade:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from lessons.kit.commands.declaration import Declaration, Option
 from lessons.kit.commands.values import Whole
-from lessons.kit.text import shorten
 
 NAME = re.compile(r"[a-z0-9_-]{2,32}")  # in a typed line, one letter and a colon is a Windows drive
 DESCRIPTION_LIMIT = 100
@@ -68,11 +67,11 @@ def with_places(verb: Verb, lessons: Mapping[str, Mapping[str, Declaration]]) ->
         if len(inside) == len(declared):
             return option
         where = min(f"In #{', #'.join(inside)}", f"Not in #{', #'.join(outside)}", key=len)
-        # /help and forms give the whole description.
-        text = shorten(f"{where}: {option.description}", DESCRIPTION_LIMIT)
-        return option._replace(description=text)
+        if len(f"{where}: {option.description}") > DESCRIPTION_LIMIT:
+            where = f"In #{inside[0]} and {len(inside) - 1} more"
+        return option._replace(description=f"{where}: {option.description}")
 
-    return replace(verb, options=tuple(map(placed, verb.options)))
+    return _checked(replace(verb, options=tuple(map(placed, verb.options))))
 
 
 def _checked(verb: Verb) -> Verb:

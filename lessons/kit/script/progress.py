@@ -4,6 +4,7 @@ Steps and questions go by id, so editing a lesson never changes what was earned.
 """
 
 from datetime import datetime
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -23,14 +24,25 @@ class Attempt(BaseModel):
     at: datetime
     answer: str  # as the script worded it then, which outlasts a change of order
     right: bool
-    graded_for: float | None = None  # when the homework opened whose graded try this was
+    # The number of the newest homework that it was the graded try of, or 0. None from 0.2.0.
+    graded_for: int | None = None
+
+
+class Assigned(Protocol):
+    """What a quiz needs to know of a homework."""
+
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def set_at(self) -> float | None: ...
 
 
 class Round(BaseModel):
     """Which numbers a question has now."""
 
     number: int = 0
-    fresh_for: float | None = None  # when the homework opened for which it was last dealt anew
+    fresh_for: int = 0  # the homework for whose graded try it was last dealt anew
 
 
 class Memory(BaseModel):
@@ -142,10 +154,14 @@ class Progress(BaseModel):
     def right_first_time(self, question: str) -> bool:
         return any(attempt.right for attempt in self.attempts.get(question, [])[:1])
 
-    def graded_try(self, question: str, opened: float) -> Attempt | None:
-        """Gives the try that counts in homework that opened then. A miss in practice doesn't."""
-        for place, each in enumerate(self.attempts.get(question, [])):
-            was_for = each.graded_for or (0 if place else each.at.timestamp())
-            if was_for and (each.right or was_for >= opened):
-                return each
-        return None
+    def graded_try(self, question: str, homework: Assigned) -> Attempt | None:
+        """Gives the try that counts in that homework. A miss from before it was set doesn't."""
+        attempts = self.attempts.get(question, [])
+        if attempts and attempts[0].right:
+            return attempts[0]
+        if attempts and attempts[0].graded_for is None:
+            is_practice = attempts[0].at.timestamp() < (homework.set_at or 0)
+            if not is_practice:
+                return attempts[0]
+        graded = (each for each in attempts if each.graded_for)
+        return next((e for e in graded if e.right or (e.graded_for or 0) >= homework.number), None)

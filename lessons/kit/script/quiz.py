@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lessons.kit.commands.typed import BadValue, reading_of, tidy
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Script
-from lessons.kit.script.progress import Attempt, Progress, Round
+from lessons.kit.script.progress import Assigned, Attempt, Progress, Round
 from lessons.kit.script.questions import Dealt, Question
 from lessons.kit.text import figure, listed, percent, quoted
 
@@ -106,20 +106,24 @@ class Quiz:
     """One lesson's quiz for one learner. It changes the progress that it is given."""
 
     def __init__(
-        self, script: Script, progress: Progress, learner: str, opened: Mapping[str, float] = {}
+        self,
+        script: Script,
+        progress: Progress,
+        learner: str,
+        homework: Mapping[str, Assigned] = {},
     ) -> None:
-        """`opened` says, of each question that is homework, when the latest homework opened."""
+        """`homework` has, for each question that is graded, the newest homework that counts it."""
         self.questions, self.progress, self.learner = script.questions, progress, learner
-        self.opened = opened
+        self.homework = homework
         self.chart: tuple[str, ...] = ()  # the commands whose chart goes with the last card
         for question in filter(self._is_retaken, self.questions):
-            if self._round(question).fresh_for != opened[question.id]:
+            if self._round(question).fresh_for != homework[question.id].number:
                 self._deal_anew(question)
-                progress.rounds[question.id].fresh_for = opened[question.id]
+                progress.rounds[question.id].fresh_for = homework[question.id].number
 
     def _awaits_graded_try(self, question: Question) -> bool:
-        opened = self.opened.get(question.id)
-        return opened is not None and self.progress.graded_try(question.id, opened) is None
+        homework = self.homework.get(question.id)
+        return homework is not None and self.progress.graded_try(question.id, homework) is None
 
     def _is_retaken(self, question: Question) -> bool:
         """Tells whether it was missed before it was homework, and still has its graded try."""
@@ -179,7 +183,7 @@ class Quiz:
             "right at the first try. `/quiz number:1` shows a question again, and `/review` "
             "brings them back over the coming weeks."
         )
-        if self.opened:
+        if self.homework:
             text += " `/homework list` has your grade, in which misses in practice don't count."
         return Reply(
             text=text, results=score, buttons=(Button(label="Progress", line="/progress"),)
@@ -189,9 +193,10 @@ class Quiz:
         marked = mark(dealt := self.deal(question), typed)
         self.progress.rounds[question.id] = self._round(question)
         attempts = self.progress.attempts.setdefault(question.id, [])
-        attempt = Attempt(at=now, answer=marked.chosen, right=marked.right)
+        attempt = Attempt(at=now, answer=marked.chosen, right=marked.right, graded_for=0)
         if self._awaits_graded_try(question):
-            attempts.append(attempt.model_copy(update={"graded_for": self.opened[question.id]}))
+            attempt.graded_for = self.homework[question.id].number
+            attempts.append(attempt)
         elif not self.progress.solved(question.id):
             is_new = question.answer or marked.chosen not in (each.answer for each in attempts)
             if marked.right or (is_new and len(attempts) < ATTEMPTS_KEPT):

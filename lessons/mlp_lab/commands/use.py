@@ -107,7 +107,7 @@ def _class_named(data: Dataset, options: CutoffOptions) -> int:
 
 @command(
     "cutoff",
-    "For two classes: choose how sure the network must be, and see the two kinds of mistake",
+    "For two classes: set how sure the network must be, and see both kinds of mistake",
     estimate=looking_seconds,
     is_tweak=True,
 )

@@ -27,7 +27,8 @@ OTHER_FILES = {
 @pytest.fixture
 def give(saved):
     def line(rows, more=""):
-        file = saved("\n".join(map(",".join, rows)), "table.csv")
+        text = "\n".join(map(",".join, rows))
+        file = saved(text, f"{len(text)}.csv")
         return f"/class dataset {file} passed {more}"
 
     return line

@@ -14,14 +14,17 @@ from PIL import Image
 
 from bot.service.request import DIRECT
 from lessons.catalog import built_in
-from tests.bot.classes.helpers import MONDAY
-from tests.support.class_model import STEPS, Edition, Homework, Question
+from tests.bot.classes.helpers import MONDAY, csv_rows, pupils_csv
+from tests.support.class_model import STEPS, Edition, Entry, Homework, Question
 from tests.support.held_server import held_server
 from tests.support.judged_class import (
     CHANNELS,
+    CONTESTS,
     LEARNERS,
     PHOTOS,
-    ROLE,
+    ROLES,
+    SECOND,
+    SECTIONS,
     TEACHERS,
     TINY,
     WORDS,
@@ -53,13 +56,24 @@ MUST_HAPPEN = {
     "homework brought back",
     "live vote",
     "gradebook row with points",
+    "graded try after a miss in practice",
+    "work on homework that another section's counts",
+    "work on homework for no role of theirs",
+    "challenge with points",
+    "competition with points",
+    "explanation refused",
+    "score in the LMS changed",
+    "score in the LMS taken back",
+    "clock went back",
 }
 EXPERIMENTS = {
     TINY: ["/train 1", "/train 1", "/history", "/dataset upload", "/dataset moons"],
     PHOTOS: ["/filter edges", "/picture horse", "/picture upload"],
     WORDS: ["/inspect text", "/near cat", "/train 1 sentences:none"],
 }
-CANVAS = "Student,ID,SIS User ID\nPoints Possible,,\nA,11,1\nB,12,2\nC,13,3\n"
+# The lines that make an entry, and its share. With that cutoff it always answers no.
+ENTRIES = ((["/train 30"], 1), (["/train 1", "/cutoff 0.99 positive:yes"], 0.3))
+PUPILS = pupils_csv().encode()
 WEIGHTS = {}
 
 
@@ -76,6 +90,7 @@ class RandomClass(JudgedClass):
         super().__init__(server)
         self.random = random.Random(seed)
         self.pick = self.random.choice
+        self.ahead = timedelta()
 
     def sometimes(self, chance):
         return self.random.random() < chance
@@ -101,8 +116,14 @@ class RandomClass(JudgedClass):
         due = self.server.now + timedelta(hours=self.pick(hours))
         return due.replace(second=0, microsecond=0)
 
+    def own_section(self, who):
+        """Mostly a channel that they may work in."""
+        theirs = (None, *self.model.roles[who])
+        open_to_them = [each for each in SECTIONS if self.model.limited.get(each) in theirs]
+        return self.pick(open_to_them if open_to_them and self.sometimes(0.9) else SECTIONS)
+
     def some_homework(self):
-        return self.pick(list(self.model.homework)[-3:] or [1])
+        return self.pick(list(self.model.homework)[-4:] or [1])
 
     def yet_to_happen(self):
         return {each for each in MUST_HAPPEN if not self.seen[each]}
@@ -125,6 +146,8 @@ class RandomClass(JudgedClass):
         await self.edit_lesson()
         for channel in CHANNELS:
             await self.set_audience(channel)
+        await self.send(TEACHERS[0], SECOND, "/class channel lesson:tiny")
+        await self.limit_to_role(SECOND, ROLES[1])
         await self.assign()
 
     # Teachers
@@ -164,33 +187,65 @@ class RandomClass(JudgedClass):
         await self.teach(f"/class channel {self.pick(['lock:lr', 'lock:layers', 'unlock:all'])}")
 
     @move(2)
-    async def limit_to_role(self):
-        limited = self.sometimes(0.4)
+    async def limit_to_role(self, channel=None, role=None):
+        role = role or self.pick([None, None, *ROLES])
 
         def effect(sent, results):
-            (self.model.limited.add if limited else self.model.limited.discard)(sent.channel)
+            before = self.model.limited.get(sent.channel)
+            self.model.limited[sent.channel] = role
+            for each in self.model.standing().values() if before and not role else ():
+                if each.channel == sent.channel and each.is_open(self.server.now):
+                    each.role = None
 
-        line = f"/class channel {f'role:{ROLE}' if limited else 'open:yes'}"
-        await self.teach(line, effect, self.pick([TINY, TINY, PHOTOS]))
+        line = f"/class channel {f'role:{role}' if role else 'open:yes'}"
+        await self.teach(line, effect, channel or self.pick([TINY, TINY, SECOND, PHOTOS]))
+
+    @move(3)
+    async def change_role(self):
+        who, role, model = self.pick(LEARNERS), self.pick(ROLES), self.model
+        if who in self.server.busy:
+            return
+        model.roles[who] ^= {role}
+        if self.is_known(who) and role in model.roles[who]:
+            model.got[who].setdefault(role, self.server.now)
+        elif self.is_known(who):
+            model.got[who].setdefault(role, None)
+            model.lost[who][role] = self.server.now
+        await self.send(who, TINY, "/homework list")
+
+    @move(6)
+    async def assign(self, kind=None):
+        kind, due = kind or self.pick(["lesson", "quiz"]), self.deadline(1, 3, 30)
+        points, late, title = self.pick([10, 7.5]), self.pick([0, 0.25, 0.5]), f"T{len(self.log)}"
+        channel = self.pick(SECTIONS) if kind in ("lesson", "quiz") else CONTESTS
+
+        def effect(sent, results):
+            parts = {"lesson": sent.edition.steps, "quiz": tuple(sent.edition.questions)}
+            number, role = results["homework"], self.model.limited.get(channel)
+            terms = (parts.get(kind, ()), points, late, due, self.server.now, title)
+            self.model.homework[number] = Homework(number, kind, channel, role, *terms)
+
+        options = f"title:{title} points:{points} late:{late}"
+        await self.teach(f'/homework assign {kind} "{due:%F %R}" {options}', effect, channel)
+
+    async def contest(self, kind):
+        """Gives the latest of that kind, or sets one for next time."""
+        found = [each for each in self.model.standing().values() if each.kind == kind]
+        if found or self.server.waiting:
+            return found[-1] if found else None
+        if kind == "competition" and not self.model.has_table:
+            line, files = "/class dataset pupils.csv passed hold_back:30%", {"pupils.csv": PUPILS}
+            self.model.has_table = (await self.send(TEACHERS[0], CONTESTS, line, files=files)).ok
+        await self.assign(kind)
+        return None
 
     @move(1)
-    async def change_role(self):
-        self.with_role ^= {self.pick(LEARNERS)}
-
-    @move(4)
-    async def assign(self):
-        kind, due = self.pick(["lesson", "lesson", "quiz"]), self.deadline(1, 3, 30)
-        points, late = self.pick([10, 7.5]), self.pick([0, 0.25, 0.5])
-
-        def effect(sent, results):
-            items = sent.edition.steps if kind == "lesson" else tuple(sent.edition.questions)
-            homework = Homework(
-                items, points, late, due, self.server.now, TINY in self.model.limited
-            )
-            self.model.homework[results["homework"]] = homework
-
-        options = f"title:T{len(self.log)} points:{points} late:{late}"
-        await self.teach(f'/homework assign {kind} "{due:%F %R}" {options}', effect)
+    async def judge_explanation(self):
+        if homework := await self.contest("competition"):
+            shown = await self.teach(f"/homework review {homework.number}")
+            if shown and shown.menus:
+                message = next(each for each in reversed(self.messages) if each.reply is shown)
+                await self.press(message.owner, message, self.pick(self.pick(shown.menus).choices))
 
     @move(3)
     async def withdraw_or_bring_back(self):
@@ -252,12 +307,52 @@ class RandomClass(JudgedClass):
         """Now and then, a learner who is in the file deletes their data while it waits."""
         who, hold = self.pick(LEARNERS), self.sometimes(0.5)
         await self.teach(f"/class student {who} {LEARNERS.index(who) + 1}")
-        files = {"canvas.csv": CANVAS.encode()}
+        files = {"canvas.csv": self.canvas_export()}
         await self.send(
             self.one_of(TEACHERS), TINY, "/class lms canvas.csv", files=files, hold=hold
         )
         if hold:
             await self.delete_own_data(who)
+
+    def canvas_export(self):
+        maxima, cells = self.model.lms_maxima, self.model.lms
+        rows = [["Student", "SIS User ID", *(f"{title} ({title[1:]})" for title in maxima)]]
+        rows.append(["Points Possible", "", *maxima.values()])
+        rows += [
+            [who, number, *(cells[who].get(title, "") for title in maxima)]
+            for number, who in enumerate(LEARNERS, 1)
+        ]
+        return "\n".join(",".join(map(str, row)) for row in rows).encode()
+
+    @move(4)
+    async def take_scores_to_lms(self):
+        """Exports, fills in and mostly imports. Then the LMS has the model's scores."""
+        model, teacher = self.model, TEACHERS[0]
+        if self.server.busy & {*TEACHERS} or not model.standing():
+            return
+        for number, who in enumerate(LEARNERS, 1):
+            await self.send(teacher, TINY, f"/class student {who} {number}")
+        if model.lms_maxima and self.sometimes(0.3):
+            model.lms_maxima[self.pick(list(model.lms_maxima))] = self.pick([5, 20, 100])
+        expected = {who: self._scores(who) for who in LEARNERS if self.is_known(who)}
+        files = {"canvas.csv": self.canvas_export()}
+        reply = await self.send(teacher, TINY, "/class lms canvas.csv", files=files)
+        assert reply.ok and not reply.results["kept_rows"], "A score of ours was disputed."
+        if self.sometimes(0.2):
+            return
+        maxima, *rows = csv_rows(reply.files[0].data)
+        for header in list(maxima)[2:]:
+            title = header.split()[0]
+            model.lms_maxima[title] = float(maxima[header])
+            for who, cell in ((row["Student"], row[header]) for row in rows):
+                if (before := model.lms[who].get(title)) and before != cell:
+                    self.seen[f"score in the LMS {'changed' if cell else 'taken back'}"] += 1
+                model.lms[who][title] = cell
+        for who, scores in expected.items():
+            for number, each in model.homework.items():
+                cell, score = model.lms[who].get(each.title), scores.get(str(number))
+                points = float(cell) * each.points / model.lms_maxima[each.title] if cell else None
+                assert points == pytest.approx(score, abs=0.02), f"{who} has {cell} in {number}."
 
     @move(0.5)
     async def end_class(self):
@@ -269,16 +364,17 @@ class RandomClass(JudgedClass):
     @move(8)
     async def do_step(self, who=None, hold=False):
         who, steps = who or self.one_of(LEARNERS), list(STEPS)
-        step = self.pick([each for each in steps if each not in self.model.firsts[who]] or steps)
+        step = self.pick([each for each in steps if each not in self.model.steps[who]] or steps)
+        channel = self.own_section(who)
         if (edition := self.model.edition) and step in edition.steps and self.sometimes(0.7):
-            await self.send(who, TINY, f"/start {edition.steps.index(step) + 1}")
-        await self.send(who, TINY, STEPS[step], hold=hold or self.sometimes(0.15))
+            await self.send(who, channel, f"/start {edition.steps.index(step) + 1}")
+        await self.send(who, channel, STEPS[step], hold=hold or self.sometimes(0.15))
 
     @move(7)
     async def take_quiz(self):
         who = self.pick(LEARNERS)
         if who not in self.last_card or self.sometimes(0.6):
-            await self.send(who, TINY, f"/quiz {self.pick('123')}")
+            await self.send(who, self.own_section(who), f"/quiz {self.pick('123')}")
         if self.sometimes(0.2):
             await self.edit_lesson()
         if (card := self.last_card.get(who)) and self.sometimes(0.7):
@@ -286,7 +382,35 @@ class RandomClass(JudgedClass):
             if self.sometimes(0.5):
                 await self.press(who, card, button)
             else:
-                await self.send(who, TINY, f"/answer {button.label}")
+                await self.send(who, self.own_section(who), f"/answer {button.label}")
+
+    @move(2)
+    async def hand_in_challenge(self):
+        who, homework = self.one_of(LEARNERS), await self.contest("challenge")
+        if homework is None:
+            return
+        rate = self.pick([0.2, 0.5]) if who in homework.overfitted else 0
+        for line in (f"/homework-points {homework.number}", "/layers 32,32", f"/dropout {rate}"):
+            await self.send(who, CONTESTS, line)
+        await self.send(who, CONTESTS, "/train 200")
+        line = f"/homework submit {homework.number} Because"
+        await self.send(who, CONTESTS, line, hold=self.sometimes(0.2))
+
+    @move(3)
+    async def enter_competition(self):
+        who, homework = self.pick(LEARNERS), await self.contest("competition")
+        if homework is None or who in self.server.busy:
+            return
+        lines, share = self.pick(ENTRIES)
+
+        def effect(sent, results):
+            if results["score"] not in (each.rank for each in homework.entries[who]):
+                homework.entries[who].append(Entry(sent.at, share, results["score"]))
+
+        for line in ("/reset", f"/homework-table {homework.number}", *lines):
+            await self.send(who, CONTESTS, line)
+        line = f"/homework submit {homework.number} Because"
+        await self.send(who, CONTESTS, line, effect, hold=self.sometimes(0.2))
 
     @move(6)
     async def bring_own_data(self):
@@ -348,6 +472,15 @@ class RandomClass(JudgedClass):
     async def let_time_pass(self):
         self.server.now += timedelta(minutes=self.pick([5, 40, 200]))
 
+    @move(1.5)
+    async def let_clock_jump(self):
+        """The host's clock runs days ahead for a while, and is then put right."""
+        self.seen["clock went back"] += bool(self.ahead)
+        jump = -self.ahead or timedelta(days=self.pick([1, 40]))
+        self.ahead += jump
+        self.server.now += jump
+        self.log.append(f"The clock jumps by {jump}.")
+
     @move(3)
     async def work_at_the_last_moment(self):
         who, now = self.one_of(LEARNERS), self.server.now
@@ -377,7 +510,7 @@ async def test_a_class_leaks_nothing_keeps_nothing_erased_and_grades_right(
 ):
     ready(built_in().lessons[WORDS])
     start = MONDAY + timedelta(seconds=0.5)  # so that nothing happens just on a deadline
-    async with held_server(database_place, host, CHANNELS, start) as server:
+    async with held_server(database_place, host, (*CHANNELS, SECOND, CONTESTS), start) as server:
         members = RandomClass(server, seed)
         try:
             await members.run()
