@@ -129,7 +129,7 @@ async def test_a_worker_keeps_the_time_limit_and_takes_its_job_out_of_redis(tmp_
 
     with Cluster(tmp_path, None, None, redis.url, CHALKNET_TIME_LIMIT="2") as cluster:
         await cluster.add_worker()
-        script = "\n".join(("/layers 128,128", "/tune batch:1", "/train 400", "/train 1"))
+        script = "\n".join(("/layers 128,128", "/tune batch:1", "/train 1000", "/train 1"))
         playing = asyncio.create_task(
             chalknet(tmp_path, "play", "--json", typed=script, **settings)
         )
