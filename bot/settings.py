@@ -25,6 +25,7 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 TIME_LIMIT_SECONDS = 3 * BUDGET_SECONDS
 STORAGE_MB = 10_000
 ENV_FILE = ".env"
+FOR_LIBRARIES = re.compile(r"HF_\w+|(HTTPS?|NO)_PROXY|SSL_CERT_FILE", re.IGNORECASE)
 DELETIONS_FILE = "chalknet-deletions.json"
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -47,10 +48,10 @@ def _read_shard(given: object) -> object:
     return Shard(int(parts[1]), int(parts[2]))
 
 
-def export_hub_settings() -> None:
-    """Copies HF_* from .env to the environment, where the hub's client looks as it is imported."""
+def export_libraries_settings() -> None:
+    """Copies from .env to the environment what libraries look for there."""
     for name, value in dotenv_values(ENV_FILE, encoding="utf-8-sig").items():
-        if name.startswith("HF_") and value:
+        if FOR_LIBRARIES.fullmatch(name) and value:
             os.environ.setdefault(name, value)
 
 

@@ -12,7 +12,7 @@ import typer
 from pydantic import ValidationError
 
 from bot.logs import start_logging
-from bot.settings import Settings, export_hub_settings
+from bot.settings import Settings, export_libraries_settings
 from bot.storage.errors import InUse, Unavailable
 
 
@@ -33,7 +33,7 @@ def configured(log_level: int = logging.WARNING) -> Iterator[Settings]:
     """The settings, and plain words for what a host can get wrong."""
     try:
         settings = Settings()
-        export_hub_settings()
+        export_libraries_settings()
     except ValidationError as error:
         problems = (
             f"CHALKNET_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}"

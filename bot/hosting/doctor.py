@@ -8,7 +8,7 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from typing import Literal, NamedTuple
 
-from bot.discord_app.connection import PORTAL, PUBLIC_BOT, CannotConnect
+from bot.discord_app.connection import PORTAL, PUBLIC_BOT, BadToken, CannotConnect
 from bot.discord_app.inspection import Application, Inspector, Server, inspect_token
 from bot.discord_app.permissions import invite_link
 from bot.service.channels import lesson_named_by
@@ -129,8 +129,10 @@ async def _discord(
             for server in servers:
                 async for finding in _server(inspector, server, lessons.get(server.id, {})):
                     yield finding
-    except CannotConnect as error:
+    except BadToken as error:
         yield Finding("FIX", f"Token: {error}")
+    except CannotConnect as error:
+        yield Finding("FIX", f"Discord: {error}")
 
 
 def _public_bot(application: Application) -> Finding:

@@ -262,7 +262,9 @@ class RandomClass(JudgedClass):
     async def move_deadline(self):
         number, member = self.some_homework(), self.pick([None, None, *LEARNERS])
         due = None if member and self.sometimes(0.2) else self.deadline(-4, -1, 1, 5, 40)
+        await self.extend(number, member, due)
 
+    async def extend(self, number, member, due):
         def effect(sent, results):
             if member:
                 self.model.homework[number].extensions[member] = due
@@ -489,6 +491,14 @@ class RandomClass(JudgedClass):
             self.server.now = max(now, due - timedelta(seconds=7.5))
             await self.do_step(who, hold=True)
             self.server.now += timedelta(minutes=1)
+
+    @move(1)
+    async def work_during_an_extension(self):
+        who, homework = self.one_of(LEARNERS), self.model.homework.get(self.some_homework())
+        if homework and homework.items:
+            self.server.now = max(self.server.now, homework.due + timedelta(seconds=0.5))
+            await self.extend(homework.number, who, self.deadline(1, 5))
+            await self.do_step(who)
 
     @move(1.5)
     async def erase_while_work_waits(self):
