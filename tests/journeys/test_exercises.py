@@ -38,7 +38,10 @@ def idle_lines(dealing):
 def test_only_ones_own_solution_passes(name, exercise, host, ready):
     lesson = ready(built_in().lessons[name])
     fetch_missing(exercise_downloads(lesson, [exercise]), host)
-    dealt = [deal(lesson, exercise, f"learner {number}", host) for number in range(VARIANTS)]
+    dealt = []
+    for number in range(VARIANTS):
+        given_up = [each.variant.fingerprint for each in dealt[-1:]]
+        dealt.append(deal(lesson, exercise, f"learner {number}", host, seen=given_up))
     assert all(verdict(each, each.solution) for each in dealt)
     for walker in (dealt[0].start, dealt[0].solved):
         render(lesson, walker.outcome)
