@@ -9,7 +9,8 @@ from bot.service.request import Request
 from bot.storage.classes import Binding, OwnLesson, load_bindings, load_own_lessons
 from bot.work.jobs import lesson_from
 from lessons.catalog import Catalog
-from lessons.kit.commands.values import BadValue, Choice
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Choice
 from lessons.kit.reply import Refusal
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed

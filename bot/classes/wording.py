@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from lessons.kit.commands.values import BadValue, Number, Text, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Number, Text
 from lessons.kit.text import listed, quoted
 
 

@@ -14,7 +14,8 @@ from bot.discord_app.callers import raw_value
 from bot.discord_app.controls import NOBODY, Press
 from bot.service.guild import is_discord_id
 from bot.service.request import IncomingFile
-from lessons.kit.commands.values import BadValue, YesNo
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import YesNo
 from lessons.kit.reply import TEXT_LIMIT, Form, FormField
 
 

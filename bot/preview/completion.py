@@ -8,7 +8,8 @@ from bot.preview.desk import Desk, as_word, file_option
 from bot.service.request import Caller
 from lessons.kit.commands.declaration import Declaration, Option
 from lessons.kit.commands.line import NAMED, WORD, option_name, read_words
-from lessons.kit.commands.values import Number, Whole, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Number, Whole
 from lessons.kit.reply import Refusal
 
 

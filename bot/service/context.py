@@ -156,6 +156,10 @@ class Context:
         # A deletion in a direct message covers every server.
         check_not_erased(transaction, self.caller.learner, DIRECT, self.latest_erasure)
 
+    def note_visit(self, transaction: Transaction) -> None:
+        caller, is_teacher = self.caller, self.channel.is_teacher
+        note_visit(transaction, caller.learner, caller.name, self.now, is_teacher, caller.roles)
+
     async def read(self, work: Callable[[Transaction], Result]) -> Result:
         return await self.resources.database.read(work)
 
@@ -175,8 +179,7 @@ class Context:
                     "A member in that command deleted their data while it waited, so nothing "
                     "changed. Send it again if you still want it."
                 )
-            is_teacher = self.channel.is_teacher
-            note_visit(transaction, caller.learner, caller.name, self.now, is_teacher, caller.roles)
+            self.note_visit(transaction)
             return work(transaction)
 
         return await self.write(once)

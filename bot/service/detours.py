@@ -8,7 +8,6 @@ from collections import defaultdict
 
 from bot.service.context import Context
 from bot.storage.database import Transaction
-from bot.storage.homework import load_entries, load_homework
 from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.commands.declaration import command_name
 from lessons.kit.lab import LabState, Suggestion
@@ -50,15 +49,11 @@ def practice_in(context: Context, progress: Progress) -> Practice | None:
 
 def stakes_of(transaction: Transaction, context: Context) -> Stakes:
     """Finds the learner's homework that counts this lesson's exercises."""
-    caller, stakes = context.caller, defaultdict(list)
-    for homework in sorted(load_homework(transaction, caller.server), key=lambda each: each.number):
-        is_theirs = homework.role is None or homework.role in caller.roles
-        if (homework.kind, homework.lesson) == ("exercises", context.lesson.name) and is_theirs:
-            entries = load_entries(transaction, caller.server, homework.number, caller.user)
-            due = max([homework.due, *(each.extended_to or 0 for each in entries)])
-            stake = Stake(homework.number, homework.set_at or 0, context.arrived.timestamp() > due)
-            for exercise in homework.items.split():
-                stakes[exercise].append(stake)
+    stakes = defaultdict(list)
+    for homework in context.own_homework(transaction, "exercises"):
+        is_late = context.arrived.timestamp() > homework.due
+        for exercise in homework.items.split():
+            stakes[exercise].append(Stake(homework.number, homework.set_at or 0, is_late))
     return stakes
 
 

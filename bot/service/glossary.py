@@ -6,7 +6,8 @@ from typing import Annotated
 from bot.service.asking import ASK, course_of, entry_reply, menu_of
 from bot.service.context import Context, service_command
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Text, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Text
 from lessons.kit.questions.entries import Entry
 from lessons.kit.questions.wording import nearest_spelling, words_in
 from lessons.kit.reply import Button, Refusal, Reply

@@ -13,7 +13,8 @@ from bot.storage.tables import LessonKey
 from bot.work.jobs import lesson_from
 from bot.work.walks import DemoJob
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import BadValue, Text, Whole
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress

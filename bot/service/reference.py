@@ -8,7 +8,8 @@ from bot.service.context import Context, Resources, ServiceCommand, service_comm
 from bot.service.home import HOME, home_card, way_in
 from bot.service.lab_path import TOOLS
 from lessons.kit.commands.declaration import Declaration, Options, command_name, option
-from lessons.kit.commands.values import BadValue, Number, Rate, Text, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Number, Rate, Text
 from lessons.kit.reply import Reply
 
 LIMIT = 25

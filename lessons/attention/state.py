@@ -4,7 +4,8 @@ import re
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from engine.transformer.network import Switches
-from lessons.kit.commands.values import BadValue, Choice, Number, Text, Whole, YesNo, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Number, Text, Whole, YesNo
 from lessons.kit.lab import LabState, Record
 from lessons.kit.reply import Results
 from lessons.kit.text import quoted

@@ -16,7 +16,7 @@ from collections.abc import Collection
 
 from engine.gradients.graph import FUNCTIONS, Node, needed_for
 from lessons.backpropagation.reading import LOWERED, Token, refusal_at, respelled, tokenize
-from lessons.kit.commands.values import BadValue, read_number
+from lessons.kit.commands.typed import BadValue, read_number
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted
 

@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from lessons.kit.commands.values import BadValue, Text, read_number
+from lessons.kit.commands.typed import BadValue, read_number
+from lessons.kit.commands.values import Text
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
 

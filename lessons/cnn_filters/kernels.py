@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lessons.kit.commands.values import BadValue, Choice, Value, read_number, tidy
+from lessons.kit.commands.typed import BadValue, read_number, tidy
+from lessons.kit.commands.values import Choice, Value
 from lessons.kit.text import counted, quoted
 
 LARGEST_WEIGHT = 100

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
-from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Number, Value
 from lessons.kit.lab import LabState, Record
 from lessons.kit.reply import Results
 from lessons.kit.text import quoted

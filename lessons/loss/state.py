@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Value, Whole, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Results
 from lessons.kit.text import quoted

@@ -15,7 +15,8 @@ from engine.parts.activations import ACTIVATIONS
 from engine.parts.dropout import Scaling
 from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Value, Whole, YesNo, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole, YesNo
 from lessons.kit.lab import SEED, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted

@@ -8,7 +8,7 @@ import json
 import re
 import zlib
 
-from lessons.kit.commands.values import tidy
+from lessons.kit.commands.typed import tidy
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import EPOCHS, POINTS, Recipe, checked
 from lessons.mlp_lab.state import Stage

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from engine.arrays import Array
-from lessons.kit.commands.values import BadValue, Choice, Number, Value, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Number, Value
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Results
 from lessons.kit.text import quoted

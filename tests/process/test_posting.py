@@ -109,3 +109,11 @@ async def test_a_live_question_in_a_locked_thread_stops_and_its_teacher_is_told(
     await Member(discord, 103).press(again := discord.posts[-1], "Vote B")
     await until(lambda: "4 voted" in again.text)
     assert edits() == before
+
+
+async def test_homework_whose_post_meets_an_outage_is_posted_once(bot, discord):
+    await until(lambda: "Ready in" in bot.log)
+    discord.faults.append(outage := Fault("POST /channels", 503))
+    await Member(discord, 1, teacher=True).type("/homework assign kind:quiz due:tomorrow zone:UTC")
+    (post,) = await until(lambda: discord.posts, seconds=30)
+    assert "## Homework 1" in post.text and not outage.times

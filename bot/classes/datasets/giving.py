@@ -162,6 +162,20 @@ def _protect_competitions(transaction: Transaction, context: Context, new: Parte
         )
 
 
+def _protect_lesson(transaction: Transaction, context: Context, label: str) -> None:
+    """Refuses to take away a table that this channel's lesson is on, while it is homework."""
+    lesson, tables = context.lesson, tables_here(context)
+    lines = (line for step in lesson.script.steps for line in step.do)
+    if lesson.fresh.data_key != tables.data_key(label) and tables.line not in lines:
+        return
+    for homework in open_homework(transaction, context):
+        if homework.channel == context.caller.channel:
+            raise Refusal(
+                f"**{heading(homework)}** is still open, and its lesson needs this table. Wait for "
+                "its deadline, or withdraw it. Nothing changed."
+            )
+
+
 class WhichTable(Options):
     id: Annotated[str, Text(20)] = option("The table that I told you of")
 
@@ -175,6 +189,7 @@ async def take_back(context: Context, options: WhichTable) -> Reply:
         if table is None or str(table.number) != options.id:
             raise Refusal("This channel no longer has that table.")
         _protect_competitions(transaction, context, None)
+        _protect_lesson(transaction, context, table.label)
         return take_table_away(transaction, server, table)
 
     async with changing_class(context):

@@ -24,7 +24,8 @@ from bot.storage.coursework import Records
 from bot.storage.database import Transaction
 from bot.storage.records import load_lms_maxima, load_lms_scores, save_lms_maxima, save_lms_scores
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
 from lessons.kit.text import counted, one_line, quoted
 

@@ -30,7 +30,8 @@ from bot.storage.homework import add_homework, change_homework, load_homework, m
 from lessons.kit.commands.answers import typed_answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import Choice, Rate, Text, Whole, YesNo, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Choice, Rate, Text, Whole, YesNo
 from lessons.kit.competition import METRICS, is_too_small, size_note
 from lessons.kit.lab import Lab
 from lessons.kit.reply import Refusal, Reply, Results

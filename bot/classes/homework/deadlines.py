@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from lessons.kit.commands.values import tidy
+from lessons.kit.commands.typed import tidy
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
 

@@ -12,7 +12,8 @@ from bot.storage.database import Transaction
 from bot.storage.homework import homework_in, load_homework
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import BadValue, Value, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Value
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import one_line, plain, quoted
 

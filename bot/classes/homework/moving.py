@@ -25,7 +25,8 @@ from bot.storage.homework import change_entry, change_homework, move_reminder
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import Text, Whole, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Button, Refusal, Reply
 
 NONE = "none"

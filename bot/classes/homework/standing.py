@@ -27,7 +27,8 @@ from bot.storage.database import Transaction
 from bot.storage.homework import change_entry, load_entries, load_submissions
 from bot.storage.records import load_ungraded
 from lessons.kit.commands.declaration import option
-from lessons.kit.commands.values import BadValue, Text, Whole, YesNo, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Text, Whole, YesNo
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import percent, plain
 

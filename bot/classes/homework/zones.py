@@ -15,7 +15,8 @@ from bot.service.context import Context, teacher_command
 from bot.storage.classes import change_class, load_class
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import Text, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Text
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import quoted
 

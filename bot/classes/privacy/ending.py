@@ -1,5 +1,7 @@
 """/class end."""
 
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from bot.classes.gradebook.commands import gradebook_of
@@ -15,9 +17,12 @@ from bot.storage.classes import Binding, OwnLesson, load_bindings, load_own_less
 from bot.storage.coursework import Records
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
+from bot.storage.errors import Conflict
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options
 from lessons.kit.reply import Attachment, Refusal, Reply
+
+EXPORTS_TRIED = 5
 
 
 class Remains(NamedTuple):
@@ -69,28 +74,32 @@ async def end(context: Context, options: Options) -> Reply:
 @teacher_command("class-erase", "Erase the class", buttons_only=True)
 async def confirm(context: Context, options: Confirmation) -> Reply:
     await context.read(lambda tx: check_confirmation(tx, context, options, None))
-    await context.defer()
-    # Nothing is erased until there is an export in hand.
-    exported = await context.read(lambda tx: _remains(tx, context))
-    export = await _final_export(context, exported)
 
-    def work(transaction: Transaction) -> tuple[list[Binding], Remains]:
+    def erase_if_exported(transaction: Transaction, exported: Remains) -> list[Binding]:
         check_confirmation(transaction, context, options, None)
+        if _remains(transaction, context) != exported:
+            raise Conflict
         bindings = load_bindings(transaction, context.caller.server)
-        remains = _remains(transaction, context)
         erase(transaction, context.caller.server, None, context.now)
-        return list(bindings.values()), remains
+        return list(bindings.values())
 
-    async with changing_class(context):  # so that no set-up is half way through
-        bindings, remains = await context.save(work)
-        # Their ids are forgotten now, so the next set-up could only post a second one.
-        left = [each.channel for each in bindings if not await take_down_welcome(context, each)]
+    # Erasing notes the teacher's visit first, which mustn't look like new work.
+    await context.write(context.note_visit)
+    for _ in range(EXPORTS_TRIED):
+        remains = await context.read(lambda tx: _remains(tx, context))
+        export = await _final_export(context, remains)
+        with suppress(Conflict):  # the class went on while that export was made
+            async with changing_class(context):  # so that no set-up is half way through
+                bindings = await context.save(partial(erase_if_exported, exported=remains))
+                # Their ids are forgotten now, so the next set-up could only post a second one.
+                left = [e.channel for e in bindings if not await take_down_welcome(context, e)]
+            break
+    else:
+        raise Refusal(
+            "Learners are still working, so no export would be complete. Nothing was erased. "
+            "Please try again when they have stopped."
+        )
     later = await scrub_files(context.resources.database)
-    if remains != exported:  # the class went on while that export waited in the queue
-        try:
-            export = await _final_export(context, remains)
-        except Refusal:
-            later += " ⚠️ The export lacks what was done after you pressed the button."
     if left:
         where = some_of([mention("channel", each) for each in left], 10)
         later += f" ⚠️ I couldn't take down my welcome message in {where}, so please delete it."

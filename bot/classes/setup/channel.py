@@ -18,7 +18,8 @@ from bot.service.guild import mention
 from bot.storage.classes import Binding, save_binding
 from bot.storage.database import Transaction
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import BadValue, Choice, Text, YesNo, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Text, YesNo
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import listed

@@ -30,7 +30,8 @@ from lessons.kit.commands.shared import (
     setting_command,
     shared_command,
 )
-from lessons.kit.commands.values import Choice, Whole, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import Choice, Whole
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted

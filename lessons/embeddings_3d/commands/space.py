@@ -15,7 +15,8 @@ from lessons.embeddings_3d.vocabulary import Vocabulary, vocabulary_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
-from lessons.kit.commands.values import OwnText, Text, tidy
+from lessons.kit.commands.typed import tidy
+from lessons.kit.commands.values import OwnText, Text
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted

@@ -13,7 +13,8 @@ from pydantic_core import ErrorDetails
 
 from lessons.kit.commands.answers import answer
 from lessons.kit.commands.line import read_words, split_words, write_line
-from lessons.kit.commands.values import BadValue, Upload, Value
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Upload, Value
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from lessons.kit.commands.values import BadValue, Value
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Value
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted
 

@@ -9,7 +9,8 @@ from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 from pydantic import create_model, model_validator
 
 from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import BadValue, Choice, Text, Value
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Choice, Text, Value
 from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted

@@ -11,10 +11,7 @@ from typing import Annotated, Any
 from pydantic import Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from lessons.kit.commands.typed import BadValue as BadValue
-from lessons.kit.commands.typed import read_number as read_number
-from lessons.kit.commands.typed import reading_of
-from lessons.kit.commands.typed import tidy as tidy
+from lessons.kit.commands.typed import BadValue, read_number, reading_of, tidy
 from lessons.kit.cost import Cost, table_cost
 from lessons.kit.reply import Input, Message
 from lessons.kit.text import listed, nearest, percent, quoted

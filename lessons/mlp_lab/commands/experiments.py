@@ -5,7 +5,8 @@ from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import check_unlocked
-from lessons.kit.commands.values import BadValue, Choice, Text, Value, tidy
+from lessons.kit.commands.typed import BadValue, tidy
+from lessons.kit.commands.values import Choice, Text, Value
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted

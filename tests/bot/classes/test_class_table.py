@@ -145,3 +145,10 @@ async def test_a_table_that_is_taken_away_is_gone_for_those_who_opened_it(servic
     assert "chess" not in repr(everything(service)["class_tables"])
     await room.do("[/reset]", "/start", "/train 2", "/history")
     assert "taken away" in (await room.refused("/export run:1")).text
+
+
+async def test_it_stays_while_a_lesson_on_it_is_homework(room, give, saved):
+    undo = (await room.do(give())).buttons[-1].line
+    await room.do(f"/class upload {saved(OWN_LESSON)}", "/homework assign lesson friday")
+    assert "needs this table" in (await room.refused(undo)).text
+    await room.do("/homework withdraw 1", undo)

@@ -4,7 +4,7 @@ import pytest
 from lessons.attention import probes
 from lessons.attention.state import HEADS
 from lessons.kit.commands.line import write_line
-from lessons.kit.commands.values import BadValue
+from lessons.kit.commands.typed import BadValue
 from lessons.kit.script.practice import exercise_downloads
 from tests.support.bench import Bench
 from tests.support.gpt2 import reference_gpt2

@@ -1,7 +1,7 @@
 import pytest
 
 from lessons.cnn_filters.kernels import FilterWeights, name_of
-from lessons.kit.commands.values import BadValue
+from lessons.kit.commands.typed import BadValue
 
 parse = FilterWeights().parse
 

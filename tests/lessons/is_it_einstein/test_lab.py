@@ -10,7 +10,7 @@ from lessons.catalog import built_in
 from lessons.is_it_einstein import gallery
 from lessons.is_it_einstein.finder import finder_in
 from lessons.is_it_einstein.state import Portraits
-from lessons.kit.commands.values import BadValue
+from lessons.kit.commands.typed import BadValue
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker, walk
 

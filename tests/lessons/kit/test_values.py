@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessons.kit.commands.line import bind_words, split_words, write_line
-from lessons.kit.commands.values import BadValue, Choice, Number, Rate, Whole
+from lessons.kit.commands.typed import BadValue
+from lessons.kit.commands.values import Choice, Number, Rate, Whole
 from lessons.kit.reply import Refusal
 from lessons.kit.text import figure, plain, quoted, term
 
