@@ -13,7 +13,7 @@ run: .venv/has-bot
 	$(BIN)/chalknet
 
 test: .venv/has-tests
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: everything
 	$(BIN)/ruff check .

@@ -33,7 +33,7 @@ class PageOptions(Options):
 async def show_settings(context: Context, options: PageOptions) -> Reply:
     lesson = _lesson_with_settings(context)
     settings, values = settings_of(lesson), await _current_values(context)
-    locked = [name for name in values if name in lesson.script.locked]
+    locked = [name for name in values if name in lesson.held]
     free = [name for name in values if name not in locked]
     pages = [free[start : start + FORM_FIELDS] for start in range(0, len(free), FORM_FIELDS)]
     page = min(options.page, len(pages) or 1)

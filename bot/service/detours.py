@@ -51,9 +51,9 @@ def stakes_of(transaction: Transaction, context: Context) -> Stakes:
     """Finds the learner's homework that counts this lesson's exercises."""
     stakes = defaultdict(list)
     for homework in context.own_homework(transaction, "exercises"):
-        is_late = context.arrived.timestamp() > homework.due
+        late_credit = homework.late_credit if context.arrived.timestamp() > homework.due else None
         for exercise in homework.items.split():
-            stakes[exercise].append(Stake(homework.number, homework.set_at or 0, is_late))
+            stakes[exercise].append(Stake(homework.number, late_credit))
     return stakes
 
 

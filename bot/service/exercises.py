@@ -17,9 +17,10 @@ from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import DETOUR, Practice
-from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, Progress
+from lessons.kit.script.progress import Practised, Progress
 
 DEALING_SECONDS = 0.9
+AS_LEFT = "**That is how it began. Your changes since then still hold,** unless you start over."
 
 
 def _lesson(context: Context) -> Lesson:
@@ -66,7 +67,9 @@ async def _seed(context: Context, wanted: Exercise, record: Practised) -> str:
     )
 
 
-async def _open(context: Context, wanted: Exercise, record: Practised) -> Reply:
+async def _open(
+    context: Context, wanted: Exercise, record: Practised, *, afresh: bool = False
+) -> Reply:
     """Saves the record, and sets the exercise's lab up, unless it is as the learner left it."""
     lesson, key = _lesson(context), context.exercise_key
     seed, seen = await _seed(context, wanted, record), tuple(record.seen)
@@ -74,22 +77,30 @@ async def _open(context: Context, wanted: Exercise, record: Practised) -> Reply:
     dealt = await context.run(job, DEALING_SECONDS)
     is_same = bool(record.seed) and wanted.has_version(record.version)
     known: dict[str, Any] = dict(dealt.reply.results)
-    record.can_win_back = record.run + known.pop("new") >= RUN_FOR_FULL_CREDIT
+    record.unmet = known.pop("new")
     record.seed, record.known = str(known.pop("seed")), known
     if not is_same:
         record.tries = 0
 
     def work(transaction: Transaction) -> Reply:
         with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            if not is_same or progress.exercise != wanted.id:
+            experiment = load_experiment(transaction, key)
+            if afresh or not is_same or progress.exercise != wanted.id:
                 assert dealt.state is not None
-                experiment = load_experiment(transaction, key)._replace(states=[dealt.state])
+                experiment = experiment._replace(states=[dealt.state])
                 save_experiment(transaction, key, experiment, dealt.blobs)
                 if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
                     raise DiskFull
             progress.exercises[wanted.id] = record
             progress.exercise, progress.detour, progress.started = wanted.id, DETOUR, True
-            return Practice(lesson, progress, wanted, stakes_of(transaction, context)).card()
+            practice = Practice(lesson, progress, wanted, stakes_of(transaction, context))
+            card = practice.card()
+        if len(experiment.states) == 1:
+            return card
+        return card.changed(
+            text=f"{card.text}\n{AS_LEFT}",
+            buttons=(*card.buttons[:-2], practice.start_over, *card.buttons[-2:]),
+        )
 
     return (await context.save(work)).changed(files=dealt.reply.files)
 
@@ -144,7 +155,7 @@ async def give_up(context: Context, options: GiveUpOptions) -> Reply:
     )
     solution = await context.work(job, DEALING_SECONDS)
     # This is saved with the new numbers, before the solution is sent.
-    practice.record.give_up(practice.variant.fingerprint, context.arrived)
+    practice.record.give_up(practice.variant.fingerprint, practice.newest_homework)
     card = await _open(context, practice.exercise, practice.record)
     worked = tuple(
         each.model_copy(update={"name": f"solved-{each.name}"}) for each in solution.files
@@ -155,4 +166,10 @@ async def give_up(context: Context, options: GiveUpOptions) -> Reply:
     )
 
 
-COMMANDS = (exercise, hint, give_up)
+@service_command("exercise-restart", "Put an exercise back as it began", buttons_only=True)
+async def start_over(context: Context, options: VariantOptions) -> Reply:
+    practice = _pressed(context, await load_with_stakes(context), options)
+    return await _open(context, practice.exercise, practice.record, afresh=True)
+
+
+COMMANDS = (exercise, hint, give_up, start_over)

@@ -48,6 +48,7 @@ class Homework(Message):
     remind_at: float | None
     post: str | None = None
     role: str | None = None
+    role_lifted_at: float | None = None
     set_at: float | None = None
     contest: str | None = None
 

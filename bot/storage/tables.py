@@ -222,6 +222,7 @@ homework = Table(
     Column("remind_at", Double),
     Column("post", Text),
     Column("role", Text),  # that its channel asked for when it was set
+    Column("role_lifted_at", Double),  # when it became everyone's
     Column("set_at", Double),
     Column("contest", Text),  # a competition's rules, as JSON
     Column("secret", Text, nullable=False),  # draws a challenge's hidden points

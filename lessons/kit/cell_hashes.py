@@ -1,6 +1,7 @@
 """Recognizes a table's rows in another table, whatever columns were added, dropped or renamed."""
 
 import io
+import math
 import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from engine.arrays import Array
 
 HASHES = 2**16
 SHARED_COLUMNS = 2 / 3  # of the narrower table's
+MOST_CHANGED = 3  # columns
 NEARLY_ALL = 0.995
 SAMPLED = 200
 
@@ -40,8 +42,8 @@ class CellHashes(NamedTuple):
 def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     """Maps each row of `new` that is a copy to its row in `old`. Equal rows are paired in order.
 
-    Where columns were renamed, or chance could explain the rows that agree, they are copies only
-    if one table holds the other.
+    Where columns were renamed or changed, or chance could explain the rows that agree, they are
+    copies only if one table holds the other.
     """
     by_name = {
         place: int(alike[0])
@@ -50,21 +52,33 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     }
     enough = max(2, SHARED_COLUMNS * min(len(old.names), len(new.names)))
     pairs = by_name if len(by_name) >= enough else by_name | _renamed(old, new, by_name)
-    if len(pairs) < enough:
-        return {}
+    # A column may have been recoded, rescaled or rounded, so the least alike are left out in turn.
+    likeness = {
+        here: _likeness(_shares(old.cells[:, here]), _shares(new.cells[:, there]))
+        for here, there in pairs.items()
+    }
+    order = sorted(pairs, key=likeness.__getitem__)
+    best: dict[int, int] = {}
+    for changed in range(min(MOST_CHANGED, math.floor(len(order) - enough)) + 1):
+        kept = order[changed:]
+        cells = old.cells[:, kept], new.cells[:, [pairs[each] for each in kept]]
+        best = max(best, _copies(*cells, must_hold=changed > 0 or pairs is not by_name), key=len)
+    return best
+
+
+def _copies(old: Array, new: Array, *, must_hold: bool) -> dict[int, int]:
     places = defaultdict[bytes, deque[int]](deque)
-    for place, row in enumerate(old.cells[:, list(pairs)]):
+    for place, row in enumerate(old):
         places[row.tobytes()].append(place)
     # Two samples of one source have about twice as many rows in common as each has repeats.
-    by_chance = 2 * len(new.cells) * (1 - len(places) / len(old.cells))
+    by_chance = 2 * len(new) * (1 - len(places) / len(old))
     found = {
         place: same.popleft()
-        for place, row in enumerate(new.cells[:, list(pairs.values())])
+        for place, row in enumerate(new)
         if (same := places.get(row.tobytes()))
     }
-    is_telling = pairs is by_name and len(found) > 2 * by_chance + 4 * by_chance**0.5
-    is_held = len(found) >= NEARLY_ALL * min(len(old.cells), len(new.cells))
-    return found if is_telling or is_held else {}
+    is_telling = not must_hold and len(found) > 2 * by_chance + 4 * by_chance**0.5
+    return found if is_telling or len(found) >= NEARLY_ALL * min(len(old), len(new)) else {}
 
 
 def _renamed(old: CellHashes, new: CellHashes, paired: dict[int, int]) -> dict[int, int]:
@@ -73,15 +87,18 @@ def _renamed(old: CellHashes, new: CellHashes, paired: dict[int, int]) -> dict[i
     shares = {place: _shares(new.cells[:, place]) for place in free}
     pairs = {}
     for place in (each for each in range(len(old.names)) if each not in paired and shares):
-        values, own = _shares(old.cells[:, place])
-        overlaps = {}
-        for other, (theirs, their_shares) in shares.items():
-            _, here, there = np.intersect1d(values, theirs, True, return_indices=True)
-            overlaps[other] = np.minimum(own[here], their_shares[there]).sum()
+        own = _shares(old.cells[:, place])
+        overlaps = {other: _likeness(own, theirs) for other, theirs in shares.items()}
         if overlaps[best := max(overlaps, key=overlaps.__getitem__)]:
             pairs[place] = best
             del shares[best]
     return pairs
+
+
+def _likeness(one: tuple[Array, Array], other: tuple[Array, Array]) -> float:
+    """Gives the part of two columns' sampled cells that they have in common."""
+    _, here, there = np.intersect1d(one[0], other[0], True, return_indices=True)
+    return np.minimum(one[1][here], other[1][there]).sum() / max(one[1].sum(), other[1].sum())
 
 
 def _shares(column: Array) -> tuple[Array, Array]:

@@ -33,6 +33,8 @@ class LabState(Record):
 
     # The fields that hold the learner's work, such as tables and runs. /reset leaves them alone.
     kept: ClassVar[tuple[str, ...]] = ()
+    # For a setting, another that takes its place. A lock on the first holds both.
+    overridden_by: ClassVar[dict[str, str]] = {}
 
     seed: Annotated[int, SEED] = 0
 

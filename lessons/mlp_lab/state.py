@@ -63,6 +63,7 @@ class MlpState(Recipe):
     # What this lesson calls a run that has no cure for overfitting.
     without_cures: ClassVar[str] = "no dropout"
     kept: ClassVar[tuple[str, ...]] = ("upload", "runs", "looks")
+    overridden_by: ClassVar[dict[str, str]] = {"dropout": "layer_dropout", "points": "rows"}
 
     mask_draw: int = 0
     upload: UploadedTable | None = None  # kept while another dataset is in use

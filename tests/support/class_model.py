@@ -58,6 +58,7 @@ class Homework:
     set_at: object
     title: str
     withdrawn: bool = False
+    opened_to_all: object = None
     was_closed: bool = False  # a clock that goes back opens it again, with nothing checked
     extensions: dict = field(default_factory=dict)
     set_by_hand: dict = field(default_factory=dict)
@@ -119,32 +120,38 @@ class Model:
         return [each[:2] for each in tries if each]
 
     def claim(self, learner, homework):
-        """Ranks how surely it is theirs, where 0 is not at all."""
-        if homework.role is None:
-            return 1
-        if homework.role in self.roles[learner]:
-            got = self.got[learner].get(homework.role)
-            return 2 if got and got > homework.due else 4
-        lost, work = (
-            self.lost[learner].get(homework.role),
-            self.work(learner, homework, homework.items),
-        )
-        return 3 if lost and work and max(homework.set_at, min(work)[0]) <= lost else 0
+        """Gives how strongly it is theirs and since when, or None."""
+        role, lost = homework.role, self.lost[learner].get(homework.role)
+        work = self.work(learner, homework, homework.items)
+        has_worked = lost and work and max(homework.set_at, min(work)[0]) <= lost
+        if role in self.roles[learner] or has_worked:
+            return 2, max(homework.set_at, self.got[learner].get(role) or homework.set_at)
+        if role is None or homework.opened_to_all:
+            return 1, homework.opened_to_all or homework.set_at
+        return None
+
+    def keeper(self, learner, item):
+        """Of their homework when they began: that of a role, and then the oldest."""
+        claims = {n: self.claim(learner, e) for n, e in self.standing().items() if item in e.items}
+        claims = {number: claim for number, claim in claims.items() if claim}
+        begun = [
+            at
+            for number, (_, since) in claims.items()
+            for at, _ in self.work(learner, self.homework[number], self.homework[number].items)
+            if at >= since
+        ]
+        theirs = [n for n, (_, since) in claims.items() if since <= min(begun, default=since)]
+        return self.homework[min(theirs, key=lambda number: (-claims[number][0], number))]
 
     def items(self, learner, homework):
         """Lists what counts for them: nothing that another section's homework counts instead."""
-
-        def rank(each):
-            return self.claim(learner, each), each.due, -each.number
-
-        taken = {
-            item
-            for each in self.standing().values()
-            if each.channel != homework.channel and each.role != homework.role
-            if rank(each) > rank(homework)
-            for item in each.items
-        }
-        return [each for each in homework.items if each not in taken and rank(homework)[0]]
+        items = homework.items if self.claim(learner, homework) else ()
+        keepers = {item: self.keeper(learner, item) for item in items}
+        return [
+            i
+            for i, e in keepers.items()
+            if e.channel == homework.channel or e.role == homework.role
+        ]
 
     def score(self, learner, homework, now, final=False):
         if homework.set_by_hand.get(learner) is not None:

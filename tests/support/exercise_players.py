@@ -155,10 +155,10 @@ def play(player, deals, seed):
     for second, present in enumerate(deals, 1):
         attempts = dict.fromkeys(islice(player(present, shown, rng), ATTEMPTS))
         judged = (each for each in map(present.verdict, attempts) if each is not None)
-        ending = present.dealing.variant.fingerprint, datetime.fromtimestamp(second, UTC)
+        fingerprint = present.dealing.variant.fingerprint
         if any(islice(judged, present.exercise.tries)):
-            record.solve(*ending)
+            record.solve(fingerprint, datetime.fromtimestamp(second, UTC))
         else:
-            record.give_up(*ending)
+            record.give_up(fingerprint, homework=1)
             shown.append(present)
-    return Earned(record.credit(0, math.inf), bool(record.solved_at), 1 - len(shown) / len(deals))
+    return Earned(record.credit(1, math.inf), bool(record.solved_at), 1 - len(shown) / len(deals))

@@ -97,7 +97,7 @@ class GradebookJob(Job):
                 "Discord ID",
                 "Homework",
                 "Handed in (UTC)",
-                "Share of reference",
+                "Share of the standard fix, or of the points",
                 "Explanation",
             ]
         ]

@@ -16,7 +16,7 @@ from bot.classes.homework.protection import (
     check_counted_once,
     items_of,
 )
-from bot.classes.homework.sections import overlap
+from bot.classes.homework.sections import are_rivals
 from bot.classes.homework.zones import find_zone, zone_name, zone_of
 from bot.classes.teaching import require_posting
 from bot.classes.wording import Points, moment
@@ -134,10 +134,10 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
             "I see a member's roles whenever they use me."
         )
     for other in await context.read(lambda tx: load_homework(tx, caller.server)):
-        if other.role != role and overlap(other, homework):
+        if are_rivals(other, homework):
             posted += (
                 f"\nHomework {other.number} counts some of the same work. For each member, that "
-                "work counts once, in the homework of their own role."
+                "work counts once: where they have begun it already, or else in their role's."
             )
     return Reply(
         text=f"**{heading(homework)}** is due {due:%A %d %B at %H:%M} in "

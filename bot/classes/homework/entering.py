@@ -80,14 +80,18 @@ async def enter(context: Context, work: Work, explanation: str | None) -> Reply:
     work, repeated = await context.save(record)
     metric, (blind, linear) = METRICS[rules.metric], rules.baselines
     grade, left = work.grade(context.now.timestamp()), max(0, _left_today(work, at, zone))
-    best = work.best_entry()
+    best = work.scoring_entry
     assert best and best.board is not None
+    counts = "Your best so far, {score}, is the one that counts."
+    if best.at > work.due:
+        counts = "Your late entry of {score} counts, with the credit for late work."
+    elif at > work.due:
+        counts = "Your best entry in time, {score}, still counts: no late one earns more."
     lines = [
         f"**Run {run.number} is entered.** On the board's {board_rows(rules.held):,} hidden rows, "
         f"its {metric.title} is **{metric.written(scored.board)}**. A blind guess gets "
         f"{metric.written(blind.board)}, and a linear model {metric.written(linear.board)}.",
-        f"Your best so far, {metric.written(best.board)}, is the one that counts. "
-        f"Entries left today: {left}.",
+        f"{counts.format(score=metric.written(best.board))} Entries left today: {left}.",
         f"**You: {standing(homework, grade)}.**",
     ]
     if repeated:

@@ -4,9 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import combinations, starmap
 from typing import NamedTuple
 
-from bot.classes.homework.sections import claim_to, overlap, shows_access
+from bot.classes.homework.sections import are_rivals, claim_to, keeper_of, shows_access
 from bot.service.guild import mention
 from bot.storage.coursework import Entry, Homework, Records, Submission
 from lessons.kit.competition import METRICS
@@ -34,14 +35,19 @@ class Work(NamedTuple):
     submissions: Sequence[Submission]
     not_theirs: str | None = None  # why it isn't, as a status
     roles_are_known: bool = False
+    parts_elsewhere: int = 0  # how many of its items count in another section's homework
 
     @property
     def due(self) -> float:
         return max(self.homework.due, self.entry.extended_to or 0)
 
     @property
-    def opened(self) -> float:
-        return self.homework.set_at or 0
+    def has_tried(self) -> bool:
+        """Whether they have tried one of its exercises, solved or not."""
+        items = self.homework.items.split() if self.homework.kind == "exercises" else ()
+        records = (self.progress.exercises.get(each) for each in items)
+        number = self.homework.number
+        return any(each and (each.tried_for >= number or each.shown_in(number)) for each in records)
 
     @property
     def done_at(self) -> dict[str, float]:
@@ -100,7 +106,7 @@ class Work(NamedTuple):
 
     def _credit(self, item: str, moment: float) -> float:
         if self.homework.kind == "exercises":
-            return self.progress.exercises[item].credit(self.opened, moment)
+            return self.progress.exercises[item].credit(self.homework.number, moment)
         if self.homework.kind == "quiz":
             graded = self.progress.graded_try(item, self.homework)
             return 1 if graded and graded.right else 0
@@ -112,6 +118,8 @@ class Work(NamedTuple):
             return Grade(self.entry.override, "set by a teacher", self.due)
         points, status = self._worked_out(now, as_it_stands)
         notes = [status]
+        if self.parts_elsewhere:
+            notes.append(f"without the {self.parts_elsewhere} that other homework counts")
         if self.entry.explanation_refused:
             notes.append("explanation refused")
         if self.due > self.homework.due:
@@ -123,7 +131,8 @@ class Work(NamedTuple):
         if self.not_theirs:
             return None, self.not_theirs
         if not self.worked_at:
-            return (0.0, "missing") if now > self.due else (None, "not started")
+            points, status = (0.0, "missing") if now > self.due else (None, "not started")
+            return points, "begun" if self.has_tried else status
         if homework.kind == "competition" and now <= self.due and not as_it_stands:
             return None, "entered, scored after the deadline"
         on_time, in_all = self.share_by(self.due), self.share_by(math.inf)
@@ -147,31 +156,29 @@ class Grades:
         self._submissions: dict[tuple[str, int], list[Submission]] = defaultdict(list)
         for each in sorted(records.submissions, key=lambda each: each.at):
             self._submissions[each.learner, each.homework].append(each)
-        self._rivals: dict[int, list[Homework]] = {}
 
     def work(self, learner: str, homework: Homework) -> Work:
         work = self._all_work(learner, homework)
         if (roles := self.records.roles.get(learner)) is None:
-            has_access = homework.role is None or shows_access(homework, work.worked_at)
+            is_open = homework.role is None or homework.role_lifted_at
+            has_access = is_open or shows_access(homework, work.worked_at)
             return work._replace(not_theirs=None if has_access else NEEDS_ROLE)
         work = work._replace(roles_are_known=True)
-        if not (claim := claim_to(homework, roles, work.worked_at)):
+        if not claim_to(homework, roles, work.worked_at):
             return work._replace(not_theirs=NEEDS_ROLE)
-        items = homework.items.split()
-        for rival in self._rivals_of(homework):
-            other = claim_to(rival, roles, self._all_work(learner, rival).worked_at)
-            if other and (other, rival.due, -rival.number) > (
-                claim,
-                homework.due,
-                -homework.number,
-            ):
-                items = [each for each in items if each not in rival.items.split()]
-                if not items:
-                    return work._replace(not_theirs=f"no score, counts in homework {rival.number}")
-                work = work._replace(
-                    homework=homework.model_copy(update={"items": " ".join(items)})
-                )
-        return work
+        if not (alike := self._alike.get((homework.lesson, homework.kind))):
+            return work
+        found = (claim_to(each, roles, self._all_work(learner, each).worked_at) for each in alike)
+        claims = [each for each in found if each]
+        keepers = {item: keeper_of(item, claims) for item in homework.items.split()}
+        items = [item for item, keeper in keepers.items() if not are_rivals(keeper, homework)]
+        if not items:
+            number = min(each.number for each in keepers.values())
+            return work._replace(not_theirs=f"no score, counts in homework {number}")
+        if len(items) == len(keepers):
+            return work
+        theirs = homework.model_copy(update={"items": " ".join(items)})
+        return work._replace(homework=theirs, parts_elsewhere=len(keepers) - len(items))
 
     def _all_work(self, learner: str, homework: Homework) -> Work:
         key = (learner, homework.number)
@@ -182,15 +189,17 @@ class Grades:
             self._submissions.get(key, ()),
         )
 
-    def _rivals_of(self, homework: Homework) -> list[Homework]:
-        """Lists the homework for another role that counts some of the same work."""
-        if homework.number not in self._rivals:
-            self._rivals[homework.number] = [
-                each
-                for each in self.records.homework
-                if each.role != homework.role and overlap(each, homework)
-            ]
-        return self._rivals[homework.number]
+    @cached_property
+    def _alike(self) -> dict[tuple[str, str], list[Homework]]:
+        """The homework of each lesson and kind, where sections have some of it in common."""
+        alike = defaultdict(list)
+        for each in self.records.homework:
+            alike[each.lesson, str(each.kind)].append(each)
+        return {
+            key: group
+            for key, group in alike.items()
+            if any(starmap(are_rivals, combinations(group, 2)))
+        }
 
     def of(self, learner: str, homework: Homework) -> Grade:
         return self.work(learner, homework).grade(self.now)

@@ -119,9 +119,9 @@ def check_counted_once(transaction: Transaction, context: Context, homework: Hom
 def open_to_everyone(transaction: Transaction, context: Context) -> None:
     """Lifts the role from this channel's open homework, as it was lifted from the channel."""
     for homework in open_homework(transaction, context):
-        if homework.role and homework.channel == context.caller.channel:
-            lifted = change_homework(transaction, homework, role=None)
-            check_counted_once(transaction, context, lifted)
+        is_limited = homework.role and not homework.role_lifted_at
+        if is_limited and homework.channel == context.caller.channel:
+            change_homework(transaction, homework, role_lifted_at=context.now.timestamp())
 
 
 def open_homework(transaction: Transaction, context: Context) -> list[Homework]:
@@ -153,7 +153,7 @@ async def _obstacles(context: Context, homework: Homework, setting: Setting | No
         for each in counted
         if each not in kept
     ]
-    if setting.role not in (None, homework.role):
+    if setting.role and (setting.role != homework.role or homework.role_lifted_at):
         role, channel = mention("role", setting.role or ""), mention("channel", setting.channel)
         found.append(f"Members without the role {role} can only watch in {channel}.")
     if homework.kind == "challenge" and (challenge := lesson.lab.challenge):

@@ -111,17 +111,20 @@ class ReviewJob(Job):
 
 def _deals(work: Work, exercises: list[str]) -> list[str]:
     """Says how many sets of numbers each exercise took. All but the last showed its solution."""
-    parts = []
+    parts, number = [], work.homework.number
     for item in work.homework.items.split():
         if record := work.progress.exercises.get(item):
             name = exercises.index(item) + 1 if item in exercises else item
-            deals = counted(record.deals(work.opened), "deal")
-            if not record.solved_at:
+            deals = counted(record.deals(number), "deal")
+            if record.solved_at is None:
                 parts.append(f"Exercise {name}: unsolved in {deals}.")
-            elif not record.deals(work.opened):
+                continue
+            solved, credit = record.solved_at.timestamp(), percent(record.credit(number, math.inf))
+            if solved < (work.homework.set_at or 0):
                 parts.append(f"Exercise {name}: solved before it was set.")
+            elif solved > work.due:
+                parts.append(f"Exercise {name}: {deals}, {credit}, late.")
             else:
-                credit = percent(record.credit(work.opened, math.inf))
                 parts.append(f"Exercise {name}: {deals}, {credit}.")
     return [f"  {' '.join(parts)}"] if parts else []
 

@@ -112,6 +112,8 @@ def from_teacher(lesson: Lesson, experiment: str, question: str, answers: str) -
             f"Give 2 to {len(LETTERS)} answers of up to {ANSWER_LIMIT} characters, one to a "
             "line or with `|` between them: `It falls | It rises`."
         )
+    if len({each.casefold() for each in choices}) < len(choices):
+        raise Refusal("Two of those answers are the same, which would split their votes.")
     told = f"The experiment, from the lesson's first settings: {_commands(lines)}."
     return LiveQuestion(
         demo=DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, lines=tuple(lines)),

@@ -95,6 +95,7 @@ def _results(measurement: Measurement) -> dict[str, object]:
     return {
         "depth": len(sizes),
         "signals": signals,
+        "first_signal": signals[0],
         "last_signal": signals[-1],
         "gradients": sizes,
         "smallest_gradient": min(sizes),

@@ -8,6 +8,7 @@ from lessons.kit.text import quoted
 
 RAISED = re.compile(r"(?<=\d)(?=[⁻⁺⁰¹²³⁴-⁹])")
 FRACTION_SIGN = re.compile(r"(\d{0,9})([¼-¾⅐-⅞])")
+OTHER_MARKS = str.maketrans("−٫。٬、٪", "-..,,%")
 LONGEST_NUMBER = 40
 NUMBER = re.compile(
     r"""[=≈~]?\ ?\(?(?P<sign>[+\-–]?)\ ?
@@ -49,7 +50,7 @@ def tidy(raw: object) -> str:
         lambda found: str(int(found[1] or 0) + unicodedata.numeric(found[2])),
         RAISED.sub("^", str(raw)),
     )
-    return unicodedata.normalize("NFKC", text).replace("\u2212", "-").strip().casefold()
+    return unicodedata.normalize("NFKC", text).translate(OTHER_MARKS).strip().casefold()
 
 
 def read_number(raw: object, allowed: str) -> float:
@@ -58,7 +59,9 @@ def read_number(raw: object, allowed: str) -> float:
 
 def reading_of(raw: object, allowed: str) -> Reading:
     """Reads 0.5, 0,5, 1/2, 50%, 5×10⁻¹ and ≈ 0.500 alike. `allowed` ends a refusal's "Use …"."""
-    top, *bottom = re.split(r" ?[/÷\u2044] ?", " ".join(tidy(raw).split()), maxsplit=1)
+    text = re.sub(r"^% ?(.+)", r"\1%", " ".join(tidy(raw).split()))  # as Turkish has it
+    text = re.sub(r"·(?=\d+%?$)", ".", text)
+    top, *bottom = re.split(r" ?[/÷\u2044] ?", text, maxsplit=1)
     if not bottom:
         return _decimal(top, raw, allowed)
     divisor = _decimal(bottom[0].removesuffix("%"), raw, allowed).value
@@ -86,7 +89,7 @@ def _decimal(text: str, raw: object, allowed: str) -> Reading:
         if unclear[1] == ",":
             raise BadValue(
                 f"{quoted(raw)} could be {sign}{whole}{part} or {sign}{whole}.{part}. "
-                "Type it without the comma."
+                "Type the one that you mean, as I wrote it."
             )
         as_thousands = float(f"{sign}{whole}{part}")
     value = float(f"{sign}{whole}.{part}e{exponent}") + 0.0  # adding zero turns -0 into 0

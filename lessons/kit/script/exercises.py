@@ -29,6 +29,7 @@ class Exercise(ScriptPart):
     solution: Lines  # the last one's results are solution.NAME
     judged_by: list[str] = []  # commands whose results are judged, besides the solution's last
     goal: dict[str, Requirement] = {}
+    rules: dict[str, Requirement] = {}  # a judged command that misses one is refused
     matches: list[str] = []  # results that must equal the solution's
     tries: Annotated[int, Field(ge=1, le=100)] | None = None  # judged commands, for one variant
     hints: Annotated[list[Sentence], Field(min_length=1, max_length=4)]
@@ -49,7 +50,8 @@ class Exercise(ScriptPart):
     def version(self) -> int:
         """Changes with any edit but one of its wording, which a variant may hold too."""
         wording: dict[str, Any] = dict.fromkeys([*WORDING, "variants"], True)
-        working = self.model_dump_json(exclude=wording | {"goal": {"__all__": {"says"}}})
+        says = {part: {"__all__": {"says"}} for part in ("goal", "rules")}
+        working = self.model_dump_json(exclude=wording | says)
         used = names_in(working)
         variants = [
             {name: value for name, value in each.items() if name in used or type(value) is not str}
@@ -59,7 +61,8 @@ class Exercise(ScriptPart):
 
     def has_version(self, version: int) -> bool:
         """Also knows the versions that 0.2.0 saved, which covered some of the wording."""
-        return version in (self.version, zlib.crc32(self.model_dump_json(exclude=WORDING).encode()))
+        as_released = self.model_dump_json(exclude={*WORDING, "rules"})
+        return version in (self.version, zlib.crc32(as_released.encode()))
 
     @property
     def allowed(self) -> dict[str, list[str]]:
@@ -69,7 +72,7 @@ class Exercise(ScriptPart):
     @property
     def references(self) -> set[str]:
         """The results of its set-up and its solution that are read while it is being done."""
-        parts = self.goal.values()
+        parts = [*self.goal.values(), *self.rules.values()]
         worded = names_in(" ".join([self.text, *self.hints, *(each.says or "" for each in parts)]))
         compared = [name for each in parts for name in each.references]
         matched = [f"solution.{name}" for name in self.matches]

@@ -117,6 +117,12 @@ class Lesson:
         locked = list(dict.fromkeys([*self.script.locked, *names]))
         return Lesson(self.script.model_copy(update={"locked": locked}), self.lab)
 
+    @property
+    def held(self) -> list[str]:
+        """Lists the locked settings, and those that would get round them."""
+        others = (self.lab.state.overridden_by.get(name) for name in self.script.locked)
+        return list(dict.fromkeys([*self.script.locked, *filter(None, others)]))
+
     def restore(self, state_json: str | None) -> LabState:
         """A saved state, with any setting that was locked since then put back to the lesson's."""
         if state_json is None:
@@ -127,7 +133,7 @@ class Lesson:
         if not self.script.locked:
             return state
         # A locked value may clash with the learner's other settings. Then those go back too.
-        for names in (self.script.locked, self.settings):
+        for names in (self.held, self.settings):
             with suppress(ValidationError):
                 return state.changed(**{name: getattr(self.fresh, name) for name in names})
         return self.fresh
@@ -140,7 +146,7 @@ class Lesson:
 
     def check_change(self, before: LabState, after: LabState) -> None:
         changes = {name: value for name, value in after if value != getattr(before, name)}
-        if locked := [f"`{name}`" for name in self.script.locked if name in changes]:
+        if locked := [f"`{name}`" for name in self.held if name in changes]:
             raise Refusal(f"Your teacher has locked {listed(locked)} here, so nothing changed.")
         self.check_limits(changes)
 

@@ -44,7 +44,7 @@ def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
             raise still_fetching(download, turn.host)
     allows = partial(_allows, lesson, turn.state)
     uses = lesson.lab.counts_in(turn.uses)
-    turn = replace(turn, uses=uses, locked=lesson.script.locked, allows=allows)
+    turn = replace(turn, uses=uses, locked=lesson.held, allows=allows)
     outcome = call.command.run(turn, call.options)
     if outcome.state is not None:
         lesson.check_change(turn.state, outcome.state)

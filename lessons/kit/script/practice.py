@@ -93,24 +93,33 @@ class Variant:
         return call.command.name in (last, *self.exercise.judged_by)
 
     def missed(self, results: Results, known: Mapping[str, object]) -> list[str]:
-        """Gives a sentence for each part of the goal that these results miss."""
-        exercise, known = self.exercise, {**results, **self.numbers, **known}
-        # A variant's number must never stand in for a result that is missing.
-        known |= {name: results.get(name) for name in exercise.goal}
-        parts: dict[str, Requirement] = {
-            name: part.model_copy(
-                update=self._filled(part.model_dump(include={"equals", "contains"}))
-            )
-            for name, part in exercise.goal.items()
-        }
-        step = Step(id=exercise.id, title=exercise.title, text=exercise.text)
-        sentences = Goal(step, {}, {}, self.base.script.names).missed(parts, known)
-        sentences = [each.replace("this step", "the goal") for each in sentences]
+        """Gives a sentence for each rule and each part of the goal that these results miss."""
+        exercise = self.exercise
+        sentences = self._unmet(exercise.goal | exercise.rules, results, known)
         if not all(
             _alike(results.get(name), known[f"solution.{name}"]) for name in exercise.matches
         ):
             sentences.append("Your result isn't the one that is asked for.")
         return sentences
+
+    def broken(self, results: Results, known: Mapping[str, object]) -> list[str]:
+        return self._unmet(self.exercise.rules, results, known)
+
+    def _unmet(
+        self, wanted: Mapping[str, Requirement], results: Results, known: Mapping[str, object]
+    ) -> list[str]:
+        exercise, known = self.exercise, {**results, **self.numbers, **known}
+        # A variant's number must never stand in for a result that is missing.
+        known |= {name: results.get(name) for name in wanted}
+        parts: dict[str, Requirement] = {
+            name: part.model_copy(
+                update=self._filled(part.model_dump(include={"equals", "contains"}))
+            )
+            for name, part in wanted.items()
+        }
+        step = Step(id=exercise.id, title=exercise.title, text=exercise.text)
+        sentences = Goal(step, {}, {}, self.base.script.names).missed(parts, known)
+        return [each.replace("this step", "the goal") for each in sentences]
 
 
 def _alike(mine: Any, wanted: Any) -> bool:
@@ -158,15 +167,16 @@ def _candidates(
     """Gives new variants first. An exercise with few may have only old ones left."""
     many = _drawn(lesson, exercise, seed, DRAWS_FOR_NEW)
     yield from islice((each for each in many if each.fingerprint not in seen), DRAWS)
-    yield from (each for each in _drawn(lesson, exercise, seed, DRAWS) if each.fingerprint in seen)
+    old = [each for each in _drawn(lesson, exercise, seed, DRAWS) if each.fingerprint in seen]
+    yield from sorted(old, key=lambda each: [*seen].index(each.fingerprint))  # the oldest first
 
 
 def count_new(lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]) -> int:
-    """Counts the solutions that are left to meet, up to as many as win full credit back."""
+    """Counts the solutions that are left to meet, up to one more than win full credit back."""
     new: set[int] = set()
     for variant in _drawn(lesson, exercise, seed, DRAWS_FOR_NEW):
         new |= {variant.fingerprint}.difference(seen)
-        if len(new) == RUN_FOR_FULL_CREDIT:
+        if len(new) > RUN_FOR_FULL_CREDIT:
             break
     return len(new)
 
@@ -218,6 +228,8 @@ class Practice:
         self.variant = Variant(lesson, exercise, self.record.seed)
         counting = stakes.get(exercise.id, ())
         self.stakes = [each for each in counting if not each.is_settled(self.record)][-STAKES_TOLD:]
+        if self.record.tried_for < self.newest_homework:  # the tries so far were practice
+            self.record.tries = 0
 
     @classmethod
     def open_in(cls, lesson: Lesson, progress: Progress, stakes: Stakes) -> "Practice | None":
@@ -278,6 +290,11 @@ class Practice:
         give_up = f"/exercise-solution {which} {self.newest_homework}"
         return (*buttons, Button(label="Give up", line=give_up), LEAVE)
 
+    @property
+    def start_over(self) -> Button:
+        line = f"/exercise-restart {self.exercise.id} {self.record.variant}"
+        return Button(label="Start over", line=line)
+
     def hint(self, seen: int | None = None) -> Reply:
         """`seen` is how many its button was made after, so that a double tap gives one."""
         if seen in (None, self.record.hints):
@@ -293,7 +310,12 @@ class Practice:
     def judge(self, ran: list[tuple[Call, Reply]], reply: Reply, now: datetime) -> Reply:
         """Adds the verdict to the lab's reply, in place of the lab's own buttons and advice."""
         judged = [each.results for call, each in ran if self.variant.judges(call)]
-        self.record.tries += bool(judged)
+        if judged and (broken := self.variant.broken(judged[-1], self.record.known)):
+            text = f"{' '.join(broken)} That used no try."
+            raise Refusal(self._with_outlook(text), self.start_over, *self.buttons)
+        if judged:
+            self.record.tries += 1
+            self.record.tried_for = self.newest_homework
         missed = self.variant.missed(judged[-1], self.record.known) if judged else None
         if missed == []:
             note, buttons = self._finish(now)
@@ -304,6 +326,8 @@ class Practice:
             if missed and self.tries_left is not None:
                 note += f" Tries left: {self.tries_left}."
             note, buttons = self._with_outlook(note), self.buttons
+            if missed and self.tries_left != 0:
+                buttons = (*buttons[:-2], self.start_over, *buttons[-2:])
         results = reply.results | self.results | {"reached": missed == []}
         return reply.changed(
             text=f"{reply.text}\n\n{note}", results=results, buttons=buttons, menus=()
@@ -318,7 +342,7 @@ class Practice:
         buttons = []
         if any(not self.progress.has_solved(each.id) for each in self.exercises):
             buttons.append(Button(label="Next exercise", line="/exercise", primary=True))
-        if self.record.can_win_back and any(
+        if self.record.can_win_back() and any(
             not each.is_settled(self.record) for each in self.stakes
         ):
             again = f"/exercise number:{self.results['exercise']}"

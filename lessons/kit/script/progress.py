@@ -77,7 +77,8 @@ class Practised(BaseModel):
     """A learner's part in one exercise. Moments given as numbers are POSIX seconds."""
 
     solved_at: datetime | None = None
-    shown_at: list[float] = []  # the latest solutions that were shown before it was solved
+    # For each solution that was shown in homework before it was solved, the newest such homework.
+    shown_for: list[int] = []
     seen: list[int] = []  # fingerprints of the latest variants that were solved or given up
     run: int = 0  # new variants solved since they last gave up
     mastered_at: float | None = None  # when a run was first long enough for full credit
@@ -85,46 +86,48 @@ class Practised(BaseModel):
     version: int = 0  # of the exercise, when it was dealt
     seed: str = ""  # empty until it is dealt
     known: Results = {}  # what its text and its goal read of its set-up and its solution
-    can_win_back: bool = True  # whether enough new variants are left to finish a run
+    unmet: int = RUN_FOR_FULL_CREDIT + 1  # solutions that are new to them, counted up to that
     hints: int = 0
     tries: int = 0
+    tried_for: int = 0  # the newest homework that its last try was for
 
-    def credit(self, opened: float, until: float) -> float:
-        """Gives the share of the exercise earned by `until`, in homework that opened then."""
+    def credit(self, homework: int, until: float) -> float:
+        """Gives the share of the exercise that was earned in that homework by `until`."""
         if self.solved_at is None or self.solved_at.timestamp() > until:
             return 0
         if self.mastered_at is not None and self.mastered_at <= until:
             return 1
-        return worth_after(self.shown_since(opened))
+        return worth_after(self.shown_in(homework))
 
-    def deals(self, opened: float) -> int:
-        """Counts the deals from then until it was first solved, up to DEALS_KEPT."""
-        if self._was_solved_before(opened):
-            return 0
-        return min(self.shown_since(opened) + 1, DEALS_KEPT)
+    def deals(self, homework: int) -> int:
+        """Counts the deals of that homework until it was first solved, up to DEALS_KEPT."""
+        return min(self.shown_in(homework) + 1, DEALS_KEPT)
 
-    def shown_since(self, opened: float) -> int:
-        return 0 if self._was_solved_before(opened) else sum(at >= opened for at in self.shown_at)
+    def shown_in(self, homework: int) -> int:
+        return sum(newest >= homework for newest in self.shown_for)
 
-    def _was_solved_before(self, moment: float) -> bool:
-        return self.solved_at is not None and self.solved_at.timestamp() < moment
+    def can_win_back(self, *, giving_up: bool = False) -> bool:
+        """Tells whether enough unmet solutions are left to finish a run."""
+        return (self.unmet - 1 if giving_up else self.unmet + self.run) >= RUN_FOR_FULL_CREDIT
 
     def solve(self, fingerprint: int, now: datetime) -> None:
         self.solved_at = self.solved_at or now
-        self.run += fingerprint not in self.seen  # or remembering would pass for understanding
+        if fingerprint not in self.seen:  # or remembering would pass for understanding
+            self.run, self.unmet = self.run + 1, self.unmet - 1
         if self.run >= RUN_FOR_FULL_CREDIT and self.mastered_at is None:
             self.mastered_at = now.timestamp()
         self._leave_variant(fingerprint)
 
-    def give_up(self, fingerprint: int, now: datetime) -> None:
-        if self.solved_at is None:
-            self.shown_at = [*self.shown_at, now.timestamp()][-DEALS_KEPT:]
+    def give_up(self, fingerprint: int, homework: int) -> None:
+        """`homework` is the newest that they were told it costs credit in, or 0."""
+        if homework and self.solved_at is None:
+            self.shown_for = [*self.shown_for, homework][-DEALS_KEPT:]
         self.run = 0
         self._leave_variant(fingerprint)
 
     def _leave_variant(self, fingerprint: int) -> None:
-        if fingerprint not in self.seen:
-            self.seen = [*self.seen, fingerprint][-DEALS_KEPT:]
+        others = (each for each in self.seen if each != fingerprint)
+        self.seen = [*others, fingerprint][-DEALS_KEPT:]
         self.variant, self.seed, self.known, self.tries = self.variant + 1, "", {}, 0
 
 

@@ -9,24 +9,26 @@ from lessons.kit.text import percent
 
 WAY_BACK = f"For 100%, solve {RUN_FOR_FULL_CREDIT} new sets of numbers in a row, without giving up."
 NO_WAY_BACK = "You have met too many of its solutions to win credit back."
+LAST_CHANCE = "After giving up, too few new solutions would be left to win credit back."
+LATE = "Work after the deadline counts as late, and gets {share} of what it earns."
 
 
 class Stake(NamedTuple):
     """A homework that counts the exercise."""
 
     number: int
-    opened: float
-    is_late: bool
+    late_credit: float | None  # None while there is still time
 
     def is_settled(self, record: Practised) -> bool:
         """Whether there is nothing left to win or lose."""
-        return record.credit(self.opened, math.inf) == 1
+        return record.credit(self.number, math.inf) == 1
 
     def outlook(self, record: Practised) -> str:
         """Says what solving the present numbers would earn, and what giving up would cost."""
         if record.solved_at:
-            return self.earned(record)
-        shown = record.shown_since(self.opened)
+            is_last = record.can_win_back() and not record.can_win_back(giving_up=True)
+            return f"{self.earned(record)} {LAST_CHANCE}" if is_last else self.earned(record)
+        shown = record.shown_in(self.number)
         now, then = percent(worth_after(shown)), percent(worth_after(shown + 1))
         sentences = [f"Solve it for {now} of its credit in homework {self.number}."]
         if then == now:
@@ -34,23 +36,26 @@ class Stake(NamedTuple):
         else:
             sentences.append(f"If you give up, that falls to {then}.")
         if shown:
-            sentences.append(WAY_BACK if record.can_win_back else NO_WAY_BACK)
+            sentences.append(WAY_BACK if record.can_win_back() else NO_WAY_BACK)
+        if record.can_win_back() and not record.can_win_back(giving_up=True):
+            sentences.append(LAST_CHANCE)
         return self._with_lateness(sentences)
 
     def earned(self, record: Practised) -> str:
-        share = percent(record.credit(self.opened, math.inf))
+        share = percent(record.credit(self.number, math.inf))
         sentences = [f"It has earned {share} of its credit in homework {self.number}."]
         if not self.is_settled(record):
             sentences += (
                 [WAY_BACK, f"So far you have {record.run}."]
-                if record.can_win_back
+                if record.can_win_back()
                 else [NO_WAY_BACK]
             )
         return self._with_lateness(sentences)
 
     def _with_lateness(self, sentences: list[str]) -> str:
-        late = ["Work after the deadline counts as late."] if self.is_late else []
-        return " ".join([*sentences, *late])
+        if self.late_credit is not None:
+            sentences.append(LATE.format(share=percent(self.late_credit)))
+        return " ".join(sentences)
 
 
 Stakes = Mapping[str, Sequence[Stake]]  # by exercise, the oldest first

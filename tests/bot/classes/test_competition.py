@@ -234,7 +234,8 @@ async def test_the_review_shows_the_entry_that_earned_the_score(contest, clock):
     await contest.do("/lr 0.000001", "/train 1", "/homework submit 1 Poor")
     later(clock, 6)
     poor = await points(contest)
-    await contest.do("/lr 0.01", "/train 30", "/homework submit 1 Good")
+    entered = await contest.do("/lr 0.01", "/train 30", "/homework submit 1 Good")
+    assert "Your late entry" in entered.text
     assert await points(contest) == (poor + 10) / 2 < 10
     review = (await contest.do("@teacher", "/homework review 1")).text
     assert "late: “Good”" in review and "Poor" not in review

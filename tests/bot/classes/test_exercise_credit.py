@@ -19,12 +19,14 @@ WORDED = EXERCISE.replace('plus = "rate" }', 'plus = "rate", says = "Too {far}."
 )
 
 
-def after(moves):
+def after(moves, opened=0):
     """Makes one move a second, from second 1: g gives up, s solves, r solves the first again."""
     record = Practised()
     for second, move in enumerate(moves, 1):
-        act = record.give_up if move == "g" else record.solve
-        act(1 if move == "r" else second, datetime.fromtimestamp(second, UTC))
+        if move == "g":
+            record.give_up(second, homework=int(second > opened))
+        else:
+            record.solve(1 if move == "r" else second, datetime.fromtimestamp(second, UTC))
     return record
 
 
@@ -37,7 +39,7 @@ def after(moves):
         ("gggs", 0, 0.5, 4),
         ("ggggggggs", 0, 0.1, 9),
         ("ggggggggs", 7.5, 0.9, 2),
-        ("ggggggggsggg", 9.5, 1, 0),
+        ("ggggggggsggg", 9.5, 1, 1),
         ("gs" + "g" * 300, 0, 0.9, 2),
         ("g" * 300 + "s", 0, 0.1, 100),
         ("ggggggsss", 0, 1, 7),
@@ -46,18 +48,18 @@ def after(moves):
     ],
 )
 def test_credit_and_deals(moves, opened, credit, deals):
-    record = after(moves)
-    assert (record.credit(opened, math.inf), record.deals(opened)) == (credit, deals)
+    record = after(moves, opened)
+    assert (record.credit(1, math.inf), record.deals(1)) == (credit, deals)
 
 
 def test_credit_comes_when_it_is_earned_and_stays():
     record = after("gggsgsssggs")
-    assert [record.credit(0, until) for until in range(3, 12)] == [0, *[0.5] * 4, *[1] * 4]
+    assert [record.credit(1, until) for until in range(3, 12)] == [0, *[0.5] * 4, *[1] * 4]
 
 
 def test_what_was_solved_before_times_were_kept_earns_in_full():
     record = Practised.model_validate_json('{"solved_at": "2026-01-05T12:00:00Z", "variant": 40}')
-    assert record.credit(0, math.inf) == 1
+    assert record.credit(1, math.inf) == 1
 
 
 def test_a_record_stays_small():
@@ -110,6 +112,8 @@ async def test_numbers_do_not_come_again_while_there_are_others(room, saved):
     assert len(set(map(right_rate, cards[:8]))) == 8
     assert ["in a row" in each.text for each in cards[1:]] == [True] * 5 + [False] * 3
     assert all("too many of its solutions" in each.text for each in cards[6:])
+    assert ["too few new solutions" in each.text for each in cards].index(True) == 5
+    assert right_rate(cards[8]) != right_rate(cards[7])
 
 
 async def test_leaving_and_coming_back_gives_no_new_numbers_or_tries(room, saved):
@@ -118,6 +122,28 @@ async def test_leaving_and_coming_back_gives_no_new_numbers_or_tries(room, saved
     assert "numbers: 2." in card.text
     for away in (["/exercise 2"], ["/start", "/reset"]):
         assert (await room.do(*away, "/exercise 1")).text == card.text
+
+
+async def test_tries_in_practice_and_solutions_while_it_was_withdrawn_are_free(room, saved):
+    await teach(room, saved)
+    await room.do("/exercise", *["/dropout 0.95"] * 3, *ASSIGN)
+    assert "numbers: 3." in (await room.do("/exercise")).text
+    await room.do("/dropout 0.95", "@teacher", "/homework withdraw 1", "@Ann", "/exercise")
+    card = await room.do("[Give up]", "[Give up]")
+    assert (
+        "begun"
+        in (await room.do("@teacher", "/homework withdraw 1 yes", "/homework review 1")).text
+    )
+    assert "earned 100%" in (await room.do("@Ann", right_rate(card))).text
+
+
+async def test_a_second_change_costs_no_try_and_starting_over_gives_none_back(room):
+    card = await room.do("@Ines", "/exercise 3")
+    await room.do("/dropout 0.95", "/train 40")
+    assert "Your changes since then still hold" in (await room.do("/exercise 3")).text
+    await room.do("/lr 0.0123")
+    assert "2 settings differ" in (await room.refused("/train 40")).text
+    assert (await room.do("[Start over]")).text == card.text.replace("numbers: 2.", "numbers: 1.")
 
 
 async def test_deleting_ones_data_does_not_bring_back_shown_numbers(room, saved):

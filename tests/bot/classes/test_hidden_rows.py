@@ -20,6 +20,8 @@ OTHER_FILES = {
         WITH_AGE[0],
         *random.Random(0).sample([[f"{row[0]}0", *row[1:]] for row in WITH_AGE[1:]], 300),
     ],
+    "a recoded target": [HEADER, *([*row[:3], str(int(row[3] == "yes"))] for row in ROWS)],
+    "other units": [HEADER, *([f"{60 * float(row[0]):.2f}", *row[1:]] for row in ROWS)],
     "some of the rows": WITH_AGE[:60],
 }
 

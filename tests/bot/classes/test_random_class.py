@@ -194,8 +194,8 @@ class RandomClass(JudgedClass):
             before = self.model.limited.get(sent.channel)
             self.model.limited[sent.channel] = role
             for each in self.model.standing().values() if before and not role else ():
-                if each.channel == sent.channel and each.is_open(self.server.now):
-                    each.role = None
+                if each.role and each.channel == sent.channel and each.is_open(self.server.now):
+                    each.opened_to_all = each.opened_to_all or self.server.now
 
         line = f"/class channel {f'role:{role}' if role else 'open:yes'}"
         await self.teach(line, effect, channel or self.pick([TINY, TINY, SECOND, PHOTOS]))

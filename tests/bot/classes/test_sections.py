@@ -88,9 +88,27 @@ async def test_the_same_work_is_not_set_twice_for_the_same_members(room):
     await teach(room, "a", None)
     assert "would count twice" in (await teach(room, "b", None)).text
     await teach(room, "b", "B")
-    assert "would count twice" in (await room.refused("/class channel open:yes")).text
-    await room.do("/homework withdraw 1", "/class channel open:yes", "@Ann", *STEP)
+    await room.do("@Bo", "+@B", *STEP, "@teacher", "/class channel open:yes", "@Ann", *STEP)
+    assert [await scores(room, each) for each in ("Ann", "Bo")] == [[10, None], [None, 10]]
+    await room.do("/homework withdraw 1")
     assert await scores(room, "Ann") == [10]
+
+
+@pytest.mark.parametrize("first_role", ["A", None])
+async def test_nothing_that_comes_later_moves_a_score(room, first_role):
+    await teach(room, "a", first_role, "lesson friday only:1-2")
+    await room.do("@Ann", "+@A", *STEP)
+    await teach(room, "b", "B", "lesson sunday only:1,3")
+    changes = (
+        ("@Ann", "+@B", "/homework list"),
+        ("@teacher", '/homework extend 2 "in 30 days"'),
+        ("@Ann", "-@A", "/homework list"),
+        ("@teacher", "#a", "/class channel open:yes"),
+    )
+    for lines in changes:
+        await room.do(*lines)
+        assert await scores(room, "Ann") == [5, None]
+    assert "without the 1 that other" in (await room.do("/homework review 2")).text
 
 
 async def test_another_sections_challenge_is_not_for_them(room):

@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -10,6 +11,7 @@ from lessons.catalog import built_in
 from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
+from lessons.kit.script.practice import deal
 from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.recipe import CLASS, DATASET, UPLOAD
@@ -122,3 +124,16 @@ async def test_every_look_works_on_an_uploaded_table(classroom, tmp_path, target
     assert gradients["smallest_gradient"] > 0
     assert dead["dead"] == 0
     assert line["largest_difference"] < 1e-4
+
+
+def test_the_depth_of_an_explosion_follows_from_the_numbers_in_its_task(host):
+    lesson = built_in().lessons["activation"]
+    exercise = next(each for each in lesson.script.exercises if each.id == "how-deep")
+    for learner in range(30):
+        dealing = deal(lesson, exercise, str(learner), host)
+        first, last, factor = (
+            float(f"{dealing.known[f'solution.{name}']:.3g}")
+            for name in ("first_signal", "last_signal", "signal_factor")
+        )
+        assert 1 + round(math.log(last / first, factor)) == dealing.variant.numbers["layers"]
+        assert dealing.known["start.first_signal"] == dealing.known["solution.first_signal"]

@@ -80,3 +80,10 @@ async def test_a_locked_setting_is_not_swept_or_raced(classroom):
     assert "locked `lr`" in (await classroom.refused("/race 5 tuned:yes")).text
     await classroom.do("#dropout", "/sweep l2 epochs:1")
     assert "locked `lr`" in (await classroom.refused("/sweep lr epochs:1")).text
+
+
+async def test_a_lock_on_dropout_holds_each_layers_rate_too(classroom):
+    await classroom.do("@ada", "/tune layer_dropout:0.5,0.5", "@teacher")
+    await classroom.do("/class channel lock:dropout", "@ada")
+    assert not (await classroom.do("/show")).results["layer_dropout"]
+    assert "locked" in (await classroom.refused("/tune layer_dropout:0.5,0.5")).text

@@ -15,6 +15,7 @@ def upgrade() -> None:
         Column("since", Double, nullable=False),
         Column("until", Double),
     )
+    op.add_column("homework", Column("role_lifted_at", Double))
     op.add_column("homework_entries", Column("explanation_refused", Boolean))
     op.add_column("class_tables", Column("cell_hashes", LargeBinary))
     op.add_column("class_tables", Column("exposes", Text, nullable=False, server_default="[]"))
