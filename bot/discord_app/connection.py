@@ -29,15 +29,19 @@ NO_GATEWAY = (
 )
 NO_API = (
     "Could not reach Discord ({cause}). Check this machine's connection and firewall, and "
-    "HTTPS_PROXY if it needs a proxy. If those are right, Discord may be down."
+    "HTTPS_PROXY if it has or needs a proxy. If those are right, Discord may be down."
 )
 UNTRUSTED = (
     "This machine doesn't trust the certificate that it was shown for Discord ({cause}). Check its "
     "clock. If your network inspects TLS, add that network's authority to the system's "
     "certificates, or name its file in SSL_CERT_FILE."
 )
+FILTERED = (
+    "Something else answered in Discord's place, such as a network's filter or its login page. "
+    "Ask whoever runs the network to let this machine reach Discord."
+)
 BAD_PROXY = "HTTPS_PROXY must look like http://host:3128 or http://user:password@host:3128."
-GREETING_SECONDS = 15
+GREETING_SECONDS, LOGIN_SECONDS = 15, 40
 HELLO = discord.gateway.DiscordWebSocket.HELLO
 
 
@@ -70,8 +74,10 @@ def point_at(settings: Settings) -> None:
 def explaining_failures() -> Iterator[None]:
     try:
         yield
-    except discord.LoginFailure:
-        raise BadToken(BAD_TOKEN) from None
+    except discord.LoginFailure as error:
+        raise (
+            BadToken(BAD_TOKEN) if _is_discords(error.__cause__) else CannotConnect(FILTERED)
+        ) from None
     except discord.ConnectionClosed as error:
         if error.code == BAD_TOKEN_CLOSE_CODE:
             raise BadToken(BAD_TOKEN) from None
@@ -81,7 +87,22 @@ def explaining_failures() -> Iterator[None]:
     except (aiohttp.ClientError, discord.DiscordServerError, TimeoutError) as error:
         raise CannotConnect(NO_API.format(cause=_cause(error))) from None
     except discord.HTTPException as error:
-        raise CannotConnect(f"Discord refused a request: {error}") from None
+        refused = f"Discord refused a request: {error}"
+        raise CannotConnect(refused if _is_discords(error) else FILTERED) from None
+
+
+def _is_discords(error: BaseException | None) -> bool:
+    """Tells Discord's answer, which is JSON, from a web page in its place."""
+    response = getattr(error, "response", None)
+    return response is None or "json" in response.headers.get("Content-Type", "")
+
+
+async def try_login(client: discord.Client, token: str) -> None:
+    try:
+        async with asyncio.timeout(LOGIN_SECONDS):
+            await client.login(token)
+    except TypeError:  # discord.py takes a web page for its JSON
+        raise CannotConnect(FILTERED) from None
 
 
 async def try_gateway(client: discord.Client) -> None:

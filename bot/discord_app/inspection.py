@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 import discord
 
-from bot.discord_app.connection import explaining_failures, new_connector, point_at, try_gateway
+from bot.discord_app.connection import (
+    explaining_failures,
+    new_connector,
+    point_at,
+    try_gateway,
+    try_login,
+)
 from bot.discord_app.permissions import LESSON_PERMISSIONS, SETUP_PERMISSIONS, lacking
 from bot.settings import Settings
 
@@ -79,6 +85,6 @@ async def inspect_token(settings: Settings, token: str) -> AsyncIterator[Inspect
     with explaining_failures():
         intents = discord.Intents(guilds=True)
         async with discord.Client(intents=intents, connector=new_connector()) as client:
-            await client.login(token)
+            await try_login(client, token)
             info = client.application or await client.application_info()
             yield Inspector(client, info, client.user.id if client.user else info.id)

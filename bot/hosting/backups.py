@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bot.settings import DELETIONS_FILE
-from bot.storage.database import Database, Transaction
+from bot.storage.database import UPGRADED, Database, Transaction
 from bot.storage.deletion_list import (
     DeletionList,
     add_to_file,
@@ -37,9 +37,9 @@ def back_up(database: str | Path, file: Path) -> None:
     if not file.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {file.parent}.")
     with _copy_in(file.parent, database) as copy:
+        with reading(copy) as transaction:
+            add_to_file(file.with_name(DELETIONS_FILE), list_in(transaction))
         copy.replace(file)
-    with reading(database) as transaction:
-        add_to_file(file.with_name(DELETIONS_FILE), list_in(transaction))
 
 
 async def restore(
@@ -47,17 +47,19 @@ async def restore(
 ) -> Restored:
     """Restores all or nothing, but for those who were deleted since.
 
-    It finds them in the present database, in the list beside the backup, and in `lists`.
+    It finds them in the present database, in the list beside the backup, and in `lists`, which
+    learn what the others knew.
     """
     listed = DeletionList()
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)
     async with exclusive(database):
         with _up_to_date_copy(file) as backup, closing(Database(database)) as present:
-            origin = await backup.read(origin_of)
+            with reading(file) as as_it_is:
+                stated = origin_of(as_it_is)
 
             def replace(transaction: Transaction) -> Restored:
-                deleted = listed | list_in(transaction)
+                deleted, origin = listed | list_in(transaction), stated or _if_upgraded(transaction)
                 if origin not in deleted.known_until and not without_deletions:
                     raise DeletionsUnknown
                 pour(backup, transaction)
@@ -66,7 +68,15 @@ async def restore(
 
             restored = await present.write(replace)
             await present.write(lambda transaction: scrub(transaction, however_large=True))
+    for each in lists:
+        add_to_file(each, listed)
     return restored
+
+
+def _if_upgraded(transaction: Transaction) -> str:
+    """Gives the id of a database in use that an older release's backup may be of."""
+    origin = origin_of(transaction)
+    return origin if origin.startswith(UPGRADED) and not is_empty(transaction) else ""
 
 
 async def copy_database(file: Path, database: str | Path) -> None:

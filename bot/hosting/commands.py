@@ -109,7 +109,8 @@ def restore(
         print(survey(settings.database).summary)
     print(f"Learners and servers that were deleted since, and stay so: {left_out}.")
     if known_until:
-        print(f"That covers deletions up to {datetime.fromtimestamp(known_until):%Y-%m-%d %H:%M}.")
+        moment = datetime.fromtimestamp(known_until).astimezone()
+        print(f"That covers deletions up to {moment:%Y-%m-%d %H:%M %Z}.")
 
 
 @hosting.command()

@@ -14,6 +14,7 @@ from bot.discord_app.permissions import invite_link
 from bot.service.channels import lesson_named_by
 from bot.service.startup import open_queue
 from bot.settings import Settings
+from bot.storage.deletion_list import list_in, read_list
 from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.survey import Absent, Survey, location, reading, survey, try_disk, try_write
@@ -35,6 +36,8 @@ class Finding(NamedTuple):
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
     finding, data = _database(settings)
     yield finding
+    if data:
+        yield _deletions(settings)
     yield await _workers(settings)
     yield _fonts()
     for finding in _models(settings):
@@ -49,8 +52,7 @@ def _database(settings: Settings) -> tuple[Finding, Survey | None]:
             nearest = next(each for each in (file, *file.absolute().parents) if each.exists())
             if not os.access(nearest, os.W_OK) or not (nearest == file or nearest.is_dir()):
                 raise Unavailable(f"this account can't save to {file}")
-            if nearest != file:
-                try_disk(nearest)
+            try_disk(file.parent if nearest == file else nearest)
         data = survey(settings.database)
         with reading(settings.database) as transaction:  # which never commits
             try_write(transaction)
@@ -67,6 +69,21 @@ def _database(settings: Settings) -> tuple[Finding, Survey | None]:
     if data.up_to_date:
         return Finding("ok", found), data
     return Finding("note", f"{found} The next start upgrades it, so take a backup first."), data
+
+
+def _deletions(settings: Settings) -> Finding:
+    file = settings.deletion_list
+    try:
+        try_disk(next(each for each in file.parents if each.exists()))
+        listed = read_list(file).erasures
+        with reading(settings.database) as transaction:
+            behind = list_in(transaction).erasures.keys() - listed.keys()
+    except (Unavailable, OSError) as error:
+        return Finding("FIX", f"List of deletions: {one_line(str(error)).rstrip('.')}.")
+    if behind:
+        text = f"List of deletions: {file} lacks {len(behind)}. The bot adds them within an hour."
+        return Finding("note", text)
+    return Finding("ok", f"List of deletions: {file} is up to date.")
 
 
 async def _workers(settings: Settings) -> Finding:

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 Record = TypeVar("Record", bound=Message)
 
 ORIGIN = "origin"  # the memo with an id that a database shares with its backups
+UPGRADED = "upgraded-"  # begins the id of one that had none, as up to 0.2.0
 
 
 class Database:
@@ -70,10 +71,9 @@ class Database:
 
 
 def _set_up(transaction: Transaction) -> None:
-    is_new = revision_of(transaction) is None
+    prefix = "" if revision_of(transaction) is None else UPGRADED
     migrate(transaction)
-    if is_new:
-        insert_new(transaction, memos, name=ORIGIN, value=uuid.uuid4().hex)
+    insert_new(transaction, memos, name=ORIGIN, value=prefix + uuid.uuid4().hex)
     if transaction.dialect.name == "sqlite":
         transaction.exec_driver_sql(f"PRAGMA application_id = {LIVE}")
 

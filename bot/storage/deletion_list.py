@@ -38,7 +38,8 @@ def origin_of(transaction: Transaction) -> str:
 
 def list_in(transaction: Transaction) -> DeletionList:
     """Lists the deletions in a database of any release."""
-    found = DeletionList(known_until={origin_of(transaction): time.time()})
+    origin = origin_of(transaction)
+    found = DeletionList(known_until={origin: time.time()} if origin else {})
     if inspect(transaction).has_table(deletions.name):
         for row in transaction.execute(select(text("*")).select_from(deletions)).mappings():
             found.erasures[row["digest"]] = Erasure(row.get("number", 0), row["at"])

@@ -1,5 +1,6 @@
 """Whole databases: a consistent copy of one, and putting one's contents into another."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import MetaData, Table, delete, insert, select
 from sqlalchemy.exc import DBAPIError
 
-from bot.storage.database import ORIGIN, Database, Transaction
+from bot.storage.database import Database, Transaction
 from bot.storage.engines import open_engine, sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.migrations import migrate, revision_of
@@ -15,7 +16,7 @@ from bot.storage.survey import Absent, location, reading
 from bot.storage.tables import memos, metadata
 
 ROWS_AT_ONCE = 100  # a row can hold megabytes
-# Memos say what Discord was last sent, which putting other data in doesn't change.
+# Memos say which database this is, which putting other data in doesn't change.
 TABLES = [table for table in metadata.sorted_tables if table is not memos]
 CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC)
 NOT_OURS = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -46,11 +47,22 @@ def _snapshot_of_sqlite(source: Path, file: Path) -> None:
         raise Absent(source)
     file.touch(mode=0o600)
     # VACUUM leaves out free pages, and needs no migration of a database that is in use.
-    with closing(sqlite3.connect(source, timeout=30)) as connection:
-        connection.execute("VACUUM INTO ?", [str(file)])
+    try:
+        _vacuum_into(file, source.absolute().as_uri())
+    except sqlite3.OperationalError:
+        log = Path(f"{source}-wal")
+        if shutil.disk_usage(source).free or (log.exists() and log.stat().st_size):
+            raise
+        # On a full disk no bot can open it either, so it can be read without a lock.
+        _vacuum_into(file, f"{source.absolute().as_uri()}?immutable=1")
     with closing(sqlite3.connect(file)) as connection:
         connection.execute("SELECT version_num FROM alembic_version")
         connection.execute("PRAGMA application_id = 0")  # see file_watch.py
+
+
+def _vacuum_into(file: Path, source: str) -> None:
+    with closing(sqlite3.connect(source, timeout=30, uri=True)) as connection:
+        connection.execute("VACUUM INTO ?", [str(file)])
 
 
 def _snapshot_of_postgres(where: str | Path, file: Path) -> None:
@@ -76,14 +88,7 @@ def pour(source: Database, into: Transaction) -> None:
     """Replaces every row with the source's."""
     for table in reversed(TABLES):
         into.execute(delete(table))
-    into.execute(delete(memos).where(memos.c.name == ORIGIN))
-
-    def copy(out_of: Transaction) -> None:
-        _copy_rows(TABLES, out_of, into)
-        for origin in out_of.execute(select(memos).where(memos.c.name == ORIGIN)).mappings():
-            into.execute(insert(memos), dict(origin))
-
-    source.transact(copy, writes=False)
+    source.transact(lambda out_of: _copy_rows(TABLES, out_of, into), writes=False)
 
 
 def _copy_rows(tables: list[Table], out_of: Transaction, into: Transaction) -> None:

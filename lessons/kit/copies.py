@@ -94,7 +94,7 @@ def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
             write(file, scratch)
             file.flush()
             os.fsync(file.fileno())
-        for older in path.parent.glob(f"{path.name.partition('_')[0]}_*.npy"):
+        for older in {*path.parent.glob(f"{path.name.partition('_')[0]}_*.npy")} - {path}:
             older.replace(scratch / older.name)
         (scratch / path.name).replace(path)
         is_saved = True

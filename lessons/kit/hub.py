@@ -3,6 +3,7 @@
 The client's own hf_hub_download() discards what it has when it fails.
 """
 
+import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from lessons.kit.lab import DownloadFailed, Host
 
 PARTIAL, PAST_THE_END = 206, 416
+SUM_LENGTH = 64
 
 
 @contextmanager
@@ -51,15 +53,28 @@ def _download(url: str, file: Path) -> None:
         partial.touch()
         had = partial.stat().st_size
         try:
-            _append_rest(url, partial)
+            stated = _append_rest(url, partial)
         except Exception:
             if partial.stat().st_size <= had:
                 raise
         else:
+            _check(partial, stated)
             partial.replace(file)
 
 
-def _append_rest(url: str, partial: Path) -> None:
+def _check(partial: Path, etag: str) -> None:
+    """Discards a large file whose SHA-256 isn't the hub's. Small ones have another kind of tag."""
+    with partial.open("rb") as file:
+        is_sound = (
+            len(etag) != SUM_LENGTH or hashlib.file_digest(file, "sha256").hexdigest() == etag
+        )
+    if not is_sound:
+        partial.unlink()
+        raise ValueError(f"{partial.stem} arrived damaged")
+
+
+def _append_rest(url: str, partial: Path) -> str:
+    """Returns the tag that the hub gives the whole file."""
     from huggingface_hub import constants, get_session
     from huggingface_hub.utils import build_hf_headers, tqdm  # type: ignore[attr-defined]
 
@@ -69,8 +84,10 @@ def _append_rest(url: str, partial: Path) -> None:
         headers["Range"] = f"bytes={had}-"
     timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT  # for each silence, not for the whole
     with get_session().stream("GET", url, headers=headers, timeout=timeout) as response:
+        hub = [*response.history, response][0].headers  # a store behind it has tags of its own
+        etag = hub.get("X-Linked-Etag", "" if response.history else hub.get("ETag", "")).strip('"')
         if had and response.status_code == PAST_THE_END:
-            return
+            return etag
         response.raise_for_status()
         with (
             partial.open("ab" if response.status_code == PARTIAL else "wb") as file,
@@ -80,3 +97,4 @@ def _append_rest(url: str, partial: Path) -> None:
         ):
             for piece in response.iter_bytes():
                 bar.update(file.write(piece))
+    return etag

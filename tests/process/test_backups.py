@@ -9,7 +9,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, text
 
+from bot.hosting.backups import restore
 from bot.storage.database import Database
+from bot.storage.deletion_list import read_list
 from bot.storage.engines import open_engine
 from bot.storage.migrations import migrate
 from bot.storage.transfer import TABLES
@@ -205,3 +207,31 @@ async def test_an_older_releases_backup_needs_no_list_where_its_database_is(tmp_
     for copy in ("b.db", "data/chalknet.db"):
         shutil.copy(released, tmp_path / copy)
     assert (await chalknet(tmp_path, "restore", "b.db")).returncode == 0
+
+
+async def test_a_restore_never_closes_a_gap_in_what_is_known(machines):
+    old, new = machines
+    await chalknet(new, "restore", "b.db", "--without-deletions")
+    assert (await chalknet(new, "restore", "b.db")).returncode == 1
+    shutil.copy(old / "chalknet-deletions.json", new)
+    (stale,) = read_list(new / "chalknet-deletions.json").known_until.values()
+    for _ in range(2):
+        assert (await restore(new / "b.db", new / "data" / "chalknet.db")).known_until == stale
+
+
+async def test_another_upgraded_bots_list_does_not_vouch_for_a_backup(tmp_path):
+    for name in ("ours", "theirs"):
+        (tmp_path / name / "data").mkdir(parents=True)
+        shutil.copy(ROOT / "tests/releases/0.2.0.db", tmp_path / name / "data/chalknet.db")
+        await chalknet(tmp_path / name, "play", typed="/help\n")
+        await chalknet(tmp_path / name, "backup", "b.db")
+    shutil.copy(tmp_path / "ours/b.db", tmp_path)
+    shutil.copy(tmp_path / "theirs/chalknet-deletions.json", tmp_path)
+    assert "Nothing was restored" in (await chalknet(tmp_path, "restore", "b.db")).stderr
+
+
+async def test_doctor_reports_a_damaged_list(machines):
+    old, _ = machines
+    assert "ok   List of deletions" in (await chalknet(old, "doctor")).stdout
+    (old / "data" / "chalknet-deletions.json").write_text("junk")
+    assert "FIX  List of deletions" in (await chalknet(old, "doctor")).stdout

@@ -94,11 +94,11 @@ async def test_a_rate_limited_count_holds_up_nothing_else(bot, discord, tmp_path
     held_up, other = discord.posts[-2:]
     limit = Fault(f"PATCH .*/{held_up.payload['id']}", 429, times=9, retry_after=3600)
     discord.faults.append(limit)
-    await first.press(held_up, "Vote A")
+    await Member(discord, 100).press(held_up, "Vote A")
     await until(lambda: limit.times < 9)
 
-    await first.press(held_up, "Vote B")
-    await second.press(other, "Vote A")
+    await Member(discord, 100).press(held_up, "Vote B")
+    await Member(discord, 101, server=1).press(other, "Vote A")
     with closing(sqlite3.connect(tmp_path / "data" / "chalknet.db")) as database, database:
         database.execute("UPDATE homework SET remind_at = 1")
     await until(lambda: "1 voted" in other.text and "⏰" in discord.posts[-1].text)

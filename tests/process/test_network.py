@@ -147,3 +147,11 @@ async def test_a_broker_with_a_bad_certificate_never_gets_the_password(
     assert "certificate verify failed" in ran.stderr
     assert PASSWORD not in running.log + ran.stderr
     assert redis.logins() == 0
+
+
+@pytest.mark.parametrize("status", [200, 401, 403])
+async def test_a_filters_page_is_not_taken_for_discord(tmp_path, discord, certificate, status):
+    discord.faults.append(Fault("GET /users/@me", status, as_page=True))
+    trusting = {"SSL_CERT_FILE": str(certificate.authority)}
+    ran = await chalknet(tmp_path, "init", discord=discord, typed=f"{TOKEN}\n", **trusting)
+    assert ran.stderr.startswith("Something else answered in Discord's place")

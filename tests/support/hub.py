@@ -27,6 +27,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         fault, body = self.path.endswith(".safetensors") and self.server.fault, self.do_HEAD()
         body = body[:-WITHHELD_BYTES] if fault else body
+        body += b"\1" * WITHHELD_BYTES if fault == "garbles" else b""
         self.server.bytes_sent += len(body)
         self.wfile.write(body)
         if fault == "stalls":
@@ -38,7 +39,7 @@ class Hub(BaseHTTPRequestHandler):
 
 @contextmanager
 def loopback_hub(files, monkeypatch):
-    """Points this process's client at it. Set its `fault` to "stalls" or "hangs up"."""
+    """Points this process's client at it. Set its `fault` to "stalls", "hangs up" or "garbles"."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.fault, server.takes_ranges = dict(files), None, True
         server.requests = server.bytes_sent = 0

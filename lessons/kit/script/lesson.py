@@ -172,7 +172,8 @@ def load_lesson(source: str, labs: Mapping[str, Lab]) -> Lesson:
 
 def _places(error: ValidationError, *within: str) -> Iterator[str]:
     for problem in error.errors():
-        parts = (f"#{part + 1}" if isinstance(part, int) else part for part in problem["loc"])
+        place = (each for each in problem["loc"] if "[" not in str(each))  # not a type's name
+        parts = (f"#{part + 1}" if isinstance(part, int) else part for part in place)
         cause = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             cause = "no such key; check its spelling"

@@ -13,6 +13,7 @@ from bot.work import downloads
 from engine.embeddings.sentences import WORD_TABLE
 from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
+from lessons.kit.copies import keep_copy
 from lessons.kit.lab import DownloadFailed, Host, fetch_missing
 from lessons.kit.questions import model
 from tests.support.classroom import Classroom, inline_service
@@ -172,3 +173,18 @@ def test_a_folder_with_the_model_stands_in_for_the_hub(server, tmp_path):
     host = Host(tmp_path / "data", {"sentence_model": tmp_path})
     download.fetch(host)
     assert (vocabulary_of(host).words, server.requests) == (["cat", "dog", "van"], 0)
+
+
+def test_a_download_that_arrives_damaged_is_not_kept(server, tmp_path):
+    server.fault = "garbles"
+    with pytest.raises(DownloadFailed, match="arrived damaged"):
+        download.fetch(Host(tmp_path))
+    server.fault = None
+    download.fetch(Host(tmp_path))
+    assert download.is_ready(Host(tmp_path))
+
+
+def test_a_damaged_copy_with_a_version_in_its_name_is_made_again(tmp_path):
+    (path := tmp_path / "lesson_1.npy").write_bytes(b"cut")
+    keep_copy(path, lambda scratch: np.arange(3))
+    assert np.load(path).tolist() == [0, 1, 2]

@@ -35,6 +35,7 @@ class Fault:
     with_files: bool = False
     retry_after: float = 0.05
     done_anyway: bool = False  # only the answer is lost
+    as_page: bool = False  # a network's filter answers
 
 
 class LoopbackDiscord:
@@ -94,6 +95,8 @@ class LoopbackDiscord:
                     "message": "injected",
                     "retry_after": fault.retry_after,
                 }
+                if fault.as_page:
+                    return web.Response(text="<p>No", status=fault.status, content_type="text/html")
                 return respond(error, fault.status)
         return self._answer(request, path, body, files)
 
