@@ -2,12 +2,13 @@
 
 import json
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from lessons.catalog import built_in
-from tests.bot.classes.helpers import MONDAY
+from tests.bot.classes.helpers import MONDAY, gradebook
 from tests.support.classroom import Classroom, inline_service
 
 
@@ -35,3 +36,26 @@ async def test_learners_see_what_they_saw(release, database_place, host, ready):
         service.resources.clock.set(MONDAY)
         for lines, results in seen:
             assert_still_has((await Classroom(service).do(*lines)).results, results)
+
+
+# As each release's own code gave them, before the deadlines and 60 days on.
+SCORES = {
+    ("0.1.0", 0): {"Ada": ["0.0"], "Bo": ["0.0"]},
+    ("0.2.0", 0): {"Ada": ["", ""], "Bo": ["0.0", ""], "Cy": ["", ""], "Di": ["", ""]},
+    ("0.2.0", 60): {name: ["0.0", "0.0"] for name in ("Ada", "Bo", "Cy")} | {"Di": ["0.0", "10.0"]},
+}
+
+
+@pytest.mark.parametrize(("release", "days"), SCORES)
+async def test_scores_are_as_they_were(release, days, database_place, host):
+    shutil.copy(Path(__file__).with_name(f"{release}.db"), database_place)
+    async with inline_service(database_place, host) as service:
+        service.resources.clock.set(MONDAY + timedelta(days=days))
+        room = Classroom(service)
+        for _ in range(2):  # the second time, their roles have been seen
+            rows = (await gradebook(room)).items()
+            scores = {
+                name: [v for title, v in row.items() if "(of " in title] for name, row in rows
+            }
+            assert scores == SCORES[release, days]
+            await room.do(*(line for name in scores for line in (f"@{name}", "/help")))
