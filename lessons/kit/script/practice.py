@@ -162,13 +162,13 @@ def _drawn(lesson: Lesson, exercise: Exercise, seed: str, count: int) -> Iterato
 
 
 def _candidates(
-    lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]
+    lesson: Lesson, exercise: Exercise, seed: str, seen: Sequence[int]
 ) -> Iterator[Variant]:
     """Gives new variants first. An exercise with few may have only old ones left."""
     many = _drawn(lesson, exercise, seed, DRAWS_FOR_NEW)
     yield from islice((each for each in many if each.fingerprint not in seen), DRAWS)
     old = [each for each in _drawn(lesson, exercise, seed, DRAWS) if each.fingerprint in seen]
-    yield from sorted(old, key=lambda each: [*seen].index(each.fingerprint))  # the oldest first
+    yield from sorted(old, key=lambda each: each.fingerprint == seen[-1])  # not the same again
 
 
 def count_new(lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]) -> int:
@@ -187,7 +187,7 @@ def deal(
     seed: str,
     host: Host,
     budget: Budget | None = None,
-    seen: Collection[int] = (),
+    seen: Sequence[int] = (),
 ) -> Dealing:
     """Draws numbers until the solution meets the goal and the start doesn't. Raises ScriptError."""
     cause = ""
