@@ -59,12 +59,13 @@ async def restore(
                 stated = origin_of(as_it_is)
 
             def replace(transaction: Transaction) -> Restored:
-                deleted, origin = listed | list_in(transaction), stated or _if_upgraded(transaction)
-                if origin not in deleted.known_until and not without_deletions:
+                deleted = listed | list_in(transaction)
+                known_until = _known_until(deleted, stated, transaction)
+                if known_until is None and not without_deletions:
                     raise DeletionsUnknown
                 pour(backup, transaction)
                 left_out = reapply_deletions(transaction, deleted.erasures)
-                return Restored(left_out, deleted.known_until.get(origin))
+                return Restored(left_out, known_until)
 
             restored = await present.write(replace)
             await present.write(lambda transaction: scrub(transaction, however_large=True))
@@ -73,10 +74,15 @@ async def restore(
     return restored
 
 
-def _if_upgraded(transaction: Transaction) -> str:
-    """Gives the id of a database in use that an older release's backup may be of."""
-    origin = origin_of(transaction)
-    return origin if origin.startswith(UPGRADED) and not is_empty(transaction) else ""
+def _known_until(deleted: DeletionList, origin: str, present: Transaction) -> float | None:
+    """Gives the time up to which the deletions in a backup's database are known, if they are."""
+    if origin:
+        return deleted.known_until.get(origin)
+    # An older release's backup has no id, so it may be of any database that began without one.
+    unused = origin_of(present) if is_empty(present) else None
+    known = deleted.known_until.items()
+    times = (at for each, at in known if each != unused and (not each or each.startswith(UPGRADED)))
+    return max(times, default=None)
 
 
 async def copy_database(file: Path, database: str | Path) -> None:

@@ -83,7 +83,7 @@ def restore(
         bool,
         typer.Option(
             "--without-deletions",
-            help="Go on with no list of deletions. Whoever has deleted their data since is back.",
+            help="Go on with no list of its deletions. Whoever is on no list comes back.",
         ),
     ] = False,
 ) -> None:

@@ -155,7 +155,7 @@ async def give_up(context: Context, options: GiveUpOptions) -> Reply:
     )
     solution = await context.work(job, DEALING_SECONDS)
     # This is saved with the new numbers, before the solution is sent.
-    practice.record.give_up(practice.variant.fingerprint, practice.newest_homework)
+    practice.give_up(context.arrived)
     card = await _open(context, practice.exercise, practice.record)
     worked = tuple(
         each.model_copy(update={"name": f"solved-{each.name}"}) for each in solution.files

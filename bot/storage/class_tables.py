@@ -60,15 +60,17 @@ def earlier_tables(transaction: Transaction, server: str, channel: str) -> dict[
 
 
 def load_earlier(transaction: Transaction, server: str, known: Mapping[int, bool]) -> list[Earlier]:
-    """Loads those of these tables whose rows a new one mustn't hold back or give out."""
+    """Loads what a new table is compared with, so that it hides or gives out no row of these."""
     columns = class_tables.c
-    data = case((columns.cell_hashes.is_(None), columns.data)).label("data")
-    query = select(columns.number, columns.cell_hashes, data, columns.held)
+    parts = (
+        case((columns.cell_hashes.is_(None), c)).label(c.name) for c in columns["data", "held"]
+    )
+    query = select(columns.number, columns.cell_hashes, *parts)
     found = transaction.execute(query.where(columns.server == server, columns.number.in_(known)))
     return [
         Earlier(is_known=known[row.number], **{k: v for k, v in row._asdict().items() if v})
         for row in found
-        if (row.cell_hashes or row.data) and (known[row.number] or row.held)
+        if row.cell_hashes or row.data
     ]
 
 

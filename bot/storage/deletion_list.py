@@ -39,7 +39,7 @@ def origin_of(transaction: Transaction) -> str:
 def list_in(transaction: Transaction) -> DeletionList:
     """Lists the deletions in a database of any release."""
     origin = origin_of(transaction)
-    found = DeletionList(known_until={origin: time.time()} if origin else {})
+    found = DeletionList(known_until={origin: time.time()})
     if inspect(transaction).has_table(deletions.name):
         for row in transaction.execute(select(text("*")).select_from(deletions)).mappings():
             found.erasures[row["digest"]] = Erasure(row.get("number", 0), row["at"])

@@ -1,5 +1,6 @@
 """Whole databases: a consistent copy of one, and putting one's contents into another."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -51,9 +52,10 @@ def _snapshot_of_sqlite(source: Path, file: Path) -> None:
         _vacuum_into(file, source.absolute().as_uri())
     except sqlite3.OperationalError:
         log = Path(f"{source}-wal")
-        if shutil.disk_usage(source).free or (log.exists() and log.stat().st_size):
+        can_write = shutil.disk_usage(source).free and os.access(source.parent, os.W_OK)
+        if can_write or (log.exists() and log.stat().st_size):
             raise
-        # On a full disk no bot can open it either, so it can be read without a lock.
+        # On a full or read-only disk no bot can open it either, so it can be read without a lock.
         _vacuum_into(file, f"{source.absolute().as_uri()}?immutable=1")
     with closing(sqlite3.connect(file)) as connection:
         connection.execute("SELECT version_num FROM alembic_version")

@@ -1,4 +1,4 @@
-"""Recognizes a table's rows in another table, whatever columns were added, dropped or renamed."""
+"""Recognizes a table's rows in another table, whatever was done to its columns."""
 
 import io
 import math
@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Array
 
-HASHES = 2**16
+HASHES, BANDS = 2**16, 16
 SHARED_COLUMNS = 2 / 3  # of the narrower table's
 MOST_CHANGED = 3  # columns
 NEARLY_ALL = 0.995
@@ -22,21 +22,29 @@ def short_hashes(texts: Iterable[str]) -> Array:
     return np.array([zlib.crc32(each.encode()) % HASHES for each in texts], np.uint16)
 
 
+def bands(values: Array) -> Array:
+    """Says in which sixteenth of its column each number is, which no change of scale alters."""
+    return (np.sort(values).searchsorted(values) * BANDS // len(values)).astype(np.uint16)
+
+
 class CellHashes(NamedTuple):
-    """A table with a short hash in place of each name and cell."""
+    """A table with a short hash in place of each name and cell. Held-back rows come last."""
 
     names: Array  # (columns,)
     cells: Array  # (rows, columns)
+    banded: Array  # the same, but with each number's band
+    shown: int  # how many rows aren't held back
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, names=self.names, cells=self.cells)
+        np.savez_compressed(buffer, *self)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            return cls(archive["names"], archive["cells"])
+            names, cells, banded, shown = archive.values()
+        return cls(names, cells, banded, int(shown))
 
 
 def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
@@ -52,7 +60,7 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     }
     enough = max(2, SHARED_COLUMNS * min(len(old.names), len(new.names)))
     pairs = by_name if len(by_name) >= enough else by_name | _renamed(old, new, by_name)
-    # A column may have been recoded, rescaled or rounded, so the least alike are left out in turn.
+    # A column may have been recoded or rounded, so the least alike are left out in turn.
     likeness = {
         here: _likeness(_shares(old.cells[:, here]), _shares(new.cells[:, there]))
         for here, there in pairs.items()
@@ -61,12 +69,20 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
     best: dict[int, int] = {}
     for changed in range(min(MOST_CHANGED, math.floor(len(order) - enough)) + 1):
         kept = order[changed:]
-        cells = old.cells[:, kept], new.cells[:, [pairs[each] for each in kept]]
-        best = max(best, _copies(*cells, must_hold=changed > 0 or pairs is not by_name), key=len)
+        found, is_telling = _copies(old.cells[:, kept], new.cells[:, [pairs[at] for at in kept]])
+        is_held = len(found) >= NEARLY_ALL * min(len(old.cells), len(new.cells))
+        if is_held or (is_telling and pairs is by_name and not changed):
+            best = max(best, found, key=len)
+    if pairs is by_name:
+        found, is_telling = _copies(old.banded[:, list(pairs)], new.banded[:, list(pairs.values())])
+        if is_telling and len(found) > max(len(best), len(old.cells) / 2, len(new.cells) / 2):
+            # It is the same table on other scales. Rounding moved the other rows across a band.
+            return dict.fromkeys(range(len(new.cells)), 0) | found
     return best
 
 
-def _copies(old: Array, new: Array, *, must_hold: bool) -> dict[int, int]:
+def _copies(old: Array, new: Array) -> tuple[dict[int, int], bool]:
+    """Pairs equal rows, and tells whether they are more than chance would give."""
     places = defaultdict[bytes, deque[int]](deque)
     for place, row in enumerate(old):
         places[row.tobytes()].append(place)
@@ -77,8 +93,7 @@ def _copies(old: Array, new: Array, *, must_hold: bool) -> dict[int, int]:
         for place, row in enumerate(new)
         if (same := places.get(row.tobytes()))
     }
-    is_telling = not must_hold and len(found) > 2 * by_chance + 4 * by_chance**0.5
-    return found if is_telling or len(found) >= NEARLY_ALL * min(len(old), len(new)) else {}
+    return found, len(found) > 2 * by_chance + 4 * by_chance**0.5
 
 
 def _renamed(old: CellHashes, new: CellHashes, paired: dict[int, int]) -> dict[int, int]:

@@ -32,8 +32,8 @@ class Parted(Message):
     # A hash of each row in either part, by which it is known again in another file.
     shown_marks: list[int]
     held_marks: list[int] = []
-    cell_hashes: bytes  # of the rows that learners get
-    exposes: list[int]  # the earlier tables whose held-back rows are among those
+    cell_hashes: bytes
+    exposes: list[int]  # the earlier tables whose held-back rows it shows
 
 
 class Earlier(Message):
@@ -42,7 +42,8 @@ class Earlier(Message):
     number: int
     is_known: bool  # learners have seen its rows, or can get them
     cell_hashes: bytes = b""
-    data: bytes = b""  # only where it has no hashes, as release 0.2.0 made none
+    # These are given only where it has no hashes, as release 0.2.0 made none.
+    data: bytes = b""
     held: bytes = b""
 
 

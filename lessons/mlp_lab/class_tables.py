@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.cell_hashes import CellHashes, originals_in, short_hashes
+from lessons.kit.cell_hashes import CellHashes, bands, originals_in, short_hashes
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Earlier, Parted, Predicted
 from lessons.kit.cost import expect
@@ -79,7 +79,7 @@ class NetworkTables(ClassTables[MlpState]):
             )
         table_dataset(table, np.random.default_rng(0))  # it refuses what can't be trained on
         stored = UploadedTable.of(table, arrays)
-        hashes = hashes_of(table)
+        hashes = hashes_of(table, held)
         parted = Parted(
             label=json.dumps(stored),
             data=arrays.blobs[stored.cells],
@@ -89,7 +89,7 @@ class NetworkTables(ClassTables[MlpState]):
             shown_marks=[marks[row] for row in source.row_numbers],
             held_marks=[marks[row] for row in chosen],
             cell_hashes=hashes.to_bytes(),
-            exposes=[each.number for each in earlier if each.held and _copies(each, hashes)[1]],
+            exposes=[each.number for each in earlier if _copies(each, hashes)[1]],
         )
         return parted, Outcome(
             text="\n".join(lines),
@@ -180,28 +180,34 @@ def _rows_to_hold(
     return [row for row in shuffled if row in chosen]
 
 
-def hashes_of(table: Table) -> CellHashes:
+def hashes_of(table: Table, held: bytes = b"") -> CellHashes:
     """Hashes the cells as they were read, so 5.10 in one file is 5,1 in another."""
-    columns, hashed = (*table.inputs, table.target), []
-    for column in columns:
+    parts = [table, _stored(held)] if held else [table]
+    names, cells, banded = [], [], []
+    for same in zip(*((*part.inputs, part.target) for part in parts), strict=True):
+        column = same[0]._replace(values=np.concatenate([each.values for each in same]))
         values, codes = np.unique(column.values, return_inverse=True)
-        names = dict(enumerate(column.categories))
-        hashed.append(short_hashes(fold(names.get(v) or f"{v:.12g}") for v in values)[codes])
-    return CellHashes(short_hashes(fold(each.name) for each in columns), np.stack(hashed, axis=1))
+        words = dict(enumerate(column.categories))
+        names.append(fold(column.name))
+        cells.append(short_hashes(fold(words.get(v) or f"{v:.12g}") for v in values)[codes])
+        banded.append(cells[-1] if words else bands(column.values))
+    shown = len(table.target.values)
+    return CellHashes(short_hashes(names), np.stack(cells, 1), np.stack(banded, 1), shown)
+
+
+def _stored(data: bytes) -> Table:
+    return get_table("table", ArrayStore({"table": data}))
 
 
 def _copies(earlier: Earlier, new: CellHashes) -> tuple[list[int], list[int]]:
     """Gives the places in `new` of an earlier table's shown rows, and of its held-back ones."""
-
-    def stored(data: bytes) -> CellHashes:
-        return hashes_of(get_table("table", ArrayStore({"table": data})))
-
-    old = stored(earlier.data) if earlier.data else CellHashes.from_bytes(earlier.cell_hashes)
-    shown = len(old.cells)
-    if earlier.held:
-        old = old._replace(cells=np.vstack([old.cells, stored(earlier.held).cells]))
-    found = originals_in(old, new).items()
-    return [at for at, row in found if row < shown], [at for at, row in found if row >= shown]
+    if earlier.cell_hashes:
+        old = CellHashes.from_bytes(earlier.cell_hashes)
+    else:
+        old = hashes_of(_stored(earlier.data), earlier.held)
+    found = [(at, row) for at, row in originals_in(old, new).items() if at < new.shown]
+    shown = [at for at, row in found if row < old.shown]
+    return shown, [at for at, row in found if row >= old.shown]
 
 
 def _too_few(rows: int) -> Refusal:
@@ -244,7 +250,7 @@ def _recipe(label: str) -> Recipe:
 
 def _held_rows(held: bytes, data: Dataset) -> tuple[Array, Array]:
     """Returns their targets, and their inputs as scaled by this dataset's training rows."""
-    table = get_table("held", ArrayStore({"held": held}))
+    table = _stored(held)
     return table.target.values, network_inputs(table.inputs, data.input_scales, data.train.x.dtype)
 
 

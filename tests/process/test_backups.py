@@ -209,6 +209,17 @@ async def test_an_older_releases_backup_needs_no_list_where_its_database_is(tmp_
     assert (await chalknet(tmp_path, "restore", "b.db")).returncode == 0
 
 
+@pytest.mark.parametrize("upgraded", [False, True])
+async def test_a_backup_from_before_the_upgrade_is_restored_elsewhere(tmp_path, upgraded):
+    (old := tmp_path / "old" / "data").mkdir(parents=True)
+    shutil.copy(ROOT / "tests" / "releases" / "0.2.0.db", old / "chalknet.db")
+    await chalknet(old.parent, "backup", tmp_path / "b.db")
+    if upgraded:
+        await chalknet(old.parent, "play", typed="/mydata delete\n[Delete]\n")
+        shutil.copy(old / "chalknet-deletions.json", tmp_path)
+    assert "That covers deletions up to" in (await chalknet(tmp_path, "restore", "b.db")).stdout
+
+
 async def test_a_restore_never_closes_a_gap_in_what_is_known(machines):
     old, new = machines
     await chalknet(new, "restore", "b.db", "--without-deletions")

@@ -85,7 +85,32 @@ class Filling:
         for title in (homework.title, *before) if len(before) == 1 else ():
             with suppress(Unsure):
                 return column_for(self.table, title, may_add=False)
+        if (renamed := self._column_with(self._renamed(homework))) is not None:
+            raise Unsure(
+                f"its column is gone, and {quoted(self.table.header[renamed])} has the scores that "
+                f"I wrote. If it was renamed, name it with `number` {homework.number} and `column`."
+            )
         return column_for(self.table, homework.title, may_add=True)
+
+    def _renamed(self, homework: Homework) -> list[LmsScore]:
+        """Lists the scores that were written for it in a column that the file no longer has."""
+        written = [each for each in self.earlier if each.homework == homework.number]
+        gone = {
+            item for item in {e.item for e in written} if not layout.has_column(self.table, item)
+        }
+        return [each for each in written if each.item in gone]
+
+    def _column_with(self, scores: list[LmsScore]) -> int | None:
+        """Finds a column of no other homework's that has most of these scores."""
+        rows = {member: row for row, member in self.members.items()}
+        scores = [each for each in scores if each.learner in rows]
+        others = {each.item for each in self.earlier}
+        for place in layout.score_columns(self.table, others) if scores else ():
+            cells = (self.table.cell(rows[each.learner], place) for each in scores)
+            found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
+            if 2 * found > len(scores):
+                return place
+        return None
 
     def _fill(self, homework: Homework, column: Column) -> None:
         place, most = column.place, column.most or self.maxima.get(column.item)
@@ -109,8 +134,11 @@ class Filling:
             note += " It isn't due yet, so scores may still rise."
         self.notes.append(note)
         self.filled.add(column.item)
+        moved = self._renamed(homework)
+        renamed = {e.learner: [e] for e in moved} if self._column_with(moved) == place else {}
         for row, member in self.members.items():
-            points, ours = self.grades.of(member, homework).points, self._ours[member, column.item]
+            points = self.grades.of(member, homework).points
+            ours = self._ours[member, column.item] or renamed.get(member, [])
             if points is None:
                 self._take_back(row, place, ours)
                 continue
@@ -135,7 +163,9 @@ class Filling:
         self._remember(new.model_copy(update={"earlier": before if is_ours else None}), ours)
 
     def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
-        self.gone += [each for each in ours if each.homework != new.homework]
+        self.gone += [
+            each for each in ours if (each.homework, each.item) != (new.homework, new.item)
+        ]
         self.written.append(new)
 
     def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:

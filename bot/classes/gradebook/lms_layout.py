@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from bot.classes.gradebook.sheets import id_key
@@ -141,6 +141,24 @@ def column_for(table: Table, title: str, *, may_add: bool) -> Column:
         f"no column is named {quoted(title)}. Make it in your gradebook and export again, or name "
         "it with `number` and `column`."
     )
+
+
+def has_column(table: Table, item: str) -> bool:
+    return any(item in _keys(name) for name in table.header)
+
+
+def score_columns(table: Table, but: Collection[str]) -> list[int]:
+    """Lists the columns that take scores, but for those of these items."""
+    points_at = points_row(table)
+    return [
+        at
+        for at, name in enumerate(table.header)
+        if _keys(name).isdisjoint(but) and not _fault(table, at, points_at)
+    ]
+
+
+def _keys(header: str) -> set[str]:
+    return {title_key(each) for canvas in (True, False) for each in _titles(header, canvas)}
 
 
 def _titles(header: str, canvas: bool) -> list[str]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import combinations, starmap
 from typing import NamedTuple
 
-from bot.classes.homework.sections import are_rivals, claim_to, keeper_of, shows_access
+from bot.classes.homework.sections import Claim, are_rivals, claim_to, keeper_of, shows_access
 from bot.service.guild import mention
-from bot.storage.coursework import Entry, Homework, Records, Submission
+from bot.storage.coursework import Entry, Homework, Records, Roles, Submission
 from lessons.kit.competition import METRICS
 from lessons.kit.script.progress import Progress
 from lessons.kit.text import plain
@@ -42,12 +42,16 @@ class Work(NamedTuple):
         return max(self.homework.due, self.entry.extended_to or 0)
 
     @property
-    def has_tried(self) -> bool:
-        """Whether they have tried one of its exercises, solved or not."""
-        items = self.homework.items.split() if self.homework.kind == "exercises" else ()
-        records = (self.progress.exercises.get(each) for each in items)
-        number = self.homework.number
-        return any(each and (each.tried_for >= number or each.shown_in(number)) for each in records)
+    def tried_at(self) -> dict[str, float]:
+        """When each of its exercises was first tried or given up for it, solved or not."""
+        number, records = self.homework.number, self.progress.exercises
+        begun = {
+            item: records[item].begun for item in self.homework.items.split() if item in records
+        }
+        return {item: times[number] for item, times in begun.items() if number in times}
+
+    def claim(self, roles: Roles) -> Claim | None:
+        return claim_to(self.homework, roles, [*self.worked_at, *self.tried_at.values()])
 
     @property
     def done_at(self) -> dict[str, float]:
@@ -68,6 +72,12 @@ class Work(NamedTuple):
     def worked_at(self) -> list[float]:
         overfitted = [self.entry.overfit_at] if self.entry.overfit_at else []
         return [*self.done_at.values(), *overfitted, *(each.at for each in self.submissions)]
+
+    @property
+    def is_touched(self) -> bool:
+        """Tells whether they have tried any of it, be it only in practice."""
+        items = self.homework.items.split() if self.homework.kind == "quiz" else []
+        return bool(self.worked_at or self.tried_at or self.progress.attempts.keys() & items)
 
     @property
     def is_complete(self) -> bool:
@@ -132,7 +142,7 @@ class Work(NamedTuple):
             return None, self.not_theirs
         if not self.worked_at:
             points, status = (0.0, "missing") if now > self.due else (None, "not started")
-            return points, "begun" if self.has_tried else status
+            return points, "begun" if self.tried_at else status
         if homework.kind == "competition" and now <= self.due and not as_it_stands:
             return None, "entered, scored after the deadline"
         on_time, in_all = self.share_by(self.due), self.share_by(math.inf)
@@ -164,11 +174,11 @@ class Grades:
             has_access = is_open or shows_access(homework, work.worked_at)
             return work._replace(not_theirs=None if has_access else NEEDS_ROLE)
         work = work._replace(roles_are_known=True)
-        if not claim_to(homework, roles, work.worked_at):
+        if not work.claim(roles):
             return work._replace(not_theirs=NEEDS_ROLE)
         if not (alike := self._alike.get((homework.lesson, homework.kind))):
             return work
-        found = (claim_to(each, roles, self._all_work(learner, each).worked_at) for each in alike)
+        found = (self._all_work(learner, each).claim(roles) for each in alike)
         claims = [each for each in found if each]
         keepers = {item: keeper_of(item, claims) for item in homework.items.split()}
         items = [item for item, keeper in keepers.items() if not are_rivals(keeper, homework)]
@@ -245,6 +255,6 @@ class Grades:
         known |= {
             learner
             for learner in records.names.keys() - known
-            if any(self._all_work(learner, each).worked_at for each in records.homework)
+            if any(self._all_work(learner, each).is_touched for each in records.homework)
         }
         return sorted(known, key=lambda learner: (self.name_of(learner).casefold(), learner))

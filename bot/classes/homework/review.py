@@ -113,7 +113,8 @@ def _deals(work: Work, exercises: list[str]) -> list[str]:
     """Says how many sets of numbers each exercise took. All but the last showed its solution."""
     parts, number = [], work.homework.number
     for item in work.homework.items.split():
-        if record := work.progress.exercises.get(item):
+        if item in work.tried_at or item in work.done_at:
+            record = work.progress.exercises[item]
             name = exercises.index(item) + 1 if item in exercises else item
             deals = counted(record.deals(number), "deal")
             if record.solved_at is None:

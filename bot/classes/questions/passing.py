@@ -74,7 +74,9 @@ class MineOptions(Options):
     number: Annotated[int, Whole(1, 10_000)] = option("Which one, where 1 is the newest", 1)
 
 
-@service_command("questions", "See what you asked your teachers, and their replies")
+@service_command(
+    "questions", "See what you asked your teachers, and their replies", open_to_watchers=True
+)
 async def mine(context: Context, options: MineOptions) -> Reply:
     found = await context.read(lambda tx: questions_of(tx, context.caller.learner))
     if not found:

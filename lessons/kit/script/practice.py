@@ -301,6 +301,14 @@ class Practice:
             self.record.hints = min(self.record.hints + 1, len(self.exercise.hints))
         return self.card()
 
+    def give_up(self, now: datetime) -> None:
+        self._note_begun(now)
+        self.record.give_up(self.variant.fingerprint, self.newest_homework)
+
+    def _note_begun(self, now: datetime) -> None:
+        for each in self.stakes:
+            self.record.begun.setdefault(each.number, now.timestamp())
+
     def check(self, call: Call) -> None:
         self.variant.check(call)
         if self.tries_left == 0 and self.variant.judges(call):
@@ -316,6 +324,7 @@ class Practice:
         if judged:
             self.record.tries += 1
             self.record.tried_for = self.newest_homework
+            self._note_begun(now)
         missed = self.variant.missed(judged[-1], self.record.known) if judged else None
         if missed == []:
             note, buttons = self._finish(now)

@@ -90,6 +90,7 @@ class Practised(BaseModel):
     hints: int = 0
     tries: int = 0
     tried_for: int = 0  # the newest homework that its last try was for
+    begun: dict[int, float] = {}  # for each homework, when it was first tried or given up for it
 
     def credit(self, homework: int, until: float) -> float:
         """Gives the share of the exercise that was earned in that homework by `until`."""

@@ -37,6 +37,12 @@ async def test_a_miss_in_practice_leaves_one_graded_try_with_new_numbers(tiny, s
     assert await points(tiny) == 10
 
 
+async def test_someone_who_only_missed_in_practice_keeps_their_row(tiny):
+    await answer_with(tiny, "Weights")
+    await assign(tiny)
+    assert b"Ann" in (await tiny.do("@teacher", "/class gradebook")).files[0].data
+
+
 async def test_a_missed_graded_try_is_final_for_that_homework_only(tiny):
     await answer_with(tiny, "Weights")
     await assign(tiny)

@@ -1,12 +1,15 @@
 """A competition's hidden rows stay hidden, and seen rows are never hidden, in any other file."""
 
 import random
+import shutil
 
 import numpy as np
 import pytest
 
-from lessons.kit.cell_hashes import CellHashes, originals_in
-from tests.bot.classes.helpers import pupils_csv
+from lessons.kit.cell_hashes import CellHashes, bands, originals_in
+from tests.bot.classes.helpers import MONDAY, pupils_csv
+from tests.support.classroom import Classroom, inline_service
+from tests.support.reference import ROOT
 
 HEADER, *ROWS = (line.split(",") for line in pupils_csv().split("\n"))
 WITH_ID = [["id", *HEADER], *([f"P{at}", *row] for at, row in enumerate(ROWS))]
@@ -22,6 +25,10 @@ OTHER_FILES = {
     ],
     "a recoded target": [HEADER, *([*row[:3], str(int(row[3] == "yes"))] for row in ROWS)],
     "other units": [HEADER, *([f"{60 * float(row[0]):.2f}", *row[1:]] for row in ROWS)],
+    "standardized": [
+        HEADER,
+        *([f"{float(a) / 3 - 1:.3f}", f"{float(b) / 2 - 4:.3f}", *rest] for a, b, *rest in ROWS),
+    ],
     "some of the rows": WITH_AGE[:60],
 }
 
@@ -63,6 +70,18 @@ async def test_other_rows_and_the_shown_rows_may_be_given(room, give):
     assert (await room.do(give(WITH_ID, "hold_back:30%"))).results["held_back"] == 90
 
 
+def hashed(names, cells):
+    return CellHashes(names, cells, np.apply_along_axis(bands, 0, cells), len(cells))
+
+
+async def test_a_competition_of_the_last_release_is_guarded_too(database_place, host, give):
+    shutil.copy(ROOT / "tests" / "releases" / "0.2.0.db", database_place)
+    async with inline_service(database_place, host) as service:
+        service.resources.clock.set(MONDAY)
+        await (room := Classroom(service)).do("@teacher", "#overfitting")
+        assert "held back for" in (await room.refused(give(WITH_AGE))).text
+
+
 def test_random_copies_are_found_and_other_samples_are_not():
     rng, missed, mistaken = np.random.default_rng(0), 0, 0
     for _ in range(200):
@@ -71,9 +90,9 @@ def test_random_copies_are_found_and_other_samples_are_not():
         first, second = (rng.integers(levels, size=(rows, columns + 1)) for _ in range(2))
         cells, others = (each + 7000 * np.arange(columns + 1) for each in (first, second))
         names = np.arange(columns + 1)
-        old = CellHashes(names[:-1], cells[:, :-1])
+        old = hashed(names[:-1], cells[:, :-1])
         renamed = names + 100 * rng.integers(2)
-        missed += len(originals_in(old, CellHashes(renamed, rng.permutation(cells)))) < rows
-        mistaken += bool(originals_in(old, CellHashes(renamed, others)))
+        missed += len(originals_in(old, hashed(renamed, rng.permutation(cells)))) < rows
+        mistaken += bool(originals_in(old, hashed(renamed, others)))
     print(f"Of 200, {missed} copies were missed, and {mistaken} samples taken for copies.")
     assert missed == 0 and mistaken <= 10

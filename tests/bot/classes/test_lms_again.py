@@ -67,3 +67,12 @@ async def test_moodles_maximum_is_asked_for_once(room, send, saved):
     assert returned(filled) == MOODLE.format(100, 0)
     assert returned(await send(MOODLE, "-", "-")) == MOODLE.format(100, 0)
     assert returned(await send(MOODLE, 100, 0, more="1 maximum:50")) == MOODLE.format(50, 0)
+
+
+async def test_a_renamed_column_is_asked_about_and_then_followed(room, send):
+    renamed = CANVAS.replace("Week 1", "Warm-up")
+    await send(CANVAS, "", "")
+    await room.do("/homework score 1 Ann 9")
+    assert "`Warm-up (12)` has the scores that I wrote" in (await send(renamed, 20, 0)).text
+    for more in ("1 Warm-up", ""):
+        assert returned(await send(renamed, 20, 0, more=more)) == renamed.format(18, 0)

@@ -115,3 +115,10 @@ async def test_another_sections_challenge_is_not_for_them(room):
     await teach(room, "b", "B", "challenge friday")
     await room.do("@Ann", "#dropout")
     assert "for members with **B**" in (await room.refused("/homework-points 1")).text
+
+
+async def test_giving_up_counts_as_having_begun(room):
+    await teach(room, "a", "A", "exercises friday only:1")
+    await teach(room, "b", "B", "exercises friday only:1")
+    await room.do("@Kit", "+@A", "#a", "/exercise 1", "[Give up]", "-@A", "+@B", "#b")
+    assert "90% of its credit in homework 1" in (await room.do("/exercise 1")).text
