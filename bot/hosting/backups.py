@@ -1,8 +1,8 @@
 """`chalknet backup`, `restore` and `copy-database`."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from bot.storage.deletion_list import (
     read_list,
 )
 from bot.storage.erasure import reapply_deletions, scrub
+from bot.storage.errors import Unavailable
 from bot.storage.lock import exclusive
 from bot.storage.survey import reading
 from bot.storage.transfer import is_empty, pour, snapshot
@@ -24,21 +25,29 @@ from bot.storage.transfer import is_empty, pour, snapshot
 class Restored(NamedTuple):
     left_out: int  # learners and servers that were deleted since
     known_until: float | None  # the time up to which deletions were known
+    warnings: Sequence[str] = ()  # what failed once the data was in place
 
 
 class DeletionsUnknown(Exception):
     """Nothing here says who has deleted their data since the backup."""
 
 
-def back_up(database: str | Path, file: Path) -> None:
-    """The file appears only once it is whole. The list of deletions is kept beside it."""
+def back_up(database: str | Path, file: Path, *lists: Path) -> None:
+    """The file appears only once it is whole. The list of deletions is kept beside it.
+
+    That takes in `lists`, which know of the databases that this one was restored from.
+    """
     if file.exists() or file.name == DELETIONS_FILE:
         raise FileExistsError(f"{file} exists already. Choose another name.")
     if not file.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {file.parent}.")
     with _copy_in(file.parent, database) as copy:
         with reading(copy) as transaction:
-            add_to_file(file.with_name(DELETIONS_FILE), list_in(transaction))
+            listed = list_in(transaction)
+        for each in lists:
+            with suppress(OSError):  # `doctor` reports that, and it mustn't cost a backup
+                listed |= read_list(each)
+        add_to_file(file.with_name(DELETIONS_FILE), listed)
         copy.replace(file)
 
 
@@ -50,7 +59,7 @@ async def restore(
     It finds them in the present database, in the list beside the backup, and in `lists`, which
     learn what the others knew.
     """
-    listed = DeletionList()
+    listed, warnings = DeletionList(), []
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)
     async with exclusive(database):
@@ -68,10 +77,19 @@ async def restore(
                 return Restored(left_out, known_until)
 
             restored = await present.write(replace)
-            await present.write(lambda transaction: scrub(transaction, however_large=True))
+            try:
+                await present.write(lambda transaction: scrub(transaction, however_large=True))
+            except Unavailable as error:
+                warnings.append(
+                    f"Traces of the replaced data may be left in the database's files ({error}). "
+                    "Free some space, and restore again."
+                )
     for each in lists:
-        add_to_file(each, listed)
-    return restored
+        try:
+            add_to_file(each, listed)
+        except OSError as error:
+            warnings.append(f"Could not update the list of deletions in {each} ({error}).")
+    return restored._replace(warnings=warnings)
 
 
 def _known_until(deleted: DeletionList, origin: str, present: Transaction) -> float | None:

@@ -70,7 +70,7 @@ def backup(file: Annotated[Path | None, typer.Argument(help="A new file.")] = No
 
     file = file or Path(f"chalknet-{datetime.now():%Y-%m-%d-%H%M%S}.db")
     with configured() as settings:
-        back_up(settings.database, file)
+        back_up(settings.database, file, settings.deletion_list)
         print(f"Saved {file.absolute()}, from {location(settings.database)}.")
         print(survey(file).summary)
         print(f"Keep the newest {DELETIONS_FILE} with your backups: a restore elsewhere needs it.")
@@ -98,7 +98,7 @@ def restore(
             file, settings.database, settings.deletion_list, without_deletions=without_deletions
         )
         try:
-            left_out, known_until = asyncio.run(restoring)
+            left_out, known_until, warnings = asyncio.run(restoring)
         except backups.DeletionsUnknown:
             fail(
                 "Nothing was restored, as it could bring back people who have deleted their data. "
@@ -111,6 +111,8 @@ def restore(
     if known_until:
         moment = datetime.fromtimestamp(known_until).astimezone()
         print(f"That covers deletions up to {moment:%Y-%m-%d %H:%M %Z}.")
+    for warning in warnings:
+        print(f"The restore is done, but: {warning}", file=sys.stderr)
 
 
 @hosting.command()

@@ -38,8 +38,11 @@ class Database:
         self._watch: FileWatch | None = None
         self.transact(_set_up, writes=True)
         if file := sqlite_file(where):
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint")  # brings LIVE into the file
+            try:
+                with self.engine.connect() as connection:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint")  # brings LIVE into the file
+            except DBAPIError as error:
+                raise Unavailable(str(error.orig)) from error
             self._watch = FileWatch(file)
             event.listen(self.engine, "do_connect", self._watch.check)
 

@@ -16,6 +16,8 @@ SHARED_COLUMNS = 2 / 3  # of the narrower table's
 MOST_CHANGED = 3  # columns
 NEARLY_ALL = 0.995
 SAMPLED = 200
+# Shares of rows with a partner: the least in a rounded copy, and the most within one table.
+MOST_ROUNDED, ROUNDED_BY_CHANCE = 0.97, 0.8
 
 
 def short_hashes(texts: Iterable[str]) -> Array:
@@ -78,7 +80,41 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
         if is_telling and len(found) > max(len(best), len(old.cells) / 2, len(new.cells) / 2):
             # It is the same table on other scales. Rounding moved the other rows across a band.
             return dict.fromkeys(range(len(new.cells)), 0) | found
+        if len(best) < len(new.cells) / 2 and (found := _rounded(old, new, pairs)):
+            return dict.fromkeys(range(len(new.cells)), 0) | found
     return best
+
+
+def _rounded(old: CellHashes, new: CellHashes, pairs: dict[int, int]) -> dict[int, int]:
+    """Pairs a sample of rows by their bands, if nearly all have a partner, and not by chance."""
+    here, there = _spans(old.banded[:, list(pairs)]), _spans(new.banded[:, list(pairs.values())])
+    sample = min(SAMPLED, len(new.cells))
+    found = _partners(here, there)
+    if len(found) < MOST_ROUNDED * sample:
+        return {}
+    by_chance = max(len(_partners(each, each)) / min(SAMPLED, len(each)) for each in (here, there))
+    return found if by_chance < ROUNDED_BY_CHANCE else {}
+
+
+def _spans(banded: Array) -> Array:
+    """Gives each cell's first and last band. Equal numbers reach up to the next larger one's."""
+    last = banded.copy()
+    for place in np.flatnonzero(banded.max(axis=0) < BANDS):
+        used, codes = np.unique(banded[:, place], return_inverse=True)
+        last[:, place] = np.append(used[1:], BANDS)[codes]
+    return np.stack([banded, last], axis=-1)
+
+
+def _partners(old: Array, new: Array) -> dict[int, int]:
+    """Finds, for a sample of the new rows, another row whose spans all overlap its own."""
+    found = {}
+    for row in np.linspace(0, len(new) - 1, min(SAMPLED, len(new))).astype(int).tolist():
+        fitting = np.delete(np.arange(len(old)), [row] if old is new else [])
+        for place, (first, last) in enumerate(new[row]):
+            fitting = fitting[(old[fitting, place, 0] <= last) & (old[fitting, place, 1] >= first)]
+        if len(fitting):
+            found[row] = int(fitting[0])
+    return found
 
 
 def _copies(old: Array, new: Array) -> tuple[dict[int, int], bool]:

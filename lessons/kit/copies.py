@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -20,7 +21,7 @@ SPARE_BYTES = 100 * 2**20  # with less free, the database needs the room more th
 
 
 def is_whole(*paths: Path) -> bool:
-    """Tells whether these .npy and .json files are there, and none is cut short. It is quick."""
+    """Tells whether these .npy and .json files are there, and none is damaged."""
     return all(passes(path, _parses) for path in paths)
 
 
@@ -35,7 +36,21 @@ def passes(path: Path, check: Callable[[Path], bool]) -> bool:
 
 @lru_cache(maxsize=128)
 def _remembered(check: Callable[[Path], bool], path: Path, version: object) -> bool:
-    return check(path)
+    recorded = _sum_file(path)
+    return (not recorded.exists() or recorded.read_bytes() == _checksum(path)) and check(path)
+
+
+def _sum_file(path: Path) -> Path:
+    """Names the file with its checksum. Release 0.2.0 wrote none, and nor does a host."""
+    return path.with_name(f".{path.name}.crc")
+
+
+def _checksum(path: Path) -> bytes:
+    total = 0
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            total = zlib.crc32(chunk, total)
+    return b"%08x" % total
 
 
 def _parses(path: Path) -> bool:
@@ -96,6 +111,8 @@ def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
             os.fsync(file.fileno())
         for older in {*path.parent.glob(f"{path.name.partition('_')[0]}_*.npy")} - {path}:
             older.replace(scratch / older.name)
+            _sum_file(older).unlink(missing_ok=True)
+        _sum_file(path).write_bytes(_checksum(scratch / path.name))
         (scratch / path.name).replace(path)
         is_saved = True
     finally:

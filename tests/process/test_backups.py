@@ -220,6 +220,23 @@ async def test_a_backup_from_before_the_upgrade_is_restored_elsewhere(tmp_path, 
     assert "That covers deletions up to" in (await chalknet(tmp_path, "restore", "b.db")).stdout
 
 
+async def test_the_list_still_serves_an_older_backup_after_a_move(machines, tmp_path):
+    old, new = machines
+    shutil.copy(old / "data" / "chalknet-deletions.json", new)
+    await chalknet(new, "restore", "b.db")
+    await chalknet(new, "play", typed="@Stays\n/mydata delete\n[Delete]\n")
+    await chalknet(new, "backup", tmp_path / "later.db")
+    shutil.copy(old / "b.db", tmp_path)
+    assert "stay so: 2." in (await chalknet(tmp_path, "restore", "b.db")).stdout
+
+
+async def test_a_restore_that_happened_says_so_though_its_list_cannot_be_written(machines):
+    old, _ = machines
+    (old / "data" / "chalknet-deletions.json.partial").mkdir()
+    ran = await chalknet(old, "restore", "b.db")
+    assert ran.returncode == 0 and "Could not update the list" in ran.stderr
+
+
 async def test_a_restore_never_closes_a_gap_in_what_is_known(machines):
     old, new = machines
     await chalknet(new, "restore", "b.db", "--without-deletions")

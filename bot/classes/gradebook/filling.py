@@ -1,6 +1,6 @@
 """Decides which cells of an LMS's gradebook get which score, and which scores are taken back."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,12 +29,13 @@ class Filling:
     # Our score for each cell that has another one, which we didn't write.
     disputed: dict[tuple[int, int], float] = field(default_factory=dict)
     taken_back: list[tuple[int, int]] = field(default_factory=list)
-    written: list[LmsScore] = field(default_factory=list)
+    written: dict[tuple[str, int, str], LmsScore] = field(default_factory=dict)
     gone: list[LmsScore] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # one for each homework that has its column
     doubts: list[str] = field(default_factory=list)  # one for each of the others
     lacking_maximum: list[Homework] = field(default_factory=list)
     filled: set[str] = field(default_factory=set)  # items
+    is_renamed: bool = False  # a homework has followed its column to a new title
 
     def fill_all(self, chosen: list[Homework], header: str | None, maximum: float | None) -> None:
         """`maximum` is for the columns whose maximum isn't known, or for a lone homework's."""
@@ -44,9 +45,9 @@ class Filling:
                 found.append((homework, self._column_of(homework, header)))
             except Unsure as cause:
                 self.doubts.append(f"⚠️ {_title(homework)}: {cause}")
-        claims = Counter((column.place, column.item) for _, column in found)
         for homework, column in found:
-            if claims[column.place, column.item] > 1:
+            sharing = (each for each, other in found if other == column and each is not homework)
+            if any(column.place is None or self._overlap(homework, each) for each in sharing):
                 self.doubts.append(
                     f"⚠️ {_title(homework)}: other homework would go in the same column. Fill in "
                     f"this one alone with `number` {homework.number}, and `column`."
@@ -55,6 +56,7 @@ class Filling:
             is_unstated = column.place is not None and column.most is None
             if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
                 self.maxima[column.item] = maximum
+            self._follow_renaming(homework, column)
             self._fill(homework, column)
         if self.lacking_maximum[1:]:
             self.doubts.append("If those maxima differ, give each with its homework's `number`.")
@@ -70,6 +72,25 @@ class Filling:
                 for row, member in self.members.items():
                     self._take_back(row, place, self._ours[member, item])
 
+    def _has_score(self, member: str, number: int) -> bool:
+        numbered = (each for each in self.grades.records.homework if each.number == number)
+        return any(self.grades.of(member, each).points is not None for each in numbered)
+
+    def _overlap(self, one: Homework, other: Homework) -> bool:
+        """Tells whether anyone has a score in both. Two sections' homework can share a column."""
+        return any(
+            self._has_score(member, one.number) and self._has_score(member, other.number)
+            for member in self.members.values()
+        )
+
+    def _follow_renaming(self, homework: Homework, column: Column) -> None:
+        old = self._renamed(homework)
+        if column.place is not None and self._column_with(old) == column.place:
+            self.is_renamed = True
+            for each in old:
+                self._remember(moved := each.model_copy(update={"item": column.item}), [each])
+                self._ours[each.learner, column.item].append(moved)
+
     @cached_property
     def _ours(self) -> dict[tuple[str, str], list[LmsScore]]:
         ours = defaultdict(list)
@@ -81,8 +102,9 @@ class Filling:
         """Finds the column that is named, or has its title, or that it went into before."""
         if header:
             return column_for(self.table, header, may_add=False)
-        before = {each.item for each in self.earlier if each.homework == homework.number}
-        for title in (homework.title, *before) if len(before) == 1 else ():
+        items = {each.item for each in self.earlier if each.homework == homework.number}
+        before = [item for item in items if layout.has_column(self.table, item)]
+        for title in (homework.title, *before) if len(before) == 1 else (homework.title,):
             with suppress(Unsure):
                 return column_for(self.table, title, may_add=False)
         if (renamed := self._column_with(self._renamed(homework))) is not None:
@@ -108,7 +130,7 @@ class Filling:
         for place in layout.score_columns(self.table, others) if scores else ():
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
             found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
-            if 2 * found > len(scores):
+            if 2 * found >= len(scores):
                 return place
         return None
 
@@ -134,13 +156,12 @@ class Filling:
             note += " It isn't due yet, so scores may still rise."
         self.notes.append(note)
         self.filled.add(column.item)
-        moved = self._renamed(homework)
-        renamed = {e.learner: [e] for e in moved} if self._column_with(moved) == place else {}
         for row, member in self.members.items():
             points = self.grades.of(member, homework).points
-            ours = self._ours[member, column.item] or renamed.get(member, [])
+            ours = self._ours[member, column.item]
             if points is None:
-                self._take_back(row, place, ours)
+                if not any(self._has_score(member, each.homework) for each in ours):
+                    self._take_back(row, place, ours)
                 continue
             score = round(points * most / homework.points, 2)
             new = LmsScore(learner=member, homework=homework.number, item=column.item, score=score)
@@ -166,7 +187,7 @@ class Filling:
         self.gone += [
             each for each in ours if (each.homework, each.item) != (new.homework, new.item)
         ]
-        self.written.append(new)
+        self.written[new.learner, new.homework, new.item] = new
 
     def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:
         """Empties a cell that has our score. That stays ours until it is seen to be gone."""

@@ -57,7 +57,7 @@ class LmsJob(Job):
         filling.fill_all(chosen, self.column, self.maximum)
         if self.number is None:
             filling.take_back_withdrawn()
-        sent = Sent(written=filling.written, gone=filling.gone, maxima=filling.maxima)
+        sent = Sent(written=[*filling.written.values()], gone=filling.gone, maxima=filling.maxima)
         return JobResult(reply=self._reply(filling, ids), state=sent.model_dump_json())
 
     def _reply(self, filling: Filling, ids: list[int]) -> Reply:
@@ -88,7 +88,7 @@ class LmsJob(Job):
         lines = [QUESTION] if kept else []
         lines += [f"⚠️ {what}: {some_of(who, NAMED)}." for what, who in lists.items() if who]
         asking = self._asking_for_maximum(filling.lacking_maximum)
-        if not (filling.notes or filling.changes) or (kept and not filling.changes):
+        if not filling.changes and (not filling.notes or (kept and not filling.is_renamed)):
             text = "\n".join(["**I filled in nothing.**", *filling.doubts, *lines])
             raise Refusal(text, *asking)
         opening = f"**I matched {counted(len(members), 'row')}.** Import the file, and check it."

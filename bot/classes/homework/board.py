@@ -80,10 +80,9 @@ class BoardJob(Job):
             f"**{move.after}.** {_name(rows[i])}: {move.score}{' ≈' * (close[i] and i != first)}"
             for i, move in zip(shown, moves, strict=True)
         ]
-        finding = (
-            f"Within luck of first place (≈): {sum(close) - 1} of the other {len(rows) - 1}. "
-            "Other rows could have put those first."
-        )
+        finding = f"Within luck of first place (≈): {sum(close) - 1} of the other {len(rows) - 1}."
+        if sum(close) > 1:
+            finding += " Other rows could have put those first."
         if self.still_open:
             lines.append(f"Learners who still have time to enter: {self.still_open}.")
         chart = moves_chart(moves, board_rows(self.rules.held), len(finals[first].pulls))

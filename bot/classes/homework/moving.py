@@ -166,6 +166,10 @@ def _effects(move: Move) -> list[str]:
         )
     else:
         lines.append("All work until then counts as on time, and no score fell.")
+        if move.homework.kind == "competition":
+            lines.append(
+                "A competition has no score until its deadline, even if it had one before."
+            )
     if move.extensions:
         lines.append(f"Learners who have a later deadline of their own: {move.extensions}.")
     return lines

@@ -82,6 +82,16 @@ async def test_a_competition_of_the_last_release_is_guarded_too(database_place, 
         assert "held back for" in (await room.refused(give(WITH_AGE))).text
 
 
+def test_a_copy_with_every_number_rounded_is_found_and_another_sample_is_not():
+    for seed in range(20):
+        first, second = np.random.default_rng(seed).normal(50, 3, (2, 600, 6))
+        old, copy, other = (
+            CellHashes(np.arange(6), 100 * each, np.apply_along_axis(bands, 0, each), 600)
+            for each in (first.round(2), first[::-1].round(2).round(), second.round())
+        )
+        assert len(originals_in(old, copy)) == 600 and not originals_in(old, other)
+
+
 def test_random_copies_are_found_and_other_samples_are_not():
     rng, missed, mistaken = np.random.default_rng(0), 0, 0
     for _ in range(200):

@@ -76,3 +76,22 @@ async def test_a_renamed_column_is_asked_about_and_then_followed(room, send):
     assert "`Warm-up (12)` has the scores that I wrote" in (await send(renamed, 20, 0)).text
     for more in ("1 Warm-up", ""):
         assert returned(await send(renamed, 20, 0, more=more)) == renamed.format(18, 0)
+
+
+async def test_a_renamed_column_is_followed_past_a_score_that_was_changed_by_hand(room, send):
+    renamed = CANVAS.replace("Week 1", "Warm-up")
+    await send(CANVAS, "", "")
+    assert (await send(renamed, 20, 7, more="1 Warm-up")).results["kept_rows"] == [4]
+    await room.do("/homework score 1 Ann 9")
+    assert returned(await send(renamed, 20, 7)) == renamed.format(18, 7)
+
+
+async def test_two_sections_share_a_column(room, saved):
+    for number, (role, member) in enumerate([("A", "Ann"), ("B", "Bo")], 1):
+        await room.do("@teacher", f"#{role.lower()}", "/class channel lesson:dropout")
+        await room.do(f"/class channel role:{role}", f"/homework assign quiz friday {role}")
+        await room.do(f"/class student {member} {number}", f"/homework score {number} {member} 5")
+    export = CANVAS.format("", "")
+    for more in ('1 "Week 1"', '2 "Week 1"', ""):
+        export = returned(await room.do(f"/class lms {saved(export)} {more}"))
+    assert export == CANVAS.format(10, 10)

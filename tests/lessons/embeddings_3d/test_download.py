@@ -61,7 +61,7 @@ def test_it_is_fetched_once_and_only_the_mapped_copy_is_kept(server, tmp_path):
     download.fetch(host)
     model.fetch(host)
     assert server.requests == asked
-    kept = {path.name for path in tmp_path.glob("*/*")} - {"lock"}
+    kept = {path.name for path in tmp_path.glob("*/[!.]*")} - {"lock"}
     assert kept == {"all-MiniLM-L6-v2.npy", "tokenizer.json"}
     assert not vocabulary_of(host).units.flags.writeable
 
@@ -78,6 +78,14 @@ def test_a_file_that_is_cut_short_is_fetched_again(server, tmp_path, damaged, ke
     file.write_bytes(whole[:kept])
     assert sum(each.is_ready(host) for each in both) == 1
     fetch_missing(both, host)
+    assert file.read_bytes() == whole
+
+
+def test_a_file_with_other_bytes_is_fetched_again(server, tmp_path):
+    download.fetch(host := Host(tmp_path))
+    whole = (file := download.copy_path(host)).read_bytes()
+    file.write_bytes(whole[:-100] + bytes(100))
+    fetch_missing([download.DOWNLOAD], host)
     assert file.read_bytes() == whole
 
 

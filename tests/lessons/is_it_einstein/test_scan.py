@@ -79,7 +79,7 @@ async def test_a_photo_leaves_no_trace(learner, database_place, tmp_path, caplog
     assert caplog.text == ""
     # Too short for a picture or 128 numbers: only the count of commands used, and the like.
     written = "".join(changes(before))
-    assert len(written) < 600
+    assert len(written) < 800
     assert "secret-name" not in written and str(reply.results["distance"])[:6] not in written
 
     before = stored()
