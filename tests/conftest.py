@@ -160,3 +160,15 @@ async def service(database_place, host):
 @pytest.fixture
 def classroom(service):
     return Classroom(service)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes a file, and gives its path as a typed line needs it."""
+
+    def save(content, name="file.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return f'"{path}"'
+
+    return save

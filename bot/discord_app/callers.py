@@ -63,6 +63,7 @@ def caller_of(interaction: discord.Interaction) -> Caller:
         channel_name=name,
         manages_server=bool(interaction.guild_id) and (rights.manage_guild or rights.administrator),
         roles=frozenset(str(role.id) for role in roles if role is not None),
+        language=str(interaction.locale),
     )
 
 

@@ -4,13 +4,16 @@ In their lines, a kept file is `kept-KEY-NAME`. Only its owner can use it, and o
 """
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from bot.service.attachments import read_in_time
 from bot.service.context import Context
 from bot.service.request import IncomingFile, RawOptions
 from bot.storage.database import Transaction
+from bot.storage.errors import Unavailable
 from bot.storage.keepsakes import file_size, find_file, keep
+from bot.storage.learners import choose_code_page, code_page
 from bot.storage.room import make_room
 from bot.storage.tables import LessonKey
 from lessons.kit.commands.answers import AGAIN
@@ -18,7 +21,9 @@ from lessons.kit.commands.declaration import Declaration
 from lessons.kit.commands.line import bind_words, split_words
 from lessons.kit.commands.values import File
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.uploads.delimited import code_pages_for
 
+ENCODING = "encoding"
 KEPT_FILE = re.compile(r"kept-([0-9a-f]{20})-(.*)", re.DOTALL)
 ANSWER = re.compile(rf"(\?[\w,]* )?/{AGAIN}( .*)?", re.DOTALL)
 
@@ -33,8 +38,28 @@ async def with_files(context: Context, command: Declaration, raw: RawOptions) ->
             value = await _kept_file(context, command, name, *kept.groups())
         elif isinstance(value, str):
             value = context.request.listener.attachment(value) or value
-        found[name] = value if isinstance(value, str) else _read_once(value)
+        if not isinstance(value, str):
+            value = _read_once(value)._replace(code_pages=await _code_pages(context, command))
+        found[name] = value
     return found
+
+
+async def _code_pages(context: Context, command: Declaration) -> tuple[str, ...]:
+    """Goes by their last choice where they can make another, and else by their language."""
+    owner = context.caller.learner
+    if ENCODING in command.options and (
+        last := await context.read(lambda tx: code_page(tx, owner))
+    ):
+        return (last,)
+    return code_pages_for(context.caller.language)
+
+
+async def remember_code_page(context: Context, command: Declaration, raw: RawOptions) -> None:
+    """Call it after a command that was done."""
+    if ENCODING in raw:
+        owner, chosen = context.caller.learner, command.options[ENCODING].value.parse(raw[ENCODING])
+        with suppress(Unavailable):  # the command itself is saved
+            await context.write(lambda tx: choose_code_page(tx, owner, chosen))
 
 
 def _read_once(file: IncomingFile) -> IncomingFile:

@@ -35,7 +35,7 @@ class Unfetched(Upload):
     async def fetch(self) -> Upload:
         data = await read_in_time(self._file)
         _check_size(self._kind, self.name, len(data))
-        return Upload(name=self.name, data=data)
+        return Upload(name=self.name, data=data, code_pages=self._file.code_pages)
 
 
 async def read_in_time(file: IncomingFile) -> bytes:

@@ -76,6 +76,7 @@ async def run_lab_commands(
             ran = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
             if context.exercise and (doing := practice_in(context, progress)):
                 return doing.judge(ran, result.reply, context.arrived)
+            progress.memory = result.memory or progress.memory
             state = context.lesson.restore(result.state or loaded.job.state)
             guide = Guide(context.lesson, progress, state, in_public=not private)
             before = dict(progress.done)
@@ -109,8 +110,9 @@ def current_state(transaction: Transaction, context: Context) -> LabState:
 
 
 def _following(job: LabJob, result: JobResult, call: Call) -> LabJob:
-    state, blobs = result.state or job.state, job.blobs | result.blobs
-    return job.model_copy(update={"command": call.command.name, "state": state, "blobs": blobs})
+    after = {"state": result.state or job.state, "memory": result.memory or job.memory}
+    blobs = job.blobs | result.blobs
+    return job.model_copy(update={"command": call.command.name, "blobs": blobs, **after})
 
 
 def _as_one(lesson: Lesson, before: str | None, results: Sequence[JobResult]) -> JobResult:
@@ -127,6 +129,7 @@ def _as_one(lesson: Lesson, before: str | None, results: Sequence[JobResult]) ->
         blobs={name: data for each in results for name, data in each.blobs.items()},
         is_personal=any(each.is_personal for each in results),
         try_next=last.try_next,
+        memory=next((each.memory for each in reversed(results) if each.memory), None),
     )
 
 
@@ -188,12 +191,14 @@ def _load(transaction: Transaction, context: Context, call: Call) -> Loaded:
             raise Refusal("There is nothing to undo.")
         experiment = experiment._replace(states=experiment.states[:-1])
     state = experiment.states[-1] if experiment.states else None
+    progress = load_progress(transaction, lesson_key)
     job = LabJob(
         script=context.lesson.script_json,
         command=call.command.name,
         state=state,
         blobs=load_small_arrays(transaction, context.experiment_key, state or ""),
-        uses=load_progress(transaction, lesson_key).uses,
+        uses=progress.uses,
+        memory=progress.memory,
     )
     return Loaded(experiment, job)
 

@@ -27,6 +27,7 @@ class Caller:
     channel_name: str  # empty where the server hides it from the bot
     manages_server: bool = False
     roles: frozenset[str] = frozenset()
+    language: str = ""  # Discord's tag, such as pt-BR
 
     @property
     def learner(self) -> Learner:
@@ -43,6 +44,7 @@ class IncomingFile(NamedTuple):
     name: str
     size: int
     read: Callable[[], Awaitable[bytes]]
+    code_pages: tuple[str, ...] = ()
 
 
 RawOptions: TypeAlias = Mapping[str, str | IncomingFile]

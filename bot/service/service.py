@@ -11,7 +11,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from bot.service.answers import with_answers, with_files
+from bot.service.answers import remember_code_page, with_answers, with_files
 from bot.service.attachments import unfetched
 from bot.service.buttons import (
     Pressed,
@@ -180,7 +180,9 @@ class Service:
             reply = await _run(context, command, raw)
         except Refusal as refusal:
             reply = refusal.reply()
-        if not reply.ok and isinstance(command, LabCommand):
+        if reply.ok:
+            await remember_code_page(context, command, raw)
+        elif isinstance(command, LabCommand):
             reply = await with_way_out(context, command, raw, reply)
         # A question that comes with a list of answers needs no form.
         if request.filled is not None and not reply.ok and not reply.menus:

@@ -25,6 +25,10 @@ class Rules(Message):
     held: int  # how many rows are hidden
     baselines: tuple[Result, ...] = ()  # the blind guess, and the linear model
 
+    @property
+    def board_rows(self) -> int:
+        return self.held - len(self.baselines[0].final.pulls)
+
 
 _read_rules = lru_cache(maxsize=32)(Rules.model_validate_json)
 
@@ -90,6 +94,7 @@ class LmsScore(Message):
     item: str
     score: float
     earlier: float | None = None
+    student: str | None = None  # the id of its row. Release 0.2.0 recorded none
 
 
 class Held(Message):

@@ -37,6 +37,14 @@ def choose_lesson(transaction: Transaction, learner: Learner, lesson: str) -> No
     )
 
 
+def code_page(transaction: Transaction, learner: Learner) -> str | None:
+    return transaction.scalar(select(learners.c.code_page).where(rows_of(learners, learner)))
+
+
+def choose_code_page(transaction: Transaction, learner: Learner, name: str) -> None:
+    transaction.execute(update(learners).where(rows_of(learners, learner)), {"code_page": name})
+
+
 def latest_lessons(transaction: Transaction, learner: Learner) -> list[str]:
     """Lists the lessons that they have worked in, the latest first."""
     theirs = select(progress.c.lesson).where(rows_of(progress, learner))

@@ -60,6 +60,7 @@ learners = Table(
     Column("seen_at", Double, nullable=False),
     Column("is_teacher", Boolean, nullable=False, server_default=false()),  # at their last command
     Column("roles_known_from", Double),  # 0 if always. Null if their roles were never recorded
+    Column("code_page", Text),  # the last that they chose for a file
 )
 
 member_roles = Table(
@@ -175,6 +176,7 @@ lms_scores = Table(
     *keys("item"),  # the title of the gradebook's column
     Column("score", Double, nullable=False),
     Column("earlier", Double),  # its own score that this replaced, until this is seen imported
+    Column("student", Text),  # the id of the row that it went into
 )
 
 # What a teacher said that a column is out of, where the LMS's export doesn't state it.

@@ -25,6 +25,7 @@ class JobResult(Message):
     blobs: dict[str, bytes] = {}  # only the new ones
     is_personal: bool = False  # it may show the learner's own photo, table or sentences
     try_next: Suggestion | None = None
+    memory: str | None = None  # None where it is as it was
 
 
 Report = Callable[[float], None]  # is told the share of a job that is done
@@ -84,6 +85,7 @@ class LabJob(Job):
     state: str | None = None
     blobs: dict[str, bytes] = {}
     uses: dict[str, int] = {}
+    memory: str = ""
 
     @property
     def downloads(self) -> list[Download]:
@@ -110,13 +112,15 @@ class LabJob(Job):
     def run(self, host: Host, report: Report) -> JobResult:
         lesson = lesson_from(self.script)
         command, before = lesson.commands[self.command], lesson.restore(self.state)
-        turn = Turn(before, lesson.fresh, ArrayStore(self.blobs), host, self.uses, report)
+        arrays = ArrayStore(self.blobs)
+        turn = Turn(before, lesson.fresh, arrays, host, self.uses, report, memory=self.memory)
         outcome = perform(lesson, turn, Call(command, command.parse(self.options)))
         after = outcome.state or before
         result = JobResult(
             reply=render(lesson, outcome),
             is_personal=before.is_personal or after.is_personal,
             try_next=outcome.try_next,
+            memory=outcome.memory,
         )
         if after == before:
             return result

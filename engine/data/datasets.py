@@ -68,6 +68,20 @@ def split_rows(
     return train[: most_training or None], validation, test
 
 
+def split_groups(order: Array, groups: Array) -> tuple[Array, Array, Array]:
+    """Row numbers for the three splits, cut near 60% and 80% so that no group is parted.
+
+    Groups come in the order of their first rows in `order`. There must be at least three.
+    """
+    _, first, codes = np.unique(groups[order], return_index=True, return_inverse=True)
+    order = order[first[codes].argsort(kind="stable")]
+    ends = np.flatnonzero(np.diff(groups[order])) + 1
+    one = np.abs(ends[:-1] - split_sizes(len(order))[0]).argmin()
+    other = one + 1 + np.abs(ends[one + 1 :] - (ends[one] + len(order)) / 2).argmin()
+    train, validation, test = np.split(order, ends[[one, other]])
+    return train, validation, test
+
+
 def encode_classes(labels: Array, classes: int) -> Array:
     """Class numbers as targets: one column for two classes, otherwise one column for each."""
     return labels[:, None].astype(float) if classes == 2 else np.eye(classes)[labels]

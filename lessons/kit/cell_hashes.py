@@ -123,7 +123,10 @@ def _copies(old: Array, new: Array) -> tuple[dict[int, int], bool]:
     for place, row in enumerate(old):
         places[row.tobytes()].append(place)
     # Two samples of one source have about twice as many rows in common as each has repeats.
-    by_chance = 2 * len(new) * (1 - len(places) / len(old))
+    by_repeats = 2 * len(new) * (1 - len(places) / len(old))
+    # A small sample may have no repeats, so its columns' variety is asked too.
+    agreeing = [((np.unique(each, return_counts=True)[1] / len(old)) ** 2).sum() for each in old.T]
+    by_chance = max(by_repeats, len(old) * len(new) * math.prod(agreeing))
     found = {
         place: same.popleft()
         for place, row in enumerate(new)

@@ -29,6 +29,7 @@ class Parted(Message):
     classes: int  # 0 where the target is an amount
     held: bytes = b""
     held_rows: int = 0
+    board_rows: int = 0  # how many of them are for the public board
     # A hash of each row in either part, by which it is known again in another file.
     shown_marks: list[int]
     held_marks: list[int] = []
@@ -51,6 +52,7 @@ class Predicted(NamedTuple):
     truth: Array  # (rows,): class numbers, or amounts
     answers: Array  # (rows, classes) of probabilities, or (rows,) of amounts
     decisions: Array | None = None  # (rows, classes): true for the answer, where a cutoff picks it
+    groups: Array | None = None  # (rows,): related rows share a number, and follow one another
 
 
 class ClassTables(ABC, Generic[State]):

@@ -87,10 +87,23 @@ class Metric(NamedTuple):
     @np.errstate(all="ignore")
     def scores(self, predicted: Predicted) -> tuple[Score, Score]:
         """Returns the score on the board's rows, and that on the final rows."""
-        (truth, answers, decisions), cut = predicted, board_rows(len(predicted.truth))
+        truth, answers, decisions, groups = predicted
         if self.is_share and decisions is not None:
             answers = decisions
-        return self.measure(truth[:cut], answers[:cut]), self.measure(truth[cut:], answers[cut:])
+        cut = board_rows(len(truth), groups)
+        board, final = (
+            _by_group(self.measure(truth[rows], answers[rows]), groups, rows)
+            for rows in (slice(cut), slice(cut, None))
+        )
+        return board, final
+
+
+def _by_group(score: Score, groups: Array | None, rows: slice) -> Score:
+    """Related rows are lucky together, so each gets an equal part of its group's squared pull."""
+    if groups is None:
+        return score
+    _, codes, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
+    return Score(score.value, (np.bincount(codes, score.pulls) / np.sqrt(sizes))[codes].tolist())
 
 
 METRICS = {
@@ -120,8 +133,12 @@ METRICS = {
 }
 
 
-def board_rows(held: int) -> int:
-    return round(held * BOARD_SHARE)
+def board_rows(held: int, groups: Array | None = None) -> int:
+    """Counts the first hidden rows, which are the board's. It parts no group."""
+    usual = round(held * BOARD_SHARE)
+    if groups is None or not len(ends := np.flatnonzero(np.diff(groups)) + 1):
+        return usual
+    return int(ends[np.abs(ends - usual).argmin()])
 
 
 def within_luck(one: Score, other: Score, rivals: int = 1) -> bool:
@@ -139,8 +156,7 @@ def is_too_small(held: int) -> bool:
     return held - board_rows(held) < FEWEST_TO_RANK
 
 
-def size_note(held: int) -> str:
-    board = board_rows(held)
+def size_note(held: int, board: int) -> str:
     text = f"The public board uses {board:,} hidden rows, and another {held - board:,} decide."
     if is_too_small(held):
         text += (

@@ -14,7 +14,7 @@ from lessons.kit.challenge import Challenge
 from lessons.kit.commands.declaration import Declaration, model_of
 from lessons.kit.commands.values import Whole
 from lessons.kit.cost import Cost
-from lessons.kit.reply import Attachment, Button, Results
+from lessons.kit.reply import Attachment, Button, Menu, Results
 
 if TYPE_CHECKING:
     from lessons.kit.class_table import ClassTables
@@ -122,6 +122,7 @@ class Turn(Generic[State]):
     locked: Sequence[str] = ()  # the settings that a teacher has locked; `perform` fills it in
     # Whether the lesson would accept a line that leads to a state. `perform` fills it in too.
     allows: Callable[[str, LabState], bool] = lambda line, after: True
+    memory: str = ""  # what the lab last gave as an outcome's `memory`
 
 
 class Picture(NamedTuple):
@@ -152,6 +153,8 @@ class Outcome:
     pictures: Sequence[Picture] = ()
     files: Sequence[Attachment] = ()
     buttons: Sequence[Button] = ()
+    menus: Sequence[Menu] = ()
+    memory: str | None = None  # what it must know from now on, whatever is reset or undone
     try_next: Suggestion | None = None  # shown unless the lesson's step says what comes next
 
 
@@ -212,6 +215,8 @@ class Lab:
     show: Callable[[Turn[Any]], Outcome]
     # A simpler picture for /start, where the usual one would be too much.
     opening: Callable[[Turn[Any]], Outcome] | None = None
+    # Given a state and the locked settings: buttons for the lesson's first card, to choose data by.
+    choices: Callable[[Any, Sequence[str]], Sequence[Button]] = lambda state, locked: ()
     # A form's changes are made in this order, so put first those that reset others.
     settings: Sequence[Setting] = ()
     runs_with: str = ""  # the command that a form may end with: "train" gives "Apply and train"

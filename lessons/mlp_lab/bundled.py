@@ -8,17 +8,17 @@ import numpy as np
 
 from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows
 from lessons.kit import data
-from lessons.mlp_lab.tabular.table import Column, Table, table_dataset
+from lessons.mlp_lab.tabular.table import Column, Table
 
 
 class Bundled(NamedTuple):
-    load: Callable[[np.random.Generator, int], Dataset]  # (rng, most training rows)
     rows: int
     inputs: int
     outputs: int
     job: str
     credit: str
-    table: Callable[[], Table] | None = None  # images have none
+    table: Callable[[], Table] | None = None
+    images: Callable[[np.random.Generator, int], Dataset] | None = None  # (rng, most training rows)
 
 
 def _numbers(name: str, *cells: str) -> Column:
@@ -65,7 +65,6 @@ def _images(source: Callable[[], data.Images], rng: np.random.Generator, most_ro
 
 BUNDLED = {
     "penguins": Bundled(
-        lambda rng, most_rows: table_dataset(_penguins(), rng, most_rows),
         rows=342,
         inputs=4,
         outputs=3,
@@ -74,7 +73,6 @@ BUNDLED = {
         table=_penguins,
     ),
     "breast-cancer": Bundled(
-        lambda rng, most_rows: table_dataset(_breast_cancer(), rng, most_rows),
         rows=569,
         inputs=30,
         outputs=1,
@@ -83,7 +81,7 @@ BUNDLED = {
         table=_breast_cancer,
     ),
     "digits": Bundled(
-        partial(_images, data.digits),
+        images=partial(_images, data.digits),
         rows=1797,
         inputs=64,
         outputs=10,
@@ -91,7 +89,7 @@ BUNDLED = {
         credit="Alpaydin and Kaynak, UCI (CC BY 4.0)",
     ),
     "mnist": Bundled(
-        partial(_images, data.mnist),
+        images=partial(_images, data.mnist),
         rows=5000,
         inputs=784,
         outputs=10,

@@ -2,48 +2,56 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset
+from engine.data.datasets import Dataset, Scale
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.cell_hashes import CellHashes, bands, originals_in, short_hashes
+from lessons.kit.cell_hashes import NEARLY_ALL, CellHashes, originals_in
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Earlier, Parted, Predicted
+from lessons.kit.competition import board_rows
 from lessons.kit.cost import expect
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, quoted
 from lessons.kit.uploads import TextTable, fold
+from lessons.kit.uploads.delimited import code_page_menus
 from lessons.mlp_lab.challenge import for_homework
 from lessons.mlp_lab.commands.data import (
     UploadOptions,
+    answers_to,
     find_source,
     read_upload,
     rows_named,
     second_thoughts,
 )
 from lessons.mlp_lab.cost import holding_cost
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import load_data, table_of
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState, Run
 from lessons.mlp_lab.tabular.columns import TextColumn
-from lessons.mlp_lab.tabular.new_rows import encode_rows
+from lessons.mlp_lab.tabular.doubts import doubts_about
+from lessons.mlp_lab.tabular.hashes import hashes_of
+from lessons.mlp_lab.tabular.new_rows import Encoding, encode_rows
+from lessons.mlp_lab.tabular.related import find_copies
 from lessons.mlp_lab.tabular.rows import cells_by_name, example_columns
+from lessons.mlp_lab.tabular.stored import StoredTable, get_table, put_table
 from lessons.mlp_lab.tabular.table import (
+    Column,
     Table,
-    get_table,
+    coded_like,
     network_inputs,
-    put_table,
     table_dataset,
 )
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.views.data import describe_table, table_results
+from lessons.mlp_lab.views.columns import asking, table_results
+from lessons.mlp_lab.views.data import details_of, summary_of
 
 
 class NetworkTables(ClassTables[MlpState]):
@@ -59,42 +67,63 @@ class NetworkTables(ClassTables[MlpState]):
     ) -> tuple[Parted, Outcome]:
         whole, arrays = find_source(options), ArrayStore()
         marks = row_marks(whole)
-        taken = {row for row, mark in marks.items() if mark in known}
+        is_known = sum(mark in known for mark in marks.values()) >= NEARLY_ALL * len(marks)
+        if _agree_by_chance(whole):
+            # Another file may have equal rows too, so only this very file's are taken for these.
+            salt = sum(marks.values()) % 2**48
+            marks = {row: mark ^ salt for row, mark in marks.items()}
+        taken = {row for row, mark in marks.items() if is_known or mark in known}
         notes = example_columns(whole)[1] if share else []  # a total would include hidden rows
-        chosen = _rows_to_hold(options, whole, share, taken, notes, earlier) if share else []
-        source, table, account = read_upload(options, without={*chosen, *notes})
+        chosen, group = dict[int, int](), None
+        if share:
+            chosen, group = _rows_to_hold(options, whole, share, taken, notes, earlier)
+        if group:  # the rest of the rows must be grouped as all were
+            options = options.model_copy(update={"group": group})
+        source, read, account = read_upload(options, without={*chosen, *notes})
         account.notes = sorted({*account.notes, *notes})
-        held, held_rows, lines = b"", 0, [describe_table(source, table, account)]
+        table, stored = read.table(), read.in_use_only()
+        assert read.origin
+        doubts = doubts_about(read, read.use, read.origin.answers)
+        lines = [*asking(doubts.questions), *summary_of(source, read, account)]
+        lines += details_of(source, read, account)
+        hidden = None
         if chosen:
-            hidden, odd = _encoded(whole, chosen, table)
+            hidden, odd = _encoded(whole, chosen, stored, options.dates)
             lines += odd
-            if (held_rows := len(hidden.target.values)) < FEWEST_HELD:
-                raise _too_few(held_rows)
-            reference = put_table(hidden, arrays)
-            held = arrays.blobs[reference]
+        held_rows = len(hidden.target.values) if hidden else 0
+        if chosen and held_rows < FEWEST_HELD:
+            raise _too_few(held_rows)
         if held_rows < len(chosen):
             lines.append(
                 f"Left out {counted(len(chosen) - held_rows, 'held-back row')}: the target is "
                 "missing, unreadable, or a class that no other row has."
             )
+        if hidden and hidden.groups is not None:
+            lines.append(
+                f"Related rows are held back together, in {len(np.unique(hidden.groups)):,} groups."
+            )
+        held = arrays.blobs[put_table(StoredTable.of(hidden), arrays)] if hidden else b""
         table_dataset(table, np.random.default_rng(0))  # it refuses what can't be trained on
-        stored = UploadedTable.of(table, arrays)
-        hashes = hashes_of(table, held)
+        label = UploadedTable.of(stored, arrays)
+        hashes = _hashes(stored, held)
         parted = Parted(
-            label=json.dumps(stored),
-            data=arrays.blobs[stored.cells],
+            label=json.dumps(label),
+            data=arrays.blobs[label.cells],
             classes=len(table.target.categories),
             held=held,
             held_rows=held_rows,
+            board_rows=board_rows(held_rows, hidden.groups if hidden else None),
             shown_marks=[marks[row] for row in source.row_numbers],
             held_marks=[marks[row] for row in chosen],
             cell_hashes=hashes.to_bytes(),
             exposes=[each.number for each in earlier if _copies(each, hashes)[1]],
         )
+        answers = [each for asked in doubts.questions[:1] for each in answers_to(asked, options)]
         return parted, Outcome(
             text="\n".join(lines),
-            results=table_results(table, account),
-            buttons=list(second_thoughts(options, table, account)),
+            results=table_results(read, read.use, doubts),
+            buttons=[*answers, *second_thoughts(options, table, account)],
+            menus=code_page_menus(source.grid),
         )
 
     def data_key(self, label: str) -> str:
@@ -116,8 +145,8 @@ class NetworkTables(ClassTables[MlpState]):
         run = Run.model_validate_json(saved)
         expect(holding_cost(run.recipe))
         data = load_data(run.recipe, arrays)
-        truth, x = _held_rows(held, data)
-        predicted = _predicted(truth, Model.saved(run, data, arrays).predict(x), data)
+        hidden, x = _held_rows(held, run.recipe, arrays)
+        predicted = _predicted(hidden, Model.saved(run, data, arrays).predict(x), data)
         if not (cutoff := run.cutoff):
             return predicted
         return predicted._replace(decisions=cutoff.choose(predicted.answers) == np.arange(2))
@@ -125,10 +154,10 @@ class NetworkTables(ClassTables[MlpState]):
     def baselines(self, label: str, arrays: ArrayStore, held: bytes) -> tuple[Predicted, Predicted]:
         expect(holding_cost(recipe := _recipe(label)))
         data = load_data(recipe, arrays)
-        truth, x = _held_rows(held, data)
+        hidden, x = _held_rows(held, recipe, arrays)
         linear = linear_model(recipe, data).predict(x)
         blind = np.tile(data.train.y.mean(axis=0), (len(x), 1))
-        return _predicted(truth, blind, data), _predicted(truth, linear, data)
+        return _predicted(hidden, blind, data), _predicted(hidden, linear, data)
 
 
 def row_marks(source: TextTable) -> dict[int, int]:
@@ -143,6 +172,15 @@ def row_marks(source: TextTable) -> dict[int, int]:
     return marks
 
 
+def _agree_by_chance(source: TextTable) -> bool:
+    """Tells whether some rows have the same cells, in any order, and yet are no copies."""
+    if len({tuple(sorted(row)) for row in source.rows}) == len(source.rows):
+        return False
+    cells = cells_by_name(source.header, source.rows)
+    columns = [Column(name, np.array(list(map(hash, each)))) for name, each in cells.items()]
+    return find_copies(columns[:-1], columns[-1]) is None
+
+
 def _rows_to_hold(
     options: UploadOptions,
     source: TextTable,
@@ -150,26 +188,40 @@ def _rows_to_hold(
     taken: set[int],
     notes: list[int],
     earlier: Sequence[Earlier],
-) -> list[int]:
-    """Picks row numbers by their places alone, in random order. Of a series, it picks the latest.
+) -> tuple[dict[int, int], str | None]:
+    """Picks row numbers in random order, or of a series the latest. Related rows go together.
 
-    So the same file always loses the same rows, whatever they hold.
+    So the same file always loses the same rows. Each has the number of its group, and the column
+    that made the groups comes too.
     """
     shuffled: list[int] = np.random.default_rng(0).permutation(source.row_numbers).tolist()
     unused = {*notes, *rows_named(options.skip_rows, source)}
-    order = shuffled
+    order, group_of, group, read = shuffled, {row: row for row in shuffled}, None, None
     with suppress(Refusal):  # it is raised again, unless only hidden rows cause it
-        _, table, account = read_upload(options)
+        _, stored, account = read_upload(options)
+        read = stored.table()
+    if read:
         left_out = {*account.notes, *account.without_target, *account.skipped_rows}
         used = [row for row in source.row_numbers if row not in left_out]
-        if table.times is not None:
-            order = [used[place] for place in table.times.argsort(kind="stable")[::-1]]
-        hashes = hashes_of(table)
-        seen = (place for each in earlier if each.is_known for place in _copies(each, hashes)[0])
-        taken = taken | {used[place] for place in seen}
-    wanted = min(round(share * len(order)), MOST_HELD)
-    chosen = set([row for row in order if row not in taken][:wanted]) - unused
-    if len(chosen) < FEWEST_HELD and taken:
+        if read.times is not None:
+            order = [used[place] for place in read.times.argsort(kind="stable")]
+        else:
+            _ask_about_rows(stored, options)
+        if read.groups is not None:
+            group_of |= {row: used[at] for row, at in zip(used, read.groups, strict=True)}
+        hashes, group = _hashes(stored), read.group
+        seen = {used[at] for each in earlier if each.is_known for at in _copies(each, hashes)[0]}
+        if len(seen) > len(taken):  # or they are the same rows, but for which of two equal ones
+            taken = taken | seen
+    members = defaultdict(list)
+    for row in order:
+        members[group_of[row]].append(row)
+    wanted, chosen = min(round(share * len(order)), MOST_HELD), set[int]()
+    is_series = read and read.times is not None
+    for rows in reversed(members.values()) if is_series else members.values():
+        if taken.isdisjoint(rows) and len(chosen) + len(rows) <= wanted:
+            chosen.update(rows)
+    if len(chosen := chosen - unused) < FEWEST_HELD and taken:
         raise Refusal(
             f"Learners have seen, or can get, {len(taken):,} of these rows, so too few are left to "
             f"hold back. A competition needs {FEWEST_HELD} rows that none of them has seen. "
@@ -177,25 +229,34 @@ def _rows_to_hold(
         )
     if len(chosen) < FEWEST_HELD:
         raise _too_few(len(chosen))
-    return [row for row in shuffled if row in chosen]
+    in_turn = dict.fromkeys(group_of[row] for row in shuffled if row in chosen)
+    return {row: each for each in in_turn for row in members[each] if row in chosen}, group
 
 
-def hashes_of(table: Table, held: bytes = b"") -> CellHashes:
-    """Hashes the cells as they were read, so 5.10 in one file is 5,1 in another."""
-    parts = [table, _stored(held)] if held else [table]
-    names, cells, banded = [], [], []
-    for same in zip(*((*part.inputs, part.target) for part in parts), strict=True):
-        column = same[0]._replace(values=np.concatenate([each.values for each in same]))
-        values, codes = np.unique(column.values, return_inverse=True)
-        words = dict(enumerate(column.categories))
-        names.append(fold(column.name))
-        cells.append(short_hashes(fold(words.get(v) or f"{v:.12g}") for v in values)[codes])
-        banded.append(cells[-1] if words else bands(column.values))
-    shown = len(table.target.values)
-    return CellHashes(short_hashes(names), np.stack(cells, 1), np.stack(banded, 1), shown)
+def _ask_about_rows(stored: StoredTable, options: UploadOptions) -> None:
+    """Rows can't be hidden again once they are seen, so this question can't wait."""
+    assert stored.origin
+    for question in doubts_about(stored, stored.use, stored.origin.answers).questions:
+        if question.is_about_rows:
+            text = f"{question.text} I need that before I hold rows back, so nothing changed."
+            raise Refusal(text, *answers_to(question, options))
 
 
-def _stored(data: bytes) -> Table:
+def _as_read(stored: StoredTable) -> Table:
+    """Gives the columns that are in use, with their codes still as numbers."""
+    return Table(tuple(stored.columns[place] for place in stored.use.inputs), stored.target)
+
+
+def _hashes(stored: StoredTable, held: bytes = b"") -> CellHashes:
+    parts = [_as_read(each) for each in (stored, *([_stored(held)] if held else []))]
+    columns = [
+        same[0]._replace(values=np.concatenate([each.values for each in same]))
+        for same in zip(*((*part.inputs, part.target) for part in parts), strict=True)
+    ]
+    return hashes_of(columns)._replace(shown=len(stored.target.values))
+
+
+def _stored(data: bytes) -> StoredTable:
     return get_table("table", ArrayStore({"table": data}))
 
 
@@ -204,7 +265,7 @@ def _copies(earlier: Earlier, new: CellHashes) -> tuple[list[int], list[int]]:
     if earlier.cell_hashes:
         old = CellHashes.from_bytes(earlier.cell_hashes)
     else:
-        old = hashes_of(_stored(earlier.data), earlier.held)
+        old = _hashes(_stored(earlier.data), earlier.held)
     found = [(at, row) for at, row in originals_in(old, new).items() if at < new.shown]
     shown = [at for at, row in found if row < old.shown]
     return shown, [at for at, row in found if row >= old.shown]
@@ -217,16 +278,18 @@ def _too_few(rows: int) -> Refusal:
     )
 
 
-def _encoded(source: TextTable, numbers: list[int], table: Table) -> tuple[Table, list[str]]:
+def _encoded(
+    source: TextTable, chosen: dict[int, int], stored: StoredTable, dates: str | None
+) -> tuple[Table, list[str]]:
     """Reads those rows by the table's own rules, and warns of cells that could sway a ranking.
 
     Any row whose target the table doesn't know is left out.
     """
-    rows = dict(zip(source.row_numbers, source.rows, strict=True))
+    rows, numbers = dict(zip(source.row_numbers, source.rows, strict=True)), list(chosen)
     cells = cells_by_name(source.header, (rows[number] for number in numbers))
-    with_target = Table((*table.inputs, table.target), table.target)
-    data = table_dataset(with_target, np.random.default_rng(0))
-    encoded = encode_rows(with_target, data, cells)
+    columns = (*_as_read(stored).inputs, stored.target)
+    unscaled = [Scale()] * sum(column.width for column in columns)
+    encoded = encode_rows(Encoding(columns, unscaled, np.dtype(float)), cells, dates)
     *inputs, target = encoded.columns
     odd = [
         f"⚠️ Held-back row {numbers[each.rows[0]]} has {quoted(each.cell, 20)} in "
@@ -241,23 +304,28 @@ def _encoded(source: TextTable, numbers: list[int], table: Table) -> tuple[Table
     for mark in ("point", "comma"):
         coded = [places.get(f"{value:.15g}", np.nan) for value in text.numbers(mark)[text.codes]]
         target = target._replace(values=np.where(target.missing, coded, target.values))
-    return Table(tuple(inputs), target).only(~target.missing), odd
+    groups = np.array(list(chosen.values())) if len({*chosen.values()}) < len(chosen) else None
+    return Table(tuple(inputs), target, groups=groups).only(~target.missing), odd
 
 
 def _recipe(label: str) -> Recipe:
     return Recipe(dataset=CLASS, table=UploadedTable(*json.loads(label)))
 
 
-def _held_rows(held: bytes, data: Dataset) -> tuple[Array, Array]:
-    """Returns their targets, and their inputs as scaled by this dataset's training rows."""
-    table = _stored(held)
-    return table.target.values, network_inputs(table.inputs, data.input_scales, data.train.x.dtype)
+def _held_rows(held: bytes, recipe: Recipe, arrays: ArrayStore) -> tuple[StoredTable, Array]:
+    """Returns them, and their inputs as that recipe chooses and scales them."""
+    hidden, table, data = _stored(held), table_of(recipe, arrays), load_data(recipe, arrays)
+    assert table
+    named = {column.name: column for column in hidden.columns}
+    inputs = [coded_like(column, named[column.name]) for column in table.inputs]
+    return hidden, network_inputs(inputs, data.input_scales, data.train.x.dtype)
 
 
-def _predicted(truth: Array, outputs: Array, data: Dataset) -> Predicted:
+def _predicted(hidden: StoredTable, outputs: Array, data: Dataset) -> Predicted:
+    truth = hidden.target.values
     if data.task == "regression":
-        return Predicted(truth, data.in_target_units(outputs)[:, 0])
+        return Predicted(truth, data.in_target_units(outputs)[:, 0], groups=hidden.copies)
     chances = outputs.astype(float)
     if data.task == "two-class":
         chances = np.hstack([1 - chances, chances])
-    return Predicted(truth.astype(int), chances)
+    return Predicted(truth.astype(int), chances, groups=hidden.copies)

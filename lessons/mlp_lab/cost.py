@@ -18,6 +18,7 @@ from lessons.mlp_lab.repeats import MOST_SEEDS, stacks_for
 from lessons.mlp_lab.state import MlpState, Stage
 from lessons.mlp_lab.tabular.table import WIDE
 
+SCREENING_SECONDS = 0.3  # to look for giveaways and groups, which is done on a sample
 DRAWING_SECONDS = 0.05
 SECONDS_A_LAYER_STEP = 30e-6
 SECONDS_A_MULTIPLY = 0.05e-9

@@ -14,9 +14,10 @@ from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import add_features, feature_names
-from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
+from lessons.mlp_lab.recipe import CLASS, ColumnChoice, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.table import get_table, table_dataset
+from lessons.mlp_lab.tabular.stored import StoredTable, Use, get_table
+from lessons.mlp_lab.tabular.table import Table, table_dataset
 
 # Of 30 draws of each shape, the one on which the #dropout lesson shows most clearly.
 CHOSEN_DRAWS = {"moons": 0, "circles": 28, "xor": 25}
@@ -43,11 +44,15 @@ class Size(NamedTuple):
 
 
 def size_of(recipe: Recipe) -> Size:
-    """Counts without loading the data, so that a job over budget is refused at once."""
+    """Counts without loading the data, so that a job over budget is refused at once.
+
+    Where related rows stay together, the split is only near these sizes.
+    """
     if not recipe.is_toy:
         table = BUNDLED.get(recipe.dataset) or _upload_of(recipe)
         train, validation, _ = split_sizes(table.rows)
-        return Size(min(train, recipe.rows or train), validation, table.inputs, table.outputs)
+        inputs = recipe.own_use.width if recipe.own_use else table.inputs
+        return Size(min(train, recipe.rows or train), validation, inputs, table.outputs)
     shape = SHAPES.get(recipe.dataset)
     axes, classes = (2, max(shape.labels) + 1) if shape else (1, 0)
     inputs = axes + len(feature_names(recipe.features, axes))
@@ -72,15 +77,44 @@ def _no_table(recipe: Recipe) -> Refusal:
     return Refusal(NO_CLASS_TABLE if recipe.dataset == CLASS else NO_UPLOAD)
 
 
-def _table(recipe: Recipe, arrays: ArrayStore) -> Dataset:
-    rng = np.random.default_rng(recipe.sample)
-    if recipe.dataset in BUNDLED:
-        return BUNDLED[recipe.dataset].load(rng, recipe.rows)
+def stored_table(recipe: Recipe, arrays: ArrayStore) -> StoredTable | None:
+    """Gives None for toy points and for images."""
+    if recipe.is_toy:
+        return None
+    if bundled := BUNDLED.get(recipe.dataset):
+        return StoredTable.of(bundled.table()) if bundled.table else None
     if (reference := _upload_of(recipe).cells) not in arrays.blobs:
         if recipe.dataset == CLASS:
             raise Refusal(TAKEN_AWAY, Button.typing("/reset", primary=True))
         raise _no_table(recipe)
-    return table_dataset(get_table(reference, arrays), rng, recipe.rows)
+    return get_table(reference, arrays)
+
+
+def use_of(recipe: Recipe, stored: StoredTable) -> Use:
+    own = recipe.own_use
+    return Use(own.inputs, own.categories, own.group) if own else stored.use
+
+
+def column_choice(recipe: Recipe, stored: StoredTable, use: Use) -> ColumnChoice | None:
+    """Gives what a recipe keeps of that use, or refuses it."""
+    width = sum(column.width for column in stored.table(use).inputs)
+    regroups = use.group != stored.use.group
+    choice = ColumnChoice(of=recipe.data_key, **use._asdict(), regroups=regroups, width=width)
+    return None if use == stored.use else choice
+
+
+def table_of(recipe: Recipe, arrays: ArrayStore) -> Table | None:
+    stored = stored_table(recipe, arrays)
+    return stored.table(use_of(recipe, stored)) if stored else None
+
+
+def _table(recipe: Recipe, arrays: ArrayStore) -> Dataset:
+    rng = np.random.default_rng(recipe.sample)
+    if table := table_of(recipe, arrays):
+        return table_dataset(table, rng, recipe.rows)
+    images = BUNDLED[recipe.dataset].images
+    assert images
+    return images(rng, recipe.rows)
 
 
 def _toy(recipe: Recipe) -> Dataset:

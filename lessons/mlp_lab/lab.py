@@ -39,6 +39,7 @@ SETTINGS = (
 )
 TOOLS = (
     Button.asking("Learn from a table of your own", "/upload", "file"),
+    Button(label="Choose the table's columns", line="/columns"),
     Button(label="Predict for a new row, or a file", line="/predict"),
 )
 
@@ -46,7 +47,7 @@ TOOLS = (
 def load_line(state: MlpState, results: Mapping[str, Any]) -> str | None:
     """Gives no line for a run on an uploaded table, which others don't have."""
     run = next((each for each in state.runs if each.number == results.get("run")), None)
-    return f"/load {write_code(run.stages[-1])}" if run and not run.recipe.is_on_own_table else None
+    return f"/load {write_code(*run.stages)}" if run and not run.recipe.is_on_own_table else None
 
 
 def network_lab(
@@ -54,6 +55,7 @@ def network_lab(
     state: type[MlpState],
     commands: Sequence[LabCommand] = (),
     first_look: Callable[[Turn[MlpState]], Outcome] = show,
+    choices: Callable[[MlpState, Sequence[str]], Sequence[Button]] = lambda state, locked: (),
 ) -> Lab:
     """Adds a lesson's commands to the shared ones, which they replace where names are equal."""
 
@@ -68,6 +70,7 @@ def network_lab(
         commands=tuple(by_name.values()),
         show=show,
         opening=opening,
+        choices=choices,
         settings=SETTINGS,
         runs_with="train",
         tools=TOOLS,

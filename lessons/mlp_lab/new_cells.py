@@ -6,8 +6,11 @@ from collections.abc import Mapping, Sequence
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.uploads import Table, TextTable, find_headers, read_grids
+from lessons.kit.uploads import Table, TextTable, find_headers, find_table, read_grids
 from lessons.kit.uploads.body import same_name, table_under
+from lessons.kit.uploads.delimited import CODE_PAGES
+from lessons.mlp_lab.source import Source
+from lessons.mlp_lab.tabular.new_files import inputs_named, without_header
 
 AROUND_A_VALUE = " \t\r\n,;"
 QUOTES = "\"'“”‘’"
@@ -47,23 +50,28 @@ def typed_cells(text: str, names: Sequence[str], target: str, retry: Button) -> 
     return cells
 
 
-def file_rows(file: Upload, names: Sequence[str], code_page: str | None) -> TextTable:
-    """Takes the rows under the header that names most of the inputs, in whichever sheet."""
-    wanted = set(map(same_name, names))
+def file_rows(file: Upload, source: Source, code_page: str | None) -> TextTable:
+    """Takes the rows under the header that names most of the inputs, in whichever sheet.
 
-    def inputs_in(table: Table) -> list[str]:
-        return [name for name in table.header if same_name(name) in wanted]
+    Where that leaves a choice, the file is taken to be saved as the table was.
+    """
+    layout, names, target = source.layout, source.names, source.data.target_name
+    if own := tuple(name for name, codec in CODE_PAGES.items() if codec == layout.encoding):
+        file = file.model_copy(update={"code_pages": own})
+    grids = sorted(read_grids(file, code_page), key=lambda grid: grid.sheet != layout.sheet)
+
+    def inputs_in(table: Table) -> int:
+        return inputs_named(table.header, names, target)
 
     def fullest(tables: list[Table]) -> Table:
-        return max(tables, key=lambda table: len(inputs_in(table)))
+        return max(tables, key=inputs_in)
 
-    if not (found := find_headers(read_grids(file, code_page), inputs_in, fullest)):
-        raise Refusal(
-            f"No header in {quoted(file.name)} names one of this network's inputs. "
-            f"They are {some_quoted(names, 12)}."
-        )
-    best = fullest(found)
-    rows = table_under(*best, inputs_in(best)[0])
-    if not rows.rows:
-        raise Refusal(f"{quoted(file.name)} has a header, but no rows under it.")
-    return rows
+    if found := find_headers(grids, inputs_in, fullest):
+        return table_under(*fullest(found))
+    if layout.numbered:
+        top = find_table(grids[:1], "column 1", header=False).header_row
+        return without_header(grids[0], top - 1, layout.numbered, target)
+    raise Refusal(
+        f"No header in {quoted(file.name)} names one of this network's inputs. "
+        f"They are {some_quoted(names, 12)}."
+    )

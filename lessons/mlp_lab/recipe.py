@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from engine.data.shapes import SHAPES
 from engine.mlp.hyperparameters import Hyperparameters, Streams
@@ -17,13 +17,13 @@ from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.commands.typed import BadValue, tidy
 from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole, YesNo
-from lessons.kit.lab import SEED, LabState
+from lessons.kit.lab import SEED, LabState, Record
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import FEATURES
 from lessons.mlp_lab.planted_bugs import Mistake
-from lessons.mlp_lab.tabular.table import Table, put_table
+from lessons.mlp_lab.tabular.stored import MOST_INPUTS, StoredTable, put_table
 
 MAX_DEPTH = 20
 MAX_WIDTH = 512
@@ -43,7 +43,10 @@ TOYS = (*SHAPES, "curve")
 UPLOAD, CLASS = "upload", "class"
 TRAINING_STREAM = "training"
 DATASET = Choice(*TOYS, *BUNDLED, UPLOAD, CLASS)
-DATA_SETTINGS = ("dataset", "points", "noise", "sample", "rows", "table")
+DATA_SETTINGS = ("dataset", "points", "noise", "sample", "rows", "table", "column_use")
+FOR_TOYS_ONLY = ("points", "noise")
+# Weights belong to one network and one dataset.
+FIXED_FOR_A_RUN = (*DATA_SETTINGS, "features", "layers", "activation", "batch_norm", "init")
 
 
 def _items(raw: Any, separators: str) -> list[Any]:
@@ -97,10 +100,24 @@ class UploadedTable(NamedTuple):
     outputs: int
 
     @classmethod
-    def of(cls, table: Table, arrays: ArrayStore) -> Self:
+    def of(cls, table: StoredTable, arrays: ArrayStore) -> Self:
         """Stores the table."""
-        inputs, rows = sum(column.width for column in table.inputs), len(table.target.values)
-        return cls(put_table(table, arrays), rows, inputs, table.target.width)
+        inputs = sum(column.width for column in table.table().inputs)
+        return cls(put_table(table, arrays), len(table.target.values), inputs, table.target.width)
+
+
+Place = Annotated[int, Field(ge=0, lt=1000)]
+
+
+class ColumnChoice(Record):
+    """A learner's own use of a table's columns, by their places."""
+
+    of: Annotated[str, Field(pattern="^[0-9a-f]{16}$")]  # the key of the data that it is for
+    inputs: tuple[Place, ...]
+    categories: tuple[Place, ...]
+    group: Place | None
+    regroups: bool  # the table came with another group, so the split differs
+    width: Annotated[int, Field(ge=1, le=MOST_INPUTS)]  # how many inputs the network has
 
 
 class Recipe(LabState):
@@ -111,6 +128,7 @@ class Recipe(LabState):
     # Points, noise and features are for the toy datasets. These two are for the others.
     rows: Annotated[int, Whole(0, POINTS.high)] = 0  # the most to train on; 0 is all
     table: UploadedTable | None = None
+    column_use: ColumnChoice | None = None  # None is the table's own
     features: Annotated[tuple[str, ...], Features()] = ()
     layers: Annotated[tuple[int, ...], Widths()] = (8, 8)
     activation: Annotated[str, ACTIVATION] = "relu"
@@ -146,6 +164,11 @@ class Recipe(LabState):
         return self.table is not None and self.dataset != CLASS
 
     @property
+    def own_use(self) -> ColumnChoice | None:
+        """The choice of columns, unless a lock has since put another table in place."""
+        return self.column_use if self.column_use and self.column_use.of == self.data_key else None
+
+    @property
     def extra_inputs(self) -> tuple[str, ...]:
         return self.features if self.is_toy else ()
 
@@ -174,7 +197,9 @@ class Recipe(LabState):
         return {name: getattr(self, name) for name in Recipe.model_fields}
 
     def differences(self, other: "Recipe") -> list[str]:
-        return [name for name, value in self.settings().items() if value != getattr(other, name)]
+        idle = () if self.is_toy or other.is_toy else FOR_TOYS_ONLY
+        names = (name for name in Recipe.model_fields if name not in idle)
+        return [name for name in names if getattr(self, name) != getattr(other, name)]
 
     def has_data_of(self, other: "Recipe") -> bool:
         return not set(self.differences(other)) & set(DATA_SETTINGS)

@@ -7,11 +7,12 @@ import base64
 import json
 import re
 import zlib
+from typing import Any
 
 from lessons.kit.commands.typed import tidy
 from lessons.kit.reply import Refusal
-from lessons.mlp_lab.recipe import EPOCHS, POINTS, Recipe, checked
-from lessons.mlp_lab.state import Stage
+from lessons.mlp_lab.recipe import EPOCHS, FIXED_FOR_A_RUN, POINTS, Recipe, checked
+from lessons.mlp_lab.state import MOST_STAGES, Stage
 
 # A code leaves out what equals Recipe's defaults. Changing those, or PHRASES, needs a new prefix.
 PREFIX = "mlp1-"
@@ -23,32 +24,52 @@ PHRASES = (
     b'"dataset":"circles","seed":{"epochs":60,"dropout":0.'
 )
 RAW_DEFLATE = -15
-MOST_BYTES = 2000
+BEFORE = "before"
+MOST_BYTES = 8000
 CHECKSUM_BYTES = 4
 # An uploaded table stays with its owner: a code says only that one was used.
 SHARED = set(Recipe.model_fields) - {"mistake", "table"}
 
 
-def write_code(stage: Stage) -> str:
-    settings = stage.recipe.model_dump(include=SHARED, exclude_defaults=True)
-    return pack(json.dumps({"epochs": stage.epochs, **settings}, separators=(",", ":")).encode())
+def write_code(*stages: Stage) -> str:
+    """Of a resumed run, it has the last stage, and how each earlier one differed from that."""
+    *earlier, last = stages
+    settings = last.recipe.model_dump(mode="json", include=SHARED, exclude_defaults=True)
+    before = [
+        {"epochs": each.epochs}
+        | each.recipe.model_dump(include=SHARED & {*each.recipe.differences(last.recipe)})
+        for each in earlier
+    ]
+    whole = {"epochs": last.epochs, **settings, **({BEFORE: before} if before else {})}
+    return pack(json.dumps(whole, separators=(",", ":")).encode())
 
 
-def read_code(code: str) -> Stage:
+def read_code(code: str) -> tuple[Stage, ...]:
     try:
-        settings = json.loads(unpack(code))
-        if not isinstance(settings, dict) or not settings.keys() <= {"epochs", *SHARED}:
+        if not isinstance(last := json.loads(unpack(code)), dict):
             raise ValueError("not a recipe")
-        epochs = EPOCHS.parse(settings.pop("epochs", None))
-        recipe = checked(Recipe.model_validate(settings))
-        if 0 < recipe.rows < POINTS.low:
-            raise ValueError("too few rows")
-        return Stage(recipe=recipe, epochs=epochs)
-    except (ValueError, RecursionError, zlib.error):
+        if len(before := last.pop(BEFORE, [])) >= MOST_STAGES:
+            raise ValueError("too many stages")
+        stages = tuple(_stage(last | changes) for changes in (*before, last))
+        changed = {name for each in stages for name in each.recipe.differences(stages[-1].recipe)}
+        if changed & set(FIXED_FOR_A_RUN):
+            raise ValueError("not one run")
+        return stages
+    except (ValueError, TypeError, RecursionError, zlib.error):
         raise Refusal(
             f"That isn't a whole share code, so nothing changed. A code starts with `{PREFIX}`, "
             "and every letter counts. `/history` shows yours."
         ) from None
+
+
+def _stage(settings: dict[str, Any]) -> Stage:
+    if not settings.keys() <= {"epochs", *SHARED}:
+        raise ValueError("not a recipe")
+    epochs = EPOCHS.parse(settings.pop("epochs", None))
+    recipe = checked(Recipe.model_validate(settings))
+    if 0 < recipe.rows < POINTS.low:
+        raise ValueError("too few rows")
+    return Stage(recipe=recipe, epochs=epochs)
 
 
 def pack(payload: bytes) -> str:

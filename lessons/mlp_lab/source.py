@@ -1,19 +1,19 @@
 """The table behind any dataset, so that toy points and pixels have columns and rows too."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset, Scale
+from engine.data.datasets import Dataset, Scale, Split
 from lessons.kit.array_store import ArrayStore
-from lessons.mlp_lab.bundled import BUNDLED
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import load_data, stored_table, use_of
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.tabular.new_rows import NewRows, cell_text, encode_rows
-from lessons.mlp_lab.tabular.table import Column, Table, get_table, table_split
+from lessons.mlp_lab.tabular.new_rows import Encoding, NewRows, cell_text, encode_rows
+from lessons.mlp_lab.tabular.stored import Layout
+from lessons.mlp_lab.tabular.table import Column, Table, table_split
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,20 @@ class Source:
     validation: Array
     features: tuple[str, ...] = ()  # extra inputs, which are worked out from the columns
     is_table: bool = True  # points and pixels aren't centred, so a missing one counts as 0
+    test: Array | None = None
+    layout: Layout = field(default_factory=Layout)
 
     @classmethod
     def of(cls, recipe: Recipe, arrays: ArrayStore) -> "Source":
-        data, bundled = load_data(recipe, arrays), BUNDLED.get(recipe.dataset)
-        if recipe.table:
-            table = get_table(recipe.table.cells, arrays)
-        elif bundled and bundled.table:
-            table = bundled.table()
-        else:
+        data, stored = load_data(recipe, arrays), stored_table(recipe, arrays)
+        if stored is None:
             return cls._of_numbers(data, recipe.extra_inputs)
-        train, validation, _ = table_split(table, np.random.default_rng(recipe.sample), recipe.rows)
-        return cls(table, data, train, validation)
+        table = stored.table(use_of(recipe, stored))
+        train, validation, test = table_split(
+            table, np.random.default_rng(recipe.sample), recipe.rows
+        )
+        layout = stored.origin.layout if stored.origin else Layout()
+        return cls(table, data, train, validation, test=test, layout=layout)
 
     @classmethod
     def _of_numbers(cls, data: Dataset, features: tuple[str, ...]) -> "Source":
@@ -57,6 +59,19 @@ class Source:
         """Writes a row's inputs so that `encode` reads them back."""
         return {each.name: cell_text(each, each.values[row]) for each in self.table.inputs}
 
-    def encode(self, cells: Mapping[str, Sequence[str]]) -> NewRows:
-        rows = encode_rows(self.table, self.data, cells)
+    def groups_in(self, split: Split) -> Array:
+        """Numbers the validation or test rows so that related ones share a number."""
+        rows = self.test if split is self.data.test else self.validation
+        groups = self.table.groups
+        return np.arange(len(split.x)) if groups is None or rows is None else groups[rows]
+
+    def with_features(self, rows: NewRows) -> NewRows:
         return rows._replace(x=add_features(rows.x, self.features))
+
+    @property
+    def encoding(self) -> Encoding:
+        table, data = self.table, self.data
+        return Encoding(table.inputs, data.input_scales, data.train.x.dtype)
+
+    def encode(self, cells: Mapping[str, Sequence[str]], dates: str | None = None) -> NewRows:
+        return self.with_features(encode_rows(self.encoding, cells, dates))

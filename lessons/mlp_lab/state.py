@@ -1,7 +1,7 @@
 """What the lab remembers of one learner: their settings and their last runs."""
 
 from collections import Counter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -10,11 +10,13 @@ from lessons.kit.commands.values import Whole
 from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.text import listed
-from lessons.mlp_lab.recipe import CLASS, EPOCHS, UPLOAD, Recipe, UploadedTable
+from lessons.mlp_lab.recipe import CLASS, EPOCHS, UPLOAD, ColumnChoice, Recipe, UploadedTable
+from lessons.mlp_lab.tabular.stored import Answers
 
-RUNS_KEPT = 10
+RUNS_KEPT, DECISIONS_KEPT = 10, 6
 RUN_NUMBER = Whole(1, 1_000_000)
 USUAL_EPOCHS = 60
+MOST_STAGES = 20
 
 
 class Stage(Record):
@@ -59,17 +61,25 @@ class Run(Record):
         return sum(stage.epochs for stage in self.stages)
 
 
+class Decided(Record):
+    """What /columns was told about one table."""
+
+    use: ColumnChoice | None
+    answers: Answers
+
+
 class MlpState(Recipe):
     # What this lesson calls a run that has no cure for overfitting.
     without_cures: ClassVar[str] = "no dropout"
-    kept: ClassVar[tuple[str, ...]] = ("upload", "runs", "looks")
+    kept: ClassVar[tuple[str, ...]] = ("upload", "runs", "looks", "decided")
     overridden_by: ClassVar[dict[str, str]] = {"dropout": "layer_dropout", "points": "rows"}
 
     mask_draw: int = 0
     upload: UploadedTable | None = None  # kept while another dataset is in use
     class_table: UploadedTable | None = Field(None, exclude=True)  # the channel's, as it is now
     runs: tuple[Run, ...] = ()
-    # Uses of /test by data key, as of the last /train. Any since are of the last key's data.
+    decided: dict[str, Decided] = Field(default_factory=dict)  # by data key
+    # Release 0.2.0's uses of /test by data key. Any more are of the last key's data.
     looks: dict[str, int] = Field(default_factory=dict)
 
     @model_validator(mode="before")
@@ -82,6 +92,21 @@ class MlpState(Recipe):
 
     def table_for(self, dataset: str) -> UploadedTable | None:
         return {UPLOAD: self.upload, CLASS: self.class_table}.get(dataset)
+
+    def on_dataset(self, dataset: str) -> Self:
+        """Moves to that dataset, with the columns that were last chosen for it."""
+        moved = self.changed(dataset=dataset, table=self.table_for(dataset))
+        decided = self.decided.get(moved.data_key)
+        return moved.changed(column_use=decided.use if decided else None)
+
+    def on_each_table(self) -> list[Self]:
+        return [self.on_dataset(each) for each in (UPLOAD, CLASS) if self.table_for(each)]
+
+    def deciding(self, decided: Decided | None) -> Self:
+        """Remembers that for the table in use, or with None forgets what was decided."""
+        others = [each for each in self.decided.items() if each[0] != self.data_key]
+        latest = {self.data_key: decided} if decided else {}
+        return self.changed(decided=dict(others[1 - DECISIONS_KEPT :]) | latest)
 
     @property
     def is_personal(self) -> bool:
@@ -130,15 +155,11 @@ class MlpState(Recipe):
         alike = [run for run in reversed(earlier) if self.has_data_of(run.recipe)]
         return min(alike, key=lambda run: len(self.differences(run.recipe)) > 1, default=None)
 
-    def looks_until_now(self, tests: int) -> dict[str, int]:
-        """Shares out all uses of /test by data key, with the present data last."""
-        looks = Counter(self.looks)
-        last = next(
-            reversed(self.looks), (self.last_run.recipe if self.last_run else self).data_key
-        )
-        looks[last] += max(0, tests - looks.total())
-        here = looks.pop(self.data_key, 0)
-        return {**+looks, self.data_key: here}
+    def earlier_looks(self, tests: int) -> dict[str, int]:
+        """Shares out an earlier release's uses of /test by data key."""
+        looks, latest = Counter(self.looks), self.last_run.recipe if self.last_run else self
+        looks[next(reversed(self.looks), latest.data_key)] += max(0, tests - looks.total())
+        return +looks
 
     def runs_with(self, run: Run) -> tuple[Run, ...]:
         earlier = (each.model_copy(update={"weights": None}) for each in self.runs)

@@ -15,11 +15,18 @@ class Tested(Record):
     cutoff: Cutoff | None
 
 
+class Conclusion(Record):
+    text: str
+    target: str  # a report on another target goes without it
+    run: int
+
+
 class ProjectState(MlpState):
     without_cures: ClassVar[str] = "plain training"
-    kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "tested")
+    kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "tested", "conclusion")
 
     tested: Tested | None = None
+    conclusion: Conclusion | None = None
 
     @property
     def stock(self) -> tuple[str, ...]:

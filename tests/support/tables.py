@@ -8,12 +8,10 @@ import pytest
 
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Upload
-from lessons.kit.lab import Host, Turn
+from lessons.kit.lab import Host
 from lessons.kit.script.lesson import Call
-from lessons.kit.script.perform import perform
 from lessons.kit.script.walk import Walker
-from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.tabular.table import get_table
+from lessons.mlp_lab.data import load_data, table_of
 
 
 def flats(rows=40, **more):
@@ -57,15 +55,12 @@ class Learner(Walker):
         data = contents.encode() if isinstance(contents, str) else contents
         command = self.lesson.commands["upload"]
         given = command.parse({"file": Upload(name="t.csv", data=data), "target": target} | options)
-        turn = Turn(self.state, self.lesson.fresh, self.arrays, self.host, {})
-        outcome = perform(self.lesson, turn, Call(command, given))
-        self.state = outcome.state
-        return outcome
+        return self.perform(Call(command, given))
 
     @property
     def data(self):
         return load_data(self.state, self.arrays)
 
     def column(self, name):
-        table = get_table(self.state.table.cells, self.arrays)
+        table = table_of(self.state, self.arrays)
         return next(each for each in (*table.inputs, table.target) if each.name == name)

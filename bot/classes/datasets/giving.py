@@ -62,7 +62,12 @@ class PartingJob(Job):
         assert tables
         options = tables.options.model_validate(self.options)
         parted, told = tables.read(options, self.share, self.known, self.earlier)
-        reply = Reply(text=told.text, results=results_of(told), buttons=tuple(told.buttons))
+        reply = Reply(
+            text=told.text,
+            results=results_of(told),
+            buttons=tuple(told.buttons),
+            menus=tuple(told.menus),
+        )
         return JobResult(reply=reply, state=parted.model_dump_json())
 
 
@@ -126,7 +131,7 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     if parted.held_rows:
         lines.append(
             f"**Another {parted.held_rows:,} rows are held back** for a competition, and played no "
-            f"part in the reading above. {size_note(parted.held_rows)}"
+            f"part in the reading above. {size_note(parted.held_rows, parted.board_rows)}"
         )
         onward = SET_COMPETITION
     else:
@@ -137,6 +142,7 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
         text="\n".join(lines),
         results=told.results | {"held_back": parted.held_rows},
         buttons=(onward, *told.buttons, undo),
+        menus=told.menus,
     )
 
 
@@ -147,7 +153,7 @@ def _protect_competitions(transaction: Transaction, context: Context, new: Parte
     for homework in open_homework(transaction, context):
         if (rules := homework.rules) is None:
             continue
-        if old and old.label == rules.label:
+        if old and old.label == rules.label and homework.channel == context.caller.channel:
             cause = "**{homework}** is still open, and needs this channel's table."
         elif new and (
             rules.table in new.exposes

@@ -21,6 +21,7 @@ LEFT_ALONE = ("ex", "n/a")  # excused, or not assigned to them
 class Filling:
     table: Table
     members: dict[int, str]
+    rows_by_id: dict[str, int]  # also of ids that were in the roster when scores were written
     grades: Grades
     earlier: list[LmsScore]  # all that was written before
     maxima: dict[str, float]  # by item, where a teacher has said what the file doesn't
@@ -42,7 +43,7 @@ class Filling:
         found = []
         for homework in chosen:
             try:
-                found.append((homework, self._column_of(homework, header)))
+                found += [(homework, each) for each in self._columns_of(homework, header)]
             except Unsure as cause:
                 self.doubts.append(f"⚠️ {_title(homework)}: {cause}")
         for homework, column in found:
@@ -69,8 +70,8 @@ class Filling:
             with suppress(Unsure):
                 place = column_for(self.table, item, may_add=False).place
                 assert place is not None
-                for row, member in self.members.items():
-                    self._take_back(row, place, self._ours[member, item])
+                for row in self.rows_by_id.values():
+                    self._take_back(row, place, self._ours[row, item])
 
     def _has_score(self, member: str, number: int) -> bool:
         numbered = (each for each in self.grades.records.homework if each.number == number)
@@ -89,30 +90,41 @@ class Filling:
             self.is_renamed = True
             for each in old:
                 self._remember(moved := each.model_copy(update={"item": column.item}), [each])
-                self._ours[each.learner, column.item].append(moved)
+                self._ours[self._row_of(each), column.item].append(moved)
+
+    def _row_of(self, score: LmsScore) -> int | None:
+        """Finds the row that it went into, which is another's if their id was corrected since."""
+        return self.rows_by_id.get(
+            score.student or self.grades.records.roster.get(score.learner, "")
+        )
 
     @cached_property
-    def _ours(self) -> dict[tuple[str, str], list[LmsScore]]:
+    def _ours(self) -> dict[tuple[int | None, str], list[LmsScore]]:
         ours = defaultdict(list)
         for each in self.earlier:
-            ours[each.learner, each.item].append(each)
+            ours[self._row_of(each), each.item].append(each)
         return ours
 
-    def _column_of(self, homework: Homework, header: str | None) -> Column:
-        """Finds the column that is named, or has its title, or that it went into before."""
+    def _columns_of(self, homework: Homework, header: str | None) -> list[Column]:
+        """Finds the column that is named, or all that it went into, or the one with its title."""
         if header:
-            return column_for(self.table, header, may_add=False)
-        items = {each.item for each in self.earlier if each.homework == homework.number}
-        before = [item for item in items if layout.has_column(self.table, item)]
-        for title in (homework.title, *before) if len(before) == 1 else (homework.title,):
+            return [column_for(self.table, header, may_add=False)]
+        before = []
+        for item in sorted(
+            {each.item for each in self.earlier if each.homework == homework.number}
+        ):
             with suppress(Unsure):
-                return column_for(self.table, title, may_add=False)
+                before.append(column_for(self.table, item, may_add=False))
+        if before:
+            return list(dict.fromkeys(before))
+        with suppress(Unsure):
+            return [column_for(self.table, homework.title, may_add=False)]
         if (renamed := self._column_with(self._renamed(homework))) is not None:
             raise Unsure(
                 f"its column is gone, and {quoted(self.table.header[renamed])} has the scores that "
                 f"I wrote. If it was renamed, name it with `number` {homework.number} and `column`."
             )
-        return column_for(self.table, homework.title, may_add=True)
+        return [column_for(self.table, homework.title, may_add=True)]
 
     def _renamed(self, homework: Homework) -> list[LmsScore]:
         """Lists the scores that were written for it in a column that the file no longer has."""
@@ -156,15 +168,22 @@ class Filling:
             note += " It isn't due yet, so scores may still rise."
         self.notes.append(note)
         self.filled.add(column.item)
-        for row, member in self.members.items():
-            points = self.grades.of(member, homework).points
-            ours = self._ours[member, column.item]
-            if points is None:
-                if not any(self._has_score(member, each.homework) for each in ours):
+        for student, row in self.rows_by_id.items():
+            member, ours = self.members.get(row), self._ours[row, column.item]
+            if member is None or (points := self.grades.of(member, homework).points) is None:
+                if not any(
+                    e.learner == member and self._has_score(e.learner, e.homework) for e in ours
+                ):
                     self._take_back(row, place, ours)
                 continue
             score = round(points * most / homework.points, 2)
-            new = LmsScore(learner=member, homework=homework.number, item=column.item, score=score)
+            new = LmsScore(
+                learner=member,
+                student=student,
+                homework=homework.number,
+                item=column.item,
+                score=score,
+            )
             self._write(row, place, new, ours)
 
     def _write(self, row: int, column: int, new: LmsScore, ours: list[LmsScore]) -> None:
@@ -184,9 +203,7 @@ class Filling:
         self._remember(new.model_copy(update={"earlier": before if is_ours else None}), ours)
 
     def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
-        self.gone += [
-            each for each in ours if (each.homework, each.item) != (new.homework, new.item)
-        ]
+        self.gone += ours
         self.written[new.learner, new.homework, new.item] = new
 
     def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:
@@ -195,7 +212,8 @@ class Filling:
         if not _is_among(cell, ours):
             self.gone += ours
             return
-        self.taken_back.append((row, column))
+        if (row, column) not in self.taken_back:
+            self.taken_back.append((row, column))
         self.changes[row, column] = ""
 
     def _add_column(self, homework: Homework) -> int:

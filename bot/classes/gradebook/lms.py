@@ -52,7 +52,14 @@ class LmsJob(Job):
         if not (members := layout.match_rows(table, ids, self.records.roster)):
             columns = some_of([quoted(table.header[at]) for at in ids], 5)
             raise Refusal(f"None of the roster's ids is in {columns}. Check `/class roster`.")
-        filling = Filling(table, members, grades, self.written, dict(self.maxima), self.replace)
+        roster = self.records.roster
+        former = {each.student for each in self.written if each.student} - {*roster.values()}
+        found = layout.match_rows(table, ids, {each: each for each in (*former, *roster.values())})
+        rows = {student: row for row, student in found.items() if row not in members}
+        rows |= {roster[member]: row for row, member in members.items()}
+        filling = Filling(
+            table, members, rows, grades, self.written, dict(self.maxima), self.replace
+        )
         chosen = [each for each in self.records.homework if self.number in (None, each.number)]
         filling.fill_all(chosen, self.column, self.maximum)
         if self.number is None:

@@ -126,7 +126,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
     posted = await _announce(context, homework)
     results: Results = {"homework": homework.number, "due": due.isoformat()}
     if rules := homework.rules:
-        posted = f"{size_note(rules.held)}\n{advice_on(rules)}\n{posted}"
+        posted = f"{size_note(rules.held, rules.board_rows)}\n{advice_on(rules)}\n{posted}"
         results |= {"metric": rules.metric, "too_small": is_too_small(rules.held)}
     if role:
         posted += (

@@ -10,7 +10,7 @@ from bot.storage.database import Transaction
 from bot.storage.homework import load_pulls
 from bot.storage.records import load_records
 from bot.work.jobs import Job, JobResult, Report
-from lessons.kit.competition import METRICS, Score, board_rows, size_note, within_luck
+from lessons.kit.competition import METRICS, Score, size_note, within_luck
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Reply
 from lessons.kit.text import plain
@@ -40,7 +40,8 @@ class BoardJob(Job):
         metric = METRICS[self.rules.metric]
         rows = [each for each in self.rows if each.is_listed]
         before = _ranks([metric.sign * each.result.board for each in rows])
-        intro = f"## {self.heading}\n{metric.explained}\n{size_note(self.rules.held)}"
+        sizes = size_note(self.rules.held, self.rules.board_rows)
+        intro = f"## {self.heading}\n{metric.explained}\n{sizes}"
         reply = self._final(rows, before) if self.is_final else self._public(rows, before)
         unlisted = [self._unlisted(each) for each in self.rows if not each.is_listed]
         text = "\n".join([intro, reply.text, *unlisted, f"-# {JOINING}"])
@@ -85,7 +86,7 @@ class BoardJob(Job):
             finding += " Other rows could have put those first."
         if self.still_open:
             lines.append(f"Learners who still have time to enter: {self.still_open}.")
-        chart = moves_chart(moves, board_rows(self.rules.held), len(finals[first].pulls))
+        chart = moves_chart(moves, self.rules.board_rows, len(finals[first].pulls))
         alt = f"How ranks moved from the public board to the final one. {finding}"
         return Reply(
             text="\n".join(["### Final board", finding, *lines]),

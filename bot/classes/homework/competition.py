@@ -98,7 +98,7 @@ def competition_card(context: Context, work: Work) -> Reply:
     assert rules
     details = (
         "Load the table, `/train`, then enter that run and say what you did and why. "
-        f"{METRICS[rules.metric].explained}\n{size_note(rules.held)}\n{GRADING}"
+        f"{METRICS[rules.metric].explained}\n{size_note(rules.held, rules.board_rows)}\n{GRADING}"
     )
     buttons = table_button(homework), enter_button(homework), board_button(homework)
     return card(context, work, details, *buttons)

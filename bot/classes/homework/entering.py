@@ -17,7 +17,7 @@ from bot.storage.coursework import Submission
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_arrays
 from bot.storage.homework import save_submission
-from lessons.kit.competition import METRICS, board_rows
+from lessons.kit.competition import METRICS
 from lessons.kit.reply import Refusal, Reply
 
 SCORING_SECONDS = 0.3
@@ -88,7 +88,7 @@ async def enter(context: Context, work: Work, explanation: str | None) -> Reply:
     elif at > work.due:
         counts = "Your best entry in time, {score}, still counts: no late one earns more."
     lines = [
-        f"**Run {run.number} is entered.** On the board's {board_rows(rules.held):,} hidden rows, "
+        f"**Run {run.number} is entered.** On the board's {rules.board_rows:,} hidden rows, "
         f"its {metric.title} is **{metric.written(scored.board)}**. A blind guess gets "
         f"{metric.written(blind.board)}, and a linear model {metric.written(linear.board)}.",
         f"{counts.format(score=metric.written(best.board))} Entries left today: {left}.",

@@ -163,6 +163,7 @@ class YesNo(Value):
 class Upload(Message):
     name: str
     data: Annotated[bytes, Field(repr=False)]
+    code_pages: tuple[str, ...] = ()  # those that its sender is likely to have, where that is known
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,10 @@ class Guide(Tracker):
         card, script = self.card(), self.lesson.script
         if self.position > 0:
             return card
-        return card.changed(text=f"## {script.title}\n{script.intro}\n\n{card.text}")
+        return card.changed(
+            text=f"## {script.title}\n{script.intro}\n\n{card.text}",
+            buttons=(*card.buttons, *self.lesson.lab.choices(self.state, self.lesson.held)),
+        )
 
     def after(self, step_id: str, now: datetime) -> Reply:
         """Takes a Next or Skip button. Another step's only leads to the learner's own."""

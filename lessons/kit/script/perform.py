@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from pydantic import JsonValue
+from pydantic import BaseModel, JsonValue
 
 from lessons.kit.cost import Cost, expect
 from lessons.kit.lab import Download, Host, LabState, Outcome, Turn
@@ -85,12 +85,15 @@ def render(lesson: Lesson, outcome: Outcome) -> Reply:
         results=results_of(outcome),
         files=(*pictures, *outcome.files),
         buttons=(*outcome.buttons, *shortcuts),
+        menus=tuple(outcome.menus),
     )
 
 
 def _as_json(value: object) -> JsonValue:
     if isinstance(value, np.ndarray | np.generic):
         return _as_json(value.tolist())
+    if isinstance(value, BaseModel):
+        return _as_json(value.model_dump())
     if isinstance(value, Mapping):
         return {str(name): _as_json(each) for name, each in value.items()}
     if isinstance(value, list | tuple):

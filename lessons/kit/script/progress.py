@@ -148,6 +148,7 @@ class Progress(BaseModel):
     exercises: dict[str, Practised] = {}
     exercise: str | None = None  # the one whose lab is set up
     uses: dict[str, int] = {}
+    memory: str = ""  # the lab's own
 
     def has_solved(self, exercise: str) -> bool:
         return exercise in self.exercises and self.exercises[exercise].solved_at is not None

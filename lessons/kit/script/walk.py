@@ -11,7 +11,7 @@ from lessons.kit.array_store import ArrayStore
 from lessons.kit.lab import Host, Outcome, Turn
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.script.format import Step
-from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.lesson import Call, Lesson, ScriptError
 from lessons.kit.script.perform import admit, perform, results_of
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.questions import Dealt
@@ -79,13 +79,18 @@ class Walker:
         return self.tracker.known(self.call, results_of(self.outcome))
 
     def run(self, line: str) -> Outcome:
-        call = self.lesson.read(line)
+        return self.perform(self.lesson.read(line))
+
+    def perform(self, call: Call) -> Outcome:
         if call.command.undoes:
             raise Refusal(f"A script can't use `/{call.command.name}`.")
         self.budget.allow(admit(self.lesson, self.state, call))
-        uses = self.tracker.progress.uses
-        turn = Turn(self.state, self.lesson.fresh, self.arrays, self.host, uses)
+        progress, fresh = self.tracker.progress, self.lesson.fresh
+        turn = Turn(
+            self.state, fresh, self.arrays, self.host, progress.uses, memory=progress.memory
+        )
         self.outcome = outcome = perform(self.lesson, turn, call)
+        progress.memory = outcome.memory or progress.memory
         self.call = call
         self.state = self.tracker.state = outcome.state or self.state
         self.note = self.tracker.observe(call, results_of(outcome), datetime.now(UTC))

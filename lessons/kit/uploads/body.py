@@ -6,9 +6,16 @@ from typing import NamedTuple
 
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, listed, quoted
-from lessons.kit.uploads import grid as limits
 from lessons.kit.uploads.delimited import unclosed_quote
-from lessons.kit.uploads.grid import Grid, fold, tidy_cell
+from lessons.kit.uploads.grid import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Grid,
+    fold,
+    tidy_cell,
+    too_many_columns,
+    too_many_rows,
+)
 
 
 class TextTable(NamedTuple):
@@ -19,6 +26,7 @@ class TextTable(NamedTuple):
     rows: list[list[str]]  # as saved, but as wide as the header, and none of them blank
     row_numbers: list[int]
     short_rows: list[int]  # the numbers of those that were filled up with empty cells
+    is_numbered: bool = False  # the file has no header
 
 
 def same_name(name: str) -> str:
@@ -26,14 +34,17 @@ def same_name(name: str) -> str:
     return re.sub(r"[\s_-]", "", fold(name)) or fold(name)
 
 
-def table_under(grid: Grid, place: int, column: str, names: list[str] | None = None) -> TextTable:
+def table_under(
+    grid: Grid, place: int, column: str | None = None, names: list[str] | None = None
+) -> TextTable:
     """Takes the rows under this one, which is the header unless `names` stands in for one."""
     written = names or grid.rows[place]
     header = list(map(tidy_cell, written))
     if not names and _has_row_names(grid, place):
         header.insert(0, "")
     width = len(header)
-    table = TextTable(grid, place + 1, header, _place_of(column, header), [], [], [])
+    asked = _place_of(column, header) if column else 0
+    table = TextTable(grid, place + 1, header, asked, [], [], [], is_numbered=bool(names))
     for number, row in enumerate(grid.rows[place + 1 :], place + 2):
         if not (text := "".join(row).strip()) or _repeats(row, written):
             continue
@@ -49,13 +60,10 @@ def table_under(grid: Grid, place: int, column: str, names: list[str] | None = N
             table.short_rows.append(number)
         table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
         table.row_numbers.append(number)
-    if len(table.rows) > limits.MOST_ROWS:
-        raise limits.too_many_rows()
-    if (
-        width > limits.MOST_COLUMNS
-        and sum(map(any, zip(header, *table.rows, strict=True))) > limits.MOST_COLUMNS
-    ):
-        raise limits.too_many_columns()
+    if len(table.rows) > MOST_ROWS:
+        raise too_many_rows()
+    if width > MOST_COLUMNS and sum(map(any, zip(header, *table.rows, strict=True))) > MOST_COLUMNS:
+        raise too_many_columns()
     return table
 
 

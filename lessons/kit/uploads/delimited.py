@@ -6,10 +6,12 @@ import io
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
-from lessons.kit.commands.answers import typed_answer
+from lessons.kit.commands.answers import answer
 from lessons.kit.commands.values import Upload
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Menu, Refusal
 from lessons.kit.text import quoted
 from lessons.kit.uploads.grid import Grid, within_limits
 
@@ -32,12 +34,23 @@ CODE_PAGES = {
 }
 # Each further guess makes more files with one accented word misread: with Traditional Chinese,
 # "Köln" comes out in Chinese.
-GUESSED = tuple(CODE_PAGES.values())[:8]
-ODDS: dict[str | None, int] = {"Windows-1252": 2}  # the commonest wins a close call
-# The second byte of an East Asian character can be an ASCII one.
-WORD_OUTSIDE_ASCII = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][0-9@-~\x80-\xff]*")
-CONTROL_BYTE = re.compile(rb"[\0-\x08]")
-OTHER_LETTERS = typed_answer("The letters look wrong", "encoding")
+GUESSED = tuple(CODE_PAGES)[:8]
+# Discord's languages, by what Excel saves in them. English is used everywhere, so it says nothing.
+LANGUAGES = {
+    "western": "da de es fi fr id it nl no pt sv",
+    "central-european": "cs hr hu pl ro",
+    "cyrillic": "bg ru uk",
+    "greek": "el",
+    "turkish": "tr",
+    "japanese": "ja",
+    "korean": "ko",
+    "chinese": "zh-CN",
+    "traditional-chinese": "zh-TW",
+    "baltic": "lt",
+    "thai": "th",
+}
+WORDS_QUOTED = 3
+FOREIGN_WORD = re.compile(r"[!-~]{0,8}[^\0-\x7f]\S{0,9}")
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 QUOTED = re.compile(r'"[^"]*"')
@@ -50,55 +63,91 @@ SAMPLE = 12_000
 def read_delimited(upload: Upload, code_page: str | None = None) -> Grid:
     text, encoding = _decode(upload, code_page)
     names = {codec: name for name, codec in CODE_PAGES.items()}
-    code_page = "" if text.isascii() else names.get(codecs.lookup(encoding).name, "")
-    if (stated := SEPARATOR_LINE.match(text)) and stated[1] != '"':
-        separator, text = stated[1], text[stated.end() :]
-    else:
-        separator = _separator(text)
-    rows = within_limits(_rows(text, separator))
+    code_page = "" if text.isascii() else names.get(encoding, "")
+    stated, text = without_separator_line(text)
+    separator = stated or _separator(text)
+    rows = within_limits(delimited_rows(text, separator))
     return Grid(rows, separator=separator, encoding=encoding, code_page=code_page)
 
 
+def without_separator_line(text: str) -> tuple[str, str]:
+    """Gives the separator that a first line such as `sep=;` states, and the rest of the text."""
+    stated = SEPARATOR_LINE.match(text)
+    return (stated[1], text[stated.end() :]) if stated and stated[1] != '"' else ("", text)
+
+
+def code_pages_for(language: str) -> tuple[str, ...]:
+    """Gives those that someone with this Discord language is likely to have, if it says which."""
+    tags = {language, language.partition("-")[0]}
+    own = [name for name, languages in LANGUAGES.items() if tags & set(languages.split())]
+    return tuple(dict.fromkeys([*own, "western"])) if own else ()
+
+
 def code_page_note(grid: Grid) -> str:
-    """A file in a Windows code page doesn't say which one, so the reply says which was taken."""
+    """A file in a Windows code page doesn't say which one, so the reply quotes what it read."""
     if not grid.code_page:
         return ""
-    name, codec = grid.code_page.replace("-", " ").title(), CODE_PAGES[grid.code_page]
     return (
-        f"I read the letters as {name} ({codec}). If they "
-        "look wrong, choose another `encoding`, or save the file as CSV UTF-8."
+        f"I read the letters as {_title(grid.code_page)}, which gives {quoted(_words(grid))}. If "
+        "that looks wrong, choose another `encoding`."
     )
 
 
+def code_page_menus(grid: Grid) -> tuple[Menu, ...]:
+    """Shows the quoted words as each code page would read them."""
+    return _choices(_words(grid).encode(grid.encoding)) if grid.code_page else ()
+
+
+def _words(grid: Grid) -> str:
+    """Picks a few words with letters outside ASCII, each of which adds a letter."""
+    cells = (cell for row in grid.rows for cell in row if not cell.isascii())
+    chosen: list[str] = []
+    for found in (each for cell in islice(cells, 200) for each in FOREIGN_WORD.findall(cell)):
+        if any(not (letter.isascii() or letter in "".join(chosen)) for letter in found):
+            chosen.append(found)
+    return " ".join(chosen[:WORDS_QUOTED])
+
+
+def _choices(sample: bytes) -> tuple[Menu, ...]:
+    choices = []
+    for name, codec in CODE_PAGES.items():
+        with suppress(UnicodeDecodeError):
+            choices.append(answer(f"{_title(name)}: {sample.decode(codec)}", encoding=name))
+    return (Menu(prompt="Which letters are right?", choices=tuple(choices)),) if choices else ()
+
+
+def _title(code_page: str) -> str:
+    return code_page.replace("-", " ").title()
+
+
 def _decode(upload: Upload, code_page: str | None) -> tuple[str, str]:
-    data = upload.data
-    encoding = CODE_PAGES[code_page] if code_page else _likeliest_encoding(data)
-    if encoding is None:
+    import chardet
+
+    data, likely = (
+        upload.data,
+        UNICODE + tuple(map(CODE_PAGES.__getitem__, upload.code_pages or GUESSED)),
+    )
+    if code_page:
+        encoding = CODE_PAGES[code_page]
+    elif not (
+        encoding := chardet.detect(data, max_bytes=len(data) or 1, include_encodings=likely)[
+            "encoding"
+        ]
+        or ""
+    ):
         raise Refusal(
             f"{quoted(upload.name)} isn't a table that I can read. Use .csv, .tsv, .txt or .xlsx."
         )
     try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
+        return data.decode(encoding).removeprefix("\ufeff"), codecs.lookup(encoding).name
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        start = data.rfind(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, start) + 1
         raise Refusal(
             f"Line {line:,} of {quoted(upload.name)} has a character that I can't read. "
-            "Save the file as CSV UTF-8.",
-            *[OTHER_LETTERS] * bool(code_page),
+            "Choose its `encoding`, or save the file as CSV UTF-8.",
+            menus=_choices(data[start : start + 2000].partition(b"\n")[0]),
         ) from None
-
-
-def _likeliest_encoding(data: bytes) -> str | None:
-    """Judges by the words outside ASCII, which would hardly count among rows of numbers."""
-    import chardet
-
-    if not CONTROL_BYTE.search(data):  # or it is UTF-16, or not text at all
-        data = b"".join(dict.fromkeys(word[0] + b" " for word in WORD_OUTSIDE_ASCII.finditer(data)))
-    guesses = chardet.detect_all(
-        data, ignore_threshold=True, max_bytes=len(data) or 1, include_encodings=UNICODE + GUESSED
-    )
-    best = max(guesses, key=lambda each: each["confidence"] * ODDS.get(each["encoding"], 1))
-    return best["encoding"]
 
 
 def _separator(text: str) -> str:
@@ -119,7 +168,7 @@ def _separator(text: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else possible[0]
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
+def delimited_rows(text: str, separator: str) -> Iterator[list[str]]:
     lines: Iterator[str] = io.StringIO(text, newline="")
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)

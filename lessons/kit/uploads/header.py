@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from lessons.kit.commands.answers import answer, answer_menus, typed_answer
+from lessons.kit.commands.answers import MENUS, answer, answer_menus, typed_answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted, told_apart
 from lessons.kit.uploads import grid as limits
 from lessons.kit.uploads.body import TextTable, same_name, table_under
-from lessons.kit.uploads.delimited import OTHER_LETTERS, code_page_note
+from lessons.kit.uploads.delimited import code_page_menus, code_page_note
 from lessons.kit.uploads.grid import Grid, fold, tidy_cell
 
 NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
@@ -184,11 +184,13 @@ def _no_such_column(grid: Grid, column: str | None, header: list[str]) -> Refusa
             "Each row is all in one cell. Split it into columns (in Excel: Data, Text to Columns), "
             "and save it again."
         )
-    menus = answer_menus("Column to predict", "target", list(names.values()))
+    letters, alphabets = code_page_note(grid), code_page_menus(grid)
+    menus = answer_menus("Column to predict", "target", list(names.values()))[
+        : MENUS - len(alphabets)
+    ]
     unlisted = len(names) > sum(len(menu.choices) for menu in menus)
     buttons = [typed_answer("Type its name", "target")] * unlisted
-    if letters := code_page_note(grid):
-        buttons.append(OTHER_LETTERS)
+    menus += alphabets
     if column is None:
         text = (
             "**Which column should the network predict?** That one is called the `target`. "

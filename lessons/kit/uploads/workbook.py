@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import reduce
+from typing import Any
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.cost import expect, workbook_cost
@@ -43,9 +44,7 @@ def read_workbook(upload: Upload) -> list[grid.Grid]:
                     cells := cells + sheet.height * sheet.width
                 ) > 2 * grid.MOST_ROWS * grid.MOST_COLUMNS:
                     raise _too_large(upload)
-                rows = sheet.iter_rows() if sheet.height else ()
-                texts = grid.within_limits(list(map(_text, row)) for row in rows)
-                grids.append(grid.Grid(texts, sheet=each.name))
+                grids.append(grid.Grid(grid.within_limits(sheet_rows(sheet)), sheet=each.name))
             return grids
     except (
         calamine.CalamineError,
@@ -56,6 +55,11 @@ def read_workbook(upload: Upload) -> list[grid.Grid]:
         ValueError,
     ):
         raise _unreadable(upload) from None
+
+
+def sheet_rows(sheet: Any) -> Iterator[list[str]]:
+    """Gives the cells of one of calamine's sheets as text."""
+    return (list(map(_text, row)) for row in (sheet.iter_rows() if sheet.height else ()))
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,7 @@
 """The commands of the multilayer lab, a file for each group."""
 
 from lessons.mlp_lab.commands import settings
+from lessons.mlp_lab.commands.columns import columns, how_it_was_read
 from lessons.mlp_lab.commands.data import set_dataset, upload
 from lessons.mlp_lab.commands.experiments import compare, sweep
 from lessons.mlp_lab.commands.looks import inspect
@@ -26,6 +27,8 @@ COMMANDS = (
     cutoff,
     inspect,
     upload,
+    columns,
+    how_it_was_read,
     export,
     compare,
     sweep,

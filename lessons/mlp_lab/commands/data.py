@@ -12,27 +12,33 @@ from lessons.kit.commands.shared import shared_command
 from lessons.kit.commands.values import Choice, File, Text, Upload, YesNo
 from lessons.kit.lab import SEED, Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import listed, quoted, told_apart
+from lessons.kit.text import quoted
 from lessons.kit.uploads import MOST_MEGABYTES, TextTable, find_table, fold, read_grids
-from lessons.kit.uploads.body import same_name
-from lessons.kit.uploads.delimited import CODE_PAGES, OTHER_LETTERS
+from lessons.kit.uploads.delimited import CODE_PAGES, code_page_menus
 from lessons.kit.uploads.grid import MOST_LINES
+from lessons.mlp_lab.commands.columns import (
+    CATEGORIES_OPTION,
+    GROUP_OPTION,
+    KNOWN_OPTION,
+    SKIP_OPTION,
+)
 from lessons.mlp_lab.data import suited
+from lessons.mlp_lab.last_looks import as_memory, remembered
 from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable, for_dataset
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.categories import markers_kept, merged_by_case
 from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST
+from lessons.mlp_lab.tabular.doubts import Question
+from lessons.mlp_lab.tabular.names import NoSuchColumn, columns_named, group_named
 from lessons.mlp_lab.tabular.reading import (
-    COPY,
-    IDENTIFIER,
     Account,
     Wishes,
     read_table,
     without_rows,
 )
-from lessons.mlp_lab.tabular.rows import column_names
+from lessons.mlp_lab.tabular.stored import StoredTable
 from lessons.mlp_lab.tabular.table import Table
-from lessons.mlp_lab.views.data import dataset_outcome, upload_outcome
+from lessons.mlp_lab.views.data import dataset_outcome, details_of, upload_outcome
 
 MOST_ANSWERS, MOST_SKIPPED = 6, 100
 
@@ -46,9 +52,7 @@ class DatasetOptions(Options):
 
 @shared_command("dataset")
 def set_dataset(turn: Turn[MlpState], options: DatasetOptions) -> Outcome:
-    before = turn.state
-    table = before.table_for(options.name)
-    state = before.changed(dataset=options.name, sample=options.sample, rows=0, table=table)
+    state = turn.state.on_dataset(options.name).changed(sample=options.sample, rows=0)
     amounts = options.model_dump(include={"points", "noise"}, exclude_none=True)
     state = suited(turn, state.changed(**for_dataset(state, amounts)))
     return dataset_outcome(turn, state)
@@ -64,9 +68,7 @@ class UploadOptions(Options):
     task: Annotated[str | None, Choice("classification", "regression")] = option(
         "Whether the target's numbers are classes or amounts, if I guess wrong", None
     )
-    skip: Annotated[str | None, Text(1000)] = option(
-        "Columns to leave out, with commas between", None
-    )
+    skip: Annotated[str | None, Text(1000)] = option(SKIP_OPTION, None)
     keep: Annotated[str | None, Text(1000)] = option(
         "Columns to use even though they look like identifiers or give the target away", None
     )
@@ -95,6 +97,9 @@ class UploadOptions(Options):
     encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(
         "The file's alphabet, if its letters come out wrong", None
     )
+    group: Annotated[str | None, Text(300)] = option(GROUP_OPTION, None)
+    categories: Annotated[str | None, Text(1000)] = option(CATEGORIES_OPTION, None)
+    known: Annotated[str | None, Text(1000)] = option(KNOWN_OPTION, None)
 
 
 def find_source(options: UploadOptions) -> TextTable:
@@ -104,13 +109,13 @@ def find_source(options: UploadOptions) -> TextTable:
 
 def read_upload(
     options: UploadOptions, without: Collection[int] = ()
-) -> tuple[TextTable, Table, Account]:
+) -> tuple[TextTable, StoredTable, Account]:
     """Reads a file as `/upload` does. A question is a Refusal, with its answers as controls.
 
-    `describe_table` and `table_results` report on it, and `second_thoughts` goes under that.
     The rows numbered in `without` play no part.
     """
     source = find_source(options)
+    group = _group(options.group, source)
     wishes = Wishes(
         options.task,
         options.decimal,
@@ -121,6 +126,10 @@ def read_upload(
         missing=list(filter(None, map(fold, re.split("[,;]", options.missing or "")))),
         dates=options.dates,
         split=options.split,
+        categories=_places("categories", options.categories, source.header),
+        known=_places("known", options.known, source.header),
+        group=group,
+        no_group=bool(options.group) and group is None,
     )
     source = without_rows(source, without)
     try:
@@ -137,72 +146,83 @@ def read_upload(
 @command("upload", "Learn from a table of your own")
 def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
     source, table, account = read_upload(options)
-    uploaded = UploadedTable.of(table, turn.arrays)
+    assert table.origin
+    origin = table.origin._replace(notes=details_of(source, table, account))
+    uploaded = UploadedTable.of(table._replace(origin=origin), turn.arrays)
 
     before = turn.state
     # Each table that a state names travels with every command, so only one may be its own.
     runs = tuple(
         run for run in before.runs if run.recipe.table == uploaded or not run.recipe.is_on_own_table
     )
-    state = before.changed(
-        dataset=UPLOAD, table=uploaded, upload=uploaded, sample=0, rows=0, runs=runs
+    state = before.changed(upload=uploaded, sample=0, rows=0, runs=runs).on_dataset(UPLOAD)
+    state = suited(turn, state.changed(column_use=None).deciding(None))
+    outcome = upload_outcome(turn, state, source, table, account)
+    return replace(
+        outcome,
+        buttons=[*outcome.buttons, *second_thoughts(options, table.table(), account)],
+        menus=code_page_menus(source.grid),
+        memory=as_memory(remembered(turn)),
     )
-    outcome = upload_outcome(turn, suited(turn, state), source, table, account)
-    answers = second_thoughts(options, table, account)
-    return replace(outcome, buttons=[*outcome.buttons, *answers])
 
 
 def second_thoughts(options: UploadOptions, table: Table, account: Account) -> list[Button]:
-    """Offers the other answer, wherever the report says that it had to guess."""
-    letters = [OTHER_LETTERS] * account.letters_guessed
-    return [*islice(_other_answers(options, table, account), MOST_ANSWERS), *letters]
+    """Offers the other answer, wherever the reply says that it had to guess."""
+    return list(islice(_other_answers(options, table, account), MOST_ANSWERS))
+
+
+def answers_to(question: Question, options: UploadOptions) -> list[Button]:
+    """Gives buttons that read the file again."""
+    return [
+        answer(each.label, group=each.columns[0])
+        if each.option == "group"
+        else adding(options, each.label, each.option, *each.columns)
+        for each in question.choices
+    ]
+
+
+def adding(options: UploadOptions, label: str, option: str, *values: str) -> Button:
+    return answer(label, **{option: ", ".join(filter(None, [getattr(options, option), *values]))})
 
 
 def _other_answers(options: UploadOptions, table: Table, account: Account) -> Iterator[Button]:
     short, target = account.short_names, table.target
-
-    def adding(label: str, option: str, *values: str) -> Button:
-        listing = ", ".join(filter(None, [getattr(options, option), *values]))
-        return answer(label, **{option: listing})
-
     if rows := sorted({each.row for each in account.outliers})[:MOST_SKIPPED]:
         label = f"Leave out those {len(rows)} rows" if rows[1:] else f"Leave out row {rows[0]}"
         yield answer(label, skip_rows=account.skipping(rows))
     if account.coded_classes:
         yield answer("They are amounts", task="regression")
-    if giveaways := [short[name] for name in account.giveaways]:
-        yield adding(f"Leave out {listed(giveaways)}", "skip", *giveaways)
     if table.times is not None:
         yield answer("Split at random", split="random")
     elif account.time and account.time.notation.dates:
         yield answer("Keep back the latest rows", split="latest")
     for marker in account.target_markers[:1] if not options.missing else ():
-        yield adding(f"{marker} is a class", "exact", short[target.name])
+        yield adding(options, f"{marker} is a class", "exact", short[target.name])
     for marker in markers_kept(target)[:1]:
-        yield adding(f"{marker} means missing", "missing", marker)
+        yield adding(options, f"{marker} means missing", "missing", marker)
     if merged := [short[each.name] for each in (target, *table.inputs) if merged_by_case(each)]:
-        yield adding("Capitals matter", "exact", *merged[:MOST_ANSWERS])
-    for reason in (COPY, IDENTIFIER) if account.can_keep else ():
-        for name in account.left_out.get(reason, [])[:2]:
-            yield adding(f"Keep {short[name]}", "keep", short[name])
+        yield adding(options, "Capitals matter", "exact", *merged[:MOST_ANSWERS])
 
 
 def _places(option: str, typed: str | None, header: list[str]) -> set[int]:
-    """Finds columns by their names, whole or as a reply shortens them. A name may have commas."""
-    names = column_names(header)
-    spellings = (header, told_apart(names), names)
-    places = {same_name(name): at for each in spellings for at, name in enumerate(each) if name}
-    found, rest = set(), typed or ""
-    while rest := rest.lstrip(",; "):
-        ends = [comma.start() for comma in re.finditer("[,;]|$", rest)]
-        if not (end := max((at for at in ends if same_name(rest[:at]) in places), default=0)):
-            raise Refusal(
-                f"There is no column {quoted(rest[: ends[0]])}. Put commas between the names.",
-                typed_answer("Change the names", option),
-            )
-        found.add(places[same_name(rest[:end])])
-        rest = rest[end:]
-    return found
+    try:
+        return columns_named(typed, header)
+    except NoSuchColumn as error:
+        raise Refusal(
+            f"There is no column {quoted(error.name)}. Put commas between the names.",
+            typed_answer("Change the names", option),
+        ) from None
+
+
+def _group(typed: str | None, source: TextTable) -> int | None:
+    change = typed_answer("Change the name", "group")
+    try:
+        place = group_named(typed, source.header) if typed else None
+    except NoSuchColumn as error:
+        raise Refusal(f"There is no column {quoted(error.name)}.", change) from None
+    if place == source.column:
+        raise Refusal("The target can't also be the column that keeps rows together.", change)
+    return place
 
 
 def rows_named(typed: str | None, source: TextTable) -> set[int]:

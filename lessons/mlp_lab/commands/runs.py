@@ -13,6 +13,7 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import listed
 from lessons.mlp_lab.cost import (
     DRAWING_SECONDS,
+    SCREENING_SECONDS,
     check_fits,
     exponentials_seconds,
     pass_seconds,
@@ -24,14 +25,25 @@ from lessons.mlp_lab.cost import (
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.export import SCRIPTS, data_archive, weights_archive, write_scripts
 from lessons.mlp_lab.export.predicting import predicting_files
+from lessons.mlp_lab.last_looks import as_memory, looks_here, remembered
 from lessons.mlp_lab.model import baseline_score, score_name
 from lessons.mlp_lab.predictor import Predictor
-from lessons.mlp_lab.recipe import DATA_SETTINGS, EPOCHS
+from lessons.mlp_lab.recipe import EPOCHS, FIXED_FOR_A_RUN
 from lessons.mlp_lab.runs import train_run
-from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
+from lessons.mlp_lab.state import (
+    MOST_STAGES,
+    RUN_NUMBER,
+    MlpState,
+    Run,
+    Stage,
+    run_numbered,
+    usual_epochs,
+)
 from lessons.mlp_lab.trials import linear_stage
+from lessons.mlp_lab.verdict import standing_of
 from lessons.mlp_lab.views.history import (
     FRAMES,
+    back_to_last_run,
     export_notes,
     film_outcome,
     history_outcome,
@@ -42,9 +54,6 @@ from lessons.mlp_lab.views.runs import results_of_run, run_outcome
 from lessons.mlp_lab.views.scores import baseline_outcome, last_look_outcome
 from lessons.mlp_lab.views.settings import name_of
 
-MOST_STAGES = 20
-# Weights belong to one network and one dataset.
-FIXED_FOR_A_RUN = (*DATA_SETTINGS, "features", "layers", "activation", "batch_norm", "init")
 SECONDS_TO_PACK_A_NUMBER = 5e-7
 
 
@@ -91,9 +100,9 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     run = train_run(state, options.epochs, data, turn.arrays, after, turn.report)
     # Counting every /train keeps a number from coming back after its run was undone or dropped.
     run = run.model_copy(update={"number": max(run.number, turn.uses.get("train", 0) + 1)})
-    looks = state.looks_until_now(turn.uses.get("test", 0))
-    trained = replace(turn, state=state.changed(runs=state.runs_with(run), looks=looks))
-    return run_outcome(trained, run, batch_loss=options.batch_loss)
+    trained = replace(turn, state=state.changed(runs=state.runs_with(run)))
+    outcome = run_outcome(trained, run, batch_loss=options.batch_loss)
+    return replace(outcome, memory=as_memory(remembered(turn)))
 
 
 @command(
@@ -105,11 +114,16 @@ def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
     return baseline_outcome(turn)
 
 
-@command("test", "Take a last look: score your latest run on examples that nothing was tuned on")
+@command(
+    "test",
+    "Take a last look: score your latest run on examples that nothing was tuned on",
+    estimate=lambda state, options: 0.1 + (SCREENING_SECONDS if state.table else 0),
+)
 def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
     if run is None or not turn.state.has_data_of(run.recipe):
-        raise Refusal("Train a network on this data first. Then `/test` can score it.", train)
+        text = "Train a network on this data first. Then `/test` can score it."
+        raise Refusal(text, train, *back_to_last_run(turn.state))
     predictor = Predictor.of(run, turn.arrays)
     model, data, name = predictor.model, predictor.data, score_name(predictor.data)
     scores = run.scores | {
@@ -119,8 +133,11 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     }
     if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
         raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
-    earlier = turn.state.looks_until_now(turn.uses.get("test", 0))[turn.state.data_key]
-    return last_look_outcome(predictor, scores, earlier + 1)
+    standing, (looks, others) = standing_of(turn), looks_here(turn)
+    provisional = looks.provisional + (0 if standing.is_settled else 1)
+    looks = looks.model_copy(update={"count": looks.count + 1, "provisional": provisional})
+    outcome = last_look_outcome(turn.state, predictor, scores, standing, looks)
+    return replace(outcome, memory=as_memory([*others, looks]))
 
 
 class HistoryOptions(Options):

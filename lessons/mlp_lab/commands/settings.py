@@ -1,5 +1,6 @@
 """The commands that change how the network is built and trained."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated
 
@@ -9,14 +10,17 @@ from lessons.kit.commands.values import Rate, Text, Whole, YesNo
 from lessons.kit.cost import MEGABYTE
 from lessons.kit.lab import Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
+from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import counted, listed
 from lessons.mlp_lab.cost import (
     BYTES_TO_SET_UP_A_PARAMETER,
     DRAWING_SECONDS,
     SECONDS_TO_SET_UP_A_PARAMETER,
+    check_fits,
     pass_seconds,
+    repeat_seconds,
 )
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import column_choice, load_data, stored_table, use_of
 from lessons.mlp_lab.recipe import (
     ACTIVATION,
     BATCH,
@@ -38,8 +42,9 @@ from lessons.mlp_lab.recipe import (
     checked,
     for_dataset,
 )
+from lessons.mlp_lab.runs import train_run
 from lessons.mlp_lab.share_codes import SHARED, read_code
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import MlpState, Stage
 from lessons.mlp_lab.views.changes import (
     dropout_outcome,
     loaded_outcome,
@@ -161,7 +166,7 @@ def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
 
 
 class LoadOptions(Options):
-    code: Annotated[str, Text(1000)] = option("A share code, from someone's /history")
+    code: Annotated[str, Text(3000)] = option("A share code, from someone's /history")
 
 
 def loaded(state: MlpState, recipe: Recipe) -> MlpState:
@@ -171,14 +176,51 @@ def loaded(state: MlpState, recipe: Recipe) -> MlpState:
             "`/upload` the same file, then load the code again."
         )
     table = state.table_for(recipe.dataset)
-    return state.changed(**recipe.model_dump(include=SHARED), table=table)
+    after = state.changed(**{name: getattr(recipe, name) for name in SHARED}, table=table)
+    return after.changed(column_use=after.own_use)
+
+
+def _to_repeat(state: MlpState, stages: Sequence[Stage]) -> list[Stage]:
+    """Gives the earlier stages of a resumed run, unless they are more than a command's work."""
+    earlier = [
+        Stage(recipe=loaded(state, each.recipe).recipe, epochs=each.epochs) for each in stages[:-1]
+    ]
+    return earlier if earlier and repeat_seconds(earlier, 1) < 0.9 * BUDGET_SECONDS else []
 
 
 def load_seconds(state: MlpState, options: LoadOptions) -> float:
-    return DRAWING_SECONDS + pass_seconds(loaded(state, read_code(options.code).recipe))
+    stages = read_code(options.code)
+    earlier = _to_repeat(state, stages)
+    training = repeat_seconds(earlier, 1) if earlier else 0
+    return DRAWING_SECONDS + pass_seconds(loaded(state, stages[-1].recipe)) + training
 
 
 @command("load", "Take over the settings in a share code", estimate=load_seconds)
 def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
-    stage = read_code(options.code)
-    return loaded_outcome(turn, loaded(turn.state, stage.recipe), stage.epochs)
+    stages = read_code(options.code)
+    state = loaded(turn.state, stages[-1].recipe)
+    _check_columns(turn, state)
+    earlier = _to_repeat(state, stages)
+    if not all(turn.allows(f"/train {e.epochs}", loaded(state, e.recipe)) for e in earlier):
+        earlier = []
+    run = None
+    for stage in earlier:
+        check_fits(then := loaded(state, stage.recipe))
+        run = train_run(then, stage.epochs, load_data(then, turn.arrays), turn.arrays, run)
+    if run:
+        number = max(run.number, turn.uses.get("train", 0) + 1)
+        state = state.changed(runs=state.runs_with(run.model_copy(update={"number": number})))
+    return loaded_outcome(turn, state, stages, is_repeated=run is not None)
+
+
+def _check_columns(turn: Turn[MlpState], state: MlpState) -> None:
+    """Refuses a choice of columns that /columns wouldn't have made."""
+    if state.column_use is None:
+        return
+    if stored := stored_table(state, turn.arrays):
+        use, places = use_of(state, stored), {None, *range(len(stored.columns))}
+        usable = {at for at, column in enumerate(stored.columns) if not column.missing.all()}
+        is_sound = usable.issuperset(use.inputs) and use.group in places
+        if is_sound and column_choice(state, stored, use) == state.column_use:
+            return
+    raise Refusal("That code's choice of columns doesn't fit its table, so nothing changed.")

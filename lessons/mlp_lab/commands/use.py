@@ -17,6 +17,8 @@ from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, rows_seconds
 from lessons.mlp_lab.new_cells import file_rows, some_quoted, typed_cells
 from lessons.mlp_lab.predictor import Predictor, rarer_class, shuffle_seconds, shuffles_for
 from lessons.mlp_lab.state import Cutoff, MlpState, Run
+from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST
+from lessons.mlp_lab.views.history import back_to_last_run
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.predictions import (
     LONGEST_ROW,
@@ -31,7 +33,11 @@ from lessons.mlp_lab.views.understanding import cutoff_outcome, importance_outco
 def run_to_use(state: MlpState) -> Run:
     run, train = state.last_run, Button.typing(train_next(state).line, primary=True)
     if run is None or not state.has_data_of(run.recipe):
-        raise Refusal("That needs a trained network. Train one on this data first.", train)
+        raise Refusal(
+            "That needs a trained network. Train one on this data first.",
+            train,
+            *back_to_last_run(state),
+        )
     if run.diverged_at is not None:
         raise Refusal(
             f"Run {run.number} diverged, so there is no finished network to use.",
@@ -56,6 +62,9 @@ class PredictOptions(Options):
     encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(
         "The file's alphabet, if its letters come out wrong", None
     )
+    dates: Annotated[str | None, Choice(DAY_FIRST, MONTH_FIRST)] = option(
+        "How to read 01/02/2024, where the file leaves it open", None
+    )
 
 
 def predict_seconds(state: MlpState, options: PredictOptions) -> float:
@@ -73,12 +82,14 @@ def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     predictor = predictor_in(turn)
     names = predictor.source.names
     if options.file:
-        return file_outcome(predictor, file_rows(options.file, names, options.encoding))
+        return file_outcome(
+            predictor, file_rows(options.file, predictor.source, options.encoding), options.dates
+        )
     if not options.values:
         return example_outcome(predictor)
     retry = row_form("Change it", options.values)
     cells = typed_cells(options.values, names, predictor.data.target_name, retry)
-    return row_outcome(predictor, cells)
+    return row_outcome(predictor, cells, options.dates)
 
 
 class CutoffOptions(Options):

@@ -27,7 +27,10 @@ CLOCK = re.compile(r"\d\d?:\d\d.*")
 PLAIN = re.compile(r"-?[0-9]{1,50}(?:[.,][0-9]{1,50})?")
 LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 PADDED = re.compile(r"\.\d\d0")
-CURRENCY = r"(?:[a-z]{0,2}[$€£¥₹₩₽₺₪฿]|(?:usd|eur|gbp|chf) ?)"
+ZERO_IN_FRONT = re.compile(r" *0[0-9]+ *")
+# A sign that a code page lacks is saved as a question mark.
+SIGNS = "$€£¥₹₩₽₺₪฿?\ufffd"
+CURRENCY = rf"(?:[a-z]{{0,2}}[{SIGNS}]|(?:usd|eur|gbp|chf) ?)"
 DRESSED = re.compile(
     rf"(?P<minus>-)?\+? ?(?P<currency>{CURRENCY})? ?(?P<inner_minus>-)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?)(?P<power>e[-+]?[0-9]{1,3})?(?P<last_minus>-)?"
@@ -175,7 +178,9 @@ class TextColumn:
 
     def as_numbers(self, mark: str) -> Column:
         values = np.where(self.is_number, self.numbers(mark), np.nan)
-        notation = Notation(mark, max(self.units[self.is_number], default=""), missing=self.markers)
+        padded = (len(cell.strip()) for cell in filter(ZERO_IN_FRONT.fullmatch, self.distinct))
+        unit, digits = max(self.units[self.is_number], default=""), max(padded, default=0)
+        notation = Notation(mark, unit, missing=self.markers, digits=digits)
         return Column(self.name, values[self.codes], notation=notation)
 
     @cached_property

@@ -12,12 +12,12 @@ MONTH = rf"(?P<name>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober
 DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 # A time zone is ignored, since people's days follow the clock on their wall.
-CLOCK = (
+TIME_OF_DAY = (
     r"(?:(?:t|,? | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?P<half>[ap]m)? ?[a-z]{0,4}(?:[-+][\d:]{1,5})?)?"
 )
-FORMS = [
-    re.compile(WEEKDAY + form + CLOCK)
+DATE_FORMS = [
+    re.compile(WEEKDAY + form + TIME_OF_DAY)
     for form in (
         r"(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[.日일]?",
         rf"(?P<first>\d\d?)[-/.] ?(?P<next>\d\d?)[-/.] ?{YEAR}",
@@ -37,7 +37,7 @@ SERIAL_OF_EPOCH = 25_569  # a spreadsheet counts days from 30 December 1899
 
 def read_date(folded: str) -> tuple[float, float]:
     """Reads a lower-case cell with the day first, and with the month first. NaN is no reading."""
-    matches = filter(None, (form.fullmatch(folded) for form in FORMS))
+    matches = filter(None, (form.fullmatch(folded) for form in DATE_FORMS))
     if not (found := START.match(folded) and next(matches, None)):
         return math.nan, math.nan
     parts = {name: text for name, text in found.groupdict().items() if text}

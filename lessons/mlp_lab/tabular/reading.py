@@ -1,6 +1,5 @@
 """From a table of text to one that a network can learn from, with an account of what was done."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,12 +16,25 @@ from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.tabular import screening, series
 from lessons.mlp_lab.tabular.categories import as_categories
 from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
+from lessons.mlp_lab.tabular.related import find_copies, suspects
 from lessons.mlp_lab.tabular.rows import example_columns
-from lessons.mlp_lab.tabular.table import EMPTY, FARTHEST_TARGET, Column, Table
+from lessons.mlp_lab.tabular.stored import (
+    FEWEST_GROUPS,
+    MOST_INPUTS,
+    Answers,
+    Layout,
+    Origin,
+    StoredTable,
+    Use,
+    joined,
+    without_values,
+)
+from lessons.mlp_lab.tabular.table import EMPTY, FARTHEST_TARGET, Column
 
-MOST_INPUTS = 400
 IDENTIFIER = "an identifier, different in each row"
 ROW_LABELS = "row numbers with no name, as pandas and R add them"
+ASKED = "as you asked"
+TOO_MANY_CODES = "codes, and too many different ones"
 COPY = "a copy of the target, which gives the answer away"
 MOST_CLASSES = 50
 # Whole numbers with up to this many values, each used a few times, are taken for class codes.
@@ -45,6 +57,10 @@ class Wishes(NamedTuple):
     missing: Sequence[str] = ()  # folded cells
     dates: str | None = None
     split: str | None = None
+    categories: Collection[int] = ()
+    known: Collection[int] = ()
+    group: int | None = None
+    no_group: bool = False
 
 
 class Outlier(NamedTuple):
@@ -57,13 +73,8 @@ class Outlier(NamedTuple):
 class Account:
     notes: list[int] = field(default_factory=list)  # row numbers
     without_target: list[int] = field(default_factory=list)
-    left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by reason
     unreadable: list[tuple[str, int, str]] = field(default_factory=list)  # column, row, cell
-    pooled: list[str] = field(default_factory=list)
-    giveaways: list[str] = field(default_factory=list)
     coded_classes: bool = False
-    can_keep: bool = False  # some column was left out only on suspicion
-    letters_guessed: bool = False
     skipped_rows: list[int] = field(default_factory=list)
     target_markers: list[str] = field(default_factory=list)  # such as NA, taken for no answer
     outliers: list[Outlier] = field(default_factory=list)
@@ -75,12 +86,11 @@ class Account:
         return ",".join(map(str, sorted({*self.skipped_rows, *rows})))
 
 
-def read_table(source: TextTable, wishes: Wishes) -> tuple[Table, Account]:
+def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]:
     texts, notes = example_columns(without_rows(source, wishes.skip_rows), wishes.missing)
     names, numbers = [text.name for text in texts], np.array(texts[0].row_numbers)
     account = Account(notes, short_names=dict(zip(names, told_apart(names), strict=True)))
     account.skipped_rows = [row for row in source.row_numbers if row in wishes.skip_rows]
-    account.letters_guessed = bool(source.grid.code_page)
     in_file = marks_in(texts)
 
     def read(place: int) -> Column:
@@ -104,28 +114,77 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[Table, Account]:
     used = ~target.missing
     target = _only(target, used)
 
-    inputs, doubts, times = [], {}, []
-    for place, text in enumerate(texts):
-        if place == source.column or (text.blank.all() and not source.header[place]):
-            continue
-        found: Column | str = "as you asked" if place in wishes.skip else "times with no date"
-        if place in wishes.skip:
-            with suppress(Refusal):  # a series is still one without its dates as an input
-                times.append(_only(read(place), used))
-        elif not text.holds_clock_times:
-            found = _usable(_only(_noting_strays(read(place), text, account), used), text, account)
-        if isinstance(found, str):
-            account.left_out[found].append(text.name)
-            continue
-        inputs.append(found)
-        times.append(found)
-        if place not in wishes.keep and (doubt := _doubt(found, target, source.header, place)):
-            doubts[found.name] = doubt
-    kept = _screened(inputs, doubts, target, account)
-    for column in (target, *kept):
+    # From here on, a column's place counts neither the target nor the margins.
+    in_table = [
+        place
+        for place, text in enumerate(texts)
+        if place != source.column and (source.header[place] or not text.blank.all())
+    ]
+
+    def moved(places: Collection[int | None]) -> tuple[int, ...]:
+        return tuple(at for at, place in enumerate(in_table) if place in places)
+
+    columns, identities, reasons, doubts, telling = [], {}, {}, {}, []
+    for at, place in enumerate(in_table):
+        text, is_skipped = texts[place], place in wishes.skip
+        noted, whole = Account() if is_skipped else account, None
+        if not text.holds_clock_times:
+            with suppress(*[Refusal] if is_skipped else []):  # no question about it matters then
+                whole = _only(_noting_strays(read(place), text, noted), used)
+        found = _usable(whole, text) if whole else "times with no date"
+        column = without_values(text.name, int(used.sum())) if isinstance(found, str) else found
+        columns.append(column)
+        if is_skipped or isinstance(found, str):
+            reasons[text.name] = ASKED if is_skipped else str(found)
+        elif place not in wishes.keep and (doubt := _doubt(column, target, source.header, place)):
+            doubts[text.name] = doubt
+        if whole and whole.categories != column.categories and whole.categories[1:]:
+            identities[at] = whole.values
+        if whole and _tells_rows_apart(whole, source.header, place):
+            telling.append(whole)
+
+    times = _times(columns, target, wishes.split, account)
+    table = StoredTable(
+        tuple(columns), target, Use(()), times, find_copies(telling, target), identities
+    )
+    named = moved(wishes.categories)
+    said = Answers(moved(wishes.known), moved(in_table) if wishes.no_group else named)
+    group = next(iter(moved([wishes.group])), None)
+    if group is None and times is None:
+        group = _sure_group(table, said)
+    use = _first_use(table, group, named, moved(wishes.keep), reasons, doubts)
+    for column in (target, *(columns[at] for at in use.inputs if at not in use.categories)):
         text = texts[names.index(column.name)]
         account.outliers += _outliers(column, text, np.flatnonzero(used), column is target, account)
-    return Table(kept, target, _times(times, target, wishes.split, account)), account
+    origin = Origin(
+        _layout(source),
+        reasons,
+        said,
+        keeps_order=wishes.split == "latest",
+        outliers=sorted({each.row for each in account.outliers}),
+        rows_without_target=len(account.without_target),
+    )
+    return table._replace(use=use, origin=origin), account
+
+
+def _layout(source: TextTable) -> Layout:
+    grid, numbered = source.grid, len(source.header) if source.is_numbered else 0
+    return Layout(grid.sheet, source.header_row, grid.separator, grid.encoding, numbered)
+
+
+def _tells_rows_apart(column: Column, header: Sequence[str], place: int) -> bool:
+    """Tells whether rows that differ in it are different examples. Two ids may name one."""
+    is_id = screening.IDENTIFIER_NAME.search(column.name) and screening.is_identifier(column)
+    is_count = not column.categories and screening.is_identifier(column)
+    return not (is_id or is_count or screening.is_row_label(column, header, place))
+
+
+def _sure_group(table: StoredTable, said: Answers) -> int | None:
+    for each in suspects(table):
+        groups = joined(table.identity(each.place), table.copies)
+        if each.is_sure and each.place not in said.not_groups and len(set(groups)) >= FEWEST_GROUPS:
+            return each.place
+    return None
 
 
 def without_rows(source: TextTable, numbers: Collection[int]) -> TextTable:
@@ -197,7 +256,7 @@ def _only(column: Column, rows: Array) -> Column:
     return column.recoded(places, [column.categories[int(each)] for each in present])
 
 
-def _usable(column: Column, text: TextColumn, account: Account) -> Column | str:
+def _usable(column: Column, text: TextColumn) -> Column | str:
     """Returns the column, or why it is of no use."""
     known = column.values[~column.missing]
     if not len(known):
@@ -217,44 +276,57 @@ def _usable(column: Column, text: TextColumn, account: Account) -> Column | str:
         return f"numbers mixed with text or other units, such as {quoted(cell, 20)} in row {row:,}"
     if pooled is None:
         return IDENTIFIER if screening.is_identifier(column) else "too many different texts"
-    if pooled is not column:
-        account.pooled.append(column.name)
     return pooled
 
 
-def _screened(
-    inputs: list[Column], doubts: dict[str, str], target: Column, account: Account
-) -> tuple[Column, ...]:
+def _first_use(
+    table: StoredTable,
+    group: int | None,
+    categories: Collection[int],
+    keep: Collection[int],
+    reasons: dict[str, str],
+    doubts: dict[str, str],
+) -> Use:
+    """Chooses the inputs, and adds to `reasons` why any others are left out."""
+    inputs = {
+        at: column
+        for at, column in enumerate(table.columns)
+        if column.name not in reasons and (at != group or at in keep)
+    }
     # With nothing else to go by, as in a table of x and y, a doubtful column is the point.
-    if len(doubts) == len(inputs):
-        counts = [each for each in inputs if not each.categories and doubts[each.name] != COPY]
-        for column in inputs if len(inputs) == 1 else counts[-1:]:
+    if all(each.name in doubts for each in inputs.values()):
+        counts = [e for e in inputs.values() if not e.categories and doubts[e.name] != COPY]
+        for column in inputs.values() if len(inputs) == 1 else counts[-1:]:
             del doubts[column.name]
-    account.can_keep = bool(doubts)
-    kept = [column for column in inputs if column.name not in doubts]
-    while sum(column.width for column in kept) > MOST_INPUTS:
-        widest = max(kept, key=lambda column: column.width)
-        doubts[widest.name] = f"its categories would make more than {MOST_INPUTS} inputs"
-        kept = [column for column in kept if column is not widest]
-    for name, reason in doubts.items():
-        account.left_out[reason].append(name)
-    if not kept:
-        reasons = [f"{quoted(names[0])} ({why})" for why, names in account.left_out.items()]
-        raise Refusal(
-            f"No column is left to predict {quoted(target.name)} from. "
-            + (f"I had to leave out {listed(reasons[:6])}." if reasons else "It is the only one.")
-            + " `keep` brings back a column that you trust." * account.can_keep
+    reasons |= doubts
+    codes, widths = set(categories), {}
+    for at, column in enumerate(table.columns):
+        is_code = not column.missing.all() and screening.holds_codes(column)
+        if (
+            coded := (is_code or at in codes)
+            and not column.categories
+            and screening.as_codes(column)
+        ):
+            codes.add(at)
+        elif is_code and at not in keep and len(inputs) > 1:
+            reasons.setdefault(column.name, TOO_MANY_CODES)
+        if at in inputs and column.name not in reasons:
+            widths[at] = (coded or column).width
+    while sum(widths.values()) > MOST_INPUTS:
+        del widths[widest := max(widths, key=widths.__getitem__)]
+        reasons[inputs[widest].name] = f"its categories would make more than {MOST_INPUTS} inputs"
+    if not widths:
+        causes = [f"{quoted(name)} ({why})" for name, why in reasons.items()][:6]
+        if group is not None:
+            causes.append(f"{quoted(table.columns[group].name)} (it keeps rows together)")
+        text = f"No column is left to predict {quoted(table.target.name)} from."
+        if not causes:
+            raise Refusal(f"{text} It is the only one.")
+        advice = (
+            " `keep` brings back a column that you trust." if doubts or group is not None else ""
         )
-    account.giveaways = [column.name for column in kept if _gives_away(column, target)]
-    return tuple(kept)
-
-
-def _gives_away(column: Column, target: Column) -> bool:
-    """A target that only grows with time is a trend, and no leak."""
-    return screening.gaps_give_target_away(column, target) or (
-        not series.is_time(column)
-        and (screening.gives_target_away(column, target) or screening.copies_target(column, target))
-    )
+        raise Refusal(f"{text} I had to leave out {listed(causes)}.{advice}")
+    return Use(tuple(widths), tuple(sorted(codes)), group)
 
 
 def read_target(text: TextColumn, target: Column, task: str | None) -> Column:
@@ -286,9 +358,11 @@ def read_target(text: TextColumn, target: Column, task: str | None) -> Column:
     if numbers and (task == "regression" or (task is None and len(distinct) > 2 and not codes)):
         return target
     if len(distinct) > MOST_CLASSES or 2 * len(distinct) > len(known):
+        row, cell = text.first(~text.blank if numbers else text.strays)
         raise Refusal(
-            f"{name} has {len(distinct):,} different values in {len(known):,} rows. A target "
-            f"needs to be amounts, or up to {MOST_CLASSES} classes with several rows each."
+            f"{name} has {len(distinct):,} different values in {len(known):,} rows, such as "
+            f"{quoted(cell)} in row {row:,}. A target needs to be amounts, or up to {MOST_CLASSES} "
+            "classes with several rows each."
         )
     if not numbers:
         return target

@@ -9,7 +9,8 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
 from lessons.kit.text import shorten
-from lessons.kit.uploads import TextTable, fold
+from lessons.kit.uploads.body import TextTable
+from lessons.kit.uploads.grid import fold
 from lessons.mlp_lab.tabular.columns import LONGEST_NAME, MISSING, TextColumn, read_number
 
 SUMMARY = re.compile(
@@ -31,10 +32,10 @@ def example_columns(
     """Returns the columns of the rows that are examples, and the numbers of the other rows."""
     notes = _note_rows(table)
     places = [place for place in range(len(table.rows)) if place not in notes]
-    columns = _columns(table, places, markers)
+    columns = _text_columns(table, places, markers)
     _refuse_a_second_table(columns)
     if totals := {places[each] for each in summary_rows(columns)}:
-        columns = _columns(table, [place for place in places if place not in totals], markers)
+        columns = _text_columns(table, [place for place in places if place not in totals], markers)
     return columns, [table.row_numbers[place] for place in sorted(notes | totals)]
 
 
@@ -48,10 +49,10 @@ def rows_not_to_predict(table: TextTable) -> set[int]:
     notes = {place for place in _note_rows(table) if not is_one_value(table.rows[place])}
     if not (places := [place for place in range(len(table.rows)) if place not in notes]):
         return set()
-    return notes | {places[each] for each in summary_rows(_columns(table, places, ()))}
+    return notes | {places[each] for each in summary_rows(_text_columns(table, places, ()))}
 
 
-def _columns(table: TextTable, places: list[int], markers: Sequence[str]) -> list[TextColumn]:
+def _text_columns(table: TextTable, places: list[int], markers: Sequence[str]) -> list[TextColumn]:
     if not places:
         raise Refusal("The table has no rows with both a target and something to predict it from.")
     numbers = [table.row_numbers[place] for place in places]

@@ -6,13 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column
+from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, code_name
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|key|uuid)\.?$|^id[\W_]|^#$)|[a-z]I[Dd]$"
 )
 # What pandas and R call such a column once they have read it back in.
 UNNAMED = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")
+POSTCODE_NAME = re.compile(
+    r"\b(zip|zipcode|postcode|postal|post code|postalcode|plz|postleitzahl|cep|pincode|fips)\b"
+)
+CODE_NAME = re.compile(r"\b(code|codigo|código)\b")
 MOST_CATEGORIES = 60
 COMMONEST_KEPT = 30
 NEARLY_ALL = 0.99
@@ -32,6 +36,30 @@ def is_identifier(column: Column) -> bool:
     counts_rows = distinct == len(known) and np.ptp(known) < 1.1 * len(known)
     whole = (known == known.round()).all()
     return bool(whole and (counts_rows or IDENTIFIER_NAME.search(column.name)))
+
+
+def words_of(name: str) -> str:
+    """Gives `patient id` for `PatientID` and for `patient_id`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def holds_codes(column: Column) -> bool:
+    """Spots whole numbers that only name something: by the column's name, or by zeros in front."""
+    known, words = column.values[~column.missing], words_of(column.name)
+    if column.categories or column.notation.dates or column.notation.unit:
+        return False
+    is_named = POSTCODE_NAME.search(words) or CODE_NAME.search(words) or words.endswith(" id")
+    return bool((is_named or column.notation.digits > 2) and (known == known.round()).all())
+
+
+def as_codes(column: Column) -> Column | None:
+    """Makes a category of each number, unless there are too many."""
+    distinct = np.unique(column.values[~column.missing])
+    places = np.where(column.missing, np.nan, distinct.searchsorted(column.values))
+    names = tuple(code_name(column, value) for value in distinct.tolist())
+    return with_rare_pooled(
+        Column(column.name, places, names, column.notation._replace(coded=True))
+    )
 
 
 def is_row_label(column: Column, header: Sequence[str], place: int) -> bool:
@@ -65,8 +93,8 @@ def copies_target(column: Column, target: Column) -> bool:
         return np.array_equal(column.values, target.values)
     if target.categories:
         same_count = len(np.unique(x)) == len(np.unique(y))
-        return same_count and _share_told(x, y) == _share_told(y, x) == 1
-    return not column.categories and correlation(_ranks(x), _ranks(y)) > 0.9999
+        return same_count and share_told(x, y) == share_told(y, x) == 1
+    return not column.categories and correlation(ranks(x), ranks(y)) > 0.9999
 
 
 def gives_target_away(column: Column, target: Column) -> bool:
@@ -82,7 +110,7 @@ def gives_target_away(column: Column, target: Column) -> bool:
             return bool(few_values and correlation(means[groups], y) > NEARLY_ALL)
         return correlation(x, y) > NEARLY_ALL
     blind_errors = 1 - np.bincount(y.astype(int)).max() / len(y)
-    if few_values and 1 - _share_told(x, y) <= 0.04 * blind_errors:
+    if few_values and 1 - share_told(x, y) <= 0.04 * blind_errors:
         return True
     # Each class in a stretch of its own, as grades are to scores.
     changes = np.count_nonzero(np.diff(y[x.argsort(kind="stable")]))
@@ -118,7 +146,7 @@ def outliers(values: Array, times: float) -> Array:
     return order[:0]
 
 
-def _share_told(x: Array, y: Array) -> float:
+def share_told(x: Array, y: Array) -> float:
     """Returns the share of rows that are right if each x answers with its commonest y."""
     rows, columns = (np.unique(each, return_inverse=True)[1] for each in (x, y))
     counts = np.zeros((rows.max() + 1, columns.max() + 1), int)
@@ -126,7 +154,7 @@ def _share_told(x: Array, y: Array) -> float:
     return counts.max(axis=1).sum() / len(x)
 
 
-def _ranks(values: Array) -> Array:
+def ranks(values: Array) -> Array:
     return np.sort(values).searchsorted(values).astype(float)
 
 

@@ -1,6 +1,5 @@
-"""A table whose columns are understood: its stored form, and the dataset made from it."""
+"""A table whose columns are understood: its split, and the dataset made from it."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,11 +11,11 @@ from engine.data.datasets import (
     Scale,
     Split,
     encode_classes,
+    split_groups,
     split_rows,
     split_sizes,
     task_for,
 )
-from lessons.kit.array_store import ArrayStore
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 from lessons.mlp_lab.tabular.dates import CYCLE_DAYS, DAYS_A_YEAR
@@ -41,6 +40,8 @@ class Notation(NamedTuple):
     missing: Sequence[str] = ()  # folded cells that mean "missing", besides the usual ones
     dates: str = ""  # the order of a date's parts, as in dates.py. Such values are in years
     cycles: Sequence[str] = ()  # those of CYCLE_DAYS in which the network is told a date's place
+    digits: int = 0  # codes such as 08028 have zeros in front, up to this many digits
+    coded: bool = False  # its categories are numbers, however they are written
 
 
 class Column(NamedTuple):
@@ -69,55 +70,62 @@ class Column(NamedTuple):
         )
 
 
+def code_name(column: Column, value: float) -> str:
+    return f"{value:.15g}".zfill(column.notation.digits)
+
+
+def coded_like(model: Column, column: Column) -> Column:
+    """Turns a column of numbers into the model's categories, if those were made from numbers."""
+    if not model.notation.coded:
+        return column
+    places = {name: place for place, name in enumerate(model.categories)}
+    rare = places.get(OTHER, np.nan)
+    coded = [places.get(code_name(model, value), rare) for value in column.values.tolist()]
+    return model._replace(values=np.where(column.missing, np.nan, coded))
+
+
 class Table(NamedTuple):
     inputs: tuple[Column, ...]
     target: Column  # with no missing cells
     times: Array | None = None  # in a series, numbers that put the rows in order of time
+    groups: Array | None = None  # rows with the same number are related, and stay together
+    group: str | None = None  # the column that relates them, besides their being copies
 
     def only(self, rows: Array) -> "Table":
         """Takes these rows. Each column keeps its categories, so the network's inputs stay."""
         *inputs, target = (
             column._replace(values=column.values[rows]) for column in (*self.inputs, self.target)
         )
-        return Table(tuple(inputs), target, None if self.times is None else self.times[rows])
-
-
-def put_table(table: Table, arrays: ArrayStore) -> str:
-    """Stores each distinct value once, so a cell takes one or two bytes and loses no digits."""
-    columns = (*table.inputs, table.target)
-    words = json.dumps([[each.name, each.categories, each.notation._asdict()] for each in columns])
-    parts: dict[str, Array] = {"words": np.frombuffer(words.encode(), np.uint8)}
-    for place, column in enumerate(columns):
-        distinct, codes = np.unique(column.values, return_inverse=True)
-        parts[f"distinct{place}"] = distinct
-        parts[f"codes{place}"] = codes.astype(np.min_scalar_type(len(distinct)))
-    if table.times is not None:
-        parts["times"] = np.unique(table.times, return_inverse=True)[1].astype(np.uint16)
-    return arrays.put(**parts)
-
-
-def get_table(reference: str, arrays: ArrayStore) -> Table:
-    parts = arrays.get(reference)
-    columns = []
-    for place, (name, categories, *written) in enumerate(json.loads(parts["words"].tobytes())):
-        values = parts[f"distinct{place}"][parts[f"codes{place}"]]
-        notation = Notation(**written[0]) if written else Notation()  # 0.1.0 stored none
-        columns.append(Column(name, values, tuple(categories), notation))
-    return Table(tuple(columns[:-1]), columns[-1], parts.get("times"))
+        times, groups = (None if each is None else each[rows] for each in (self.times, self.groups))
+        return Table(tuple(inputs), target, times, groups, self.group)
 
 
 def table_split(
     table: Table, rng: np.random.Generator, most_rows: int = 0
 ) -> tuple[Array, Array, Array]:
     """Returns the places of the training, validation and test rows, in the dataset's order."""
-    if table.times is not None:
-        ends = np.cumsum(split_sizes(len(table.times)))[:2]
-        in_order = table.times.argsort(kind="stable")
-        train, validation, test = map(rng.permutation, np.split(in_order, ends))
-        return train[: most_rows or None], validation, test
-    target = table.target
+    target, groups = table.target, table.groups
     labels = target.values.astype(int) if target.categories else np.zeros(len(target.values), int)
-    return split_rows(labels, rng, most_rows)
+    if table.times is None and groups is None:
+        return split_rows(labels, rng, most_rows)
+    if table.times is not None:
+        order = table.times.argsort(kind="stable")
+    else:
+        order = _groups_in_turn(np.asarray(groups), labels, rng)
+    if groups is None:
+        parts = np.split(order, np.cumsum(split_sizes(len(order)))[:2])
+    else:
+        parts = list(split_groups(order, groups))
+    train, validation, test = map(rng.permutation, parts)
+    return train[: most_rows or None], validation, test
+
+
+def _groups_in_turn(groups: Array, labels: Array, rng: np.random.Generator) -> Array:
+    """Orders the rows by their groups, which come at random but with the classes evenly spread."""
+    _, first, codes, sizes = np.unique(groups, True, True, True)
+    turns = np.concatenate(split_rows(labels[first], rng)).argsort()
+    turns[sizes > len(groups) / 4] = -1  # it would be all of the test, so it is for training
+    return np.asarray(turns[codes].argsort(kind="stable"))
 
 
 def table_dataset(table: Table, rng: np.random.Generator, most_rows: int = 0) -> Dataset:

@@ -1,13 +1,14 @@
 """The replies to a change of settings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
-from lessons.kit.text import number, percent
+from lessons.kit.text import counted, number, percent
 from lessons.mlp_lab.charts import layouts
 from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
 from lessons.mlp_lab.share_codes import SHARED
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import MlpState, Stage
 from lessons.mlp_lab.views import zero_start
 from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
 from lessons.mlp_lab.views.settings import describe_changes, dropout_label
@@ -103,17 +104,35 @@ def _masked(turn: Turn[MlpState], state: MlpState, lead: str) -> Outcome:
     )
 
 
-def loaded_outcome(turn: Turn[MlpState], state: MlpState, epochs: int) -> Outcome:
+def loaded_outcome(
+    turn: Turn[MlpState], state: MlpState, stages: Sequence[Stage], *, is_repeated: bool
+) -> Outcome:
     text = "**Loaded. Those were your settings already.**"
     if changed := describe_changes(turn.state, state, most=len(SHARED)):
         text = f"**Loaded: {changed}.** `/undo` takes this back."
     if state.is_on_own_table:
         text += " A code carries no data, so this uses the table that you uploaded last."
+    if stages[-1].recipe.column_use and not state.column_use:
+        text += " Its choice of columns was for another table, so I left that out."
+    epochs, run = stages[-1].epochs, state.last_run
+    onward = Suggestion("A code holds settings, not weights. Train it.", f"/train {epochs}")
+    if is_repeated and run:
+        text += (
+            f" That run was resumed, so I have trained its first {counted(run.epochs, 'epoch')}."
+        )
+        onward = Suggestion("Go on as it did.", f"/train {epochs} resume:yes")
+    elif len(stages) > 1:
+        text += (
+            " That run was resumed, and its earlier training is too long or isn't allowed here. "
+            "These are its last settings, so you will get another run."
+        )
+    elif run and run is state.current_run and not turn.state.has_data_of(state):
+        text += f" Run {run.number} has these settings, and is ready to use."
     after = replace(turn, state=state)
     return Outcome(
         text=text,
         state=state,
         results=state.settings() | {"code_epochs": epochs},
         pictures=[overview_picture(after, current_model(after))],
-        try_next=Suggestion("A code holds settings, not weights. Train it.", f"/train {epochs}"),
+        try_next=onward,
     )

@@ -32,7 +32,9 @@ def scored_alike(first: Run, second: Run) -> bool:
     deciding = {"dataset", "sample", "noise" if first.recipe.is_toy else "table"}
     if "baseline_mae" in first.scores:
         deciding.add("rows")  # they set the scale of the target, and so of the loss
-    return not deciding & set(first.recipe.differences(second.recipe))
+    uses = (run.recipe.own_use for run in (first, second))
+    groups = {use.group if use and use.regroups else "the table's own" for use in uses}
+    return len(groups) == 1 and not deciding & set(first.recipe.differences(second.recipe))
 
 
 def why_not_repeatable(first: Run, second: Run) -> str | None:

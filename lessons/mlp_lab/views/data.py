@@ -1,6 +1,8 @@
 """Introduces a dataset, and tells what was read from an uploaded table and what was left out."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,13 +14,15 @@ from lessons.kit.text import abridged, counted, listed, number, quoted, told_apa
 from lessons.kit.uploads import TextTable
 from lessons.kit.uploads.delimited import code_page_note
 from lessons.mlp_lab.bundled import BUNDLED
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import load_data, table_of
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.categories import markers_kept, merged
 from lessons.mlp_lab.tabular.dates import date_text
 from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, rare_classes
-from lessons.mlp_lab.tabular.screening import gaps_give_target_away
-from lessons.mlp_lab.tabular.table import Table, get_table, table_split
+from lessons.mlp_lab.tabular.stored import StoredTable
+from lessons.mlp_lab.tabular.table import OTHER, Table, table_split
+from lessons.mlp_lab.verdict import standing_of
+from lessons.mlp_lab.views.columns import COLUMNS, about_related_rows, open_points, table_results
 from lessons.mlp_lab.views.pictures import examples_picture, train_next
 from lessons.mlp_lab.views.settings import dataset_title, describe_suiting
 
@@ -35,8 +39,10 @@ def dataset_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
     before = turn.state
     data = load_data(state, turn.arrays)
     text = _introduce(state, data)
-    if state.table and get_table(state.table.cells, turn.arrays).times is not None:
+    if state.table and (table := table_of(state, turn.arrays)) and table.times is not None:
         text += " Those are the latest rows, whatever the `sample`."
+    if state.own_use:
+        text += " Its columns are used as you last chose."
     return Outcome(
         text=f"{text}\n{describe_suiting(before, state)}".strip(),
         state=state,
@@ -64,12 +70,14 @@ def _introduce(state: MlpState, data: Dataset) -> str:
 
 
 def upload_outcome(
-    turn: Turn[MlpState], state: MlpState, source: TextTable, table: Table, account: Account
+    turn: Turn[MlpState], state: MlpState, source: TextTable, stored: StoredTable, account: Account
 ) -> Outcome:
-    before = turn.state
-    data = load_data(state, turn.arrays)
-    lines = [
-        describe_table(source, table, account),
+    before, data = turn.state, load_data(state, turn.arrays)
+    standing = standing_of(replace(turn, state=state))
+    lines, answers = open_points(standing, state)
+    lines += [
+        *summary_of(source, stored, account),
+        _left_out_in_brief(stored, account),
         f"{len(data.train.x):,} rows are for training, {len(data.validation.x):,} for validation "
         f"and {len(data.test.x):,} for a last test. {describe_suiting(before, state)}".strip(),
     ]
@@ -78,41 +86,51 @@ def upload_outcome(
         lines.append(f"In the charts, {across} runs from left to right, and {up} upwards.")
     if len(state.runs) < len(before.runs):
         lines.append("This replaces your earlier table and its runs. `/undo` brings them back.")
+    details = Button(label="How it was read", line="/how-it-was-read")
     return Outcome(
-        text="\n".join(lines),
+        text="\n".join(filter(None, lines)),
         state=state,
-        results=state.settings() | table_results(table, account),
+        results=state.settings() | table_results(stored, stored.use, standing.doubts),
         pictures=[examples_picture(state, data)],
-        buttons=[Button.typing("/train 100")],
-        try_next=Suggestion("First see the score to beat.", "/baseline"),
+        buttons=[*answers, *([] if answers else [Button.typing("/train 100")]), COLUMNS, details],
+        try_next=None if answers else Suggestion("First see the score to beat.", "/baseline"),
     )
 
 
-def table_results(table: Table, account: Account) -> dict[str, object]:
-    return {
-        "rows": len(table.target.values),
-        "features": [column.name for column in table.inputs],
-        "task": "classification" if table.target.categories else "regression",
-        "target": table.target.name,
-        "classes": table.target.categories,
-        "inputs": sum(column.width for column in table.inputs),
-        "left_out": [name for names in account.left_out.values() for name in names],
-        "giveaways": account.giveaways,
-        "outliers": sorted({each.row for each in account.outliers}),
-        "split": "random" if table.times is None else "latest",
-        "rows_without_target": len(account.without_target),
-        "missing_cells": sum(int(column.missing.sum()) for column in table.inputs),
-    }
-
-
-def describe_table(source: TextTable, table: Table, account: Account) -> str:
+def summary_of(source: TextTable, stored: StoredTable, account: Account) -> list[str]:
+    """Gives what may need a decision, and then what was read, in a few lines."""
+    table = stored.table()
     lines = [
-        *_what_was_read(source, table, account),
-        *_how_it_is_split(table, account),
         *_warnings(table, account),
-        *_what_was_not(source, table, account),
+        code_page_note(source.grid),
+        *_headline(source, table, account),
+        *about_related_rows(stored, table),
+        *_how_it_is_split(table, account),
+        *_guesses(table, account),
     ]
-    return abridged("\n".join(filter(None, lines)), LONGEST)
+    return list(filter(None, lines))
+
+
+def details_of(source: TextTable, stored: StoredTable, account: Account) -> list[str]:
+    """Gives the rest of what was done with the file."""
+    lines = [*_what_was_read(stored.table(), account), *_what_was_not(source, stored, account)]
+    return abridged("\n".join(filter(None, lines)), LONGEST).split("\n")
+
+
+def _left_out_in_brief(stored: StoredTable, account: Account) -> str:
+    use = stored.use
+    left_out = [c.name for at, c in enumerate(stored.columns) if at not in (*use.inputs, use.group)]
+    counts = {
+        "Columns left out": _names(account, left_out, 3),
+        "Rows left out": len({*account.notes, *account.without_target, *account.skipped_rows}),
+        "Missing or unreadable cells": sum(
+            int(stored.columns[at].missing.sum()) for at in use.inputs
+        ),
+        "Numbers taken for categories": _names(
+            account, [stored.columns[at].name for at in use.categories if at in use.inputs], 3
+        ),
+    }
+    return " ".join(f"{what}: {count}." for what, count in counts.items() if count)
 
 
 def _some(items: Sequence[str], most: int) -> str:
@@ -135,7 +153,7 @@ def _rows(numbers: Sequence[int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {_some(list(map(str, numbers)), 3)}"
 
 
-def _what_was_read(source: TextTable, table: Table, account: Account) -> Iterator[str]:
+def _headline(source: TextTable, table: Table, account: Account) -> Iterator[str]:
     target = table.target
     sheet = f" from the sheet {quoted(source.grid.sheet, 31)}" if source.grid.sheet else ""
     lead = (
@@ -149,6 +167,10 @@ def _what_was_read(source: TextTable, table: Table, account: Account) -> Iterato
         yield f"{lead} is an amount {span}. So this is **regression**."
     if account.coded_classes:
         yield "If those numbers are amounts, upload it again with `task:regression`."
+    yield rare_classes(target)
+
+
+def _what_was_read(table: Table, account: Account) -> Iterator[str]:
     dates = [column for column in table.inputs if column.notation.dates]
     numeric = [each.name for each in table.inputs if not (each.categories or each.notation.dates)]
     if numeric:
@@ -159,18 +181,23 @@ def _what_was_read(source: TextTable, table: Table, account: Account) -> Iterato
         yield f"Dates, with time as a number: {_names(account, [each.name for each in dates])}."
     if cycles := [CYCLES[name] for name in CYCLES if any(name in c.notation.cycles for c in dates)]:
         yield f"The network is also told {listed(cycles)}."
-    if account.pooled:
-        yield f"In {_names(account, account.pooled, 3)}, the rarer categories count as one."
+    if pooled := [column.name for column in table.inputs if OTHER in column.categories]:
+        yield f"In {_names(account, pooled, 3)}, the rarer categories count as one."
+
+
+def _guesses(table: Table, account: Account) -> Iterator[str]:
+    target = table.target
     if pairs := [(each.name, *pair) for each in (target, *table.inputs) for pair in merged(each)]:
         spellings = [
             f"{quoted(cell, 24)} as {quoted(name, 24)} in {_names(account, [column])}"
             for column, cell, name in pairs
         ]
-        yield f"I read {_some(spellings, 6)}."
+        yield f"I read {_some(spellings, 3)}."
     for column in [each for each in (target, *table.inputs) if markers_kept(each)][:2]:
         marker, name = quoted(markers_kept(column)[0]), _names(account, [column.name])
         yield f"In {name}, I took {marker} for an answer, and not for a missing cell."
-    yield code_page_note(source.grid)
+    if markers := [quoted(cell, 20) for cell in account.target_markers]:
+        yield f"I took {_some(markers, 3)} to mean that the target is missing."
 
 
 def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
@@ -205,34 +232,25 @@ def _warnings(table: Table, account: Account) -> Iterator[str]:
             f"⚠️ {_names(account, [column])} has {cells}, far from all the rest. {harm} If it is "
             "a mistake, leave it out with the option `skip_rows`."
         )
-    if account.giveaways:
-        verb, it = ("give", "them") if account.giveaways[1:] else ("gives", "it")
-        yield (
-            f"⚠️ {_names(account, account.giveaways, 3)} all but {verb} the target away. If you "
-            f"wouldn't know {it} before you know the target, leave {it} out with the option `skip`."
-        )
-    gappy = [each for each in table.inputs if each.name in account.giveaways]
-    if names := [each.name for each in gappy if gaps_give_target_away(each, table.target)]:
-        yield f"It is enough to see whether a cell of {_names(account, names, 3)} is empty."
 
 
-def _what_was_not(source: TextTable, table: Table, account: Account) -> Iterator[str]:
+def _what_was_not(source: TextTable, stored: StoredTable, account: Account) -> Iterator[str]:
+    assert stored.origin
+    table, left_out = stored.table(), defaultdict[str, list[str]](list)
+    for name, reason in stored.origin.reasons.items():
+        left_out[reason] += [name] if name != table.group else []
     # The two that the learner most needs to hear of come first.
-    reasons = sorted(account.left_out, key=lambda reason: reason not in (COPY, IDENTIFIER))
+    reasons = sorted(filter(left_out.get, left_out), key=lambda e: e not in (COPY, IDENTIFIER))
     for reason in reasons[:MOST_REASONS]:
-        yield f"Left out {_names(account, account.left_out[reason], 3)}: {reason}."
-    if others := [name for reason in reasons[MOST_REASONS:] for name in account.left_out[reason]]:
+        yield f"Left out {_names(account, left_out[reason], 3)}: {reason}."
+    if others := [name for reason in reasons[MOST_REASONS:] for name in left_out[reason]]:
         yield f"Also left out: {_names(account, others, 3)}."
-    if account.can_keep:
-        yield "The option `keep` brings back a column that you trust."
     if account.notes:
         yield f"Left out {_rows(account.notes)}: a note, units, a total or a lone cell."
     if account.skipped_rows:
         yield f"Left out {_rows(account.skipped_rows)}: as you asked."
     if rows := account.without_target:
         yield f"Left out {counted(len(rows), 'row')} with the target missing: {_rows(rows)}."
-    if markers := [quoted(cell, 20) for cell in account.target_markers]:
-        yield f"I took {_some(markers, 3)} to mean that the target is missing."
     gone = {*account.notes, *account.without_target, *account.skipped_rows}
     if short := sorted(set(source.short_rows) - gone):
         yield f"Shorter than the header, so I took the last cells as missing: {_rows(short)}."
@@ -247,4 +265,3 @@ def _what_was_not(source: TextTable, table: Table, account: Account) -> Iterator
             f"{counted(sum(gaps.values()), 'missing cell')}, in {where}. A missing number gets "
             "the training rows' mean, and a missing category counts as none of them."
         )
-    yield rare_classes(table.target)

@@ -54,7 +54,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
         )
     columns = [_column(run) for run in runs]
     alt = f"The final losses of your runs. {finding}Run {last.number}: {run_summary(last)}."
-    code = write_code(last.stages[-1])
+    code = write_code(*last.stages)
     return Outcome(
         text="\n".join(
             ["**Your runs, and what changed each time**", *lines, finding + _offer(last)]
@@ -70,7 +70,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
 
 
 def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
-    code = write_code(run.stages[-1])
+    code = write_code(*run.stages)
     return Outcome(
         text=(
             f"**Run {run.number}, {counted(run.epochs, 'epoch')}:** {run_summary(run)}.\n"
@@ -81,12 +81,20 @@ def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
     )
 
 
+def back_to_last_run(state: MlpState) -> list[Button]:
+    """Offers the last run's settings, where the learner has only moved on from its data."""
+    run = state.last_run
+    if run is None or run.recipe.table != state.table_for(run.recipe.dataset):
+        return []
+    return [
+        Button(label=f"Go back to run {run.number}", line=f"/load {write_code(run.stages[-1])}")
+    ]
+
+
 def _offer(run: Run) -> str:
     text = f"To share run {run.number}'s settings, pass on this line:"
-    if len(run.stages) > 1:
-        text = f"Run {run.number} was resumed, so its code holds only its last settings:"
     note = "\nYour table isn't in it." if run.recipe.is_on_own_table else ""
-    return f"{text}\n`/load {write_code(run.stages[-1])}`{note}"
+    return f"{text}\n`/load {write_code(*run.stages)}`{note}"
 
 
 def _column(run: Run) -> Column:

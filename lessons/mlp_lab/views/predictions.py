@@ -18,8 +18,8 @@ from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
+from lessons.mlp_lab.tabular.new_files import rows_to_predict
 from lessons.mlp_lab.tabular.new_rows import NewRows, Remark, cell_text
-from lessons.mlp_lab.tabular.rows import cells_by_name, rows_not_to_predict
 from lessons.mlp_lab.tabular.table import OTHER
 
 LONGEST_ROW = 3500
@@ -67,9 +67,9 @@ def example_outcome(predictor: Predictor) -> Outcome:
     )
 
 
-def row_outcome(predictor: Predictor, cells: Mapping[str, str]) -> Outcome:
+def row_outcome(predictor: Predictor, cells: Mapping[str, str], dates: str | None) -> Outcome:
     source, again = predictor.source, row_form("Change the row", as_typed(cells))
-    rows = source.encode({name: [cell] for name, cell in cells.items()})
+    rows = source.encode({name: [cell] for name, cell in cells.items()}, dates)
     if len(rows.absent) == len(source.names):
         raise Refusal(
             f"This network has no input {some_quoted(list(cells), 3)}. "
@@ -105,15 +105,10 @@ def _cutoff(predictor: Predictor) -> Iterator[str]:
         yield f"By your cutoff, it answers {name} from a probability of {percent(cutoff.value)} on."
 
 
-def file_outcome(predictor: Predictor, file: TextTable) -> Outcome:
+def file_outcome(predictor: Predictor, file: TextTable, dates: str | None) -> Outcome:
     source, classes = predictor.source, predictor.data.class_names
-    texts, numbers = file.rows, file.row_numbers
-    rows = source.encode(cells_by_name(file.header, texts))
-    # A row that reads as well as any is predicted, also if it has a category such as "average".
-    notes = rows_not_to_predict(file) & {place for each in rows.remarks for place in each.rows}
-    if kept := [place for place in range(len(texts)) if notes and place not in notes]:
-        texts, numbers = [texts[place] for place in kept], [numbers[place] for place in kept]
-        rows = source.encode(cells_by_name(file.header, texts))
+    texts, numbers, rows = rows_to_predict(source.encoding, file, dates)
+    rows = source.with_features(rows)
     answers = predictor.answers(rows.x)
     sheet = f" of the sheet {quoted(file.grid.sheet, 31)}" if file.grid.sheet else ""
     if classes:

@@ -9,10 +9,13 @@ from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.text import counted, number, percent, quoted
 from lessons.mlp_lab.charts.layouts import blind_guesses, class_shares, three_splits
 from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.last_looks import Looks
 from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.trials import linear_model
+from lessons.mlp_lab.verdict import Standing
+from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.runs import WHY, against_baseline
 from lessons.mlp_lab.views.understanding import counts_in_words
@@ -84,7 +87,13 @@ def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     return text, results, Picture(alt, lambda: blind_guesses(data, guesses))
 
 
-def last_look_outcome(predictor: Predictor, scores: dict[str, float], looks: int) -> Outcome:
+def last_look_outcome(
+    state: MlpState,
+    predictor: Predictor,
+    scores: dict[str, float],
+    standing: Standing,
+    looks: Looks,
+) -> Outcome:
     run, data = predictor.run, predictor.data
     name = score_name(data)
     written = percent if data.class_names else number
@@ -108,22 +117,40 @@ def last_look_outcome(predictor: Predictor, scores: dict[str, float], looks: int
             *counts_in_words(counts, quoted(data.class_names[cutoff.positive], 30)),
         ]
         scores = scores | {"test_precision": counts.precision, "test_recall": counts.recall}
-    report = "\n".join([*lines, _about_looks(looks)])
+    rows = len(data.test.x)
+    if (groups := len(np.unique(predictor.source.groups_in(data.test)))) < rows:
+        lines.append(
+            f"Those rows come in {counted(groups, 'related group')}, so luck plays about as large "
+            "a part as with only so many rows."
+        )
+    lead = (
+        f"**Run {run.number} on {counted(rows, 'test example')},** which played no part in "
+        "training or in choosing settings."
+    )
+    asked, answers = open_points(standing, state)
+    counts_of_looks = {"looks": looks.count, "uses": looks.count, "final": standing.is_final(looks)}
     return Outcome(
-        text=f"**Run {run.number} on {counted(len(data.test.x), 'test example')},** which played "
-        f"no part in training or in choosing settings.\n{report}",
-        results=run.recipe.settings() | scores | {"run": run.number, "looks": looks},
+        text="\n".join([*asked, lead, *lines, _verdict(standing, looks)]),
+        results=run.recipe.settings() | scores | {"run": run.number} | counts_of_looks,
         pictures=[Picture(findings, lambda: three_splits(run.number, scores))],
+        buttons=answers,
     )
 
 
-def _about_looks(looks: int) -> str:
-    if looks == 1:
+def _verdict(standing: Standing, looks: Looks) -> str:
+    if not standing.is_settled:
+        return "**This is no score to report** until the point at the top is settled."
+    if looks.count == 1:
         return (
             "You have used `/test` **once** on this data, so this is the score to report. "
             "Make any further choices by the validation loss."
         )
+    if looks.is_first:
+        return (
+            f"You have used `/test` **{looks.count} times** on this data. The first time, a point "
+            "was still open, so this is the score to report."
+        )
     return (
-        f"You have used `/test` **{looks} times** on this data. If you pick settings by these "
-        "scores, the best of them owes something to luck, and new data will do worse."
+        f"You have used `/test` **{looks.count} times** on this data. If you pick settings by "
+        "these scores, the best of them owes something to luck, and new data will do worse."
     )

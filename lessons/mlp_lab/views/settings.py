@@ -1,7 +1,7 @@
 """Settings in words, and how two sets of them differ."""
 
 from lessons.kit.text import counted, listed, number
-from lessons.mlp_lab.recipe import CLASS, DATA_SETTINGS, UPLOAD, Recipe
+from lessons.mlp_lab.recipe import CLASS, DATA_SETTINGS, UPLOAD, ColumnChoice, Recipe
 from lessons.mlp_lab.state import Run
 
 SETTING_NAMES = {
@@ -14,6 +14,7 @@ SETTING_NAMES = {
     "augment": "augmentation noise",
     "points": "training points",
     "rows": "limit on training rows",
+    "column_use": "columns",
 }
 DATASET_TITLES = {"mnist": "MNIST", UPLOAD: "Your table", CLASS: "The class's table"}
 OWN_COMMANDS = ("dropout", "layers", "activation", "optimizer", "lr")
@@ -28,6 +29,12 @@ def name_of(setting: str) -> str:
 
 
 def written(value: object) -> str:
+    if value is None:
+        return "as they came"
+    if isinstance(value, ColumnChoice):
+        parts = [f"{len(value.inputs)} used"]
+        parts += [f"{len(value.categories)} as codes"] if value.categories else []
+        return ", ".join([*parts, "regrouped"] if value.regroups else parts)
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, tuple):

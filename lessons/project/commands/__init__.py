@@ -8,11 +8,13 @@ from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import OwnText
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button
-from lessons.mlp_lab.commands import runs, use
+from lessons.mlp_lab.commands import data, runs, use
 from lessons.mlp_lab.commands.why import why
-from lessons.project.state import ProjectState, Tested
-from lessons.project.views.report import report_outcome
-from lessons.project.views.table import show_table
+from lessons.mlp_lab.cost import SCREENING_SECONDS
+from lessons.project.state import Conclusion, ProjectState, Tested
+from lessons.project.views import repeats
+from lessons.project.views.report import NO_NOTES, report_outcome
+from lessons.project.views.table import other_tables, show_table
 from lessons.project.views.without_cutoff import without_cutoff
 
 DRAWING_SECONDS = 0.5
@@ -25,6 +27,12 @@ def choose_cutoff(turn: Turn[ProjectState], options: use.CutoffOptions) -> Outco
         return without_cutoff(predictor)
     outcome = use.cutoff.run(turn, options)
     return replace(outcome, results={**outcome.results, "has_cutoff": True})
+
+
+def choose_table(turn: Turn[ProjectState], options: data.DatasetOptions) -> Outcome:
+    outcome = data.set_dataset.run(turn, options)
+    assert isinstance(outcome.state, ProjectState)
+    return replace(outcome, buttons=other_tables(outcome.state, turn.locked))
 
 
 def ask_why(turn: Turn[ProjectState], options: Options) -> Outcome:
@@ -42,22 +50,37 @@ def last_look(turn: Turn[ProjectState], options: Options) -> Outcome:
 
 class ReportOptions(Options):
     notes: Annotated[str | None, OwnText(600)] = option(
-        "Your own conclusion, for the top of the page", None, label="What did you find?"
+        f"Your own conclusion, for the top of the page. It stays until you give {NO_NOTES}",
+        None,
+        label="What did you find?",
     )
 
 
 def report_seconds(state: ProjectState, options: ReportOptions) -> float:
     parts = use.importance_seconds(state, options), runs.baseline.estimate(state, options)
-    return DRAWING_SECONDS + sum(parts)
+    return DRAWING_SECONDS + SCREENING_SECONDS + sum(parts)
 
 
 @command("report", "Download a one-page report of your project", estimate=report_seconds)
 def report(turn: Turn[ProjectState], options: ReportOptions) -> Outcome:
-    return report_outcome(turn, use.predictor_in(turn), options.notes)
+    state, predictor = turn.state, use.predictor_in(turn)
+    if options.notes == NO_NOTES:
+        state = state.changed(conclusion=None)
+    elif options.notes:
+        target, run = predictor.data.target_name, predictor.run.number
+        state = state.changed(conclusion=Conclusion(text=options.notes, target=target, run=run))
+    return replace(report_outcome(replace(turn, state=state), predictor), state=state)
 
 
 COMMANDS = (
-    inspect_command({"data": Part(show_table)} | use.PARTS),
+    inspect_command(
+        {
+            "data": Part(show_table),
+            "repeats": Part(repeats.show_repeats, lambda *_: repeats.SECONDS),
+        }
+        | use.PARTS
+    ),
+    replace(data.set_dataset, run=choose_table),
     replace(use.cutoff, run=choose_cutoff),
     replace(runs.last_look, run=last_look),
     replace(why, run=ask_why),

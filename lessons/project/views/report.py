@@ -9,27 +9,32 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from engine.arrays import Array
 from engine.data.datasets import Dataset, Split, decode_classes
-from engine.data.paired import paired_difference
+from engine.data.paired import Difference, paired_difference
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Attachment, Button
 from lessons.kit.text import counted, listed, number, one_line, percent, shorten
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.charts.understanding import importance_chart, mistakes_chart
+from lessons.mlp_lab.last_looks import looks_here
 from lessons.mlp_lab.model import Model, baseline_score, rare_class, score_name
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import Cutoff
-from lessons.mlp_lab.tabular.screening import gives_target_away
 from lessons.mlp_lab.trials import linear_model
+from lessons.mlp_lab.verdict import Standing, standing_of
+from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.views.settings import dataset_title, training_labels, written
 from lessons.project.charts import training_chart
-from lessons.project.state import ProjectState
+from lessons.project.state import ProjectState, Tested
 
 if TYPE_CHECKING:
     import jinja2
 
 NAMES_LISTED = 8
+NO_NOTES = "none"
 Z = 1.96  # standard errors either side, for 95%
 
 
@@ -41,18 +46,23 @@ class Scores(NamedTuple):
     network: float
 
 
-def report_outcome(turn: Turn[ProjectState], predictor: Predictor, notes: str | None) -> Outcome:
+def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
     state, run, data, model = turn.state, predictor.run, predictor.data, predictor.model
     tested = state.tested if state.tested and state.tested.run == run.number else None
-    looks = state.looks_until_now(turn.uses.get("test", 0))[state.data_key]
+    looks, standing = looks_here(turn)[0], standing_of(turn)
+    conclusion = state.conclusion
+    notes = conclusion.text if conclusion and conclusion.target == data.target_name else None
     linear, rises = linear_model(run.recipe, data), predictor.importance()
     splits = {"Validation": data.validation} | ({"Test": data.test} if tested else {})
     scores = {
         name: Scores(baseline_score(data, split), linear.score(split), model.score(split))
         for name, split in splits.items()
     }
-    headline = _test_score(model) if tested else "It hasn't been tested, so it has no honest score."
-    cutoff, judged = (tested.cutoff, data.test) if tested else (run.cutoff, data.validation)
+    headline = "It hasn't been tested, so it has no honest score."
+    if tested:
+        headline = _test_score(predictor)
+        if not standing.is_settled:
+            headline = f"This score isn't final, as a point about the table is open. {headline}"
     measure = "loss" if data.class_names else "average error"
     charts = {
         "The loss during training.": training_chart(curves_of(run, turn.arrays)),
@@ -60,7 +70,8 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor, notes: str | 
         "The columns that it relies on.": importance_chart(rises, measure),
     }
     limits = [
-        *_limits_of_the_score(bool(tested), looks, model, linear),
+        *_doubts(standing),
+        *_limits_of_the_score(bool(tested), looks.count, predictor, linear),
         *_limits_of_the_data(predictor, next(iter(rises))),
     ]
     write = percent if data.class_names else number
@@ -71,25 +82,40 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor, notes: str | 
         data=list(_data(predictor)),
         choices=list(_choices(predictor)),
         headline=headline,
-        at_cutoff=cutoff and _at_cutoff(predictor, judged, cutoff),
+        at_cutoff=" ".join(_cutoffs(predictor, tested)),
         measure="Accuracy" if data.class_names else "Average error",
         scores={name: list(map(write, each)) for name, each in scores.items()},
         charts={caption: base64.b64encode(png).decode() for caption, png in charts.items()},
         limits=limits,
     )
-    return Outcome(
-        text=f"**Your report on run {run.number}.** {headline}\n"
+    lines, answers = open_points(standing, state)
+    lines += [
+        f"**Your report on run {run.number}.** {headline}",
         "Download it and open it in a browser. From there you can print it, or save it as a PDF.",
+    ]
+    writing = [Button.asking("Add my conclusion", "/report", "notes")]
+    if conclusion and notes:
+        writing = [
+            Button.asking("Change my conclusion", write_line("report", notes=notes), "notes"),
+            Button(label="Remove my conclusion", line=write_line("report", notes=NO_NOTES)),
+        ]
+        if conclusion.run != run.number:
+            lines.append(
+                f"⚠️ You wrote its conclusion for run {conclusion.run}. Does it still hold?"
+            )
+    return Outcome(
+        text="\n".join(lines),
         results={
             "run": run.number,
             "is_tested": bool(tested),
-            "looks": looks,
+            "looks": looks.count,
+            "final": bool(tested) and standing.is_final(looks),
             f"val_{score_name(data)}": scores["Validation"].network,
             f"test_{score_name(data)}": scores["Test"].network if tested else None,
             "limitations": limits,
         },
         files=[Attachment(name="report.html", data=page.encode(), alt="The project's report.")],
-        buttons=[Button.asking("Add my conclusion", "/report", "notes")],
+        buttons=[*answers, *writing],
         try_next=None if tested else Suggestion("When all is chosen, test it once.", "/test"),
     )
 
@@ -120,6 +146,12 @@ def _data(predictor: Predictor) -> Iterator[str]:
     yield "{:,} rows were for training, {:,} for validation and {:,} for the test.".format(*sizes)
     if source.table.times is not None:
         yield "It is a series in time, so the latest rows were the ones held out."
+    if (groups := source.table.groups) is not None:
+        related = f"Rows with the same {_name(source.table.group or '')}, and any copies,"
+        yield (
+            f"{related if source.table.group else 'Copies of a row'} were kept on one side of the "
+            f"split. That leaves {len(np.unique(groups)):,} independent groups."
+        )
     if bundled := BUNDLED.get(predictor.run.recipe.dataset):
         yield f"Source: {bundled.credit}."
 
@@ -139,49 +171,96 @@ def _choices(predictor: Predictor) -> Iterator[str]:
     yield f"This is run {run.number}, with the weights of epoch {run.kept_epoch}."
 
 
-def _test_score(model: Model) -> str:
-    data, score = model.data, model.score(model.data.test)
-    x, y = data.test
+def _test_score(predictor: Predictor) -> str:
+    model, data = predictor.model, predictor.data
+    (x, y), score, groups = data.test, model.score(data.test), predictor.source.groups_in(data.test)
+    sizes = np.unique(groups, return_counts=True)[1]
     if data.class_names:
-        low, high = map(percent, wilson_interval(score, len(x)))
+        # A group counts as one row, as if all its rows were right or wrong together.
+        low, high = map(percent, wilson_interval(score, len(x) ** 2 / float(sizes @ sizes)))
         finding = f"On {counted(len(x), 'test row')}, it gets {percent(score)} right."
     else:
-        errors = np.abs(model.predict(x) - y)[:, 0] * data.target_scale
-        interval = paired_difference(np.zeros(len(x)), errors)
-        low, high = number(max(0, interval.low)), number(interval.high)
         finding = f"On {counted(len(x), 'test row')}, it is off by {number(score)} on average."
+        errors = np.abs(model.predict(x) - y)[:, 0] * data.target_scale
+        if (interval := mean_by_groups(errors, groups)) is None:
+            return f"{finding} They are all related, so they can't show how much of that is luck."
+        low, high = number(max(0, interval.low)), number(interval.high)
+    if len(sizes) < len(x):
+        finding += f" They come in {counted(len(sizes), 'related group')}."
     return f"{finding} Allowing for the luck of those rows: {low} to {high} (95% interval)."
 
 
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
+def mean_by_groups(values: Array, groups: Array) -> Difference | None:
+    """Gives the mean's interval, with each group as one draw. One group gives none."""
+    codes = np.unique(groups, return_inverse=True)[1]
+    sums = np.bincount(codes, values - values.mean())
+    draws = values.mean() + sums * len(sums) / len(values)
+    return paired_difference(np.zeros(len(draws)), draws) if len(draws) > 1 else None
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """Returns the shares that could have given this one. It holds near 100% too."""
     middle = (share + Z**2 / (2 * count)) / (1 + Z**2 / count)
     reach = Z * math.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
     return max(0, middle - reach), min(1, middle + reach)
 
 
+def _cutoffs(predictor: Predictor, tested: Tested | None) -> Iterator[str]:
+    """Tells of the cutoff that was tested and, if it is another, of the one in use."""
+    data, in_use = predictor.data, predictor.run.cutoff
+    if in_use or (tested and tested.cutoff):
+        yield "Those scores are for a cutoff of 0.5."
+    if tested and tested.cutoff:
+        yield f"The test was at {_at_cutoff(predictor, data.test, tested.cutoff)}"
+    if in_use and not (tested and tested.cutoff == in_use):
+        figures = _at_cutoff(predictor, data.validation, in_use)
+        yield f"The cutoff in use, which is untested, is {figures}"
+
+
 def _at_cutoff(predictor: Predictor, split: Split, cutoff: Cutoff) -> str:
     counts, _ = predictor.detection(split, cutoff)
     rows = "test" if split is predictor.data.test else "validation"
     return (
-        f"Those scores are for a cutoff of 0.5. At the chosen {cutoff.value:g} for "
-        f"{_name(predictor.data.class_names[cutoff.positive])}, it finds {counts.found:,} of "
-        f"{counts.found + counts.missed:,} such {rows} rows, with "
+        f"{cutoff.value:g} for {_name(predictor.data.class_names[cutoff.positive])}. There it "
+        f"finds {counts.found:,} of {counts.found + counts.missed:,} such {rows} rows, with "
         f"{counted(counts.false_alarms, 'false alarm')}: recall {percent(counts.recall)}, "
         f"precision {percent(counts.precision)}, accuracy {percent(counts.accuracy)}."
     )
 
 
-def _limits_of_the_score(is_tested: bool, looks: int, model: Model, linear: Model) -> Iterator[str]:
+def _doubts(standing: Standing) -> Iterator[str]:
+    """Says what was asked about the table, and what was answered."""
+    doubts = standing.doubts
+    if standing.parts_copies:
+        yield "Copies of rows are on both sides of the split, so the scores can be far too good."
+    for names in doubts.giveaways:
+        found = f"The target follows almost exactly from {_names(list(names))}."
+        if names in doubts.vouched_for:
+            yield f"{found} Asked whether that is known beforehand, the answer was yes."
+        else:
+            yield f"{found} Whether that is known beforehand hasn't been answered."
+    for name in doubts.open_groups:
+        yield f"Rows with the same {_name(name)} are alike. They may have to stay together."
+    if doubts.not_groups:
+        yield (
+            f"Rows with the same {_names(doubts.not_groups)} are alike, and the answer was that "
+            "they may be split. So the score doesn't hold for new values of that."
+        )
+
+
+def _limits_of_the_score(
+    is_tested: bool, looks: int, predictor: Predictor, linear: Model
+) -> Iterator[str]:
     if not is_tested:
         yield "The settings were chosen by the validation rows, so their score flatters."
     elif looks > 1:
         yield f"The test was used {looks} times. Any choice made by it flatters the test score."
     else:
         yield "The test was used once. Choices made after seeing it would need new test rows."
-    split = model.data.test if is_tested else model.data.validation
-    lead = paired_difference(model.row_losses(split), linear.row_losses(split))
-    if not lead.is_clear:
+    split = predictor.data.test if is_tested else predictor.data.validation
+    gaps = linear.row_losses(split) - predictor.model.row_losses(split)
+    lead = mean_by_groups(gaps, predictor.source.groups_in(split))
+    if lead is None or not lead.is_clear:
         yield "These rows can't show that its loss is lower than a simpler, linear model's."
     elif lead.mean < 0:
         yield "A linear model has a clearly lower loss, and is simpler too."
@@ -189,9 +268,6 @@ def _limits_of_the_score(is_tested: bool, looks: int, model: Model, linear: Mode
 
 def _limits_of_the_data(predictor: Predictor, top_column: str) -> Iterator[str]:
     data, source = predictor.data, predictor.source
-    column = source.table.inputs[source.names.index(top_column)]
-    if source.is_table and gives_target_away(column, source.table.target):
-        yield f"{_name(top_column)} all but gives the target away. Would it be known in time?"
     if (rare := rare_class(data)) is not None:
         yield _rare(data, rare)
     if gaps := sum(int(each.missing.sum()) for each in source.table.inputs):

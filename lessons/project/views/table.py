@@ -1,5 +1,7 @@
 """A first look at the table. It describes only the training rows, so the others stay unseen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Array
@@ -7,16 +9,18 @@ from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import counted, number, quoted
 from lessons.mlp_lab.bundled import BUNDLED
-from lessons.mlp_lab.recipe import CLASS
+from lessons.mlp_lab.recipe import CLASS, UPLOAD
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.new_rows import cell_text
 from lessons.mlp_lab.tabular.table import Column
+from lessons.mlp_lab.views.columns import COLUMNS
 from lessons.mlp_lab.views.pictures import examples_picture
 from lessons.mlp_lab.views.settings import dataset_title
 
 COLUMNS_LISTED = 6
 OFFERED = {
+    UPLOAD: "Back to my table",
     CLASS: "Use the class's table",
     "penguins": "Use the penguins",
     "breast-cancer": "Use the tumours",
@@ -42,21 +46,25 @@ def show_table(turn: Turn[MlpState]) -> Outcome:
     ]
     if rest := len(columns[COLUMNS_LISTED:]):
         lines.append(f"- and {rest:,} more")
-    others = [
-        Button(label=label, line=f"/dataset {name}")
-        for name, label in OFFERED.items()
-        if name != state.dataset and (name != CLASS or state.class_table)
-    ]
-    others.append(Button.asking("Use my own table", "/upload", "file"))
     return Outcome(
         text="\n".join(lines),
         results=state.settings()
         | dict(zip(("train_rows", "validation_rows", "test_rows"), sizes, strict=True))
         | {"columns": source.names, "target": data.target_name},
         pictures=[examples_picture(state, data)],
-        buttons=[] if "dataset" in turn.locked else others,
+        buttons=[*([COLUMNS] if source.is_table else []), *other_tables(state, turn.locked)],
         try_next=Suggestion("See the scores to beat.", "/baseline"),
     )
+
+
+def other_tables(state: MlpState, locked: Sequence[str]) -> list[Button]:
+    others = [
+        Button(label=label, line=f"/dataset {name}")
+        for name, label in OFFERED.items()
+        if name != state.dataset and (name in BUNDLED or state.table_for(name))
+    ]
+    upload = Button.asking("Use my own table", "/upload", "file")
+    return [] if "dataset" in locked else [*others, upload]
 
 
 def _described(column: Column, rows: Array) -> str:

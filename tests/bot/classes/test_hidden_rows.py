@@ -106,3 +106,19 @@ def test_random_copies_are_found_and_other_samples_are_not():
         mistaken += bool(originals_in(old, hashed(renamed, others)))
     print(f"Of 200, {missed} copies were missed, and {mistaken} samples taken for copies.")
     assert missed == 0 and mistaken <= 10
+
+
+@pytest.mark.parametrize("questions", [5, 6, 7])
+async def test_another_cohorts_survey_is_no_leak_but_the_same_one_is(room, saved, questions):
+    def give(seed, more=""):
+        rng = np.random.default_rng(seed)
+        rows = [[*rng.integers(1, 6, questions), rng.choice(["no", "yes"])] for _ in range(400)]
+        lines = [[*(f"q{at}" for at in range(questions)), "stay"], *rows]
+        text = "\n".join(",".join(map(str, line)) for line in lines)
+        return f"/class dataset {saved(text)} stay {more}"
+
+    await room.do("@teacher", "#project", give(0, "hold_back:30%"))
+    await room.do("/homework assign competition friday", "#dropout")
+    assert "held back for" in (await room.refused(give(0))).text
+    await room.do(give(1), give(2, "hold_back:30%"))
+    await room.do(give(0, "hold_back:30%"), "[Take it away]")  # #project still has the table

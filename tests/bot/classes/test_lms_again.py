@@ -95,3 +95,19 @@ async def test_two_sections_share_a_column(room, saved):
     for more in ('1 "Week 1"', '2 "Week 1"', ""):
         export = returned(await room.do(f"/class lms {saved(export)} {more}"))
     assert export == CANVAS.format(10, 10)
+
+
+async def test_a_score_in_the_wrong_students_row_is_taken_back(room, send):
+    export = CANVAS + "Cy,3,{}\n"
+    await room.do("/class student Ann 3")
+    assert returned(await send(export, "", "", "")) == export.format("", 0, 20)
+    await room.do("/class student Ann 1")
+    assert returned(await send(export, "", 0, 20)) == export.format(20, 0, "")
+
+
+async def test_a_named_column_is_kept_up_beside_the_one_with_the_title(room, send):
+    export = "Student,SIS User ID,Week 1 (12),Lab (13)\nPoints Possible,,20,50\nAnn,1,{},{}\n"
+    await send(export, "", "")
+    await send(export, 20, "", more="1 Lab")
+    await room.do("/homework score 1 Ann 5")
+    assert returned(await send(export, 20, 50)) == export.format(10, 25)

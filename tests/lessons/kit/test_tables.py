@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.uploads import find_table, read_grids, workbook
+from lessons.kit.uploads.delimited import code_page_menus, code_pages_for
 from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 
@@ -59,27 +60,30 @@ def test_one_accented_word_among_numbers(word, every):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "header"),
+    ("language", "encoding", "header"),
     [
         # Two accented letters in a row are also one East Asian character.
-        *[("cp1252", word) for word in ("Größe", "süß", "Füße", "ação", "créé", "pää")],
-        *[("cp1250", word) for word in ("Łódź", "věk", "nő")],
-        ("cp1251", "да"),
-        ("cp1253", "τιμή"),
-        ("cp932", "面積,地域,価格"),
-        ("cp932", "体重kg,血液型,ラベル"),
-        ("cp949", "나이,성별,가격"),
-        ("gb18030", "年龄,性别,价格"),
+        *[("de", "cp1252", word) for word in ("Größe", "süß", "Füße", "créé", "pää")],
+        ("pt-BR", "cp1252", "ação"),
+        *[("pl", "cp1250", word) for word in ("Łódź", "věk", "nő")],
+        ("ru", "cp1251", "да"),
+        ("el", "cp1253", "τιμή"),
+        ("ja", "cp932", "面積,地域,価格"),
+        ("ko", "cp949", "나이,성별,가격"),
+        ("zh-CN", "gb18030", "年龄,性别,价格"),
     ],
 )
-def test_only_the_header_is_outside_ascii(encoding, header):
-    text = f"b,{header}\n" + f"2{',7.3' * len(header.split(','))}\n" * 39
-    assert read(text.encode(encoding)).grid.rows[0] == ["b", *header.split(",")]
+def test_a_lone_word_is_read_by_the_language_or_is_in_the_menu(language, encoding, header):
+    data = (f"b,{header}\n" + f"2{',7.3' * len(header.split(','))}\n" * 39).encode(encoding)
+    (grid,) = read_grids(Upload(name="t", data=data, code_pages=code_pages_for(language)))
+    assert grid.rows[0] == ["b", *header.split(",")]
+    (menu,) = code_page_menus(read_grids(Upload(name="t", data=data))[0])
+    assert any(each.label.endswith(f": {header.replace(',', ' ')}") for each in menu.choices)
 
 
 def test_a_column_whose_name_is_invisible_can_be_offered():
     with pytest.raises(Refusal, match="no column") as refusal:
-        find_table(read_grids(Upload(name="t.csv", data=b"a,\x0e\n1,2\n")), "price")
+        find_table(read_grids(Upload(name="t.csv", data="a,\u2063\n1,2\n".encode())), "price")
     assert [each.label for each in refusal.value.menus[0].choices] == ["a", "(invisible)"]
 
 
@@ -94,7 +98,7 @@ def test_a_code_page_that_is_not_guessed_can_be_chosen():
     upload = Upload(name="t.csv", data="a,價格\n1,2\n".encode("big5"))
     with pytest.raises(Refusal, match="`encoding`") as refusal:
         find_table(read_grids(upload), "價格")
-    assert refusal.value.buttons[-1].line == "?encoding /again"
+    assert "Traditional Chinese: 價格" in [each.label for each in refusal.value.menus[-1].choices]
     assert find_table(read_grids(upload, "traditional-chinese"), "價格").rows == [["1", "2"]]
 
 

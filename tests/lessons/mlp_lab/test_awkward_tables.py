@@ -73,7 +73,7 @@ def test_outliers_are_few_and_far_and_hide_no_others(learner):
     columns["rent"][3], columns["rent"][50], columns["area"][7] = 9e7, -99999, 5e6
     outcome = learner.upload("A title\n" + as_text(columns), skip_rows="20-22")
     assert (outcome.results["outliers"], outcome.results["rows"]) == ([6, 10, 53], 97)
-    assert outcome.buttons[1].line == "/again skip_rows:6,10,20,21,22,53"
+    assert outcome.buttons[-1].line == "/again skip_rows:6,10,20,21,22,53"
     rng = np.random.default_rng(0)
     for draw in (rng.normal, rng.exponential):
         assert not any(len(outliers(draw(size=200), 8)) for _ in range(50))
@@ -151,7 +151,8 @@ def test_dollars_have_thousands_commas_and_their_chart_has_numbers(learner):
 
 def test_long_names_differ_in_the_reply_and_can_be_given_back(learner):
     outcome = learner.upload(table("forms_long"), "Passed")
-    names, shown = outcome.results["features"], re.findall("`([^`]*…[^`]*)`", outcome.text)
+    names = outcome.results["features"]
+    shown = re.findall("`([^`]*…[^`]*)`", learner.do("/columns").text)
     assert len(set(shown)) == 3
     for skip in (shown, names):
         kept = learner.upload(table("forms_long"), "Passed", skip=", ".join(skip[1:]))

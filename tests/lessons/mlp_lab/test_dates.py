@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lessons.kit.reply import Refusal
+from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.tabular.dates import date_text, read_date
-from lessons.mlp_lab.tabular.new_rows import cell_text, encode_rows
-from lessons.mlp_lab.tabular.table import get_table
+from lessons.mlp_lab.tabular.new_rows import cell_text
 from tests.support.tables import Learner, flats
 
 DAYS = [date(2024, 1, 1) + timedelta(n) for n in range(40)]
@@ -59,10 +59,8 @@ def test_an_open_order_is_asked_about_and_remembered(learner):
         learner.upload(columns)
     assert refusal.value.buttons[1].line == "/again dates:month-first"
     learner.upload(columns, dates="month-first")
-    table = get_table(learner.state.table.cells, learner.arrays)
-    rows = encode_rows(
-        table, learner.data, {"paid": ["02/03/2024", "45325", "2024-02-03", "30/30/30"]}
-    )
+    source = Source.of(learner.state, learner.arrays)
+    rows = source.encode({"paid": ["02/03/2024", "45325", "2024-02-03", "30/30/30"]})
     assert [cell_text(rows.columns[2], each) for each in rows.columns[2].values[:3]] == [
         "2024-02-03"
     ] * 3
@@ -107,6 +105,6 @@ def test_the_day_of_the_week_is_learned_and_new_rows_get_it_too(learner):
     weekend = ["yes" if day.weekday() > 4 else "no" for day in days]
     assert learner.upload({"day": days, "weekend": weekend}, "weekend").results["inputs"] == 3
     assert learner.do("/train 40").results["val_accuracy"] == 1
-    table = get_table(learner.state.table.cells, learner.arrays)
-    rows = encode_rows(table, learner.data, {"day": [str(day.date()) for day in days[-28:]]})
+    source = Source.of(learner.state, learner.arrays)
+    rows = source.encode({"day": [str(day.date()) for day in days[-28:]]})
     assert sorted(rows.x.tolist()) == sorted(learner.data.test.x.tolist())

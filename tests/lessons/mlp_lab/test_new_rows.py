@@ -7,8 +7,9 @@ from engine.data.datasets import split_rows
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.commands.values import Upload
 from lessons.mlp_lab.commands.data import UploadOptions, read_upload
-from lessons.mlp_lab.tabular.new_rows import encode_rows
-from lessons.mlp_lab.tabular.table import get_table, put_table, table_dataset, table_split
+from lessons.mlp_lab.tabular.new_rows import Encoding, encode_rows
+from lessons.mlp_lab.tabular.stored import get_table, put_table
+from lessons.mlp_lab.tabular.table import table_dataset, table_split
 
 ROWS = range(40)
 CELLS = {
@@ -26,11 +27,12 @@ def table():
         file=Upload(name="t.csv", data=text.encode()), target="price"
     )
     arrays = ArrayStore({})
-    return get_table(put_table(read_upload(options)[1], arrays), arrays)
+    return get_table(put_table(read_upload(options)[1], arrays), arrays).table()
 
 
 def encoded(table, cells):
-    return encode_rows(table, table_dataset(table, np.random.default_rng(0)), cells)
+    data = table_dataset(table, np.random.default_rng(0))
+    return encode_rows(Encoding(table.inputs, data.input_scales, data.train.x.dtype), cells)
 
 
 def test_the_files_own_rows_give_the_datasets_inputs(table):
@@ -47,7 +49,7 @@ def test_a_table_that_the_first_release_stored_keeps_its_random_split():
     arrays, years, codes = ArrayStore({}), np.arange(1980.0, 2020), np.arange(40, dtype=np.uint8)
     words = np.frombuffer(b'[["year", []], ["yield", []]]', np.uint8)
     stored = arrays.put(words=words, distinct0=years, codes0=codes, distinct1=years, codes1=codes)
-    old = get_table(stored, arrays)
+    old = get_table(stored, arrays).table()
     data = table_dataset(old, np.random.default_rng(0))
     test_rows = split_rows(np.zeros(40), np.random.default_rng(0))[2]
     assert data.in_target_units(data.test.y[:, 0]) == pytest.approx(years[test_rows])

@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from datetime import date
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from lessons.kit.script.perform import perform, render
 from lessons.mlp_lab.new_cells import as_typed, typed_cells
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.share_codes import read_code, write_code
+from tests.lessons.mlp_lab.test_upload import CLEAN, SAVED
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
 DATASETS = ["penguins", "breast-cancer", "moons", "three-classes", "curve", "digits points:200"]
@@ -210,7 +212,7 @@ def test_class_weights_give_scikit_learns_balanced_model_and_travel_in_a_code():
     assert predictor_of(learner).probabilities(x) == pytest.approx(
         theirs.predict_proba(x), abs=0.01
     )
-    assert read_code(write_code(run.stages[0])).recipe.class_weights
+    assert read_code(write_code(run.stages[0]))[0].recipe.class_weights
 
 
 @pytest.mark.parametrize("line", ["/predict", "/cutoff 0.3", "/inspect importance"])
@@ -232,7 +234,7 @@ def assert_the_script_agrees(learner, contents, folder, export="/export"):
         learner.do("/dataset xor", "/train 1")
     for file in learner.do(export).files:
         (folder / file.name).write_bytes(file.data)
-    (folder / "new.csv").write_text(contents, encoding="utf-8")
+    (folder / "new.csv").write_bytes(contents.encode() if isinstance(contents, str) else contents)
     script = [sys.executable, "-E", "predict.py", "new.csv", "out.csv"]
     subprocess.run(script, cwd=folder, check=True)
     for ours, theirs in zip(expected, read_csv((folder / "out.csv").read_bytes()), strict=True):
@@ -304,3 +306,76 @@ def test_units_totals_and_footnotes_get_no_prediction():
     outcome, predicted = predict_file(learner, "\n".join(dressed))
     assert len(clean) == 4 and predicted == clean
     assert "3 rows of notes, units or totals: 2, 7 and 8." in outcome.text
+
+
+NO_HEADER = CLEAN.split("\n", 1)[1]
+FORMS = SAVED | {
+    "no header": lambda: NO_HEADER,
+    "no header in a workbook": lambda: as_workbook(data=[["Rents"], [], *rows_of(flats())[1:]]),
+    "sep line": lambda: "sep=|\n" + as_text(flats(), "|"),
+    "cyrillic with a title": lambda: (
+        "Цены\n" + as_text(flats(), ";").replace("Köln", "Москва").replace("München", "Казань")
+    ).encode("cp1251"),
+}
+
+
+@pytest.mark.parametrize("way", FORMS)
+def test_the_script_takes_the_very_file_that_was_uploaded(way, tmp_path):
+    learner, contents = Learner(), FORMS[way]()
+    learner.upload(
+        contents,
+        *["column 3"] * ("no header" in way),
+        **{"header": "no"} if "no header" in way else {},
+    )
+    learner.do("/train 5")
+    assert_the_script_agrees(learner, contents, tmp_path)
+    (clean := Learner()).upload(CLEAN)
+    assert len(rows := predict_file(learner, contents)[1]) == 40
+    if "cyrillic" not in way:  # its towns are in another order
+        clean.do("/train 5")
+        expected = [float(row["prediction"]) for row in predict_file(clean, CLEAN)[1]]
+        assert [float(row["prediction"]) for row in rows] == pytest.approx(expected)
+    assert_the_script_agrees(learner, validation_file(learner), tmp_path)
+
+
+def test_the_script_needs_only_numpy_for_a_csv(tmp_path):
+    (learner := Learner()).upload(SAVED["workbook"]())
+    learner.do("/train 1")
+    for name in ("python_calamine", "lessons", "engine", "pydantic", "chardet"):
+        (tmp_path / f"{name}.py").write_text("raise ImportError")
+    assert_the_script_agrees(learner, CLEAN, tmp_path)
+
+
+def test_a_file_with_no_header_may_lack_the_target_but_no_other_column():
+    (learner := Learner()).upload(NO_HEADER, "column 2", header="no")
+    learner.do("/train 5")
+    whole, short = (predict_file(learner, each)[1][0] for each in ("50,Ulm,1900\n", "50,1900\n"))
+    assert whole["probability_Ulm"] == short["probability_Ulm"]
+    with pytest.raises(Refusal, match="no header"):
+        predict_file(learner, "50\n60\n")
+
+
+async def test_values_are_read_as_excel_shows_them(classroom, tmp_path):
+    days = [date(2024, 1 + n * 5 % 12, 1 + n * 7 % 28) for n in range(37)]
+    columns = flats(80, seen=days, share=[0.1, 0.55, 0.8, 0.35], fee=[900, 1200, 1750])
+    (file := tmp_path / "t.xlsx").write_bytes(as_workbook(data=rows_of(columns)))
+    await classroom.do("#overfitting", f'/upload "{file}" rent', "/train 5")
+    plain = await classroom.do("/predict area=50 town=Ulm seen=2024-06-01 share=0.55 fee=1200")
+    await classroom.refused("/predict area=50 town=Ulm seen=6/1/2024 share=55% fee=$1,200.00")
+    assert (await classroom.do("[The month]")).results == plain.results
+
+
+def test_a_workbooks_percent_cells_suit_a_table_that_had_percent_signs():
+    learner = on_flats(share=["10%", "55%", "80%"])
+    files = ("area,share\n50,55%\n", as_workbook(new=[["area", "share"], [50, 0.55]]))
+    text, book = (float(predict_file(learner, each)[1][0]["prediction"]) for each in files)
+    assert text == pytest.approx(book)
+
+
+def test_a_run_outlasts_a_reset():
+    learner = on_flats()
+    learner.do("/reset", "/tune points:200", "/dataset upload", "/train 20", "/reset")
+    with pytest.raises(Refusal) as refusal:
+        learner.do("/predict")
+    assert learner.do("/dataset upload", "/predict").results["run"] == 2
+    assert learner.do("/reset", refusal.value.buttons[1].line, "/predict").results["run"] == 2

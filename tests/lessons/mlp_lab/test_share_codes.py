@@ -35,7 +35,7 @@ async def test_a_code_carries_nothing_of_an_uploaded_table(classroom, tmp_path):
 
 
 def test_a_code_that_was_handed_out_keeps_its_meaning():
-    stage = read_code(CODE)
+    (stage,) = read_code(CODE)
     recipe = stage.recipe
     assert (recipe.dataset, recipe.points, recipe.noise, recipe.seed) == ("moons", 40, 0.3, 0)
     assert (recipe.layers, recipe.activation, recipe.init) == ((8, 8), "relu", "he")
@@ -79,6 +79,8 @@ def test_any_cut_or_changed_letter_is_refused():
         b'{"epochs":60}' + b" " * 400_000,
         b"[" * 1900,
         b"[]",
+        b'{"epochs":60,"before":[{"layers":[3]}]}',
+        b'{"epochs":60,"before":7}',
         b"\xff\xfe\xfd",
     ],
     ids=lambda payload: repr(payload[:40]),
@@ -98,10 +100,10 @@ ANYTHING = st.recursive(
 @given(st.dictionaries(st.sampled_from(["epochs", *Recipe.model_fields]), ANYTHING, max_size=2))
 def test_any_contents_give_a_sound_recipe_or_a_refusal(settings):
     try:
-        stage = read_code(pack(json.dumps({"epochs": 5} | settings).encode()))
+        (stage,) = read_code(pack(json.dumps({"epochs": 5} | settings).encode()))
     except Refusal:
         return
-    assert read_code(write_code(stage)) == stage
+    assert read_code(write_code(stage)) == (stage,)
 
 
 def test_a_code_cannot_change_what_the_teacher_locked(host):
@@ -109,3 +111,11 @@ def test_a_code_cannot_change_what_the_teacher_locked(host):
     bench.lesson.script = bench.lesson.script.model_copy(update={"locked": ["dropout"]})
     with pytest.raises(Refusal, match="locked"):
         bench.do(f"/load {CODE}")
+
+
+@pytest.mark.parametrize("between", ["/show", "/lr 0.01"])
+async def test_a_shared_resumed_run_is_the_same_run(classroom, between):
+    theirs = await classroom.do("/train 45", between, "/train 20 resume:yes")
+    loaded = await classroom.do("@friend", (await classroom.do("[Share]")).buttons[0].line)
+    ours = await classroom.do(f"[{loaded.buttons[0].label}]")
+    assert ours.results["val_loss"] == theirs.results["val_loss"]

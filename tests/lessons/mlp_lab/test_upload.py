@@ -135,8 +135,8 @@ def test_missing_cells_are_filled_from_the_training_rows_and_reported(learner):
     columns["town"][7], columns["rent"][8] = "?", "NaN"
     outcome = learner.upload(columns)
     assert (outcome.results["rows"], outcome.results["missing_cells"]) == (39, 7)
-    assert "`about 50` in row 7" in outcome.text
-    assert "target missing: row 10" in outcome.text
+    details = learner.do("/how-it-was-read").text
+    assert "`about 50` in row 7" in details and "target missing: row 10" in details
     area = learner.data.train.x[:, 0]
     assert (area.mean(), area[area != 0].std()) == pytest.approx((0, 1))
     assert (learner.data.train.y.mean(), learner.data.train.y.std()) == pytest.approx((0, 1))
@@ -159,7 +159,8 @@ def test_missing_cells_are_filled_from_the_training_rows_and_reported(learner):
 def test_a_useless_column_is_left_out_with_its_reason(learner, cells, reason):
     outcome = learner.upload(flats(extra=cells))
     assert outcome.results["features"] == ["area", "town"]
-    assert f"Left out `extra`: {reason}" in outcome.text
+    assert "left out: `extra`" in outcome.text
+    assert f"Left out `extra`: {reason}" in learner.do("/how-it-was-read").text
 
 
 def test_examples_that_look_like_totals_stay(learner):

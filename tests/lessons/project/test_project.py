@@ -1,10 +1,11 @@
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 
 from lessons.kit.commands.line import write_line
 from lessons.kit.text import percent
-from lessons.project.views.report import wilson_interval
+from lessons.project.views.report import mean_by_groups, wilson_interval
 from tests.support.classroom import labels
 from tests.support.reference import reference
 from tests.support.tables import Learner, as_text, flats
@@ -82,3 +83,34 @@ def test_it_ends_near_the_better_of_scikit_learns_models(table):
 
     ours, data = follow(reference(table) if "." in table else table, "expenses", seed=0)
     assert shortfall(data, ours, *rival_scores(data, 0)[:2]) <= MARGIN
+
+
+def test_the_report_tells_the_tested_cutoff_from_the_one_in_use():
+    text = Page(
+        Learner("project").do("/train 3", "/cutoff 0.3", "/test", "/cutoff 0.6", "/report")
+    ).text
+    assert "The test was at 0.3" in text and "in use, which is untested, is 0.6" in text
+
+
+def test_a_conclusion_stays_with_its_line_breaks():
+    learner, words = Learner("project"), "It works.\nMostly."
+    learner.do("/train 3", write_line("report", notes=words), "/reset", "/train 4")
+    assert words in Page(report := learner.do("/report")).text and "for run 1" in report.text
+    assert words not in Page(learner.do("/dataset penguins", "/train 1", "/report")).text
+    learner.do("/dataset breast-cancer", "/train 1", "/report notes:none")
+    assert words not in Page(learner.do("/report")).text
+
+
+async def test_every_table_is_a_tap_away(classroom, saved):
+    assert "Use my own table" in labels(await classroom.do("#project", "/start"))
+    await classroom.do("[Use the penguins]", "[Use the tumours]")
+    card = await classroom.do(f"/upload {saved(as_text(flats()))} rent", "/start 1")
+    assert "tumours" not in card.text
+    back = await classroom.do("[Use the tumours]", "[Back to my table]")
+    assert back.results["dataset"] == "upload"
+
+
+def test_the_interval_of_grouped_errors_holds_the_truth():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(15), np.arange(15) % 6 + 2)
+    found = (mean_by_groups(rng.normal(size=15)[groups], groups) for _ in range(300))
+    assert 0.88 < np.mean([not each.is_clear for each in found]) < 0.98

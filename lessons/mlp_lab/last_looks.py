@@ -1,0 +1,108 @@
+"""Counts a learner's uses of /test. The count belongs to the rows, whichever file they came in."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lessons.kit.cell_hashes import CellHashes, originals_in
+from lessons.kit.lab import Turn
+from lessons.kit.reply import Message
+from lessons.mlp_lab.data import stored_table
+from lessons.mlp_lab.recipe import Recipe
+from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.tabular.hashes import hashes_of
+from lessons.mlp_lab.tabular.stored import StoredTable
+
+SAMPLED_ROWS, SAMPLED_COLUMNS = 32, 12
+DATASETS_KEPT = 30
+
+
+class Sample(Message):
+    """Hashes of a few of a table's cells, by which it is known again."""
+
+    names: bytes
+    cells: bytes
+    commonest: int  # how many rows have the commonest target
+    rows: int
+
+
+class Looks(Message):
+    key: str  # of the data, at the first look
+    sample: Sample | None = None
+    count: int = 0
+    provisional: int = 0  # those among them that left a question open
+
+    @property
+    def is_first(self) -> bool:
+        """Tells whether only the last one counts. A single provisional look is forgiven."""
+        return self.count - min(self.provisional, 1) <= 1
+
+
+class Memory(Message):
+    looks: list[Looks]
+
+
+class Rows(NamedTuple):
+    """Some data, to be compared with what was tested before."""
+
+    key: str
+    hashes: CellHashes | None = None
+    sample: Sample | None = None
+
+    @classmethod
+    def of(cls, recipe: Recipe, table: StoredTable | None) -> Self:
+        if not (recipe.table and table):
+            return cls(recipe.data_key)
+        varied = sorted(table.columns, key=lambda column: -len(np.unique(column.values)))
+        columns = [each for each in varied if not each.missing.all()][: SAMPLED_COLUMNS - 1]
+        hashes, rows = hashes_of([*columns, table.target]), len(table.target.values)
+        places = np.random.default_rng(0).permutation(rows)[:SAMPLED_ROWS]
+        sample = Sample(
+            names=hashes.names.astype("<u2").tobytes(),
+            cells=hashes.cells[places].astype("<u2").tobytes(),
+            commonest=np.unique(table.target.values, return_counts=True)[1].max(),
+            rows=rows,
+        )
+        return cls(recipe.data_key, hashes._replace(banded=hashes.cells), sample)
+
+    def are_those_of(self, looks: Looks) -> bool:
+        if looks.key == self.key or not (looks.sample and self.hashes and self.sample):
+            return looks.key == self.key
+        old, new = looks.sample, self.sample
+        # Where most rows agree by chance, any table of the kind has the sample's rows.
+        is_dense = 2 * len(np.unique(self.hashes.cells, axis=0)) < new.rows
+        if is_dense and abs(old.commonest - new.commonest) > abs(old.rows - new.rows):
+            return False
+        if is_dense and abs(old.rows - new.rows) > 0.02 * new.rows:
+            return False
+        names = np.frombuffer(old.names, "<u2")
+        cells = np.frombuffer(old.cells, "<u2").reshape(-1, len(names))
+        found = originals_in(CellHashes(names, cells, cells, len(cells)), self.hashes)
+        return 2 * len(set(found.values())) >= min(len(cells), new.rows)
+
+
+def remembered(turn: Turn[MlpState]) -> list[Looks]:
+    if turn.memory:
+        return Memory.model_validate_json(turn.memory).looks
+    # Up to release 0.2.0, the state had the counts.
+    state, found = turn.state, []
+    tables = {each.data_key: each for each in state.on_each_table()}
+    for key, count in state.earlier_looks(turn.uses.get("test", 0)).items():
+        recipe = tables.get(key)
+        sample = Rows.of(recipe, stored_table(recipe, turn.arrays)).sample if recipe else None
+        found.append(Looks(key=key, sample=sample, count=count))
+    return found
+
+
+def as_memory(looks: list[Looks]) -> str | None:
+    return Memory(looks=looks[-DATASETS_KEPT:]).model_dump_json() if looks else None
+
+
+def looks_here(turn: Turn[MlpState]) -> tuple[Looks, list[Looks]]:
+    """Gives the looks at the rows in use, and those at other data."""
+    rows = Rows.of(turn.state, stored_table(turn.state, turn.arrays) if turn.state.table else None)
+    here, others = list[Looks](), list[Looks]()
+    for each in remembered(turn):
+        (here if rows.are_those_of(each) else others).append(each)
+    count, provisional = sum(e.count for e in here), sum(e.provisional for e in here)
+    return Looks(key=rows.key, sample=rows.sample, count=count, provisional=provisional), others

@@ -1,0 +1,172 @@
+"""Finds related rows: copies of one another, and the rows of one person or thing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, POSTCODE_NAME, ranks, words_of
+from lessons.mlp_lab.tabular.series import is_time
+from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, numbered
+from lessons.mlp_lab.tabular.table import Column
+
+# Columns go together in real tables, so chance gives more equal rows than is expected of it.
+MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30
+FALSE_ALARMS = 0.01
+FEWEST_KINDS = 12
+
+PERSON = re.compile(
+    r"(patient|subject|subj|participant|person|individual|respondent|student|pupil|user|customer"
+    r"|client|employee|player|athlete|speaker|animal|household|paciente|sujeto|persona|pessoa"
+    r"|alumno|aluno|cliente|usuario|proband|teilnehmer|kunde)"
+    r" ?(id|no|nr|num|number|code|key|name)?|(id|no|nr) (patient|paciente|cliente)|pid|uid|mrn"
+)
+CATEGORY = re.compile(
+    r"\b(type|kind|category|cat|class|region|state|province|county|country|nation|city|town"
+    r"|district|neighbou?rhood|department|dept|brand|make|manufacturer|colou?r|genre|language"
+    r"|occupation|job|industry|sector|status|level|grade|month|weekday|hour)\b"
+)
+EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
+MOST_COMPARED, MOST_PAIRS = 30, 3000
+
+
+def find_copies(columns: Sequence[Column], target: Column) -> Array | None:
+    """Numbers the rows so that copies share a number, unless chance explains the equal rows.
+
+    Copies may differ in one column, such as an id that wasn't taken for one.
+    """
+    rng = np.random.default_rng(0)
+    cells = []
+    for column in (*columns, target):
+        distinct, codes = np.unique(column.values, return_inverse=True)
+        cells.append(rng.integers(2**64, size=len(distinct), dtype=np.uint64)[codes])
+    whole = np.sum(cells, axis=0)
+    equal = _equal_pairs(whole)
+    pairs_without = [_equal_pairs(whole - each) for each in cells[:-1]]
+    for odd in np.argsort(pairs_without)[:-4:-1] if len(columns) > 2 else ():
+        others = [each for place, each in enumerate(cells) if place != odd]
+        if pairs_without[odd] > 1.5 * equal + 2 and _beats_chance(others, MARGIN_WITHOUT_A_COLUMN):
+            return numbered(whole - cells[odd])
+    kinds, codes, counts = np.unique(whole, return_inverse=True, return_counts=True)
+    if equal and len(kinds) >= FEWEST_GROUPS and _beats_chance(cells, MARGIN):
+        return numbered(whole)
+    if len(kinds) >= FEWEST_KINDS and (times := np.gcd.reduce(counts)) > 1:
+        # The whole table is repeated. Equal rows stand in for one another, so any will do.
+        return numbered(codes.argsort(kind="stable").argsort() // times)
+    return None
+
+
+def _equal_pairs(values: Array) -> float:
+    counts = np.unique(values, return_counts=True)[1]
+    return float(counts @ (counts - 1)) / 2
+
+
+def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
+    """Tells whether far more rows are equal than chance would make so.
+
+    Chance is judged twice: as if the columns had nothing to do with one another, and by the rows
+    that differ in just one column, of which it leaves many and copying leaves none.
+    """
+    whole = np.sum(cells, axis=0)
+    equal, pairs = _equal_pairs(whole), len(whole) * (len(whole) - 1) / 2
+    agreeing = np.array([_equal_pairs(each) / pairs for each in cells])
+    nearly = np.array([_equal_pairs(whole - each) - equal for each in cells])
+    by_near_misses = nearly * agreeing / np.maximum(1 - agreeing, 1 / pairs)
+    expected = margin * max(pairs * agreeing.prod(), by_near_misses.max())
+    # With a handful of pairs, one more is no surprise.
+    return bool(equal > expected and (expected < FALSE_ALARMS or equal > expected + 4 + margin / 2))
+
+
+class Suspect(NamedTuple):
+    """A column that may name a person or a thing."""
+
+    place: int
+    is_sure: bool
+    shares_target: bool  # its rows have much the same target, so a split by rows would flatter
+
+
+def suspects(table: StoredTable) -> list[Suspect]:
+    """Lists them, with the likeliest first."""
+    rows = np.arange(len(table.target.values)) if table.copies is None else np.unique(table.copies)
+    rows = np.random.default_rng(0).permutation(rows)
+    return [each for _, each in sorted(_judged(table, rows))]
+
+
+def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...], Suspect]]:
+    target = _comparable(table.target, rows)
+    with_values = [at for at, each in enumerate(table.columns) if not each.missing.all()]
+    others = {at: _comparable(table.columns[at], rows) for at in with_values[:MOST_COMPARED]}
+    for place, column in enumerate(table.columns):
+        identity, words = table.identity(place)[rows], words_of(column.name)
+        known = identity[~np.isnan(identity)]
+        count = len(np.unique(known))
+        if not FEWEST_GROUPS <= count < len(known) or POSTCODE_NAME.search(words):
+            continue
+        if is_time(column):
+            continue
+        is_text = bool(column.categories) or place in table.identities
+        is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
+        is_label = bool(is_text or is_person or is_id)
+        pairs = _Pairs.of(identity)
+        shared = pairs.likeness(*target, is_label)
+        if not (is_label or shared > 0.5):
+            continue
+        likenesses = [pairs.likeness(*each, is_label) for at, each in others.items() if at != place]
+        look_alike = sum(each > 0.5 for each in likenesses) >= max(1, 0.4 * len(likenesses))
+        is_small = len(known) <= 30 * count
+        if is_person:
+            is_sure = may_be = True
+        elif CATEGORY.search(words):
+            is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
+        elif is_id:
+            is_thing = count >= 20 and is_small and not EITHER.search(words)
+            is_sure, may_be = is_thing or (look_alike and count >= 10), True
+        elif is_text:
+            are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
+            is_sure = bool(look_alike and count >= 10 and column.categories and are_codes)
+            may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
+        else:
+            is_sure, may_be = False, count >= 15
+        if is_sure or (may_be and shared):
+            # Of two that are as likely, the one with fewer values keeps more rows together.
+            order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
+            yield order, Suspect(place, bool(is_sure), shared > 0)
+
+
+def _comparable(column: Column, rows: Array) -> tuple[Array, bool]:
+    values = np.nan_to_num(column.values[rows], nan=-np.inf)
+    return ranks(values), bool(column.categories)
+
+
+class _Pairs(NamedTuple):
+    """Neighbours, once rows in random order are sorted by a column. Each array has two columns."""
+
+    within: Array  # they have the same value
+    across: Array  # they have neighbouring values
+
+    @classmethod
+    def of(cls, identity: Array) -> "_Pairs":
+        order = identity.argsort(kind="stable")
+        pairs = np.column_stack([order[:-1], order[1:]])
+        steps = np.diff(identity[order].astype(float))
+        within, across = pairs[steps == 0], pairs[steps > 0]
+        return cls(*(each[:: 1 + len(each) // MOST_PAIRS] for each in (within, across)))
+
+    def likeness(self, values: Array, are_categories: bool, is_label: bool) -> float:
+        """Gives 1 where rows with the same value agree in these, and 0 where luck could be all.
+
+        Unless the column is a label, a smooth change with it doesn't count, as of pay with age.
+        """
+
+        def distances(one: Array, other: Array) -> Array:
+            return np.asarray((one != other) * 1.0 if are_categories else (one - other) ** 2)
+
+        usual = distances(values[:-1], values[1:])[:MOST_PAIRS]
+        within, across = (distances(*values[each.T]).mean() for each in self)
+        luck = 3 * usual.std() * np.sqrt(1 / len(self.within) + 1 / len(usual))
+        is_smooth = across < max(0.5 * usual.mean(), 2 * within)
+        if usual.mean() - within <= max(luck, 0.1 * usual.mean()) or (is_smooth and not is_label):
+            return 0
+        return float(1 - within / usual.mean())

@@ -1,0 +1,146 @@
+"""/columns, the questions that it answers, and the count of looks that outlasts it."""
+
+import numpy as np
+import pytest
+
+from lessons.kit.reply import Refusal
+from lessons.mlp_lab.recipe import UploadedTable
+from lessons.mlp_lab.share_codes import pack
+from lessons.mlp_lab.tabular.stored import get_table
+from tests.lessons.mlp_lab.test_awkward_tables import TABLES, table
+from tests.support.classroom import labels
+from tests.support.tables import Learner, flats
+
+SUMS = f'/upload "{TABLES / "sum_target.csv"}" total'
+
+
+@pytest.fixture
+def learner():
+    return Learner()
+
+
+@pytest.mark.parametrize(
+    "options", [{"skip": "town"}, {"categories": "floor"}, {"keep": "row"}, {"group": "floor"}]
+)
+def test_it_gives_the_run_that_the_upload_would(learner, options):
+    columns = flats(60, floor=range(7), row=range(60))
+    (other := Learner()).upload(columns, **options)
+    learner.upload(columns)
+    ((name, value),) = options.items()
+    learner.do(f"/columns {name}:{value}", "/dataset xor", "/reset", "/dataset upload")
+    assert learner.data.input_names == other.data.input_names
+    np.testing.assert_array_equal(learner.data.test.x, other.data.test.x)
+
+
+def test_a_skipped_column_comes_back_and_earlier_runs_stay(learner):
+    learner.upload(flats(), skip="town")
+    assert learner.do("/train 2", "/columns keep:town").results["features"] == ["area", "town"]
+    assert len(learner.do("/train 2", "/history").results["runs"]) == 2
+    assert "columns" in learner.do("/compare").text
+
+
+def test_a_bundled_tables_choice_travels_in_a_code(learner):
+    ours = learner.do("/dataset penguins", "/columns skip:body_mass_g", "/train 3").results
+    code = learner.do("/history").results["code"]
+    assert Learner().do(f"/load {code}", "/train 3").results["val_loss"] == ours["val_loss"]
+    forged = learner.state.column_use.model_copy(update={"inputs": (0, 9)}).model_dump_json()
+    code = pack(f'{{"epochs":3,"dataset":"penguins","column_use":{forged}}}'.encode())
+    with pytest.raises(Refusal, match="doesn't fit"):
+        learner.do(f"/load {code}")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("skip:area,town", "leaves no column"),
+        ("skip:rent", "is the target"),
+        ("keep:size", "no column `size`"),
+        ("keep:note", "kept no cells"),
+        ("skip:area keep:area", "opposite"),
+        ("categories:area", "too many different"),
+        ("group:town", "at least 5"),
+        ("numbers:town", "holds text"),
+    ],
+)
+def test_what_it_refuses(learner, options, cause):
+    learner.upload(flats(note=[f"private {n}" for n in range(40)]))
+    with pytest.raises(Refusal, match=cause):
+        learner.do(f"/columns {options}")
+    assert not any(b"private" in each for each in learner.arrays.blobs.values())
+
+
+def test_a_table_of_the_last_release_keeps_its_split_and_asks_for_its_file(learner):
+    learner.upload(table("repeats"), "ill")
+    parts = learner.arrays.get((new := learner.state.upload).cells)
+    old = learner.arrays.put(**{k: v for k, v in parts.items() if k not in ("about", "copies")})
+    stored = UploadedTable(old, *new[1:])
+    learner.state = learner.state.changed(table=stored, upload=stored)
+    assert get_table(old, learner.arrays).table().groups is None
+    tested = learner.do("/train 100", "/test")
+    assert tested.results["test_accuracy"] > 0.85 and not tested.results["final"]
+    with pytest.raises(Refusal, match="send its file again"):
+        learner.do("/columns keep:id")
+    learner.upload(table("repeats"), "ill")
+    found = learner.do("/train 1", "/test").results
+    assert (found["uses"], found["final"]) == (2, True)
+
+
+def test_the_last_releases_count_of_looks_follows_its_rows(learner):
+    learner.upload(flats())
+    learner.state = learner.state.changed(looks={learner.state.data_key: 2})
+    learner.tracker.progress.uses["test"] = 3
+    learner.upload(flats(), skip="town")
+    assert learner.do("/train 1", "/test").results["uses"] == 4
+
+
+async def test_looks_belong_to_the_rows(classroom, saved):
+    header, *rows = table("postcodes").decode().splitlines()
+    files = [rows, rows[::-1], rows[1:]]
+    await classroom.do("#overfitting")
+    for count, each in enumerate(files):
+        upload = f"/upload {saved(chr(10).join([header, *each]))} rent"
+        await classroom.do(upload, "/train 1")
+        first = (await classroom.do("/test")).results
+        assert (first["uses"], first["final"]) == (2 * count + 1, count == 0)
+        await classroom.do("/columns skip:zip", "/train 1", "/test", *["/undo"] * 4)
+    assert (await classroom.do(SUMS, "/train 1", "/test")).results["uses"] == 1
+
+
+@pytest.mark.parametrize("answer", ["Yes, known beforehand", "No, leave them out"])
+async def test_no_score_is_final_until_a_giveaway_is_answered_for(classroom, answer):
+    uploaded = await classroom.do("#project", SUMS)
+    assert uploaded.text.startswith("❓") and answer in labels(uploaded)
+    report = await classroom.do("/train 5", "/test", "/report")
+    assert not report.results["final"] and b"been answered" in report.files[0].data
+    await classroom.do(f"[{answer}]")
+    if answer.startswith("No"):
+        await classroom.do("/train 5")
+    assert (await classroom.do("/test")).results["final"]
+    page = (await classroom.do("/report")).files[0].data
+    assert (b"the answer was yes" in page) == (b"casual" in page) == answer.startswith("Yes")
+    assert not (await classroom.do("/test")).results["final"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "group"), [("Yes, keep them together", "breed"), ("No, it is a category", None)]
+)
+async def test_a_column_that_could_be_either_is_asked_about(classroom, saved, answer, group):
+    rng, breed = np.random.default_rng(0), np.repeat(np.arange(26), 8)
+    y = rng.normal(size=26)[breed] + rng.normal(0, 0.5, len(breed))
+    rows = (f"{chr(65 + b) * 3},{rng.random():.3f},{v:.3f}" for b, v in zip(breed, y, strict=True))
+    file = saved("\n".join(["breed,x,y", *rows]))
+    assert (await classroom.do("#overfitting", f"/upload {file} y")).results["questions"] == 1
+    found = (await classroom.do(f"[{answer}]")).results
+    assert (found["group"], found["questions"]) == (group, 0)
+    assert ("breed" in found["features"]) == (group is None)
+
+
+async def test_the_last_code_page_is_remembered_and_unicode_is_still_read(classroom, tmp_path):
+    (file := tmp_path / "t.csv").write_bytes(table("turkish_cp1254"))
+    upload = f'/upload "{file}" fiyat'
+    chosen = await classroom.do("#overfitting", upload, "[Baltic: yaž Żzmir Mušla]")
+    assert chosen.results["features"] == ["yaž", "žehir"]
+    assert (await classroom.do("#project", upload)).results["features"] == ["yaž", "žehir"]
+    assert (await classroom.do("@other", upload)).results["features"] == ["yaş", "şehir"]
+    file.write_bytes(table("turkish_cp1254").decode("cp1254").encode())
+    assert (await classroom.do("@learner", upload)).results["features"] == ["yaş", "şehir"]

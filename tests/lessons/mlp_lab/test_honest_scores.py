@@ -1,0 +1,152 @@
+"""No score on a learner's own table is final and falsely good."""
+
+import os
+
+import numpy as np
+import pytest
+
+from engine.data.datasets import split_rows
+from lessons.mlp_lab.predictor import Predictor
+from lessons.mlp_lab.source import Source
+from tests.lessons.mlp_lab.test_awkward_tables import table
+from tests.support.random_tables import chance_table, real_table, table_with_giveaway
+from tests.support.tables import Learner
+
+TABLES, FIRST = 200, int(os.environ.get("FIRST_TABLE", 0))
+
+
+def generators():
+    return map(np.random.default_rng, range(FIRST, FIRST + TABLES))
+
+
+def source_of(learner):
+    return Source.of(learner.state, learner.arrays)
+
+
+def beats_luck(learner, draws):
+    """Compares each test row's error with the blind guess's, and counts each draw once."""
+    predictor = Predictor.of(learner.state.last_run, learner.arrays)
+    data, rows = predictor.data, predictor.source.test
+    answers, blind = predictor.model.predict(data.test.x), data.train.y.mean()
+    if data.class_names:
+        answers, blind = answers.round(), blind.round()
+    gains = (np.abs(blind - data.test.y) - np.abs(answers - data.test.y))[:, 0]
+    codes = np.unique(draws[rows], return_inverse=True)[1]
+    gains = np.bincount(codes, gains) / np.bincount(codes)
+    return gains.mean() > 1.96 * gains.std(ddof=1) / np.sqrt(len(gains))
+
+
+def test_tables_of_pure_chance_get_no_good_final_score():
+    final = false = parted = 0
+    for rng in generators():
+        columns, draws = chance_table(rng)
+        (learner := Learner()).upload(columns, "y")
+        if learner.do("/lr 0.01", "/tune batch:64", "/train 25", "/test").results["final"]:
+            source = source_of(learner)
+            final, false = final + 1, false + beats_luck(learner, draws)
+            parted += not set(draws[source.train]).isdisjoint(draws[source.test])
+    print(f"Of {TABLES}: {final} final, {false} of them too good, {parted} with a draw parted.")
+    assert false <= 0.05 * TABLES and parted <= 0.02 * TABLES and final >= 0.6 * TABLES
+
+
+def test_tables_with_a_real_signal_are_split_and_tested_as_ever():
+    for rng in generators():
+        found = (learner := Learner()).upload(real_table(rng), "y").results
+        source = source_of(learner)
+        labels = source.table.target.values * bool(found["classes"])
+        assert (found["repeats"], found["group"], found["questions"]) == (0, None, 0)
+        assert np.array_equal(source.test, split_rows(labels, np.random.default_rng(0))[2])
+        assert learner.do("/train 1", "/test").results["final"]
+
+
+def test_planted_giveaways_are_named():
+    named = 0
+    for rng in generators():
+        columns, planted = table_with_giveaway(rng)
+        named += set(Learner().upload(columns, "y").results["giveaways"]) == planted
+    print(f"Of {TABLES}, {named} were named exactly.")
+    assert named >= 0.9 * TABLES
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+def test_grouped_scores_agree_with_scikit_learn():
+    selection = pytest.importorskip("sklearn.model_selection")
+    from sklearn.neural_network import MLPClassifier
+
+    gaps, flattery = [], []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        traits, person = rng.normal(size=(100, 6)), np.repeat(np.arange(100), 6)
+        y = (traits[:, 0] + rng.normal(size=100) > 0)[person]
+        x = (traits[person] + rng.normal(0, 0.1, (600, 6))).round(2)
+        (learner := Learner()).upload({"patient": person, "y": y, **dict(enumerate(x.T))}, "y")
+        ours = learner.do("/tune batch:32", "/train 60", "/test").results["test_accuracy"]
+        theirs = []
+        for splitter in (selection.GroupShuffleSplit, selection.ShuffleSplit):
+            split = splitter(1, train_size=0.6, test_size=0.2, random_state=seed)
+            train, test = next(split.split(x, groups=None if theirs else person))
+            model = MLPClassifier((32, 32), learning_rate_init=0.002, batch_size=32, max_iter=60)
+            model.set_params(random_state=seed).fit(x[train], y[train])
+            theirs.append(model.score(x[test], y[test]))
+        gaps.append(ours - theirs[0])
+        flattery.append(theirs[1] - ours)
+    luck = 2.2 * np.std(gaps, ddof=1) / np.sqrt(len(gaps))
+    print(f"Ours minus theirs: {np.mean(gaps):.3f} ± {luck:.3f}. By rows: {np.mean(flattery):+.3f}")
+    assert abs(np.mean(gaps)) < luck < np.mean(flattery)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "options", "expected"),
+    [
+        ("repeats", "ill", {}, {"repeats": 300, "group": None, "giveaways": []}),
+        ("patients", "ill", {}, {"group": "patient_id", "features": list("abcdef")}),
+        ("patients", "ill", {"skip": "patient_id"}, {"group": "patient_id"}),
+        ("patients", "ill", {"group": "none"}, {"group": None, "inputs": 46}),
+        ("few_kinds", "came", {}, {"repeats": 0, "group": None, "questions": 0}),
+        ("sum_target", "total", {}, {"giveaways": ["casual", "members"], "questions": 1}),
+        ("sum_target", "total", {"known": "casual, members"}, {"questions": 0}),
+        ("postcodes", "rent", {}, {"categories": ["zip"], "group": None, "questions": 0}),
+        ("lost_sign", "premium", {"decimal": "point"}, {"task": "regression", "rows": 60}),
+    ],
+)
+def test_what_is_found(name, target, options, expected):
+    results = Learner().upload(table(name), target, **options).results
+    assert {key: results[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["repeats", "patients"])
+@pytest.mark.parametrize("sample", range(4))
+def test_related_rows_are_on_one_side_of_every_split(name, sample):
+    (learner := Learner()).upload(table(name), "ill")
+    learner.do(f"/dataset upload sample:{sample}")
+    source, lines = source_of(learner), table(name).splitlines()[1:]
+    keys = np.array([line.split(b",")[0] if name == "patients" else line for line in lines])
+    parts = [set(keys[rows]) for rows in (source.train, source.validation, source.test)]
+    assert sum(map(len, parts)) == len(set(keys))
+
+
+def test_postcodes_as_categories_leave_a_small_error():
+    (learner := Learner()).upload(table("postcodes"), "rent")
+    assert learner.do("/train 100").results["val_mae"] < 20
+    answers = [learner.do(f"/predict zip={each} area=61").results for each in ("08028", "8028.0")]
+    assert answers[0] == answers[1] and not answers[0]["doubts"]
+
+
+def test_a_series_keeps_its_split_and_columns_unless_group_names_one():
+    rng, shop = np.random.default_rng(0), np.tile(np.arange(20), 12)
+    columns = {
+        "month": [f"2024-{1 + at // 20:02}" for at in range(240)],
+        "customer_id": [f"C{each}" for each in shop],
+        "x": rng.normal(size=240).round(2),
+        "y": (rng.normal(size=20)[shop] + rng.normal(0, 0.3, 240)).round(2),
+    }
+    found = (learner := Learner()).upload(columns, "y").results
+    assert (found["split"], found["group"], found["questions"]) == ("latest", None, 1)
+    assert "customer_id" in found["features"]
+    assert not learner.do("/train 1", "/test").results["final"]
+    assert learner.do("/columns group:none", "/test").results["final"]
+    for found in (
+        learner.do("/columns group:customer_id"),
+        learner.upload(columns, "y", group="customer_id"),
+    ):
+        assert (found.results["split"], found.results["features"]) == ("random", ["month", "x"])
