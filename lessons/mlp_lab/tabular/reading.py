@@ -16,7 +16,7 @@ from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.tabular import screening, series
 from lessons.mlp_lab.tabular.categories import as_categories
 from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
-from lessons.mlp_lab.tabular.related import find_copies, suspects
+from lessons.mlp_lab.tabular.related import Suspect, find_copies, find_twins, suspects
 from lessons.mlp_lab.tabular.rows import example_columns
 from lessons.mlp_lab.tabular.stored import (
     FEWEST_GROUPS,
@@ -149,9 +149,13 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
     )
     named = moved(wishes.categories)
     said = Answers(moved(wishes.known), moved(in_table) if wishes.no_group else named)
-    group = next(iter(moved([wishes.group])), None)
-    if group is None and times is None:
-        group = _sure_group(table, said)
+    group, twins = next(iter(moved([wishes.group])), None), None
+    repeats = 0 if table.copies is None else len(table.copies) - len(np.unique(table.copies))
+    if group is None and times is None and not wishes.no_group:
+        found_in = suspects(table)
+        group = _sure_group(table, [each for each in found_in if each.place not in named])
+        if not found_in and (twins := find_twins(telling, table.copies)) is not None:
+            table = table._replace(copies=twins)
     use = _first_use(table, group, named, moved(wishes.keep), reasons, doubts)
     for column in (target, *(columns[at] for at in use.inputs if at not in use.categories)):
         text = texts[names.index(column.name)]
@@ -163,6 +167,8 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         keeps_order=wishes.split == "latest",
         outliers=sorted({each.row for each in account.outliers}),
         rows_without_target=len(account.without_target),
+        repeats=repeats,
+        has_twins=twins is not None,
     )
     return table._replace(use=use, origin=origin), account
 
@@ -179,10 +185,10 @@ def _tells_rows_apart(column: Column, header: Sequence[str], place: int) -> bool
     return not (is_id or is_count or screening.is_row_label(column, header, place))
 
 
-def _sure_group(table: StoredTable, said: Answers) -> int | None:
-    for each in suspects(table):
+def _sure_group(table: StoredTable, found: Sequence[Suspect]) -> int | None:
+    for each in found:
         groups = joined(table.identity(each.place), table.copies)
-        if each.is_sure and each.place not in said.not_groups and len(set(groups)) >= FEWEST_GROUPS:
+        if each.is_sure and len(set(groups)) >= FEWEST_GROUPS:
             return each.place
     return None
 

@@ -1,4 +1,4 @@
-"""Finds related rows: copies of one another, and the rows of one person or thing."""
+"""Finds related rows: copies of one another, near twins, and the rows of one person or thing."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ from lessons.mlp_lab.tabular.table import Column
 MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30
 FALSE_ALARMS = 0.01
 FEWEST_KINDS = 12
+MOST_TWINS, TWIN_GAP, MOST_ROWS_FOR_TWINS = 30, 2, 10_000
 
 PERSON = re.compile(
     r"(patient|subject|subj|participant|person|individual|respondent|student|pupil|user|customer"
@@ -77,6 +78,47 @@ def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
     expected = margin * max(pairs * agreeing.prod(), by_near_misses.max())
     # With a handful of pairs, one more is no surprise.
     return bool(equal > expected and (expected < FALSE_ALARMS or equal > expected + 4 + margin / 2))
+
+
+def find_twins(columns: Sequence[Column], copies: Array | None) -> Array | None:
+    """Numbers the rows so that near twins share a number, if most rows have some.
+
+    A row's twins are its few nearest rows, where the next one is several times as far.
+    """
+    count = len(columns[0].values) if columns else 0
+    rows, codes = np.unique(np.arange(count) if copies is None else copies, return_inverse=True)
+    fine = [
+        ranks(each.values[rows]) / len(rows)
+        for each in columns
+        if not (each.categories or each.missing.any() or is_time(each))
+        and len(np.unique(each.values)) > min(50, len(rows) / 4)
+    ]
+    if len(fine) < 3 or not 2 * MOST_TWINS <= len(rows) <= MOST_ROWS_FOR_TWINS:
+        return None
+    x = np.column_stack(fine[:MOST_COMPARED])
+    trial = _squared_distances(x, np.arange(0, len(x), 1 + len(x) // 200))
+    if np.mean((reaches := _reach(trial)) > 0) < 0.6:
+        return None
+    # Where two bunches touch there is no gap, so the usual reach holds for every row.
+    usual, groups = np.quantile(reaches[reaches > 0], 0.8), np.arange(len(x))
+    for part in np.array_split(groups, 1 + len(x) // 200):
+        distances = _squared_distances(x, part)
+        for is_twin in distances <= np.maximum(_reach(distances), usual)[:, None]:
+            if len(linked := np.unique(groups[is_twin])) > 1:
+                groups = np.where(np.isin(groups, linked), linked[0], groups)
+    return numbered(groups[codes]) if len(np.unique(groups)) >= 2 * FEWEST_GROUPS else None
+
+
+def _squared_distances(x: Array, rows: Array) -> Array:
+    squares = (x * x).sum(axis=1)
+    return np.maximum(squares[rows, None] + squares - 2 * x[rows] @ x.T, 1e-12)
+
+
+def _reach(distances: Array) -> Array:
+    """Gives each row's squared distance to its furthest twin, or 0 if it has none."""
+    nearest = np.sort(np.partition(distances, MOST_TWINS, axis=1)[:, : MOST_TWINS + 1])[:, 1:]
+    is_gap = nearest[:, 1:] > TWIN_GAP**2 * nearest[:, :-1]
+    return np.asarray(np.where(is_gap, nearest[:, :-1], 0).max(axis=1))
 
 
 class Suspect(NamedTuple):

@@ -52,6 +52,8 @@ class Origin(NamedTuple):
     notes: Sequence[str] = ()
     outliers: Sequence[int] = ()
     rows_without_target: int = 0
+    repeats: int = 0  # rows that are copies of an earlier one
+    has_twins: bool = False  # `copies` also joins rows that are only much alike
 
 
 class StoredTable(NamedTuple):

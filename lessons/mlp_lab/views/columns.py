@@ -46,7 +46,7 @@ def table_results(stored: StoredTable, use: Use, doubts: Doubts) -> dict[str, ob
 
 
 def repeats_in(stored: StoredTable) -> int:
-    return 0 if stored.copies is None else len(stored.copies) - len(np.unique(stored.copies))
+    return stored.origin.repeats if stored.origin else 0
 
 
 def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
@@ -56,6 +56,12 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
         yield (
             f"**{repeats:,} rows are copies of earlier ones.** Copies stay on one side of the "
             "split, or the network could pass the test from memory."
+        )
+    if stored.origin and stored.origin.has_twins and stored.copies is not None:
+        yield (
+            f"**The rows come in {len(np.unique(stored.copies)):,} bunches of near twins,** as "
+            "repeated measurements of one person or thing do. Each bunch stays on one side of the "
+            "split. If they aren't related, send the file with `group:none`."
         )
     if table.group and table.groups is not None:
         yield (

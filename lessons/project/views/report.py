@@ -148,8 +148,9 @@ def _data(predictor: Predictor) -> Iterator[str]:
         yield "It is a series in time, so the latest rows were the ones held out."
     if (groups := source.table.groups) is not None:
         related = f"Rows with the same {_name(source.table.group or '')}, and any copies,"
+        kept = related if source.table.group else "Copies and near twins"
         yield (
-            f"{related if source.table.group else 'Copies of a row'} were kept on one side of the "
+            f"{kept} were kept on one side of the "
             f"split. That leaves {len(np.unique(groups)):,} independent groups."
         )
     if bundled := BUNDLED.get(predictor.run.recipe.dataset):

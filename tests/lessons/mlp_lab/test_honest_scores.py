@@ -114,15 +114,17 @@ def test_what_is_found(name, target, options, expected):
     assert {key: results[key] for key in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["repeats", "patients"])
+@pytest.mark.parametrize(("name", "cut"), [("repeats", 0), ("patients", 0), ("patients", 1)])
 @pytest.mark.parametrize("sample", range(4))
-def test_related_rows_are_on_one_side_of_every_split(name, sample):
-    (learner := Learner()).upload(table(name), "ill")
+def test_related_rows_are_on_one_side_of_every_split(name, cut, sample):
+    file = b"\n".join(line.split(b",", cut)[-1] for line in table(name).splitlines())
+    (learner := Learner()).upload(file, "ill")
     learner.do(f"/dataset upload sample:{sample}")
     source, lines = source_of(learner), table(name).splitlines()[1:]
     keys = np.array([line.split(b",")[0] if name == "patients" else line for line in lines])
     parts = [set(keys[rows]) for rows in (source.train, source.validation, source.test)]
-    assert sum(map(len, parts)) == len(set(keys))
+    # Without the id there is only likeness to go by, which may miss a stray row.
+    assert sum(map(len, parts)) - len(set(keys)) <= (2 if cut else 0)
 
 
 def test_postcodes_as_categories_leave_a_small_error():
