@@ -80,16 +80,17 @@ def is_exposed(transaction: Transaction, server: str, channel: str, number: int)
         transaction, "exposes", class_tables.c.server == server, _is_known(channel)
     ):
         return True
-    held = held_marks(transaction, server, number)
-    return not known_marks(transaction, server, channel).isdisjoint(held)
+    return shows_held_rows(transaction, server, number, known_marks(transaction, server, channel))
 
 
 def _is_known(channel: str) -> ColumnElement[bool]:
     return class_tables.c.seen | (class_tables.c.channel != channel)
 
 
-def held_marks(transaction: Transaction, server: str, number: int) -> set[int]:
-    return _marks(transaction, "held_marks", *matching(class_tables, server=server, number=number))
+def shows_held_rows(transaction: Transaction, server: str, number: int, marks: set[int]) -> bool:
+    """A few short rows may be equal by chance. Longer ones are known by their cells' hashes."""
+    held = _marks(transaction, "held_marks", *matching(class_tables, server=server, number=number))
+    return len(held & marks) > 0.05 * min(len(held), len(marks))
 
 
 def _marks(transaction: Transaction, column: str, *where: ColumnElement[bool]) -> set[int]:

@@ -41,6 +41,7 @@ from lessons.mlp_lab.tabular.hashes import hashes_of
 from lessons.mlp_lab.tabular.new_rows import Encoding, encode_rows
 from lessons.mlp_lab.tabular.related import find_copies
 from lessons.mlp_lab.tabular.rows import cells_by_name, example_columns
+from lessons.mlp_lab.tabular.series import without_calendar
 from lessons.mlp_lab.tabular.stored import StoredTable, get_table, put_table
 from lessons.mlp_lab.tabular.table import (
     Column,
@@ -99,9 +100,8 @@ class NetworkTables(ClassTables[MlpState]):
                 "missing, unreadable, or a class that no other row has."
             )
         if hidden and hidden.groups is not None:
-            lines.append(
-                f"Related rows are held back together, in {len(np.unique(hidden.groups)):,} groups."
-            )
+            groups = counted(len(np.unique(hidden.groups)), "group")
+            lines.append(f"Related rows are held back together, in {groups}.")
         held = arrays.blobs[put_table(StoredTable.of(hidden), arrays)] if hidden else b""
         table_dataset(table, np.random.default_rng(0))  # it refuses what can't be trained on
         label = UploadedTable.of(stored, arrays)
@@ -253,6 +253,8 @@ def _hashes(stored: StoredTable, held: bytes = b"") -> CellHashes:
         same[0]._replace(values=np.concatenate([each.values for each in same]))
         for same in zip(*((*part.inputs, part.target) for part in parts), strict=True)
     ]
+    # Two shops' daily tables have the same calendar, and are no copies for that.
+    columns = [*without_calendar(columns[:-1]), columns[-1]]
     return hashes_of(columns)._replace(shown=len(stored.target.values))
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from lessons.kit.lab import Turn
 from lessons.mlp_lab.data import stored_table, use_of
 from lessons.mlp_lab.last_looks import Looks
@@ -9,13 +11,16 @@ from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.tabular.doubts import Doubts, doubts_about
 from lessons.mlp_lab.tabular.related import find_copies
 from lessons.mlp_lab.tabular.stored import Answers, StoredTable
+from lessons.mlp_lab.tabular.table import Table
+
+MOST_PARTED = 0.02  # of the rows. Fewer can't move a score by more than luck does
 
 
 class Standing(NamedTuple):
     """What is known to speak against scores on the table in use."""
 
     doubts: Doubts = Doubts([], [], [], [], [])
-    parts_copies: bool = False  # as a table that release 0.2.0 stored may
+    parts_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
 
     @property
     def is_settled(self) -> bool:
@@ -29,9 +34,17 @@ def standing_of(turn: Turn[MlpState]) -> Standing:
     state = turn.state
     if state.table is None or (stored := stored_table(state, turn.arrays)) is None:
         return Standing()
-    doubts = doubts_about(stored, use_of(state, stored), answers_in(state, stored))
-    is_unchecked = stored.origin is None and stored.times is None
-    return Standing(doubts, is_unchecked and find_copies(stored.columns, stored.target) is not None)
+    use = use_of(state, stored)
+    doubts = doubts_about(stored, use, answers_in(state, stored))
+    is_checked = stored.origin is not None and {*stored.use.inputs} <= {*use.inputs}
+    return Standing(doubts, not is_checked and _parts_copies(stored.table(use)))
+
+
+def _parts_copies(table: Table) -> bool:
+    if table.times is not None or (copies := find_copies(table.inputs, table.target)) is None:
+        return False
+    groups = np.arange(len(copies)) if table.groups is None else table.groups
+    return bool(np.mean(groups[copies] != groups) > MOST_PARTED)
 
 
 def answers_in(state: MlpState, stored: StoredTable) -> Answers:

@@ -74,6 +74,7 @@ class JudgedClass:
     last_card: dict = field(default_factory=dict)
     unanswered: list = field(default_factory=list)
     gone: set = field(default_factory=set)  # erased, and not heard of since. It may hold SERVER
+    ever_erased: set = field(default_factory=set)
     ended: int = 0  # how many classes have
     seen: Counter = field(default_factory=Counter)
     log: list = field(default_factory=list)
@@ -149,6 +150,7 @@ class JudgedClass:
         return sent.channel != DIRECT and sent.pressed.ended < sent.ended
 
     def _erase(self, whom):
+        self.ever_erased |= whom - MEMBERS if SERVER in whom else whom
         self.gone |= whom
         for sent in self.unanswered:
             sent.erased |= any(each == sent.who or each in sent.line for each in whom & MEMBERS)
@@ -208,7 +210,8 @@ class JudgedClass:
         self.seen["answer on a card from before an edit"] += then.answers != now.answers
         tries = self.model.tries[sent.who][name]
         if "right" not in reply.results:
-            is_dealt_anew = tries and not tries[0].right  # for a graded try
+            # For a graded try, or because a deletion took that try's numbers away.
+            is_dealt_anew = (tries and not tries[0].right) or sent.who in self.ever_erased
             assert then.answers != now.answers or is_dealt_anew, "A sound card didn't count."
             return
         chosen = dict(re.findall(r"\*\*(.)\*\*  (.*)", shown)).get(sent.line.split()[1].upper())

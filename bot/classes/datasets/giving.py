@@ -10,9 +10,9 @@ from bot.service.context import Context, HomeSection, teacher_command
 from bot.storage.class_tables import (
     earlier_tables,
     give_table,
-    held_marks,
     known_marks,
     load_earlier,
+    shows_held_rows,
     table_of,
     take_table_away,
 )
@@ -157,7 +157,7 @@ def _protect_competitions(transaction: Transaction, context: Context, new: Parte
             cause = "**{homework}** is still open, and needs this channel's table."
         elif new and (
             rules.table in new.exposes
-            or held_marks(transaction, server, rules.table) & {*new.shown_marks}
+            or shows_held_rows(transaction, server, rules.table, {*new.shown_marks})
         ):
             cause = "That file has rows that are held back for **{homework}**."
         else:

@@ -167,13 +167,14 @@ class LmsOptions(Options):
 async def lms(context: Context, options: LmsOptions) -> Reply:
     if options.column and options.number is None:
         raise Refusal("Say with `number` which homework goes in that column.")
-    if (number := options.number) is not None:
-        await context.read(lambda tx: find_homework(tx, context, number))
     records = await records_of(context)
     server = context.caller.server
     written, maxima = await context.read(
         lambda tx: (load_lms_scores(tx, server), load_lms_maxima(tx, server))
     )
+    # Withdrawn homework may be named, to take its scores back.
+    if (number := options.number) is not None and all(e.homework != number for e in written):
+        await context.read(lambda tx: find_homework(tx, context, number))
     if not (records.homework or written):
         raise Refusal("There is no homework yet, so there are no scores to fill in.")
     if not records.roster:

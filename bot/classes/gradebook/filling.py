@@ -8,7 +8,7 @@ from functools import cached_property
 from bot.classes.gradebook import lms_layout as layout
 from bot.classes.gradebook.lms_layout import Column, Unsure, column_for
 from bot.classes.homework.grades import Grades
-from bot.classes.wording import as_points
+from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Homework, LmsScore
 from lessons.kit.text import plain, quoted
 from lessons.kit.uploads import Table, fold
@@ -47,8 +47,13 @@ class Filling:
             except Unsure as cause:
                 self.doubts.append(f"⚠️ {_title(homework)}: {cause}")
         for homework, column in found:
-            sharing = (each for each, other in found if other == column and each is not homework)
-            if any(column.place is None or self._overlap(homework, each) for each in sharing):
+            sharing = [each for each, other in found if other == column and each is not homework]
+            scored = [
+                each for each in self.members.values() if self._has_score(each, homework.number)
+            ]
+            # Two sections' homework can share a column, but one cell can't hold two scores.
+            in_both = [m for m in scored if any(self._has_score(m, e.number) for e in sharing)]
+            if (sharing and column.place is None) or 2 * len(in_both) > len(scored):
                 self.doubts.append(
                     f"⚠️ {_title(homework)}: other homework would go in the same column. Fill in "
                     f"this one alone with `number` {homework.number}, and `column`."
@@ -58,7 +63,15 @@ class Filling:
             if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
                 self.maxima[column.item] = maximum
             self._follow_renaming(homework, column)
-            self._fill(homework, column)
+            self._fill(homework, column, in_both)
+            if in_both:
+                roster = self.grades.records.roster
+                names = some_of([quoted(roster[each], 30) for each in in_both], 10)
+                self.doubts.append(
+                    f"⚠️ {_title(homework)}: these ids also have a score in other homework for its "
+                    f"column, so I left them out: {names}. To use this one's, give `number` "
+                    f"{homework.number}."
+                )
         if self.lacking_maximum[1:]:
             self.doubts.append("If those maxima differ, give each with its homework's `number`.")
 
@@ -77,13 +90,6 @@ class Filling:
         numbered = (each for each in self.grades.records.homework if each.number == number)
         return any(self.grades.of(member, each).points is not None for each in numbered)
 
-    def _overlap(self, one: Homework, other: Homework) -> bool:
-        """Tells whether anyone has a score in both. Two sections' homework can share a column."""
-        return any(
-            self._has_score(member, one.number) and self._has_score(member, other.number)
-            for member in self.members.values()
-        )
-
     def _follow_renaming(self, homework: Homework, column: Column) -> None:
         old = self._renamed(homework)
         if column.place is not None and self._column_with(old) == column.place:
@@ -94,9 +100,8 @@ class Filling:
 
     def _row_of(self, score: LmsScore) -> int | None:
         """Finds the row that it went into, which is another's if their id was corrected since."""
-        return self.rows_by_id.get(
-            score.student or self.grades.records.roster.get(score.learner, "")
-        )
+        own_row = self.rows_by_id.get(self.grades.records.roster.get(score.learner, ""))
+        return self.rows_by_id.get(score.student or "", own_row)
 
     @cached_property
     def _ours(self) -> dict[tuple[int | None, str], list[LmsScore]]:
@@ -146,7 +151,7 @@ class Filling:
                 return place
         return None
 
-    def _fill(self, homework: Homework, column: Column) -> None:
+    def _fill(self, homework: Homework, column: Column, left_out: list[str]) -> None:
         place, most = column.place, column.most or self.maxima.get(column.item)
         if place is None:
             place, most = self._add_column(homework), homework.points
@@ -170,7 +175,9 @@ class Filling:
         self.filled.add(column.item)
         for student, row in self.rows_by_id.items():
             member, ours = self.members.get(row), self._ours[row, column.item]
-            if member is None or (points := self.grades.of(member, homework).points) is None:
+            if member in left_out:
+                continue
+            if member is None or (points := self.grades.of(member, homework).exact) is None:
                 if not any(
                     e.learner == member and self._has_score(e.learner, e.homework) for e in ours
                 ):
@@ -190,7 +197,8 @@ class Filling:
         cell = self.table.cell(row, column)
         if fold(cell) in LEFT_ALONE:
             return
-        before, is_ours = layout.number_in(cell), _is_among(cell, ours)
+        before = layout.number_in(cell)
+        is_ours = _is_among(cell, [each for each in ours if not self._still_holds(each, new)])
         if before == new.score:
             if is_ours and ours != [new]:  # it was imported, so an earlier score is ours no more
                 self._remember(new, ours)
@@ -201,6 +209,11 @@ class Filling:
                 return
         self.changes[row, column] = new.score
         self._remember(new.model_copy(update={"earlier": before if is_ours else None}), ours)
+
+    def _still_holds(self, old: LmsScore, new: LmsScore) -> bool:
+        """Tells whether the old score is the same learner's, in other homework that they have."""
+        is_other = old.learner == new.learner and old.homework != new.homework
+        return is_other and self._has_score(old.learner, old.homework)
 
     def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
         self.gone += ours

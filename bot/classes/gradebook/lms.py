@@ -3,7 +3,7 @@
 from bot.classes.gradebook import lms_layout as layout
 from bot.classes.gradebook.filling import Filling
 from bot.classes.gradebook.patching import patched
-from bot.classes.gradebook.sheets import read_table
+from bot.classes.gradebook.sheets import id_key, read_table
 from bot.classes.homework.grades import Grades
 from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Homework, LmsScore, Records
@@ -16,8 +16,8 @@ from lessons.kit.text import counted, quoted
 
 NAMED = 10
 QUESTION = (
-    "**Should I replace the scores that I didn't write?** If so, send the file again with "
-    "`replace:yes`."
+    "**Should I replace the scores that I didn't write for this homework?** If so, send the file "
+    "again with `replace:yes`."
 )
 
 
@@ -55,14 +55,26 @@ class LmsJob(Job):
         roster = self.records.roster
         former = {each.student for each in self.written if each.student} - {*roster.values()}
         found = layout.match_rows(table, ids, {each: each for each in (*former, *roster.values())})
-        rows = {student: row for row, student in found.items() if row not in members}
+        current = set(map(id_key, roster.values()))
+        rows = {
+            student: row
+            for row, student in found.items()
+            if current.isdisjoint(id_key(table.cell(row, at)) for at in ids)
+        }
         rows |= {roster[member]: row for row, member in members.items()}
-        filling = Filling(
-            table, members, rows, grades, self.written, dict(self.maxima), self.replace
-        )
+        earlier, column = self.written, self.column
+        if any(layout.is_worksheet(table, at) for at in table.columns_named("Grade")):
+            if self.number is None:
+                raise Refusal(
+                    "A grading worksheet doesn't say which assignment it is for. Send it again "
+                    "with that homework's `number`."
+                )
+            earlier = [each for each in earlier if each.homework == self.number]
+            column = column or "Grade"
+        filling = Filling(table, members, rows, grades, earlier, dict(self.maxima), self.replace)
         chosen = [each for each in self.records.homework if self.number in (None, each.number)]
-        filling.fill_all(chosen, self.column, self.maximum)
-        if self.number is None:
+        filling.fill_all(chosen, column, self.maximum)
+        if self.number is None or not chosen:
             filling.take_back_withdrawn()
         sent = Sent(written=[*filling.written.values()], gone=filling.gone, maxima=filling.maxima)
         return JobResult(reply=self._reply(filling, ids), state=sent.model_dump_json())

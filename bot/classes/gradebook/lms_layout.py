@@ -62,7 +62,7 @@ def row_label(table: Table, row: int, ids: list[int]) -> str:
 def match_rows(table: Table, columns: list[int], roster: Mapping[str, str]) -> dict[int, str]:
     """Each row's member, by the column that knows the most of the roster's ids.
 
-    One student's Canvas ID can be another's SIS ID, so only addresses are sought in all columns.
+    One student's Canvas ID can be another's SIS ID, so only addresses and logins are sought in all.
     """
     members, rows = (
         {id_key(student): member for member, student in roster.items()},
@@ -85,7 +85,16 @@ def match_rows(table: Table, columns: list[int], roster: Mapping[str, str]) -> d
             f"The roster's ids fit {listed(list(map(quoted, names)))} equally well, and they name "
             "different students. Choose one with `id_column`."
         )
-    matched = by_address | best
+    # A login has letters, so it can't be taken for a number in another column.
+    placed = set(best.values())
+    keys = {member: key for key, member in members.items() if member not in placed}
+    by_login = {
+        row: member
+        for found in by_column.values()
+        for row, member in found.items()
+        if not keys.get(member, "0").isdecimal()
+    }
+    matched = by_login | by_address | best
     disputed = {row for row, member in by_address.items() if matched[row] != member}
     times = Counter(matched.values())
     return {row: each for row, each in matched.items() if times[each] == 1 and row not in disputed}

@@ -21,9 +21,13 @@ NEEDS_ROLE = "no score, needs a role"
 
 
 class Grade(NamedTuple):
-    points: float | None  # None while nothing is done and there is still time
+    exact: float | None  # None while nothing is done and there is still time
     status: str
     due: float
+
+    @property
+    def points(self) -> float | None:
+        return None if self.exact is None else round(self.exact, 2)
 
 
 class Work(NamedTuple):
@@ -150,7 +154,7 @@ class Work(NamedTuple):
         if in_all > on_time:
             status = "late"
         share = on_time + homework.late_credit * (in_all - on_time)
-        return round(homework.points * share, 2), status
+        return homework.points * share, status
 
 
 class Grades:

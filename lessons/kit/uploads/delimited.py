@@ -123,18 +123,14 @@ def _title(code_page: str) -> str:
 def _decode(upload: Upload, code_page: str | None) -> tuple[str, str]:
     import chardet
 
-    data, likely = (
-        upload.data,
-        UNICODE + tuple(map(CODE_PAGES.__getitem__, upload.code_pages or GUESSED)),
-    )
-    if code_page:
-        encoding = CODE_PAGES[code_page]
-    elif not (
-        encoding := chardet.detect(data, max_bytes=len(data) or 1, include_encodings=likely)[
-            "encoding"
-        ]
-        or ""
-    ):
+    data, likely = upload.data, [CODE_PAGES[each] for each in upload.code_pages or GUESSED]
+    encoding = CODE_PAGES.get(code_page or "") or chardet.detect(
+        data,
+        max_bytes=len(data) or 1,
+        include_encodings=(*UNICODE, *likely),
+        no_match_encoding=likely[0],
+    ).get("encoding")
+    if not encoding:
         raise Refusal(
             f"{quoted(upload.name)} isn't a table that I can read. Use .csv, .tsv, .txt or .xlsx."
         )

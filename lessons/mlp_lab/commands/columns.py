@@ -82,6 +82,8 @@ def _changed(
         group = None
     if options.group:
         group = group_named(options.group, names)
+        if group is None and use.group is None and stored.origin and stored.origin.has_twins:
+            raise Refusal("To part near twins, send the file again with `group:none`.")
         not_groups = set(range(len(names))) if group is None else not_groups - {group}
     if group != use.group:
         if use.group is not None and _is_only_the_group(stored, use.group):

@@ -48,7 +48,9 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
             can_be_category = place in use.inputs and bool(
                 stored.columns[place].categories or place in use.categories
             )
-            yield _about_group(short[names[place]], table.times is not None, can_be_category)
+            name = short[names[place]]
+            rows = stored.rows_sharing(names[place], quoted(name, 120))
+            yield _about_group(name, rows, table.times is not None, can_be_category)
         for together in (each for each in giveaways if not known.issuperset(each)):
             column = stored.columns[names.index(together[0])]
             by_gaps = len(together) == 1 and gaps_give_target_away(column, table.target)
@@ -63,8 +65,8 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     )
 
 
-def _about_group(name: str, is_series: bool, can_be_category: bool) -> Question:
-    found = f"Rows with the same {quoted(name, 120)} have much the same target."
+def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -> Question:
+    found = f"{rows} have much the same target."
     if is_series:
         return Question(
             f"{found} **Will you predict for those same ones later on, or for new ones?** The "

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.mlp_lab.tabular import screening
 from lessons.mlp_lab.tabular.screening import FEWEST_TO_JUDGE
-from lessons.mlp_lab.tabular.series import is_time
+from lessons.mlp_lab.tabular.series import is_series, is_time
 from lessons.mlp_lab.tabular.table import Column, Table
 
 MOST_ROWS, MOST_SETS, MOST_TERMS = 1000, 3, 20
@@ -47,7 +47,7 @@ def find_giveaways(table: Table) -> list[tuple[str, ...]]:
 def _gives_away(column: Column, target: Column) -> bool:
     """A target that only grows with time is a trend, and no leak."""
     return screening.gaps_give_target_away(column, target) or (
-        not is_time(column)
+        not (is_time(column) and is_series(column, target))
         and (screening.gives_target_away(column, target) or screening.copies_target(column, target))
     )
 

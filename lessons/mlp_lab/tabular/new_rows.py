@@ -75,14 +75,21 @@ def encode_rows(
     given = {name: name if name in cells else loose.get(same_name(name)) for name in names}
     columns: list[Column] = []
     remarks: list[Remark] = []
-    for column in table.inputs:
-        name = given[column.name]
-        texts = [""] * count if name is None else cells[name]
-        text = TextColumn(column.name, texts, range(count), column.notation.missing)
+    texts = [
+        TextColumn(
+            each.name, cells.get(name or "", [""] * count), range(count), each.notation.missing
+        )
+        for each, name in zip(table.inputs, given.values(), strict=True)
+    ]
+    other_mark = None if in_workbook else _other_decimal_mark(table.inputs, texts)
+    for column, text in zip(table.inputs, texts, strict=True):
+        written = column._replace(
+            notation=column.notation._replace(decimal=other_mark or column.notation.decimal)
+        )
         if column.categories:
-            values, kinds = _categories(column, text)
+            values, kinds = _categories(written, text)
         else:
-            values, kinds = _numbers(column, text, dates, in_workbook)
+            values, kinds = _numbers(written, text, dates, in_workbook)
         columns.append(column._replace(values=values[text.codes]))
         remarks += _remarks(text, kinds)
     return NewRows(
@@ -109,6 +116,17 @@ def _remarks(text: TextColumn, kinds: dict[Kind, Array]) -> Iterator[Remark]:
     for kind, chosen in kinds.items():
         if rows := np.flatnonzero(chosen[text.codes]).tolist():
             yield Remark(kind, text.name, rows, text.texts[rows[0]])
+
+
+def _other_decimal_mark(columns: Sequence[Column], texts: Sequence[TextColumn]) -> str | None:
+    """Gives the file's decimal mark, if each column that shows one has another than in training."""
+    shown = {
+        (mark, column.notation.decimal)
+        for column, text in zip(columns, texts, strict=True)
+        if not (column.categories or column.notation.dates)
+        for mark in text.decimal_marks
+    }
+    return next((new for new, old in shown if new != old), None) if len(shown) == 1 else None
 
 
 def _as_written(column: Column, text: TextColumn) -> Array:

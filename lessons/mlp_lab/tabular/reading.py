@@ -16,7 +16,14 @@ from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.tabular import screening, series
 from lessons.mlp_lab.tabular.categories import as_categories
 from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
-from lessons.mlp_lab.tabular.related import Suspect, find_copies, find_twins, suspects
+from lessons.mlp_lab.tabular.related import (
+    Suspect,
+    agreeing_rows,
+    find_copies,
+    find_twins,
+    implied_identity,
+    suspects,
+)
 from lessons.mlp_lab.tabular.rows import example_columns
 from lessons.mlp_lab.tabular.stored import (
     FEWEST_GROUPS,
@@ -124,7 +131,7 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
     def moved(places: Collection[int | None]) -> tuple[int, ...]:
         return tuple(at for at, place in enumerate(in_table) if place in places)
 
-    columns, identities, reasons, doubts, telling = [], {}, {}, {}, []
+    columns, identities, implied, reasons, doubts, telling = [], {}, {}, {}, {}, []
     for at, place in enumerate(in_table):
         text, is_skipped = texts[place], place in wishes.skip
         noted, whole = Account() if is_skipped else account, None
@@ -140,13 +147,16 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
             doubts[text.name] = doubt
         if whole and whole.categories != column.categories and whole.categories[1:]:
             identities[at] = whole.values
+        if whole and (whose := implied_identity(whole)):
+            identities[at], implied[text.name] = whose
         if whole and _tells_rows_apart(whole, source.header, place):
             telling.append(whole)
 
     times = _times(columns, target, wishes.split, account)
-    table = StoredTable(
-        tuple(columns), target, Use(()), times, find_copies(telling, target), identities
-    )
+    copies = find_copies(telling, target)
+    if copies is None and wishes.skip:
+        copies = find_copies([each for each in telling if reasons.get(each.name) != ASKED], target)
+    table = StoredTable(tuple(columns), target, Use(()), times, copies, identities)
     named = moved(wishes.categories)
     said = Answers(moved(wishes.known), moved(in_table) if wishes.no_group else named)
     group, twins = next(iter(moved([wishes.group])), None), None
@@ -154,8 +164,10 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
     if group is None and times is None and not wishes.no_group:
         found_in = suspects(table)
         group = _sure_group(table, [each for each in found_in if each.place not in named])
-        if not found_in and (twins := find_twins(telling, table.copies)) is not None:
-            table = table._replace(copies=twins)
+        twins = agreeing_rows(telling, table) if group is None else None
+        if twins is None and not found_in:
+            twins = find_twins(telling, table.copies)
+        table = table if twins is None else table._replace(copies=twins)
     use = _first_use(table, group, named, moved(wishes.keep), reasons, doubts)
     for column in (target, *(columns[at] for at in use.inputs if at not in use.categories)):
         text = texts[names.index(column.name)]
@@ -169,6 +181,7 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         rows_without_target=len(account.without_target),
         repeats=repeats,
         has_twins=twins is not None,
+        implied=implied,
     )
     return table._replace(use=use, origin=origin), account
 
@@ -243,14 +256,17 @@ def _times(
     columns: list[Column], target: Column, split: str | None, account: Account
 ) -> Array | None:
     """Returns the rows' times if the latest are to be held out. Rows with none count as early."""
-    times = [column for column in columns if series.is_time(column)]
+    times = series.clocks(columns, target)
     found = [column for column in times if series.is_series(column, target)]
     account.time = next(iter(found + times), None)
     if split == "random" or not (found or split):
         return None
     if account.time is None:  # the file's order is all there is to go by
         return np.arange(len(target.values))
-    return np.nan_to_num(account.time.values, nan=0)
+    values = np.nan_to_num(account.time.values, nan=0)
+    if np.all(np.diff(values) <= 0):  # the newest is first, so also among rows of one time
+        return np.arange(len(values))[::-1]
+    return values
 
 
 def _only(column: Column, rows: Array) -> Column:

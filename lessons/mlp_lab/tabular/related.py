@@ -1,7 +1,9 @@
 """Finds related rows: copies of one another, near twins, and the rows of one person or thing."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +11,14 @@ import numpy as np
 from engine.arrays import Array
 from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, POSTCODE_NAME, ranks, words_of
 from lessons.mlp_lab.tabular.series import is_time
-from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, numbered
+from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.mlp_lab.tabular.table import Column
 
 # Columns go together in real tables, so chance gives more equal rows than is expected of it.
 MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30
 FALSE_ALARMS = 0.01
 FEWEST_KINDS = 12
+MOST_DIFFERING, MOST_CELLS_SEARCHED = 3, 3_000_000
 MOST_TWINS, TWIN_GAP, MOST_ROWS_FOR_TWINS = 30, 2, 10_000
 
 PERSON = re.compile(
@@ -30,13 +33,14 @@ CATEGORY = re.compile(
     r"|occupation|job|industry|sector|status|level|grade|month|weekday|hour)\b"
 )
 EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
+NUMBERED = re.compile(r"(.*\D)\d+(\.[A-Za-z]\w{1,3})?")  # as in S01_3, or spk3_take2.wav
 MOST_COMPARED, MOST_PAIRS = 30, 3000
 
 
-def find_copies(columns: Sequence[Column], target: Column) -> Array | None:
+def find_copies(columns: Sequence[Column], target: Column, differing: int = 1) -> Array | None:
     """Numbers the rows so that copies share a number, unless chance explains the equal rows.
 
-    Copies may differ in one column, such as an id that wasn't taken for one.
+    Copies may differ in so many columns, such as an id that wasn't taken for one.
     """
     rng = np.random.default_rng(0)
     cells = []
@@ -45,11 +49,10 @@ def find_copies(columns: Sequence[Column], target: Column) -> Array | None:
         cells.append(rng.integers(2**64, size=len(distinct), dtype=np.uint64)[codes])
     whole = np.sum(cells, axis=0)
     equal = _equal_pairs(whole)
-    pairs_without = [_equal_pairs(whole - each) for each in cells[:-1]]
-    for odd in np.argsort(pairs_without)[:-4:-1] if len(columns) > 2 else ():
-        others = [each for place, each in enumerate(cells) if place != odd]
-        if pairs_without[odd] > 1.5 * equal + 2 and _beats_chance(others, MARGIN_WITHOUT_A_COLUMN):
-            return numbered(whole - cells[odd])
+    for odd in _odd_columns(cells, equal, differing):
+        others = [each for place, each in enumerate(cells) if place not in odd]
+        if _beats_chance(others, MARGIN_WITHOUT_A_COLUMN):
+            return numbered(np.sum(others, axis=0))
     kinds, codes, counts = np.unique(whole, return_inverse=True, return_counts=True)
     if equal and len(kinds) >= FEWEST_GROUPS and _beats_chance(cells, MARGIN):
         return numbered(whole)
@@ -57,6 +60,20 @@ def find_copies(columns: Sequence[Column], target: Column) -> Array | None:
         # The whole table is repeated. Equal rows stand in for one another, so any will do.
         return numbered(codes.argsort(kind="stable").argsort() // times)
     return None
+
+
+def _odd_columns(cells: Sequence[Array], equal: float, most: int) -> Iterator[tuple[int, ...]]:
+    """Yields the few sets of inputs without which many more rows are equal, smallest first."""
+    whole, inputs = np.sum(cells, axis=0), len(cells) - 1
+    for count in range(1, min(most, (inputs - 1) // 2) + 1):
+        if count > 1 and math.comb(inputs, count) * len(whole) > MOST_CELLS_SEARCHED:
+            return
+        pairs = {
+            odd: _equal_pairs(whole - np.sum([cells[place] for place in odd], axis=0))
+            for odd in combinations(range(inputs), count)
+        }
+        best = sorted(pairs, key=pairs.__getitem__)[:-4:-1]
+        yield from (odd for odd in best if pairs[odd] > 1.5 * equal + 2)
 
 
 def _equal_pairs(values: Array) -> float:
@@ -67,17 +84,31 @@ def _equal_pairs(values: Array) -> float:
 def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
     """Tells whether far more rows are equal than chance would make so.
 
-    Chance is judged twice: as if the columns had nothing to do with one another, and by the rows
-    that differ in just one column, of which it leaves many and copying leaves none.
+    Chance is judged as if the columns had nothing to do with one another, as if one of them
+    followed from the others, and by the rows that differ in just one column, of which it leaves
+    many and copying leaves none.
     """
     whole = np.sum(cells, axis=0)
     equal, pairs = _equal_pairs(whole), len(whole) * (len(whole) - 1) / 2
     agreeing = np.array([_equal_pairs(each) / pairs for each in cells])
+    if_one_follows = pairs * agreeing.prod() / np.maximum(agreeing, 1 / pairs)
+    fits = np.abs(equal - if_one_follows) < 0.3 * if_one_follows + 3 * np.sqrt(if_one_follows)
+    if np.any(fits & (if_one_follows > 2) & (agreeing < 0.2)):
+        return False
     nearly = np.array([_equal_pairs(whole - each) - equal for each in cells])
     by_near_misses = nearly * agreeing / np.maximum(1 - agreeing, 1 / pairs)
     expected = margin * max(pairs * agreeing.prod(), by_near_misses.max())
     # With a handful of pairs, one more is no surprise.
     return bool(equal > expected and (expected < FALSE_ALARMS or equal > expected + 4 + margin / 2))
+
+
+def agreeing_rows(columns: Sequence[Column], table: StoredTable) -> Array | None:
+    """Numbers the rows that agree in all but a few columns, if those are more than its copies."""
+    found = find_copies(columns, table.target, MOST_DIFFERING)
+    if found is None or table.copies is None:
+        return found
+    both = joined(found, table.copies)
+    return both if len(np.unique(both)) < len(np.unique(table.copies)) else None
 
 
 def find_twins(columns: Sequence[Column], copies: Array | None) -> Array | None:
@@ -158,23 +189,55 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         likenesses = [pairs.likeness(*each, is_label) for at, each in others.items() if at != place]
         look_alike = sum(each > 0.5 for each in likenesses) >= max(1, 0.4 * len(likenesses))
         is_small = len(known) <= 30 * count
-        if is_person:
-            is_sure = may_be = True
+        are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
+        if is_person:  # but a few words may be school subjects, or kinds of customer
+            is_sure, may_be = are_codes or count >= 15, True
+        elif EITHER.search(words):
+            is_sure = False
+            may_be = bool(is_id) or (count >= 15 and is_small) or (count >= 8 and look_alike)
         elif CATEGORY.search(words):
             is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
         elif is_id:
-            is_thing = count >= 20 and is_small and not EITHER.search(words)
+            is_thing = count >= 20 and is_small
             is_sure, may_be = is_thing or (look_alike and count >= 10), True
         elif is_text:
-            are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
             is_sure = bool(look_alike and count >= 10 and column.categories and are_codes)
             may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
         else:
-            is_sure, may_be = False, count >= 15
+            is_sure, may_be = False, count >= 15 and not _follows_a_category(table, identity, rows)
         if is_sure or (may_be and shared):
             # Of two that are as likely, the one with fewer values keeps more rows together.
             order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
             yield order, Suspect(place, bool(is_sure), shared > 0)
+
+
+def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
+    """Spots a measurement that belongs to a category, as a longitude does to its postcode."""
+    for place, column in enumerate(table.columns):
+        if POSTCODE_NAME.search(words := words_of(column.name)) or CATEGORY.search(words):
+            kinds = numbered(table.identity(place)[rows])
+            if np.array_equal(values[kinds], values) and 2 * len(np.unique(kinds)) <= len(kinds):
+                return True
+    return False
+
+
+def implied_identity(column: Column) -> tuple[Array, str] | None:
+    """Finds whose each row is, where no value of the column repeats. Also says how."""
+    known = column.values[~column.missing]
+    if not len(known) or len(np.unique(known)) < len(known):
+        return None
+    is_named = PERSON.fullmatch(words_of(column.name)) or IDENTIFIER_NAME.search(column.name)
+    if is_named and not column.missing[0] and column.missing.mean() >= 0.5:  # merged cells
+        return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
+    stems = [NUMBERED.fullmatch(each) for each in column.categories]
+    if not stems or column.missing.any() or not all(stems):
+        return None
+    distinct, codes = np.unique([each[1] for each in stems if each], return_inverse=True)
+    if not 2 * FEWEST_GROUPS <= len(distinct) <= len(stems) / 2:
+        return None
+    return codes[
+        column.values.astype(int)
+    ] * 1.0, "Rows whose {name} differs only in its last number"
 
 
 def _comparable(column: Column, rows: Array) -> tuple[Array, bool]:

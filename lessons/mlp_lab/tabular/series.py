@@ -1,6 +1,7 @@
 """Finds the columns that hold dates or years, and whether the table is a series in time."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from lessons.mlp_lab.tabular.dates import (
     DAY_FIRST,
     DAYS_A_YEAR,
     MONTH_FIRST,
+    MONTHS,
     YEAR_FIRST,
     date_text,
 )
-from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, correlation
+from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, correlation, words_of
 from lessons.mlp_lab.tabular.table import Column, Notation
 
 DATE_NAME = re.compile(
@@ -28,6 +30,16 @@ VAGUE_NAME = re.compile(
 )
 YEAR_NAME = re.compile(r"(?i)year|\byr|jahr|año|\bano\b|année|\banno\b|год|年|년|연도")
 BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|geburt|nacimiento|naissance")
+COUNTER_NAME = re.compile(r"(t|time|timestep|step|second|minute|hour|day|week|month|period)s?\b")
+CALENDAR_NAME = re.compile(
+    r"(is )?(year|yr|season|quarter|month|mnth|week|weekday|weekend|day|dow|holiday|working ?day"
+    r"|hour|hr)( ?of ?(week|month|year))?"
+)
+CALENDAR = (
+    (r"\b(month|mnth|mo|monat|mes|mês|mois)\b", 1, 12),
+    (r"^(day|day of month|tag|d[ií]a|jour)$", 1, 31),
+    (r"^(hour|hr|stunde|hora|heure)$", 0, 24),
+)
 FEWEST_TIMES = 8
 # The training rows are the first 60%, and should see a cycle twice.
 FEWEST_CYCLES = 3.3
@@ -91,6 +103,51 @@ def is_time(column: Column) -> bool:
         return False
     counts_up = (np.diff(np.unique(known)) == 1).all() and len(np.unique(known)) >= FEWEST_TIMES
     return bool(YEAR_NAME.search(column.name) or (counts_up and known.min() % 100 != 1))
+
+
+def clocks(columns: Sequence[Column], target: Column) -> list[Column]:
+    """Lists the columns that may tell a row's time. One of years gets its month and day."""
+    found = [_with_calendar(each, columns) for each in columns if is_time(each)]
+    return found + [each for each in columns if _counts_time(each, target)]
+
+
+def without_calendar(columns: Sequence[Column]) -> list[Column]:
+    """Leaves out what follows from a date, such as its weekday, where the columns give one."""
+    dated = [_with_calendar(each, columns) if is_time(each) else each for each in columns]
+    if not any(each.notation.dates for each in dated):
+        return dated
+    return [e for e in dated if e.notation.dates or not CALENDAR_NAME.fullmatch(words_of(e.name))]
+
+
+def _with_calendar(years: Column, columns: Sequence[Column]) -> Column:
+    month, day, hour = (_calendar_part(columns, *each) for each in CALENDAR)
+    if years.notation.dates or month is None or years.missing.any():
+        return years
+    months = (12 * (years.values - 1970) + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]").astype(float)
+    if day is not None:
+        days += day - 1 + (0 if hour is None else hour / 24)
+    return Column(years.name, 1970 + days / DAYS_A_YEAR, notation=Notation(dates=YEAR_FIRST))
+
+
+def _calendar_part(columns: Sequence[Column], name: str, low: int, high: int) -> Array | None:
+    for column in (each for each in columns if re.search(name, words_of(each.name))):
+        values, starts = column.values, [each[:3].casefold() for each in column.categories]
+        if starts and {*starts} <= {*MONTHS} and not column.missing.any():
+            return np.array([MONTHS.index(each) + 1 for each in starts])[values.astype(int)]
+        if not starts and np.all((values >= low) & (values <= high)):
+            return values
+    return None
+
+
+def _counts_time(column: Column, target: Column) -> bool:
+    """Spots day 1, 2, 3 or seconds 0, 0.5, 1, where each target is much like the one before."""
+    if column.categories or column.missing.any() or not COUNTER_NAME.match(words_of(column.name)):
+        return False
+    y = target.values[column.values.argsort()]
+    if len(np.unique(column.values)) < max(0.9 * len(y), FEWEST_ROWS_FOR_CYCLES):
+        return False
+    return correlation(y[1:], y[:-1]) > max(0.5, 3 / len(y) ** 0.5)
 
 
 def is_series(time: Column, target: Column) -> bool:

@@ -54,6 +54,9 @@ class Origin(NamedTuple):
     rows_without_target: int = 0
     repeats: int = 0  # rows that are copies of an earlier one
     has_twins: bool = False  # `copies` also joins rows that are only much alike
+    implied: Mapping[
+        str, str
+    ] = {}  # by a column's name: its related rows in words, if no value repeats
 
 
 class StoredTable(NamedTuple):
@@ -73,6 +76,11 @@ class StoredTable(NamedTuple):
 
     def identity(self, place: int) -> Array:
         return self.identities.get(place, self.columns[place].values)
+
+    def rows_sharing(self, column: str, written: str) -> str:
+        """Names the rows that this column relates, with its name written thus."""
+        implied = self.origin.implied if self.origin else {}
+        return implied.get(column, "Rows with the same {name}").format(name=written)
 
     def table(self, use: Use | None = None) -> Table:
         """Gives the table that a network learns from, or refuses a use that allows none."""

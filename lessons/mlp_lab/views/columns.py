@@ -64,8 +64,9 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
             "split. If they aren't related, send the file with `group:none`."
         )
     if table.group and table.groups is not None:
+        rows = stored.rows_sharing(table.group, quoted(table.group, 40))
         yield (
-            f"**Rows with the same {quoted(table.group, 40)} stay on one side of the split,** in "
+            f"**{rows} stay on one side of the split,** in "
             f"{len(np.unique(table.groups)):,} groups. So the test is of ones that the network has "
             "never met, and can't just recognize."
         )
@@ -84,10 +85,15 @@ def open_points(standing: Standing, state: MlpState) -> tuple[list[str], list[Bu
     if standing.parts_copies:
         text = (
             "⚠️ **This table has copies of rows on both sides of its split,** so its scores can be "
-            "far too good. It is from before I kept copies together."
+            "far too good."
         )
+        if state.own_use and state.is_on_own_table:
+            advice = "Send its file again, and name the columns that you leave out in `skip`."
+            return [f"{text} {advice}"], [
+                Button.asking(SEND_AGAIN.label, "/upload", "file", "skip")
+            ]
         if state.is_on_own_table:
-            return [f"{text} Send its file again."], [SEND_AGAIN]
+            return [f"{text} Send its file again, and I keep them together."], [SEND_AGAIN]
         return [f"{text} Ask your teacher to give it again."], []
     questions = standing.doubts.questions
     buttons = [

@@ -33,7 +33,8 @@ def written(value: object) -> str:
         return "as they came"
     if isinstance(value, ColumnChoice):
         parts = [f"{len(value.inputs)} used"]
-        parts += [f"{len(value.categories)} as codes"] if value.categories else []
+        if codes := {*value.categories} & {*value.inputs}:
+            parts.append(f"{len(codes)} as codes")
         return ", ".join([*parts, "regrouped"] if value.regroups else parts)
     if isinstance(value, bool):
         return "on" if value else "off"

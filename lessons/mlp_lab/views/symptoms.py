@@ -16,6 +16,10 @@ SHAPES: dict[Shape, str] = {
     "uneven": "Validation loss hadn't settled at the end.",
     "level": "Validation loss changed little in the last quarter of the run.",
 }
+BEST_BEFORE_RESUMING = (
+    "Early stopping kept the weights of epoch {kept}. Epoch {best_epoch} was better ({best}), but "
+    "only a run from the start can keep that one."
+)
 LOSSES = {
     "validation": "the validation loss",
     "training": "the training loss",
@@ -27,7 +31,8 @@ WIDE_GAP = 1.5
 def describe_curves(curves: Curves, shape: Shape) -> str:
     train, val = curves.train_loss[curves.kept], curves.val_loss[curves.kept]
     best = curves.val_loss.min()
-    text = SHAPES[shape].format(
+    wording = BEST_BEFORE_RESUMING if shape == "stopped" and val > best else SHAPES[shape]
+    text = wording.format(
         kept=curves.kept,
         best=number(best),
         best_epoch=curves.val_loss.argmin(),

@@ -147,7 +147,7 @@ def _data(predictor: Predictor) -> Iterator[str]:
     if source.table.times is not None:
         yield "It is a series in time, so the latest rows were the ones held out."
     if (groups := source.table.groups) is not None:
-        related = f"Rows with the same {_name(source.table.group or '')}, and any copies,"
+        related = f"Rows that are related by {_name(source.table.group or '')}, and any copies,"
         kept = related if source.table.group else "Copies and near twins"
         yield (
             f"{kept} were kept on one side of the "

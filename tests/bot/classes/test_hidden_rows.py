@@ -122,3 +122,19 @@ async def test_another_cohorts_survey_is_no_leak_but_the_same_one_is(room, saved
     assert "held back for" in (await room.refused(give(0))).text
     await room.do(give(1), give(2, "hold_back:30%"))
     await room.do(give(0, "hold_back:30%"), "[Take it away]")  # #project still has the table
+
+
+@pytest.mark.parametrize(
+    ("names", "parts"), [("date,month", "%F,%m"), ("year,month,day", "%Y,%m,%d")]
+)
+async def test_another_shops_days_are_no_leak_but_the_same_ones_are(room, saved, names, parts):
+    def give(seed):
+        days = (np.datetime64("2023-01-01") + np.arange(400)).tolist()
+        sold = np.random.default_rng(seed).integers(100, 900, 400)
+        rows = (f"{day:{parts}},{day:%a},{each}\n" for day, each in zip(days, sold, strict=True))
+        text = "".join([f"{names},weekday,sold\n", *rows])
+        return f"/class dataset {saved(text, 'shop.csv')} sold"
+
+    await room.do("#project", f"{give(0)} hold_back:30%", "/homework assign competition friday")
+    await room.do("#overfitting", give(1))
+    assert "held back" in (await room.refused(give(0))).text

@@ -50,7 +50,28 @@ async def test_withdrawn_homeworks_scores_are_taken_back_or_replaced(room, send)
 async def test_a_worksheet_ignores_an_empty_grade_so_the_teacher_is_told(room, send):
     await send(WORKSHEET, "", "", more="1 Grade")
     await room.do('/homework extend 1 "in 7 days" Bo')
-    assert "by hand, as a worksheet can't: row 3" in (await send(WORKSHEET, 20, 0)).text
+    assert "by hand, as a worksheet can't: row 3" in (await send(WORKSHEET, 20, 0, more="1")).text
+
+
+async def test_each_homework_has_its_own_worksheet(room, send):
+    await room.do('/homework assign lesson "in 7 days"', "/homework score 2 Ann 4")
+    assert returned(await send(WORKSHEET, "", "", more="1")) == WORKSHEET.format(20, 0)
+    assert not (await send(WORKSHEET, "", "")).ok
+    assert returned(await send(WORKSHEET, "", "", more="2")) == WORKSHEET.format(8, "")
+    await room.do("/homework score 1 Ann 1")
+    assert returned(await send(WORKSHEET, 20, 0, more="1")) == WORKSHEET.format(2, 0)
+    await room.do("/homework withdraw 1")
+    assert returned(await send(WORKSHEET, 2, 0, more="1")) == WORKSHEET.format("", "")
+
+
+async def test_a_learner_whose_id_becomes_their_login_keeps_their_score(room, send):
+    export = "Student,SIS User ID,SIS Login ID,Week 1 (12)\nPoints Possible,,,20\n"
+    export += "Ann,1,ann,{}\nBo,2,bo,{}\nCy,3,cy,\n"
+    await room.do("/class student Cy 3")
+    await send(export.replace("cy,", "cy,EX"), "", "")
+    await room.do("/class student Ann ann", "/homework score 1 Ann 9")
+    export = export.replace("cy,", "cy,EX")
+    assert returned(await send(export, 20, 0)) == export.format(18, 0)
 
 
 async def test_a_column_that_was_named_once_is_kept_up_to_date(room, send):
@@ -97,6 +118,22 @@ async def test_two_sections_share_a_column(room, saved):
     assert export == CANVAS.format(10, 10)
 
 
+async def test_a_score_in_both_sections_is_named_and_never_overwritten_unasked(room, saved):
+    export = CANVAS.format("", "") + "Cy,3,\nDi,4,\n"
+    for number, (role, members) in enumerate([("A", ("Ann", "Cy")), ("B", ("Bo", "Di"))], 1):
+        await room.do("@teacher", f"#{role.lower()}", "/class channel lesson:dropout")
+        await room.do(f"/class channel role:{role}", f"/homework assign quiz friday {role}")
+        for member, student in zip(members, (number, number + 2), strict=True):
+            await room.do(
+                f"/class student {member} {student}", f"/homework score {number} {member} 5"
+            )
+        export = returned(await room.do(f'/class lms {saved(export)} {number} "Week 1"'))
+    await room.do("/homework score 2 Ann 1", "/homework score 2 Bo 9")
+    both = await room.do(f"/class lms {saved(export)}")
+    assert "left them out: `1`" in both.text and "Ann,1,10\nBo,2,18" in returned(both)
+    assert "Ann,1,10" in returned(await room.do(f"/class lms {saved(export)} 2"))
+
+
 async def test_a_score_in_the_wrong_students_row_is_taken_back(room, send):
     export = CANVAS + "Cy,3,{}\n"
     await room.do("/class student Ann 3")
@@ -111,3 +148,13 @@ async def test_a_named_column_is_kept_up_beside_the_one_with_the_title(room, sen
     await send(export, 20, "", more="1 Lab")
     await room.do("/homework score 1 Ann 5")
     assert returned(await send(export, 20, 50)) == export.format(10, 25)
+
+
+async def test_a_score_is_rounded_only_after_it_is_scaled(room, saved):
+    await room.do("/homework assign lesson friday Steps points:1", "/class student Ann 1")
+    steps = room.service.resources.catalog.lessons["dropout"].script.steps
+    done = await room.do("@Ann", "/start", *steps[0].do, "/next")
+    assert done.results["steps_done"] == 1
+    export = "Student,SIS User ID,Steps (1)\nPoints Possible,,100\nAnn,1,{}\n"
+    filled = await room.do("@teacher", f"/class lms {saved(export.format(''))}")
+    assert returned(filled) == export.format(round(100 / len(steps), 2))

@@ -242,3 +242,10 @@ def test_any_bytes_give_an_even_table_or_a_refusal(contents):
     with suppress(Refusal):
         table = read(contents)
         assert all(len(row) == len(table.header) for row in table.rows)
+
+
+def test_a_remembered_code_page_that_cannot_read_a_file_leads_to_the_menu():
+    data = "Größe;Stadt\n1;Überlingen\n2;Köln\n".encode("cp1252")
+    with pytest.raises(Refusal) as refused:
+        list(read_grids(Upload(name="t", data=data, code_pages=("hebrew",))))
+    assert any("Größe" in each.label for each in refused.value.menus[0].choices)

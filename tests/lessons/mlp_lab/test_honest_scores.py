@@ -152,3 +152,92 @@ def test_a_series_keeps_its_split_and_columns_unless_group_names_one():
         learner.upload(columns, "y", group="customer_id"),
     ):
         assert (found.results["split"], found.results["features"]) == ("random", ["month", "x"])
+
+
+def people(count=60, each=5):
+    """Gives whose each row is, and loosely alike measurements with a coin toss for each person."""
+    rng, person = np.random.default_rng(0), np.repeat(np.arange(count), each)
+    x = (rng.normal(size=(count, 6))[person] + rng.normal(0, 0.5, (len(person), 6))).round(2)
+    return person, {"y": rng.integers(0, 2, count)[person], **dict(zip("abcdef", x.T, strict=True))}
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("MouseID", "{person}_{take}"),
+        ("name", "phon_R01_S{person:02}_{take}"),
+        ("file", "spk{person}_take{take}.wav"),
+        ("patient", "{first_only}"),
+    ],
+)
+def test_a_person_is_found_where_no_value_repeats(name, written):
+    person, columns = people()
+    columns[name] = [
+        written.format(person=each, take=row % 5, first_only="" if row % 5 else f"P{each}")
+        for row, each in enumerate(person)
+    ]
+    found = (learner := Learner()).upload(columns, "y").results
+    assert found["group"] == name or found["questions"] == 1
+    learner.do(f"/columns group:{name}")
+    source = source_of(learner)
+    assert set(person[source.train]).isdisjoint(person[source.test])
+
+
+@pytest.mark.parametrize(("extra", "skip"), [(2, ""), (2, "e0,e1"), (5, "e0,e1,e2,e3,e4"), (5, "")])
+def test_rows_that_differ_only_in_a_few_or_unused_columns_get_no_false_score(extra, skip):
+    rng, row = np.random.default_rng(0), np.tile(np.arange(200), 3)
+    columns = {name: rng.integers(0, 40, 200)[row] for name in "abcde"}
+    columns |= {f"e{at}": rng.integers(0, 30, 600) for at in range(extra)}
+    columns["y"] = rng.integers(0, 2, 200)[row]
+    (learner := Learner()).upload(columns, "y", **({"skip": skip} if skip else {}))
+    if extra > 3 and not skip:
+        assert not learner.do("/columns skip:e0,e1,e2,e3,e4", "/train 1", "/test").results["final"]
+    else:
+        source = source_of(learner)
+        assert set(row[source.train]).isdisjoint(row[source.test])
+
+
+def test_rows_that_agree_because_the_target_follows_from_them_are_no_copies():
+    rng = np.random.default_rng(0)
+    cups, price, age = (
+        rng.integers(1, 11, 600),
+        rng.choice([2.5, 3, 4.2, 5.1, 6, 8], 600),
+        rng.integers(18, 80, 600),
+    )
+    for more in ({}, {"age": age}):
+        found = Learner().upload({"cups": cups, "price": price, "y": cups * price, **more}, "y")
+        assert (found.results["repeats"], found.results["giveaways"]) == (0, ["cups", "price"])
+
+
+def test_a_year_that_gives_the_target_away_is_asked_about():
+    rng = np.random.default_rng(0)
+    year = rng.integers(1990, 2020, 200)
+    columns = {"Year": year, "km": rng.integers(0, 999, 200), "y": 2024 - year}
+    assert Learner().upload(columns, "y").results["giveaways"] == ["Year"]
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("clock", [("year", "month", "day"), ("year", "month"), ("step",)])
+def test_the_latest_rows_are_tested_on_however_time_is_written(clock, direction):
+    day = np.arange(731)[::direction]
+    dates = (np.datetime64("2011-01-01") + day).tolist()
+    columns = {name: day if name == "step" else [getattr(d, name) for d in dates] for name in clock}
+    rng = np.random.default_rng(0)
+    columns |= {"x": rng.normal(size=731).round(2), "y": rng.normal(size=731).cumsum().round(2)}
+    (learner := Learner()).upload(columns, "y")
+    source = source_of(learner)
+    assert day[source.train].max() < day[source.validation].min() < day[source.test].min()
+
+
+@pytest.mark.parametrize("name", ["subject", "product", "postcode"])
+def test_categories_are_not_taken_for_people(name):
+    rng = np.random.default_rng(0)
+    kind = rng.integers(0, 6 if name == "subject" else 40, 600)
+    labels = ["Maths", "Art", "Latin", "Music", "Sport", "Law"] if name == "subject" else None
+    columns = {name: [labels[each] if labels else f"X{each}" for each in kind]}
+    columns |= {each: rng.normal(size=40).round(3)[kind] for each in ("lat", "lon")}
+    columns |= {"x": rng.normal(size=600).round(2), "y": rng.normal(size=600).round(2)}
+    if name == "postcode":
+        columns["y"] = (columns["y"] + 3 * rng.normal(size=40)[kind]).round(2)
+    found = Learner().upload(columns, "y").results
+    assert (found["group"], found["questions"], found["repeats"]) == (None, 0, 0)

@@ -379,3 +379,20 @@ def test_a_run_outlasts_a_reset():
         learner.do("/predict")
     assert learner.do("/dataset upload", "/predict").results["run"] == 2
     assert learner.do("/reset", refusal.value.buttons[1].line, "/predict").results["run"] == 2
+
+
+def test_one_column_shows_the_decimal_mark_of_a_whole_file():
+    columns = flats(80, km=[120_000, 85_500, 3000])
+    (learner := Learner()).upload(columns)
+    learner.do("/train 5")
+    answers = [
+        learner.do(f'/predict values:"area={area} km={km} town=Ulm"').results["prediction"]
+        for area, km in (("50.5", "120000"), ("50,5", "120.000"))
+    ]
+    assert answers[0] == answers[1]
+
+
+def test_early_stopping_after_resuming_calls_no_worse_epoch_the_best():
+    lines = "/layers 32,32", "/train 200", "/tune patience:3", "/train 20 resume:yes"
+    text = Learner().do(*lines).text
+    assert "was better" in text and ", the best" not in text
