@@ -94,7 +94,7 @@ class LmsScore(Message):
     item: str
     score: float
     earlier: float | None = None
-    student: str | None = None  # the id of its row. Release 0.2.0 recorded none
+    student: str = ""  # the id of its row. Release 0.2.0 recorded none
 
 
 class Held(Message):

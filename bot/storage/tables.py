@@ -174,9 +174,9 @@ lms_scores = Table(
     *keys("server", "learner"),
     Column("homework", Integer, primary_key=True, autoincrement=False),
     *keys("item"),  # the title of the gradebook's column
+    *keys("student"),  # the id of the row that it went into
     Column("score", Double, nullable=False),
     Column("earlier", Double),  # its own score that this replaced, until this is seen imported
-    Column("student", Text),  # the id of the row that it went into
 )
 
 # What a teacher said that a column is out of, where the LMS's export doesn't state it.

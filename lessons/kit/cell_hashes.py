@@ -75,7 +75,19 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
         is_held = len(found) >= NEARLY_ALL * min(len(old.cells), len(new.cells))
         if is_held or (is_telling and pairs is by_name and not changed):
             best = max(best, found, key=len)
+    # However few columns are left as they were, those with the target give the answers away.
+    others = [place for place in order[::-1] if place in by_name and place != len(old.names) - 1]
+    for count in (
+        range(1, min(MOST_CHANGED, len(others)) + 1) if len(old.names) - 1 in by_name else ()
+    ):
+        kept = [len(old.names) - 1, *others[:count]]
+        found, is_telling = _copies(old.cells[:, kept], new.cells[:, [by_name[at] for at in kept]])
+        if is_telling and len(found) > max(2 * len(best), min(len(old.cells), len(new.cells)) / 2):
+            best = found
     if pairs is by_name:
+        found, is_telling = _copies(_counted(old, list(pairs)), _counted(new, list(pairs.values())))
+        if is_telling and len(found) > max(len(best), NEARLY_ALL * len(new.cells)):
+            return found
         found, is_telling = _copies(old.banded[:, list(pairs)], new.banded[:, list(pairs.values())])
         if is_telling and len(found) > max(len(best), len(old.cells) / 2, len(new.cells) / 2):
             # It is the same table on other scales. Rounding moved the other rows across a band.
@@ -83,6 +95,12 @@ def originals_in(old: CellHashes, new: CellHashes) -> dict[int, int]:
         if len(best) < len(new.cells) / 2 and (found := _rounded(old, new, pairs)):
             return dict.fromkeys(range(len(new.cells)), 0) | found
     return best
+
+
+def _counted(table: CellHashes, places: list[int]) -> Array:
+    """Puts in each cell how often its value is in its column, which no recoding alters."""
+    codes = (np.unique(each, return_inverse=True)[1] for each in table.cells[:, places].T)
+    return np.column_stack([np.bincount(each)[each] for each in codes])
 
 
 def _rounded(old: CellHashes, new: CellHashes, pairs: dict[int, int]) -> dict[int, int]:

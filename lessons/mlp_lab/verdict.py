@@ -13,6 +13,10 @@ from lessons.mlp_lab.tabular.related import find_copies
 from lessons.mlp_lab.tabular.stored import Answers, StoredTable
 from lessons.mlp_lab.tabular.table import Table
 
+SHUFFLED_SERIES = (
+    "These rows follow one another, and were split at random as asked. So the score is for filling "
+    "gaps between known rows, and may be far too good for later ones."
+)
 MOST_PARTED = 0.02  # of the rows. Fewer can't move a score by more than luck does
 
 
@@ -21,6 +25,7 @@ class Standing(NamedTuple):
 
     doubts: Doubts = Doubts([], [], [], [], [])
     parts_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
+    shuffles_series: bool = False
 
     @property
     def is_settled(self) -> bool:
@@ -37,7 +42,8 @@ def standing_of(turn: Turn[MlpState]) -> Standing:
     use = use_of(state, stored)
     doubts = doubts_about(stored, use, answers_in(state, stored))
     is_checked = stored.origin is not None and {*stored.use.inputs} <= {*use.inputs}
-    return Standing(doubts, not is_checked and _parts_copies(stored.table(use)))
+    shuffles = bool(stored.origin and stored.origin.shuffles_series) and use.group is None
+    return Standing(doubts, not is_checked and _parts_copies(stored.table(use)), shuffles)
 
 
 def _parts_copies(table: Table) -> bool:

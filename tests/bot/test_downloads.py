@@ -118,4 +118,4 @@ def test_a_file_is_made_once_and_never_by_halves(tmp_path):
     keep_file(path, write, path.exists)
     keep_file(path, write, path.exists)
     assert seen == [(5, False), (5, False)]
-    assert {each.name for each in tmp_path.rglob("*")} - {"lock"} == {"weights"}
+    assert {each.name for each in tmp_path.rglob("*")} - {"lock"} == {"weights", ".weights.crc"}

@@ -39,7 +39,7 @@ async def test_one_bad_change_undoes_the_others_and_the_form_opens_again(classro
 async def test_a_locked_setting_is_shown_but_not_offered(classroom):
     await classroom.do("@teacher", "/class channel lock:dropout", "@ada")
     card = await classroom.do("/settings")
-    assert card.results["locked"] == ["dropout"]
+    assert card.results["locked"] == ["dropout", "layer_dropout"]
     assert "dropout" not in fields(await classroom.do("[Change]"))
     await classroom.refused("/apply dropout:0.5 lr:0.1")
 

@@ -30,7 +30,7 @@ class Filling:
     # Our score for each cell that has another one, which we didn't write.
     disputed: dict[tuple[int, int], float] = field(default_factory=dict)
     taken_back: list[tuple[int, int]] = field(default_factory=list)
-    written: dict[tuple[str, int, str], LmsScore] = field(default_factory=dict)
+    written: dict[tuple[str, int, str, str], LmsScore] = field(default_factory=dict)
     gone: list[LmsScore] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # one for each homework that has its column
     doubts: list[str] = field(default_factory=list)  # one for each of the others
@@ -62,6 +62,8 @@ class Filling:
             is_unstated = column.place is not None and column.most is None
             if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
                 self.maxima[column.item] = maximum
+            if header:
+                self._forget_slips(homework, column)
             self._follow_renaming(homework, column)
             self._fill(homework, column, in_both)
             if in_both:
@@ -90,6 +92,20 @@ class Filling:
         numbered = (each for each in self.grades.records.homework if each.number == number)
         return any(self.grades.of(member, each).points is not None for each in numbered)
 
+    def _forget_slips(self, homework: Homework, named: Column) -> None:
+        """Forgets the homework's other columns in this file, where its scores never arrived."""
+        written = [each for each in self.earlier if each.homework == homework.number]
+        for item in {each.item for each in written} - {named.item}:
+            scores = [each for each in written if each.item == item]
+            with suppress(Unsure):
+                place = column_for(self.table, item, may_add=False).place
+                rows = [(self._row_of(each), each) for each in scores]
+                cells = [
+                    (self.table.cell(row, place or 0), e) for row, e in rows if row is not None
+                ]
+                if 2 * sum(_is_among(cell, [each]) for cell, each in cells) < len(cells):
+                    self.gone += scores
+
     def _follow_renaming(self, homework: Homework, column: Column) -> None:
         old = self._renamed(homework)
         if column.place is not None and self._column_with(old) == column.place:
@@ -101,7 +117,7 @@ class Filling:
     def _row_of(self, score: LmsScore) -> int | None:
         """Finds the row that it went into, which is another's if their id was corrected since."""
         own_row = self.rows_by_id.get(self.grades.records.roster.get(score.learner, ""))
-        return self.rows_by_id.get(score.student or "", own_row)
+        return self.rows_by_id.get(score.student, own_row)
 
     @cached_property
     def _ours(self) -> dict[tuple[int | None, str], list[LmsScore]]:
@@ -217,7 +233,7 @@ class Filling:
 
     def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
         self.gone += ours
-        self.written[new.learner, new.homework, new.item] = new
+        self.written[new.learner, new.homework, new.item, new.student] = new
 
     def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:
         """Empties a cell that has our score. That stays ours until it is seen to be gone."""

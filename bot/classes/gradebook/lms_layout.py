@@ -22,6 +22,7 @@ POSTING_POLICY = re.compile(r"(muted|manual posting.*)?")
 # item that was made by hand.
 CANVAS_ID = re.compile(r" \(\d+\)$")
 MOODLE_DISPLAY = re.compile(r" ?\((real|percentage|letter|feedback)\)$")
+PERCENTAGE = re.compile(r"\((per|por|pour|pro)[czs]ent\w*\)$")  # in several languages
 MOODLE_ACTIVITY = re.compile(
     r"^(assignment|quiz|lesson|workshop|forum|glossary|database|external tool|h5p|"
     r"interactive content|scorm package): "
@@ -186,7 +187,7 @@ def _fault(table: Table, column: int, points_at: int | None) -> str | None:
         if CANVAS_IGNORES.search(header):
             return _ignored(header)
         closed = "read only" in fold(table.cell(points_at, column))
-    elif name.endswith("(percentage)"):
+    elif PERCENTAGE.search(name):
         return (
             f"Moodle would read {quoted(header)} as points. Export again with the display type "
             "Real."

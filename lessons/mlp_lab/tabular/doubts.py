@@ -39,7 +39,9 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     short = dict(zip(names, told_apart(names), strict=True))
     giveaways = find_giveaways(table)
     known = {names[place] for place in answers.known}
-    likely = [each.place for each in suspects(stored) if each.shares_target]
+    has_runs = stored.origin and stored.origin.has_runs  # which explain why numbers repeat
+    found = (each for each in suspects(stored) if each.is_label or not has_runs)
+    likely = [each.place for each in found if each.shares_target]
     likely = likely if use.group is None else []
     unsettled = [place for place in likely if place not in answers.not_groups]
 

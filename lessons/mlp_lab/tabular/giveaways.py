@@ -17,7 +17,7 @@ SLACK, ROWS_FITTED = 0.02, 0.9
 # Of a blind guess's errors, the share that a rule for classes may still make.
 ERRORS_LEFT = 0.03
 FEWEST_FOR_A_RULE = 60
-MOST_COMBINED = 12
+MOST_COMBINED, MOST_IN_TRIPLES = 12, 6
 
 Terms = Mapping[tuple[str, ...], Array]  # by the names of the columns in each
 
@@ -77,6 +77,8 @@ def _formula(numbers: Terms, y: Array) -> set[str]:
         log_y = np.log(y)
     closest = _closest(numbers, y)
     products = {a + b: numbers[a] * numbers[b] for a, b in combinations(closest, 2)}
+    for a, b, c in combinations(closest[:MOST_IN_TRIPLES], 3):
+        products[a + b + c] = numbers[a] * numbers[b] * numbers[c]
     with_products = {**{name: numbers[name] for name in closest}, **products}
     terms = (
         _exact_terms(numbers, y, MOST_TERMS)

@@ -22,6 +22,8 @@ from lessons.mlp_lab.tabular.related import (
     find_copies,
     find_twins,
     implied_identity,
+    order_of_runs,
+    paired_identities,
     suspects,
 )
 from lessons.mlp_lab.tabular.rows import example_columns
@@ -86,6 +88,7 @@ class Account:
     target_markers: list[str] = field(default_factory=list)  # such as NA, taken for no answer
     outliers: list[Outlier] = field(default_factory=list)
     time: Column | None = None  # what the rows are split by or, in other tables, could be
+    has_runs: bool = False  # as in its Origin
     short_names: dict[str, str] = field(default_factory=dict)  # which options take too
 
     def skipping(self, rows: Sequence[int]) -> str:
@@ -157,9 +160,12 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
     if copies is None and wishes.skip:
         copies = find_copies([each for each in telling if reasons.get(each.name) != ASKED], target)
     table = StoredTable(tuple(columns), target, Use(()), times, copies, identities)
+    for at, identity, wording in list(paired_identities(table)):
+        identities[at], implied[columns[at].name] = identity, wording
     named = moved(wishes.categories)
     said = Answers(moved(wishes.known), moved(in_table) if wishes.no_group else named)
     group, twins = next(iter(moved([wishes.group])), None), None
+    is_series = bool(account.time and series.is_series(account.time, target))
     repeats = 0 if table.copies is None else len(table.copies) - len(np.unique(table.copies))
     if group is None and times is None and not wishes.no_group:
         found_in = suspects(table)
@@ -167,7 +173,13 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         twins = agreeing_rows(telling, table) if group is None else None
         if twins is None and not found_in:
             twins = find_twins(telling, table.copies)
-        table = table if twins is None else table._replace(copies=twins)
+        if twins is not None:
+            table = table._replace(copies=twins)
+        elif not any(each.is_label and (each.is_sure or each.shares_target) for each in found_in):
+            turns = order_of_runs(table) if 2 * repeats < len(target.values) else None
+            is_series |= turns is not None
+            if turns is not None and wishes.split is None:
+                table, account.time, account.has_runs = table._replace(times=turns), None, True
     use = _first_use(table, group, named, moved(wishes.keep), reasons, doubts)
     for column in (target, *(columns[at] for at in use.inputs if at not in use.categories)):
         text = texts[names.index(column.name)]
@@ -182,6 +194,8 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         repeats=repeats,
         has_twins=twins is not None,
         implied=implied,
+        has_runs=account.has_runs,
+        shuffles_series=is_series and table.times is None,
     )
     return table._replace(use=use, origin=origin), account
 

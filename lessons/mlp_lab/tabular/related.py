@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, POSTCODE_NAME, ranks, words_of
+from lessons.kit.text import quoted
+from lessons.mlp_lab.tabular.screening import (
+    IDENTIFIER_NAME,
+    POSTCODE_NAME,
+    is_identifier,
+    ranks,
+    words_of,
+)
 from lessons.mlp_lab.tabular.series import is_time
 from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.mlp_lab.tabular.table import Column
@@ -33,7 +40,8 @@ CATEGORY = re.compile(
     r"|occupation|job|industry|sector|status|level|grade|month|weekday|hour)\b"
 )
 EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
-NUMBERED = re.compile(r"(.*\D)\d+(\.[A-Za-z]\w{1,3})?")  # as in S01_3, or spk3_take2.wav
+ID_PART = re.compile(r"\d+|[^\W\d_]+")
+MOST_ID_PARTS, FEWEST_IN_RUNS = 12, 60
 MOST_COMPARED, MOST_PAIRS = 30, 3000
 
 
@@ -157,6 +165,7 @@ class Suspect(NamedTuple):
 
     place: int
     is_sure: bool
+    is_label: bool  # by its name, its text or its order. Any other is a number that only repeats
     shares_target: bool  # its rows have much the same target, so a split by rows would flatter
 
 
@@ -208,7 +217,8 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         if is_sure or (may_be and shared):
             # Of two that are as likely, the one with fewer values keeps more rows together.
             order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
-            yield order, Suspect(place, bool(is_sure), shared > 0)
+            in_turn = np.count_nonzero(np.diff(table.identity(place))) < count
+            yield order, Suspect(place, bool(is_sure), is_label or bool(in_turn), shared > 0)
 
 
 def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
@@ -229,15 +239,78 @@ def implied_identity(column: Column) -> tuple[Array, str] | None:
     is_named = PERSON.fullmatch(words_of(column.name)) or IDENTIFIER_NAME.search(column.name)
     if is_named and not column.missing[0] and column.missing.mean() >= 0.5:  # merged cells
         return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
-    stems = [NUMBERED.fullmatch(each) for each in column.categories]
-    if not stems or column.missing.any() or not all(stems):
+    parts = [ID_PART.findall(each) for each in column.categories]
+    if column.missing.any() or len({*map(len, parts)}) != 1 or len(parts[0]) > MOST_ID_PARTS:
         return None
-    distinct, codes = np.unique([each[1] for each in stems if each], return_inverse=True)
-    if not 2 * FEWEST_GROUPS <= len(distinct) <= len(stems) / 2:
+    for place in reversed(range(len(parts[0]))):
+        stems = ["".join(each[:place] + each[place + 1 :]) for each in parts]
+        distinct, codes = np.unique(stems, return_inverse=True)
+        if 2 * FEWEST_GROUPS <= len(distinct) <= len(stems) / 2 and re.search(r"\d", stems[0]):
+            return codes[column.values.astype(int)] * 1.0, "Rows whose {name} differs in one part"
+    return None
+
+
+def paired_identities(table: StoredTable) -> Iterator[tuple[int, Array, str]]:
+    """Finds people whom only two columns name together, such as a cage and the animal in it."""
+    rows = np.random.default_rng(0).permutation(len(table.target.values))
+    target = _comparable(table.target, rows)
+    labels = [
+        at
+        for at, each in enumerate(table.columns)
+        if np.all(table.identity(at) % 1 == 0)
+        and 1 < len(np.unique(table.identity(at))) < len(rows)
+    ][:MOST_COMPARED]
+
+    def likeness(identity: Array) -> float:
+        count = len(np.unique(identity))
+        if not 1 < count <= len(rows) / 2:
+            return 0
+        return _Pairs.of(identity[rows]).likeness(*target, is_label=True)
+
+    for place in labels:
+        words, own = words_of(table.columns[place].name), table.identity(place)
+        if not (PERSON.fullmatch(words) or words.endswith("name")) or likeness(own) > 0.8:
+            continue
+        for other in labels:
+            both = numbered(own) * len(rows) + numbered(table.identity(other))
+            is_finer = len(np.unique(both)) >= max(15, 2 * len(np.unique(table.identity(other))))
+            if is_finer and likeness(both) > 0.9:
+                name = quoted(table.columns[other].name, 40)
+                yield place, both * 1.0, f"Rows with the same {{name}} and {name}"
+                break
+
+
+def order_of_runs(table: StoredTable) -> Array | None:
+    """Gives the rows' turns, if each is much like the one before in the target and most inputs.
+
+    In a file that is sorted by class, the rows of each class take their turns side by side.
+    """
+    y, count = table.target.values, len(table.target.values)
+    turns, is_sorted = np.arange(count) / count, np.count_nonzero(np.diff(y)) < len(np.unique(y))
+    classes = y if table.target.categories else np.zeros(count)
+    varied = [each for each in table.columns if len(np.unique(each.values[~each.missing])) > 2]
+    varied = [each for each in varied if not is_identifier(each)][:MOST_COMPARED]
+    if count < FEWEST_IN_RUNS or not varied or (is_sorted and not table.target.categories):
         return None
-    return codes[
-        column.values.astype(int)
-    ] * 1.0, "Rows whose {name} differs only in its last number"
+    if math.prod(len(np.unique(each.values)) for each in varied) <= 2 * count:
+        return None  # a planned experiment, which goes through every combination in turn
+    shuffled = np.random.default_rng(0).permutation(count)
+    by_class = [each[classes[each].argsort(kind="stable")] for each in (np.arange(count), shuffled)]
+
+    def runs(column: Column, orders: Sequence[Array]) -> bool:
+        values, are_categories = _comparable(column, np.arange(count))
+        near, far = (np.diff(values[each]) for each in orders)
+        if are_categories:
+            return bool(np.mean(near != 0) < 0.5 * np.mean(far != 0))
+        return bool(np.mean(near**2) < 0.5 * np.mean(far**2))
+
+    if not runs(table.target, (np.arange(count), shuffled)):
+        return None
+    if sum(runs(each, by_class) for each in varied) < max(2, 0.6 * len(varied)):
+        return None
+    for each in np.unique(y) if is_sorted else ():
+        turns[y == each] = np.linspace(0, 1, np.sum(y == each))
+    return turns
 
 
 def _comparable(column: Column, rows: Array) -> tuple[Array, bool]:

@@ -17,6 +17,7 @@ POSTCODE_NAME = re.compile(
     r"\b(zip|zipcode|postcode|postal|post code|postalcode|plz|postleitzahl|cep|pincode|fips)\b"
 )
 CODE_NAME = re.compile(r"\b(code|codigo|código)\b")
+AMOUNT_NAME = re.compile(r"\b(of code|size|count|length|lines|total|mean|avg|median|per|rate)\b")
 MOST_CATEGORIES = 60
 COMMONEST_KEPT = 30
 NEARLY_ALL = 0.99
@@ -49,6 +50,7 @@ def holds_codes(column: Column) -> bool:
     if column.categories or column.notation.dates or column.notation.unit:
         return False
     is_named = POSTCODE_NAME.search(words) or CODE_NAME.search(words) or words.endswith(" id")
+    is_named = is_named and not AMOUNT_NAME.search(words)
     return bool((is_named or column.notation.digits > 2) and (known == known.round()).all())
 
 

@@ -57,6 +57,8 @@ class Origin(NamedTuple):
     implied: Mapping[
         str, str
     ] = {}  # by a column's name: its related rows in words, if no value repeats
+    has_runs: bool = False  # there is no time, but each row is much like the one before
+    shuffles_series: bool = False  # its rows follow one another, and `split:random` was given
 
 
 class StoredTable(NamedTuple):
@@ -80,7 +82,7 @@ class StoredTable(NamedTuple):
     def rows_sharing(self, column: str, written: str) -> str:
         """Names the rows that this column relates, with its name written thus."""
         implied = self.origin.implied if self.origin else {}
-        return implied.get(column, "Rows with the same {name}").format(name=written)
+        return implied.get(column, "Rows with the same {name}").replace("{name}", written, 1)
 
     def table(self, use: Use | None = None) -> Table:
         """Gives the table that a network learns from, or refuses a use that allows none."""

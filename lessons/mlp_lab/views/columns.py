@@ -57,7 +57,7 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
             f"**{repeats:,} rows are copies of earlier ones.** Copies stay on one side of the "
             "split, or the network could pass the test from memory."
         )
-    if stored.origin and stored.origin.has_twins and stored.copies is not None:
+    if stored.origin and stored.origin.has_twins and stored.copies is not None and not table.group:
         yield (
             f"**The rows come in {len(np.unique(stored.copies)):,} bunches of near twins,** as "
             "repeated measurements of one person or thing do. Each bunch stays on one side of the "

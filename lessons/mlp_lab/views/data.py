@@ -212,6 +212,12 @@ def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
             f"{date_text(last) if time.notation.dates else f'{last:g}'}, and is checked on what "
             "came after. Rows held out at random could make it look better than it is."
         )
+    elif account.has_runs:
+        yield (
+            "Each row is much like the one before, as in a recording or in repeated measurements, "
+            "so **the last rows are held out**. Rows held out at random could make it look better "
+            "than it is."
+        )
     else:
         yield "**The file's last rows are held out**, since it has no dates to go by."
     seen = set(table.target.values[train])

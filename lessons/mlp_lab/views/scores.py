@@ -14,7 +14,7 @@ from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.verdict import Standing
+from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing
 from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.runs import WHY, against_baseline
@@ -120,9 +120,11 @@ def last_look_outcome(
     rows = len(data.test.x)
     if (groups := len(np.unique(predictor.source.groups_in(data.test)))) < rows:
         lines.append(
-            f"Those rows come in {counted(groups, 'related group')}, so luck plays about as large "
-            "a part as with only so many rows."
+            f"Those rows come in {counted(groups, 'related group')}, so luck plays a larger part "
+            "than the number of rows suggests."
         )
+    if standing.shuffles_series:
+        lines.append(f"⚠️ {SHUFFLED_SERIES}")
     lead = (
         f"**Run {run.number} on {counted(rows, 'test example')},** which played no part in "
         "training or in choosing settings."

@@ -24,7 +24,7 @@ from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import Cutoff
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.verdict import Standing, standing_of
+from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing, standing_of
 from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.views.settings import dataset_title, training_labels, written
 from lessons.project.charts import training_chart
@@ -145,7 +145,7 @@ def _data(predictor: Predictor) -> Iterator[str]:
     sizes = (len(split.x) for split in (data.train, data.validation, data.test))
     yield "{:,} rows were for training, {:,} for validation and {:,} for the test.".format(*sizes)
     if source.table.times is not None:
-        yield "It is a series in time, so the latest rows were the ones held out."
+        yield "Its rows follow one another, so the latest were the ones held out."
     if (groups := source.table.groups) is not None:
         related = f"Rows that are related by {_name(source.table.group or '')}, and any copies,"
         kept = related if source.table.group else "Copies and near twins"
@@ -234,6 +234,8 @@ def _doubts(standing: Standing) -> Iterator[str]:
     doubts = standing.doubts
     if standing.parts_copies:
         yield "Copies of rows are on both sides of the split, so the scores can be far too good."
+    if standing.shuffles_series:
+        yield SHUFFLED_SERIES
     for names in doubts.giveaways:
         found = f"The target follows almost exactly from {_names(list(names))}."
         if names in doubts.vouched_for:

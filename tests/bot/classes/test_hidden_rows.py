@@ -138,3 +138,19 @@ async def test_another_shops_days_are_no_leak_but_the_same_ones_are(room, saved,
     await room.do("#project", f"{give(0)} hold_back:30%", "/homework assign competition friday")
     await room.do("#overfitting", give(1))
     assert "held back" in (await room.refused(give(0))).text
+
+
+async def test_a_survey_in_words_and_part_of_a_table_in_other_units_are_known(room, saved):
+    rng = np.random.default_rng(0)
+    answers, sizes = rng.integers(0, 5, (400, 6)), rng.normal(20, 5, (400, 5)).round(1)
+    words = np.array(["never", "seldom", "at times", "often", "always"])[answers]
+    converted = (sizes * [1.8, 2.5, 1, 1, 1]).round(2)[200:]
+
+    def give(rows):
+        lines = [[*"abcde"[: rows.shape[1] - 1], "y"], *rows.astype(str).tolist()]
+        return f"/class dataset {saved(chr(10).join(map(','.join, lines)))} y"
+
+    for home, table, copy in (("#project", answers, words), ("#dropout", sizes, converted)):
+        await room.do(home, f"{give(table)} hold_back:30%", "/homework assign competition friday")
+        await room.do("#overfitting")
+        assert "held back for" in (await room.refused(give(copy))).text

@@ -158,3 +158,25 @@ async def test_a_score_is_rounded_only_after_it_is_scaled(room, saved):
     export = "Student,SIS User ID,Steps (1)\nPoints Possible,,100\nAnn,1,{}\n"
     filled = await room.do("@teacher", f"/class lms {saved(export.format(''))}")
     assert returned(filled) == export.format(round(100 / len(steps), 2))
+
+
+async def test_a_column_that_was_named_by_mistake_is_forgotten(room, send):
+    export = (
+        "Student,SIS User ID,Exam (11),Lab (12)\nPoints Possible,,20,20\nAnn,1,{},{}\nBo,2,{},{}\n"
+    )
+    await send(export, "", "", "", "", more="1 Exam")
+    await send(export, "", "", "", "", more="1 Lab")
+    assert returned(await send(export, 7, "", "", "")) == export.format(7, 20, "", 0)
+
+
+async def test_a_score_in_the_wrong_row_is_taken_back_until_that_is_imported(room, send):
+    export = CANVAS + "Cy,3,{}\n"
+    await send(export, "", "", "")
+    await room.do("/class student Ann 3")
+    for _ in range(2):
+        assert returned(await send(export, 20, 0, "")) == export.format("", 0, 20)
+
+
+async def test_a_percentage_column_is_known_in_german(room, send):
+    export = "ID number,Aufgabe: Woche (Prozentsatz)\n1,{}\n2,{}\n"
+    assert not (await send(export, "", "", more='1 "Aufgabe: Woche (Prozentsatz)" maximum:20')).ok

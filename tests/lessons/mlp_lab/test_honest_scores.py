@@ -168,6 +168,7 @@ def people(count=60, each=5):
         ("name", "phon_R01_S{person:02}_{take}"),
         ("file", "spk{person}_take{take}.wav"),
         ("patient", "{first_only}"),
+        ("sample", "rep{take}_S{person:03}"),
     ],
 )
 def test_a_person_is_found_where_no_value_repeats(name, written):
@@ -241,3 +242,47 @@ def test_categories_are_not_taken_for_people(name):
         columns["y"] = (columns["y"] + 3 * rng.normal(size=40)[kind]).round(2)
     found = Learner().upload(columns, "y").results
     assert (found["group"], found["questions"], found["repeats"]) == (None, 0, 0)
+
+
+@pytest.mark.parametrize(("one", "other"), [("subject", "cage"), ("Last name", "First name")])
+def test_two_columns_can_name_a_person_together(one, other):
+    person, columns = people()
+    columns |= {one: [f"n{each % 6}" for each in person], other: person // 6}
+    order = np.random.default_rng(0).permutation(len(person))
+    (learner := Learner()).upload(
+        {name: np.array(each)[order] for name, each in columns.items()}, "y"
+    )
+    learner.do(f'/columns group:"{one}"')
+    source = source_of(learner)
+    assert set(person[order][source.train]).isdisjoint(person[order][source.test])
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_rows_that_follow_one_another_are_not_mixed_where_nothing_names_them(is_sorted):
+    person, columns = people(each=8)
+    order = columns["y"].argsort(kind="stable") if is_sorted else np.arange(len(person))
+    columns = {name: each[order] for name, each in columns.items()}
+    learner = Learner()
+    assert learner.upload(columns, "y").results["split"] == "latest"
+    source = source_of(learner)
+    assert set(person[order][source.train]).isdisjoint(person[order][source.test])
+    assert len(set(source.table.target.values[source.test])) == 2
+    learner.upload(columns, "y", split="random")
+    assert "far too good" in learner.do("/train 1", "/test").text
+
+
+def test_a_discounted_total_is_a_giveaway_and_lines_of_code_are_an_amount():
+    rng = np.random.default_rng(0)
+    count, price, off = (
+        rng.integers(1, 9, 300),
+        rng.uniform(5, 90, 300).round(2),
+        rng.integers(0, 4, 300) / 10,
+    )
+    columns = {
+        "count": count,
+        "price": price,
+        "off": off,
+        "lines_of_code": rng.integers(10, 50, 300),
+    }
+    found = Learner().upload(columns | {"y": (count * price * (1 - off)).round(2)}, "y").results
+    assert (found["giveaways"], found["categories"]) == (["count", "price", "off"], [])

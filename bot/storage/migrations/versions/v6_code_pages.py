@@ -1,7 +1,7 @@
 """The code page that each learner last chose for a file, and the row that a score went into."""
 
 from alembic import op
-from sqlalchemy import Column, Text
+from sqlalchemy import Column, Double, Integer, Text
 
 revision = "6"
 down_revision = "5"
@@ -9,4 +9,17 @@ down_revision = "5"
 
 def upgrade() -> None:
     op.add_column("learners", Column("code_page", Text))
-    op.add_column("lms_scores", Column("student", Text))
+    op.create_table(
+        "lms_cells",
+        *(Column(name, Text, primary_key=True) for name in ("server", "learner")),
+        Column("homework", Integer, primary_key=True, autoincrement=False),
+        *(Column(name, Text, primary_key=True) for name in ("item", "student")),
+        Column("score", Double, nullable=False),
+        Column("earlier", Double),
+    )
+    op.execute(
+        "INSERT INTO lms_cells "
+        "SELECT server, learner, homework, item, '', score, earlier FROM lms_scores"
+    )
+    op.drop_table("lms_scores")
+    op.rename_table("lms_cells", "lms_scores")
