@@ -74,6 +74,12 @@ def load_earlier(transaction: Transaction, server: str, known: Mapping[int, bool
     ]
 
 
+def channels_with(transaction: Transaction, server: str, numbers: Collection[int]) -> list[str]:
+    columns = class_tables.c
+    query = select(columns.channel).where(columns.server == server, columns.number.in_(numbers))
+    return [channel for channel in transaction.scalars(query) if channel]
+
+
 def is_exposed(transaction: Transaction, server: str, channel: str, number: int) -> bool:
     """Tells whether learners have seen, or can get, any of that table's held-back rows."""
     if number in _marks(

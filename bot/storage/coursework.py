@@ -95,6 +95,7 @@ class LmsScore(Message):
     score: float
     earlier: float | None = None
     student: str = ""  # the id of its row. Release 0.2.0 recorded none
+    canvas_id: str | None = None
 
 
 class Held(Message):

@@ -177,6 +177,7 @@ lms_scores = Table(
     *keys("student"),  # the id of the row that it went into
     Column("score", Double, nullable=False),
     Column("earlier", Double),  # its own score that this replaced, until this is seen imported
+    Column("canvas_id", Text),  # of its column, which outlasts a change of title
 )
 
 # What a teacher said that a column is out of, where the LMS's export doesn't state it.

@@ -94,6 +94,11 @@ class NetworkTables(ClassTables[MlpState]):
         held_rows = len(hidden.target.values) if hidden else 0
         if chosen and held_rows < FEWEST_HELD:
             raise _too_few(held_rows)
+        if len(chosen) < 0.9 * share * len(whole.rows):
+            lines.append(
+                f"I held back fewer rows than you asked for. The most is {MOST_HELD:,}, related "
+                "rows go together, and rows that learners can get in another table can't be hidden."
+            )
         if held_rows < len(chosen):
             lines.append(
                 f"Left out {counted(len(chosen) - held_rows, 'held-back row')}: the target is "

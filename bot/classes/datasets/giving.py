@@ -7,7 +7,9 @@ from bot.classes.homework.protection import changing_class, open_homework
 from bot.service.attachments import reading_cost
 from bot.service.channels import channel_link
 from bot.service.context import Context, HomeSection, teacher_command
+from bot.service.guild import mention
 from bot.storage.class_tables import (
+    channels_with,
     earlier_tables,
     give_table,
     known_marks,
@@ -125,6 +127,12 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
         lines.append(
             "It replaces the earlier table. Runs and grades already made stay as they are."
         )
+    if exposed := await context.read(lambda tx: channels_with(tx, server, parted.exposes)):
+        places = listed([mention("channel", each) for each in exposed])
+        lines.append(
+            f"⚠️ **It has rows that are held back in {places}.** No competition can be set on those "
+            "while it is here, nor ever once a learner has opened it."
+        )
     locked = context.lesson.script.locked
     if locks := [f"`{name}`" for name in tables.locks_in_the_way(context.lesson.fresh, locked)]:
         lines.append(f"⚠️ They can't switch to it until you unlock {listed(locks)}.")
@@ -159,7 +167,7 @@ def _protect_competitions(transaction: Transaction, context: Context, new: Parte
             rules.table in new.exposes
             or shows_held_rows(transaction, server, rules.table, {*new.shown_marks})
         ):
-            cause = "That file has rows that are held back for **{homework}**."
+            cause = "That file has rows, or their inputs, that are held back for **{homework}**."
         else:
             continue
         raise Refusal(

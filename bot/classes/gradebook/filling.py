@@ -72,7 +72,7 @@ class Filling:
                 self.doubts.append(
                     f"⚠️ {_title(homework)}: these ids also have a score in other homework for its "
                     f"column, so I left them out: {names}. To use this one's, give `number` "
-                    f"{homework.number}."
+                    f"{homework.number} and `replace:yes`."
                 )
         if self.lacking_maximum[1:]:
             self.doubts.append("If those maxima differ, give each with its homework's `number`.")
@@ -142,8 +142,8 @@ class Filling:
             return [column_for(self.table, homework.title, may_add=False)]
         if (renamed := self._column_with(self._renamed(homework))) is not None:
             raise Unsure(
-                f"its column is gone, and {quoted(self.table.header[renamed])} has the scores that "
-                f"I wrote. If it was renamed, name it with `number` {homework.number} and `column`."
+                f"its column is gone, and {quoted(self.table.header[renamed])} looks like it. "
+                f"If it was renamed, name it with `number` {homework.number} and `column`."
             )
         return [column_for(self.table, homework.title, may_add=True)]
 
@@ -156,11 +156,15 @@ class Filling:
         return [each for each in written if each.item in gone]
 
     def _column_with(self, scores: list[LmsScore]) -> int | None:
-        """Finds a column of no other homework's that has most of these scores."""
+        """Finds a column of no other homework's that has these scores' id, or most of them."""
         rows = {member: row for row, member in self.members.items()}
         scores = [each for each in scores if each.learner in rows]
         others = {each.item for each in self.earlier}
-        for place in layout.score_columns(self.table, others) if scores else ():
+        ids = {each.canvas_id for each in scores} - {None}
+        places = layout.score_columns(self.table, others) if scores else []
+        if same := [place for place in places if layout.canvas_id(self.table, place) in ids]:
+            return same[0]
+        for place in places:
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
             found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
             if 2 * found >= len(scores):
@@ -189,6 +193,7 @@ class Filling:
             note += " It isn't due yet, so scores may still rise."
         self.notes.append(note)
         self.filled.add(column.item)
+        canvas_id = layout.canvas_id(self.table, place)
         for student, row in self.rows_by_id.items():
             member, ours = self.members.get(row), self._ours[row, column.item]
             if member in left_out:
@@ -206,6 +211,7 @@ class Filling:
                 homework=homework.number,
                 item=column.item,
                 score=score,
+                canvas_id=canvas_id,
             )
             self._write(row, place, new, ours)
 
@@ -232,7 +238,7 @@ class Filling:
         return is_other and self._has_score(old.learner, old.homework)
 
     def _remember(self, new: LmsScore, ours: list[LmsScore]) -> None:
-        self.gone += ours
+        self.gone += [each for each in ours if not self._still_holds(each, new)]
         self.written[new.learner, new.homework, new.item, new.student] = new
 
     def _take_back(self, row: int, column: int, ours: list[LmsScore]) -> None:

@@ -15,10 +15,6 @@ from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Message, Refusal, 
 from lessons.kit.text import counted, quoted
 
 NAMED = 10
-QUESTION = (
-    "**Should I replace the scores that I didn't write for this homework?** If so, send the file "
-    "again with `replace:yes`."
-)
 
 
 class Sent(Message):
@@ -53,7 +49,10 @@ class LmsJob(Job):
             columns = some_of([quoted(table.header[at]) for at in ids], 5)
             raise Refusal(f"None of the roster's ids is in {columns}. Check `/class roster`.")
         roster = self.records.roster
-        former = {each.student for each in self.written if each.student} - {*roster.values()}
+        # A score was in the wrong row only if its learner now has another one.
+        placed = set(members.values())
+        former = {e.student for e in self.written if e.student and e.learner in placed}
+        former -= {*roster.values()}
         found = layout.match_rows(table, ids, {each: each for each in (*former, *roster.values())})
         current = set(map(id_key, roster.values()))
         rows = {
@@ -104,7 +103,7 @@ class LmsJob(Job):
             ],
         }
         kept = set() if self.replace else {row + 1 for row, _ in filling.disputed}
-        lines = [QUESTION] if kept else []
+        lines = [self._question()] if kept else []
         lines += [f"⚠️ {what}: {some_of(who, NAMED)}." for what, who in lists.items() if who]
         asking = self._asking_for_maximum(filling.lacking_maximum)
         if not filling.changes and (not filling.notes or (kept and not filling.is_renamed)):
@@ -129,13 +128,20 @@ class LmsJob(Job):
             buttons=asking,
         )
 
+    def _given(self, *names: str) -> dict[str, object]:
+        return {name: value for name in names if (value := getattr(self, name))}
+
+    def _question(self) -> str:
+        """A refusal remembers nothing, so it repeats the options."""
+        options = self._given("number", "column", "id_column", "maximum") | {"replace": "yes"}
+        return (
+            "**Should I replace the scores that I didn't write for this homework?** If so, send "
+            f"the file again with {quoted(write_line('', **options).removeprefix('/ '), 300)}."
+        )
+
     def _asking_for_maximum(self, lacking: list[Homework]) -> tuple[Button, ...]:
         """The file isn't kept, so the form asks for it again."""
-        given = {
-            name: value
-            for name in ("number", "column", "id_column")
-            if (value := getattr(self, name))
-        }
+        given = self._given("number", "column", "id_column")
         fields = ("file", "maximum", "number") if lacking[1:] else ("file", "maximum")
         line = write_line("class lms", **given)
         return (Button.asking("Give the maximum", line, *fields, primary=True),) if lacking else ()

@@ -153,6 +153,11 @@ def column_for(table: Table, title: str, *, may_add: bool) -> Column:
     )
 
 
+def canvas_id(table: Table, place: int) -> str | None:
+    found = CANVAS_ID.search(fold(table.header[place])) if place < len(table.header) else None
+    return found[0].strip(" ()") if found and points_row(table) is not None else None
+
+
 def has_column(table: Table, item: str) -> bool:
     return any(item in _keys(name) for name in table.header)
 

@@ -27,6 +27,7 @@ DATE_FORMS = [
         rf"{MONTH}[- ]{DAY},?[- ]{YEAR}",
         rf"{MONTH}[- ]{YEAR}",
         rf"(?P<year>\d{{4}})[- ]{MONTH}(?:[- ]{DAY})?",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)t0{6}",
         r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])",
         r"q(?P<quarter>[1-4])[-/ ](?P<year>\d{4})",
     )

@@ -63,11 +63,20 @@ def _together(inputs: Sequence[Column], target: Column) -> set[str]:
     }
     if not target.categories:
         return _formula(numbers, y) or _lookup(inputs, target)
+    if _has_many_signs(inputs, y):
+        return set()
     found = _lookup(inputs, target) or _stretches(numbers, y)
     # Whole numbers may have been taken for classes, such as a count that is the sum of two.
     if not found and len(target.categories) > 2 and all(map(str.isdecimal, target.categories)):
         return _formula(numbers, np.array(target.categories, float)[y.astype(int)])
     return found
+
+
+def _has_many_signs(inputs: Sequence[Column], y: Array) -> bool:
+    """Spots many yes-or-no columns that are each mostly right. Some three outvote their errors."""
+    blind_errors = 1 - np.bincount(y.astype(int)).max() / len(y)
+    binary = (each.values for each in inputs if len(np.unique(each.values[~each.missing])) == 2)
+    return sum(2 * (1 - screening.share_told(each, y)) < blind_errors for each in binary) > 5
 
 
 def _formula(numbers: Terms, y: Array) -> set[str]:

@@ -22,11 +22,11 @@ from lessons.mlp_lab.tabular.related import (
     find_copies,
     find_twins,
     implied_identity,
-    order_of_runs,
     paired_identities,
     suspects,
 )
 from lessons.mlp_lab.tabular.rows import example_columns
+from lessons.mlp_lab.tabular.runs import order_of_runs
 from lessons.mlp_lab.tabular.stored import (
     FEWEST_GROUPS,
     MOST_INPUTS,
@@ -44,7 +44,7 @@ IDENTIFIER = "an identifier, different in each row"
 ROW_LABELS = "row numbers with no name, as pandas and R add them"
 ASKED = "as you asked"
 TOO_MANY_CODES = "codes, and too many different ones"
-COPY = "a copy of the target, which gives the answer away"
+COPY = "a copy of the target or worked out from it, which gives the answer away"
 MOST_CLASSES = 50
 # Whole numbers with up to this many values, each used a few times, are taken for class codes.
 MOST_CODES = 10
@@ -176,7 +176,7 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         if twins is not None:
             table = table._replace(copies=twins)
         elif not any(each.is_label and (each.is_sure or each.shares_target) for each in found_in):
-            turns = order_of_runs(table) if 2 * repeats < len(target.values) else None
+            turns = order_of_runs(columns, target) if 2 * repeats < len(target.values) else None
             is_series |= turns is not None
             if turns is not None and wishes.split is None:
                 table, account.time, account.has_runs = table._replace(times=turns), None, True

@@ -13,11 +13,10 @@ from lessons.kit.text import quoted
 from lessons.mlp_lab.tabular.screening import (
     IDENTIFIER_NAME,
     POSTCODE_NAME,
-    is_identifier,
     ranks,
     words_of,
 )
-from lessons.mlp_lab.tabular.series import is_time
+from lessons.mlp_lab.tabular.series import DATE_NAME, is_time
 from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.mlp_lab.tabular.table import Column
 
@@ -41,7 +40,7 @@ CATEGORY = re.compile(
 )
 EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
 ID_PART = re.compile(r"\d+|[^\W\d_]+")
-MOST_ID_PARTS, FEWEST_IN_RUNS = 12, 60
+MOST_ID_PARTS = 12
 MOST_COMPARED, MOST_PAIRS = 30, 3000
 
 
@@ -104,6 +103,8 @@ def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
     if np.any(fits & (if_one_follows > 2) & (agreeing < 0.2)):
         return False
     nearly = np.array([_equal_pairs(whole - each) - equal for each in cells])
+    if equal > 10 and nearly.sum() > equal / 2 and len(np.unique(whole)) > 0.7 * len(whole):
+        return False  # a common way to answer, such as agreeing with everything
     by_near_misses = nearly * agreeing / np.maximum(1 - agreeing, 1 / pairs)
     expected = margin * max(pairs * agreeing.prod(), by_near_misses.max())
     # With a handful of pairs, one more is no surprise.
@@ -186,17 +187,21 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         count = len(np.unique(known))
         if not FEWEST_GROUPS <= count < len(known) or POSTCODE_NAME.search(words):
             continue
-        if is_time(column):
+        if is_time(column) or DATE_NAME.search(column.name):
             continue
         is_text = bool(column.categories) or place in table.identities
         is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
         is_label = bool(is_text or is_person or is_id)
         pairs = _Pairs.of(identity)
         shared = pairs.likeness(*target, is_label)
-        if not (is_label or shared > 0.5):
+        if not is_label and count > 0.6 * len(known):
+            continue  # a measurement, of which a few are equal
+        counts_up = count >= 8 and np.ptp(known) == count - 1  # as the numbers of mice do
+        if not (is_label or shared > 0.5 or (counts_up and pairs.likeness(*target, True) > 0.5)):
             continue
         likenesses = [pairs.likeness(*each, is_label) for at, each in others.items() if at != place]
         look_alike = sum(each > 0.5 for each in likenesses) >= max(1, 0.4 * len(likenesses))
+        in_turn = np.count_nonzero(np.diff(table.identity(place))) < count
         is_small = len(known) <= 30 * count
         are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
         if is_person:  # but a few words may be school subjects, or kinds of customer
@@ -214,10 +219,11 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
         else:
             is_sure, may_be = False, count >= 15 and not _follows_a_category(table, identity, rows)
+            if counts_up and (look_alike or (in_turn and known.min() <= 1 and count >= 15)):
+                may_be, is_label, shared = True, True, pairs.likeness(*target, True)
         if is_sure or (may_be and shared):
             # Of two that are as likely, the one with fewer values keeps more rows together.
             order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
-            in_turn = np.count_nonzero(np.diff(table.identity(place))) < count
             yield order, Suspect(place, bool(is_sure), is_label or bool(in_turn), shared > 0)
 
 
@@ -278,39 +284,6 @@ def paired_identities(table: StoredTable) -> Iterator[tuple[int, Array, str]]:
                 name = quoted(table.columns[other].name, 40)
                 yield place, both * 1.0, f"Rows with the same {{name}} and {name}"
                 break
-
-
-def order_of_runs(table: StoredTable) -> Array | None:
-    """Gives the rows' turns, if each is much like the one before in the target and most inputs.
-
-    In a file that is sorted by class, the rows of each class take their turns side by side.
-    """
-    y, count = table.target.values, len(table.target.values)
-    turns, is_sorted = np.arange(count) / count, np.count_nonzero(np.diff(y)) < len(np.unique(y))
-    classes = y if table.target.categories else np.zeros(count)
-    varied = [each for each in table.columns if len(np.unique(each.values[~each.missing])) > 2]
-    varied = [each for each in varied if not is_identifier(each)][:MOST_COMPARED]
-    if count < FEWEST_IN_RUNS or not varied or (is_sorted and not table.target.categories):
-        return None
-    if math.prod(len(np.unique(each.values)) for each in varied) <= 2 * count:
-        return None  # a planned experiment, which goes through every combination in turn
-    shuffled = np.random.default_rng(0).permutation(count)
-    by_class = [each[classes[each].argsort(kind="stable")] for each in (np.arange(count), shuffled)]
-
-    def runs(column: Column, orders: Sequence[Array]) -> bool:
-        values, are_categories = _comparable(column, np.arange(count))
-        near, far = (np.diff(values[each]) for each in orders)
-        if are_categories:
-            return bool(np.mean(near != 0) < 0.5 * np.mean(far != 0))
-        return bool(np.mean(near**2) < 0.5 * np.mean(far**2))
-
-    if not runs(table.target, (np.arange(count), shuffled)):
-        return None
-    if sum(runs(each, by_class) for each in varied) < max(2, 0.6 * len(varied)):
-        return None
-    for each in np.unique(y) if is_sorted else ():
-        turns[y == each] = np.linspace(0, 1, np.sum(y == each))
-    return turns
 
 
 def _comparable(column: Column, rows: Array) -> tuple[Array, bool]:

@@ -41,6 +41,7 @@ CALENDAR = (
     (r"^(hour|hr|stunde|hora|heure)$", 0, 24),
 )
 FEWEST_TIMES = 8
+FEWEST_COUNTED = 32  # fewer may be the hours of a day, or the days of a month
 # The training rows are the first 60%, and should see a cycle twice.
 FEWEST_CYCLES = 3.3
 FEWEST_ROWS_FOR_CYCLES = 40
@@ -144,9 +145,10 @@ def _counts_time(column: Column, target: Column) -> bool:
     """Spots day 1, 2, 3 or seconds 0, 0.5, 1, where each target is much like the one before."""
     if column.categories or column.missing.any() or not COUNTER_NAME.match(words_of(column.name)):
         return False
-    y = target.values[column.values.argsort()]
-    if len(np.unique(column.values)) < max(0.9 * len(y), FEWEST_ROWS_FOR_CYCLES):
+    _, times, counts = np.unique(column.values, return_inverse=True, return_counts=True)
+    if len(counts) < FEWEST_COUNTED or np.mean(counts == np.median(counts)) < 0.8:
         return False
+    y = np.bincount(times, target.values) / counts
     return correlation(y[1:], y[:-1]) > max(0.5, 3 / len(y) ** 0.5)
 
 

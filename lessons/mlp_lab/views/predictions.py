@@ -179,6 +179,11 @@ def _remarks(source: Source, rows: NewRows, numbers: Sequence[int] = ()) -> Iter
         yield f"⚠️ {_oddity(source, remark)}{_where(remark, numbers)}"
     if rest := [each.column for each in odd[MOST_REMARKS:]]:
         yield f"⚠️ There are more such cells in {some_quoted(list(dict.fromkeys(rest)))}."
+    for column, new in zip(source.table.inputs, rows.columns, strict=True):
+        unmet = np.setdiff1d(new.values[~new.missing], column.values[source.train])
+        if column.categories and len(unmet):
+            cells = some_quoted([column.categories[int(each)] for each in unmet])
+            yield f"⚠️ No training row had {cells} in {quoted(column.name, 30)}."
     if rows.absent:
         yield f"⚠️ Not given, so missing: {some_quoted(rows.absent)}."
     if blank := [each for each in gaps if each.column not in rows.absent]:

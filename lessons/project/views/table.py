@@ -73,7 +73,7 @@ def _described(column: Column, rows: Array) -> str:
         return f"{name}: empty"
     if column.categories:
         commonest = quoted(column.categories[np.bincount(known.astype(int)).argmax()], 24)
-        text = f"{name}: {len(column.categories)} categories, most often {commonest}"
+        text = f"{name}: {len(np.unique(known))} categories, most often {commonest}"
     elif column.notation.dates:
         text = f"{name}: {cell_text(column, known.min())} to {cell_text(column, known.max())}"
     else:

@@ -154,3 +154,8 @@ async def test_a_survey_in_words_and_part_of_a_table_in_other_units_are_known(ro
         await room.do(home, f"{give(table)} hold_back:30%", "/homework assign competition friday")
         await room.do("#overfitting")
         assert "held back for" in (await room.refused(give(copy))).text
+
+
+async def test_a_teacher_is_warned_of_giving_out_rows_before_their_competition_is_set(room, give):
+    await room.do(give([HEADER, *ROWS], "hold_back:30%"), "#overfitting")
+    assert "held back in **#dropout**" in (await room.do(give(WITH_AGE))).text

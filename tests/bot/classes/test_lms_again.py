@@ -1,5 +1,6 @@
 """A gradebook that is sent to `/class lms` a second time, after things have changed."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -94,7 +95,7 @@ async def test_a_renamed_column_is_asked_about_and_then_followed(room, send):
     renamed = CANVAS.replace("Week 1", "Warm-up")
     await send(CANVAS, "", "")
     await room.do("/homework score 1 Ann 9")
-    assert "`Warm-up (12)` has the scores that I wrote" in (await send(renamed, 20, 0)).text
+    assert "`Warm-up (12)` looks like it" in (await send(renamed, 20, 0)).text
     for more in ("1 Warm-up", ""):
         assert returned(await send(renamed, 20, 0, more=more)) == renamed.format(18, 0)
 
@@ -180,3 +181,23 @@ async def test_a_score_in_the_wrong_row_is_taken_back_until_that_is_imported(roo
 async def test_a_percentage_column_is_known_in_german(room, send):
     export = "ID number,Aufgabe: Woche (Prozentsatz)\n1,{}\n2,{}\n"
     assert not (await send(export, "", "", more='1 "Aufgabe: Woche (Prozentsatz)" maximum:20')).ok
+
+
+async def test_the_question_repeats_a_new_maximum(room, send):
+    await send(MOODLE, "", "", more="maximum:100")
+    asked = await send(MOODLE, 40, 30, more="number:1 maximum:50")
+    more = re.search(r"again with `(.*?)`", asked.text)[1]
+    assert returned(await send(MOODLE, 40, 30, more=more)) == MOODLE.format(50, 0)
+
+
+@pytest.mark.parametrize("student", ["none", "99"])
+async def test_a_score_stays_when_its_learner_loses_their_row(room, send, student):
+    await send(CANVAS, "", "")
+    await room.do(f"/class student Ann {student}")
+    assert returned(await send(CANVAS, 20, 0)) == CANVAS.format(20, 0)
+
+
+async def test_a_renamed_column_is_known_by_its_id_whatever_its_scores(room, send):
+    await send(CANVAS, "", "")
+    asked = await send(CANVAS.replace("Week 1", "Check"), 17, 2)
+    assert not asked.ok and "`Check (12)`" in asked.text

@@ -286,3 +286,48 @@ def test_a_discounted_total_is_a_giveaway_and_lines_of_code_are_an_amount():
     }
     found = Learner().upload(columns | {"y": (count * price * (1 - off)).round(2)}, "y").results
     assert (found["giveaways"], found["categories"]) == (["count", "price", "off"], [])
+
+
+@pytest.mark.parametrize("name", ["iris", "wine"])
+def test_a_real_table_that_is_sorted_by_kind_is_no_series(name):
+    data = getattr(pytest.importorskip("sklearn.datasets"), f"load_{name}")()
+    columns = {f"x{at}": each for at, each in enumerate(data.data.T)} | {"kind": data.target}
+    for target in columns:
+        assert Learner().upload(columns, target).results["split"] == "random", target
+
+
+def test_a_table_that_is_sorted_by_size_is_no_series():
+    rng = np.random.default_rng(0)
+    size = np.sort(rng.normal(170, 10, 300))
+    columns = {name: (size + rng.normal(0, 3, 300)).round(1) for name in "aby"}
+    assert Learner().upload({"size": size.round(1), **columns}, "y").results["split"] == "random"
+
+
+def test_weeks_of_several_shops_and_unread_dates_are_a_series():
+    rng = np.random.default_rng(0)
+    week, level = np.tile(np.arange(1, 53), 10), rng.normal(size=520).cumsum().round(2)
+    shops = {"Week": week, "x": rng.normal(size=520).round(2), "y": level[week] + rng.random(520)}
+    (learner := Learner()).upload(shops, "y")
+    source = source_of(learner)
+    assert week[source.train].max() < week[source.test].min()
+    days = [f"{each:%d-%b}" for each in (np.datetime64("2023-01-01") + np.arange(365)).tolist()]
+    daily = {"Date": days, "x": shops["x"][:365], "y": level[:365]}
+    assert learner.upload(daily, "y").results["split"] == "latest"
+
+
+def test_a_dozen_numbered_animals_are_asked_about_as_a_group():
+    person, columns = people(12, 40)
+    columns |= {"Mouse": person + 1, "y": person // 6}
+    order = np.random.default_rng(0).permutation(480)
+    asked = Learner().upload({name: each[order] for name, each in columns.items()}, "y")
+    assert any("group:Mouse" in each.line for each in asked.buttons)
+
+
+def test_people_who_answer_alike_are_no_copies_and_votes_no_formula():
+    rng = np.random.default_rng(0)
+    mood, party = rng.normal(3.8, 1.2, 1000), rng.integers(0, 2, 435)
+    survey = {f"q{at}": (mood + rng.normal(0, 0.5, 1000)).round().clip(1, 5) for at in range(10)}
+    survey["y"] = mood + rng.normal(size=1000) > 3.5
+    assert Learner().upload(survey, "y").results["repeats"] == 0
+    votes = {f"v{at}": party ^ (rng.random(435) < 0.1) for at in range(16)}
+    assert Learner().upload(votes | {"y": party}, "y").results["giveaways"] == []

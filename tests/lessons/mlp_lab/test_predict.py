@@ -396,3 +396,10 @@ def test_early_stopping_after_resuming_calls_no_worse_epoch_the_best():
     lines = "/layers 32,32", "/train 200", "/tune patience:3", "/train 20 resume:yes"
     text = Learner().do(*lines).text
     assert "was better" in text and ", the best" not in text
+
+
+def test_a_category_that_only_held_out_rows_have_is_warned_of():
+    columns = flats(100) | {"town": ["Ulm", "Bonn"] * 45 + ["Kiel"] * 10}
+    (learner := Learner()).upload(columns, split="latest")
+    assert "No training row had `Kiel`" in learner.do("/train 2", "/predict area=50 town=Kiel").text
+    assert "No training" not in learner.do("/predict area=50 town=Ulm").text

@@ -1,4 +1,4 @@
-"""The code page that each learner last chose for a file, and the row that a score went into."""
+"""The code page that each learner last chose for a file, and the cell that a score went into."""
 
 from alembic import op
 from sqlalchemy import Column, Double, Integer, Text
@@ -16,10 +16,11 @@ def upgrade() -> None:
         *(Column(name, Text, primary_key=True) for name in ("item", "student")),
         Column("score", Double, nullable=False),
         Column("earlier", Double),
+        Column("canvas_id", Text),
     )
     op.execute(
         "INSERT INTO lms_cells "
-        "SELECT server, learner, homework, item, '', score, earlier FROM lms_scores"
+        "SELECT server, learner, homework, item, '', score, earlier, NULL FROM lms_scores"
     )
     op.drop_table("lms_scores")
     op.rename_table("lms_cells", "lms_scores")
