@@ -61,7 +61,7 @@ def worker() -> None:
     with configured(logging.INFO) as settings:
         if settings.broker_url is None:
             fail("Set CHALKNET_BROKER_URL. Without a broker, `chalknet run` has its own workers.")
-        import bot.classes.features  # noqa: F401 (registers their jobs)
+        import bot.features  # noqa: F401 (registers their jobs)
         from bot.work.cluster.worker import serve
 
         serve(settings, settings.broker_url.get_secret_value())

@@ -4,9 +4,9 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 
+from lessons.kit.ask.model import SENTENCE_MODEL
 from lessons.kit.commands.verbs import Verb, merge_verbs
 from lessons.kit.lab import Download, Lab
-from lessons.kit.questions.model import SENTENCE_MODEL
 from lessons.kit.script.lesson import Lesson, load_lesson
 
 # In teaching order. A lesson's folder has its name, with underscores for hyphens.

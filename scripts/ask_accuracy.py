@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from bot.settings import Settings
 from lessons.catalog import built_in
+from lessons.kit.ask.entries import Course
+from lessons.kit.ask.matching import find
+from lessons.kit.ask.model import SENTENCE_MODEL
 from lessons.kit.lab import Host
-from lessons.kit.questions.entries import Course
-from lessons.kit.questions.matching import find
-from lessons.kit.questions.model import SENTENCE_MODEL
 
 
 class Case(NamedTuple):

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from bot.classes.features import FEATURES
-from bot.service.startup import FOR_EVERY_LEARNER
+from bot.features import FEATURES
 from lessons.catalog import built_in
 from lessons.kit.commands.declaration import Declaration, Option
 from lessons.kit.commands.values import Choice, File, Number, Rate, Whole, YesNo
@@ -51,8 +50,7 @@ def reference() -> str:
         for command in lesson.commands.values():
             if not command.buttons_only:
                 channels[row(command)].append(f"#{name}")
-    features = (FOR_EVERY_LEARNER, *FEATURES)
-    own = [each for feature in features for each in feature.commands if not each.buttons_only]
+    own = [each for feature in FEATURES for each in feature.commands if not each.buttons_only]
     sections: dict[str, list[str]] = defaultdict(list)
     sections["In every lesson"] = [row(command) for command in own if not command.teacher_only]
     for line, names in channels.items():

@@ -6,12 +6,11 @@ import signal
 import time
 from contextlib import suppress
 
-from bot.classes.features import FEATURES
 from bot.discord_app.client import Chalknet
 from bot.discord_app.connection import explaining_failures, new_connector, point_at, stay_connected
 from bot.monitoring import monitored
-from bot.service.startup import open_service
 from bot.settings import Settings
+from bot.startup import open_service
 from bot.storage.lock import exclusive
 
 log = logging.getLogger(__name__)
@@ -23,7 +22,7 @@ async def run_bot(settings: Settings, token: str) -> None:
     async with exclusive(settings.database, settings.shard.number):
         await _space_out_starts(settings)
         async with (
-            open_service(settings, FEATURES) as service,
+            open_service(settings) as service,
             Chalknet(service, settings.shard, new_connector()) as client,
             monitored(settings, service, lambda: client.connected),
         ):

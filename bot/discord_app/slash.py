@@ -10,9 +10,9 @@ from discord import AppCommandOptionType as Kind
 from discord import app_commands
 
 from bot.discord_app.callers import caller_of, raw_value
-from bot.service.reference import has_suggestions
 from bot.service.request import Slash
 from bot.service.service import Service
+from bot.service.suggestions import has_suggestions
 from lessons.kit.commands.declaration import Option
 from lessons.kit.commands.values import Whole
 from lessons.kit.commands.verbs import Verb

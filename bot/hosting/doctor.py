@@ -12,8 +12,8 @@ from bot.discord_app.connection import PORTAL, PUBLIC_BOT, BadToken, CannotConne
 from bot.discord_app.inspection import Application, Inspector, Server, inspect_token
 from bot.discord_app.permissions import invite_link
 from bot.service.channels import lesson_named_by
-from bot.service.startup import open_queue
 from bot.settings import Settings
+from bot.startup import open_queue
 from bot.storage.deletion_list import list_in, read_list
 from bot.storage.engines import sqlite_file
 from bot.storage.errors import Unavailable

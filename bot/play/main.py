@@ -5,11 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack
 
-from bot.classes.features import FEATURES
 from bot.play.output import Output
 from bot.play.session import Session
-from bot.service.startup import open_service
 from bot.settings import Settings
+from bot.startup import open_service
 from lessons.catalog import built_in
 
 
@@ -19,7 +18,7 @@ def play(settings: Settings, lines: Iterable[str] | None, output: Output) -> Non
     with asyncio.Runner() as runner:
         stack = AsyncExitStack()
         try:
-            opening = stack.enter_async_context(open_service(settings, FEATURES, scripted=True))
+            opening = stack.enter_async_context(open_service(settings, scripted=True))
             session = Session(runner.run(opening))
             for line in _prompted(session) if lines is None else lines:
                 if reply := runner.run(session.enter(line)):

@@ -13,9 +13,9 @@ from bot.preview.people import PEOPLE
 from bot.preview.room import Room
 from bot.service.channels import Channel, find_channel
 from bot.service.context import Context
-from bot.service.reference import commands_here
 from bot.service.request import Caller, RawOptions, Request
 from bot.service.service import Service
+from bot.service.suggestions import commands_here
 from bot.storage.errors import Unavailable
 from lessons.kit.commands.declaration import Declaration, command_name
 from lessons.kit.commands.line import split_words, write_line

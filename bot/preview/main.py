@@ -9,13 +9,12 @@ from pathlib import Path
 
 from aiohttp import web
 
-from bot.classes.features import FEATURES
 from bot.preview.desk import Desk
 from bot.preview.routes import build_app
 from bot.service.chores import CHORE_SECONDS, do_chores
 from bot.service.service import Service
-from bot.service.startup import open_service
 from bot.settings import Settings
+from bot.startup import open_service
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8642
@@ -55,7 +54,7 @@ async def _run(settings: Settings, listening: socket.socket) -> None:
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, stopping.set)
     async with (
-        open_service(settings, FEATURES) as service,
+        open_service(settings) as service,
         open_site(service, listening) as address,
     ):
         print(f"Open {address} in your browser. Ctrl+C stops the preview.", flush=True)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bot.learning.home.feature import HOME
 from bot.preview.history import History, Message, new_id
 from bot.preview.people import ROLE, SERVER
 from bot.service.guild import Gone
-from bot.service.home import HOME
 from lessons.catalog import Catalog
 from lessons.kit.reply import Button, Reply
 from lessons.kit.script.format import Script

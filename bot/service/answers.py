@@ -10,9 +10,9 @@ from functools import partial
 from bot.service.attachments import read_in_time
 from bot.service.context import Context
 from bot.service.request import IncomingFile, RawOptions
+from bot.storage.cache import file_size, find_file, keep
 from bot.storage.database import Transaction
 from bot.storage.errors import Unavailable
-from bot.storage.keepsakes import file_size, find_file, keep
 from bot.storage.learners import choose_code_page, code_page
 from bot.storage.room import make_room
 from bot.storage.tables import LessonKey

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.service.request import IncomingFile, RawOptions
 from bot.work.jobs import Job
@@ -15,7 +15,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
 
 FETCH_SECONDS = 60
-AnyJob = TypeVar("AnyJob", bound=Job)
+AnyJob = TypeVar("AnyJob", bound=Job[Any])
 
 
 class Unfetched(Upload):
@@ -53,7 +53,7 @@ def unfetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Uplo
     }
 
 
-def reading_cost(job: Job) -> Cost:
+def reading_cost(job: Job[Any]) -> Cost:
     return sum((file.cost for file in _files_in(dict(job))), Cost())
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from bot.service.class_marks import marked, split_mark
 from bot.service.context import Context, Resources
 from bot.service.request import Caller
+from bot.storage.cache import find_line, keep
 from bot.storage.database import Transaction
 from bot.storage.erasure import last_erasure
-from bot.storage.keepsakes import find_line, keep
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.text import plain
 
@@ -16,6 +16,7 @@ from lessons.kit.text import plain
 LINE_BYTES = 75
 KEPT = re.compile(r"=([0-9a-f]{20})")
 IN_LESSON = re.compile(r"#([a-z0-9-]+) (.+)", re.DOTALL)
+IN_ACTIVITY = re.compile(r"\^(\S+) (.+)", re.DOTALL)
 ASKING = re.compile(r"\?([\w,]*) (.+)", re.DOTALL)
 
 
@@ -24,6 +25,7 @@ class Pressed(NamedTuple):
     lesson: str | None = None
     asking: list[str] | None = None  # the options to open a form for
     class_mark: str = ""
+    activity_mark: str = ""
 
 
 async def pack_buttons(
@@ -32,6 +34,8 @@ async def pack_buttons(
     """In direct messages a line names its lesson, so old buttons outlast a change of lesson."""
     lesson = context.channel.lesson.name if context and context.channel.lesson else None
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
+    if context and context.activity_mark:
+        prefix += f"^{context.activity_mark} "
     room = LINE_BYTES - len(mark)
     lines = [
         (button.line if button.line.startswith("#") else prefix + button.line).encode()
@@ -60,12 +64,14 @@ async def unpack_line(resources: Resources, caller: Caller, line: str) -> Presse
         if found is None:
             raise Refusal("That button is too old. `/show` gives you new ones.")
         line = found.decode()
-    lesson = None
+    lesson, activity = None, ""
     if placed := IN_LESSON.fullmatch(line):
         lesson, line = placed.groups()
+    if within := IN_ACTIVITY.fullmatch(line):
+        activity, line = within.groups()
     if form := ASKING.fullmatch(line):
-        return Pressed(form[2], lesson, re.findall(r"\w+", form[1]), mark)
-    return Pressed(line, lesson, class_mark=mark)
+        return Pressed(form[2], lesson, re.findall(r"\w+", form[1]), mark, activity)
+    return Pressed(line, lesson, None, mark, activity)
 
 
 def signed(reply: Reply, caller: Caller) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from bot.service.guild import mention
 from bot.service.request import Caller
 from bot.storage.classes import Binding, rules_of
 from bot.storage.database import Database
@@ -119,3 +120,11 @@ def pointer(caller: Caller, command: str, lessons: Sequence[str]) -> Refusal:
 
 def notice_for(caller: Caller) -> str:
     return IN_A_DIRECT_MESSAGE if caller.is_direct else IN_A_SERVER
+
+
+def watch_only(role: str) -> Refusal:
+    return Refusal(
+        f"Taking part in this channel needs the role {mention('role', role)}. "
+        "You can still watch the lesson's demonstration.",
+        Button(label="Watch", line="/start", primary=True),
+    )

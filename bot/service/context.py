@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from bot.service.activity import Activity
 from bot.service.attachments import files_fetched, reading_cost
 from bot.service.channels import Channel, pointer
 from bot.service.guild import Guild, Servers
@@ -17,22 +18,19 @@ from bot.storage.class_tables import load_tables, note_seen
 from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased, erased_meanwhile
-from bot.storage.learners import note_visit
+from bot.storage.learners import load_progress, note_visit
 from bot.storage.tables import LessonKey
 from bot.work.downloads import Downloads
-from bot.work.jobs import Job, JobResult
+from bot.work.jobs import Job, Result
 from bot.work.queue import JobQueue
 from lessons.catalog import Catalog
 from lessons.kit.array_store import references_in
 from lessons.kit.commands.declaration import Declaration, model_of
-from lessons.kit.cost import Cost
-from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.lesson import Lesson
-from lessons.kit.script.stakes import Stakes
-from lessons.kit.script.tracker import Note
+from lessons.kit.script.progress import Progress
 
-Result = TypeVar("Result")
+Found = TypeVar("Found")
 Load = Callable[[Transaction], Mapping[str, object]]
 
 
@@ -64,8 +62,8 @@ class Context:
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     latest_erasure: int = 0  # its number, as the command arrived
     in_line: InLine | None = None
-    exercise: Lesson | None = None  # the lesson as the learner's exercise sets it: see detours.py
-    stakes: Stakes = field(default_factory=dict)  # the homework that counts their exercises
+    # That of the pressed button, and then that of the reply's buttons. None for a typed command.
+    activity_mark: str | None = None
 
     @property
     def caller(self) -> Caller:
@@ -79,7 +77,7 @@ class Context:
     def lesson(self) -> Lesson:
         if self.channel.lesson is None:
             raise pointer(self.caller, self.command, list(self.resources.catalog.lessons))
-        return self.exercise or self.channel.lesson
+        return self.channel.lesson
 
     @property
     def guild(self) -> Guild:
@@ -91,14 +89,17 @@ class Context:
     def lesson_key(self) -> LessonKey:
         return LessonKey(*self.caller.learner, self.lesson.name)
 
-    @property
-    def experiment_key(self) -> LessonKey:
-        return self.exercise_key if self.exercise else self.lesson_key
+    def activity(self, transaction: Transaction) -> Activity:
+        """Finds what a typed command is part of, or what the pressed button belongs to."""
+        progress = load_progress(transaction, self.lesson_key)
+        asked = reversed(self.resources.features)
+        return next(filter(None, (each.activity(transaction, self, progress) for each in asked)))
 
-    @property
-    def exercise_key(self) -> LessonKey:
-        """An exercise has an experiment of its own. No lesson's name has a slash."""
-        return self.lesson_key._replace(lesson=f"{self.lesson.name}/exercise")
+    async def enter_activity(self) -> Activity:
+        """As activity(), and makes the reply's buttons belong to it."""
+        activity = await self.read(self.activity)
+        self.activity_mark = activity.mark
+        return activity
 
     async def defer(self, *, private: bool = True) -> None:
         """Call before anything slow. Refuse what you can first: this fixes who sees the reply."""
@@ -109,39 +110,37 @@ class Context:
             await self.defer(private=private)
             await self.in_line.wait()
 
-    async def work(self, job: Job, seconds: float, load: Load | None = None) -> Reply:
-        """Runs a job whose reply is private. `seconds` is its estimate. A refusal is raised.
+    async def work(
+        self, job: Job[Result], load: Load | None = None, *, private: bool = True
+    ) -> Result:
+        """Runs a job in a worker. A refusal is raised.
 
         When its turn has come, `load` gives the fields that were too large to wait with it.
         """
-        return (await self.run(job, seconds, load)).reply
-
-    async def run(self, job: Job, seconds: float, load: Load | None = None) -> JobResult:
-        """As work(), for a job that gives more than a reply."""
-        wanted, queue = job.tables_named, self.resources.queue
+        cost, wanted, queue = job.cost + reading_cost(job), job.tables_named, self.resources.queue
 
         def large_fields(transaction: Transaction) -> dict[str, object]:
             self.check_not_erased(transaction)
             tables = load_tables(transaction, self.caller.server, wanted)
             return {"tables": tables, **(load(transaction) if load else {})}
 
-        async def complete() -> Job:
+        async def complete() -> Job[Result]:
             return job.model_copy(update=await self.read(large_fields) if wanted or load else {})
 
         await self.resources.downloads.require(job.downloads)
-        with queue.room_for(self.caller.server):
-            await self.defer()
-            cost = Cost.usual(seconds) + reading_cost(job)
+        with queue.room_for(self.caller.server, job.held_bytes):
+            await self.defer(private=private)
             async with files_fetched(job, queue, self.request.sender) as job:
                 result = await queue.run(job, self.request.sender, cost, complete)
-        if not (reply := result.reply).ok:
-            raise Refusal(reply.text, *reply.buttons, menus=reply.menus)
-        if wanted and not self.channel.is_teacher:
-            await self.note_shown(f"{result.state} {reply.results}")
+        if wanted and not (private and self.channel.is_teacher):
+            await self.note_shown(repr(result))
         return result
 
     async def note_shown(self, shown: str) -> None:
-        """Tell it the state or results that learners get. A table in them can't be hidden now."""
+        """Records that learners have seen the class's table, if this names it.
+
+        No competition can hide its rows after that.
+        """
         if self.channel.table and not self.channel.table_seen:
             (table,) = references_in(self.channel.table)
             if table in shown:
@@ -160,18 +159,18 @@ class Context:
         caller, is_teacher = self.caller, self.channel.is_teacher
         note_visit(transaction, caller.learner, caller.name, self.now, is_teacher, caller.roles)
 
-    async def read(self, work: Callable[[Transaction], Result]) -> Result:
+    async def read(self, work: Callable[[Transaction], Found]) -> Found:
         return await self.resources.database.read(work)
 
     async def save(
-        self, work: Callable[[Transaction], Result], about: Collection[str] = ()
-    ) -> Result:
+        self, work: Callable[[Transaction], Found], about: Collection[str] = ()
+    ) -> Found:
         """Makes the command's main write, once, however often the request arrives.
 
         `about` names the other members whose records it writes, so that none is brought back.
         """
 
-        def once(transaction: Transaction) -> Result:
+        def once(transaction: Transaction) -> Found:
             claim_interaction(transaction, self.request.id, self.now)
             caller = self.caller
             if erased_meanwhile(transaction, caller.server, about, self.latest_erasure):
@@ -184,14 +183,14 @@ class Context:
 
         return await self.write(once)
 
-    async def write(self, work: Callable[[Transaction], Result]) -> Result:
+    async def write(self, work: Callable[[Transaction], Found]) -> Found:
         """Makes any write of a command, once the command has been acknowledged.
 
         It fails if the caller or their class was erased meanwhile. For a public reply, defer first.
         """
         await self.defer()
 
-        def unless_erased(transaction: Transaction) -> Result:
+        def unless_erased(transaction: Transaction) -> Found:
             self.check_not_erased(transaction)
             return work(transaction)
 
@@ -199,8 +198,6 @@ class Context:
 
 
 Handler = Callable[[Context, Any], Awaitable[Reply]]
-# Given its command's options, the state before a lab's command, and what the lab suggests.
-Coach = Callable[[Transaction, Context, Any, LabState, Suggestion | None], Note | None]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -211,7 +208,6 @@ class ServiceCommand(Declaration):
     teacher_only: bool = False
     open_to_watchers: bool = False  # members without the role that their channel asks for
     ordered: bool = True  # False answers at once, ahead of the learner's queued commands
-    coach: Coach | None = None  # for a command that sets a task in the lab: see detours.py
     # For a command whose options differ from lesson to lesson: gives this lesson's declaration.
     here: Callable[[Context], "ServiceCommand"] | None = None
     # Gives the values that its form opens with, where the button's line has none. It must be quick.
@@ -254,8 +250,10 @@ class Feature(NamedTuple):
     commands: Sequence[ServiceCommand]
     chores: Sequence[FindChores] = ()
     home: Sequence[AddToHome] = ()
+    # Gives the learner's activity if it is this feature's. The last feature to give one decides.
+    activity: Callable[[Transaction, Context, Progress], Activity | None] = lambda *asked: None
     # Tells whether it has set the data with that key as graded work. Advice is then off for it.
-    grades_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
+    is_graded_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
     # Lists the caller's homework of that kind in this lesson, oldest first, as it is for them.
     homework_of: Callable[[Transaction, "Context", Kind], list[Homework]] = lambda *asked: []
 

@@ -89,5 +89,9 @@ class Request:
     button_age: timedelta | None = None  # for a press: since its message was posted or edited
 
     @property
+    def is_press(self) -> bool:
+        return self.button_age is not None or self.filled is not None
+
+    @property
     def sender(self) -> Sender:
         return Sender(*self.caller.learner, self.arrived, self.listener.show_status)

@@ -21,17 +21,16 @@ from bot.service.buttons import (
     signed,
     unpack_line,
 )
-from bot.service.channels import find_channel, pointer
+from bot.service.channels import find_channel, pointer, watch_only
 from bot.service.class_marks import class_mark
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.forms import form_for, reopening, with_filled
-from bot.service.guidance import watch_only, with_way_out
 from bot.service.lab_path import run_lab_commands
 from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
-from bot.service.reference import suggest
 from bot.service.request import Caller, RawOptions, Request, Slash, Unanswerable
+from bot.service.suggestions import suggest
 from bot.storage.erasure import latest_number
 from bot.storage.errors import Erased, Unavailable
 from bot.storage.roles import has_other_roles, note_roles
@@ -157,6 +156,7 @@ class Service:
             arrived=arrived,
             latest_erasure=latest_erasure,
             in_line=in_line,
+            activity_mark=pressed.activity_mark if request.is_press else None,
         )
         return context, pressed
 
@@ -182,8 +182,6 @@ class Service:
             reply = refusal.reply()
         if reply.ok:
             await remember_code_page(context, command, raw)
-        elif isinstance(command, LabCommand):
-            reply = await with_way_out(context, command, raw, reply)
         # A question that comes with a list of answers needs no form.
         if request.filled is not None and not reply.ok and not reply.menus:
             again = reopening(command, typed, pressed.asking or ())

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, union
 
+from bot.storage.cache import FILES_KEPT
 from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
-from bot.storage.keepsakes import FILES_KEPT
 from bot.storage.tables import classes, interactions, keepsakes, learners, memos, removals
 
 # Far longer than the 15 minutes for which an interaction can be answered.

@@ -3,48 +3,49 @@
 import hashlib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import ClassVar
+from typing import Annotated, ClassVar, Generic, TypeVar, get_type_hints
 
-from bot.work.stock import is_stock
+from pydantic import BaseModel, Field
+
+from bot.work.shareable import is_stock
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
 from lessons.kit.cost import Cost
-from lessons.kit.lab import Download, Host, Suggestion, Turn
+from lessons.kit.lab import Download, Host, LabState, Suggestion, Turn
 from lessons.kit.reply import Message, Reply
 from lessons.kit.script.format import Script
 from lessons.kit.script.lesson import Call, Lesson
-from lessons.kit.script.perform import perform, render
-
-
-class JobResult(Message):
-    reply: Reply
-    needs: Cost | None = None  # it stopped before work of this size, and must be run again
-    # The rest is for a lab's command.
-    state: str | None = None  # None where it is as it was
-    blobs: dict[str, bytes] = {}  # only the new ones
-    is_personal: bool = False  # it may show the learner's own photo, table or sentences
-    try_next: Suggestion | None = None
-    memory: str | None = None  # None where it is as it was
-
+from lessons.kit.script.perform import cost_of, perform, render
 
 Report = Callable[[float], None]  # is told the share of a job that is done
+Result = TypeVar("Result", bound=BaseModel, covariant=True)
 
 
-class Job(Message):
+class Job(Message, Generic[Result]):
     """Work for a worker. A subclass gives `kind` a value of its own, which registers it."""
 
-    kinds: ClassVar[dict[str, type["Job"]]] = {}
+    kinds: ClassVar[dict[str, type["Job[BaseModel]"]]] = {}
 
-    kind: str
+    kind: str = ""
     tables: dict[str, bytes] = {}  # those of `tables_named`, filled in as it is sent
     allowance: Cost | None = None  # the most that the queue has room for; filled in too
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: object) -> None:
         kind = cls.model_fields["kind"].default
-        if Job.kinds.setdefault(kind, cls) is not cls:
+        if kind and Job.kinds.setdefault(kind, cls) is not cls:
             raise TypeError(f"Two jobs are of the kind {kind}")
+
+    @property
+    def cost(self) -> Cost:
+        """What it is expected to take, apart from reading its files. It may raise a Refusal."""
+        return Cost.usual(0.1)
+
+    @property
+    def held_bytes(self) -> int:
+        """The size of the arrays that wait in the queue with it."""
+        return 0
 
     @property
     def downloads(self) -> list[Download]:
@@ -66,18 +67,33 @@ class Job(Message):
             return None
         return hashlib.sha256(self.model_copy(update=changes).model_dump_json().encode()).digest()
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    def run(self, host: Host, report: Report) -> Result:
         raise NotImplementedError
 
+    def read_result(self, written: str) -> Result:
+        """Reads back the JSON of what run() returned."""
+        result: Result = get_type_hints(self.run)["return"].model_validate_json(written)
+        return result
 
-def read_job(written: str | bytes) -> Job:
+
+def read_job(written: str | bytes) -> Job[BaseModel]:
     """Reads a job back from its JSON. Its feature must have been imported."""
     return Job.kinds[Job.model_validate_json(written, extra="ignore").kind].model_validate_json(
         written
     )
 
 
-class LabJob(Job):
+class LabResult(Message):
+    reply: Reply
+    state: str
+    is_change: bool = False
+    blobs: Annotated[dict[str, bytes], Field(repr=False)] = {}  # only the new ones
+    is_personal: bool = False  # it may show the learner's own photo, table or sentences
+    try_next: Suggestion | None = None
+    memory: str = ""
+
+
+class LabJob(Job[LabResult]):
     kind: str = "lab"
     script: str  # as JSON, because a teacher's lesson is known only to the database
     command: str
@@ -87,6 +103,26 @@ class LabJob(Job):
     uses: dict[str, int] = {}
     memory: str = ""
 
+    def after(self, result: LabResult) -> "LabJob":
+        """Gives the job for a command that follows this one in the same change."""
+        blobs = self.blobs | result.blobs
+        return self.model_copy(
+            update={"state": result.state, "memory": result.memory, "blobs": blobs}
+        )
+
+    def _read(self) -> tuple[Lesson, LabState, Call]:
+        lesson = lesson_from(self.script)
+        command = lesson.commands[self.command]
+        return lesson, lesson.restore(self.state), Call(command, command.parse(self.options))
+
+    @property
+    def cost(self) -> Cost:
+        return cost_of(*self._read())
+
+    @property
+    def held_bytes(self) -> int:
+        return sum(map(len, self.blobs.values()))
+
     @property
     def downloads(self) -> list[Download]:
         lesson = lesson_from(self.script)
@@ -94,13 +130,11 @@ class LabJob(Job):
 
     @property
     def share_key(self) -> bytes | None:
-        lesson = lesson_from(self.script)
-        command = lesson.commands[self.command]
-        call = Call(command, command.parse(self.options))
         # An array is named by its contents, so the state stands for those that it names.
         if self.blobs.keys() != references_in(self.state or ""):
             return None
-        if not is_stock(lesson, state := lesson.restore(self.state), call):
+        lesson, state, call = self._read()
+        if not is_stock(lesson, state, call):
             return None
         return self._digest(
             options={name: repr(value) for name, value in call.options.given().items()},
@@ -109,25 +143,23 @@ class LabJob(Job):
             uses=lesson.lab.counts_in(self.uses),
         )
 
-    def run(self, host: Host, report: Report) -> JobResult:
-        lesson = lesson_from(self.script)
-        command, before = lesson.commands[self.command], lesson.restore(self.state)
-        arrays = ArrayStore(self.blobs)
+    def run(self, host: Host, report: Report) -> LabResult:
+        (lesson, before, call), given = self._read(), self.tables | self.blobs
+        arrays = ArrayStore(given)
         turn = Turn(before, lesson.fresh, arrays, host, self.uses, report, memory=self.memory)
-        outcome = perform(lesson, turn, Call(command, command.parse(self.options)))
+        outcome = perform(lesson, turn, call)
         after = outcome.state or before
-        result = JobResult(
-            reply=render(lesson, outcome),
+        reply, state = render(lesson, outcome), after.model_dump_json()
+        new = (references_in(state) & arrays.blobs.keys()) - given.keys()
+        return LabResult(
+            reply=reply,
+            state=state,
+            is_change=after != before,
+            blobs={reference: arrays.blobs[reference] for reference in new},
             is_personal=before.is_personal or after.is_personal,
             try_next=outcome.try_next,
-            memory=outcome.memory,
+            memory=outcome.memory or self.memory,
         )
-        if after == before:
-            return result
-        state = after.model_dump_json()
-        new = (references_in(state) & turn.arrays.blobs.keys()) - self.blobs.keys()
-        blobs = {reference: turn.arrays.blobs[reference] for reference in new}
-        return result.model_copy(update={"state": state, "blobs": blobs})
 
 
 @lru_cache(maxsize=64)

@@ -8,12 +8,11 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report, Result
 from bot.work.memory import giving_memory_back, reuse_blocks
 from lessons.catalog import built_in
-from lessons.kit.cost import Underestimated, allowing
+from lessons.kit.cost import Cost, Underestimated, allowing
 from lessons.kit.lab import Host
-from lessons.kit.reply import Refusal, Reply
 
 _share_done = ctypes.c_double()
 
@@ -33,7 +32,7 @@ def prepare_to_compute() -> None:
     reuse_blocks()
 
 
-def work(job: Job, host: Host) -> JobResult:
+def work(job: Job[Result], host: Host) -> Result | Cost:
     return run_job(job, host, _report)
 
 
@@ -47,12 +46,10 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
 
-def run_job(job: Job, host: Host, report: Report) -> JobResult:
-    """Runs a job in this process. A refusal becomes its reply."""
+def run_job(job: Job[Result], host: Host, report: Report) -> Result | Cost:
+    """Runs a job in this process. If it stops for lack of room, gives the cost that it needs."""
     try:
         with giving_memory_back(), allowing(job.allowance):
             return job.run(replace(host, tables=job.tables), report)
-    except Refusal as refusal:
-        return JobResult(reply=refusal.reply())
     except Underestimated as found:
-        return JobResult(reply=Reply(text="Underestimated.", ok=False), needs=found.cost)
+        return found.cost

@@ -11,6 +11,7 @@ from contextlib import (
     nullcontext,
     suppress,
 )
+from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,7 +19,7 @@ from cachetools import TTLCache
 
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.file_room import FileRoom
-from bot.work.jobs import Job, JobResult
+from bot.work.jobs import Job, Result
 from bot.work.workers import Workers
 from lessons.kit.cost import BUDGET_MEGABYTES, Cost
 from lessons.kit.reply import Button, Refusal, Reply
@@ -40,9 +41,9 @@ CANCELLED = "Cancelled. Nothing changed."
 FETCHING = "⏳ Fetching your file."
 CANCEL = Button(label="Cancel", line="/cancel")
 
-Result = TypeVar("Result")
+Awaited = TypeVar("Awaited")
 Gate = Callable[[], AbstractAsyncContextManager[None]]
-Complete = Callable[[], Awaitable[Job]]
+Complete = Callable[[], Awaitable[Job[Any]]]
 AddSpare = Callable[[Callable[[], None]], None]
 
 
@@ -56,7 +57,7 @@ class Sender(NamedTuple):
 
 
 class _Run:
-    def __init__(self, waiter: Waiter, work: Callable[["_Run"], Coroutine[Any, Any, JobResult]]):
+    def __init__(self, waiter: Waiter, work: Callable[["_Run"], Coroutine[Any, Any, Any]]):
         self.waiter, self.share_done, self.began = waiter, 0.0, 0.0
         self.askers = 0
         self.task = asyncio.create_task(work(self))
@@ -82,7 +83,7 @@ class JobQueue:
         self._slots = FairSlots(lambda: workers.slots, megabytes)
         self._askers: dict[asyncio.Future[Any], tuple[str, str]] = {}  # each is cancelled to stop
         self._shared: dict[bytes, _Run] = {}
-        self._results: TTLCache[bytes, JobResult] = TTLCache(
+        self._results: TTLCache[bytes, Any] = TTLCache(
             RESULTS_BYTES, RESULTS_SECONDS, getsizeof=lambda result: len(result.model_dump_json())
         )
         self._held: Counter[str] = Counter()
@@ -111,12 +112,12 @@ class JobQueue:
 
     @asynccontextmanager
     async def fetching(
-        self, sender: Sender, size: int, fetch: Callable[[], Awaitable[Result]]
-    ) -> AsyncIterator[Result]:
+        self, sender: Sender, size: int, fetch: Callable[[], Awaitable[Awaited]]
+    ) -> AsyncIterator[Awaited]:
         """Fetches files once there is room for their bytes, and holds that room."""
         with self._files.place(sender.server, size) as granted:
 
-            async def in_turn() -> Result:
+            async def in_turn() -> Awaited:
                 await granted.wait()
                 return await fetch()
 
@@ -127,23 +128,24 @@ class JobQueue:
                 task.cancel()
 
     async def run(
-        self, job: Job, sender: Sender, cost: Cost, complete: Complete | None = None
-    ) -> JobResult:
+        self, job: Job[Result], sender: Sender, cost: Cost, complete: Complete | None = None
+    ) -> Result:
         """Waits for a worker and runs the job, unless an equal one is under way or just done.
 
         When its turn has come, `complete` gives the job with what was too large to wait with it.
         A job that proves larger than `cost` waits again, for the room that it needs.
         """
-        while (result := await self._try(job, sender, cost, complete)).needs:
-            cost += result.needs
+        while isinstance(result := await self._try(job, sender, cost, complete), Cost):
+            cost += result
         return result
 
     async def _try(
-        self, job: Job, sender: Sender, cost: Cost, complete: Complete | None
-    ) -> JobResult:
+        self, job: Job[Result], sender: Sender, cost: Cost, complete: Complete | None
+    ) -> Result | Cost:
         key = job.share_key if cost.seconds > WORTH_SHARING_SECONDS else None
+        result: Result | Cost | None
         if key and (result := self._results.get(key)):
-            return result.model_copy(deep=True)
+            return deepcopy(result)
         run = self._shared.get(key) if key else None
         if run is None or run.task.done() or run.task.cancelling():
             waiter = Waiter(sender.server, cost.seconds, megabytes=cost.megabytes)
@@ -153,7 +155,7 @@ class JobQueue:
             result = await self._watch(
                 run.task, sender, partial(self._status, run), lambda: run.began > 0
             )
-            return result.model_copy(deep=True) if key else result
+            return deepcopy(result) if key else result
         finally:
             run.askers -= 1
             if not run.askers:
@@ -164,7 +166,7 @@ class JobQueue:
         stopped = [each.cancel() for each, owner in self._askers.items() if owner == learner]
         return any(stopped)
 
-    def _start(self, job: Job | Complete, waiter: Waiter, key: bytes | None) -> _Run:
+    def _start(self, job: Job[Any] | Complete, waiter: Waiter, key: bytes | None) -> _Run:
         self._slots.join(waiter)
         if waiter.weight != "light" and not waiter.granted.is_set():
             self.add_spare(self._slots.grant)
@@ -175,7 +177,7 @@ class JobQueue:
             run.task.add_done_callback(lambda task: self._keep(key, run))
         return run
 
-    async def _work(self, job: Job | Complete, run: _Run) -> JobResult:
+    async def _work(self, job: Job[Any] | Complete, run: _Run) -> Any:
         await run.waiter.granted.wait()
         async with self.heavy_gate() if run.waiter.weight == "heavy" else nullcontext():
             run.began = time.monotonic()
@@ -188,18 +190,19 @@ class JobQueue:
     def _keep(self, key: bytes, run: _Run) -> None:
         if self._shared.get(key) is run:
             del self._shared[key]
-        # A refusal may not hold the next time.
-        if not run.task.cancelled() and not run.task.exception() and run.task.result().reply.ok:
+        if run.task.cancelled() or run.task.exception():  # a refusal may not hold the next time
+            return
+        if not isinstance(run.task.result(), Cost):
             with suppress(ValueError):  # it is larger than the whole store
                 self._results[key] = run.task.result()
 
     async def _watch(
         self,
-        task: asyncio.Task[Result],
+        task: asyncio.Task[Awaited],
         sender: Sender,
         status: Callable[[], str],
         has_begun: Callable[[], bool],
-    ) -> Result:
+    ) -> Awaited:
         """Waits for the task and shows its status, until the sender cancels or time runs out."""
         shown, shown_at = None, time.monotonic()
         cancelled = asyncio.get_running_loop().create_future()

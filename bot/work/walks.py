@@ -4,33 +4,24 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 
-from bot.work.jobs import Job, JobResult, Report, lesson_from
-from bot.work.stock import is_stock
+from bot.work.jobs import Job, Report, lesson_from
+from bot.work.shareable import is_stock
 from lessons.catalog import built_in
-from lessons.kit.array_store import references_in
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host
-from lessons.kit.reply import Refusal, Reply
+from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.conditions import fill
-from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import admit, render
-from lessons.kit.script.practice import (
-    Variant,
-    count_new,
-    deal,
-    exercise_downloads,
-    work_through,
-    worked_solution,
-)
 from lessons.kit.script.tracker import Tracker
 from lessons.kit.script.walk import Budget, Walker
-from lessons.kit.text import quoted, shorten
+from lessons.kit.text import shorten
 
 SECONDS_A_LINE = 0.1
 
 
-class DemoJob(Job):
+class DemoJob(Job[Reply]):
     """Its results also hold those of earlier steps, as `step-id.name`."""
 
     kind: str = "demo"
@@ -45,8 +36,8 @@ class DemoJob(Job):
         return lesson_from(self.script).downloads_for(self._all_lines)
 
     @property
-    def seconds(self) -> float:
-        return seconds_to_walk(lesson_from(self.script), self._all_lines)
+    def cost(self) -> Cost:
+        return _cost_to_walk(lesson_from(self.script), self._all_lines)
 
     @property
     def _all_lines(self) -> list[str]:
@@ -67,7 +58,7 @@ class DemoJob(Job):
             return None
         return self._digest() if all(is_stock(lesson, lesson.fresh, c) for c in calls) else None
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    def run(self, host: Host, report: Report) -> Reply:
         lesson = lesson_from(self.script).with_defaults(seed=self.seed)
         walker, finding = Walker(lesson, host, Budget(self.budget)), ""
         for step in lesson.script.steps[: self.steps]:
@@ -83,16 +74,14 @@ class DemoJob(Job):
         for line in self.lines:
             walker.run(line)
         shown = render(lesson, walker.outcome)
-        return JobResult(
-            reply=Reply(
-                text=shorten(f"{shown.text}\n\n{finding}".strip(), 3000),
-                results=walker.known,
-                files=tuple(file for file in shown.files if file.is_image),
-            )
+        return Reply(
+            text=shorten(f"{shown.text}\n\n{finding}".strip(), 3000),
+            results=walker.known,
+            files=tuple(file for file in shown.files if file.is_image),
         )
 
 
-def seconds_to_walk(lesson: Lesson, lines: Iterable[str]) -> float:
+def _cost_to_walk(lesson: Lesson, lines: Iterable[str]) -> Cost:
     """Estimates each line as if on the first settings. A larger network shows only as it runs."""
     seconds = 0.0
     for line in lines:
@@ -100,10 +89,14 @@ def seconds_to_walk(lesson: Lesson, lines: Iterable[str]) -> float:
             seconds += admit(lesson, lesson.fresh, lesson.read(line))
         except Refusal:  # it needs the lines before it
             seconds += SECONDS_A_LINE
-    return seconds
+    return Cost.usual(seconds)
 
 
-class BlockedStepsJob(Job):
+class BlockedSteps(Message):
+    ids: list[str]
+
+
+class BlockedStepsJob(Job[BlockedSteps]):
     """Finds the steps that none of their ways can finish, under the script's locks."""
 
     kind: str = "blocked-steps"
@@ -113,7 +106,12 @@ class BlockedStepsJob(Job):
     def downloads(self) -> list[Download]:
         return lesson_from(self.script).downloads
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        lesson = lesson_from(self.script)
+        return _cost_to_walk(lesson, (line for step in lesson.script.steps for line in step.do))
+
+    def run(self, host: Host, report: Report) -> BlockedSteps:
         walker, blocked = Walker(lesson_from(self.script), host), []
         for step in walker.lesson.script.steps:
             ways = (_having_done(walker, step, way) for way in (step.do, *step.or_do))
@@ -121,7 +119,7 @@ class BlockedStepsJob(Job):
                 walker = onward
             else:
                 blocked.append(step.id)
-        return JobResult(reply=Reply(text="Walked.", results={"blocked": list(blocked)}))
+        return BlockedSteps(ids=blocked)
 
 
 def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
@@ -131,46 +129,3 @@ def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
     with suppress(ScriptError):
         list(trial.do_step(step, way))
     return trial if trial.tracker.is_done(step) else None
-
-
-class DealJob(Job):
-    """Sets an exercise up. Its results are its `seed`, what its goal reads, and count_new()."""
-
-    kind: str = "deal"
-    script: str
-    exercise: str
-    seed: str
-    seen: tuple[int, ...] = ()  # fingerprints of variants to avoid
-    solve: bool = False  # instead, show the solution of the variant with this seed
-
-    @property
-    def downloads(self) -> list[Download]:
-        lesson = lesson_from(self.script)
-        return exercise_downloads(lesson, [self._exercise])
-
-    @property
-    def _exercise(self) -> Exercise:
-        return next(e for e in lesson_from(self.script).script.exercises if e.id == self.exercise)
-
-    def run(self, host: Host, report: Report) -> JobResult:
-        lesson, exercise = lesson_from(self.script), self._exercise
-        if self.solve:
-            dealing = work_through(Variant(lesson, exercise, self.seed), host)
-            files = render(lesson, dealing.solved.outcome).files
-            return JobResult(reply=Reply(text=worked_solution(dealing), files=files))
-        try:
-            dealing = deal(lesson, exercise, self.seed, host, seen=self.seen)
-        except ScriptError as error:
-            raise Refusal(
-                f"I couldn't set that up. Please tell your teacher: {quoted(error, 300)}"
-            ) from None
-        state, blobs = dealing.start.state.model_dump_json(), dealing.start.arrays.blobs
-        known = {name: dealing.known[name] for name in exercise.references}
-        new = count_new(lesson, exercise, self.seed, self.seen)
-        reply = Reply(
-            text="Dealt.",
-            results=known | {"seed": dealing.variant.seed, "new": new},
-            files=render(lesson, dealing.start.outcome).files,
-        )
-        own = references_in(state) - self.tables.keys()
-        return JobResult(reply=reply, state=state, blobs={each: blobs[each] for each in own})

@@ -15,9 +15,10 @@ from typing import Any, Protocol
 from pebble import ProcessExpired, ProcessPool
 
 from bot.settings import TIME_LIMIT_SECONDS
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report, Result
 from bot.work.memory import give_back
 from bot.work.process import prepare_worker, work
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
 
@@ -39,8 +40,8 @@ class Workers(Protocol):
     async def count(self) -> int:
         """How many worker processes can be reached now."""
 
-    async def run(self, job: Job, report: Report) -> JobResult:
-        """Cancelling it stops the work."""
+    async def run(self, job: Job[Result], report: Report) -> Result | Cost:
+        """As run_job(), in a worker. Cancelling it stops the work."""
 
     async def close(self) -> None: ...
 
@@ -144,8 +145,9 @@ class LocalWorkers:
     async def count(self) -> int:
         return self.slots
 
-    async def run(self, job: Job, report: Report) -> JobResult:
-        return await self.call(work, job, self.host, report=report)
+    async def run(self, job: Job[Result], report: Report) -> Result | Cost:
+        result: Result | Cost = await self.call(work, job, self.host, report=report)
+        return result
 
     async def call(
         self, function: Callable[..., Any], *arguments: Any, report: Report = lambda share: None

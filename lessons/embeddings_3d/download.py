@@ -10,9 +10,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.embeddings.vectors import unit
 from lessons.embeddings_3d.vector_file import read_vectors
+from lessons.kit.ask.model import MODEL, token_rows
 from lessons.kit.copies import is_whole, keep_copy
 from lessons.kit.lab import Download, Host
-from lessons.kit.questions.model import MODEL, token_rows
 
 SETTING = "word_vectors"
 

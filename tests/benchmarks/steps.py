@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from bot.work.process import prepare_to_compute
-from bot.work.stock import is_stock
+from bot.work.shareable import is_stock
 from lessons.catalog import built_in
 from lessons.kit.script.perform import cost_of, render
 from lessons.kit.script.walk import Budget, Walker

@@ -6,7 +6,7 @@ from bot.service.request import IncomingFile
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job
-from bot.work.stock import is_stock
+from bot.work.shareable import is_stock
 from lessons.catalog import built_in
 from lessons.kit.cost import BUDGET_MEGABYTES
 from lessons.kit.lab import LabState

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from bot.work import workers as local
-from bot.work.jobs import Job, JobResult
+from bot.work.jobs import Job
 from bot.work.queue import JobQueue, Sender
 from bot.work.workers import CRASHED, TIMED_OUT, LocalWorkers
 from lessons.kit.cost import Cost
@@ -66,7 +66,7 @@ class WaitsForFile(Job):
         (self.folder / self.name).touch()
         while self.name != "light" and not (self.folder / "go").exists():
             time.sleep(0.02)
-        return JobResult(reply=Reply(text=self.name))
+        return Reply(text=self.name)
 
 
 async def test_heavy_jobs_use_every_core_while_a_spare_takes_light_ones(

@@ -3,20 +3,19 @@
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-from bot.classes.features import FEATURES
+from bot.features import FEATURES
 from bot.play.session import LocalFiles, Session
 from bot.service.context import Resources
 from bot.service.service import Service
-from bot.service.startup import FOR_EVERY_LEARNER
 from bot.storage.database import Database
 from bot.work.downloads import Downloads
-from bot.work.jobs import JobResult, read_job
+from bot.work.jobs import read_job
 from bot.work.process import run_job
 from bot.work.queue import JobQueue
 from lessons.catalog import built_in
+from lessons.kit.cost import Cost
 
-ALL_FEATURES = (FOR_EVERY_LEARNER, *FEATURES)
-SERVICE_COMMANDS = {each.name: each for feature in ALL_FEATURES for each in feature.commands}
+SERVICE_COMMANDS = {each.name: each for feature in FEATURES for each in feature.commands}
 
 
 class InlineWorkers:
@@ -29,7 +28,7 @@ class InlineWorkers:
 
     async def run(self, job, report):
         result = run_job(read_job(job.model_dump_json()), self.host, report)
-        return JobResult.model_validate_json(result.model_dump_json())
+        return result if isinstance(result, Cost) else job.read_result(result.model_dump_json())
 
 
 class Clock:
@@ -51,7 +50,7 @@ async def inline_service(where, host, *, rate_limited=False, workers=None, clock
         catalog=built_in(),
         queue=JobQueue(workers or InlineWorkers(host)),
         downloads=Downloads(host, patient=True),
-        features=ALL_FEATURES,
+        features=FEATURES,
         clock=clock or Clock(),
     )
     try:

@@ -3,11 +3,12 @@
 import logging
 import time
 
-from bot.work.jobs import Job, JobResult, Report, lesson_from
+from bot.work.jobs import Job, Report, lesson_from
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host
-from lessons.kit.reply import Message, Refusal, Reply
+from lessons.kit.reply import Message, Refusal
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import render
 from lessons.kit.script.practice import check_exercises
@@ -30,11 +31,20 @@ def refusal_for(errors: str) -> Refusal:
     return Refusal(f"**I can't use that lesson yet, so nothing changed.**\n```\n{block}\n```")
 
 
-class ReadLessonJob(Job):
+class ReadLesson(Message):
+    source: str
+    script: str  # as JSON
+
+
+class ReadLessonJob(Job[ReadLesson]):
     kind: str = "read-lesson"
     file: Upload
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.2)
+
+    def run(self, host: Host, report: Report) -> ReadLesson:
         try:
             source = self.file.data.decode("utf-8-sig")
             script = built_in().load(source).script_json
@@ -44,7 +54,7 @@ class ReadLessonJob(Job):
             ) from None
         except ScriptError as error:
             raise refusal_for(str(error)) from None
-        return JobResult(reply=Reply(text="Read.", results={"source": source, "script": script}))
+        return ReadLesson(source=source, script=script)
 
 
 class Walked(Message):
@@ -52,7 +62,7 @@ class Walked(Message):
     seconds: float
 
 
-class WalkJob(Job):
+class WalkJob(Job[Walked]):
     kind: str = "walk"
     script: str
     seeds: list[int]
@@ -62,7 +72,11 @@ class WalkJob(Job):
     def downloads(self) -> list[Download]:
         return lesson_from(self.script).downloads
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(SLICE_SECONDS)
+
+    def run(self, host: Host, report: Report) -> Walked:
         lesson, began, clock = lesson_from(self.script), time.monotonic(), Budget()
         report(self.share_done)
         walks = []
@@ -70,8 +84,7 @@ class WalkJob(Job):
             walks.append(list(_walk(lesson, host, seed).items()))
             if time.monotonic() - began > SLICE_SECONDS:
                 break
-        results = Walked(walks=walks, seconds=clock.used).model_dump(mode="json")
-        return JobResult(reply=Reply(text="Walked.", results=results))
+        return Walked(walks=walks, seconds=clock.used)
 
 
 def _walk(lesson: Lesson, host: Host, seed: int) -> dict[Statement, bool]:

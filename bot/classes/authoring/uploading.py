@@ -13,10 +13,10 @@ from bot.classes.wording import some_of
 from bot.service.answers import keep_file
 from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
+from bot.storage.cache import find_file, forget
 from bot.storage.classes import load_labs, save_binding, save_own_lesson
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
-from bot.storage.keepsakes import find_file, forget
 from bot.storage.records import load_records
 from bot.work.jobs import lesson_from
 from lessons.kit.commands.declaration import Options, option
@@ -81,8 +81,8 @@ class Tested(Message):
 
 @teacher_command("class upload", "Test a lesson.toml, then teach it in this channel")
 async def upload(context: Context, options: UploadOptions) -> Reply:
-    read = (await context.work(ReadLessonJob(file=options.file), 0.2)).results
-    source, script = str(read["source"]), str(read["script"])
+    read = await context.work(ReadLessonJob(file=options.file))
+    source, script = read.source, read.script
     written, teaching = lesson_from(script), await teaching_here(context)
     await _placements(context, teaching, source, script)  # its refusals needn't wait for the test
     passed = [*teaching.catalog.lessons.values(), *map(teaching.lesson, teaching.own)]

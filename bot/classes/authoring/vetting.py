@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from bot.classes.authoring.jobs import SLICE_SECONDS, Walked, WalkJob, refusal_for
+from bot.classes.authoring.jobs import WalkJob, refusal_for
 from bot.service.context import Context
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.walk import REQUIRED_SHARE, Statement, Tally, tally
@@ -43,7 +43,7 @@ async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Tally]:
     while seeds:
         share = max(spent / BUDGET_SECONDS, len(walks) / (len(walks) + len(seeds)))
         job = WalkJob(script=script, seeds=seeds, share_done=share)
-        walked = Walked.model_validate((await context.work(job, SLICE_SECONDS)).results)
+        walked = await context.work(job)
         walks += map(dict, walked.walks)
         spent += walked.seconds
         tallies, tried = tally(walks[0], walks[1:]), len(walks) - 1

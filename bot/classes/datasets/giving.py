@@ -21,15 +21,16 @@ from bot.storage.class_tables import (
 from bot.storage.database import Transaction
 from bot.storage.errors import DiskFull
 from bot.storage.room import make_room
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
 from lessons.catalog import built_in
 from lessons.kit.class_table import ClassTables, Earlier, Parted
 from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Rate, Text, Upload
 from lessons.kit.competition import size_note
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
-from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.reply import Button, Message, Refusal, Reply
 from lessons.kit.script.perform import results_of
 from lessons.kit.text import abridged, listed
 
@@ -49,17 +50,26 @@ class DatasetOptions(_READING):  # type: ignore[valid-type,misc]
     )
 
 
-class PartingJob(Job):
-    """Its result's `state` is the parted file, as JSON."""
+class TableRead(Message):
+    table: Parted
+    reply: Reply
 
-    kind: str = "parting"
+
+class TableJob(Job[TableRead]):
+    """Reads a teacher's table. To hold rows back, it reads the file twice more."""
+
+    kind: str = "class-table"
     lab: str
     options: dict[str, str | bool | Upload]
     share: float
     known: set[int]
     earlier: list[Earlier] = []
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.3 + (2 * reading_cost(self).seconds if self.share else 0))
+
+    def run(self, host: Host, report: Report) -> TableRead:
         tables = built_in().labs[self.lab].tables
         assert tables
         options = tables.options.model_validate(self.options)
@@ -70,7 +80,7 @@ class PartingJob(Job):
             buttons=tuple(told.buttons),
             menus=tuple(told.menus),
         )
-        return JobResult(reply=reply, state=parted.model_dump_json())
+        return TableRead(table=parted, reply=reply)
 
 
 def tables_here(context: Context) -> ClassTables[Any]:
@@ -89,15 +99,11 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     known, before = await context.read(
         lambda tx: (known_marks(tx, server, channel), earlier_tables(tx, server, channel))
     )
-    job = PartingJob(
+    job = TableJob(
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
-    # To hold rows back, it reads the file twice more.
-    rereading = 2 * reading_cost(job).seconds if options.hold_back else 0
-    result = await context.run(
-        job, 0.3 + rereading, lambda tx: {"earlier": load_earlier(tx, server, before)}
-    )
-    parted, told = Parted.model_validate_json(result.state or ""), result.reply
+    read = await context.work(job, lambda tx: {"earlier": load_earlier(tx, server, before)})
+    parted, told = read.table, read.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:
         _protect_competitions(transaction, context, parted)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from bot.classes.gradebook.export import GradebookJob
-from bot.classes.gradebook.lms import LmsJob, Sent
+from bot.classes.gradebook.lms import LmsJob
 from bot.classes.gradebook.progress import ProgressJob
-from bot.classes.gradebook.roster import ID_LIMIT, RosterFormJob, RosterJob, RosterRead
+from bot.classes.gradebook.roster import ID_LIMIT, RosterFormJob, RosterJob
 from bot.classes.gradebook.sheets import id_key
 from bot.classes.homework.finding import (
     BY_TITLE,
@@ -29,14 +29,9 @@ from lessons.kit.commands.values import File, Text, Upload, Whole, YesNo
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
 from lessons.kit.text import counted, one_line, quoted
 
-SECONDS_A_ROW = 0.0003
 TABLE = File(3)
 MOST_MEMBERS = 5000
 ROWS_NAMED = 15
-
-
-def seconds_for(records: Records) -> float:
-    return 0.1 + SECONDS_A_ROW * len(records.progress)
 
 
 class ProgressOptions(Options):
@@ -59,7 +54,7 @@ async def progress(context: Context, options: ProgressOptions) -> Reply:
         records=records, now=context.now.timestamp(), script=lesson.script_json, step=options.step
     )
     others = (name for name in used[:10] if name != lesson.name)
-    return (await context.work(job, seconds_for(records))).changed(
+    return (await context.work(job)).changed(
         buttons=tuple(Button(label=name, line=f"/class progress {name}") for name in others)
     )
 
@@ -69,7 +64,7 @@ async def gradebook_of(
 ) -> Reply:
     now = context.now.timestamp()
     job = GradebookJob(records=records, now=now, lessons=names, is_final=is_final)
-    return await context.work(job, 2 * seconds_for(records))
+    return await context.work(job)
 
 
 @teacher_command("class gradebook", "Download everyone's scores, as CSV and as a workbook")
@@ -100,9 +95,9 @@ async def roster(context: Context, options: RosterOptions) -> Reply:
     server = context.caller.server
     names, known = await context.read(lambda tx: (load_names(tx, server), load_roster(tx, server)))
     if options.file is None:
-        return await context.work(RosterFormJob(names=names, roster=known), 0.3)
+        return await context.work(RosterFormJob(names=names, roster=known))
     job = RosterJob(file=options.file, names=names, roster=known)
-    read = RosterRead.model_validate((await context.work(job, 0.5)).results)
+    read = await context.work(job)
     problems = "".join(f"\n- {each}" for each in read.left_out[:ROWS_NAMED])
     if not (read.ids or read.emptied):
         raise Refusal(f"No row has both a member and a student id, so nothing changed.{problems}")
@@ -181,15 +176,14 @@ async def lms(context: Context, options: LmsOptions) -> Reply:
         raise Refusal("First I need the members' student ids.", Button.typing("/class roster"))
     now = context.now.timestamp()
     job = LmsJob(records=records, written=written, maxima=maxima, now=now, **dict(options))
-    result = await context.run(job, 0.5 + seconds_for(records))
-    sent = Sent.model_validate_json(result.state or "")
+    sent = await context.work(job)
 
     def remember(transaction: Transaction) -> None:
         save_lms_scores(transaction, server, sent.written, sent.gone)
         save_lms_maxima(transaction, server, dict(sent.maxima.items() - maxima.items()))
 
     await context.save(remember, about={each.learner for each in sent.written})
-    return result.reply
+    return sent.reply
 
 
 COMMANDS = (progress, gradebook, roster, student, lms)

@@ -3,10 +3,11 @@
 from datetime import UTC, datetime
 
 from bot.classes.gradebook.sheets import Cell, Rows, as_csv, as_workbook
-from bot.classes.homework.grades import Grades
+from bot.classes.homework.grades import Grades, grading_cost
 from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Records
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Reply
 from lessons.kit.script.progress import Progress
@@ -15,14 +16,18 @@ from lessons.kit.text import counted
 NAMED = 10
 
 
-class GradebookJob(Job):
+class GradebookJob(Job[Reply]):
     kind: str = "gradebook"
     records: Records
     now: float
     lessons: list[str]  # in the order of their columns
     is_final: bool = False  # then no score waits for a deadline
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return grading_cost(self.records) + grading_cost(self.records)
+
+    def run(self, host: Host, report: Report) -> Reply:
         grades = Grades(self.records, self.now)
         scores, notes = self._scores(grades, grades.learners), []
         sheets = {"Gradebook": scores, "Explanations": self._explanations(grades)}
@@ -48,7 +53,7 @@ class GradebookJob(Job):
             "open the workbook, which keeps ids whole and has the explanations too. `/class lms` "
             "fills in a Canvas or Moodle gradebook."
         )
-        reply = Reply(
+        return Reply(
             text="\n".join([lead, *notes]),
             results={"learners": len(grades.started), "rows": len(grades.learners)},
             files=(
@@ -56,7 +61,6 @@ class GradebookJob(Job):
                 Attachment(name="gradebook.xlsx", data=book, alt="The gradebook as a workbook"),
             ),
         )
-        return JobResult(reply=reply)
 
     def _scores(self, grades: Grades, members: list[str]) -> Rows:
         records, present = self.records, set(members)

@@ -4,12 +4,13 @@ from bot.classes.gradebook import lms_layout as layout
 from bot.classes.gradebook.filling import Filling
 from bot.classes.gradebook.patching import patched
 from bot.classes.gradebook.sheets import id_key, read_table
-from bot.classes.homework.grades import Grades
+from bot.classes.homework.grades import Grades, grading_cost
 from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Homework, LmsScore, Records
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Message, Refusal, Reply
 from lessons.kit.text import counted, quoted
@@ -17,17 +18,16 @@ from lessons.kit.text import counted, quoted
 NAMED = 10
 
 
-class Sent(Message):
-    """What filling in a file has taught the bot about the class's gradebook."""
+class Filled(Message):
+    """The filled-in file, and what it has taught the bot about the class's gradebook."""
 
+    reply: Reply
     written: list[LmsScore]
     gone: list[LmsScore]  # scores that it took back, and has now seen to be gone
     maxima: dict[str, float]
 
 
-class LmsJob(Job):
-    """Its result's `state` is what to remember: a `Sent`, as JSON."""
-
+class LmsJob(Job[Filled]):
     kind: str = "lms"
     records: Records
     written: list[LmsScore]
@@ -40,7 +40,11 @@ class LmsJob(Job):
     replace: bool
     maximum: float | None
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.5) + grading_cost(self.records)
+
+    def run(self, host: Host, report: Report) -> Filled:
         names = [self.id_column] if self.id_column else layout.ID_COLUMNS
         wanted = "a column of ids such as `SIS User ID` or `ID number`; `id_column` names another"
         table = read_table(self.file, lambda table: bool(table.columns_named(*names)), wanted)
@@ -75,8 +79,8 @@ class LmsJob(Job):
         filling.fill_all(chosen, column, self.maximum)
         if self.number is None or not chosen:
             filling.take_back_withdrawn()
-        sent = Sent(written=[*filling.written.values()], gone=filling.gone, maxima=filling.maxima)
-        return JobResult(reply=self._reply(filling, ids), state=sent.model_dump_json())
+        reply, written = self._reply(filling, ids), [*filling.written.values()]
+        return Filled(reply=reply, written=written, gone=filling.gone, maxima=filling.maxima)
 
     def _reply(self, filling: Filling, ids: list[int]) -> Reply:
         table, members, grades = filling.table, filling.members, filling.grades

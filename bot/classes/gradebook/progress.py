@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.classes.gradebook.charts import DONE, HERE, MOST_NAMED, progress_chart, row_labels
-from bot.classes.homework.grades import Grades
+from bot.classes.homework.grades import Grades, grading_cost
 from bot.classes.wording import some_of
 from bot.storage.coursework import Records
-from bot.work.jobs import Job, JobResult, Report, lesson_from
+from bot.work.jobs import Job, Report, lesson_from
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Refusal, Reply
 from lessons.kit.script.lesson import Lesson
@@ -31,14 +32,18 @@ class Row(NamedTuple):
     idle: float
 
 
-class ProgressJob(Job):
+class ProgressJob(Job[Reply]):
     kind: str = "progress"
     records: Records
     now: float
     script: str
     step: int | None = None
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return grading_cost(self.records)
+
+    def run(self, host: Host, report: Report) -> Reply:
         lesson, grades = lesson_from(self.script), Grades(self.records, self.now)
         steps = lesson.script.steps
         if self.step and self.step > len(steps):
@@ -71,7 +76,7 @@ class ProgressJob(Job):
         done = [sum(row.done[position] for row in rows) for position in range(len(steps))]
         alt = f"Learners by steps. {summary} Finished each step: {', '.join(map(str, done))}."
         charts = [_chart(lesson, rows, labels)] if rows else []
-        reply = Reply(
+        return Reply(
             text="\n".join(lines),
             results={
                 "learners": len(grades.started),
@@ -86,7 +91,6 @@ class ProgressJob(Job):
             },
             files=tuple(Attachment(name="progress.png", data=each, alt=alt) for each in charts),
         )
-        return JobResult(reply=reply)
 
     def _waiting(self, lesson: Lesson, rows: list[Row]) -> list[str]:
         crowded = Counter(row.at for row in rows if row.at is not None)

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from bot.classes.gradebook.sheets import ROUNDED, Cell, as_workbook, defused, id_key, read_table
 from bot.service.guild import is_discord_id
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
 from lessons.kit.commands.values import Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Refusal, Reply
 from lessons.kit.text import counted, one_line, quoted
@@ -17,19 +18,23 @@ MEMBER_NAME = ("discord name", "display name", "discord", "member", "nickname", 
 ID_LIMIT = 100
 
 
-class RosterFormJob(Job):
+class RosterFormJob(Job[Reply]):
     kind: str = "roster-form"
     names: dict[str, str]
     roster: dict[str, str]
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.3)
+
+    def run(self, host: Host, report: Report) -> Reply:
         members = sorted(
             {*self.names, *self.roster}, key=lambda m: (fold(self.names.get(m, "")), m)
         )
         rows: list[list[Cell]] = [["Name", "Discord ID", "Student ID"]]
         rows += [[self.names.get(each, ""), each, self.roster.get(each, "")] for each in members]
         form = Attachment(name="roster.xlsx", data=as_workbook({"Roster": rows}), alt="The roster")
-        reply = Reply(
+        return Reply(
             text=f"**{len(self.roster):,} of the {counted(len(members), 'member')} I know have a "
             "student id.** Fill in the last column with the id or the email address that your "
             "Canvas or Moodle uses, and send the file back with `/class roster file:`. "
@@ -38,7 +43,6 @@ class RosterFormJob(Job):
             results={"members": len(members), "roster": len(self.roster)},
             files=(form,),
         )
-        return JobResult(reply=reply)
 
 
 class RosterRead(Message):
@@ -47,13 +51,17 @@ class RosterRead(Message):
     left_out: list[str]  # each row's number and cause
 
 
-class RosterJob(Job):
+class RosterJob(Job[RosterRead]):
     kind: str = "roster"
     file: Upload
     names: dict[str, str]
     roster: dict[str, str]
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.5)
+
+    def run(self, host: Host, report: Report) -> RosterRead:
         table = read_table(
             self.file,
             lambda t: bool(t.columns_named(*STUDENT) and t.columns_named(*MEMBER_ID, *MEMBER_NAME)),
@@ -88,7 +96,7 @@ class RosterJob(Job):
                     f"{quoted(read.ids[member])} in an earlier row. Nothing changed."
                 )
         read.emptied.extend(sorted(emptied - read.ids.keys()))
-        return JobResult(reply=Reply(text="Read.", results=read.model_dump()))
+        return read
 
     def _member(self, table: Table, row: int, by_name: dict[str, set[str]]) -> str:
         ids = [table.cell(row, at).lstrip("'") for at in table.columns_named(*MEMBER_ID)]

@@ -17,7 +17,7 @@ from bot.classes.homework.protection import (
     items_of,
 )
 from bot.classes.homework.sections import are_rivals
-from bot.classes.homework.zones import find_zone, zone_name, zone_of
+from bot.classes.homework.zones import find_zone, zone_in, zone_name
 from bot.classes.teaching import require_posting
 from bot.classes.wording import Points, moment
 from bot.service.channels import channel_link
@@ -149,7 +149,9 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
 
 async def _zone(context: Context, typed: str | None) -> ZoneInfo:
     if typed is None:
-        return await zone_of(context, typed_answer("Give the time zone", "zone"))
+        return await context.read(
+            lambda tx: zone_in(tx, context, typed_answer("Give the time zone", "zone"))
+        )
     zone = await asyncio.to_thread(find_zone, typed)
     known = (await context.read(lambda tx: load_class(tx, context.caller.server))).zone
     if known not in (None, zone):

@@ -9,7 +9,7 @@ from bot.storage.coursework import Homework, Result, Rules
 from bot.storage.database import Transaction
 from bot.storage.homework import load_pulls
 from bot.storage.records import load_records
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
 from lessons.kit.competition import METRICS, Score, size_note, within_luck
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Reply
@@ -28,7 +28,7 @@ class Row(Message):
     is_listed: bool = True  # False for the reader's own row, while they haven't joined
 
 
-class BoardJob(Job):
+class BoardJob(Job[Reply]):
     kind: str = "board"
     heading: str
     rules: Rules
@@ -36,7 +36,7 @@ class BoardJob(Job):
     is_final: bool
     still_open: int  # learners whose own deadline is yet to come
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    def run(self, host: Host, report: Report) -> Reply:
         metric = METRICS[self.rules.metric]
         rows = [each for each in self.rows if each.is_listed]
         before = _ranks([metric.sign * each.result.board for each in rows])
@@ -45,7 +45,7 @@ class BoardJob(Job):
         reply = self._final(rows, before) if self.is_final else self._public(rows, before)
         unlisted = [self._unlisted(each) for each in self.rows if not each.is_listed]
         text = "\n".join([intro, reply.text, *unlisted, f"-# {JOINING}"])
-        return JobResult(reply=reply.changed(text=text))
+        return reply.changed(text=text)
 
     def _unlisted(self, row: Row) -> str:
         score = row.result.final.value if self.is_final else row.result.board

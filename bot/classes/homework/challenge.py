@@ -1,27 +1,31 @@
-"""The challenge's instructions, loading a learner's own points, and keeping them on those."""
+"""The challenge: its card, loading a learner's own points, and handing in its two parts."""
 
-from typing import Any
+from typing import Any, cast
 
 from bot.classes.homework.doing import (
     card,
     replace_state,
-    require_may_do,
+    standing,
     variant_number,
 )
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import OVERFIT_SHARE, Work
+from bot.classes.homework.review import EXPLANATION_LIMIT
+from bot.classes.homework.scored_run import Score, ScoredRun
+from bot.classes.homework.scoring import ScoringJob
+from bot.learning.steps.activity import Steps
+from bot.service.activity import Run
 from bot.service.context import Context, service_command
-from bot.service.detours import begin_detour
-from bot.service.lab_path import compute, current_state
+from bot.service.lab_path import look_at
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
-from bot.storage.experiments import load_experiment
-from bot.storage.homework import challenge_takers
+from bot.storage.experiments import load_arrays, load_experiment
+from bot.storage.homework import challenge_takers, change_entry, secret_of
 from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, ChallengeRun
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.tracker import Note
-from lessons.kit.text import counted, number, percent
+from lessons.kit.text import counted, number, percent, plain
 
 LONG_RUN = Button.typing("/train epochs:200", primary=True)
 OVERFIT_RULE = (
@@ -70,23 +74,6 @@ def challenge_card(context: Context, work: Work) -> Reply:
     return card(context, work, details, *buttons)
 
 
-def challenge_of(
-    transaction: Transaction, context: Context, number: int
-) -> tuple[Work, LabState, Challenge[Any]]:
-    """Returns the learner's work so far, their experiment, and their variant of the challenge."""
-    work = work_of(transaction, context, number, context.caller.user)
-    if work.homework.kind != "challenge":
-        raise Refusal(
-            "There is nothing to hand in: I score this homework as you go.",
-            Button(label="See my score", line=f"/homework open {number}"),
-        )
-    require_may_do(context, work)
-    state = current_state(transaction, context)
-    challenge = context.lesson.lab.challenge
-    assert challenge  # a lesson's name keeps its lab
-    return work, state, challenge(variant_number(work.homework, context.caller.user))
-
-
 def is_challenge_data(transaction: Transaction, context: Context, key: str) -> bool:
     """Tells whether these are a classmate's points, or the caller's own from any server."""
     challenge = context.lesson.lab.challenge
@@ -96,37 +83,123 @@ def is_challenge_data(transaction: Transaction, context: Context, key: str) -> b
     )
 
 
-def take_up(transaction: Transaction, context: Context, homework: Homework) -> None:
-    """From now on the challenge says what comes next, instead of the lesson's steps."""
-    begin_detour(transaction, context, load_button(homework).line)
+class InChallenge(ScoredRun):
+    off_the_data = "Your last run wasn't on your own points. Load them, then `/train`."
+    unspent = "No attempt was used."
 
-
-def _coach(
-    transaction: Transaction,
-    context: Context,
-    options: WhichHomework,
-    before: LabState,
-    suggested: Suggestion | None,
-) -> Note | None:
-    """The reply may be public, so this gives no score."""
-    try:
-        work, state, challenge = challenge_of(transaction, context, options.number)
-    except Refusal:  # it has been withdrawn
-        return None
-    if len(work.submissions) >= work.homework.attempts:
-        return None
-    if challenge.is_loaded(state):
-        call = context.lesson.read(suggested.line) if suggested else None
-        stays = call and challenge.keeps_points(call.command.name, call.options.given())
-        stays = stays and call and not call.command.advises
-        run = next((each for each in challenge.runs(state) if each.is_current), None)
-        return _next_move(work, run, suggested if stays else None)
-    if challenge.is_loaded(before):
-        text = (
-            f"⚠️ You have left your own points. Runs here don't count for homework {options.number}."
+    def __init__(self, context: Context, work: Work) -> None:
+        if work.homework.kind != "challenge":
+            raise Refusal(
+                "There is nothing to hand in: I score this homework as you go.",
+                Button(label="See my score", line=f"/homework open {work.homework.number}"),
+            )
+        super().__init__(context, work)
+        assert self.lesson.lab.challenge  # a lesson's name keeps its lab
+        self.challenge = self.lesson.lab.challenge(
+            variant_number(self.homework, context.caller.user)
         )
-        return Note(text, load_button(work.homework))
-    return None
+
+    @property
+    def load_button(self) -> Button:
+        return load_button(self.homework)
+
+    def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
+        """The reply may be public, so this gives no score."""
+        challenge, number = self.challenge, self.homework.number
+        if len(self.work.submissions) >= self.homework.attempts:
+            return None
+        if challenge.is_loaded(run.after):
+            call = self.lesson.read(suggested.line) if suggested else None
+            stays = call and challenge.keeps_points(call.command.name, call.options.given())
+            stays = stays and call and not call.command.advises
+            current = next((each for each in challenge.runs(run.after) if each.is_current), None)
+            return _next_move(self.work, current, suggested if stays else None)
+        if challenge.is_loaded(run.before):
+            text = f"⚠️ You have left your own points. Runs here don't count for homework {number}."
+            return Note(text, self.load_button)
+        return None
+
+    def last_run(self, state: LabState) -> ChallengeRun | None:
+        return next(reversed(self.challenge.runs(state)), None)
+
+    async def hand_in(self, state: LabState, explanation: str | None) -> Reply:
+        """First takes the latest run that overfits for part 1, unless that is done."""
+        if self.work.entry.overfit_at is not None:
+            return await super().hand_in(state, explanation)
+        last, runs = self.counting_run(state), reversed(self.challenge.runs(state))
+        overfitting = next((each for each in runs if each.counts and each.overfits), None)
+        if overfitting is None:
+            raise Refusal(_not_overfit(last), check_button(self.homework))
+        done = f"✅ **Part 1 is done.** Run {overfitting.number} overfits, so I took it for part 1."
+        if explanation and overfitting != last:
+            reply = await super().hand_in(state, explanation)
+            return reply.changed(text=f"{done}\n\n{reply.text}")
+        await self.context.save(self._note_part_one)
+        unscored = "**Part 2 isn't handed in yet,** and no attempt was used."
+        if explanation:
+            unscored += (
+                " I haven't kept your explanation. If this run is your fix, send the same command "
+                f"again to have it scored. You wrote: “{plain(explanation, EXPLANATION_LIMIT)}”"
+            )
+        return Reply(
+            text=f"{done}\n{unscored}\n\n**Now fix it.** {how_to_fix(self.work)}",
+            results={"overfitted": True, "attempts_used": len(self.work.submissions)},
+            buttons=(hand_in_button(self.homework),),
+        )
+
+    def _note_part_one(self, transaction: Transaction) -> None:
+        self.reload(transaction)
+        user, at = self.context.caller.user, self.context.arrived.timestamp()
+        change_entry(transaction, self.homework, user, overfit_at=at)
+        self.take_up(transaction)
+        self.reload(transaction)
+
+    def lacking_explanation(self) -> Refusal:
+        return Refusal(f"Part 1 is done. {how_to_fix(self.work)}", hand_in_button(self.homework))
+
+    def check_limit(self, transaction: Transaction) -> None:
+        if len(self.work.submissions) >= self.homework.attempts:
+            raise Refusal(f"You have used your {counted(self.homework.attempts, 'attempt')}.")
+
+    async def score(self, saved: str) -> Score:
+        job = ScoringJob(
+            lab=self.lesson.lab.name,
+            trained=saved,
+            variant=self.challenge.variant,
+            secret=await self.context.read(lambda tx: secret_of(tx, self.homework)),
+        )
+        verdict = await self.context.work(
+            job, lambda tx: {"blobs": load_arrays(tx, self.key, saved)}
+        )
+        return Score(cast(float, verdict.results["gain"]), verdict=verdict)
+
+    def receipt(
+        self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
+    ) -> Reply:
+        assert score.verdict
+        if self.work.entry.overfit_at is None:
+            self._note_part_one(transaction)
+        homework, used = self.homework, len(self.work.submissions)
+        grade = self.work.grade(self.context.now.timestamp())
+        again = "You had handed in this run already, so only its explanation is new. "
+        return Reply(
+            text=f"**Part 2: run {run.number}.** {score.verdict.text}\n\n"
+            f"**You have {standing(homework, grade)}.** Your best attempt counts. "
+            f"{again if is_repeat else ''}{counted(homework.attempts - used, 'attempt')} left.",
+            results=score.verdict.results | {"points": grade.points, "attempts_used": used},
+            buttons=(card_button(homework),),
+        )
+
+
+def _not_overfit(run: ChallengeRun) -> str:
+    measured = "Your last run diverged."
+    if run.losses:
+        train, validation, best = map(number, run.losses)
+        measured = f"Yours is {validation}, its best was {best}, and the training loss is {train}."
+    return (
+        f"**That doesn't overfit enough yet.** {OVERFIT_RULE} {measured} Try more neurons or more "
+        "epochs. No attempt was used."
+    )
 
 
 def _next_move(work: Work, run: ChallengeRun | None, suggested: Suggestion | None) -> Note:
@@ -153,21 +226,23 @@ def _as_main(button: Button) -> Button:
     return button.model_copy(update={"primary": True})
 
 
-@service_command("homework-points", "Load your own points", buttons_only=True, coach=_coach)
+@service_command("homework-points", "Load your own points", buttons_only=True)
 async def load_points(context: Context, options: WhichHomework) -> Reply:
     def load(transaction: Transaction) -> tuple[Work, str, str]:
-        work, state, challenge = challenge_of(transaction, context, options.number)
+        work = work_of(transaction, context, options.number, context.caller.user)
+        activity = InChallenge(context, work)
+        state, challenge = activity.state(transaction), activity.challenge
         loaded = kept = challenge.load(state, afresh=False)
         if not _has_begun(transaction, context, work, challenge):
             first = challenge.load(state, afresh=True).model_dump_json()
             loaded = context.lesson.restore(first)  # with any locked setting
         if loaded != state:
             replace_state(transaction, context, loaded)
-        take_up(transaction, context, work.homework)
+        activity.take_up(transaction)
         return work, challenge.points, challenge.describe_changes(kept, loaded)
 
     work, points, changed = await context.save(load)
-    _, shown = await compute(context, context.lesson.read("/show"), {})
+    shown = await look_at(context, Steps(context), "/show")
     overfitted = work.entry.overfit_at is not None
     settings = "Your other settings are as you left them."
     if changed:
@@ -178,8 +253,8 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     return Reply(
         text=f"**Your own {points} are loaded.** Leave `/dataset` and "
         f"`/reset` alone: only runs on these count. {settings}\n\n{advice}",
-        results=shown.reply.results,
-        files=shown.reply.files,
+        results=shown.results,
+        files=shown.files,
         buttons=() if overfitted else (check_button(work.homework),),
         separate=True,
     )

@@ -1,21 +1,25 @@
-"""A competition on the class's table: its rules, its card, and what comes next while on it."""
+"""A competition on the class's table: its rules, its card, and entering a run."""
 
-from typing import Any
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from bot.classes.homework.challenge import card_button
-from bot.classes.homework.doing import card, require_may_do
+from bot.classes.homework.doing import card, standing
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import BASELINE_SHARE, EXPLANATION_SHARE, Work
 from bot.classes.homework.protection import open_homework
-from bot.classes.homework.scoring import BaselinesJob
+from bot.classes.homework.scored_run import Score, ScoredRun
+from bot.classes.homework.scoring import BaselinesJob, EntryJob
+from bot.classes.homework.zones import zone_in, zone_name
+from bot.service.activity import Run
 from bot.service.context import Context, service_command
-from bot.service.detours import begin_detour
-from bot.service.lab_path import current_state, run_lab_commands
+from bot.service.lab_path import run_lab_commands
 from bot.storage.class_tables import load_held, load_tables, table_of
 from bot.storage.coursework import Homework, Rules
 from bot.storage.database import Transaction
+from bot.storage.experiments import load_arrays
 from lessons.kit.array_store import references_in
-from lessons.kit.class_table import ClassTables
+from lessons.kit.challenge import ChallengeRun
 from lessons.kit.commands.answers import answer
 from lessons.kit.competition import METRICS, size_note, within_luck
 from lessons.kit.lab import LabState, Suggestion
@@ -24,7 +28,6 @@ from lessons.kit.script.tracker import Note
 from lessons.kit.text import listed, percent
 
 ENTRIES_A_DAY = 5
-BASELINES_SECONDS = 2
 GRADING = (
     f"**Rank earns no points.** Your explanation earns {percent(EXPLANATION_SHARE)}, unless your "
     "teacher refuses it. Your best "
@@ -73,7 +76,7 @@ async def draw_up(context: Context, metric: str | None) -> Rules:
         )
 
     job = await context.read(gather)
-    return Rules.model_validate((await context.work(job, BASELINES_SECONDS)).results)
+    return await context.work(job)
 
 
 def advice_on(rules: Rules) -> str:
@@ -104,14 +107,6 @@ def competition_card(context: Context, work: Work) -> Reply:
     return card(context, work, details, *buttons)
 
 
-def competing(context: Context, work: Work) -> tuple[Rules, ClassTables[Any]]:
-    require_may_do(context, work)
-    rules, tables = work.homework.rules, context.lesson.lab.tables
-    if rules is None or tables is None:
-        raise Refusal("That homework isn't a competition.", card_button(work.homework))
-    return rules, tables
-
-
 def is_competition_data(transaction: Transaction, context: Context, key: str) -> bool:
     tables = context.lesson.lab.tables
     return tables is not None and any(
@@ -120,44 +115,113 @@ def is_competition_data(transaction: Transaction, context: Context, key: str) ->
     )
 
 
-def _coach(
-    transaction: Transaction,
-    context: Context,
-    options: WhichHomework,
-    before: LabState,
-    suggested: Suggestion | None,
-) -> Note | None:
-    try:
-        work = work_of(transaction, context, options.number, context.caller.user)
-        rules, tables = competing(context, work)
-    except Refusal:  # it has been withdrawn
-        return None
-    state, key = current_state(transaction, context), tables.data_key(rules.label)
-    if work.submissions and context.now.timestamp() > work.due:
-        return None
-    if state.data_key != key:
-        text = f"⚠️ You have left the table. Runs here don't count for homework {options.number}."
-        return Note(text, table_button(work.homework)) if before.data_key == key else None
-    lead, run = f"**Homework {options.number}:**", tables.last_run(state, rules.label)
-    if run and run.counts and run.is_current and run.saved:
-        text = f"{lead} Enter this run, or change a setting and train again."
-        return Note(text, enter_button(work.homework, primary=True))
-    return Note(
-        f"{lead} Train a network to enter.", Button.typing("/train epochs:60", primary=True)
-    )
+class InCompetition(ScoredRun):
+    off_the_data = "Your last run wasn't on the class's table. Load it, then `/train`."
+    unspent = "No entry was used."
+
+    def __init__(self, context: Context, work: Work) -> None:
+        super().__init__(context, work)
+        rules, tables = self.homework.rules, self.lesson.lab.tables
+        if rules is None or tables is None:
+            raise Refusal("That homework isn't a competition.", card_button(self.homework))
+        self.rules, self.tables = rules, tables
+
+    @property
+    def load_button(self) -> Button:
+        return table_button(self.homework)
+
+    def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
+        number, key = self.homework.number, self.tables.data_key(self.rules.label)
+        if self.work.submissions and self.context.now.timestamp() > self.work.due:
+            return None
+        if run.after.data_key != key:
+            text = f"⚠️ You have left the table. Runs here don't count for homework {number}."
+            return Note(text, self.load_button) if run.before.data_key == key else None
+        lead, last = f"**Homework {number}:**", self.last_run(run.after)
+        if last and last.counts and last.is_current and last.saved:
+            text = f"{lead} Enter this run, or change a setting and train again."
+            return Note(text, enter_button(self.homework, primary=True))
+        return Note(
+            f"{lead} Train a network to enter.", Button.typing("/train epochs:60", primary=True)
+        )
+
+    def last_run(self, state: LabState) -> ChallengeRun | None:
+        return self.tables.last_run(state, self.rules.label)
+
+    def lacking_explanation(self) -> Refusal:
+        text = f"Say in a sentence or two what you did and why. {self.unspent}"
+        return Refusal(text, enter_button(self.homework))
+
+    def check_limit(self, transaction: Transaction) -> None:
+        if self._left_today(zone := zone_in(transaction, self.context)) <= 0:
+            raise Refusal(
+                f"You have used today's entries. You get {self.homework.attempts} more at midnight "
+                f"in `{zone_name(zone.key)}`. Meanwhile, judge your runs by their validation "
+                "scores."
+            )
+
+    def _left_today(self, zone: ZoneInfo) -> int:
+        days = [datetime.fromtimestamp(each.at, zone).date() for each in self.work.submissions]
+        return self.homework.attempts - days.count(self.context.arrived.astimezone(zone).date())
+
+    async def score(self, saved: str) -> Score:
+        def load(transaction: Transaction) -> dict[str, object]:
+            held = load_held(transaction, self.homework.server, self.rules.table)
+            return {"blobs": load_arrays(transaction, self.key, saved), "held": held}
+
+        job = EntryJob(lab=self.lesson.lab.name, rules=self.rules, trained=saved)
+        scored = await self.context.work(job, load)
+        return Score(scored.gain, scored.board, *scored.final)
+
+    def receipt(
+        self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
+    ) -> Reply:
+        homework, work, rules = self.homework, self.work, self.rules
+        metric, (blind, linear) = METRICS[rules.metric], rules.baselines
+        at, grade = self.context.arrived.timestamp(), work.grade(self.context.now.timestamp())
+        left = max(0, self._left_today(zone_in(transaction, self.context)))
+        best = work.scoring_entry
+        assert best and best.board is not None and score.board is not None
+        counts = "Your best so far, {score}, is the one that counts."
+        if best.at > work.due:
+            counts = "Your late entry of {score} counts, with the credit for late work."
+        elif at > work.due:
+            counts = "Your best entry in time, {score}, still counts: no late one earns more."
+        lines = [
+            f"**Run {run.number} is entered.** On the board's {rules.board_rows:,} hidden rows, "
+            f"its {metric.title} is **{metric.written(score.board)}**. A blind guess gets "
+            f"{metric.written(blind.board)}, and a linear model {metric.written(linear.board)}.",
+            f"{counts.format(score=metric.written(best.board))} Entries left today: {left}.",
+            f"**You: {standing(homework, grade)}.**",
+        ]
+        if is_repeat:
+            lines.insert(1, "You had entered this run already, so only its explanation is new.")
+        if work.entry.explanation_refused:
+            lines.append(
+                "Your earlier explanation was refused, so ask your teacher to read this one."
+            )
+        if at > work.due:
+            lines.append("The deadline has passed, so new entries aren't ranked.")
+        return Reply(
+            text="\n".join(lines),
+            results={"score": score.board, "entries_left": left, "points": grade.points},
+            buttons=(board_button(homework),),
+        )
 
 
-@service_command("homework-table", "Load a competition's table", buttons_only=True, coach=_coach)
+@service_command("homework-table", "Load a competition's table", buttons_only=True)
 async def load_table(context: Context, options: WhichHomework) -> Reply:
-    def take_up(transaction: Transaction) -> str:
+    def take_up(transaction: Transaction) -> InCompetition:
         work = work_of(transaction, context, options.number, context.caller.user)
-        rules, tables = competing(context, work)
-        if context.channel.table != rules.label:
+        activity = InCompetition(context, work)
+        if context.channel.table != activity.rules.label:
             raise Refusal("This channel doesn't have that competition's table.")
-        begin_detour(transaction, context, table_button(work.homework).line)
-        return tables.line
+        activity.take_up(transaction)
+        return activity
 
-    line = await context.write(take_up)
-    command = context.lesson.read(line).command
-    reply = await run_lab_commands(context, [(command, dict(command.bind(line)))])
+    activity = await context.write(take_up)
+    command = context.lesson.read(activity.tables.line).command
+    reply = await run_lab_commands(
+        context, [(command, command.bind(activity.tables.line))], activity
+    )
     return reply.changed(separate=True)

@@ -7,11 +7,11 @@ from bot.classes.homework.grades import NEEDS_ROLE, Grade, Work
 from bot.classes.homework.posts import task_of
 from bot.classes.homework.protection import items_of
 from bot.classes.wording import as_points, moment
-from bot.service import guidance
+from bot.learning.steps import feature as steps
+from bot.learning.steps.activity import Steps
 from bot.service.channels import channel_link, notice_for
 from bot.service.context import Context, service_command
 from bot.service.guild import mention
-from bot.service.lab_path import current_state
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment, save_experiment
@@ -147,7 +147,7 @@ async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
     def reseed(transaction: Transaction) -> int | None:
         work = work_of(transaction, context, options.number, context.caller.user)
         require_may_do(context, work)
-        state = current_state(transaction, context)
+        state = Steps(context).state(transaction)
         seed = variant_number(work.homework, context.caller.user)
         # In mid-lesson, a new seed would spoil the comparisons with earlier steps.
         if work.progress.done or "seed" in context.lesson.script.locked or state.seed == seed:
@@ -160,7 +160,7 @@ async def begin_lesson(context: Context, options: WhichHomework) -> Reply:
     # Someone who is at a step that counts goes on from there.
     is_there = Tracker(context.lesson, work.progress).step.id in work.homework.items.split()
     step = None if is_there else _first_left(context, work)
-    reply = await guidance.start.run(context, guidance.StartOptions(step=step))
+    reply = await steps.start.run(context, steps.StartOptions(step=step))
     if seed is None:
         return reply
     note = f"-# Your own seed is {seed}. The rest of your experiment is as you left it."

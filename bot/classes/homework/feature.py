@@ -33,8 +33,9 @@ FEATURE = Feature(
     ),
     chores=[posts.reminders_to_post],
     home=[home.homework_section],
+    activity=submitting.find_homework_activity,
     homework_of=finding.own_homework,
-    grades_data=lambda *asked: (
+    is_graded_data=lambda *asked: (
         challenge.is_challenge_data(*asked) or competition.is_competition_data(*asked)
     ),
 )

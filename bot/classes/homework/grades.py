@@ -11,6 +11,7 @@ from bot.classes.homework.sections import Claim, are_rivals, claim_to, keeper_of
 from bot.service.guild import mention
 from bot.storage.coursework import Entry, Homework, Records, Roles, Submission
 from lessons.kit.competition import METRICS
+from lessons.kit.cost import Cost
 from lessons.kit.script.progress import Progress
 from lessons.kit.text import plain
 
@@ -18,6 +19,10 @@ OVERFIT_SHARE = 0.3  # of a challenge's points
 # Of a competition's: for the explanation, and for each of the two baselines.
 EXPLANATION_SHARE, BASELINE_SHARE = 0.3, 0.35
 NEEDS_ROLE = "no score, needs a role"
+
+
+def grading_cost(records: Records) -> Cost:
+    return Cost.usual(0.1 + 0.0003 * len(records.progress))
 
 
 class Grade(NamedTuple):

@@ -15,7 +15,7 @@ from bot.classes.homework.finding import (
 from bot.classes.homework.grades import Grades
 from bot.classes.homework.posts import open_button, reminder_time, retry_time
 from bot.classes.homework.protection import changing_class, check_can_open
-from bot.classes.homework.zones import zone_of
+from bot.classes.homework.zones import zone_in
 from bot.classes.wording import Member, as_points, moment, some_of
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone, mention
@@ -70,7 +70,7 @@ async def _extend(context: Context, options: ExtendOptions, agreed: int | None) 
     refuse_stray_time("member", member)
     whose = [member] if member else []  # in order, so that a button's own id can hold the line
     found = await context.read(lambda tx: find_homework(tx, context, number))
-    zone, due = await zone_of(context), None
+    zone, due = await context.read(lambda tx: zone_in(tx, context)), None
     if tidy(options.due) != NONE:
         due = read_deadline(
             options.due,

@@ -4,8 +4,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from bot.classes.homework.finding import heading
 from bot.classes.homework.sections import overlap
 from bot.classes.teaching import Teaching, teaching_here
@@ -15,15 +13,13 @@ from bot.storage.class_tables import is_exposed, table_of
 from bot.storage.coursework import Homework, Kind, Rules
 from bot.storage.database import Transaction
 from bot.storage.homework import change_homework, load_entries, load_homework
-from bot.work.walks import BlockedStepsJob, seconds_to_walk
+from bot.work.walks import BlockedStepsJob
 from lessons.kit.reply import Refusal
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.questions import Question
 from lessons.kit.text import listed, quoted
-
-STEP_IDS = TypeAdapter(list[str])
 
 
 class Setting(NamedTuple):
@@ -93,15 +89,12 @@ async def blocked_steps(
     server, channel = context.caller.server, channel or context.caller.channel
     table = await context.read(lambda tx: table_of(tx, server, channel))
     walked_lesson = lesson.with_locks(locked).with_table(table.label if table else None)
-    job = BlockedStepsJob(script=walked_lesson.script_json)
-    lines = [line for step in steps for line in step.do]
-    walked = await context.work(job, seconds_to_walk(walked_lesson, lines))
-    blocked = STEP_IDS.validate_python(walked.results["blocked"])
+    blocked = await context.work(BlockedStepsJob(script=walked_lesson.script_json))
     return {
         step.id: f"With the channel's locks nobody can finish step {number}, which needs "
         f"{listed([quoted(line) for line in step.do], 'then')}."
         for number, step in enumerate(steps, 1)
-        if step.id in blocked
+        if step.id in blocked.ids
     }
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from bot.classes.homework.grades import Grades, Work
 from bot.classes.wording import as_points, moment
 from bot.storage.coursework import Records, Submission
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
 from lessons.kit.commands.answers import MENU_CHOICES
 from lessons.kit.commands.line import write_line
 from lessons.kit.competition import METRICS
@@ -26,7 +26,7 @@ class Page:
     works: dict[str, Work] = field(default_factory=dict)  # of the learners with an entry on it
 
 
-class ReviewJob(Job):
+class ReviewJob(Job[Reply]):
     kind: str = "review"
     records: Records
     now: float
@@ -35,7 +35,7 @@ class ReviewJob(Job):
     page: int
     exercises: list[str] = []  # the ids of the lesson's, in order
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    def run(self, host: Host, report: Report) -> Reply:
         grades = Grades(self.records, self.now)
         homework = next(
             (each for each in self.records.homework if each.number == self.number), None
@@ -58,13 +58,12 @@ class ReviewJob(Job):
         whose, page = {"member": self.member} if self.member else {}, pages[number - 1]
         line = write_line("homework review", self.number, **whose, page=number + 1)
         onward = Button(label="Next page", line=line)
-        reply = Reply(
+        return Reply(
             text=text + page.text,
             results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},
             buttons=(onward,) if number < len(pages) else (),
             menus=tuple(_explanation_menus(grades, page.works)) if homework.rules else (),
         )
-        return JobResult(reply=reply)
 
     def _pages(self, grades: Grades, works: list[Work]) -> list[Page]:
         pages = [Page()]

@@ -1,22 +1,24 @@
 """Scores a learner's network on a challenge's hidden points, or a competition's hidden rows."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Generic
 
 from pydantic import Field
 
 from bot.classes.homework.grades import BASELINE_SHARE, EXPLANATION_SHARE
 from bot.storage.coursework import Result, Rules
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report
+from bot.work.jobs import Result as Scores
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.class_table import ClassTables, Predicted
 from lessons.kit.competition import METRICS, Score, within_luck
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal, Reply
 
 
-class ScoringJob(Job):
+class ScoringJob(Job[Reply]):
     kind: str = "scoring"
     lab: str
     trained: str
@@ -24,40 +26,54 @@ class ScoringJob(Job):
     variant: int
     secret: Annotated[str, Field(repr=False)]
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.3)
+
+    def run(self, host: Host, report: Report) -> Reply:
         challenge = built_in().labs[self.lab].challenge
         assert challenge  # the lab gave this run
         arrays, secret = ArrayStore(self.blobs), int(self.secret, 16)
-        return JobResult(reply=challenge(self.variant).score(self.trained, arrays, secret))
+        return challenge(self.variant).score(self.trained, arrays, secret)
 
 
 class Scored(Result):
     gain: float  # the share of the points that it earns
 
 
-class BaselinesJob(Job):
-    """Its results are the rules, with the baselines' scores filled in."""
-
-    kind: str = "baselines"
+class CompetitionJob(Job[Scores], Generic[Scores]):
     lab: str
     rules: Rules
     blobs: dict[str, bytes] = {}
     held: Annotated[bytes, Field(repr=False)] = b""
 
-    def run(self, host: Host, report: Report) -> JobResult:
+
+class BaselinesJob(CompetitionJob[Rules]):
+    """Gives the rules with the baselines' scores filled in."""
+
+    kind: str = "baselines"
+
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(2)
+
+    def run(self, host: Host, report: Report) -> Rules:
         both = _tables(self.lab).baselines(self.rules.label, ArrayStore(self.blobs), self.held)
         baselines = tuple(_result(self.rules, each) for each in both)
-        rules = self.rules.model_copy(update={"baselines": baselines})
-        return JobResult(reply=Reply(text="Scored.", results=rules.model_dump(mode="json")))
+        return self.rules.model_copy(update={"baselines": baselines})
 
 
-class EntryJob(BaselinesJob):
-    """Its results are a `Scored`, of which only the board's score may be shown at once."""
+class EntryJob(CompetitionJob[Scored]):
+    """Scores an entry. Only the board's score may be shown at once."""
 
     kind: str = "entry"
     trained: str
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    @property
+    def cost(self) -> Cost:
+        return Cost.usual(0.3)
+
+    def run(self, host: Host, report: Report) -> Scored:
         predicted = _tables(self.lab).predict(self.trained, ArrayStore(self.blobs), self.held)
         result, sign = _result(self.rules, predicted), METRICS[self.rules.metric].sign
         own, (blind, linear) = result.final, (each.final for each in self.rules.baselines)
@@ -65,8 +81,7 @@ class EntryJob(BaselinesJob):
         if sign * own.value > sign * blind.value:
             matches = sign * own.value > sign * linear.value or within_luck(own, linear)
             gain = 1 if matches else gain + BASELINE_SHARE
-        scored = Scored(**dict(result), gain=gain)
-        return JobResult(reply=Reply(text="Scored.", results=scored.model_dump(mode="json")))
+        return Scored(**dict(result), gain=gain)
 
 
 def _tables(lab: str) -> ClassTables[Any]:

@@ -65,7 +65,7 @@ async def leaderboard(context: Context, options: BoardOptions) -> Reply:
     homework, joined = work.homework, bool(work.entry.on_leaderboard)
     if homework.kind == "competition":
         job = await context.read(lambda tx: board_job(tx, homework, user, context.now.timestamp()))
-        reply = await context.work(job, 0.1)
+        reply = await context.work(job)
     else:
         reply = await context.read(lambda tx: _challenge_board(tx, homework, user))
     label, join = ("Leave", "no") if joined else ("Join", "yes")
@@ -137,7 +137,7 @@ async def review(context: Context, options: ReviewOptions) -> Reply:
     if homework.kind == "exercises" and homework.lesson in teaching.names:
         exercises = items_of(teaching.lesson(homework.lesson), "exercises")
         job = job.model_copy(update={"exercises": exercises})
-    return await context.work(job, 0.1)
+    return await context.work(job)
 
 
 COMMANDS = (score, review)

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from bot.service.context import Context, teacher_command
 from bot.storage.classes import change_class, load_class
+from bot.storage.database import Transaction
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.typed import tidy
@@ -174,8 +175,8 @@ def zone_name(key: str) -> str:
     return f"UTC{-int(key.removeprefix('Etc/GMT')):+}" if key.startswith("Etc/") else key
 
 
-async def zone_of(context: Context, asking: Button | None = None) -> ZoneInfo:
-    settings = await context.read(lambda tx: load_class(tx, context.caller.server))
+def zone_in(transaction: Transaction, context: Context, asking: Button | None = None) -> ZoneInfo:
+    settings = load_class(transaction, context.caller.server)
     if settings.zone is None:
         raise Refusal(
             "First tell me the class's time zone, so that I read the deadline as you mean it. "

@@ -1,6 +1,7 @@
 """What live questions add to the service."""
 
-from bot.classes.live import asking, joining, leading, posts
+from bot.classes.live import joining, leading, posts
+from bot.classes.live import opening as asking
 from bot.service.context import Feature, for_teachers
 from lessons.kit.reply import Button
 

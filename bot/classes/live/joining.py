@@ -70,7 +70,7 @@ async def try_it(context: Context, options: QuestionOptions) -> Reply:
         raise Refusal("Vote first. The experiment comes afterwards.")
     plan, user = LiveQuestion.model_validate_json(live.plan), context.caller.user
     job = plan.run_for(live.id, user)
-    shown = await context.work(job, plan.seconds)
+    shown = await context.work(job)
     observed = plan.observe(shown.results).model_dump_json()
     is_counted = await context.save(
         lambda tx: _count(tx, context, _pressed(tx, context, options), run=observed)

@@ -21,7 +21,6 @@ from bot.storage.live import (
     stale_channels,
 )
 from bot.work.queue import Sender
-from lessons.kit.cost import Cost
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted, plain
@@ -102,7 +101,7 @@ async def post_for(
     # Sorted, so that a dot's place says nothing about whose it is.
     runs = [Observed.model_validate_json(run) for run in sorted(e.run for e in entries if e.run)]
     job = ClassRunsJob(plan=plan, votes=tallies(live, plan, entries), runs=runs)
-    chart = (await resources.queue.run(job, sender, Cost.usual(0.1))).reply
+    chart = await resources.queue.run(job, sender, job.cost)
     return chart.changed(buttons=(run_button(live),), private=False)
 
 

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Sequence
 
-from pydantic import JsonValue
+from pydantic import ConfigDict, JsonValue
 
 from bot.work.walks import DemoJob
 from lessons.kit.reply import Message, Refusal, Results
@@ -30,8 +30,9 @@ class Observed(Message):
 
 
 class LiveQuestion(Message):
+    model_config = ConfigDict(extra="ignore")  # 0.2.0 also stored its seconds
+
     demo: DemoJob
-    seconds: float = 0
     experiment: str  # this, the question and the explanation are ready to be shown
     question: str
     explanation: str = ""

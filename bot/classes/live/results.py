@@ -7,20 +7,20 @@ from pydantic import JsonValue
 
 from bot.classes.live.charts import Strip, counts_chart, runs_chart
 from bot.classes.live.question import LiveQuestion, Observed, name_of
-from bot.work.jobs import Job, JobResult, Report, lesson_from
+from bot.work.jobs import Job, Report, lesson_from
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Reply
 from lessons.kit.script.quiz import LETTERS
 from lessons.kit.text import counted, listed, number, plain, shorten
 
 
-class ClassRunsJob(Job):
+class ClassRunsJob(Job[Reply]):
     kind: str = "class-runs"
     plan: LiveQuestion
     votes: list[list[int]]
     runs: list[Observed]
 
-    def run(self, host: Host, report: Report) -> JobResult:
+    def run(self, host: Host, report: Report) -> Reply:
         plan, lesson = self.plan, lesson_from(self.plan.demo.script)
         name = name_of(plan.measure, lesson)
         strips = [Strip(name, _numbers([each.value for each in self.runs]))]
@@ -44,7 +44,7 @@ class ClassRunsJob(Job):
         votes = listed([f"{LETTERS[i]} {count}" for i, count in enumerate(self.votes[-1])])
         alt = shorten(f"Votes: {votes}. {' '.join(findings)}".replace("**", ""), 1024)
         heading = f"## What {counted(len(self.runs), 'run')} showed\n**{plan.question}**"
-        reply = Reply(
+        return Reply(
             text="\n".join([heading, *findings, *self._answer(held)]),
             results={
                 "runs": len(self.runs),
@@ -54,7 +54,6 @@ class ClassRunsJob(Job):
             },
             files=(Attachment(name="class.png", data=picture, alt=alt),),
         )
-        return JobResult(reply=reply)
 
     def _answer(self, held: list[int]) -> list[str]:
         plan, last = self.plan, self.votes[-1]

@@ -24,8 +24,9 @@ from bot.work.cluster.protocol import (
     celery_app,
     verifying,
 )
-from bot.work.jobs import Job, JobResult, Report
+from bot.work.jobs import Job, Report, Result
 from bot.work.workers import CRASHED
+from lessons.kit.cost import Cost
 from lessons.kit.reply import Refusal
 
 log = logging.getLogger(__name__)
@@ -70,17 +71,14 @@ class BrokerWorkers:
         self.slots = count or self.slots
         return count
 
-    async def run(self, job: Job, report: Report) -> JobResult:
+    async def run(self, job: Job[Result], report: Report) -> Result | Cost:
         """A job changes nothing by itself, so one whose worker dies gets a second try."""
         for _ in range(2):
             with _reaching_the_broker():
                 answer = await self._attempt(job, report)
-            if answer is None:
-                log.warning("A worker went silent in mid-job.")
-            elif answer.result is None:
-                raise RuntimeError(f"In a worker:\n{answer.bug}")
-            else:
-                return answer.result
+            if answer:
+                return answer.read(job)
+            log.warning("A worker went silent in mid-job.")
         raise Refusal(CRASHED)
 
     @asynccontextmanager
@@ -101,7 +99,7 @@ class BrokerWorkers:
         await self._redis.aclose()
         self._celery.close()
 
-    async def _attempt(self, job: Job, report: Report) -> Answer | None:
+    async def _attempt(self, job: Job[Result], report: Report) -> Answer | None:
         ticket = uuid.uuid4().hex
         keys = Keys.of(ticket)
         await self._require_a_worker()

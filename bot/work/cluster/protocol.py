@@ -10,8 +10,11 @@ from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery
 
-from bot.work.jobs import JobResult
-from lessons.kit.reply import Message
+from bot.work.jobs import Job, Report, Result
+from bot.work.process import run_job
+from lessons.kit.cost import Cost
+from lessons.kit.lab import Host
+from lessons.kit.reply import Message, Refusal, Reply
 
 TASK = "chalknet.work"
 WORKERS = "chalknet:workers"  # a sorted set: each worker process, by when it was last heard from
@@ -36,8 +39,28 @@ class Keys(NamedTuple):
 
 
 class Answer(Message):
-    result: JobResult | None = None
+    """What came of a job. One of the fields is set."""
+
+    result: str = ""  # as JSON
+    refusal: Reply | None = None
+    needs: Cost | None = None
     bug: str = ""  # a traceback
+
+    @classmethod
+    def to(cls, job: Job[Result], host: Host, report: Report) -> "Answer":
+        try:
+            done = run_job(job, host, report)
+        except Refusal as refusal:
+            return cls(refusal=refusal.reply())
+        return cls(needs=done) if isinstance(done, Cost) else cls(result=done.model_dump_json())
+
+    def read(self, job: Job[Result]) -> Result | Cost:
+        """Returns or raises what run_job() did in the worker."""
+        if self.bug:
+            raise RuntimeError(f"In a worker:\n{self.bug}")
+        if self.refusal:
+            raise Refusal(self.refusal.text, *self.refusal.buttons, menus=self.refusal.menus)
+        return self.needs or job.read_result(self.result)
 
 
 def verifying(broker_url: str) -> str:

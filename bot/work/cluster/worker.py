@@ -28,8 +28,8 @@ from bot.work.cluster.protocol import (
     verifying,
 )
 from bot.work.downloads import Downloads
-from bot.work.jobs import JobResult, read_job
-from bot.work.process import prepare_to_compute, run_job
+from bot.work.jobs import read_job
+from bot.work.process import prepare_to_compute
 from bot.work.workers import TIMED_OUT
 from lessons.catalog import built_in
 from lessons.kit.lab import Host
@@ -100,9 +100,9 @@ def _work(redis: Redis, keys: Keys, host: Host) -> None:
             work = read_job(job)
             for download in work.downloads:
                 redis.sadd(NEEDED, download.setting)
-            answer = Answer(result=run_job(work, host, heartbeat.note))
+            answer = Answer.to(work, host, heartbeat.note)
         except SoftTimeLimitExceeded:
-            answer = Answer(result=JobResult(reply=Refusal(TIMED_OUT).reply()))
+            answer = Answer(refusal=Refusal(TIMED_OUT).reply())
         except Exception:
             answer = Answer(bug=traceback.format_exc())
     with redis.pipeline() as steps:

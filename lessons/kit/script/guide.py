@@ -40,7 +40,7 @@ class Guide(Tracker):
 
     def start(self, number: int | None = None) -> Reply:
         self.check_step_number(number)
-        self.progress.started, self.progress.detour = True, None
+        self.progress.started, self.progress.activity = True, None
         if number is not None:
             self.go_to(number - 1)
         card, script = self.card(), self.lesson.script
@@ -55,11 +55,11 @@ class Guide(Tracker):
         """Takes a Next or Skip button. Another step's only leads to the learner's own."""
         if step_id == self.step.id:
             return self.next(now, past_done=not self.progress.effort.revising)
-        self.progress.detour = None
+        self.progress.activity = None
         return self.card()
 
     def next(self, now: datetime, *, past_done: bool = False) -> Reply:
-        self.progress.started, self.progress.detour = True, None
+        self.progress.started, self.progress.activity = True, None
         self.mark_read(now)
         for position in range(self.position + 1, len(self.steps)):
             if not (past_done and self.is_done(self.steps[position])):

@@ -25,11 +25,11 @@ from lessons.kit.script.stakes import Stakes
 from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import listed, shorten
 
-DETOUR = "/exercise"
 DRAWS = 12  # to find numbers for which the solution works, and doing nothing doesn't
 DRAWS_FOR_NEW = 200  # to find numbers whose solution the learner hasn't met
 STAKES_TOLD = 2  # of the homework that counts one exercise, so that its card fits a message
 ALWAYS_ALLOWED = ("show", "undo")
+START_OVER = Button(label="Start over", line="/exercise-restart")
 LEAVE = Button(label="Back to the lesson", line="/start")
 
 
@@ -284,16 +284,15 @@ class Practice:
                 buttons.append(Button.asking(f"/{name}…", f"/{name}", *options, primary=True))
             else:
                 buttons.append(Button.typing(f"/{name}"))
-        which = f"{self.exercise.id} {self.record.variant}"
         if self.record.hints < len(self.exercise.hints):
-            buttons.append(Button(label="Hint", line=f"/exercise-hint {which} {self.record.hints}"))
-        give_up = f"/exercise-solution {which} {self.newest_homework}"
+            buttons.append(Button(label="Hint", line=f"/exercise-hint {self.record.hints}"))
+        give_up = f"/exercise-solution {self.newest_homework}"
         return (*buttons, Button(label="Give up", line=give_up), LEAVE)
 
     @property
-    def start_over(self) -> Button:
-        line = f"/exercise-restart {self.exercise.id} {self.record.variant}"
-        return Button(label="Start over", line=line)
+    def mark(self) -> str:
+        """Names this exercise with these numbers, for its buttons."""
+        return f"{self.exercise.id}.{self.record.variant}"
 
     def hint(self, seen: int | None = None) -> Reply:
         """`seen` is how many its button was made after, so that a double tap gives one."""
@@ -315,12 +314,12 @@ class Practice:
             text = "These numbers have no tries left. Give up to get new ones."
             raise Refusal(self._with_outlook(text), *self.buttons)
 
-    def judge(self, ran: list[tuple[Call, Reply]], reply: Reply, now: datetime) -> Reply:
+    def judge(self, ran: Sequence[tuple[Call, Reply]], reply: Reply, now: datetime) -> Reply:
         """Adds the verdict to the lab's reply, in place of the lab's own buttons and advice."""
         judged = [each.results for call, each in ran if self.variant.judges(call)]
         if judged and (broken := self.variant.broken(judged[-1], self.record.known)):
             text = f"{' '.join(broken)} That used no try."
-            raise Refusal(self._with_outlook(text), self.start_over, *self.buttons)
+            raise Refusal(self._with_outlook(text), START_OVER, *self.buttons)
         if judged:
             self.record.tries += 1
             self.record.tried_for = self.newest_homework
@@ -336,7 +335,7 @@ class Practice:
                 note += f" Tries left: {self.tries_left}."
             note, buttons = self._with_outlook(note), self.buttons
             if missed and self.tries_left != 0:
-                buttons = (*buttons[:-2], self.start_over, *buttons[-2:])
+                buttons = (*buttons[:-2], START_OVER, *buttons[-2:])
         results = reply.results | self.results | {"reached": missed == []}
         return reply.changed(
             text=f"{reply.text}\n\n{note}", results=results, buttons=buttons, menus=()
@@ -345,7 +344,7 @@ class Practice:
     def _finish(self, now: datetime) -> tuple[str, tuple[Button, ...]]:
         """Marks it solved. Gives what it earned, and the ways on."""
         self.record.solve(self.variant.fingerprint, now)
-        self.progress.exercise = self.progress.detour = None
+        self.progress.exercise = self.progress.activity = None
         lines = ["✅ **Exercise solved.** You are back in your own experiment."]
         lines += [each.earned(self.record) for each in self.stakes]
         buttons = []

@@ -6,10 +6,11 @@ Steps and questions go by id, so editing a lesson never changes what was earned.
 from datetime import datetime
 from typing import Protocol
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from lessons.kit.reply import Results
 
+EXERCISE = "/exercise"  # as an activity
 WORTHS = (1, 0.9, 0.8, 0.5, 0.25, 0.1)  # of an exercise, by how many solutions were shown first
 RUN_FOR_FULL_CREDIT = 3
 DEALS_KEPT = 100
@@ -142,7 +143,8 @@ class Progress(BaseModel):
     attempts: dict[str, list[Attempt]] = {}
     rounds: dict[str, Round] = {}
     asking: str | None = None  # the card that a typed /answer is for
-    detour: str | None = None  # the command that set a task off the steps, while that lasts
+    # The command that began what they are doing, or None on the steps. 0.2.0 stored it as `detour`.
+    activity: str | None = Field(None, validation_alias=AliasChoices("activity", "detour"))
     reviews: dict[str, Memory] = {}
     reviewing: str | None = None  # the same for a review
     exercises: dict[str, Practised] = {}

@@ -167,7 +167,7 @@ class Tracker:
         shown = self.progress.effort.shown and step_id == self.step.id
         self.go_to([step.id for step in self.steps].index(step_id))
         self.progress.effort.kept, self.progress.effort.shown = keeping, shown
-        self.progress.started, self.progress.detour = True, None
+        self.progress.started, self.progress.activity = True, None
         return self.offer() if self.step.do else None
 
     def _begins(self, position: int, call: Call, known: Results) -> bool:

@@ -2,9 +2,9 @@ import json
 
 from sqlalchemy import select
 
-from bot.classes.questions.passing import MOST_OPEN
+from bot.classes.inbox.passing import MOST_OPEN
+from bot.learning.ask.answering import held_questions
 from bot.play.board import Board
-from bot.service.asking import held_questions
 from bot.service.guild import NotDone
 from bot.storage.tables import metadata
 from tests.bot.classes.helpers import file_named

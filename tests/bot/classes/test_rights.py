@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from bot.classes.questions import passing
+from bot.classes.inbox import passing
 from bot.play.board import SERVER, Board
 from bot.service.request import DIRECT, Caller, IncomingFile, Request, Slash
 from lessons.catalog import built_in

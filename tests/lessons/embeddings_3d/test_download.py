@@ -13,9 +13,9 @@ from bot.work import downloads
 from engine.embeddings.sentences import WORD_TABLE
 from lessons.embeddings_3d import download
 from lessons.embeddings_3d.vocabulary import vocabulary_of
+from lessons.kit.ask import model
 from lessons.kit.copies import keep_copy
 from lessons.kit.lab import DownloadFailed, Host, fetch_missing
-from lessons.kit.questions import model
 from tests.support.classroom import Classroom, inline_service
 from tests.support.hub import loopback_hub
 from tests.support.processes import chalknet

@@ -8,8 +8,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from bot.service.startup import open_service
 from bot.settings import Settings
+from bot.startup import open_service
 from lessons.is_it_einstein import finder
 from lessons.kit.lab import DownloadFailed, Host
 from tests.support.processes import until
@@ -66,7 +66,7 @@ async def test_a_running_bot_fetches_a_damaged_file_again(tmp_path, address, mon
     monkeypatch.chdir(tmp_path)
     settings = Settings(data_dir=tmp_path / "data", workers=1, database_url=None, broker_url=None)
     folder = finder.download_models(Host(settings.data_dir))
-    async with open_service(settings, ()):
+    async with open_service(settings):
         (folder / finder.DESCRIPTORS).write_bytes(b"weig")
         await until(lambda: finder.are_sound(folder), 20)
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from lessons.catalog import built_in
+from lessons.kit.ask import model
+from lessons.kit.ask.entries import Course
+from lessons.kit.ask.matching import find
 from lessons.kit.lab import DownloadFailed, Host
-from lessons.kit.questions import model
-from lessons.kit.questions.entries import Course
-from lessons.kit.questions.matching import find
 from scripts import ask_accuracy
 
 LESSONS = built_in().lessons

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from engine.embeddings.sentences import encode
+from lessons.kit.ask import model
 from lessons.kit.copies import mapped
 from lessons.kit.lab import DownloadFailed
-from lessons.kit.questions import model
 
 SENTENCES = ["Why is my loss NaN?", "what's a gradiant", "½ of 神经 café", "why", "What is a bias?"]
 

@@ -1,0 +1,112 @@
+"""Homework for which a run is handed in and scored on hidden data: a challenge or a competition."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.classes.homework.doing import require_may_do
+from bot.classes.homework.finding import work_of
+from bot.classes.homework.grades import Work
+from bot.learning.steps.activity import Steps
+from bot.service.context import Context
+from bot.storage.coursework import Submission
+from bot.storage.database import Transaction
+from bot.storage.homework import save_submission
+from bot.storage.learners import changing_progress
+from lessons.kit.challenge import ChallengeRun
+from lessons.kit.lab import LabState
+from lessons.kit.reply import Button, Refusal, Reply
+
+
+class Score(NamedTuple):
+    gain: float
+    board: float | None = None
+    final: float | None = None
+    influences: Sequence[float] = ()  # each deciding row's, for comparisons within luck
+    verdict: Reply | None = None
+
+
+class ScoredRun(Steps):
+    """While it is the learner's activity, it says what comes next instead of the lesson's steps."""
+
+    off_the_data: str  # the refusal of a run on other data
+    unspent: str  # says that a refusal cost nothing
+
+    def __init__(self, context: Context, work: Work) -> None:
+        require_may_do(context, work)
+        super().__init__(context)
+        self.work, self.homework = work, work.homework
+
+    @property
+    @abstractmethod
+    def load_button(self) -> Button:
+        """Loads its data. Its line names the activity."""
+
+    @abstractmethod
+    def last_run(self, state: LabState) -> ChallengeRun | None: ...
+
+    @abstractmethod
+    def lacking_explanation(self) -> Refusal: ...
+
+    @abstractmethod
+    def check_limit(self, transaction: Transaction) -> None:
+        """Refuses one more run."""
+
+    @abstractmethod
+    async def score(self, saved: str) -> Score: ...
+
+    @abstractmethod
+    def receipt(
+        self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
+    ) -> Reply:
+        """Gives the reply, once `work` has the submission. It may record more."""
+
+    def take_up(self, transaction: Transaction) -> None:
+        with changing_progress(transaction, self.key, self.context.now) as progress:
+            progress.activity = self.load_button.line
+
+    def reload(self, transaction: Transaction) -> None:
+        user = self.context.caller.user
+        self.work = work_of(transaction, self.context, self.homework.number, user)
+
+    async def hand_in(self, state: LabState, explanation: str | None) -> Reply:
+        """Only a run that is scored, and wasn't handed in before, counts to the limit."""
+        context, run = self.context, self.counting_run(state)
+        if run.saved is None:
+            raise Refusal(f"Your last run left no network to score. Train again. {self.unspent}")
+        if not explanation:
+            raise self.lacking_explanation()
+
+        def earlier(transaction: Transaction) -> Submission | None:
+            self.reload(transaction)
+            same = next((each for each in self.work.submissions if each.run == run.key), None)
+            if same is None:
+                self.check_limit(transaction)
+            return same
+
+        await context.read(earlier)
+        score = await self.score(run.saved)
+
+        def record(transaction: Transaction) -> Reply:
+            same = earlier(transaction)
+            submission = Submission(
+                learner=context.caller.user,
+                homework=self.homework.number,
+                run=run.key,
+                at=same.at if same else context.arrived.timestamp(),
+                explanation=explanation,
+                gain=score.gain,
+                board=score.board,
+                final=score.final,
+            )
+            save_submission(transaction, self.homework.server, submission, score.influences)
+            self.take_up(transaction)
+            self.reload(transaction)
+            return self.receipt(transaction, run, score, is_repeat=same is not None)
+
+        return await context.save(record)
+
+    def counting_run(self, state: LabState) -> ChallengeRun:
+        if (run := self.last_run(state)) is None or not run.counts:
+            raise Refusal(f"{self.off_the_data} {self.unspent}", self.load_button)
+        return run

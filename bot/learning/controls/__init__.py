@@ -1,0 +1,1 @@
+"""Settings, Tools and Cancel."""

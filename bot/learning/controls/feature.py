@@ -1,0 +1,158 @@
+"""The controls under a reply: Settings and Tools, which do all that a lab can, and Cancel."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Annotated
+
+from bot.service.context import Context, Feature, ServiceCommand, service_command
+from bot.service.lab_path import run_lab_commands
+from bot.storage.learners import load_progress
+from bot.work.queue import CANCELLED
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.line import write_line
+from lessons.kit.commands.values import Whole
+from lessons.kit.lab import LabCommand
+from lessons.kit.reply import FORM_FIELDS, Button, Menu, Refusal, Reply
+from lessons.kit.script.guide import Guide
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.settings import settings_of
+
+SETTINGS = Button(label="Settings", line="/settings")
+TOOLS = Button(label="Tools", line="/tools")
+
+
+def with_controls(lesson: Lesson, reply: Reply) -> Reply:
+    """Puts Settings and Tools under a chart."""
+    if not any(file.is_image for file in reply.files):
+        return reply
+    controls = (SETTINGS, TOOLS) if lesson.lab.settings else (TOOLS,)
+    return reply.changed(buttons=(*reply.buttons, *controls))
+
+
+def _lesson_with_settings(context: Context) -> Lesson:
+    if not context.lesson.lab.settings:
+        raise Refusal("This lesson has no settings. **Tools** has all that it can do.", TOOLS)
+    return context.lesson
+
+
+class PageOptions(Options):
+    page: Annotated[int, Whole(1, 10)] = option("Which five, from the most used to the least", 1)
+
+
+@service_command("settings", "See your settings, and change several at once")
+async def show_settings(context: Context, options: PageOptions) -> Reply:
+    lesson = _lesson_with_settings(context)
+    settings, values = settings_of(lesson), await _current_values(context)
+    locked = [name for name in values if name in lesson.held]
+    free = [name for name in values if name not in locked]
+    pages = [free[start : start + FORM_FIELDS] for start in range(0, len(free), FORM_FIELDS)]
+    page = min(options.page, len(pages) or 1)
+    shown = [name for name in settings.by_name if pages and name in pages[page - 1]]
+
+    def line(name: str) -> str:
+        return f"{settings.by_name[name].label}: **{values[name] or 'not set'}**"
+
+    lines = ["**Your settings**" if page == 1 else f"**More settings** ({page} of {len(pages)})"]
+    lines += map(line, shown)
+    lines += [f"🔒 {line(name)}, locked by your teacher" for name in locked if page == 1]
+    buttons = []
+    if shown:
+        progress = await context.read(lambda tx: load_progress(tx, context.lesson_key))
+        verb = lesson.lab.runs_with
+        if verb and (amount := settings.usual_amount(verb, Guide(lesson, progress).step.id)):
+            label, run = f"Apply and {verb}", write_line("apply", **{verb: amount})
+            lines.append(f"-# Both buttons open a form. **{label}** then runs `/{verb} {amount}`.")
+            buttons.append(Button.asking(label, run, *shown, primary=True))
+        buttons.append(Button.asking("Change", "/apply", *shown, primary=not buttons))
+    if page < len(pages):
+        buttons.append(Button(label="More", line=f"/settings page:{page + 1}"))
+    if page > 1:
+        buttons.append(Button(label="Back", line=f"/settings page:{page - 1}"))
+    return Reply(
+        text="\n".join(lines),
+        results={"settings": dict(values), "shown": list(shown), "locked": list(locked)},
+        buttons=tuple(buttons),
+        in_place=bool(options.given()),
+    )
+
+
+async def _current_values(context: Context) -> dict[str, str]:
+    activity = await context.enter_activity()
+    return settings_of(activity.lesson).values(await context.read(activity.state))
+
+
+@lru_cache(maxsize=64)
+def _apply_in(lesson: Lesson) -> ServiceCommand:
+    return replace(apply, model=settings_of(lesson).model)
+
+
+@service_command(
+    "apply",
+    "Your settings",
+    buttons_only=True,
+    here=lambda context: _apply_in(_lesson_with_settings(context)),
+    prefill=_current_values,
+)
+async def apply(context: Context, options: Options) -> Reply:
+    activity = await context.enter_activity()
+    lesson, state = activity.lesson, await context.read(activity.state)
+    commands = settings_of(lesson).commands_for(state, options.given())
+    return await run_lab_commands(context, commands or [(lesson.commands["show"], {})], activity)
+
+
+@service_command("tools", "See all that you can do in this lesson", ordered=False)
+async def show_tools(context: Context, options: Options) -> Reply:
+    lesson = context.lesson
+    await context.enter_activity()
+    tools = [each for command in lesson.commands.values() for each in _tools_of(lesson, command)]
+    groups = {"Try something": tools, "Take a closer look at…": list(_parts_of(lesson))}
+    return Reply(
+        text="**Tools**\nPick one. If it needs more from you, a form opens. `/undo` takes back "
+        "any change.",
+        menus=tuple(
+            Menu(prompt=prompt, choices=tuple(choices[start : start + 25]))
+            for prompt, choices in groups.items()
+            for start in range(0, len(choices), 25)
+        ),
+    )
+
+
+def _tools_of(lesson: Lesson, command: LabCommand) -> Iterator[Button]:
+    """Gives the lab's own entries for a command, or else one made from its declaration."""
+    if own := [each for each in lesson.lab.tools if f"/{command.name}" in each.line.split()]:
+        yield from own
+        return
+    declared, label = command.options, command.summary
+    in_settings = {o.name for verb, o in settings_of(lesson).places.values() if verb is command}
+    if command.name == "inspect":
+        in_settings = {"part"}
+    if command.buttons_only or (declared and declared.keys() <= in_settings):
+        return
+    required = [name for name, each in declared.items() if each.required]
+    if not required and len(declared) <= 1:
+        yield Button(label=label, line=f"/{command.name}")
+        return
+    usual = {}
+    if required and isinstance(declared[required[0]].value, Whole):
+        amount = settings_of(lesson).usual_amount(command.name)
+        usual = {required[0]: amount} if amount else {}
+    yield Button.asking(label, command.write(usual))
+
+
+def _parts_of(lesson: Lesson) -> Iterator[Button]:
+    if inspect := lesson.commands.get("inspect"):
+        for part in inspect.options["part"].value.suggestions:
+            yield Button(label=part.capitalize(), line=f"/inspect {part}")
+
+
+@service_command(
+    "cancel", "Stop your command that is waiting or running", ordered=False, open_to_watchers=True
+)
+async def cancel(context: Context, options: Options) -> Reply:
+    if not context.resources.queue.cancel(context.caller.learner):
+        raise Refusal("Nothing of yours is waiting or running.")
+    return Reply(text=CANCELLED)
+
+
+FEATURE = Feature((show_settings, apply, show_tools, cancel))

@@ -1,0 +1,1 @@
+"""Exercises, each with an experiment of its own."""

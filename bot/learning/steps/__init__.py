@@ -1,0 +1,1 @@
+"""A lesson's steps: /start, /next, /hint, and what follows each run."""

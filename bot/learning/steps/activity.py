@@ -1,0 +1,112 @@
+"""The usual activity: a lesson's steps, done in the learner's own experiment."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.learning.controls.feature import with_controls
+from bot.learning.sharing.feature import with_share_button
+from bot.learning.steps.comparing import with_earlier_picture
+from bot.service.activity import Activity, Run
+from bot.service.context import Context
+from bot.storage.database import Transaction
+from bot.storage.learners import load_progress
+from lessons.kit.lab import LabState, Suggestion
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.guide import Guide
+from lessons.kit.script.lesson import Call
+from lessons.kit.script.progress import EXERCISE, Progress
+from lessons.kit.script.tracker import Note
+
+
+class Steps(Activity):
+    """Homework that is done in the same experiment extends this, and gives `next_move`."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.lesson, context.lesson_key)
+        self.context = context
+
+    def guide(self, transaction: Transaction, progress: Progress) -> Guide:
+        guide = Guide(self.lesson, progress, self.state(transaction))
+        guide.learner = "/".join(self.key)
+        return guide
+
+    def check(self, transaction: Transaction, call: Call) -> None:
+        if call.command.advises and self._is_graded(transaction, self.state(transaction)):
+            raise Refusal(
+                "This data is set as graded work, so finding what helps is up to you. "
+                "Change one setting at a time, train again, and watch the validation loss."
+            )
+
+    def hint(self, transaction: Transaction, progress: Progress) -> Reply:
+        return self.guide(transaction, progress).hint()
+
+    def ways_out(self, transaction: Transaction, call: Call) -> tuple[Button, ...]:
+        """Where a step's own line is refused, offers to set the step up."""
+        guide = self.guide(transaction, load_progress(transaction, self.key))
+        is_on_step = guide.progress.started and guide.step.do
+        is_its_line = is_on_step and call == self.lesson.read(guide.next_line)
+        return (guide.way_out(),) if is_its_line else ()
+
+    def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
+        """Says what to do next, in place of the step. None leaves that to the step."""
+        return None
+
+    def follow(self, transaction: Transaction, progress: Progress, run: Run) -> Reply:
+        context, result = self.context, run.result
+        if progress.activity == EXERCISE:  # they have pressed a button of the lesson's
+            progress.activity = None
+        progress.memory, done = result.memory, dict(progress.done)
+        guide = Guide(self.lesson, progress, run.after, in_public=not run.is_private)
+        reply = self._with_guidance(transaction, guide, run)
+        if finished := [step for step, each in progress.done.items() if each is not done.get(step)]:
+            is_personal = result.is_personal or run.is_confidential
+            reply = with_earlier_picture(
+                transaction, context, finished, reply, is_personal=is_personal
+            )
+        reply = with_controls(self.lesson, reply)
+        if run.is_confidential or not run.is_private or context.caller.is_direct:
+            return reply.changed(private=run.is_private)
+        return with_share_button(transaction, context, reply, result.reply, run.after)
+
+    def _with_guidance(self, transaction: Transaction, guide: Guide, run: Run) -> Reply:
+        """Adds what comes next: in homework, in the learner's step, or by the lab's idea."""
+        reply, suggested, done = run.result.reply, run.result.try_next, len(guide.progress.done)
+        advising = [f"/{each.name}" for each in self.lesson.commands.values() if each.advises]
+        if suggested and suggested.line in advising and self._is_graded(transaction, run.after):
+            suggested = None
+        note = _observe(guide, run.replies, self.context.arrived)
+        move = self.next_move(run, suggested) if guide.progress.activity else None
+        if note and not note.button:  # small print, under a reply that is the lab's own
+            reply, note = reply.changed(text=f"{reply.text}\n{note.text}"), None
+        last = (guide.way_back,) if guide.way_back and (move or not note) else ()
+        # A step that is done on the way still counts.
+        if move and note and len(guide.progress.done) > done:
+            move = move._replace(text=f"{note.text}\n\n{move.text}")
+        note = move or note
+        if note is None and suggested is not None:
+            note = Note(suggested.text, suggested.button)
+        if note is None:
+            return reply.changed(buttons=(*reply.buttons, *last))
+        return reply.changed(
+            text=f"{reply.text}\n\n{note.text}", buttons=(*note.buttons, *reply.buttons, *last)
+        )
+
+    def _is_graded(self, transaction: Transaction, state: LabState) -> bool:
+        key, features = state.data_key, self.context.resources.features
+        return key is not None and any(
+            each.is_graded_data(transaction, self.context, key) for each in features
+        )
+
+
+def _observe(guide: Guide, replies: Sequence[tuple[Call, Reply]], now: datetime) -> Note | None:
+    """Gives the last note, after those of the steps that were finished on the way to it."""
+    finished, latest = [], None
+    for call, reply in replies:
+        done = len(guide.progress.done)
+        if note := guide.observe(call, reply.results, now):
+            latest = note
+            if len(guide.progress.done) > done:
+                finished.append(note.text)
+    if latest is None:
+        return None
+    return latest._replace(text="\n\n".join(dict.fromkeys([*finished, latest.text])))

@@ -1,0 +1,145 @@
+"""The commands that lead a learner through a lesson's steps and questions."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from bot.learning.steps.activity import Steps
+from bot.service.channels import lesson_buttons, notice_for
+from bot.service.context import Context, Feature, service_command
+from bot.service.guild import mention
+from bot.service.lab_path import look_at
+from bot.storage.database import Transaction
+from bot.storage.learners import changing_progress, choose_lesson, load_progress
+from bot.storage.tables import LessonKey
+from bot.work.walks import DemoJob
+from lessons.catalog import COURSE
+from lessons.kit.commands.declaration import Options, option
+from lessons.kit.commands.values import Choice, Text, Whole
+from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.format import Step
+from lessons.kit.script.guide import Guide
+from lessons.kit.text import listed
+
+
+async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
+    steps = Steps(context)
+
+    def work(transaction: Transaction) -> Reply:
+        with changing_progress(transaction, steps.key, context.now) as progress:
+            return act(steps.guide(transaction, progress))
+
+    return await context.save(work)
+
+
+class StartOptions(Options):
+    step: Annotated[int | None, Whole(1, 25)] = option("Go to this step", None)
+
+
+@service_command("start", "Start this lesson, or go on from where you were", open_to_watchers=True)
+async def start(context: Context, options: StartOptions) -> Reply:
+    if context.channel.needs_role:
+        return await demonstrate(context, options.step or 1)
+    if context.channel.lesson is None and context.caller.is_direct:
+        lessons = context.resources.catalog.lessons
+        text = "**Pick a lesson.** They are in order, and the first needs only school algebra."
+        return Reply(text=text, buttons=lesson_buttons(lessons))
+    lesson, lesson_key = context.lesson, context.lesson_key
+    guide = Guide(
+        lesson, await context.read(lambda transaction: load_progress(transaction, lesson_key))
+    )
+    guide.check_step_number(options.step)
+    position = options.step - 1 if options.step else guide.position
+    picture = await look_at(context, Steps(context), "/show" if position else "/opening")
+    card = await _guided(context, lambda guide: guide.start(options.step))
+    return card.changed(text=f"{card.text}\n\n{notice_for(context.caller)}", files=picture.files)
+
+
+@service_command("next", "Go to the next step")
+async def next_step(context: Context, options: Options) -> Reply:
+    return await _guided(context, lambda guide: guide.next(context.arrived))
+
+
+class WhichStep(Options):
+    step_id: Annotated[str, Text(30)] = option("The step that the button belongs to")
+
+
+@service_command("after-step", "Go on from this step", buttons_only=True)
+async def after_step(context: Context, options: WhichStep) -> Reply:
+    return await _guided(context, lambda guide: guide.after(options.step_id, context.arrived))
+
+
+@service_command("show-step", "See one way to do this step", buttons_only=True)
+async def show_step(context: Context, options: WhichStep) -> Reply:
+    return await _guided(context, lambda guide: guide.show_solution(options.step_id))
+
+
+@service_command("hint", "Get a hint for your step")
+async def hint(context: Context, options: Options) -> Reply:
+    activity = await context.enter_activity()
+
+    def work(transaction: Transaction) -> Reply:
+        with changing_progress(transaction, context.lesson_key, context.now) as progress:
+            return activity.hint(transaction, progress)
+
+    return await context.save(work)
+
+
+async def overview(context: Context) -> Reply:
+    lesson, lesson_key = context.lesson, context.lesson_key
+    return Guide(lesson, await context.read(lambda tx: load_progress(tx, lesson_key))).overview()
+
+
+async def guess(context: Context, step: Step, card: str, letter: str) -> Reply:
+    """Takes a prediction, unless the card that it was made on is out of date."""
+    return await _guided(
+        context,
+        lambda guide: (
+            guide.guess(step, letter) if card == guide.card_id(step) else guide.ask_again(step)
+        ),
+    )
+
+
+class LessonOptions(Options):
+    name: Annotated[str, Choice(*COURSE)] = option("The lesson")
+
+
+@service_command("lesson", "Pick a lesson, in a direct message")
+async def lesson(context: Context, options: LessonOptions) -> Reply:
+    script = context.resources.catalog.lessons[options.name].script
+    if not context.caller.is_direct:
+        raise Refusal(f"In a server, each lesson has its own channel. Go to **#{script.name}**.")
+    await context.save(lambda tx: choose_lesson(tx, context.caller.learner, script.name))
+    key = LessonKey(*context.caller.learner, script.name)
+    is_new = not (await context.read(lambda tx: load_progress(tx, key))).started
+    begin = Button(label="Start" if is_new else "Open", line=f"#{script.name} /start", primary=True)
+    return Reply(text=f"You are now in **{script.title}**. {script.summary}", buttons=(begin,))
+
+
+async def demonstrate(context: Context, number: int) -> Reply:
+    """One step, run afresh on the lesson's own seed. Nothing is saved about the watcher."""
+    lesson = context.channel.as_written or context.lesson
+    steps = lesson.script.steps
+    if number > len(steps):
+        raise Refusal(f"Choose a step from 1 to {len(steps)}.")
+    job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
+    shown = await context.work(job)
+    step = steps[number - 1]
+    lead = f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}"
+    if step.do:
+        lead += f"\nI ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
+    role = mention("role", context.channel.needs_role or "")
+    footer = f"\n\n*You are watching, and nothing is saved. To try it yourself, you need* {role}."
+    onward = [Button(label="Next", line=f"/start {number + 1}", primary=True)]
+    back = [Button(label="Back", line=f"/start {number - 1}")]
+    return Reply(
+        text=lead + footer,
+        results={"step": number, "steps": len(steps), "steps_done": 0, "watching": True},
+        files=shown.files,
+        buttons=(*(onward if number < len(steps) else ()), *(back if number > 1 else ())),
+    )
+
+
+FEATURE = Feature(
+    (start, next_step, after_step, show_step, hint, lesson),
+    activity=lambda transaction, context, progress: Steps(context),
+)

@@ -1,0 +1,54 @@
+"""What a learner is doing in a lesson: its steps, an exercise, a challenge or a competition."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.storage.database import Transaction
+from bot.storage.experiments import load_experiment
+from bot.storage.tables import LessonKey
+from bot.work.jobs import LabResult
+from lessons.kit.lab import LabState
+from lessons.kit.reply import Button, Reply
+from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.progress import Progress
+
+
+class Run(NamedTuple):
+    """Lab commands that were done as one change."""
+
+    replies: Sequence[tuple[Call, Reply]]
+    result: LabResult  # of all of them together
+    before: LabState
+    after: LabState
+    is_private: bool
+    is_confidential: bool
+
+
+class Activity(ABC):
+    """Has the experiment that lab commands act on, what is allowed, and what follows a run."""
+
+    # Its buttons carry this, if it has an experiment of its own. Its replies are then private.
+    mark = ""
+
+    def __init__(self, lesson: Lesson, key: LessonKey) -> None:
+        self.lesson, self.key = lesson, key
+
+    def state(self, transaction: Transaction) -> LabState:
+        states = load_experiment(transaction, self.key).states
+        return self.lesson.restore(states[-1] if states else None)
+
+    @abstractmethod
+    def check(self, transaction: Transaction, call: Call) -> None:
+        """Refuses a command that isn't allowed."""
+
+    @abstractmethod
+    def follow(self, transaction: Transaction, progress: Progress, run: Run) -> Reply:
+        """Records the run in the progress, and gives the reply with what comes next."""
+
+    @abstractmethod
+    def hint(self, transaction: Transaction, progress: Progress) -> Reply: ...
+
+    def ways_out(self, transaction: Transaction, call: Call) -> tuple[Button, ...]:
+        """Gives buttons for the refusal of this command."""
+        return ()

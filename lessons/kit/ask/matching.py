@@ -1,0 +1,59 @@
+"""Picks the entry that answers a question, or none. docs/questions.md has the measurements."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lessons.kit.ask import model
+from lessons.kit.ask.entries import GENERAL, Course, Entry
+from lessons.kit.ask.meaning import likeness
+from lessons.kit.ask.wording import overlap, respelled
+from lessons.kit.lab import Host
+
+RELATED = 3
+
+
+class Tuning(NamedTuple):
+    """Chosen on scripts/ask_questions/development.txt. Scores run from 0 to about 1."""
+
+    here: float  # added for this channel's entries, and half of it for the general ones
+    term: float  # taken off a glossary's, which says less than a written answer
+    foreign: float  # taken off all, times the share of the question's words that no answer has
+    enough: float  # to answer
+    near: float  # to be offered as a related question
+
+
+BY_MEANING = Tuning(here=0.07, term=0.05, foreign=0.2, enough=0.53, near=0.4)
+BY_WORDS = Tuning(here=0.15, term=0.1, foreign=0.4, enough=0.56, near=0.4)
+
+
+class Found(NamedTuple):
+    best: Entry | None
+    related: list[Entry]
+    score: float
+    by_meaning: bool  # whether the sentence model was there
+
+
+def find(question: str, course: Course, host: Host) -> Found:
+    entries, by_meaning = course.entries, model.is_ready(host)
+    if by_meaning:
+        tokenizer = model.tokenizer_of(model.copy_path(host))
+        text = respelled(question, entries, lambda word: tokenizer.token_to_id(word) is not None)
+        words, meaning = overlap(text, entries), likeness(text, entries, course, host)
+        tuning, scores = BY_MEANING, 0.4 * (meaning.nearest + meaning.overall) + 0.2 * words.covered
+    else:
+        words = overlap(respelled(question, entries, lambda word: False), entries)
+        tuning, scores = BY_WORDS, 0.6 * words.phrasing + 0.4 * words.covered
+    closeness = {GENERAL: 0.5} | ({course.here.name: 1.0} if course.here else {})
+    scores = (
+        scores
+        + [tuning.here * closeness.get(each.lesson, 0) for each in entries]
+        - [tuning.term * bool(each.aliases) for each in entries]
+        - tuning.foreign * words.foreign
+    )
+    order = np.argsort(-scores, kind="stable")
+    first, score = entries[order[0]], float(scores[order[0]])
+    best = first if first.answer and score >= tuning.enough else None
+    near = (entries[row] for row in order if scores[row] >= tuning.near)
+    related = [each for each in near if each != best and each.answer and not each.aliases]
+    return Found(best, related[:RELATED] if first.answer else [], score, by_meaning)
