@@ -8,9 +8,9 @@ from bot.storage.database import Transaction
 from bot.storage.experiments import load_experiment
 from bot.storage.tables import LessonKey
 from bot.work.jobs import LabResult
-from lessons.kit.lab import LabState
+from lessons.kit.lab import Call, LabState
 from lessons.kit.reply import Button, Reply
-from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 
 

@@ -19,9 +19,8 @@ from bot.storage.learners import changing_progress, load_progress
 from bot.storage.room import make_room
 from bot.work.jobs import LabJob, LabResult
 from lessons.kit.array_store import references_in
-from lessons.kit.lab import LabCommand
+from lessons.kit.lab import Call, LabCommand
 from lessons.kit.reply import Refusal, Reply
-from lessons.kit.script.lesson import Call
 from lessons.kit.script.settings import settings_of
 
 

@@ -12,10 +12,10 @@ from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
 from lessons.kit.cost import Cost
-from lessons.kit.lab import Download, Host, LabState, Suggestion, Turn
+from lessons.kit.lab import Call, Download, Host, LabState, Suggestion, Turn
 from lessons.kit.reply import Message, Reply
 from lessons.kit.script.format import Script
-from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.perform import cost_of, perform, render
 
 Report = Callable[[float], None]  # is told the share of a job that is done

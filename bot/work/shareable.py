@@ -8,9 +8,9 @@ from functools import cache
 
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Value
-from lessons.kit.lab import LabState
+from lessons.kit.lab import Call, LabState
 from lessons.kit.reply import Refusal
-from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.lesson import Lesson
 
 
 def is_stock(lesson: Lesson, state: LabState, call: Call) -> bool:

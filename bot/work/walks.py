@@ -13,7 +13,7 @@ from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.conditions import fill
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
-from lessons.kit.script.perform import admit, render
+from lessons.kit.script.perform import cost_of, render
 from lessons.kit.script.tracker import Tracker
 from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import shorten
@@ -86,7 +86,7 @@ def _cost_to_walk(lesson: Lesson, lines: Iterable[str]) -> Cost:
     seconds = 0.0
     for line in lines:
         try:
-            seconds += admit(lesson, lesson.fresh, lesson.read(line))
+            seconds += cost_of(lesson, lesson.fresh, lesson.read(line)).seconds
         except Refusal:  # it needs the lines before it
             seconds += SECONDS_A_LINE
     return Cost.usual(seconds)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lessons.dropout.probes import MOST_REMOVED, THINNED
 from lessons.kit.commands.declaration import Options
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.cost import pass_seconds, training_seconds
@@ -42,9 +43,9 @@ def with_hidden_dropout(state: MlpState) -> Recipe:
     return state.recipe.changed(dropout=rate, layer_dropout=(), input_dropout=0)
 
 
-def thinning_seconds(state: MlpState, options: Options) -> float:
+def thinning_cost(state: MlpState, options: Options) -> Cost:
     require_dropout_run(state)
-    return 0.2 + THINNED * pass_seconds(state)
+    return Cost(0.2 + THINNED * pass_seconds(state))
 
 
 def twins_seconds(state: MlpState, count: int) -> float:

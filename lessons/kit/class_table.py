@@ -12,8 +12,7 @@ from engine.arrays import Array
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.commands.declaration import Options
-from lessons.kit.lab import Outcome
-from lessons.kit.reply import Message
+from lessons.kit.reply import Message, Reply
 
 CLASS_TABLE = "class_table"
 FEWEST_HELD, MOST_HELD = 30, 3000
@@ -62,12 +61,12 @@ class ClassTables(ABC, Generic[State]):
     @abstractmethod
     def read(
         self, options: Any, share: float, known: Collection[int], earlier: Sequence[Earlier]
-    ) -> tuple[Parted, Outcome]:
+    ) -> tuple[Parted, Reply]:
         """Holds back that share of the rows, and reads only the rest.
 
         It holds back none that has a `known` mark, or is in an `earlier` table that is known.
 
-        Also returns the Outcome that tells the teacher what was read.
+        Also returns the reply that tells the teacher what was read.
         """
 
     @abstractmethod

@@ -4,20 +4,18 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.challenge import Challenge
-from lessons.kit.commands.declaration import Declaration, model_of
+from lessons.kit.class_table import ClassTables
+from lessons.kit.commands.declaration import Declaration, Options, model_of
 from lessons.kit.commands.values import Whole
 from lessons.kit.cost import Cost
 from lessons.kit.reply import Attachment, Button, Menu, Results
-
-if TYPE_CHECKING:
-    from lessons.kit.class_table import ClassTables
 
 SEED = Whole(0, 2**31 - 1)
 
@@ -119,10 +117,11 @@ class Turn(Generic[State]):
     uses: Mapping[str, int]  # how often each of `Lab.counted` was used; /reset leaves it alone
     # Long work calls this with the share of it that is done, from 0 to 1. It is cheap.
     report: Callable[[float], None] = lambda share_done: None
-    locked: Sequence[str] = ()  # the settings that a teacher has locked; `perform` fills it in
-    # Whether the lesson would accept a line that leads to a state. `perform` fills it in too.
-    allows: Callable[[str, LabState], bool] = lambda line, after: True
     memory: str = ""  # what the lab last gave as an outcome's `memory`
+    # The rest is the lesson's, and `perform` fills it in.
+    locked: Sequence[str] = ()  # the settings that a teacher has locked
+    allows: Callable[[str, LabState], bool] = lambda line, after: True  # a line, and its state
+    set_up: Callable[["Turn[Any]", Any], "Outcome"] | None = None
 
 
 class Picture(NamedTuple):
@@ -158,18 +157,16 @@ class Outcome:
     try_next: Suggestion | None = None  # shown unless the lesson's step says what comes next
 
 
-def quick(state: Any, options: Any) -> float:
-    return 0.1
+def quick(state: Any, options: Any) -> Cost:
+    return Cost(0.1)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LabCommand(Declaration):
     run: Callable[[Turn[Any], Any], Outcome]
-    # Seconds of work on one core, from (state, options). It runs before the command queues, so it
-    # must be instant. It may raise a Refusal.
-    estimate: Callable[[Any, Any], float] = quick
-    # Its memory, where that is more than its seconds and its lab's `overhead` suggest.
-    megabytes: Callable[[Any, Any], float] = lambda state, options: 0
+    # Its cost, from (state, options). It runs before the command queues, so it must be instant. It
+    # may raise a Refusal. Memory matters only beyond what its seconds and `overhead` suggest.
+    estimate: Callable[[Any, Any], Cost] = quick
     # True where the reply must stay private and unsaved. It then has no Share button.
     confidential: Callable[[Any], bool] = lambda options: False
     # True where the command is handed the state before the last change, which is then forgotten.
@@ -178,6 +175,11 @@ class LabCommand(Declaration):
     download: Download | None = None
     # True where it works out what to try, so that it is off for data that is set as graded work.
     advises: bool = False
+
+
+class Call(NamedTuple):
+    command: LabCommand
+    options: Options
 
 
 def command(
@@ -227,7 +229,7 @@ class Lab:
     # Where it has one, a teacher can set "make it overfit, then fix it".
     challenge: type[Challenge[Any]] | None = None
     # Where it has them, a teacher can give a channel a table, and hold a competition on it.
-    tables: "ClassTables[Any] | None" = None
+    tables: ClassTables[Any] | None = None
     download: Download | None = None  # every command needs it, so the bot fetches it as it starts
     extras: Sequence[Download] = ()  # the lesson works without them, until `chalknet models`
     # What any command may take in this state, such as to hold and draw a large network.

@@ -16,8 +16,8 @@ from lessons.kit.challenge import ChallengeRun
 from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Earlier, Parted, Predicted
 from lessons.kit.competition import board_rows
 from lessons.kit.cost import expect
-from lessons.kit.lab import Outcome
-from lessons.kit.reply import Refusal
+from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script.perform import as_results
 from lessons.kit.text import counted, quoted
 from lessons.kit.uploads import TextTable, fold
 from lessons.kit.uploads.delimited import code_page_menus
@@ -65,7 +65,7 @@ class NetworkTables(ClassTables[MlpState]):
         share: float,
         known: Collection[int],
         earlier: Sequence[Earlier],
-    ) -> tuple[Parted, Outcome]:
+    ) -> tuple[Parted, Reply]:
         whole, arrays = find_source(options), ArrayStore()
         marks = row_marks(whole)
         is_known = sum(mark in known for mark in marks.values()) >= NEARLY_ALL * len(marks)
@@ -124,10 +124,10 @@ class NetworkTables(ClassTables[MlpState]):
             exposes=[each.number for each in earlier if _copies(each, hashes)[1]],
         )
         answers = [each for asked in doubts.questions[:1] for each in answers_to(asked, options)]
-        return parted, Outcome(
+        return parted, Reply(
             text="\n".join(lines),
-            results=table_results(read, read.use, doubts),
-            buttons=[*answers, *second_thoughts(options, table, account)],
+            results=as_results(table_results(read, read.use, doubts)),
+            buttons=(*answers, *second_thoughts(options, table, account)),
             menus=code_page_menus(source.grid),
         )
 

@@ -49,6 +49,9 @@ def training_seconds(recipe: Recipe, epochs: int, runs: int = 1) -> float:
         + passes * sum(recipe.layers) * SECONDS_A_NEURON_VALUE / 2
         + steps * parameters * SECONDS_A_PARAMETER_UPDATE
     )
+    if recipe.activation in ("sigmoid", "tanh"):  # in a narrow network, that is much of the time
+        values = (2 * size.train + size.validation) * sum(recipe.layers)
+        arithmetic += values * SECONDS_AN_EXPONENTIAL
     return DRAWING_SECONDS + epochs * (calls * SECONDS_A_LAYER_STEP + runs * arithmetic)
 
 
@@ -95,15 +98,6 @@ def scoring_seconds(recipe: Recipe) -> float:
     """Estimates measuring a run on all its examples, before it starts and after it ends."""
     size = size_of(recipe)
     return 3 * rows_seconds(recipe, size.train + size.validation)
-
-
-def exponentials_seconds(recipe: Recipe, epochs: int) -> float:
-    """Estimates what sigmoid or tanh adds. In a narrow network, that is much of the time."""
-    if recipe.activation not in ("sigmoid", "tanh"):
-        return 0
-    size = size_of(recipe)
-    values = epochs * (2 * size.train + size.validation) * sum(recipe.layers)
-    return values * SECONDS_AN_EXPONENTIAL
 
 
 def overhead(state: MlpState) -> Cost:

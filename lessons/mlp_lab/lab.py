@@ -5,36 +5,18 @@ from typing import Any
 
 from lessons.kit.lab import SEED_SETTING, Lab, LabCommand, Outcome, Setting, Turn
 from lessons.kit.reply import Button
+from lessons.kit.text import capitalized
 from lessons.mlp_lab.challenge import NetworkChallenge
 from lessons.mlp_lab.class_tables import NetworkTables
 from lessons.mlp_lab.commands import COMMANDS
 from lessons.mlp_lab.cost import overhead
+from lessons.mlp_lab.recipe import ABOUT
 from lessons.mlp_lab.share_codes import write_code
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.runs import show
 
 SETTINGS = (
-    Setting("dataset", "Dataset"),
-    Setting("layers", "Neurons in each hidden layer"),
-    Setting("activation", "Activation function"),
-    Setting("lr", "Learning rate"),
-    Setting("dropout", "Dropout rate"),
-    Setting("optimizer", "Optimizer"),
-    Setting("points", "Training examples", lambda s: s.points if s.is_toy else s.rows or ""),
-    Setting("noise", "Noise in the points", lambda s: s.noise if s.is_toy else None),
-    Setting("batch", "Batch size"),
-    Setting("l2", "L2 penalty"),
-    Setting("l1", "L1 penalty"),
-    Setting("patience", "Early stopping"),
-    Setting("augment", "Augmentation noise"),
-    Setting("max_norm", "Limit on weights (max-norm)"),
-    Setting("features", "Extra inputs", lambda s: s.features if s.is_toy else None),
-    Setting("init", "Size of the first weights"),
-    Setting("batch_norm", "Batch normalization"),
-    Setting("input_dropout", "Dropout rate for the inputs"),
-    Setting("layer_dropout", "Dropout rate for each layer", lambda s: s.layer_dropout or ""),
-    Setting("scaling", "Scaling after dropout"),
-    Setting("class_weights", "Make rare classes count more"),
+    *(Setting(name, capitalized(about.name), about.read) for name, about in ABOUT.items()),
     SEED_SETTING,
 )
 TOOLS = (

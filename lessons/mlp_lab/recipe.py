@@ -3,7 +3,8 @@
 import hashlib
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import Field, model_validator
@@ -29,16 +30,12 @@ MAX_DEPTH = 20
 MAX_WIDTH = 512
 ACTIVATION = Choice(*ACTIVATIONS)
 OPTIMIZER = Choice(*OPTIMIZERS)
-INITIALIZATION = Choice(*INITIAL_SPREADS)
-SCALING = Choice("inverted", "classic", "none")
 LEARNING_RATE = Number(1e-6, 100, ("0.001", "0.003", "0.01", "0.03", "0.1", "1"))
 EPOCHS = Whole(1, 2000)
 POINTS = Whole(10, 2000)
 NOISE = Number(0, 1, ("0", "0.1", "0.2", "0.3", "0.5"))
 BATCH = Whole(1, 2000)
 PENALTY = Number(0, 10, ("0", "0.001", "0.01", "0.1"))
-MAX_NORM = Number(0, 100, ("0", "1", "2", "3"))
-PATIENCE = Whole(0, 200)
 TOYS = (*SHAPES, "curve")
 UPLOAD, CLASS = "upload", "class"
 TRAINING_STREAM = "training"
@@ -106,6 +103,7 @@ class UploadedTable(NamedTuple):
         return cls(put_table(table, arrays), len(table.target.values), inputs, table.target.width)
 
 
+Mark = TypeVar("Mark")
 Place = Annotated[int, Field(ge=0, lt=1000)]
 
 
@@ -120,34 +118,128 @@ class ColumnChoice(Record):
     width: Annotated[int, Field(ge=1, le=MOST_INPUTS)]  # how many inputs the network has
 
 
+@dataclass(frozen=True)
+class About:
+    """What learners are told of a setting. /tune, /sweep, /why and the form are made from it."""
+
+    name: str  # in the middle of a sentence
+    rank: int = 100  # its place in the form and among the options of /tune
+    help: str = ""  # for its option of /tune. One without it has a command of its own
+    meaning: str = ""  # said when it is set
+    sweep: str = ""  # the values that /sweep tries, if their losses compare
+    is_cure: bool = False  # for overfitting, and off at 0
+    read: Callable[[Any], object] | None = None  # as for a Setting
+
+
 class Recipe(LabState):
-    dataset: Annotated[str, DATASET] = "moons"
-    points: Annotated[int, POINTS] = 40
-    noise: Annotated[float, NOISE] = 0.3
+    # fmt: off
+    dataset: Annotated[str, DATASET, About("dataset", 1)] = "moons"
+    points: Annotated[int, POINTS, About(
+        "training points", 7, sweep="20 40 80 160 320",
+        help="How many training points or rows",
+        meaning="The fewer the examples, the easier it is to mistake accidents for the pattern.",
+        read=lambda s: s.points if s.is_toy else s.rows or "",
+    )] = 40
+    noise: Annotated[float, NOISE, About(
+        "noise", 8,
+        help="How far points stray, from 0 to 1",
+        meaning="Noise moves each point at random, so some end up on the wrong side.",
+        read=lambda s: s.noise if s.is_toy else None,
+    )] = 0.3
     sample: Annotated[int, SEED] = 0  # 0 is the draw that the lessons were written for
     # Points, noise and features are for the toy datasets. These two are for the others.
     rows: Annotated[int, Whole(0, POINTS.high)] = 0  # the most to train on; 0 is all
     table: UploadedTable | None = None
     column_use: ColumnChoice | None = None  # None is the table's own
-    features: Annotated[tuple[str, ...], Features()] = ()
-    layers: Annotated[tuple[int, ...], Widths()] = (8, 8)
-    activation: Annotated[str, ACTIVATION] = "relu"
-    init: Annotated[str, INITIALIZATION] = "he"
-    batch_norm: Annotated[bool, YesNo()] = False
-    optimizer: Annotated[str, OPTIMIZER] = "adam"
-    lr: Annotated[float, LEARNING_RATE] = 0.03
-    batch: Annotated[int, BATCH] = 8
-    dropout: Annotated[float, Rate()] = 0.0
-    layer_dropout: Annotated[tuple[float, ...], Rates()] = ()  # replaces dropout
-    input_dropout: Annotated[float, Rate()] = 0.0
-    scaling: Annotated[Scaling, SCALING] = "inverted"
+    features: Annotated[tuple[str, ...], Features(), About(
+        "extra inputs", 9, sweep="none squares product sines",
+        help="Extra inputs: squares, product, sines, or none",
+        meaning="Extra inputs can make a curved pattern easy for a small network.",
+        read=lambda s: s.features if s.is_toy else None,
+    )] = ()
+    layers: Annotated[tuple[int, ...], Widths(), About(
+        "layers", 2, sweep="2 4 8 8,8 32,32"
+    )] = (
+        8,
+        8,
+    )
+    activation: Annotated[str, ACTIVATION, About(
+        "activation", 3, sweep="relu tanh sigmoid gelu linear",
+        meaning="Each hidden neuron passes its sum through this function.",
+    )] = "relu"
+    init: Annotated[str, Choice(*INITIAL_SPREADS), About(
+        "first weights", 19, sweep="he xavier small large",
+        help="How large the first weights are",
+        meaning="Training starts from random weights, and this rule sets their size.",
+    )] = "he"
+    batch_norm: Annotated[bool, YesNo(), About(
+        "batch normalization", 20, sweep="off on",
+        help="Normalize each layer across the batch",
+        meaning="Batch normalization rescales each neuron's sums across the batch.",
+    )] = False
+    optimizer: Annotated[str, OPTIMIZER, About(
+        "optimizer", 6, sweep="sgd momentum rmsprop adam",
+        meaning="Each optimizer likes its own learning rate, so you may need `/lr` too.",
+    )] = "adam"
+    lr: Annotated[float, LEARNING_RATE, About(
+        "learning rate", 4, sweep="0.001 0.003 0.01 0.03 0.1 0.3",
+        meaning="Small steps learn slowly. Large ones can overshoot.",
+    )] = 0.03
+    batch: Annotated[int, BATCH, About(
+        "batch size", 10, sweep="4 8 16 32 64",
+        help="Examples for each step",
+        meaning="Small batches take many noisy steps, and large ones few smooth steps.",
+    )] = 8
+    dropout: Annotated[float, Rate(), About("dropout", 5, sweep="0 0.1 0.2 0.3 0.5 0.7")] = 0.0
+    layer_dropout: Annotated[tuple[float, ...], Rates(), About(
+        "layer dropout", 17,
+        help="A dropout rate for each hidden layer, such as 0.2,0.5",
+        meaning="Each hidden layer now has its own dropout rate, in place of `/dropout`'s.",
+        read=lambda s: s.layer_dropout or "",
+    )] = ()
+    input_dropout: Annotated[float, Rate(), About(
+        "input dropout", 16, sweep="0 0.1 0.2 0.4",
+        help="Dropout rate for the inputs",
+        meaning="Input dropout hides some of each example's inputs in training.",
+    )] = 0.0
+    scaling: Annotated[Scaling, Choice("inverted", "classic", "none"), About(
+        "scaling", 18, sweep="inverted classic none",
+        help="How dropout keeps the mean",
+        meaning="Scaling makes up for dropped neurons, so that sums are alike at test time.",
+    )] = "inverted"
     mistake: Mistake = "none"
-    l1: Annotated[float, PENALTY] = 0.0
-    l2: Annotated[float, PENALTY] = 0.0
-    max_norm: Annotated[float, MAX_NORM] = 0.0  # 0 is no limit
-    patience: Annotated[int, PATIENCE] = 0  # 0 never stops early
-    augment: Annotated[float, NOISE] = 0.0
-    class_weights: Annotated[bool, YesNo()] = False
+    l1: Annotated[float, PENALTY, About(
+        "L1 penalty", 11, sweep="0 0.0001 0.001 0.01 0.1", is_cure=True,
+        help="Penalty on the weights' sizes",
+        meaning="L1 pulls every weight towards zero equally hard, so small ones all but vanish.",
+    )] = 0.0
+    l2: Annotated[float, PENALTY, About(
+        "L2 penalty", 12, sweep="0 0.0001 0.001 0.01 0.1", is_cure=True,
+        help="Penalty on the weights' squares",
+        meaning="L2 pulls hardest on the largest weights, which smooths the network's answers.",
+    )] = 0.0
+    max_norm: Annotated[float, Number(0, 100, ("0", "1", "2", "3")), About(
+        "max-norm", 13, sweep="0 0.5 1 2 4", is_cure=True,
+        help="Limit on the length of each neuron's weights. 0 is off",
+        meaning="Max-norm shrinks a neuron's weights whenever they outgrow the limit.",
+    )] = 0.0
+    patience: Annotated[int, Whole(0, 200), About(
+        "early stopping", 14, sweep="0 3 10 30", is_cure=True,
+        help="Early stopping: epochs to wait for a new best. 0 is off",
+        meaning="Early stopping waits that long for a better validation loss, and keeps the best.",
+    )] = 0
+    augment: Annotated[float, NOISE, About(
+        "augmentation", 15, sweep="0 0.1 0.2 0.3 0.5", is_cure=True,
+        help="Nudge each training example by this much, anew in each epoch",
+        meaning="Augmentation nudges each example anew in each epoch, so it can't be memorized.",
+    )] = 0.0
+    class_weights: Annotated[bool, YesNo(), About(
+        "class weights", 21,
+        help="Make each class count the same in training, however rare it is",
+        meaning="A rare class's rows now count more in training. Expect more of them to be found,"
+        " more false alarms, and probabilities that overstate the rare class.",
+    )] = False
+    # fmt: on
 
     @model_validator(mode="after")
     def _has_a_rate_for_each_layer(self) -> Self:
@@ -230,6 +322,14 @@ class Recipe(LabState):
         return Streams.split(self.rng(TRAINING_STREAM, stage))
 
 
+def _marks(kind: type[Mark]) -> dict[str, Mark]:
+    fields = Recipe.model_fields.items()
+    return {name: mark for name, each in fields for mark in each.metadata if isinstance(mark, kind)}
+
+
+KINDS = _marks(Value)
+ABOUT = dict(sorted(_marks(About).items(), key=lambda each: each[1].rank))
+CURES = [name for name, about in ABOUT.items() if about.is_cure]
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 
 

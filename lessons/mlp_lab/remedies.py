@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from lessons.mlp_lab.data import TABLE_RATES
-from lessons.mlp_lab.recipe import EPOCHS, MAX_WIDTH, Recipe
+from lessons.mlp_lab.recipe import CURES, EPOCHS, MAX_WIDTH, Recipe
 from lessons.mlp_lab.state import Run, Stage
 
 # What held a run back, if the change lowers both losses. "unsteady" is for the cures of
@@ -110,7 +110,7 @@ def _reliefs(recipe: Recipe) -> Iterator[Remedy]:
     """Yields less of each cure that is on."""
     if (rate := max(recipe.hidden_rates, default=0)) > 0:
         yield Remedy("held-back", "dropout", 0.2 if rate > 0.4 else 0.0)
-    for name in ("l1", "l2", "input_dropout", "augment", "max_norm", "patience"):
+    for name in (*CURES, "input_dropout"):
         if getattr(recipe, name):
             yield Remedy("held-back", name, 0)
 

@@ -125,7 +125,7 @@ def experiment(
     control = [own] if repeated else []
 
     trials, first = _first_round(run, {each: Trial(each.applied(stage)) for each in remedies}, own)
-    spent = _seconds([*trials.values(), *control], first)
+    spent = _cost([*trials.values(), *control], first)
     _extend([*trials.values(), *control], seeds[:first], data)
     report(FIRST_ROUND_SHARE)
     floor = (SOLVED_CLASSES if data.class_names else SOLVED_AMOUNTS) * baseline_loss(data)
@@ -141,11 +141,11 @@ def experiment(
             for count in range(FINALISTS, 0, -1)
             for total in range(MOST_SEEDS, first + FEWEST_MORE_SEEDS - 1, -1)
         ]
-        fitting = [plan for plan in plans if spent + _seconds(*plan) <= aimed_seconds(run)]
+        fitting = [plan for plan in plans if spent + _cost(*plan) <= aimed_seconds(run)]
         if not fitting and not is_first:
             break
         finalists, total = fitting[0] if fitting else plans[-1]
-        spent, is_first = spent + _seconds(finalists, total), False
+        spent, is_first = spent + _cost(finalists, total), False
         _extend(finalists, seeds[:total], data)
         for each in finalists:
             each.is_confirmed = True
@@ -158,7 +158,7 @@ def _first_round(run: Run, trials: Trials, own: Trial) -> tuple[Trials, int]:
     aim = FIRST_ROUND_SHARE * aimed_seconds(run)
 
     def fits(tried: Sequence[Trial], seeds: int, *, hurried: bool) -> bool:
-        first = _seconds([*tried, own], seeds)
+        first = _cost([*tried, own], seeds)
         second = max(stacked_seconds([each.stage, own.stage] * FEWEST_MORE_SEEDS) for each in tried)
         return first + second <= MOST_SECONDS and (first <= aim or not hurried)
 
@@ -172,7 +172,7 @@ def _first_round(run: Run, trials: Trials, own: Trial) -> tuple[Trials, int]:
     return chosen, 1
 
 
-def _seconds(trials: Sequence[Trial], seeds: int) -> float:
+def _cost(trials: Sequence[Trial], seeds: int) -> float:
     return stacked_seconds([each.stage for each in trials for _ in range(each.seeds, seeds)])
 
 

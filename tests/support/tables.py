@@ -8,8 +8,7 @@ import pytest
 
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Upload
-from lessons.kit.lab import Host
-from lessons.kit.script.lesson import Call
+from lessons.kit.lab import Call, Host
 from lessons.kit.script.walk import Walker
 from lessons.mlp_lab.data import load_data, table_of
 

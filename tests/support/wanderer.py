@@ -10,8 +10,8 @@ from bot.storage.experiments import load_experiment
 from bot.storage.learners import load_progress
 from bot.storage.tables import LessonKey
 from lessons.kit.commands.line import write_line
+from lessons.kit.commands.shared import SETUP
 from lessons.kit.script.conditions import PLACEHOLDER
-from lessons.kit.script.setup import SETUP
 from tests.support.bench import write_flats
 
 SENTENCES = "the wug eats bread. we bake a wug"

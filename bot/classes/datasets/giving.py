@@ -31,7 +31,6 @@ from lessons.kit.competition import size_note
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Button, Message, Refusal, Reply
-from lessons.kit.script.perform import results_of
 from lessons.kit.text import abridged, listed
 
 USUAL_SHARE = "30%"
@@ -73,13 +72,7 @@ class TableJob(Job[TableRead]):
         tables = built_in().labs[self.lab].tables
         assert tables
         options = tables.options.model_validate(self.options)
-        parted, told = tables.read(options, self.share, self.known, self.earlier)
-        reply = Reply(
-            text=told.text,
-            results=results_of(told),
-            buttons=tuple(told.buttons),
-            menus=tuple(told.menus),
-        )
+        parted, reply = tables.read(options, self.share, self.known, self.earlier)
         return TableRead(table=parted, reply=reply)
 
 

@@ -152,19 +152,22 @@ def most_missed(lesson: Lesson, progress: list[Progress]) -> list[str]:
         firsts = [
             each.attempts[question.id][0] for each in progress if question.id in each.attempts
         ]
-        wrong = Counter(first.answer for first in firsts if not first.right)
-        for answer, times in wrong.most_common(1):
+        wrong = Counter(first.choice for first in firsts if not first.right)
+        wording = {first.choice: first.answer for first in firsts}
+        wording |= {each.key: each.text for each in question.answers}
+        wording |= {each.key: each.why for each in question.mistakes}
+        for choice, times in wrong.most_common(1):
             dealt, mistake = question.deal(""), "{times} chose “{answer}”"
             if question.answer:
                 mistake = (
                     "{times} typed {answer}."
-                    if answer == OTHER_NUMBER
+                    if choice == OTHER_NUMBER.choice
                     else "{times} were told: “{answer}”"
                 )
             text = (
                 f"- **Question {number}, missed by {wrong.total()} of {len(firsts)}:** "
                 f"{plain(dealt.text, 160)} "
-                + mistake.format(times=times, answer=plain(dealt.filled(answer), 100))
+                + mistake.format(times=times, answer=plain(dealt.filled(wording[choice]), 100))
                 + (" Their numbers differed." if question.variants[1:] or question.numbers else "")
             )
             found.append((-wrong.total(), number, text))

@@ -6,8 +6,8 @@ from bot.service.activity import Activity, Run
 from bot.service.context import Context
 from bot.storage.database import Transaction
 from bot.storage.tables import LessonKey
+from lessons.kit.lab import Call
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.script.lesson import Call
 from lessons.kit.script.practice import Practice
 from lessons.kit.script.progress import EXERCISE, Progress
 from lessons.kit.script.stakes import Stake, Stakes

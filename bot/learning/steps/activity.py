@@ -10,10 +10,9 @@ from bot.service.activity import Activity, Run
 from bot.service.context import Context
 from bot.storage.database import Transaction
 from bot.storage.learners import load_progress
-from lessons.kit.lab import LabState, Suggestion
+from lessons.kit.lab import Call, LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.guide import Guide
-from lessons.kit.script.lesson import Call
 from lessons.kit.script.progress import EXERCISE, Progress
 from lessons.kit.script.tracker import Note
 

@@ -8,10 +8,11 @@ from lessons.activation.views.gradients import gradients_outcome, with_cause
 from lessons.activation.views.parts import show_dead, show_functions, show_line, with_function
 from lessons.kit.commands.declaration import Options
 from lessons.kit.commands.shared import Part, inspect_command, setting_command, shared_command
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.commands import looks
-from lessons.mlp_lab.commands.runs import TrainOptions, train, train_seconds
+from lessons.mlp_lab.commands.runs import TrainOptions, train, train_cost
 from lessons.mlp_lab.commands.settings import change_settings
 from lessons.mlp_lab.cost import training_seconds
 from lessons.mlp_lab.model import current_model
@@ -24,17 +25,17 @@ def set_activation(turn: Turn[MlpState], name: str) -> Outcome:
     return with_function(change_settings(turn, activation=name), name)
 
 
-@shared_command("train", estimate=train_seconds)
+@shared_command("train", estimate=train_cost)
 def train_and_explain(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     return with_cause(train.run(turn, options), turn.arrays)
 
 
-def one_pass(state: MlpState, options: Options) -> float:
+def one_pass(state: MlpState, options: Options) -> Cost:
     if not state.layers:
         raise Refusal(
             "This network has no hidden layers to look into.", Button.typing("/layers 16,16")
         )
-    return 0.1 + training_seconds(state, 1)
+    return Cost(0.1 + training_seconds(state, 1))
 
 
 @command("gradients", "Measure how strong the gradient is in each layer", estimate=one_pass)
@@ -51,7 +52,7 @@ def gradients(turn: Turn[ActivationState], options: Options) -> Outcome:
     )
 
 
-def line_seconds(state: MlpState, options: Options) -> float:
+def line_cost(state: MlpState, options: Options) -> Cost:
     if state.layers and state.activation != "linear":
         raise Refusal(
             f"Only linear layers can be merged into one, and {state.activation} bends yours.",
@@ -62,7 +63,7 @@ def line_seconds(state: MlpState, options: Options) -> float:
 
 PARTS = {
     "functions": Part(show_functions),
-    "line": Part(show_line, line_seconds),
+    "line": Part(show_line, line_cost),
     "dead": Part(show_dead, one_pass),
 }
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from lessons.attention.state import HABIT, HEAD, HEADS, LAYER, AttentionState
 from lessons.attention.views import changed_to
 from lessons.kit.commands.declaration import Options, option
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.language_lab.distilgpt2 import TextOptions, language_model
 from lessons.language_lab.download import DISTILGPT2
@@ -19,7 +20,7 @@ class AttentionOptions(TextOptions):
     "attention",
     "See where one head of a language model looks in your text",
     download=DISTILGPT2,
-    estimate=lambda state, options: 0.3,
+    estimate=lambda state, options: Cost(0.3),
 )
 def attention(turn: Turn[AttentionState], options: AttentionOptions) -> Outcome:
     ids = language_model(turn.host).read(options.text).tolist()
@@ -38,7 +39,7 @@ class HeadsOptions(Options):
     "heads",
     "Find a language model's heads by what they do, or switch some off",
     download=DISTILGPT2,
-    estimate=lambda state, options: 0.8,
+    estimate=lambda state, options: Cost(0.8),
 )
 def heads(turn: Turn[AttentionState], options: HeadsOptions) -> Outcome:
     view = "damage" if options.off else "map"

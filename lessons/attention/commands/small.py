@@ -12,6 +12,7 @@ from lessons.attention.views import changed_to
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, setting_command, shared_command
 from lessons.kit.commands.values import YesNo
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 
@@ -61,7 +62,7 @@ class TrainOptions(Options):
     epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
 
 
-@shared_command("train", estimate=lambda state, options: 0.15 + 0.02 * options.epochs)
+@shared_command("train", estimate=lambda state, options: Cost(0.15 + 0.02 * options.epochs))
 def train(turn: Turn[AttentionState], options: TrainOptions) -> Outcome:
     state = turn.state
     switches = Switches(positions=state.positions, causal=state.mask)

@@ -32,6 +32,7 @@ from lessons.kit.commands.shared import (
 )
 from lessons.kit.commands.typed import tidy
 from lessons.kit.commands.values import Choice, Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, nearest, quoted
@@ -116,11 +117,11 @@ class StepOptions(Options):
     )
 
 
-def _step_seconds(state: GraphState, options: StepOptions) -> float:
-    return 0.1 + SECONDS_AN_UPDATE * options.count * (options.phase == "update")
+def _step_cost(state: GraphState, options: StepOptions) -> Cost:
+    return Cost(0.1 + SECONDS_AN_UPDATE * options.count * (options.phase == "update"))
 
 
-@shared_command("step", estimate=_step_seconds)
+@shared_command("step", estimate=_step_cost)
 def step(turn: Turn[GraphState], options: StepOptions) -> Outcome:
     if options.phase == "update":
         return _update(turn, options.count)
@@ -152,11 +153,11 @@ def _update(turn: Turn[GraphState], count: int) -> Outcome:
     return gradients.updates_made(state, history, names, obstacle)
 
 
-def _film_seconds(state: GraphState, options: Options) -> float:
-    return SECONDS_A_FRAME * min(state.work().last_step + 1, MOST_FRAMES)
+def _film_cost(state: GraphState, options: Options) -> Cost:
+    return Cost(SECONDS_A_FRAME * min(state.work().last_step + 1, MOST_FRAMES))
 
 
-@shared_command("animate", estimate=_film_seconds)
+@shared_command("animate", estimate=_film_cost)
 def animate(turn: Turn[GraphState], options: Options) -> Outcome:
     return views.film(turn.state)
 

@@ -17,6 +17,7 @@ from lessons.kit.commands.shared import (
     shared_command,
 )
 from lessons.kit.commands.values import Upload, Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.uploads.images import IMAGE_FILE, read_image
@@ -26,11 +27,11 @@ class TrainOptions(Options):
     epochs: Annotated[int, Whole(1, digits.MOST_EPOCHS)] = option(EPOCHS_OPTION)
 
 
-def _training_seconds(state: CnnState, options: TrainOptions) -> float:
-    return 0.2 + digits.SECONDS_AN_EPOCH * options.epochs
+def _training_cost(state: CnnState, options: TrainOptions) -> Cost:
+    return Cost(0.2 + digits.SECONDS_AN_EPOCH * options.epochs)
 
 
-@shared_command("train", estimate=_training_seconds)
+@shared_command("train", estimate=_training_cost)
 def train(turn: Turn[CnnState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(run=digits.train_run(turn, options.epochs), view="training")
     return network.training(replace(turn, state=state))
@@ -40,12 +41,12 @@ class PredictOptions(Options):
     file: Annotated[Upload | None, IMAGE_FILE] = option(PREDICT_FILE_OPTION, None, label="Photo")
 
 
-def _reading_seconds(state: CnnState, options: PredictOptions) -> float:
+def _reading_cost(state: CnnState, options: PredictOptions) -> Cost:
     digits.last_run(state)
-    return 0.3
+    return Cost(0.3)
 
 
-@shared_command("predict", estimate=_reading_seconds, confidential=lambda options: True)
+@shared_command("predict", estimate=_reading_cost, confidential=lambda options: True)
 def predict(turn: Turn[CnnState], options: PredictOptions) -> Outcome:
     """Changes no state and stores no array, so nothing of the photo outlives the reply."""
     if options.file is None:
@@ -68,6 +69,6 @@ PARTS = {
     "maps": Part(lambda turn, options: network.maps(turn, options.digit), options=MapOptions),
     "path": Part(lambda turn, options: reading.path(turn, options.digit), options=MapOptions),
     "mistakes": Part(network.mistakes),
-    "shift": Part(network.shift, lambda state, options: 1.2),
+    "shift": Part(network.shift, lambda state, options: Cost(1.2)),
 }
 COMMANDS = (choose_picture, apply_filter, animate, train, predict, inspect_command(PARTS))

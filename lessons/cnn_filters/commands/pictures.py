@@ -11,6 +11,7 @@ from lessons.cnn_filters.views import filtering, picture, puzzle
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import shared_command
 from lessons.kit.commands.values import Choice, Upload, YesNo
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
@@ -33,15 +34,15 @@ class PictureOptions(Options):
     channel: Annotated[str, kinds.CHANNEL] = option("Which colour's numbers to use", "grey")
 
 
-def _picture_seconds(state: CnnState, options: PictureOptions) -> float:
+def _picture_cost(state: CnnState, options: PictureOptions) -> Cost:
     if options.name and options.file:
         raise Refusal("Give either `name` or `file`, not both.")
     if options.name == UPLOAD and not state.own_picture:
         raise Refusal("You haven't sent a picture yet. Attach one as `file`.")
-    return 0.1
+    return Cost(0.1)
 
 
-@command("picture", "Choose or upload a picture, and zoom in on it", estimate=_picture_seconds)
+@command("picture", "Choose or upload a picture, and zoom in on it", estimate=_picture_cost)
 def choose_picture(turn: Turn[CnnState], options: PictureOptions) -> Outcome:
     changes: dict[str, object] = {"view": "picture"}
     own, notes = turn.state.own_picture, []
@@ -98,6 +99,6 @@ def apply_filter(turn: Turn[CnnState], options: FilterOptions) -> Outcome:
     return replace(outcome, results={**outcome.results, "typed": isinstance(options.name, Typed)})
 
 
-@shared_command("animate", estimate=lambda state, options: 1.0)
+@shared_command("animate", estimate=lambda state, options: Cost(1.0))
 def animate(turn: Turn[CnnState], options: Options) -> Outcome:
     return filtering.sliding(turn)

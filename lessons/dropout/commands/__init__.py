@@ -5,13 +5,14 @@ from typing import Annotated
 
 from lessons.dropout.state import Case, DropoutState
 from lessons.dropout.symptoms import BUGS, bug_of, examine
-from lessons.dropout.twins import thinning_seconds, twins_seconds
+from lessons.dropout.twins import thinning_cost, twins_seconds
 from lessons.dropout.views.bug import case_outcome
 from lessons.dropout.views.parts import show_co_adaptation, show_code, show_scaling
 from lessons.dropout.views.thinning import show_ensemble, show_uncertainty
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import Choice
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.commands import looks
@@ -19,13 +20,13 @@ from lessons.mlp_lab.state import MlpState
 
 PARTS = {
     "code": Part(show_code),
-    "scaling": Part(show_scaling, lambda state, options: twins_seconds(state, 3)),
-    "co-adaptation": Part(show_co_adaptation, lambda state, options: twins_seconds(state, 2)),
-    "uncertainty": Part(show_uncertainty, thinning_seconds),
+    "scaling": Part(show_scaling, lambda state, options: Cost(twins_seconds(state, 3))),
+    "co-adaptation": Part(show_co_adaptation, lambda state, options: Cost(twins_seconds(state, 2))),
+    "uncertainty": Part(show_uncertainty, thinning_cost),
 }
 
 
-@command("ensemble", "See the crowd of thinned networks inside yours", estimate=thinning_seconds)
+@command("ensemble", "See the crowd of thinned networks inside yours", estimate=thinning_cost)
 def ensemble(turn: Turn[MlpState], options: Options) -> Outcome:
     return show_ensemble(turn)
 

@@ -17,6 +17,7 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.typed import tidy
 from lessons.kit.commands.values import OwnText, Text
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
@@ -73,7 +74,7 @@ def analogy(turn: Turn[WordsState], options: AnalogyOptions) -> Outcome:
     return views.outcome_of(views.analogy_view(vocabulary, terms), state)
 
 
-@shared_command("animate", estimate=lambda state, options: 2.0)
+@shared_command("animate", estimate=lambda state, options: Cost(2.0))
 def animate(turn: Turn[WordsState], options: Options) -> Outcome:
     state, view = turn.state, views.current_view(turn)
     results = state.settings() | view.results | {"variance_kept": view.scene.kept}
@@ -129,9 +130,9 @@ def _after_training(state: WordsState, run: TinyRun) -> Suggestion:
     return WATCH
 
 
-def estimate(state: WordsState, options: TrainOptions) -> float:
+def estimate(state: WordsState, options: TrainOptions) -> Cost:
     epochs = 2 * options.epochs + LOOK_AHEAD
-    return 0.1 + epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences))
+    return Cost(0.1 + epochs * (1e-4 + 1e-6 * len(options.sentences or state.sentences)))
 
 
 @shared_command("train", estimate=estimate)

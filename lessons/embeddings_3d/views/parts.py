@@ -15,6 +15,7 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import Part
 from lessons.kit.commands.values import Text, Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, with_minus
@@ -126,7 +127,7 @@ def _two_maps(turn: Turn[WordsState], options: MapOptions) -> Outcome:
 PARTS = {
     "numbers": Part(_numbers, options=OwnWords),
     "stereotypes": Part(_stereotypes, options=OwnWords),
-    "map": Part(_map, lambda state, options: 0.3, OwnMap),
-    "two-maps": Part(_two_maps, lambda state, options: 0.5, MapOptions),
+    "map": Part(_map, lambda state, options: Cost(0.3), OwnMap),
+    "two-maps": Part(_two_maps, lambda state, options: Cost(0.5), MapOptions),
     "text": Part(_text),
 }

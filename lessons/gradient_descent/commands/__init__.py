@@ -33,6 +33,7 @@ from lessons.kit.commands.shared import (
     shared_command,
 )
 from lessons.kit.commands.values import Number, Rate, Whole, YesNo
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed
@@ -98,11 +99,11 @@ class StepOptions(Options):
     count: Annotated[int, Whole(1, MAX_STEPS)] = option("How many steps")
 
 
-def _step_seconds(state: DescentState, options: StepOptions) -> float:
-    return 0.1 + state.seconds(min(state.steps + options.count, MAX_STEPS) + TRIAL_STEPS)
+def _step_cost(state: DescentState, options: StepOptions) -> Cost:
+    return Cost(0.1 + state.seconds(min(state.steps + options.count, MAX_STEPS) + TRIAL_STEPS))
 
 
-@shared_command("step", estimate=_step_seconds)
+@shared_command("step", estimate=_step_cost)
 def step(turn: Turn[DescentState], options: StepOptions) -> Outcome:
     if (steps := turn.state.steps + options.count) > MAX_STEPS:
         raise Refusal(
@@ -115,7 +116,9 @@ def step(turn: Turn[DescentState], options: StepOptions) -> Outcome:
     )
 
 
-@shared_command("animate", estimate=lambda state, options: GIF_SECONDS + state.seconds(state.steps))
+@shared_command(
+    "animate", estimate=lambda state, options: Cost(GIF_SECONDS + state.seconds(state.steps))
+)
 def animate(turn: Turn[DescentState], options: Options) -> Outcome:
     return studies.film(turn.state)
 
@@ -126,16 +129,16 @@ class RaceOptions(Options):
     tuned: Annotated[bool, YesNo()] = option("Give each the learning rate that suits it", False)
 
 
-def _race_seconds(state: DescentState, options: RaceOptions) -> float:
+def _race_cost(state: DescentState, options: RaceOptions) -> Cost:
     walks = len(NAMES) * (len(TRIAL_RATES) if options.tuned else 1)
-    return walks * state.seconds(options.count) + (GIF_SECONDS if options.gif else 0.1)
+    return Cost(walks * state.seconds(options.count) + (GIF_SECONDS if options.gif else 0.1))
 
 
 def _standing(run: Descent) -> tuple[bool, float]:
     return run.diverged, run.losses[-1]
 
 
-@command("race", "Race five optimizers down the same surface", estimate=_race_seconds)
+@command("race", "Race five optimizers down the same surface", estimate=_race_cost)
 def race(turn: Turn[DescentState], options: RaceOptions) -> Outcome:
     check_unlocked(turn, "optimizer")
     if options.tuned:
@@ -151,14 +154,14 @@ def race(turn: Turn[DescentState], options: RaceOptions) -> Outcome:
     return studies.race(state, runs, ranking, options.count, rates_tried=tried, gif=options.gif)
 
 
-def _inspecting_seconds(state: DescentState, options: Options) -> float:
-    return 0.2 + state.seconds(state.steps)
+def _inspecting_cost(state: DescentState, options: Options) -> Cost:
+    return Cost(0.2 + state.seconds(state.steps))
 
 
 PARTS = {
-    "3d": Part(studies.in_three_dimensions, _inspecting_seconds),
-    "noise": Part(studies.batch_noise, _inspecting_seconds),
-    "dropout": Part(studies.dropout_mathematics, _inspecting_seconds),
+    "3d": Part(studies.in_three_dimensions, _inspecting_cost),
+    "noise": Part(studies.batch_noise, _inspecting_cost),
+    "dropout": Part(studies.dropout_mathematics, _inspecting_cost),
 }
 inspect = inspect_command(PARTS)
 

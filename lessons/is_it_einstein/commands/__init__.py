@@ -13,6 +13,7 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, Part, inspect_command, shared_command
 from lessons.kit.commands.values import Choice as Choice
 from lessons.kit.commands.values import Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 
@@ -69,11 +70,11 @@ class TrainOptions(Options):
     epochs: Annotated[int, Whole(1, 2000)] = option(EPOCHS_OPTION)
 
 
-def _training_seconds(state: FaceState, options: TrainOptions) -> float:
-    return 0.1 + SECONDS_AN_EPOCH * options.epochs * (len(examples_of(state)) + 1)
+def _training_cost(state: FaceState, options: TrainOptions) -> Cost:
+    return Cost(0.1 + SECONDS_AN_EPOCH * options.epochs * (len(examples_of(state)) + 1))
 
 
-@shared_command("train", estimate=_training_seconds)
+@shared_command("train", estimate=_training_cost)
 def train(turn: Turn[FaceState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(
         autoencoder=train_autoencoder(turn, options.epochs), threshold="auto"

@@ -13,6 +13,7 @@ from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scans
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Number, Upload, Whole, YesNo
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.text import listed, number
 from lessons.kit.uploads.images import IMAGE_FILE, read_image
@@ -51,8 +52,8 @@ class ScanOptions(Options):
         return bool(self.photo or self.changes or self.map)
 
 
-def estimate(state: FaceState, options: ScanOptions) -> float:
-    return (
+def estimate(state: FaceState, options: ScanOptions) -> Cost:
+    return Cost(
         0.1
         + FINDING_SECONDS * options.needs_dlib
         + DESCRIBING_SECONDS * alterations.MAP_CELLS**2 * options.map

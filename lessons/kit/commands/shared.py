@@ -11,6 +11,7 @@ from pydantic import create_model, model_validator
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.typed import BadValue
 from lessons.kit.commands.values import Choice, Text, Value
+from lessons.kit.cost import Cost
 from lessons.kit.lab import SEED, Lab, LabCommand, LabState, Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted
@@ -39,6 +40,9 @@ SETTING_OPTIONS = {
     "optimizer": ("name", "Which rule"),
     "lr": ("rate", "The step size, such as 0.03"),
 }
+SETUP = "set-up-step"
+# How much of the learner's settings stays. Each is offered if the one before it wasn't enough.
+KEEPING = ("fitting", "seed", "nothing")
 SET_VALUES = "Several at once, each as name=number"
 SET_TEXT = Text(200)
 SetValues = Annotated[str | None, SET_TEXT]
@@ -118,7 +122,7 @@ class Part(NamedTuple):
     """One thing that /inspect can show."""
 
     show: Callable[..., Outcome]  # of (turn), or of (turn, options) where it has options
-    estimate: Callable[[Any, Any], float] = quick  # as for a command, so it may refuse
+    estimate: Callable[[Any, Any], Cost] = quick  # as for a command, so it may refuse
     options: type[Options] | None = None  # each needs a default, since other parts go without
 
 
@@ -131,7 +135,7 @@ def inspect_command(parts: Mapping[str, Part]) -> LabCommand:
             fields[extra] = (field.annotation, field)
             goes_with.setdefault(extra, []).append(name)
 
-    def estimate(state: LabState, options: Any) -> float:
+    def estimate(state: LabState, options: Any) -> Cost:
         for extra, names in goes_with.items():
             if extra in options.given() and options.part not in names:
                 lines = listed([f"`/inspect {name}`" for name in names], "or")
@@ -148,6 +152,11 @@ def inspect_command(parts: Mapping[str, Part]) -> LabCommand:
 
 def _options(fields: dict[str, Any]) -> type[Options]:
     return create_model("Options", __base__=Options, **fields)
+
+
+class SetupOptions(Options):
+    step_id: Annotated[str, Text(30)] = option("The step's id")
+    keeping: Annotated[str, Choice(*KEEPING)] = option("Which settings stay", KEEPING[0])
 
 
 class SeedOptions(Options):
@@ -185,7 +194,12 @@ def common_commands(lab: Lab) -> list[LabCommand]:
     def opening(turn: Turn[Any], options: Options) -> Outcome:
         return (lab.opening or lab.show)(turn)
 
-    return [show, reset, seed, undo, opening]
+    @command(SETUP, "Set up what a step needs", buttons_only=True, estimate=lambda *_: Cost(2.0))
+    def set_up(turn: Turn[Any], options: SetupOptions) -> Outcome:
+        assert turn.set_up
+        return turn.set_up(turn, options)
+
+    return [show, reset, seed, undo, opening, set_up]
 
 
 def check_unlocked(turn: Turn[Any], *settings: str) -> None:

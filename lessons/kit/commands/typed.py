@@ -94,3 +94,13 @@ def _decimal(text: str, raw: object, allowed: str) -> Reading:
         as_thousands = float(f"{sign}{whole}{part}")
     value = float(f"{sign}{whole}.{part}e{exponent}") + 0.0  # adding zero turns -0 into 0
     return Reading(value, float(f"1e{exponent - len(part)}"), bool(number["percent"]), as_thousands)
+
+
+def as_typed(value: object) -> str:
+    """Writes a setting's value so that its option reads the same value back."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        has_decimals = any(isinstance(each, float) for each in value)
+        return (" " if has_decimals else ",").join(map(as_typed, value)) or "none"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

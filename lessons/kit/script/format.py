@@ -10,28 +10,15 @@ from lessons.kit.script.conditions import Claim, Condition, Requirement, ScriptP
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.faq import Faq
 from lessons.kit.script.parts import (
-    Answer,
     Id,
     Line,
     Lines,
     Paragraph,
-    Sentence,
     Title,
-    check_one_right,
 )
-from lessons.kit.script.questions import Question
+from lessons.kit.script.questions import Prediction, Question
 
 Requirements = dict[str, Requirement]
-
-
-class Prediction(ScriptPart):
-    text: Sentence
-    answers: Annotated[list[Answer], Field(min_length=2, max_length=5)]
-
-    @model_validator(mode="after")
-    def _has_one_right_answer(self) -> Self:
-        check_one_right(self.answers)
-        return self
 
 
 class Step(ScriptPart):

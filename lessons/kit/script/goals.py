@@ -1,15 +1,12 @@
 """What a step asks for, and the words for each part that an experiment misses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from lessons.kit.lab import Call, Lab, LabState
 from lessons.kit.script.conditions import Requirement, fill
-from lessons.kit.script.format import Requirements, Step
+from lessons.kit.script.format import Requirements, Script, Step
 from lessons.kit.text import listed, number, quoted
-
-if TYPE_CHECKING:
-    from lessons.kit.script.lesson import Lesson
 
 DATASET = "dataset"  # the setting, and its command, in the labs that have several datasets
 ANY = "any"  # any value will do. As a step's need, it lifts the lesson's
@@ -21,6 +18,7 @@ BOUNDS = {
     "below": "less than {}",
 }
 Known = Mapping[str, object]
+Read = Callable[[str], Call]
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,9 @@ def _written(value: object) -> str:
     return quoted(value) if value else "none"
 
 
-def goals_of(lesson: "Lesson") -> dict[str, Goal]:
-    script, goals = lesson.script, {}
-    for step, datasets in zip(script.steps, _datasets(lesson), strict=True):
+def goals_of(script: Script, lab: Lab, fresh: LabState, read: Read) -> dict[str, Goal]:
+    goals, names = {}, {each.name: each.label for each in lab.settings} | script.names
+    for step, datasets in zip(script.steps, _datasets(script, fresh, read), strict=True):
         needs, about = script.needs or {}, step.about
         if script.needs is None and step.needs is None and not about and step.do:
             needs, about = datasets
@@ -87,18 +85,20 @@ def goals_of(lesson: "Lesson") -> dict[str, Goal]:
             needs = {}
         needs |= step.needs or {}
         needs = {name: need for name, need in needs.items() if need.equals != ANY}
-        goals[step.id] = Goal(step, needs, about, script.names)
+        goals[step.id] = Goal(step, needs, about, names)
     return goals
 
 
-def _datasets(lesson: "Lesson") -> Iterator[tuple[Requirements, Requirements]]:
+def _datasets(
+    script: Script, fresh: LabState, read: Read
+) -> Iterator[tuple[Requirements, Requirements]]:
     """Yields each step's `needs` and `about` where it declares none: the data that it comes to."""
-    first = current = {getattr(lesson.fresh, DATASET, None)}
-    for step in lesson.script.steps:
+    first = current = {getattr(fresh, DATASET, None)}
+    for step in script.steps:
         before, changes, current = current, False, set()
         for way in (step.do, *step.or_do):
             chosen = before
-            for command, options in map(lesson.read, way):
+            for command, options in map(read, way):
                 if command.name in (DATASET, "reset", "load"):
                     changes = True
                     chosen = first if command.name == "reset" else {options.given().get("name")}

@@ -1,12 +1,12 @@
 """Leads a learner through a script: the replies to /start, /next, /hint and /progress."""
 
-import random
 from datetime import datetime
 
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Step
 from lessons.kit.script.parts import Answer
-from lessons.kit.script.quiz import CHANGED, card_id, lettered, position_of
+from lessons.kit.script.progress import Chosen
+from lessons.kit.script.quiz import CHANGED, lettered, position_of
 from lessons.kit.script.tracker import Tracker, bullets, onward
 from lessons.kit.text import quoted
 
@@ -101,13 +101,11 @@ class Guide(Tracker):
 
     def answers_of(self, step: Step) -> list[Answer]:
         """A prediction's answers, in this learner's order."""
-        answers = step.predict.answers if step.predict else []
-        return random.Random(f"{self.learner}/{step.id}").sample(answers, len(answers))
+        return step.predict.deal(f"{self.learner}/{step.id}").answers if step.predict else []
 
     def card_id(self, step: Step) -> str:
-        if step.predict is None:
-            return step.id
-        return card_id(step.id, step.predict.text, [each.text for each in self.answers_of(step)])
+        seed = f"{self.learner}/{step.id}"
+        return step.predict.deal(seed).card_id(step.id) if step.predict else step.id
 
     def ask_again(self, step: Step) -> Reply:
         self._come_to(step)
@@ -122,11 +120,12 @@ class Guide(Tracker):
             text = "You have seen this run already, so it's too late to guess."
             raise Refusal(text, onward(step))
         answers = self.answers_of(step)
-        guessed = answers[position_of(letter, answers)].text
-        self.progress.guesses[step.id], self.progress.asking = guessed, None
+        guessed = answers[position_of(letter, answers)]
+        self.progress.guesses[step.id] = Chosen(choice=guessed.key, answer=guessed.text)
+        self.progress.asking = None
         self._come_to(step)
         card = self.card()
-        return card.changed(text=f"Your guess: “{guessed}” Now find out.\n\n{card.text}")
+        return card.changed(text=f"Your guess: “{guessed.text}” Now find out.\n\n{card.text}")
 
     def show_solution(self, step_id: str) -> Reply:
         if step_id == self.step.id:

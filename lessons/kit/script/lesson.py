@@ -6,22 +6,20 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from lessons.kit.array_store import references_in
 from lessons.kit.class_table import CLASS_TABLE
-from lessons.kit.commands.declaration import Options, command_name
-from lessons.kit.commands.shared import common_commands
+from lessons.kit.commands.declaration import command_name
+from lessons.kit.commands.shared import SETUP, common_commands
 from lessons.kit.commands.values import Value
-from lessons.kit.lab import Download, Lab, LabCommand, LabState
+from lessons.kit.lab import Call, Download, Lab, LabCommand, LabState
 from lessons.kit.reply import Refusal
 from lessons.kit.script.bounds import beyond_bounds
 from lessons.kit.script.format import Script
 from lessons.kit.script.goals import ALL, Goal, goals_of
 from lessons.kit.script.parts import PATTERNS
-from lessons.kit.script.setup import SETUP, setup_command
 from lessons.kit.text import listed, quoted
 
 PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)")
@@ -43,11 +41,6 @@ class ScriptError(ValueError):
     """A lesson.toml that can't be used. The message names each place and its cause."""
 
 
-class Call(NamedTuple):
-    command: LabCommand
-    options: Options
-
-
 class Lesson:
     def __init__(self, script: Script, lab: Lab) -> None:
         self.script = script
@@ -56,13 +49,13 @@ class Lesson:
 
     @cached_property
     def commands(self) -> dict[str, LabCommand]:
-        commands = (*self.lab.commands, *common_commands(self.lab), setup_command(self))
+        commands = (*self.lab.commands, *common_commands(self.lab))
         return {each.name: each for each in commands}
 
     @cached_property
     def goals(self) -> dict[str, Goal]:
         """What each step asks for, by its id."""
-        return goals_of(self)
+        return goals_of(self.script, self.lab, self.fresh, self.read)
 
     @cached_property
     def fresh(self) -> LabState:

@@ -9,31 +9,27 @@ import numpy as np
 from pydantic import BaseModel, JsonValue
 
 from lessons.kit.cost import Cost, expect
-from lessons.kit.lab import Download, Host, LabState, Outcome, Turn
+from lessons.kit.lab import Call, Download, Host, LabState, Outcome, Turn
 from lessons.kit.reply import Attachment, Button, Refusal, Reply, Results
-from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.setup import set_up
 from lessons.kit.text import number, shorten
 
 BUDGET_SECONDS = 20
 
 
-def admit(lesson: Lesson, state: LabState, call: Call) -> float:
-    """The checks that cost nothing. Returns the command's estimated seconds of work."""
+def cost_of(lesson: Lesson, state: LabState, call: Call) -> Cost:
+    """Gives all that the command is expected to take but for reading its files, or refuses it."""
     lesson.check_limits(call.options.given())
-    seconds = call.command.estimate(state, call.options)
-    if seconds > BUDGET_SECONDS:
+    own = call.command.estimate(state, call.options)
+    if own.seconds > BUDGET_SECONDS:
         raise Refusal(
-            f"That would take about {number(math.ceil(seconds))} seconds of computing, and one "
+            f"That would take about {number(math.ceil(own.seconds))} seconds of computing, and one "
             f"command may use {BUDGET_SECONDS}. Try fewer epochs, a smaller network or less data."
         )
-    return seconds
-
-
-def cost_of(lesson: Lesson, state: LabState, call: Call) -> Cost:
-    """Admits the command, and gives all that it is expected to take but for reading its files."""
-    usual, overhead = Cost.usual(admit(lesson, state, call)), lesson.lab.overhead(state)
-    own = call.command.megabytes(state, call.options)
-    return Cost(usual.seconds + overhead.seconds, max(usual.megabytes, overhead.megabytes, own))
+    overhead = lesson.lab.overhead(state)
+    megabytes = max(each.megabytes for each in (own, Cost.usual(own.seconds), overhead))
+    return Cost(own.seconds + overhead.seconds, megabytes)
 
 
 def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
@@ -44,7 +40,9 @@ def perform(lesson: Lesson, turn: Turn[LabState], call: Call) -> Outcome:
             raise still_fetching(download, turn.host)
     allows = partial(_allows, lesson, turn.state)
     uses = lesson.lab.counts_in(turn.uses)
-    turn = replace(turn, uses=uses, locked=lesson.held, allows=allows)
+    turn = replace(
+        turn, uses=uses, locked=lesson.held, allows=allows, set_up=partial(set_up, lesson)
+    )
     outcome = call.command.run(turn, call.options)
     if outcome.state is not None:
         lesson.check_change(turn.state, outcome.state)
@@ -62,7 +60,7 @@ def still_fetching(download: Download, host: Host) -> Refusal:
 
 def _allows(lesson: Lesson, before: LabState, line: str, after: LabState) -> bool:
     try:
-        admit(lesson, after, lesson.read(line))
+        cost_of(lesson, after, lesson.read(line))
         lesson.check_change(before, after)
     except Refusal:
         return False
@@ -70,7 +68,11 @@ def _allows(lesson: Lesson, before: LabState, line: str, after: LabState) -> boo
 
 
 def results_of(outcome: Outcome) -> Results:
-    return {name: _as_json(value) for name, value in outcome.results.items()}
+    return as_results(outcome.results)
+
+
+def as_results(values: Mapping[str, object]) -> Results:
+    return {name: _as_json(value) for name, value in values.items()}
 
 
 def render(lesson: Lesson, outcome: Outcome) -> Reply:

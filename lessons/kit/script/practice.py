@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from lessons.kit.lab import Download, Host
+from lessons.kit.lab import Call, Download, Host
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.conditions import PLACEHOLDER, Requirement, fill_exactly, fill_line
 from lessons.kit.script.exercises import Exercise, Numbers
 from lessons.kit.script.format import Step
 from lessons.kit.script.goals import Goal
-from lessons.kit.script.lesson import Call, Lesson, ScriptError
+from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import results_of
 from lessons.kit.script.progress import RUN_FOR_FULL_CREDIT, Practised, Progress
 from lessons.kit.script.stakes import Stakes

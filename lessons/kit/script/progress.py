@@ -4,11 +4,12 @@ Steps and questions go by id, so editing a lesson never changes what was earned.
 """
 
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from lessons.kit.reply import Results
+from lessons.kit.script.parts import id_from
 
 EXERCISE = "/exercise"  # as an activity
 WORTHS = (1, 0.9, 0.8, 0.5, 0.25, 0.1)  # of an exercise, by how many solutions were shown first
@@ -21,9 +22,26 @@ class DoneStep(BaseModel):
     results: Results = {}  # only those that later steps compare with
 
 
-class Attempt(BaseModel):
+class Chosen(BaseModel):
+    """An answer that a learner chose, or the known mistake behind the number that they typed."""
+
+    choice: str = ""  # its id
+    answer: str  # its wording then, for when the lesson no longer has it
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, stored: Any) -> Any:
+        """Up to 0.2.0 only the wording was stored, and for a guess in 0.1.0 only its place."""
+        if isinstance(stored, int):
+            return {"choice": f"#{stored}", "answer": ""}
+        fields = {"answer": stored} if isinstance(stored, str) else stored
+        return (
+            {"choice": id_from(fields["answer"])} | fields if isinstance(fields, dict) else fields
+        )
+
+
+class Attempt(Chosen):
     at: datetime
-    answer: str  # as the script worded it then, which outlasts a change of order
     right: bool
     # The number of the newest homework that it was the graded try of, or 0. None from 0.2.0.
     graded_for: int | None = None
@@ -139,7 +157,7 @@ class Progress(BaseModel):
     followed: int = 0  # how many lines of that step have been run
     effort: Effort = Effort()
     done: dict[str, DoneStep] = {}
-    guesses: dict[str, str | int] = {}  # the answer's text; 0.1.0 saved its place
+    guesses: dict[str, Chosen] = {}
     attempts: dict[str, list[Attempt]] = {}
     rounds: dict[str, Round] = {}
     asking: str | None = None  # the card that a typed /answer is for

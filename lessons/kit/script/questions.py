@@ -1,6 +1,7 @@
 """The format of a quiz question, and one dealt with a learner's own numbers."""
 
 import random
+import zlib
 from contextlib import suppress
 from typing import Annotated, NamedTuple, Self
 
@@ -16,7 +17,16 @@ from lessons.kit.script.conditions import (
     names_in,
 )
 from lessons.kit.script.formulas import Formula, NoValue, Source, draw, work_out
-from lessons.kit.script.parts import Answer, Id, Line, Sentence, Title, check_one_right
+from lessons.kit.script.parts import (
+    Answer,
+    AnswerId,
+    Id,
+    Line,
+    Sentence,
+    Title,
+    check_one_right,
+    id_from,
+)
 
 QUESTION_LIMIT = 3500
 DRAWS = 200
@@ -26,8 +36,29 @@ ROUNDING = 1e-9
 class Mistake(ScriptPart):
     """A typical wrong value."""
 
+    id: AnswerId | None = None
     value: Formula
     why: Sentence
+
+    @property
+    def key(self) -> str:
+        return self.id or id_from(self.why)
+
+
+class Prediction(ScriptPart):
+    """A question that is answered before a step's run, and marked by it."""
+
+    text: Sentence
+    answers: Annotated[list[Answer], Field(min_length=2, max_length=5)]
+
+    @model_validator(mode="after")
+    def _has_one_right_answer(self) -> Self:
+        check_one_right(self.answers)
+        return self
+
+    def deal(self, seed: str) -> "Dealt":
+        question = Question.model_construct(id="", text=self.text, answers=self.answers)
+        return Dealt(question, {}, random.Random(seed).sample(self.answers, len(self.answers)))
 
 
 class Question(ScriptPart):
@@ -94,7 +125,7 @@ class Question(ScriptPart):
                 numbers = draw(self.numbers, variant, rng)
                 if self.answer:
                     numbers["answer"] = work_out(self.answer, numbers)
-                if (dealt := Dealt(self, numbers, answers)).is_clear:
+                if (dealt := Dealt(self, numbers, answers, self.variants.index(variant))).is_clear:
                     return dealt
         return None
 
@@ -103,6 +134,7 @@ class Dealt(NamedTuple):
     question: Question
     numbers: dict[str, float | str]
     answers: list[Answer]  # in the order shown
+    variant: int = 0
 
     @property
     def text(self) -> str:
@@ -115,6 +147,17 @@ class Dealt(NamedTuple):
     @property
     def chart(self) -> tuple[str, ...]:
         return tuple(fill_line(line, self.numbers) for line in self.question.chart)
+
+    def card_id(self, name: str, review: int = 0) -> str:
+        """Names it as it was shown, so that a letter is never read against another version."""
+        question, order = self.question, [each.key for each in self.answers]
+        drawn = [self.numbers[each] for each in question.numbers]
+        meaning: object = question.answer or question.text
+        # Answers with ids can be reworded. Learners can't read ids, so this gives none away.
+        if self.answers and all(each.id for each in self.answers):
+            meaning = [each.id for each in self.answers if each.right]
+        shown = [order, self.variant, drawn, self.chart, meaning, review]
+        return f"{name}~{zlib.crc32(repr(shown).encode()):08x}"
 
     @property
     def is_clear(self) -> bool:

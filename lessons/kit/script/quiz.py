@@ -1,6 +1,5 @@
 """Asks and marks quiz questions. Each learner gets their own numbers and order."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -8,23 +7,18 @@ from typing import NamedTuple
 from lessons.kit.commands.typed import BadValue, reading_of, tidy
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Script
-from lessons.kit.script.progress import Assigned, Attempt, Progress, Round
+from lessons.kit.script.progress import Assigned, Attempt, Chosen, Progress, Round
 from lessons.kit.script.questions import Dealt, Question
 from lessons.kit.text import figure, listed, percent, quoted
 
 LETTERS = "ABCDE"
 CHANGED = "**This question has changed since you saw it,** so that answer didn't count."
-OTHER_NUMBER = "another number"
+OTHER_NUMBER = Chosen(answer="another number")
 ALLOWED = "a number such as 0.5, 1/2 or 50%"
 NO_TRY = "That didn't count as a try."
 RETAKE = "You missed this before it was set as homework, which doesn't count. This try does."
 ATTEMPTS_KEPT = 50
 ROUNDS, ROUNDS_SEARCHED, ROUNDS_AVOIDED = 1000, 30, 10
-
-
-def card_id(id: str, text: str, answers: Sequence[str]) -> str:
-    """Names a question as it was shown, so that a letter is never read against another version."""
-    return f"{id}~{zlib.crc32(repr([text, *answers]).encode()):08x}"
 
 
 def lettered(asking: str, answers: Sequence[str]) -> tuple[str, tuple[Button, ...]]:
@@ -63,7 +57,7 @@ def read_answer(dealt: Dealt, typed: str) -> float:
 
 class Marked(NamedTuple):
     right: bool
-    chosen: str  # as the script words it, so that a class's answers can be counted together
+    chosen: Chosen
     verdict: str  # for the learner
     solution: str  # the question with its answer
 
@@ -75,12 +69,14 @@ def mark(dealt: Dealt, typed: str) -> Marked:
         best = next(each for each in dealt.answers if each.right)
         solution = dealt.filled(f"**{best.text}**\n{best.why}")
         verdict = f"❌ **Not {LETTERS[position]}.** {dealt.filled(answer.why)}"
-        return Marked(answer.right, answer.text, verdict, solution)
+        return Marked(
+            answer.right, Chosen(choice=answer.key, answer=answer.text), verdict, solution
+        )
     value = read_answer(dealt, typed)
     mistake = dealt.mistake_behind(value)
     return Marked(
         dealt.is_right(value),
-        mistake.why if mistake else OTHER_NUMBER,
+        Chosen(choice=mistake.key, answer=mistake.why) if mistake else OTHER_NUMBER,
         f"❌ **Not {figure(value, 6)}.** {dealt.filled(mistake.why) if mistake else ''}".strip(),
         dealt.filled(f"**{{answer}}**\n{dealt.question.why}"),
     )
@@ -162,8 +158,7 @@ class Quiz:
         return answer_in(current.number) != shown[-1]
 
     def card_id(self, question: Question) -> str:
-        dealt = self.deal(question)
-        return card_id(question.id, dealt.text, [*dealt.choices, *dealt.chart])
+        return self.deal(question).card_id(question.id)
 
     def ask_again(self, question: Question) -> Reply:
         return self._card(question, CHANGED)
@@ -193,12 +188,12 @@ class Quiz:
         marked = mark(dealt := self.deal(question), typed)
         self.progress.rounds[question.id] = self._round(question)
         attempts = self.progress.attempts.setdefault(question.id, [])
-        attempt = Attempt(at=now, answer=marked.chosen, right=marked.right, graded_for=0)
+        attempt = Attempt(at=now, **dict(marked.chosen), right=marked.right, graded_for=0)
         if self._awaits_graded_try(question):
             attempt.graded_for = self.homework[question.id].number
             attempts.append(attempt)
         elif not self.progress.solved(question.id):
-            is_new = question.answer or marked.chosen not in (each.answer for each in attempts)
+            is_new = question.answer or attempt.choice not in (each.choice for each in attempts)
             if marked.right or (is_new and len(attempts) < ATTEMPTS_KEPT):
                 attempts.append(attempt)
         if marked.right:

@@ -15,7 +15,7 @@ from lessons.kit.reply import Button, Reply, Results
 from lessons.kit.script.format import Script
 from lessons.kit.script.progress import Memory, Progress
 from lessons.kit.script.questions import Dealt, Question
-from lessons.kit.script.quiz import card_id, mark, question_card
+from lessons.kit.script.quiz import mark, question_card
 from lessons.kit.text import counted
 
 SCHEDULER = fsrs.Scheduler(learning_steps=[timedelta(minutes=10)], enable_fuzzing=False)
@@ -79,8 +79,9 @@ class Review:
 
     def card_id(self, item: Item) -> str:
         """Names the round too, so that a second tap can't count as the next review."""
-        dealt, name = self.deal(item), f"{item.script.name}/{item.question.id}"
-        return card_id(name, dealt.text, [*dealt.choices, *dealt.chart, str(item.memory.reviews)])
+        return self.deal(item).card_id(
+            f"{item.script.name}/{item.question.id}", item.memory.reviews
+        )
 
     def ask(self) -> Reply:
         for item in self.items:

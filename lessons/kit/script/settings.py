@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import create_model
 
 from lessons.kit.commands.declaration import Option, Options, option
+from lessons.kit.commands.typed import as_typed
 from lessons.kit.commands.values import Choice
 from lessons.kit.lab import LabCommand, LabState, Setting
 from lessons.kit.script.lesson import Lesson
@@ -15,16 +16,6 @@ from lessons.kit.text import shorten
 
 # Where a setting is an option, if it has no command of its own.
 CATCH_ALLS = ("tune", "set")
-
-
-def as_typed(value: object) -> str:
-    """Writes a setting's value so that its option reads the same value back."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, tuple):
-        has_decimals = any(isinstance(each, float) for each in value)
-        return (" " if has_decimals else ",").join(map(as_typed, value)) or "none"
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 class LessonSettings:

@@ -2,30 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
 from pydantic import ValidationError
 
-from lessons.kit.commands.declaration import Options, option
-from lessons.kit.commands.values import Choice, Text
-from lessons.kit.cost import Cost, expect
-from lessons.kit.lab import LabCommand, LabState, Outcome, Turn, command, quick
+from lessons.kit.commands.shared import KEEPING, SETUP, SetupOptions
+from lessons.kit.cost import expect
+from lessons.kit.lab import LabState, Outcome, Turn, quick
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.script.format import Step
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.text import quoted
-
-if TYPE_CHECKING:
-    from lessons.kit.script.lesson import Lesson
-
-SETUP = "set-up-step"
-# How much of the learner's settings stays. Each is offered if the one before it wasn't enough.
-KEEPING = ("fitting", "seed", "nothing")
-SECONDS = 2.0
-
-
-class SetupOptions(Options):
-    step_id: Annotated[str, Text(30)] = option("The step's id")
-    keeping: Annotated[str, Choice(*KEEPING)] = option("Which settings stay", KEEPING[0])
 
 
 def setup_line(step: Step, keeping: str = KEEPING[0]) -> str:
@@ -36,25 +23,21 @@ def skip_line(step: Step) -> str:
     return f"/after-step {step.id}"
 
 
-def setup_command(lesson: "Lesson") -> LabCommand:
-    @command(SETUP, "Set up what a step needs", buttons_only=True, estimate=lambda *_: SECONDS)
-    def set_up(turn: Turn[Any], options: SetupOptions) -> Outcome:
-        if options.step_id not in lesson.goals:
-            raise Refusal("This lesson no longer has that step.", Button.typing("/start"))
-        step = lesson.goals[options.step_id].step
-        state = _prepared(lesson, turn, step, options.keeping)
-        lead = f"**Step {lesson.script.steps.index(step) + 1} is set up.**"
-        if state != turn.state:
-            lead += " `/undo` takes this back."
-        if turn.state.way_to_own and not state.way_to_own:
-            lead += f" Your own work is kept: {quoted(turn.state.way_to_own)} returns to it."
-        shown = lesson.lab.show(replace(turn, state=state))
-        return replace(shown, state=state, text=f"{lead}\n{shown.text}")
-
-    return set_up
+def set_up(lesson: Lesson, turn: Turn[Any], options: SetupOptions) -> Outcome:
+    if options.step_id not in lesson.goals:
+        raise Refusal("This lesson no longer has that step.", Button.typing("/start"))
+    step = lesson.goals[options.step_id].step
+    state = _prepared(lesson, turn, step, options.keeping)
+    lead = f"**Step {lesson.script.steps.index(step) + 1} is set up.**"
+    if state != turn.state:
+        lead += " `/undo` takes this back."
+    if turn.state.way_to_own and not state.way_to_own:
+        lead += f" Your own work is kept: {quoted(turn.state.way_to_own)} returns to it."
+    shown = lesson.lab.show(replace(turn, state=state))
+    return replace(shown, state=state, text=f"{lead}\n{shown.text}")
 
 
-def _prepared(lesson: "Lesson", turn: Turn[Any], step: Step, keeping: str) -> LabState:
+def _prepared(lesson: Lesson, turn: Turn[Any], step: Step, keeping: str) -> LabState:
     goal, own = lesson.goals[step.id], turn.state
     facts = own.facts()
     if keeping == "fitting" and not goal.unmet_needs(facts):
@@ -83,7 +66,7 @@ def _prepared(lesson: "Lesson", turn: Turn[Any], step: Step, keeping: str) -> La
     return state
 
 
-def _scene(lesson: "Lesson", turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:
+def _scene(lesson: Lesson, turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:
     """Replays the earlier steps' quick commands from the first settings.
 
     Also returns the /train that they end with, where this step doesn't train for itself.
@@ -96,19 +79,19 @@ def _scene(lesson: "Lesson", turn: Turn[Any], step: Step) -> tuple[LabState, lis
             training = [line]
             continue
         with suppress(Refusal):  # it may need a run, or be locked
-            if declared.estimate(state, options) <= quick(state, options):
+            if declared.estimate(state, options).seconds <= quick(state, options).seconds:
                 before, state = state, _after(lesson, replace(turn, state=state), line)
                 training = training if state == before else []
     trains = any(lesson.read(line).command.name == "train" for line in step.do)
     return state, [] if trains else training
 
 
-def _after(lesson: "Lesson", turn: Turn[Any], line: str) -> LabState:
+def _after(lesson: Lesson, turn: Turn[Any], line: str) -> LabState:
     declared, options = lesson.read(line)
     if declared.download and not declared.download.is_ready(turn.host):
         raise Refusal(f"It needs {declared.download.title}, which {quoted(line)} fetches.")
-    seconds = declared.estimate(turn.state, options)  # it refuses what can't be run
-    expect(Cost(seconds, lesson.lab.overhead(turn.state).megabytes))
+    # The estimate also refuses what can't be run.
+    expect(declared.estimate(turn.state, options) + lesson.lab.overhead(turn.state))
     state: LabState = declared.run(turn, options).state or turn.state
     lesson.check_change(turn.state, state)
     return state

@@ -3,15 +3,16 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from lessons.kit.lab import LabState
+from lessons.kit.commands.shared import KEEPING, SETUP
+from lessons.kit.lab import Call, LabState
 from lessons.kit.reply import Button, Results
 from lessons.kit.script.conditions import fill
 from lessons.kit.script.format import Step
 from lessons.kit.script.goals import DATASET, Goal
-from lessons.kit.script.lesson import Call, Lesson
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import DoneStep, Effort, Progress
-from lessons.kit.script.setup import KEEPING, SETUP, setup_line, skip_line
+from lessons.kit.script.setup import setup_line, skip_line
 from lessons.kit.text import listed, quoted, shorten
 
 EXPLANATION_LIMIT = 1500  # once its placeholders are filled
@@ -84,8 +85,10 @@ class Tracker:
     def guess_of(self, step: Step) -> Answer | None:
         """The learner's guess, unless the lesson no longer offers that answer."""
         guess = self.progress.guesses.get(step.id)
-        answers = enumerate(step.predict.answers if step.predict else ())
-        return next((each for place, each in answers if guess in (each.text, place)), None)
+        for place, answer in enumerate(step.predict.answers if step.predict else ()):
+            if guess and guess.choice in (answer.key, f"#{place}"):
+                return answer
+        return None
 
     def go_to(self, position: int) -> None:
         step, progress = self.steps[position], self.progress

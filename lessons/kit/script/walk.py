@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.lab import Host, Outcome, Turn
+from lessons.kit.lab import Call, Host, Outcome, Turn
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.script.format import Step
-from lessons.kit.script.lesson import Call, Lesson, ScriptError
-from lessons.kit.script.perform import admit, perform, results_of
+from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.perform import cost_of, perform, results_of
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.questions import Dealt
 from lessons.kit.script.setup import setup_line
@@ -84,7 +84,7 @@ class Walker:
     def perform(self, call: Call) -> Outcome:
         if call.command.undoes:
             raise Refusal(f"A script can't use `/{call.command.name}`.")
-        self.budget.allow(admit(self.lesson, self.state, call))
+        self.budget.allow(cost_of(self.lesson, self.state, call).seconds)
         progress, fresh = self.tracker.progress, self.lesson.fresh
         turn = Turn(
             self.state, fresh, self.arrays, self.host, progress.uses, memory=progress.memory

@@ -13,6 +13,7 @@ from lessons.kit.commands.shared import (
     shared_command,
 )
 from lessons.kit.commands.values import Choice, Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed
@@ -104,21 +105,21 @@ class TrainOptions(Options):
     epochs: Annotated[int, Whole(1, MOST_EPOCHS)] = option(EPOCHS_OPTION)
 
 
-@shared_command("train", estimate=lambda state, options: training_seconds(options.epochs))
+@shared_command("train", estimate=lambda state, options: Cost(training_seconds(options.epochs)))
 def train(turn: Turn[LossState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(view="training", epochs=options.epochs, temperature=1)
     note = "" if turn.state.temperature == 1 else "The temperature is back at 1."
     return digits.training(state, note)
 
 
-def _once_trained(state: LossState, options: Options) -> float:
+def _once_trained(state: LossState, options: Options) -> Cost:
     """Estimates a look at the network, which may have to be trained again from its seed."""
     if not state.epochs:
         raise Refusal(
             "This is about the network that reads digits. Train it first.",
             Button.typing("/train 100", primary=True),
         )
-    return training_seconds(state.epochs)
+    return Cost(training_seconds(state.epochs))
 
 
 class TuneOptions(Options):

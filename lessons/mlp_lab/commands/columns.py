@@ -5,6 +5,7 @@ from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import OwnText
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
@@ -48,7 +49,7 @@ def _table_in(turn: Turn[MlpState]) -> StoredTable:
 @command(
     "columns",
     "See how each column of the table is used, and change that",
-    estimate=lambda state, options: DRAWING_SECONDS + SCREENING_SECONDS,
+    estimate=lambda state, options: Cost(DRAWING_SECONDS + SCREENING_SECONDS),
 )
 def columns(turn: Turn[MlpState], options: ColumnsOptions) -> Outcome:
     state, stored = turn.state, _table_in(turn)

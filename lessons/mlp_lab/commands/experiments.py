@@ -6,7 +6,8 @@ from typing import Annotated
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import check_unlocked
 from lessons.kit.commands.typed import BadValue, tidy
-from lessons.kit.commands.values import Choice, Text, Value
+from lessons.kit.commands.values import Choice, Text
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
@@ -17,7 +18,7 @@ from lessons.mlp_lab.cost import (
     training_megabytes,
 )
 from lessons.mlp_lab.data import size_of
-from lessons.mlp_lab.recipe import EPOCHS, Recipe, for_dataset
+from lessons.mlp_lab.recipe import ABOUT, EPOCHS, KINDS, for_dataset
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.views.comparisons import (
@@ -30,26 +31,7 @@ from lessons.mlp_lab.views.repeats import sweep_outcome
 from lessons.mlp_lab.views.settings import written
 
 MOST_VALUES = 7
-# Noise isn't here: it moves the validation points too, so the losses wouldn't compare.
-USUAL_VALUES = {
-    "dropout": "0 0.1 0.2 0.3 0.5 0.7",
-    "input_dropout": "0 0.1 0.2 0.4",
-    "l1": "0 0.0001 0.001 0.01 0.1",
-    "l2": "0 0.0001 0.001 0.01 0.1",
-    "max_norm": "0 0.5 1 2 4",
-    "patience": "0 3 10 30",
-    "augment": "0 0.1 0.2 0.3 0.5",
-    "points": "20 40 80 160 320",
-    "layers": "2 4 8 8,8 32,32",
-    "features": "none squares product sines",
-    "activation": "relu tanh sigmoid gelu linear",
-    "init": "he xavier small large",
-    "batch_norm": "off on",
-    "optimizer": "sgd momentum rmsprop adam",
-    "lr": "0.001 0.003 0.01 0.03 0.1 0.3",
-    "batch": "4 8 16 32 64",
-    "scaling": "inverted classic none",
-}
+USUAL_VALUES = {name: about.sweep for name, about in ABOUT.items() if about.sweep}
 # One value of these is itself a list with commas.
 LISTS = ("layers", "features")
 
@@ -76,17 +58,17 @@ def chosen_runs(state: MlpState, options: CompareOptions) -> tuple[Run, Run]:
     return named[0] if named and named[0] is not last else state.runs[-2], last
 
 
-def compare_seconds(state: MlpState, options: CompareOptions) -> float:
+def compare_cost(state: MlpState, options: CompareOptions) -> Cost:
     first, second = chosen_runs(state, options)
     stages = [*first.stages, *second.stages]
     if options.seeds == 1:
-        return min(repeat_seconds(stages, 1), REPLAY_SECONDS)
+        return Cost(min(repeat_seconds(stages, 1), REPLAY_SECONDS))
     if reason := why_not_repeatable(first, second):
         raise Refusal(reason)
-    return seconds_within_budget(stages, options.seeds)
+    return Cost(seconds_within_budget(stages, options.seeds))
 
 
-@command("compare", "Put two runs side by side, and see what differs", estimate=compare_seconds)
+@command("compare", "Put two runs side by side, and see what differs", estimate=compare_cost)
 def compare(turn: Turn[MlpState], options: CompareOptions) -> Outcome:
     first, second = chosen_runs(turn.state, options)
     if options.seeds > 1:
@@ -102,10 +84,9 @@ def read_values(setting: str, typed: str | None) -> list[object]:
     words = [word.strip(",") for word in re.split(r"[\s;]+", tidy(typed or usual).strip("[]()"))]
     if len(words) == 1 and setting not in LISTS:
         words = words[0].split(",")
-    kind = next(mark for mark in Recipe.model_fields[setting].metadata if isinstance(mark, Value))
     how = f"Give 2 to {MOST_VALUES} different values with spaces between them, such as `{usual}`."
     try:
-        values = [kind.parse(word) for word in words if word]
+        values = [KINDS[setting].parse(word) for word in words if word]
     except BadValue as error:
         raise Refusal(f"{error} {how}") from None
     if not 2 <= len(values) <= MOST_VALUES or len(set(map(written, values))) < len(values):
@@ -139,22 +120,18 @@ def stages_by_label(state: MlpState, options: SweepOptions) -> dict[str, Stage]:
     }
 
 
-def sweep_seconds(state: MlpState, options: SweepOptions) -> float:
+def sweep_cost(state: MlpState, options: SweepOptions) -> Cost:
     stages = list(stages_by_label(state, options).values())
     for stage in stages:
         check_fits(stage.recipe)
-    return seconds_within_budget(stages, options.seeds)
-
-
-def sweep_megabytes(state: MlpState, options: SweepOptions) -> float:
-    return max(training_megabytes(each.recipe) for each in stages_by_label(state, options).values())
+    megabytes = max(training_megabytes(each.recipe) for each in stages)
+    return Cost(seconds_within_budget(stages, options.seeds), megabytes)
 
 
 @command(
     "sweep",
     "Try several values of one setting, and see which does best",
-    estimate=sweep_seconds,
-    megabytes=sweep_megabytes,
+    estimate=sweep_cost,
 )
 def sweep(turn: Turn[MlpState], options: SweepOptions) -> Outcome:
     stages, values = stages_by_label(turn.state, options), values_to_try(turn.state, options)

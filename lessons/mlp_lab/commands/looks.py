@@ -5,6 +5,7 @@ from typing import Annotated
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted
@@ -22,10 +23,10 @@ class NeuronsOptions(Options):
     layer: Annotated[int, Whole(1, MAX_DEPTH)] = option("The first hidden layer to draw", 1)
 
 
-def neurons_seconds(state: MlpState, options: NeuronsOptions) -> float:
+def neurons_cost(state: MlpState, options: NeuronsOptions) -> Cost:
     if options.layer > max(1, depth := len(state.layers)):
         raise Refusal(f"Your network has only {counted(depth, 'hidden layer')}.")
-    return DRAWING_SECONDS + pass_seconds(state)
+    return Cost(DRAWING_SECONDS + pass_seconds(state))
 
 
 def show_neurons(turn: Turn[MlpState], options: NeuronsOptions) -> Outcome:
@@ -38,9 +39,9 @@ def planned_repeats(state: MlpState) -> tuple[Stage, int]:
     return stage, min(max(affordable_seeds([stage]), 2), USUAL_SEEDS)
 
 
-def seeds_seconds(state: MlpState, options: Options) -> float:
+def seeds_cost(state: MlpState, options: Options) -> Cost:
     stage, seeds = planned_repeats(state)
-    return repeat_seconds([stage], seeds)
+    return Cost(repeat_seconds([stage], seeds))
 
 
 def show_seeds(turn: Turn[MlpState]) -> Outcome:
@@ -48,7 +49,7 @@ def show_seeds(turn: Turn[MlpState]) -> Outcome:
 
 
 PARTS = {
-    "neurons": Part(show_neurons, neurons_seconds, NeuronsOptions),
-    "seeds": Part(show_seeds, seeds_seconds),
+    "neurons": Part(show_neurons, neurons_cost, NeuronsOptions),
+    "seeds": Part(show_seeds, seeds_cost),
 } | use.PARTS
 inspect = inspect_command(PARTS)

@@ -7,6 +7,7 @@ from typing import Annotated
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import YesNo
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Button, Refusal
 from lessons.kit.script.perform import BUDGET_SECONDS
@@ -15,7 +16,6 @@ from lessons.mlp_lab.cost import (
     DRAWING_SECONDS,
     SCREENING_SECONDS,
     check_fits,
-    exponentials_seconds,
     pass_seconds,
     repeat_seconds,
     scoring_seconds,
@@ -84,15 +84,15 @@ def run_to_resume(state: MlpState) -> Run:
     return run
 
 
-def train_seconds(state: MlpState, options: TrainOptions) -> float:
+def train_cost(state: MlpState, options: TrainOptions) -> Cost:
     if options.resume:
         run_to_resume(state)
     check_fits(state)
     training = training_seconds(state, options.epochs)
-    return training + exponentials_seconds(state, options.epochs) + scoring_seconds(state)
+    return Cost(training + scoring_seconds(state))
 
 
-@shared_command("train", estimate=train_seconds)
+@shared_command("train", estimate=train_cost)
 def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     state = turn.state
     after = run_to_resume(state) if options.resume else None
@@ -108,7 +108,7 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
 @command(
     "baseline",
     "See the scores that a network has to beat: a blind guess's, and a linear model's",
-    estimate=lambda state, options: 0.1 + stacked_seconds([linear_stage(state)]),
+    estimate=lambda state, options: Cost(0.1 + stacked_seconds([linear_stage(state)])),
 )
 def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
     return baseline_outcome(turn)
@@ -117,7 +117,7 @@ def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
 @command(
     "test",
     "Take a last look: score your latest run on examples that nothing was tuned on",
-    estimate=lambda state, options: 0.1 + (SCREENING_SECONDS if state.table else 0),
+    estimate=lambda state, options: Cost(0.1 + (SCREENING_SECONDS if state.table else 0)),
 )
 def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
@@ -161,14 +161,14 @@ def stages_to_film(state: MlpState, options: AnimateOptions) -> tuple[Stage, ...
     return (Stage(recipe=state.recipe, epochs=options.epochs or usual_epochs(state)),)
 
 
-def animate_seconds(state: MlpState, options: AnimateOptions) -> float:
+def animate_cost(state: MlpState, options: AnimateOptions) -> Cost:
     """Allows for training once to learn where the run ends, and again to take the frames."""
     check_fits(state)
     training = repeat_seconds(stages_to_film(state, options), 1)
-    return 2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state))
+    return Cost(2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state)))
 
 
-@shared_command("animate", estimate=animate_seconds)
+@shared_command("animate", estimate=animate_cost)
 def animate(turn: Turn[MlpState], options: AnimateOptions) -> Outcome:
     run = None if options.epochs else turn.state.current_run
     return film_outcome(turn, stages_to_film(turn.state, options), run)
@@ -190,21 +190,21 @@ def run_to_export(state: MlpState, options: ExportOptions) -> Run:
     return run
 
 
-def export_seconds(state: MlpState, options: ExportOptions) -> float:
+def export_cost(state: MlpState, options: ExportOptions) -> Cost:
     run = run_to_export(state, options)
     size = size_of(run.recipe)
     packing = 0.3 + (size.train + 2 * size.validation) * size.inputs * SECONDS_TO_PACK_A_NUMBER
     if run.weights:
-        return packing
+        return Cost(packing)
     # Only the latest run keeps its weights. A run that fitted in one command fits again.
     again = repeat_seconds(run.stages, 1)
-    return max(again, min(again + packing, BUDGET_SECONDS))
+    return Cost(max(again, min(again + packing, BUDGET_SECONDS)))
 
 
 @command(
     "export",
     "Get a run as Python code, with its data, its weights and a script that predicts",
-    estimate=export_seconds,
+    estimate=export_cost,
 )
 def export(turn: Turn[MlpState], options: ExportOptions) -> Outcome:
     run = run_to_export(turn.state, options)

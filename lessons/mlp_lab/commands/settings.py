@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
+
+from pydantic import create_model
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import LAYERS_OPTION, setting_command, shared_command
-from lessons.kit.commands.values import Rate, Text, Whole, YesNo
-from lessons.kit.cost import MEGABYTE
+from lessons.kit.commands.values import Rate, Text, Whole
+from lessons.kit.cost import MEGABYTE, Cost
 from lessons.kit.lab import Outcome, Turn, command, quick
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import BUDGET_SECONDS
@@ -22,21 +24,13 @@ from lessons.mlp_lab.cost import (
 )
 from lessons.mlp_lab.data import column_choice, load_data, stored_table, use_of
 from lessons.mlp_lab.recipe import (
+    ABOUT,
     ACTIVATION,
-    BATCH,
-    INITIALIZATION,
+    KINDS,
     LEARNING_RATE,
     MAX_DEPTH,
-    MAX_NORM,
-    NOISE,
     OPTIMIZER,
-    PATIENCE,
-    PENALTY,
-    POINTS,
-    SCALING,
     UPLOAD,
-    Features,
-    Rates,
     Recipe,
     Widths,
     checked,
@@ -63,21 +57,13 @@ class LayersOptions(Options):
     repeat: Annotated[int, Whole(1, MAX_DEPTH)] = option("Stack that many copies of them", 1)
 
 
-def hidden_weights(options: LayersOptions) -> int:
-    return sum(a * b for a, b in pairwise((options.sizes * options.repeat)[:MAX_DEPTH]))
+def layers_cost(state: MlpState, options: LayersOptions) -> Cost:
+    weights = sum(a * b for a, b in pairwise((options.sizes * options.repeat)[:MAX_DEPTH]))
+    seconds = max(quick(state, options).seconds, weights * SECONDS_TO_SET_UP_A_PARAMETER)
+    return Cost(seconds, weights * BYTES_TO_SET_UP_A_PARAMETER / MEGABYTE)
 
 
-def layers_seconds(state: MlpState, options: LayersOptions) -> float:
-    return max(quick(state, options), hidden_weights(options) * SECONDS_TO_SET_UP_A_PARAMETER)
-
-
-@shared_command(
-    "layers",
-    estimate=layers_seconds,
-    megabytes=lambda state, options: (
-        hidden_weights(options) * BYTES_TO_SET_UP_A_PARAMETER / MEGABYTE
-    ),
-)
+@shared_command("layers", estimate=layers_cost)
 def set_layers(turn: Turn[MlpState], options: LayersOptions) -> Outcome:
     layers = options.sizes * options.repeat
     if len(layers) > MAX_DEPTH:
@@ -117,36 +103,15 @@ def resample(turn: Turn[MlpState], options: Options) -> Outcome:
     return resample_outcome(turn, turn.state.changed(mask_draw=turn.state.mask_draw + 1))
 
 
-class TuneOptions(Options):
-    points: Annotated[int | None, POINTS] = option("How many training points or rows", None)
-    noise: Annotated[float | None, NOISE] = option("How far points stray, from 0 to 1", None)
-    features: Annotated[tuple[str, ...] | None, Features()] = option(
-        "Extra inputs: squares, product, sines, or none", None
-    )
-    batch: Annotated[int | None, BATCH] = option("Examples for each step", None)
-    l1: Annotated[float | None, PENALTY] = option("Penalty on the weights' sizes", None)
-    l2: Annotated[float | None, PENALTY] = option("Penalty on the weights' squares", None)
-    max_norm: Annotated[float | None, MAX_NORM] = option(
-        "Limit on the length of each neuron's weights. 0 is off", None
-    )
-    patience: Annotated[int | None, PATIENCE] = option(
-        "Early stopping: epochs to wait for a new best. 0 is off", None
-    )
-    augment: Annotated[float | None, NOISE] = option(
-        "Nudge each training example by this much, anew in each epoch", None
-    )
-    input_dropout: Annotated[float | None, Rate()] = option("Dropout rate for the inputs", None)
-    layer_dropout: Annotated[tuple[float, ...] | None, Rates()] = option(
-        "A dropout rate for each hidden layer, such as 0.2,0.5", None
-    )
-    scaling: Annotated[str | None, SCALING] = option("How dropout keeps the mean", None)
-    init: Annotated[str | None, INITIALIZATION] = option("How large the first weights are", None)
-    batch_norm: Annotated[bool | None, YesNo()] = option(
-        "Normalize each layer across the batch", None
-    )
-    class_weights: Annotated[bool | None, YesNo()] = option(
-        "Make each class count the same in training, however rare it is", None
-    )
+_TUNED: dict[str, Any] = {
+    name: (Annotated[Any, KINDS[name]], option(about.help, None))
+    for name, about in ABOUT.items()
+    if about.help
+}
+
+
+class TuneOptions(create_model("Tuned", __base__=Options, **_TUNED)):  # type: ignore[misc]
+    """Has each setting without a command of its own."""
 
 
 @shared_command("tune")
@@ -188,14 +153,14 @@ def _to_repeat(state: MlpState, stages: Sequence[Stage]) -> list[Stage]:
     return earlier if earlier and repeat_seconds(earlier, 1) < 0.9 * BUDGET_SECONDS else []
 
 
-def load_seconds(state: MlpState, options: LoadOptions) -> float:
+def load_cost(state: MlpState, options: LoadOptions) -> Cost:
     stages = read_code(options.code)
     earlier = _to_repeat(state, stages)
     training = repeat_seconds(earlier, 1) if earlier else 0
-    return DRAWING_SECONDS + pass_seconds(loaded(state, stages[-1].recipe)) + training
+    return Cost(DRAWING_SECONDS + pass_seconds(loaded(state, stages[-1].recipe)) + training)
 
 
-@command("load", "Take over the settings in a share code", estimate=load_seconds)
+@command("load", "Take over the settings in a share code", estimate=load_cost)
 def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
     stages = read_code(options.code)
     state = loaded(turn.state, stages[-1].recipe)

@@ -8,6 +8,7 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import PREDICT_FILE_OPTION, Part, shared_command
 from lessons.kit.commands.values import Choice, File, OwnPhrase, Rate, Text, Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted, shorten
@@ -50,8 +51,8 @@ def predictor_in(turn: Turn[MlpState]) -> Predictor:
     return Predictor.of(run_to_use(turn.state), turn.arrays)
 
 
-def looking_seconds(state: MlpState, options: Options) -> float:
-    return 2 * DRAWING_SECONDS + 4 * pass_seconds(run_to_use(state).recipe)
+def looking_cost(state: MlpState, options: Options) -> Cost:
+    return Cost(2 * DRAWING_SECONDS + 4 * pass_seconds(run_to_use(state).recipe))
 
 
 class PredictOptions(Options):
@@ -67,16 +68,16 @@ class PredictOptions(Options):
     )
 
 
-def predict_seconds(state: MlpState, options: PredictOptions) -> float:
+def predict_cost(state: MlpState, options: PredictOptions) -> Cost:
     if options.values and options.file:
         raise Refusal("Give either `values` or a `file`, and not both.")
     if options.file:
-        return 2 * DRAWING_SECONDS + rows_seconds(run_to_use(state).recipe, MOST_ROWS)
-    return looking_seconds(state, options)
+        return Cost(2 * DRAWING_SECONDS + rows_seconds(run_to_use(state).recipe, MOST_ROWS))
+    return looking_cost(state, options)
 
 
 @shared_command(
-    "predict", estimate=predict_seconds, confidential=lambda options: options.file is not None
+    "predict", estimate=predict_cost, confidential=lambda options: options.file is not None
 )
 def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     predictor = predictor_in(turn)
@@ -119,7 +120,7 @@ def _class_named(data: Dataset, options: CutoffOptions) -> int:
 @command(
     "cutoff",
     "For two classes: set how sure the network must be, and see both kinds of mistake",
-    estimate=looking_seconds,
+    estimate=looking_cost,
     is_tweak=True,
 )
 def cutoff(turn: Turn[MlpState], options: CutoffOptions) -> Outcome:
@@ -139,12 +140,12 @@ def cutoff(turn: Turn[MlpState], options: CutoffOptions) -> Outcome:
     return replace(cutoff_outcome(predictor, chosen), state=turn.state.changed(runs=runs))
 
 
-def importance_seconds(state: MlpState, options: Options) -> float:
+def importance_cost(state: MlpState, options: Options) -> Cost:
     recipe = run_to_use(state).recipe
-    return looking_seconds(state, options) + shuffles_for(recipe) * shuffle_seconds(recipe)
+    return looking_cost(state, options) + Cost(shuffles_for(recipe) * shuffle_seconds(recipe))
 
 
 PARTS = {
-    "mistakes": Part(lambda turn: mistakes_outcome(predictor_in(turn)), looking_seconds),
-    "importance": Part(lambda turn: importance_outcome(predictor_in(turn)), importance_seconds),
+    "mistakes": Part(lambda turn: mistakes_outcome(predictor_in(turn)), looking_cost),
+    "importance": Part(lambda turn: importance_outcome(predictor_in(turn)), importance_cost),
 }

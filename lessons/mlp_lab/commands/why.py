@@ -1,6 +1,7 @@
 """/why: finds out by experiment what holds the last run back."""
 
 from lessons.kit.commands.declaration import Options
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.mlp_lab.model import current_model
@@ -21,14 +22,14 @@ def run_to_explain(state: MlpState) -> Run:
     )
 
 
-def why_seconds(state: MlpState, options: Options) -> float:
-    return aimed_seconds(run_to_explain(state))
+def why_cost(state: MlpState, options: Options) -> Cost:
+    return Cost(aimed_seconds(run_to_explain(state)))
 
 
 @command(
     "why",
     "Find out by experiment what holds your last run back",
-    estimate=why_seconds,
+    estimate=why_cost,
     advises=True,
 )
 def why(turn: Turn[MlpState], options: Options) -> Outcome:

@@ -7,33 +7,12 @@ from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import counted, number, percent
 from lessons.mlp_lab.charts import layouts
 from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
+from lessons.mlp_lab.recipe import ABOUT
 from lessons.mlp_lab.share_codes import SHARED
 from lessons.mlp_lab.state import MlpState, Stage
 from lessons.mlp_lab.views import zero_start
 from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
 from lessons.mlp_lab.views.settings import describe_changes, dropout_label
-
-MEANINGS = {
-    "activation": "Each hidden neuron passes its sum through this function.",
-    "optimizer": "Each optimizer likes its own learning rate, so you may need `/lr` too.",
-    "lr": "Small steps learn slowly. Large ones can overshoot.",
-    "points": "The fewer the examples, the easier it is to mistake accidents for the pattern.",
-    "noise": "Noise moves each point at random, so some end up on the wrong side.",
-    "features": "Extra inputs can make a curved pattern easy for a small network.",
-    "batch": "Small batches take many noisy steps, and large ones few smooth steps.",
-    "l1": "L1 pulls every weight towards zero equally hard, so small ones all but vanish.",
-    "l2": "L2 pulls hardest on the largest weights, which smooths the network's answers.",
-    "max_norm": "Max-norm shrinks a neuron's weights whenever they outgrow the limit.",
-    "patience": "Early stopping waits that long for a better validation loss, and keeps the best.",
-    "augment": "Augmentation nudges each example anew in each epoch, so it can't be memorized.",
-    "input_dropout": "Input dropout hides some of each example's inputs in training.",
-    "layer_dropout": "Each hidden layer now has its own dropout rate, in place of `/dropout`'s.",
-    "scaling": "Scaling makes up for dropped neurons, so that sums are alike at test time.",
-    "init": "Training starts from random weights, and this rule sets their size.",
-    "batch_norm": "Batch normalization rescales each neuron's sums across the batch.",
-    "class_weights": "A rare class's rows now count more in training. Expect more of them to be "
-    "found, more false alarms, and probabilities that overstate the rare class.",
-}
 
 
 def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, object]) -> Outcome:
@@ -43,7 +22,9 @@ def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, obj
     after = replace(turn, state=state)
     model = current_model(after)
     parameters = model.network.architecture.parameter_count
-    meanings = [text for name, text in MEANINGS.items() if given.get(name)][:2]
+    meanings = [each.meaning for name, each in ABOUT.items() if given.get(name) and each.meaning][
+        :2
+    ]
     if given.get("init") == "zero":
         meanings = [zero_start.BEFORE] * bool(state.layers)
     if "layers" in given:

@@ -1,23 +1,13 @@
 """Settings in words, and how two sets of them differ."""
 
+from lessons.kit.commands.typed import as_typed
 from lessons.kit.text import counted, listed, number
-from lessons.mlp_lab.recipe import CLASS, DATA_SETTINGS, UPLOAD, ColumnChoice, Recipe
+from lessons.mlp_lab.recipe import ABOUT, CLASS, CURES, DATA_SETTINGS, UPLOAD, ColumnChoice, Recipe
 from lessons.mlp_lab.state import Run
 
-SETTING_NAMES = {
-    "lr": "learning rate",
-    "l1": "L1 penalty",
-    "l2": "L2 penalty",
-    "init": "first weights",
-    "batch": "batch size",
-    "patience": "early-stopping patience",
-    "augment": "augmentation noise",
-    "points": "training points",
-    "rows": "limit on training rows",
-    "column_use": "columns",
-}
+# What a run differs in, besides the settings that a learner sets by name.
+OTHER_NAMES = {"rows": "limit on training rows", "column_use": "columns"}
 DATASET_TITLES = {"mnist": "MNIST", UPLOAD: "Your table", CLASS: "The class's table"}
-OWN_COMMANDS = ("dropout", "layers", "activation", "optimizer", "lr")
 
 
 def dataset_title(recipe: Recipe) -> str:
@@ -25,7 +15,7 @@ def dataset_title(recipe: Recipe) -> str:
 
 
 def name_of(setting: str) -> str:
-    return SETTING_NAMES.get(setting, setting.replace("_", " "))
+    return ABOUT[setting].name if setting in ABOUT else OTHER_NAMES.get(setting, setting)
 
 
 def written(value: object) -> str:
@@ -69,21 +59,19 @@ def dropout_label(recipe: Recipe) -> str:
 
 def cure_labels(recipe: Recipe) -> list[str]:
     """Lists the cures for overfitting that are switched on."""
-    labels = {
-        dropout_label(recipe): recipe.drops,
-        f"L1 {recipe.l1:.3g}": recipe.l1,
-        f"L2 {recipe.l2:.3g}": recipe.l2,
-        f"max-norm {recipe.max_norm:.3g}": recipe.max_norm,
-        "early stopping": recipe.patience,
-        f"augmentation {recipe.augment:.3g}": recipe.augment,
-    }
-    return [label for label, on in labels.items() if on]
+    labels = [cure_label(name, value) for name in CURES if (value := getattr(recipe, name))]
+    return [dropout_label(recipe), *labels] if recipe.drops else labels
+
+
+def cure_label(setting: str, value: object) -> str:
+    """Names a cure with its strength. Early stopping has none: its number is a wait."""
+    return name_of(setting) if setting == "patience" else f"{name_of(setting)} {written(value)}"
 
 
 def training_labels(recipe: Recipe) -> list[str]:
     """Lists what sets a run apart from plain training."""
-    others = {"batch normalization": recipe.batch_norm, "class weights": recipe.class_weights}
-    return [*cure_labels(recipe), *(label for label, on in others.items() if on)]
+    others = (name_of(name) for name in ("batch_norm", "class_weights") if getattr(recipe, name))
+    return [*cure_labels(recipe), *others]
 
 
 def cures_label(recipe: Recipe, without: str) -> str:
@@ -132,10 +120,6 @@ def _start(run: Run) -> str:
     return f"resumed at epoch {earlier}" if earlier else "afresh"
 
 
-def typed_value(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, tuple) and value else written(value)
-
-
 def line_that_sets(setting: str, value: object) -> str:
-    text = typed_value(value)
-    return f"/{setting} {text}" if setting in OWN_COMMANDS else f"/tune {setting}:{text}"
+    text = as_typed(value)
+    return f"/tune {setting}:{text}" if ABOUT[setting].help else f"/{setting} {text}"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.data.datasets import Dataset
+from lessons.kit.commands.typed import as_typed
 from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.charts.trials import Row, change_in_words, trials_chart
@@ -11,7 +12,7 @@ from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows
 from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
 from lessons.mlp_lab.views.pictures import picture_of
-from lessons.mlp_lab.views.settings import line_that_sets, name_of, typed_value, written
+from lessons.mlp_lab.views.settings import cure_label, line_that_sets, name_of
 from lessons.mlp_lab.views.symptoms import describe_heavy_rows
 
 CAUSES = {
@@ -42,7 +43,6 @@ CAUSES = {
     "data-limit": "**No change clearly helped, so this may be all that the data allows.** Noise "
     "puts a floor under any loss. Or it may take several changes at once to do better.",
 }
-SHORT_NAMES = {"patience": "early stopping", "augment": "augmentation"}
 
 
 def advice_lines(remedy: Remedy, stage: Stage) -> list[str]:
@@ -53,12 +53,11 @@ def advice_lines(remedy: Remedy, stage: Stage) -> list[str]:
 
 
 def label_of(remedy: Remedy) -> str:
-    name = SHORT_NAMES.get(remedy.setting, name_of(remedy.setting))
     if remedy.setting == "epochs":
         return f"{remedy.value} epochs"
     if not remedy.value:
-        return f"no {name}"
-    return name if remedy.setting == "patience" else f"{name} {written(remedy.value)}"
+        return f"no {name_of(remedy.setting)}"
+    return cure_label(remedy.setting, remedy.value)
 
 
 def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> str:
@@ -100,7 +99,7 @@ def why_outcome(
         try_next = Suggestion(f"See for yourself: {typed}.", advice[0])
         # After a change of settings, the next button would offer the run's own epochs.
         if (epochs := found.trials[best].stage.epochs) < run.epochs and best.setting != "epochs":
-            both = f"/apply {best.setting}:{typed_value(best.value)} train:{epochs}"
+            both = f"/apply {best.setting}:{as_typed(best.value)} train:{epochs}"
             try_next = try_next._replace(line=both, label="Apply and train")
 
     chart = _chart_rows(found)

@@ -15,6 +15,7 @@ from lessons.kit.commands.shared import (
     shared_command,
 )
 from lessons.kit.commands.values import Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import counted, listed
@@ -153,26 +154,26 @@ def _with_puzzle(state: NeuronState, seconds: float) -> float:
     return seconds
 
 
-def _training_seconds(state: NeuronState, options: TrainOptions) -> float:
+def _training_cost(state: NeuronState, options: TrainOptions) -> Cost:
     seconds = learning_seconds(options.epochs, options.tries) + trial_seconds(options.tries)
-    return _with_puzzle(state, seconds)
+    return Cost(_with_puzzle(state, seconds))
 
 
-@shared_command("train", estimate=_training_seconds)
+@shared_command("train", estimate=_training_cost)
 def train(turn: Turn[NeuronState], options: TrainOptions) -> Outcome:
     epochs = options.epochs
     tries = learn(turn.state, epochs, options.tries, lambda epoch, _: turn.report(epoch / epochs))
     return training.trained(turn.state, tries, epochs)
 
 
-@shared_command("animate", estimate=lambda state, options: _with_puzzle(state, 1.2))
+@shared_command("animate", estimate=lambda state, options: Cost(_with_puzzle(state, 1.2)))
 def animate(turn: Turn[NeuronState], options: Options) -> Outcome:
     return training.film(*learn_in_frames(turn.state))
 
 
 PARTS = {
-    "cases": Part(views.cases, lambda state, options: _with_puzzle(state, 0.1)),
-    "hidden": Part(views.hidden_neurons, lambda state, options: _with_puzzle(state, 0.1)),
+    "cases": Part(views.cases, lambda state, options: Cost(_with_puzzle(state, 0.1))),
+    "hidden": Part(views.hidden_neurons, lambda state, options: Cost(_with_puzzle(state, 0.1))),
 }
 inspect = inspect_command(PARTS)
 

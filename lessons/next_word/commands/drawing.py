@@ -6,6 +6,7 @@ from typing import Annotated
 
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import OwnText
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
@@ -69,7 +70,7 @@ def invent(turn: Turn[NextWordState], options: SamplingOptions) -> Outcome:
     "tokens",
     "See how a language model splits your text",
     download=DISTILGPT2,
-    estimate=lambda state, options: 0.2,
+    estimate=lambda state, options: Cost(0.2),
 )
 def tokens(turn: Turn[NextWordState], options: TextOptions) -> Outcome:
     ids = language_model(turn.host).read(options.text).tolist()
@@ -80,7 +81,7 @@ def tokens(turn: Turn[NextWordState], options: TextOptions) -> Outcome:
     "prompt",
     "See a language model's chances for what follows your text",
     download=DISTILGPT2,
-    estimate=lambda state, options: 0.3,
+    estimate=lambda state, options: Cost(0.3),
 )
 def prompt(turn: Turn[NextWordState], options: PromptOptions) -> Outcome:
     model = language_model(turn.host)
@@ -109,7 +110,7 @@ def _watched(model: LanguageModel, typed: str) -> list[int]:
     "generate",
     "Let a language model go on from your text",
     download=DISTILGPT2,
-    estimate=lambda state, options: 1.0,
+    estimate=lambda state, options: Cost(1.0),
 )
 def generate(turn: Turn[NextWordState], options: GenerateOptions) -> Outcome:
     model = language_model(turn.host)

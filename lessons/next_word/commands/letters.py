@@ -8,6 +8,7 @@ import numpy as np
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, setting_command, shared_command
 from lessons.kit.commands.values import File, OwnText, Upload
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
@@ -51,13 +52,13 @@ class TrainOptions(Options):
     model: Annotated[Kind | None, NETWORK] = option("Which network. It stays chosen", None)
 
 
-def _seconds(state: NextWordState, options: TrainOptions) -> float:
+def _cost(state: NextWordState, options: TrainOptions) -> Cost:
     own = state.own_in_use
     size = own.entries * own.longest if own else 5000 * 11
-    return 0.2 + options.epochs * (0.003 + size * SECONDS[options.model or state.model])
+    return Cost(0.2 + options.epochs * (0.003 + size * SECONDS[options.model or state.model]))
 
 
-@shared_command("train", estimate=_seconds)
+@shared_command("train", estimate=_cost)
 def train(turn: Turn[NextWordState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(model=options.model or turn.state.model)
     return _build(turn, state, state.model, options.epochs)
@@ -72,7 +73,9 @@ class NamesOptions(Options):
     )
 
 
-@command("names", "Bring a list of your own to learn from", estimate=lambda state, options: 0.5)
+@command(
+    "names", "Bring a list of your own to learn from", estimate=lambda state, options: Cost(0.5)
+)
 def names(turn: Turn[NextWordState], options: NamesOptions) -> Outcome:
     if not options.entries and not options.file:
         raise Refusal(

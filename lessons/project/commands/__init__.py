@@ -6,6 +6,7 @@ from typing import Annotated
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import OwnText
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button
 from lessons.mlp_lab.commands import data, runs, use
@@ -56,12 +57,12 @@ class ReportOptions(Options):
     )
 
 
-def report_seconds(state: ProjectState, options: ReportOptions) -> float:
-    parts = use.importance_seconds(state, options), runs.baseline.estimate(state, options)
-    return DRAWING_SECONDS + SCREENING_SECONDS + sum(parts)
+def report_cost(state: ProjectState, options: ReportOptions) -> Cost:
+    parts = use.importance_cost(state, options), runs.baseline.estimate(state, options)
+    return sum(parts, Cost(DRAWING_SECONDS + SCREENING_SECONDS))
 
 
-@command("report", "Download a one-page report of your project", estimate=report_seconds)
+@command("report", "Download a one-page report of your project", estimate=report_cost)
 def report(turn: Turn[ProjectState], options: ReportOptions) -> Outcome:
     state, predictor = turn.state, use.predictor_in(turn)
     if options.notes == NO_NOTES:
@@ -76,7 +77,7 @@ COMMANDS = (
     inspect_command(
         {
             "data": Part(show_table),
-            "repeats": Part(repeats.show_repeats, lambda *_: repeats.SECONDS),
+            "repeats": Part(repeats.show_repeats, lambda *_: Cost(repeats.SECONDS)),
         }
         | use.PARTS
     ),

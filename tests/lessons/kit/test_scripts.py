@@ -8,7 +8,8 @@ import pytest
 from lessons.catalog import built_in
 from lessons.kit.commands.values import Upload
 from lessons.kit.commands.verbs import VerbConflict, merge_verbs
-from lessons.kit.script.lesson import Call, ScriptError
+from lessons.kit.lab import Call
+from lessons.kit.script.lesson import ScriptError
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.tracker import Tracker
 from tests.support.reference import ROOT

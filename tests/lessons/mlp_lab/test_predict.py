@@ -10,9 +10,8 @@ import pytest
 from engine.data.detection import Counts, Tradeoff
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.values import Upload
-from lessons.kit.lab import Turn
+from lessons.kit.lab import Call, Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.script.lesson import Call
 from lessons.kit.script.perform import perform, render
 from lessons.mlp_lab.new_cells import as_typed, typed_cells
 from lessons.mlp_lab.predictor import Predictor

@@ -130,7 +130,7 @@ def test_the_longest_accepted_run_is_explained_within_the_budget(settings, monke
     run = state.last_run.model_copy(update={"stages": (Stage(recipe=state.recipe, epochs=epochs),)})
 
     def every_remedy_looks_good(tried, seeds, data):
-        spent.append(trials._seconds(tried, len(seeds)))
+        spent.append(trials._cost(tried, len(seeds)))
         for trial in tried:
             new = len(seeds) - trial.seeds
             trial.val_losses += [run.scores["val_loss"] / (1 if trial.is_own else 2)] * new
