@@ -15,8 +15,8 @@ from bot.settings import Settings
 from lessons.is_it_einstein.finder import PHOTO_SIDE, Face, Finder, models_folder
 from lessons.is_it_einstein.gallery import FOLDER, GALLERY
 from lessons.kit.commands.values import Upload
+from lessons.kit.images import read_image
 from lessons.kit.reply import Refusal
-from lessons.kit.uploads.images import read_image
 
 BUNDLE = Path(str(FOLDER))
 

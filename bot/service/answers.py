@@ -21,7 +21,7 @@ from lessons.kit.commands.declaration import Declaration
 from lessons.kit.commands.line import bind_words, split_words
 from lessons.kit.commands.values import File
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.uploads.delimited import code_pages_for
+from lessons.tables.files.delimited import code_pages_for
 
 ENCODING = "encoding"
 KEPT_FILE = re.compile(r"kept-([0-9a-f]{20})-(.*)", re.DOTALL)

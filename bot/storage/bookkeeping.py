@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, union
 from bot.storage.cache import FILES_KEPT
 from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
-from bot.storage.tables import classes, interactions, keepsakes, learners, memos, removals
+from bot.storage.tables import cache, classes, interactions, learners, memos, removals
 
 # Far longer than the 15 minutes for which an interaction can be answered.
 INTERACTIONS_KEPT = timedelta(hours=2)
@@ -24,8 +24,8 @@ def forget_stale(transaction: Transaction, now: datetime) -> None:
     transaction.execute(delete(interactions).where(answered))
     for kind, kept in (("reply", REPLIES_KEPT), ("picture", REPLIES_KEPT), ("file", FILES_KEPT)):
         # What a clock that was ahead has dated must not stay until that date.
-        fresh = keepsakes.c.at.between((now - kept).timestamp(), (now + kept).timestamp())
-        transaction.execute(delete(keepsakes).where(keepsakes.c.kind == kind, ~fresh))
+        fresh = cache.c.at.between((now - kept).timestamp(), (now + kept).timestamp())
+        transaction.execute(delete(cache).where(cache.c.kind == kind, ~fresh))
 
 
 def read_memo(transaction: Transaction, name: str) -> str | None:

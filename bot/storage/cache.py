@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from sqlalchemy import ColumnElement, delete, func, select
 
 from bot.storage.database import Transaction, upsert
-from bot.storage.tables import Learner, keepsakes, rows_of
+from bot.storage.tables import Learner, cache, rows_of
 
 Kind: TypeAlias = Literal["reply", "line", "file", "picture"]
 
@@ -21,47 +21,47 @@ def keep(
     """Returns its key, which comes from the data unless one is given."""
     key = key or hashlib.sha256(data).hexdigest()[:20]
     place = owner._asdict() | {"kind": kind, "key": key}
-    upsert(transaction, keepsakes, place, at=now.timestamp(), data=data)
-    theirs = rows_of(keepsakes, owner) & (keepsakes.c.kind == kind)
-    others = select(keepsakes.c.key).where(theirs, keepsakes.c.key != key)
-    older = others.order_by(keepsakes.c.at.desc()).offset(NEWEST_KEPT[kind] - 1)
-    transaction.execute(delete(keepsakes).where(theirs, keepsakes.c.key.in_(older)))
+    upsert(transaction, cache, place, at=now.timestamp(), data=data)
+    theirs = rows_of(cache, owner) & (cache.c.kind == kind)
+    others = select(cache.c.key).where(theirs, cache.c.key != key)
+    older = others.order_by(cache.c.at.desc()).offset(NEWEST_KEPT[kind] - 1)
+    transaction.execute(delete(cache).where(theirs, cache.c.key.in_(older)))
     return key
 
 
 def take_reply(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
     """Taking it removes it, so a reply is shared once however often its button is pressed."""
     found = _one(owner, "reply", key)
-    return transaction.scalar(delete(keepsakes).where(found).returning(keepsakes.c.data))
+    return transaction.scalar(delete(cache).where(found).returning(cache.c.data))
 
 
 def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
     """Anyone in the server may press a button on a public message."""
-    query = select(keepsakes.c.data).where(
-        keepsakes.c.server == server, keepsakes.c.kind == "line", keepsakes.c.key == key
+    query = select(cache.c.data).where(
+        cache.c.server == server, cache.c.kind == "line", cache.c.key == key
     )
     return transaction.scalar(query.limit(1))
 
 
 def file_size(transaction: Transaction, owner: Learner, key: str, now: datetime) -> int | None:
     """Returns None unless the file is still kept."""
-    is_fresh = keepsakes.c.at >= (now - FILES_KEPT).timestamp()
-    query = select(func.length(keepsakes.c.data)).where(_one(owner, "file", key), is_fresh)
+    is_fresh = cache.c.at >= (now - FILES_KEPT).timestamp()
+    query = select(func.length(cache.c.data)).where(_one(owner, "file", key), is_fresh)
     return transaction.scalar(query)
 
 
 def find_file(transaction: Transaction, owner: Learner, key: str, now: datetime) -> bytes | None:
-    is_fresh = keepsakes.c.at >= (now - FILES_KEPT).timestamp()
-    return transaction.scalar(select(keepsakes.c.data).where(_one(owner, "file", key), is_fresh))
+    is_fresh = cache.c.at >= (now - FILES_KEPT).timestamp()
+    return transaction.scalar(select(cache.c.data).where(_one(owner, "file", key), is_fresh))
 
 
 def find_picture(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
-    return transaction.scalar(select(keepsakes.c.data).where(_one(owner, "picture", key)))
+    return transaction.scalar(select(cache.c.data).where(_one(owner, "picture", key)))
 
 
 def forget(transaction: Transaction, owner: Learner, kind: Kind, key: str) -> None:
-    transaction.execute(delete(keepsakes).where(_one(owner, kind, key)))
+    transaction.execute(delete(cache).where(_one(owner, kind, key)))
 
 
 def _one(owner: Learner, kind: Kind, key: str) -> ColumnElement[bool]:
-    return rows_of(keepsakes, owner) & (keepsakes.c.kind == kind) & (keepsakes.c.key == key)
+    return rows_of(cache, owner) & (cache.c.kind == kind) & (cache.c.key == key)

@@ -9,7 +9,7 @@ from bot.storage.classes import change_class
 from bot.storage.database import Transaction, fetch, matching
 from bot.storage.tables import class_tables, experiments, homework, live_questions
 from lessons.kit.array_store import references_in
-from lessons.kit.class_table import Earlier, Parted
+from lessons.kit.class_table import Earlier, GivenTable
 from lessons.kit.reply import Message
 
 
@@ -118,7 +118,7 @@ def take_table_away(transaction: Transaction, server: str, table: ClassTable) ->
     )
 
 
-def give_table(transaction: Transaction, server: str, channel: str, parted: Parted) -> None:
+def give_table(transaction: Transaction, server: str, channel: str, given: GivenTable) -> None:
     """Replaces the channel's table. The old one stays while anything uses it."""
     change_class(transaction, server)
     last = select(func.max(class_tables.c.number)).where(class_tables.c.server == server)
@@ -126,19 +126,16 @@ def give_table(transaction: Transaction, server: str, channel: str, parted: Part
     here = matching(class_tables, server=server, channel=channel)
     transaction.execute(update(class_tables).where(*here).values(channel=None))
     _drop_unused(transaction, server)
-    (reference,) = references_in(parted.label)
+    (reference,) = references_in(given.label)
     marks = {
-        name: json.dumps(getattr(parted, name)) for name in ("shown_marks", "held_marks", "exposes")
+        name: json.dumps(getattr(given, name)) for name in ("shown_marks", "held_marks", "exposes")
     }
     size = (
-        len(parted.data)
-        + len(parted.held)
-        + len(parted.cell_hashes)
-        + sum(map(len, marks.values()))
+        len(given.data) + len(given.held) + len(given.cell_hashes) + sum(map(len, marks.values()))
     )
     place = {"server": server, "number": number, "channel": channel, "reference": reference}
     transaction.execute(
-        insert(class_tables), dict(parted) | marks | place | {"seen": False, "size": size}
+        insert(class_tables), dict(given) | marks | place | {"seen": False, "size": size}
     )
 
 

@@ -27,7 +27,7 @@ class Rules(Message):
 
     @property
     def board_rows(self) -> int:
-        return self.held - len(self.baselines[0].final.pulls)
+        return self.held - len(self.baselines[0].final.influences)
 
 
 _read_rules = lru_cache(maxsize=32)(Rules.model_validate_json)

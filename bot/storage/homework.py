@@ -94,14 +94,14 @@ def load_submissions(
 
 
 def save_submission(
-    transaction: Transaction, server: str, submission: Submission, pulls: Sequence[float] = ()
+    transaction: Transaction, server: str, submission: Submission, influences: Sequence[float] = ()
 ) -> None:
-    values = submission.model_dump() | {"pulls": json.dumps(pulls) if pulls else None}
+    values = submission.model_dump() | {"pulls": json.dumps(influences) if influences else None}
     key = {name: values.pop(name) for name in ("learner", "homework", "run")}
     upsert(transaction, submissions, {"server": server, **key}, **values)
 
 
-def load_pulls(transaction: Transaction, server: str, entry: Submission) -> list[float]:
+def load_influences(transaction: Transaction, server: str, entry: Submission) -> list[float]:
     which = matching(
         submissions, server=server, **entry.model_dump(include={"learner", "homework", "run"})
     )

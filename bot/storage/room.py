@@ -6,11 +6,11 @@ from sqlalchemy import delete, func, select
 
 from bot.storage.database import Transaction, database_bytes, matching
 from bot.storage.experiments import drop_undo_steps
-from bot.storage.tables import LessonKey, arrays, class_tables, experiments, keepsakes, learners
+from bot.storage.tables import LessonKey, arrays, cache, class_tables, experiments, learners
 
 # Of the room that the others leave. Present work is never dropped, so the rest must stay free.
 SERVER_SHARE = 0.8
-WAITS_FOR_A_TAP = keepsakes.c.kind != "line"
+WAITS_FOR_A_TAP = cache.c.kind != "line"
 
 
 def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
@@ -39,7 +39,7 @@ def _bytes_by_server(transaction: Transaction) -> Counter[str]:
     for query in (
         select(arrays.c.server, func.sum(arrays.c.size)),
         select(class_tables.c.server, func.sum(class_tables.c.size)),
-        select(keepsakes.c.server, func.sum(func.length(keepsakes.c.data))).where(WAITS_FOR_A_TAP),
+        select(cache.c.server, func.sum(func.length(cache.c.data))).where(WAITS_FOR_A_TAP),
     ):
         used.update({row[0]: row[1] for row in transaction.execute(query.group_by("server"))})
     return used
@@ -50,13 +50,13 @@ def _give_way(transaction: Transaction, server: str, wanted: int, saving: Lesson
 
     Returns how many bytes that freed.
     """
-    left, key = wanted, keepsakes.primary_key.columns
-    theirs = select(func.length(keepsakes.c.data), *key).where(keepsakes.c.server == server)
+    left, key = wanted, cache.primary_key.columns
+    theirs = select(func.length(cache.c.data), *key).where(cache.c.server == server)
     for size, *which in transaction.execute(theirs.where(WAITS_FOR_A_TAP).order_by("at")).all():
         if left <= 0:
             return wanted - left
-        same = matching(keepsakes, **dict(zip(key.keys(), which, strict=True)))
-        transaction.execute(delete(keepsakes).where(*same))
+        same = matching(cache, **dict(zip(key.keys(), which, strict=True)))
+        transaction.execute(delete(cache).where(*same))
         left -= size
     owner = (learners.c.server == server) & (learners.c.learner == experiments.c.learner)
     with_undo_steps = (

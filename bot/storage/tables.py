@@ -97,7 +97,7 @@ progress = Table(
 )
 
 # What a button needs and has no room for: a reply to share, or a long command line.
-keepsakes = Table(
+cache = Table(
     "keepsakes",
     metadata,
     *keys("server", "learner", "kind", "key"),
@@ -157,7 +157,7 @@ class_tables = Table(
     Column("size", Integer, nullable=False),
     Column("shown_marks", Text, nullable=False),  # a hash of each row, as a JSON list
     Column("held_marks", Text, nullable=False),
-    Column("cell_hashes", LargeBinary),  # see lessons/kit/cell_hashes.py
+    Column("cell_hashes", LargeBinary),  # see lessons/tables/cell_hashes.py
     Column("exposes", Text, nullable=False, server_default="[]"),  # tables whose held rows it has
     Column("data", LargeBinary),  # this and the held-back rows are null once nothing uses them
     Column("held", LargeBinary),

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, Field
 
-from bot.work.shareable import is_stock
+from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
 from lessons.kit.array_store import ArrayStore, references_in
 from lessons.kit.commands.values import Upload
@@ -134,7 +134,7 @@ class LabJob(Job[LabResult]):
         if self.blobs.keys() != references_in(self.state or ""):
             return None
         lesson, state, call = self._read()
-        if not is_stock(lesson, state, call):
+        if not is_shareable(lesson, state, call):
             return None
         return self._digest(
             options={name: repr(value) for name, value in call.options.given().items()},

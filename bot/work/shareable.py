@@ -1,6 +1,6 @@
 """Tells whether work is made only of what the project ships, so that learners may share it.
 
-Nothing is stock unless it is named as such: a lab lists its fields in `LabState.stock`.
+A lab lists its fields in `LabState.shareable`.
 """
 
 from contextlib import suppress
@@ -13,23 +13,23 @@ from lessons.kit.reply import Refusal
 from lessons.kit.script.lesson import Lesson
 
 
-def is_stock(lesson: Lesson, state: LabState, call: Call) -> bool:
+def is_shareable(lesson: Lesson, state: LabState, call: Call) -> bool:
     """Tells whether neither the state nor the call holds anyone's file, table or own text."""
     texts = _taught_texts(lesson.lab.name)
     return (
-        all(_is_stock_state(each, texts) for each in (state, lesson.fresh))
+        all(_is_shareable_state(each, texts) for each in (state, lesson.fresh))
         and not call.command.confidential(call.options)
         and all(
-            _is_stock_option(call.command.options[name].value, value, texts)
+            _is_shareable_option(call.command.options[name].value, value, texts)
             for name, value in call.options.given().items()
         )
     )
 
 
-def _is_stock_state(state: LabState, texts: frozenset[str]) -> bool:
-    fields, stock = type(state).model_fields, state.stock
-    return bool(stock) and all(
-        name in stock
+def _is_shareable_state(state: LabState, texts: frozenset[str]) -> bool:
+    fields, shareable = type(state).model_fields, state.shareable
+    return bool(shareable) and all(
+        name in shareable
         or value == fields[name].get_default(call_default_factory=True)
         or _as_text(value) in texts
         for name, value in state
@@ -41,11 +41,11 @@ def _as_text(value: object) -> str | None:
     return " ".join(words) if all(isinstance(word, str) for word in words) else None
 
 
-def _is_stock_option(kind: Value, value: object, texts: frozenset[str]) -> bool:
+def _is_shareable_option(kind: Value, value: object, texts: frozenset[str]) -> bool:
     if kind.personal:
         return False
     if isinstance(value, tuple):
-        return all(_is_stock_option(kind, each, texts) for each in value)
+        return all(_is_shareable_option(kind, each, texts) for each in value)
     if isinstance(value, str):
         return value in kind.suggestions or value in texts
     return isinstance(value, int | float)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 
 from bot.work.jobs import Job, Report, lesson_from
-from bot.work.shareable import is_stock
+from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host
@@ -56,7 +56,7 @@ class DemoJob(Job[Reply]):
             calls = [lesson.read(line) for line in ("/show", *self.lines)]
         except Refusal:
             return None
-        return self._digest() if all(is_stock(lesson, lesson.fresh, c) for c in calls) else None
+        return self._digest() if all(is_shareable(lesson, lesson.fresh, c) for c in calls) else None
 
     def run(self, host: Host, report: Report) -> Reply:
         lesson = lesson_from(self.script).with_defaults(seed=self.seed)

@@ -20,5 +20,5 @@ class ActivationState(MlpState):
     last_flow: Measurement | None = None
 
     @property
-    def stock(self) -> tuple[str, ...]:
-        return super().stock and (*super().stock, "last_flow")
+    def shareable(self) -> tuple[str, ...]:
+        return super().shareable and (*super().shareable, "last_flow")

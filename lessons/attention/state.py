@@ -98,7 +98,7 @@ class AttentionState(LabState):
     off: Annotated[str, HEADS] = NO_HEADS
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         by_hand, real = ("tokens", "asker", "swap", "mask"), ("layer", "head", "find", "off")
         return ("seed", "view", "dataset", "positions", "run", *by_hand, *real)
 

@@ -76,7 +76,7 @@ class GraphState(LabState):
         return Worked(self.expression, self.values)
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         taught = any(self.expression == each.expression for each in TAUGHT.values())
         return ("seed", "expression", "values", "fixed", "lr", "step") if taught else ()
 

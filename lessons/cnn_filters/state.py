@@ -72,7 +72,7 @@ class CnnState(LabState):
     view: Literal["picture", "output", "training"] = "picture"  # what /show draws
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         return ("seed", "picture", "channel", "zoom", "column", "row", "layers", "run", "view")
 
     @property

@@ -20,5 +20,5 @@ class DropoutState(MlpState):
     case: Case | None = None
 
     @property
-    def stock(self) -> tuple[str, ...]:
-        return super().stock and (*super().stock, "case")
+    def shareable(self) -> tuple[str, ...]:
+        return super().shareable and (*super().shareable, "case")

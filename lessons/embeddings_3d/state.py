@@ -19,7 +19,7 @@ class WordsState(LabState):
     earlier: str = ""  # the sentences that those replaced
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         return ("seed", "view", "epochs")
 
     @property

@@ -58,7 +58,7 @@ class DescentState(LabState):
         return self
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         walk = ("start_x", "start_y", "steps")
         return ("seed", "surface", "optimizer", "lr", "momentum", "batch", "dropout", *walk)
 

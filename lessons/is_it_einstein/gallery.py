@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.is_it_einstein.finder import PHOTO_SIDE, Face
 from lessons.kit.commands.values import Upload
-from lessons.kit.uploads.images import read_image
+from lessons.kit.images import read_image
 
 FOLDER = files(__package__) / "faces"
 # Who is in a photo is used to mark the scanner's answers, and never to make them.

@@ -65,7 +65,7 @@ class FaceState(LabState):
     autoencoder: Training | None = None  # without one, the head is the examples' mean
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         return ("seed", "scanner", "portraits", "copies_of", "threshold", "autoencoder")
 
     @property

@@ -20,7 +20,7 @@ FEWEST_HELD, MOST_HELD = 30, 3000
 State = TypeVar("State")
 
 
-class Parted(Message):
+class GivenTable(Message):
     """A file in two parts: the table that learners get, and the rows that are held back."""
 
     label: str
@@ -61,7 +61,7 @@ class ClassTables(ABC, Generic[State]):
     @abstractmethod
     def read(
         self, options: Any, share: float, known: Collection[int], earlier: Sequence[Earlier]
-    ) -> tuple[Parted, Reply]:
+    ) -> tuple[GivenTable, Reply]:
         """Holds back that share of the rows, and reads only the rest.
 
         It holds back none that has a `known` mark, or is in an `earlier` table that is known.

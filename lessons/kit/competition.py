@@ -18,7 +18,7 @@ SUREST = 1e-7  # one row that is sure and wrong mustn't make a log loss infinite
 
 class Score(NamedTuple):
     value: float
-    pulls: Sequence[float]  # how far each row draws the value, times the number of rows
+    influences: Sequence[float]  # how far each row moves the value, times the number of rows
 
 
 def _mean(of_rows: Array) -> Score:
@@ -37,8 +37,8 @@ def _accuracy(truth: Array, answers: Array) -> Score:
 
 
 def _balanced_accuracy(truth: Array, answers: Array) -> Score:
-    means, pulls = _by_class((answers.argmax(axis=1) == truth).astype(float), truth)
-    return Score(float(means.mean()), (pulls / len(means)).tolist())
+    means, influences = _by_class((answers.argmax(axis=1) == truth).astype(float), truth)
+    return Score(float(means.mean()), (influences / len(means)).tolist())
 
 
 def _auc(truth: Array, answers: Array) -> Score:
@@ -50,8 +50,8 @@ def _auc(truth: Array, answers: Array) -> Score:
             below = others.searchsorted(chance[own]) + others.searchsorted(chance[own], "right")
             share = below / (2 * len(others))
             placed[own] = share if label else 1 - share
-    means, pulls = _by_class(placed, truth)
-    return Score(float(means[0]), pulls.tolist())
+    means, influences = _by_class(placed, truth)
+    return Score(float(means[0]), influences.tolist())
 
 
 def _log_loss(truth: Array, answers: Array) -> Score:
@@ -65,7 +65,7 @@ def _mae(truth: Array, answers: Array) -> Score:
 def _rmse(truth: Array, answers: Array) -> Score:
     squared = _mean((answers - truth) ** 2)
     root = squared.value**0.5
-    return Score(root, (np.array(squared.pulls) / (2 * root or 1)).tolist())
+    return Score(root, (np.array(squared.influences) / (2 * root or 1)).tolist())
 
 
 class Metric(NamedTuple):
@@ -103,7 +103,9 @@ def _by_group(score: Score, groups: Array | None, rows: slice) -> Score:
     if groups is None:
         return score
     _, codes, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
-    return Score(score.value, (np.bincount(codes, score.pulls) / np.sqrt(sizes))[codes].tolist())
+    return Score(
+        score.value, (np.bincount(codes, score.influences) / np.sqrt(sizes))[codes].tolist()
+    )
 
 
 METRICS = {
@@ -146,7 +148,7 @@ def within_luck(one: Score, other: Score, rivals: int = 1) -> bool:
 
     Where `other` is the best of several rivals, it has had luck, so the margin is wider.
     """
-    gaps = np.subtract(one.pulls, other.pulls)
+    gaps = np.subtract(one.influences, other.influences)
     standard_errors = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / rivals)
     margin = standard_errors * gaps.std(ddof=1) / np.sqrt(len(gaps))
     return bool(abs(one.value - other.value) <= margin)

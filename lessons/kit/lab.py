@@ -42,9 +42,11 @@ class LabState(Record):
         return False
 
     @property
-    def stock(self) -> tuple[str, ...]:
-        """The fields that can't hold anyone's file, table or text. While the others are untouched,
-        learners share the results of equal commands. A lab that lists none shares nothing."""
+    def shareable(self) -> tuple[str, ...]:
+        """Lists the fields that can't hold anyone's file, table or text.
+
+        While the others are untouched, learners share the results of equal commands.
+        """
         return ()
 
     @property

@@ -99,7 +99,7 @@ class LossState(LabState):
         return self
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         numbers = ("guess", "examples", "chance", "logits", "w1", "bias", "temperature")
         return ("seed", "view", "answer", "right", "epochs", *numbers)
 

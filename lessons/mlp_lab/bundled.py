@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.data.datasets import Dataset, Scale, Split, encode_classes, split_rows
 from lessons.kit import data
-from lessons.mlp_lab.tabular.table import Column, Table
+from lessons.tables.table import Column, Table
 
 
 class Bundled(NamedTuple):

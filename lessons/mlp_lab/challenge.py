@@ -21,7 +21,7 @@ from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import DATA_SETTINGS, Recipe
 from lessons.mlp_lab.runs import train_run
 from lessons.mlp_lab.state import MlpState, Run
-from lessons.mlp_lab.views.settings import describe_changes
+from lessons.mlp_lab.wording import describe_changes
 
 PATTERNS = ("moons", "circles", "xor")
 POINTS, NOISE = 60, 0.35

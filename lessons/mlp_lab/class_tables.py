@@ -11,16 +11,20 @@ import numpy as np
 from engine.arrays import Array
 from engine.data.datasets import Dataset, Scale
 from lessons.kit.array_store import ArrayStore
-from lessons.kit.cell_hashes import NEARLY_ALL, CellHashes, originals_in
 from lessons.kit.challenge import ChallengeRun
-from lessons.kit.class_table import FEWEST_HELD, MOST_HELD, ClassTables, Earlier, Parted, Predicted
+from lessons.kit.class_table import (
+    FEWEST_HELD,
+    MOST_HELD,
+    ClassTables,
+    Earlier,
+    GivenTable,
+    Predicted,
+)
 from lessons.kit.competition import board_rows
 from lessons.kit.cost import expect
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.perform import as_results
 from lessons.kit.text import counted, quoted
-from lessons.kit.uploads import TextTable, fold
-from lessons.kit.uploads.delimited import code_page_menus
 from lessons.mlp_lab.challenge import for_homework
 from lessons.mlp_lab.commands.data import (
     UploadOptions,
@@ -35,24 +39,27 @@ from lessons.mlp_lab.data import load_data, table_of
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import CLASS, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState, Run
-from lessons.mlp_lab.tabular.columns import TextColumn
-from lessons.mlp_lab.tabular.doubts import doubts_about
-from lessons.mlp_lab.tabular.hashes import hashes_of
-from lessons.mlp_lab.tabular.new_rows import Encoding, encode_rows
-from lessons.mlp_lab.tabular.related import find_copies
-from lessons.mlp_lab.tabular.rows import cells_by_name, example_columns
-from lessons.mlp_lab.tabular.series import without_calendar
-from lessons.mlp_lab.tabular.stored import StoredTable, get_table, put_table
-from lessons.mlp_lab.tabular.table import (
+from lessons.mlp_lab.trials import linear_model
+from lessons.mlp_lab.views.columns import asking, table_results
+from lessons.mlp_lab.views.data import details_of, summary_of
+from lessons.tables.cell_hashes import NEARLY_ALL, CellHashes, originals_in
+from lessons.tables.columns import TextColumn
+from lessons.tables.doubts import doubts_about
+from lessons.tables.files import TextTable, fold
+from lessons.tables.files.delimited import code_page_menus
+from lessons.tables.hashes import hashes_of
+from lessons.tables.new_rows import Encoding, encode_rows
+from lessons.tables.related import find_copies
+from lessons.tables.rows import cells_by_name, example_columns
+from lessons.tables.series import without_calendar
+from lessons.tables.stored import StoredTable, get_table, put_table
+from lessons.tables.table import (
     Column,
     Table,
     coded_like,
     network_inputs,
     table_dataset,
 )
-from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.views.columns import asking, table_results
-from lessons.mlp_lab.views.data import details_of, summary_of
 
 
 class NetworkTables(ClassTables[MlpState]):
@@ -65,7 +72,7 @@ class NetworkTables(ClassTables[MlpState]):
         share: float,
         known: Collection[int],
         earlier: Sequence[Earlier],
-    ) -> tuple[Parted, Reply]:
+    ) -> tuple[GivenTable, Reply]:
         whole, arrays = find_source(options), ArrayStore()
         marks = row_marks(whole)
         is_known = sum(mark in known for mark in marks.values()) >= NEARLY_ALL * len(marks)
@@ -111,7 +118,7 @@ class NetworkTables(ClassTables[MlpState]):
         table_dataset(table, np.random.default_rng(0))  # it refuses what can't be trained on
         label = UploadedTable.of(stored, arrays)
         hashes = _hashes(stored, held)
-        parted = Parted(
+        given_table = GivenTable(
             label=json.dumps(label),
             data=arrays.blobs[label.cells],
             classes=len(table.target.categories),
@@ -124,7 +131,7 @@ class NetworkTables(ClassTables[MlpState]):
             exposes=[each.number for each in earlier if _copies(each, hashes)[1]],
         )
         answers = [each for asked in doubts.questions[:1] for each in answers_to(asked, options)]
-        return parted, Reply(
+        return given_table, Reply(
             text="\n".join(lines),
             results=as_results(table_results(read, read.use, doubts)),
             buttons=(*answers, *second_thoughts(options, table, account)),

@@ -16,7 +16,7 @@ from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.repeats import MOST_SEEDS, stacks_for
 from lessons.mlp_lab.state import MlpState, Stage
-from lessons.mlp_lab.tabular.table import WIDE
+from lessons.tables.table import WIDE
 
 SCREENING_SECONDS = 0.3  # to look for giveaways and groups, which is done on a sample
 DRAWING_SECONDS = 0.05

@@ -16,8 +16,8 @@ from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import add_features, feature_names
 from lessons.mlp_lab.recipe import CLASS, ColumnChoice, Recipe, UploadedTable
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.stored import StoredTable, Use, get_table
-from lessons.mlp_lab.tabular.table import Table, table_dataset
+from lessons.tables.stored import StoredTable, Use, get_table
+from lessons.tables.table import Table, table_dataset
 
 # Of 30 draws of each shape, the one on which the #dropout lesson shows most clearly.
 CHOSEN_DRAWS = {"moons": 0, "circles": 28, "xor": 25}

@@ -4,14 +4,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lessons.kit.cell_hashes import CellHashes, originals_in
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Message
 from lessons.mlp_lab.data import stored_table
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.hashes import hashes_of
-from lessons.mlp_lab.tabular.stored import StoredTable
+from lessons.tables.cell_hashes import CellHashes, originals_in
+from lessons.tables.hashes import hashes_of
+from lessons.tables.stored import StoredTable
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 32, 12
 DATASETS_KEPT = 30

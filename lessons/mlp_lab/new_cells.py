@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.uploads import Table, TextTable, find_headers, find_table, read_grids
-from lessons.kit.uploads.body import same_name, table_under
-from lessons.kit.uploads.delimited import CODE_PAGES
 from lessons.mlp_lab.source import Source
-from lessons.mlp_lab.tabular.new_files import inputs_named, without_header
+from lessons.tables.files import Table, TextTable, find_headers, find_table, read_grids
+from lessons.tables.files.body import same_name, table_under
+from lessons.tables.files.delimited import CODE_PAGES
+from lessons.tables.new_files import inputs_named, without_header
 
 AROUND_A_VALUE = " \t\r\n,;"
 QUOTES = "\"'“”‘’"

@@ -17,7 +17,7 @@ from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.runs import model_of
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.state import Cutoff, Run
-from lessons.mlp_lab.tabular.table import input_places
+from lessons.tables.table import input_places
 
 SHUFFLED_ROWS = 2000
 FEWEST_SHUFFLES, MOST_SHUFFLES = 3, 20

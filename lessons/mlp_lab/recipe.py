@@ -24,7 +24,7 @@ from lessons.kit.text import quoted
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.features import FEATURES
 from lessons.mlp_lab.planted_bugs import Mistake
-from lessons.mlp_lab.tabular.stored import MOST_INPUTS, StoredTable, put_table
+from lessons.tables.stored import MOST_INPUTS, StoredTable, put_table
 
 MAX_DEPTH = 20
 MAX_WIDTH = 512

@@ -11,9 +11,9 @@ from lessons.kit.array_store import ArrayStore
 from lessons.mlp_lab.data import load_data, stored_table, use_of
 from lessons.mlp_lab.features import add_features
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.tabular.new_rows import Encoding, NewRows, cell_text, encode_rows
-from lessons.mlp_lab.tabular.stored import Layout
-from lessons.mlp_lab.tabular.table import Column, Table, table_split
+from lessons.tables.new_rows import Encoding, NewRows, cell_text, encode_rows
+from lessons.tables.stored import Layout
+from lessons.tables.table import Column, Table, table_split
 
 
 @dataclass(frozen=True)

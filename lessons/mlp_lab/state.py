@@ -11,7 +11,7 @@ from lessons.kit.lab import Record
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.text import listed
 from lessons.mlp_lab.recipe import CLASS, EPOCHS, UPLOAD, ColumnChoice, Recipe, UploadedTable
-from lessons.mlp_lab.tabular.stored import Answers
+from lessons.tables.stored import Answers
 
 RUNS_KEPT, DECISIONS_KEPT = 10, 6
 RUN_NUMBER = Whole(1, 1_000_000)
@@ -113,7 +113,7 @@ class MlpState(Recipe):
         return any(recipe.is_on_own_table for recipe in (self, *(run.recipe for run in self.runs)))
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         settings = (name for name in Recipe.model_fields if name != "table")
         runs = (run.recipe for run in self.runs)
         return () if any(each.table for each in runs) else (*settings, "mask_draw", "runs", "looks")

@@ -8,10 +8,10 @@ from lessons.kit.lab import Turn
 from lessons.mlp_lab.data import stored_table, use_of
 from lessons.mlp_lab.last_looks import Looks
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.doubts import Doubts, doubts_about
-from lessons.mlp_lab.tabular.related import find_copies
-from lessons.mlp_lab.tabular.stored import Answers, StoredTable
-from lessons.mlp_lab.tabular.table import Table
+from lessons.tables.doubts import Doubts, doubts_about
+from lessons.tables.related import find_copies
+from lessons.tables.stored import Answers, StoredTable
+from lessons.tables.table import Table
 
 SHUFFLED_SERIES = (
     "These rows follow one another, and were split at random as asked. So the score is for filling "

@@ -110,7 +110,7 @@ class NeuronState(LabState):
         return self
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         return ("seed", "x1", "x2", "neurons", "activation", "dataset", "lr")
 
     @property

@@ -14,10 +14,10 @@ from lessons.kit.data import first_names
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads import read_grids
-from lessons.kit.uploads.grid import tidy_cell
 from lessons.language_lab.writing import is_decent
 from lessons.next_word.state import NextWordState
+from lessons.tables.files import read_grids
+from lessons.tables.files.grid import tidy_cell
 
 EDGE = "•"  # token 0, which stands before a name's first letter and after its last
 FEWEST, MOST, LONGEST, MOST_LETTERS = 20, 10_000, 20, 60

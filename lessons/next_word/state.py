@@ -56,7 +56,7 @@ class NextWordState(LabState):
     written: tuple[tuple[int, float], ...] = ()  # each with the chance that the model gave it
 
     @property
-    def stock(self) -> tuple[str, ...]:
+    def shareable(self) -> tuple[str, ...]:
         sampling = ("temperature", "top_k", "top_p", "draws")
         return ("seed", "view", "dataset", "model", "built", *sampling)
 

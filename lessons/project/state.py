@@ -29,8 +29,8 @@ class ProjectState(MlpState):
     conclusion: Conclusion | None = None
 
     @property
-    def stock(self) -> tuple[str, ...]:
-        return super().stock and (*super().stock, "tested")
+    def shareable(self) -> tuple[str, ...]:
+        return super().shareable and (*super().shareable, "tested")
 
     def reset(self, fresh: Self) -> Self:
         """Keeps the table too, so that neither /reset nor a step's set-up swaps it away."""

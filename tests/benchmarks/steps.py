@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from bot.work.process import prepare_to_compute
-from bot.work.shareable import is_stock
+from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
 from lessons.kit.script.perform import cost_of, render
 from lessons.kit.script.walk import Budget, Walker
@@ -18,7 +18,7 @@ class Timed(NamedTuple):
     line: str
     seconds: float
     estimate: float
-    is_stock: bool
+    is_shareable: bool
 
 
 class TimedWalker(Walker):
@@ -31,10 +31,10 @@ class TimedWalker(Walker):
     def run(self, line):
         call = self.lesson.read(line)
         estimate = cost_of(self.lesson, self.state, call).seconds
-        stock, began = is_stock(self.lesson, self.state, call), time.process_time()
+        shareable, began = is_shareable(self.lesson, self.state, call), time.process_time()
         outcome = super().run(line)
         render(self.lesson, outcome)
-        self.timed.append(Timed(line, time.process_time() - began, estimate, stock))
+        self.timed.append(Timed(line, time.process_time() - began, estimate, shareable))
         return outcome
 
 
@@ -55,7 +55,7 @@ def main():
             list(walker.do_step(step, step.do))
             seconds = sum(each.seconds for each in walker.timed)
             estimate = sum(each.estimate for each in walker.timed)
-            shared = "" if all(each.is_stock for each in walker.timed) else ", never shared"
+            shared = "" if all(each.is_shareable for each in walker.timed) else ", never shared"
             name = f"#{lesson.name}, {step.id}"
             report(name, seconds, "s", detail=f"estimated at {estimate:.2f} s{shared}")
             slowest = max(slowest, (seconds, name))

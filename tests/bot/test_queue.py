@@ -6,7 +6,7 @@ from bot.service.request import IncomingFile
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job
-from bot.work.shareable import is_stock
+from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
 from lessons.kit.cost import BUDGET_MEGABYTES
 from lessons.kit.lab import LabState
@@ -199,7 +199,7 @@ async def test_nothing_is_shared_once_a_learner_has_a_table(held, table):
 )
 def test_only_stock_work_is_shared(name, changes, line, shared):
     lesson = built_in().lessons[name]
-    assert is_stock(lesson, lesson.fresh.changed(**changes), lesson.read(line)) == shared
+    assert is_shareable(lesson, lesson.fresh.changed(**changes), lesson.read(line)) == shared
 
 
 def test_a_new_job_lab_or_field_is_not_shared_until_it_is_listed():
@@ -210,7 +210,7 @@ def test_a_new_job_lab_or_field_is_not_shared_until_it_is_listed():
         notes: str = ""
 
     for state in (LabState(), WithNotes(notes="mine")):
-        assert not is_stock(lesson, state, lesson.read("/show"))
+        assert not is_shareable(lesson, state, lesson.read("/show"))
 
 
 class Attaching(Recorder):

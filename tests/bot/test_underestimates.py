@@ -14,8 +14,8 @@ from bot.play.board import SERVER
 from bot.work.fairness import HEAVY_SECONDS, LARGE_MEGABYTES
 from lessons.kit.commands.values import Upload
 from lessons.kit.cost import MEGABYTE, Cost, Underestimated, allowing
-from lessons.kit.uploads import read_grids
-from lessons.kit.uploads.images import read_image
+from lessons.kit.images import read_image
+from lessons.tables.files import read_grids
 from tests.bot.classes.helpers import pupils_csv
 from tests.support.classroom import Classroom, inline_service
 from tests.support.processes import until

@@ -23,7 +23,7 @@ from bot.storage.errors import DiskFull
 from bot.storage.room import make_room
 from bot.work.jobs import Job, Report
 from lessons.catalog import built_in
-from lessons.kit.class_table import ClassTables, Earlier, Parted
+from lessons.kit.class_table import ClassTables, Earlier, GivenTable
 from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Rate, Text, Upload
@@ -50,7 +50,7 @@ class DatasetOptions(_READING):  # type: ignore[valid-type,misc]
 
 
 class TableRead(Message):
-    table: Parted
+    table: GivenTable
     reply: Reply
 
 
@@ -72,8 +72,8 @@ class TableJob(Job[TableRead]):
         tables = built_in().labs[self.lab].tables
         assert tables
         options = tables.options.model_validate(self.options)
-        parted, reply = tables.read(options, self.share, self.known, self.earlier)
-        return TableRead(table=parted, reply=reply)
+        given_table, reply = tables.read(options, self.share, self.known, self.earlier)
+        return TableRead(table=given_table, reply=reply)
 
 
 def tables_here(context: Context) -> ClassTables[Any]:
@@ -96,18 +96,18 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
     read = await context.work(job, lambda tx: {"earlier": load_earlier(tx, server, before)})
-    parted, told = read.table, read.reply
+    given_table, told = read.table, read.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:
-        _protect_competitions(transaction, context, parted)
+        _protect_competitions(transaction, context, given_table)
         now = earlier_tables(transaction, server, channel)
-        if now.keys() != before.keys() or (parted.held_rows and now != before):
+        if now.keys() != before.keys() or (given_table.held_rows and now != before):
             raise Refusal(
                 "While I read that, a learner opened a table of the class's, or a teacher changed "
                 "one. Nothing changed, so please send it again."
             )
         replaces = table_of(transaction, server, channel) is not None
-        give_table(transaction, server, channel, parted)
+        give_table(transaction, server, channel, given_table)
         if not make_room(transaction, context.resources.storage_bytes, context.lesson_key):
             raise DiskFull
         given = table_of(transaction, server, channel)
@@ -135,10 +135,10 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     locked = context.lesson.script.locked
     if locks := [f"`{name}`" for name in tables.locks_in_the_way(context.lesson.fresh, locked)]:
         lines.append(f"⚠️ They can't switch to it until you unlock {listed(locks)}.")
-    if parted.held_rows:
+    if given_table.held_rows:
         lines.append(
-            f"**Another {parted.held_rows:,} rows are held back** for a competition, and played no "
-            f"part in the reading above. {size_note(parted.held_rows, parted.board_rows)}"
+            f"**Another {given_table.held_rows:,} rows are held back** for a competition, and played no "
+            f"part in the reading above. {size_note(given_table.held_rows, given_table.board_rows)}"
         )
         onward = SET_COMPETITION
     else:
@@ -147,13 +147,15 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     undo = Button(label="Take it away", line=f"/class-no-dataset {number}")
     return Reply(
         text="\n".join(lines),
-        results=told.results | {"held_back": parted.held_rows},
+        results=told.results | {"held_back": given_table.held_rows},
         buttons=(onward, *told.buttons, undo),
         menus=told.menus,
     )
 
 
-def _protect_competitions(transaction: Transaction, context: Context, new: Parted | None) -> None:
+def _protect_competitions(
+    transaction: Transaction, context: Context, new: GivenTable | None
+) -> None:
     """Refuses to take an open competition's table away, or to give out its held-back rows."""
     server = context.caller.server
     old = table_of(transaction, server, context.caller.channel)

@@ -11,7 +11,7 @@ from bot.classes.homework.grades import Grades
 from bot.classes.wording import as_points, some_of
 from bot.storage.coursework import Homework, LmsScore
 from lessons.kit.text import plain, quoted
-from lessons.kit.uploads import Table, fold
+from lessons.tables.files import Table, fold
 
 NO_SCORE = ("", "-")
 LEFT_ALONE = ("ex", "n/a")  # excused, or not assigned to them

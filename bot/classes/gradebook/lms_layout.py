@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bot.classes.gradebook.sheets import id_key
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted
-from lessons.kit.uploads import Table, fold
+from lessons.tables.files import Table, fold
 
 ID_COLUMNS = (
     *("SIS User ID", "SIS Login ID", "ID", "Integration ID"),  # Canvas

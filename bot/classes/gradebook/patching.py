@@ -11,7 +11,7 @@ from bot.classes.wording import as_points
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Attachment
 from lessons.kit.spreadsheet import FORMULA_START
-from lessons.kit.uploads import Grid, Table
+from lessons.tables.files import Grid, Table
 
 Changes: TypeAlias = Mapping[tuple[int, int], str | float]  # by row and column of the grid
 Line: TypeAlias = tuple[list[str], str]  # the cells with their quotes on, and the line's ending

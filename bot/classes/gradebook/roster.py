@@ -10,7 +10,7 @@ from lessons.kit.cost import Cost
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Refusal, Reply
 from lessons.kit.text import counted, one_line, quoted
-from lessons.kit.uploads import Table, fold
+from lessons.tables.files import Table, fold
 
 STUDENT = ("student id", "student number", "sis user id", "id number", "email", "email address")
 MEMBER_ID = ("discord id", "member id", "discord user id")

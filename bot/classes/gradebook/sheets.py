@@ -9,7 +9,7 @@ from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.spreadsheet import as_text, csv_bytes
 from lessons.kit.text import listed, one_line, quoted
-from lessons.kit.uploads import Table, find_headers, fold, read_grids
+from lessons.tables.files import Table, find_headers, fold, read_grids
 
 MOST_CELLS = 400_000
 HEADER_WITHIN_ROWS = 50

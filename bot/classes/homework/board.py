@@ -7,7 +7,7 @@ from bot.classes.homework.finding import heading
 from bot.classes.homework.grades import Grades
 from bot.storage.coursework import Homework, Result, Rules
 from bot.storage.database import Transaction
-from bot.storage.homework import load_pulls
+from bot.storage.homework import load_influences
 from bot.storage.records import load_records
 from bot.work.jobs import Job, Report
 from lessons.kit.competition import METRICS, Score, size_note, within_luck
@@ -86,7 +86,7 @@ class BoardJob(Job[Reply]):
             finding += " Other rows could have put those first."
         if self.still_open:
             lines.append(f"Learners who still have time to enter: {self.still_open}.")
-        chart = moves_chart(moves, self.rules.board_rows, len(finals[first].pulls))
+        chart = moves_chart(moves, self.rules.board_rows, len(finals[first].influences))
         alt = f"How ranks moved from the public board to the final one. {finding}"
         return Reply(
             text="\n".join(["### Final board", finding, *lines]),
@@ -133,8 +133,8 @@ def board_job(transaction: Transaction, homework: Homework, reader: str, now: fl
             still_open += 1
         elif (is_listed or learner == reader) and (best := work.best_entry(work.due)):
             assert best.board is not None and best.final is not None
-            pulls = load_pulls(transaction, homework.server, best) if is_final else []
-            result = Result(board=best.board, final=Score(best.final, pulls))
+            influences = load_influences(transaction, homework.server, best) if is_final else []
+            result = Result(board=best.board, final=Score(best.final, influences))
             name = grades.name_of(learner)
             rows.append(
                 Row(name=name, result=result, is_own=learner == reader, is_listed=is_listed)

@@ -92,7 +92,7 @@ def _tables(lab: str) -> ClassTables[Any]:
 
 def _result(rules: Rules, predicted: Predicted) -> Result:
     board, final = METRICS[rules.metric].scores(predicted)
-    if not all(math.isfinite(each) for each in (board.value, final.value, *final.pulls)):
+    if not all(math.isfinite(each) for each in (board.value, final.value, *final.influences)):
         raise Refusal("Those predictions are too large to score. No entry was used.")
-    pulls = [float(f"{each:.4g}") for each in final.pulls]  # they are stored as text
-    return Result(board=board.value, final=Score(final.value, pulls))
+    influences = [float(f"{each:.4g}") for each in final.influences]  # they are stored as text
+    return Result(board=board.value, final=Score(final.value, influences))

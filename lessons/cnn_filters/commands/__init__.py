@@ -18,9 +18,9 @@ from lessons.kit.commands.shared import (
 )
 from lessons.kit.commands.values import Upload, Whole
 from lessons.kit.cost import Cost
+from lessons.kit.images import IMAGE_FILE, read_image
 from lessons.kit.lab import Outcome, Turn
 from lessons.kit.reply import Refusal
-from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 
 class TrainOptions(Options):

@@ -12,10 +12,10 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import shared_command
 from lessons.kit.commands.values import Choice, Upload, YesNo
 from lessons.kit.cost import Cost
+from lessons.kit.images import IMAGE_FILE, read_image
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 SMALLEST_SIDE = 8
 UPLOAD = "upload"

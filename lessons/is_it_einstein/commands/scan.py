@@ -14,9 +14,9 @@ from lessons.is_it_einstein.views import scans
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, Number, Upload, Whole, YesNo
 from lessons.kit.cost import Cost
+from lessons.kit.images import IMAGE_FILE, read_image
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.text import listed, number
-from lessons.kit.uploads.images import IMAGE_FILE, read_image
 
 FINDING_SECONDS = 1.2
 DESCRIBING_SECONDS = 0.15

@@ -15,7 +15,7 @@ from lessons.mlp_lab.charts.network import WEIGHT_KEYS, draw_masks, draw_network
 from lessons.mlp_lab.charts.regression import draw_spread
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.runs import Curves
-from lessons.mlp_lab.views.settings import dataset_title, dropout_label
+from lessons.mlp_lab.wording import dataset_title, dropout_label
 
 NEURON_KEYS = [Key("working", style.AWAKE, "o"), Key("dropped", style.DROPPED, "X")]
 BARS = {

@@ -13,11 +13,11 @@ from lessons.mlp_lab.cost import DRAWING_SECONDS, SCREENING_SECONDS
 from lessons.mlp_lab.data import column_choice, stored_table, use_of
 from lessons.mlp_lab.recipe import CLASS
 from lessons.mlp_lab.state import Decided, MlpState
-from lessons.mlp_lab.tabular.doubts import NO_GROUP
-from lessons.mlp_lab.tabular.names import NoSuchColumn, columns_named, group_named
-from lessons.mlp_lab.tabular.stored import Answers, StoredTable, Use
 from lessons.mlp_lab.verdict import answers_in
 from lessons.mlp_lab.views.columns import SEND_AGAIN, columns_outcome
+from lessons.tables.doubts import NO_GROUP
+from lessons.tables.names import NoSuchColumn, columns_named, group_named
+from lessons.tables.stored import Answers, StoredTable, Use
 
 SKIP_OPTION = "Columns to leave out, with commas between"
 CATEGORIES_OPTION = "Columns whose values are categories, such as postcodes"

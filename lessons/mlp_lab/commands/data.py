@@ -13,9 +13,6 @@ from lessons.kit.commands.values import Choice, File, Text, Upload, YesNo
 from lessons.kit.lab import SEED, Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads import MOST_MEGABYTES, TextTable, find_table, fold, read_grids
-from lessons.kit.uploads.delimited import CODE_PAGES, code_page_menus
-from lessons.kit.uploads.grid import MOST_LINES
 from lessons.mlp_lab.commands.columns import (
     CATEGORIES_OPTION,
     GROUP_OPTION,
@@ -26,19 +23,22 @@ from lessons.mlp_lab.data import suited
 from lessons.mlp_lab.last_looks import as_memory, remembered
 from lessons.mlp_lab.recipe import DATASET, NOISE, POINTS, UPLOAD, UploadedTable, for_dataset
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.categories import markers_kept, merged_by_case
-from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST
-from lessons.mlp_lab.tabular.doubts import Question
-from lessons.mlp_lab.tabular.names import NoSuchColumn, columns_named, group_named
-from lessons.mlp_lab.tabular.reading import (
+from lessons.mlp_lab.views.data import dataset_outcome, details_of, upload_outcome
+from lessons.tables.categories import markers_kept, merged_by_case
+from lessons.tables.dates import DAY_FIRST, MONTH_FIRST
+from lessons.tables.doubts import Question
+from lessons.tables.files import MOST_MEGABYTES, TextTable, find_table, fold, read_grids
+from lessons.tables.files.delimited import CODE_PAGES, code_page_menus
+from lessons.tables.files.grid import MOST_LINES
+from lessons.tables.names import NoSuchColumn, columns_named, group_named
+from lessons.tables.reading import (
     Account,
     Wishes,
     read_table,
     without_rows,
 )
-from lessons.mlp_lab.tabular.stored import StoredTable
-from lessons.mlp_lab.tabular.table import Table
-from lessons.mlp_lab.views.data import dataset_outcome, details_of, upload_outcome
+from lessons.tables.stored import StoredTable
+from lessons.tables.table import Table
 
 MOST_ANSWERS, MOST_SKIPPED = 6, 100
 

@@ -28,7 +28,7 @@ from lessons.mlp_lab.views.comparisons import (
     why_not_repeatable,
 )
 from lessons.mlp_lab.views.repeats import sweep_outcome
-from lessons.mlp_lab.views.settings import written
+from lessons.mlp_lab.wording import written
 
 MOST_VALUES = 7
 USUAL_VALUES = {name: about.sweep for name, about in ABOUT.items() if about.sweep}

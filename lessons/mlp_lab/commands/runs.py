@@ -52,7 +52,7 @@ from lessons.mlp_lab.views.history import (
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.runs import results_of_run, run_outcome
 from lessons.mlp_lab.views.scores import baseline_outcome, last_look_outcome
-from lessons.mlp_lab.views.settings import name_of
+from lessons.mlp_lab.wording import name_of
 
 SECONDS_TO_PACK_A_NUMBER = 5e-7
 

@@ -12,13 +12,10 @@ from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted, shorten
-from lessons.kit.uploads import MOST_MEGABYTES, MOST_ROWS, fold
-from lessons.kit.uploads.delimited import CODE_PAGES
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, rows_seconds
 from lessons.mlp_lab.new_cells import file_rows, some_quoted, typed_cells
 from lessons.mlp_lab.predictor import Predictor, rarer_class, shuffle_seconds, shuffles_for
 from lessons.mlp_lab.state import Cutoff, MlpState, Run
-from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST
 from lessons.mlp_lab.views.history import back_to_last_run
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.predictions import (
@@ -29,6 +26,9 @@ from lessons.mlp_lab.views.predictions import (
     row_outcome,
 )
 from lessons.mlp_lab.views.understanding import cutoff_outcome, importance_outcome, mistakes_outcome
+from lessons.tables.dates import DAY_FIRST, MONTH_FIRST
+from lessons.tables.files import MOST_MEGABYTES, MOST_ROWS, fold
+from lessons.tables.files.delimited import CODE_PAGES
 
 
 def run_to_use(state: MlpState) -> Run:

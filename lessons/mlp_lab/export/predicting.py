@@ -14,14 +14,14 @@ from lessons.mlp_lab.export.own_code import Copied, copied
 from lessons.mlp_lab.features import feature_names
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
-from lessons.mlp_lab.tabular.table import input_places
+from lessons.tables.table import input_places
 
 WANTED = {
     "engine.data.datasets": ["Scale"],
     "lessons.kit.spreadsheet": ["as_text", "SIGNED_NUMBER"],
-    "lessons.kit.uploads.delimited": ["delimited_rows", "without_separator_line", "SEPARATORS"],
-    "lessons.kit.uploads.workbook": ["sheet_rows"],
-    "lessons.mlp_lab.tabular.new_files": ["inputs_named", "without_header", "rows_to_predict"],
+    "lessons.tables.files.delimited": ["delimited_rows", "without_separator_line", "SEPARATORS"],
+    "lessons.tables.files.workbook": ["sheet_rows"],
+    "lessons.tables.new_files": ["inputs_named", "without_header", "rows_to_predict"],
 }
 FEATURES = {"squares": "x * x", "product": "x[:, :1] * x[:, 1:]", "sines": "np.sin(3 * x)"}
 

@@ -12,7 +12,7 @@ from lessons.mlp_lab.share_codes import SHARED
 from lessons.mlp_lab.state import MlpState, Stage
 from lessons.mlp_lab.views import zero_start
 from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
-from lessons.mlp_lab.views.settings import describe_changes, dropout_label
+from lessons.mlp_lab.wording import describe_changes, dropout_label
 
 
 def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, object]) -> Outcome:

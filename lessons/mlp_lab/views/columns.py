@@ -11,12 +11,12 @@ from lessons.kit.reply import LABEL_LIMIT, Button, Menu
 from lessons.kit.text import one_line, quoted, shorten, told_apart
 from lessons.mlp_lab.data import load_data, use_of
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.doubts import Doubts, Question
-from lessons.mlp_lab.tabular.screening import as_codes
-from lessons.mlp_lab.tabular.stored import StoredTable, Use
-from lessons.mlp_lab.tabular.table import Table
 from lessons.mlp_lab.verdict import Standing, standing_of
 from lessons.mlp_lab.views.pictures import examples_picture, train_next
+from lessons.tables.doubts import Doubts, Question
+from lessons.tables.screening import as_codes
+from lessons.tables.stored import StoredTable, Use
+from lessons.tables.table import Table
 
 COLUMNS = Button(label="Columns", line="/columns")
 SEND_AGAIN = Button.asking("Send the file again", "/upload", "file", "target")

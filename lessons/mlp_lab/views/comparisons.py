@@ -17,7 +17,7 @@ from lessons.mlp_lab.views.repeats import (
     run_summary,
 )
 from lessons.mlp_lab.views.runs import results_of_run
-from lessons.mlp_lab.views.settings import differences, in_words
+from lessons.mlp_lab.wording import differences, in_words
 
 OTHER_EXAMPLES = (
     "These runs were scored on different validation examples or scales, so their losses can't "

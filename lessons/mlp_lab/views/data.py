@@ -11,20 +11,20 @@ from lessons.kit.charts.lettering import can_draw
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import abridged, counted, listed, number, quoted, told_apart
-from lessons.kit.uploads import TextTable
-from lessons.kit.uploads.delimited import code_page_note
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data, table_of
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.categories import markers_kept, merged
-from lessons.mlp_lab.tabular.dates import date_text
-from lessons.mlp_lab.tabular.reading import COPY, IDENTIFIER, Account, rare_classes
-from lessons.mlp_lab.tabular.stored import StoredTable
-from lessons.mlp_lab.tabular.table import OTHER, Table, table_split
 from lessons.mlp_lab.verdict import standing_of
 from lessons.mlp_lab.views.columns import COLUMNS, about_related_rows, open_points, table_results
 from lessons.mlp_lab.views.pictures import examples_picture, train_next
-from lessons.mlp_lab.views.settings import dataset_title, describe_suiting
+from lessons.mlp_lab.wording import dataset_title, describe_suiting
+from lessons.tables.categories import markers_kept, merged
+from lessons.tables.dates import date_text
+from lessons.tables.files import TextTable
+from lessons.tables.files.delimited import code_page_note
+from lessons.tables.reading import COPY, IDENTIFIER, Account, rare_classes
+from lessons.tables.stored import StoredTable
+from lessons.tables.table import OTHER, Table, table_split
 
 TOY_JOBS = {
     "curve": "predict a point's height from how far along it is, which is called regression",

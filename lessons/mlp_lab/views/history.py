@@ -20,7 +20,7 @@ from lessons.mlp_lab.views.comparisons import scored_alike
 from lessons.mlp_lab.views.pictures import picture_of, train_next
 from lessons.mlp_lab.views.repeats import run_summary
 from lessons.mlp_lab.views.runs import results_of_run
-from lessons.mlp_lab.views.settings import cures_label, describe_settings, differences, in_words
+from lessons.mlp_lab.wording import cures_label, describe_settings, differences, in_words
 
 FRAMES = 20
 MILLISECONDS_A_FRAME = 250

@@ -14,7 +14,7 @@ from lessons.mlp_lab.model import Model, shown_masks
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import MlpState, usual_epochs
-from lessons.mlp_lab.views.settings import cures_label, dataset_title
+from lessons.mlp_lab.wording import cures_label, dataset_title
 
 # With more classes than this, the overview has no room for the confusion matrix's numbers.
 CLASSES_IN_OVERVIEW = 4

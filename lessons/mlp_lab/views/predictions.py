@@ -11,16 +11,16 @@ from lessons.kit.lab import Outcome
 from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Button, Refusal
 from lessons.kit.spreadsheet import as_csv_of_cells
 from lessons.kit.text import counted, listed, number, percent, quoted
-from lessons.kit.uploads import TextTable
-from lessons.kit.uploads.body import same_name
-from lessons.kit.uploads.delimited import code_page_note
-from lessons.kit.uploads.grid import tidy_cell
 from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
-from lessons.mlp_lab.tabular.new_files import rows_to_predict
-from lessons.mlp_lab.tabular.new_rows import NewRows, Remark, cell_text
-from lessons.mlp_lab.tabular.table import OTHER
+from lessons.tables.files import TextTable
+from lessons.tables.files.body import same_name
+from lessons.tables.files.delimited import code_page_note
+from lessons.tables.files.grid import tidy_cell
+from lessons.tables.new_files import rows_to_predict
+from lessons.tables.new_rows import NewRows, Remark, cell_text
+from lessons.tables.table import OTHER
 
 LONGEST_ROW = 3500
 MOST_REMARKS, CLASSES_LISTED = 8, 4

@@ -11,7 +11,7 @@ from lessons.mlp_lab.cost import affordable_seeds
 from lessons.mlp_lab.repeats import Repeats, best_of, difference, tied_with
 from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.views.pictures import picture_of
-from lessons.mlp_lab.views.settings import line_that_sets, name_of
+from lessons.mlp_lab.wording import line_that_sets, name_of
 
 FEW_SEEDS = 10
 MAY_BE_LUCK = "That is one seed, so it may be luck."

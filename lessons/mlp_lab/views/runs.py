@@ -15,15 +15,15 @@ from lessons.mlp_lab.views.pictures import (
     overview_picture,
     train_next,
 )
-from lessons.mlp_lab.views.settings import (
+from lessons.mlp_lab.views.symptoms import describe_curves, describe_heavy_rows
+from lessons.mlp_lab.views.zero_start import FATES, fate_of
+from lessons.mlp_lab.wording import (
     cure_labels,
     describe_changes,
     describe_settings,
     line_that_sets,
     training_labels,
 )
-from lessons.mlp_lab.views.symptoms import describe_curves, describe_heavy_rows
-from lessons.mlp_lab.views.zero_start import FATES, fate_of
 
 # To win by less than this share of a blind guess's errors is hardly to win.
 SLIM_LEAD = 0.1

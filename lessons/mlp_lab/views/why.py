@@ -12,8 +12,8 @@ from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows
 from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
 from lessons.mlp_lab.views.pictures import picture_of
-from lessons.mlp_lab.views.settings import cure_label, line_that_sets, name_of
 from lessons.mlp_lab.views.symptoms import describe_heavy_rows
+from lessons.mlp_lab.wording import cure_label, line_that_sets, name_of
 
 CAUSES = {
     "overfitting": "**It overfits.** It does better on new examples when it fits its own less "

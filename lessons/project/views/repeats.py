@@ -8,10 +8,10 @@ from lessons.mlp_lab.data import stored_table, use_of
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.runs import replayed_model
 from lessons.mlp_lab.state import MlpState, Stage
-from lessons.mlp_lab.tabular.table import Column, Table, table_dataset
 from lessons.mlp_lab.views.columns import about_related_rows
 from lessons.mlp_lab.views.pictures import picture_of
 from lessons.project.charts import false_and_true
+from lessons.tables.table import Column, Table, table_dataset
 
 PEOPLE, COLUMNS, COPIES, EPOCHS = 250, 10, 4, 40
 SECONDS = 0.5

@@ -26,7 +26,7 @@ from lessons.mlp_lab.state import Cutoff
 from lessons.mlp_lab.trials import linear_model
 from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing, standing_of
 from lessons.mlp_lab.views.columns import open_points
-from lessons.mlp_lab.views.settings import dataset_title, training_labels, written
+from lessons.mlp_lab.wording import dataset_title, training_labels, written
 from lessons.project.charts import training_chart
 from lessons.project.state import ProjectState, Tested
 

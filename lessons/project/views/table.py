@@ -12,11 +12,11 @@ from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.recipe import CLASS, UPLOAD
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.tabular.new_rows import cell_text
-from lessons.mlp_lab.tabular.table import Column
 from lessons.mlp_lab.views.columns import COLUMNS
 from lessons.mlp_lab.views.pictures import examples_picture
-from lessons.mlp_lab.views.settings import dataset_title
+from lessons.mlp_lab.wording import dataset_title
+from lessons.tables.new_rows import cell_text
+from lessons.tables.table import Column
 
 COLUMNS_LISTED = 6
 OFFERED = {

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from lessons.kit.cell_hashes import CellHashes, bands, originals_in
+from lessons.tables.cell_hashes import CellHashes, bands, originals_in
 from tests.bot.classes.helpers import MONDAY, pupils_csv
 from tests.support.classroom import Classroom, inline_service
 from tests.support.reference import ROOT

@@ -9,7 +9,7 @@ from bot.storage.tables import class_tables, homework
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.class_table import Predicted
 from lessons.kit.competition import METRICS, within_luck
-from lessons.mlp_lab.tabular.stored import get_table
+from lessons.tables.stored import get_table
 from tests.lessons.mlp_lab.test_awkward_tables import TABLES, table
 from tests.support.tables import as_text, flats
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from lessons.kit.commands.values import Upload
+from lessons.kit.images import read_image
 from lessons.kit.reply import Refusal
-from lessons.kit.uploads.images import read_image
 
 COLOURS = np.array([[(200, 30, 30), (30, 200, 30)], [(30, 30, 200), (220, 220, 40)]], np.uint8)
 QUARTERS = Image.fromarray(COLOURS).resize((192, 128), Image.Resampling.NEAREST)
@@ -169,7 +169,7 @@ MEASURE = """
 import re, sys
 from pathlib import Path
 from lessons.kit.commands.values import Upload
-from lessons.kit.uploads.images import read_image
+from lessons.kit.images import read_image
 
 def peak():
     return int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) // 1024

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
-from lessons.kit.uploads import find_table, read_grids, workbook
-from lessons.kit.uploads.delimited import code_page_menus, code_pages_for
+from lessons.tables.files import find_table, read_grids, workbook
+from lessons.tables.files.delimited import code_page_menus, code_pages_for
 from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 

@@ -6,7 +6,7 @@ import pytest
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import UploadedTable
 from lessons.mlp_lab.share_codes import pack
-from lessons.mlp_lab.tabular.stored import get_table
+from lessons.tables.stored import get_table
 from tests.lessons.mlp_lab.test_awkward_tables import TABLES, table
 from tests.support.classroom import labels
 from tests.support.tables import Learner, flats

@@ -7,8 +7,8 @@ import pytest
 
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.source import Source
-from lessons.mlp_lab.tabular.dates import date_text, read_date
-from lessons.mlp_lab.tabular.new_rows import cell_text
+from lessons.tables.dates import date_text, read_date
+from lessons.tables.new_rows import cell_text
 from tests.support.tables import Learner, flats
 
 DAYS = [date(2024, 1, 1) + timedelta(n) for n in range(40)]

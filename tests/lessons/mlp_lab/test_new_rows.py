@@ -7,9 +7,9 @@ from engine.data.datasets import split_rows
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.commands.values import Upload
 from lessons.mlp_lab.commands.data import UploadOptions, read_upload
-from lessons.mlp_lab.tabular.new_rows import Encoding, encode_rows
-from lessons.mlp_lab.tabular.stored import get_table, put_table
-from lessons.mlp_lab.tabular.table import table_dataset, table_split
+from lessons.tables.new_rows import Encoding, encode_rows
+from lessons.tables.stored import get_table, put_table
+from lessons.tables.table import table_dataset, table_split
 
 ROWS = range(40)
 CELLS = {

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lessons.kit.array_store import references_in
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
-from lessons.mlp_lab.tabular.columns import PLAIN, read_number, read_plain_numbers
+from lessons.tables.columns import PLAIN, read_number, read_plain_numbers
 from tests.support.reference import reference
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from lessons.kit.reply import Refusal
 from lessons.kit.text import shorten
-from lessons.kit.uploads.body import TextTable, same_name, table_under
-from lessons.kit.uploads.grid import Grid, tidy_cell
-from lessons.mlp_lab.tabular.columns import LONGEST_NAME
-from lessons.mlp_lab.tabular.new_rows import Encoding, NewRows, encode_rows
-from lessons.mlp_lab.tabular.rows import cells_by_name, column_names, rows_not_to_predict
+from lessons.tables.columns import LONGEST_NAME
+from lessons.tables.files.body import TextTable, same_name, table_under
+from lessons.tables.files.grid import Grid, tidy_cell
+from lessons.tables.new_rows import Encoding, NewRows, encode_rows
+from lessons.tables.rows import cells_by_name, column_names, rows_not_to_predict
 
 
 class FileRows(NamedTuple):

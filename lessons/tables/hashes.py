@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.kit.cell_hashes import CellHashes, bands, short_hashes
-from lessons.kit.uploads import fold
-from lessons.mlp_lab.tabular.table import Column
+from lessons.tables.cell_hashes import CellHashes, bands, short_hashes
+from lessons.tables.files import fold
+from lessons.tables.table import Column
 
 CODE = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
 MIXER = np.uint64(0x9E3779B97F4A7C15)

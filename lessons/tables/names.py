@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from lessons.kit.reply import Refusal
 from lessons.kit.text import told_apart
-from lessons.kit.uploads.body import same_name
-from lessons.mlp_lab.tabular.doubts import NO_GROUP
-from lessons.mlp_lab.tabular.rows import column_names
+from lessons.tables.doubts import NO_GROUP
+from lessons.tables.files.body import same_name
+from lessons.tables.rows import column_names
 
 
 class NoSuchColumn(Exception):

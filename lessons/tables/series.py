@@ -9,8 +9,8 @@ from engine.arrays import Array
 from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.mlp_lab.tabular.columns import STRAY_SHARE, TextColumn
-from lessons.mlp_lab.tabular.dates import (
+from lessons.tables.columns import STRAY_SHARE, TextColumn
+from lessons.tables.dates import (
     CYCLE_DAYS,
     DAY_FIRST,
     DAYS_A_YEAR,
@@ -19,8 +19,8 @@ from lessons.mlp_lab.tabular.dates import (
     YEAR_FIRST,
     date_text,
 )
-from lessons.mlp_lab.tabular.screening import IDENTIFIER_NAME, correlation, words_of
-from lessons.mlp_lab.tabular.table import Column, Notation
+from lessons.tables.screening import IDENTIFIER_NAME, correlation, words_of
+from lessons.tables.table import Column, Notation
 
 DATE_NAME = re.compile(
     r"(?i:(^|[\W_])(date|datetime|timestamp|fecha|дата)($|[\W_\d])|datum|日付|日期|날짜)|[a-z]Date"

@@ -22,12 +22,12 @@ from engine.data.datasets import Scale
 from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.body import same_name
-from lessons.kit.uploads.grid import tidy_cell
-from lessons.mlp_lab.tabular.categories import spelling_key
-from lessons.mlp_lab.tabular.columns import CURRENCY, TextColumn
-from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, date_text
-from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, code_name, network_inputs
+from lessons.tables.categories import spelling_key
+from lessons.tables.columns import CURRENCY, TextColumn
+from lessons.tables.dates import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, date_text
+from lessons.tables.files.body import same_name
+from lessons.tables.files.grid import tidy_cell
+from lessons.tables.table import EMPTY, OTHER, Column, code_name, network_inputs
 
 # A number is far out when it is beyond the table's range by this share of that range.
 FAR = 0.25

@@ -10,15 +10,15 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.text import quoted
-from lessons.mlp_lab.tabular.screening import (
+from lessons.tables.screening import (
     IDENTIFIER_NAME,
     POSTCODE_NAME,
     ranks,
     words_of,
 )
-from lessons.mlp_lab.tabular.series import DATE_NAME, is_time
-from lessons.mlp_lab.tabular.stored import FEWEST_GROUPS, StoredTable, joined, numbered
-from lessons.mlp_lab.tabular.table import Column
+from lessons.tables.series import DATE_NAME, is_time
+from lessons.tables.stored import FEWEST_GROUPS, StoredTable, joined, numbered
+from lessons.tables.table import Column
 
 # Columns go together in real tables, so chance gives more equal rows than is expected of it.
 MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30

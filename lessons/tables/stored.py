@@ -10,8 +10,8 @@ from engine.arrays import Array
 from lessons.kit.array_store import ArrayStore
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.mlp_lab.tabular.screening import as_codes
-from lessons.mlp_lab.tabular.table import Column, Notation, Table
+from lessons.tables.screening import as_codes
+from lessons.tables.table import Column, Notation, Table
 
 MOST_INPUTS = 400
 FEWEST_GROUPS = 5

@@ -13,7 +13,7 @@ from lessons.kit.commands.answers import answer
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Menu, Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.grid import Grid, within_limits
+from lessons.tables.files.grid import Grid, within_limits
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # What spreadsheets save, by the names that the option `encoding` takes.

@@ -1,4 +1,4 @@
-"""Reads uploads: pictures in images.py, and tables here. Whatever can't be read is a Refusal.
+"""Reads the cells of an uploaded file. Whatever can't be read is a Refusal.
 
 grids = read_grids(upload)           # every cell as it was saved, a Grid for each sheet
 table = find_table(grids, "score")   # the header that names this column, and the rows under it
@@ -7,11 +7,11 @@ table = find_table(grids, "score")   # the header that names this column, and th
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.body import TextTable
-from lessons.kit.uploads.delimited import read_delimited
-from lessons.kit.uploads.grid import MOST_COLUMNS, MOST_MEGABYTES, MOST_ROWS, Grid, fold
-from lessons.kit.uploads.header import Table, find_headers, find_table
-from lessons.kit.uploads.workbook import read_workbook
+from lessons.tables.files.body import TextTable
+from lessons.tables.files.delimited import read_delimited
+from lessons.tables.files.grid import MOST_COLUMNS, MOST_MEGABYTES, MOST_ROWS, Grid, fold
+from lessons.tables.files.header import Table, find_headers, find_table
+from lessons.tables.files.workbook import read_workbook
 
 __all__ = [
     "MOST_COLUMNS",

@@ -18,7 +18,7 @@ from engine.data.datasets import (
 )
 from lessons.kit.reply import Refusal
 from lessons.kit.text import number, quoted
-from lessons.mlp_lab.tabular.dates import CYCLE_DAYS, DAYS_A_YEAR
+from lessons.tables.dates import CYCLE_DAYS, DAYS_A_YEAR
 
 # Tables with more numbers than this use float32, which halves their memory and time.
 WIDE = 100_000

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.table import EMPTY, OTHER, Column, code_name
+from lessons.tables.table import EMPTY, OTHER, Column, code_name
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|key|uuid)\.?$|^id[\W_]|^#$)|[a-z]I[Dd]$"

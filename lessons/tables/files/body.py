@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lessons.kit.reply import Refusal
 from lessons.kit.text import counted, listed, quoted
-from lessons.kit.uploads.delimited import unclosed_quote
-from lessons.kit.uploads.grid import (
+from lessons.tables.files.delimited import unclosed_quote
+from lessons.tables.files.grid import (
     MOST_COLUMNS,
     MOST_ROWS,
     Grid,

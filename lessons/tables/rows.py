@@ -9,9 +9,9 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
 from lessons.kit.text import shorten
-from lessons.kit.uploads.body import TextTable
-from lessons.kit.uploads.grid import fold
-from lessons.mlp_lab.tabular.columns import LONGEST_NAME, MISSING, TextColumn, read_number
+from lessons.tables.columns import LONGEST_NAME, MISSING, TextColumn, read_number
+from lessons.tables.files.body import TextTable
+from lessons.tables.files.grid import fold
 
 SUMMARY = re.compile(
     r"((grand )?totals?|totale|totaal|sum|summe|suma|soma|gesamt|итого|合計|合计"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from lessons.kit.commands.answers import MENUS, answer, answer_menus, typed_answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, nearest, quoted, told_apart
-from lessons.kit.uploads import grid as limits
-from lessons.kit.uploads.body import TextTable, same_name, table_under
-from lessons.kit.uploads.delimited import code_page_menus, code_page_note
-from lessons.kit.uploads.grid import Grid, fold, tidy_cell
+from lessons.tables.files import grid as limits
+from lessons.tables.files.body import TextTable, same_name, table_under
+from lessons.tables.files.delimited import code_page_menus, code_page_note
+from lessons.tables.files.grid import Grid, fold, tidy_cell
 
 NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 

@@ -6,10 +6,10 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular import screening
-from lessons.mlp_lab.tabular.screening import FEWEST_TO_JUDGE
-from lessons.mlp_lab.tabular.series import is_series, is_time
-from lessons.mlp_lab.tabular.table import Column, Table
+from lessons.tables import screening
+from lessons.tables.screening import FEWEST_TO_JUDGE
+from lessons.tables.series import is_series, is_time
+from lessons.tables.table import Column, Table
 
 MOST_ROWS, MOST_SETS, MOST_TERMS = 1000, 3, 20
 # A formula is exact if it is off by this share of the target's spread, in this share of the rows.

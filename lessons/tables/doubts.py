@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lessons.kit.text import listed, quoted, told_apart
-from lessons.mlp_lab.tabular.giveaways import find_giveaways
-from lessons.mlp_lab.tabular.related import suspects
-from lessons.mlp_lab.tabular.screening import gaps_give_target_away
-from lessons.mlp_lab.tabular.stored import Answers, StoredTable, Use
+from lessons.tables.giveaways import find_giveaways
+from lessons.tables.related import suspects
+from lessons.tables.screening import gaps_give_target_away
+from lessons.tables.stored import Answers, StoredTable, Use
 
 NO_GROUP = "none"
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lessons.kit.text import shorten
-from lessons.kit.uploads.grid import fold, tidy_cell
-from lessons.mlp_lab.tabular.columns import LONGEST_NAME, MISSING, TextColumn
-from lessons.mlp_lab.tabular.table import Column, Notation
+from lessons.tables.columns import LONGEST_NAME, MISSING, TextColumn
+from lessons.tables.files.grid import fold, tidy_cell
+from lessons.tables.table import Column, Notation
 
 WORD = re.compile(r"[^\W\d_]{3}")
 SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up", "да"}

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from lessons.mlp_lab.tabular.screening import correlation, is_identifier, ranks
-from lessons.mlp_lab.tabular.series import DATE_NAME, VAGUE_NAME
-from lessons.mlp_lab.tabular.table import Column
+from lessons.tables.screening import correlation, is_identifier, ranks
+from lessons.tables.series import DATE_NAME, VAGUE_NAME
+from lessons.tables.table import Column
 
 FEWEST_ROWS, MOST_BLOCKS, MOST_COMPARED = 60, 10, 30
 

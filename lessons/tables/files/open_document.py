@@ -2,7 +2,7 @@
 
 from xml.parsers import expat
 
-from lessons.kit.uploads import grid
+from lessons.tables.files import grid
 
 CELLS = ("table:table-cell", "table:covered-table-cell")
 BYTES_A_CELL = 12  # so that the room for a workbook holds a table at the limits

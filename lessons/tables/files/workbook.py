@@ -13,7 +13,7 @@ from lessons.kit.commands.values import Upload
 from lessons.kit.cost import expect, workbook_cost
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads import grid, open_document
+from lessons.tables.files import grid, open_document
 
 # A workbook of 10 MB that is full of numbers unpacks to about 100.
 MOST_UNPACKED = 120 * 2**20

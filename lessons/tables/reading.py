@@ -11,12 +11,12 @@ from engine.arrays import Array
 from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import listed, quoted, told_apart
-from lessons.kit.uploads import TextTable
-from lessons.kit.uploads.grid import tidy_cell
-from lessons.mlp_lab.tabular import screening, series
-from lessons.mlp_lab.tabular.categories import as_categories
-from lessons.mlp_lab.tabular.columns import TextColumn, decimal_mark, marks_in
-from lessons.mlp_lab.tabular.related import (
+from lessons.tables import screening, series
+from lessons.tables.categories import as_categories
+from lessons.tables.columns import TextColumn, decimal_mark, marks_in
+from lessons.tables.files import TextTable
+from lessons.tables.files.grid import tidy_cell
+from lessons.tables.related import (
     Suspect,
     agreeing_rows,
     find_copies,
@@ -25,9 +25,11 @@ from lessons.mlp_lab.tabular.related import (
     paired_identities,
     suspects,
 )
-from lessons.mlp_lab.tabular.rows import example_columns
-from lessons.mlp_lab.tabular.runs import order_of_runs
-from lessons.mlp_lab.tabular.stored import (
+from lessons.tables.rows import example_columns
+from lessons.tables.runs import order_of_runs
+from lessons.tables.stored import (
+from lessons.tables.rows import example_columns
+from lessons.tables.stored import (
     FEWEST_GROUPS,
     MOST_INPUTS,
     Answers,
@@ -38,7 +40,7 @@ from lessons.mlp_lab.tabular.stored import (
     joined,
     without_values,
 )
-from lessons.mlp_lab.tabular.table import EMPTY, FARTHEST_TARGET, Column
+from lessons.tables.table import EMPTY, FARTHEST_TARGET, Column
 
 IDENTIFIER = "an identifier, different in each row"
 ROW_LABELS = "row numbers with no name, as pandas and R add them"

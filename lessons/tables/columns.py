@@ -14,9 +14,9 @@ from engine.arrays import Array
 from lessons.kit.commands.answers import answer
 from lessons.kit.reply import Refusal
 from lessons.kit.text import quoted
-from lessons.kit.uploads.grid import fold
-from lessons.mlp_lab.tabular.dates import DAY_FIRST, MONTH_FIRST, date_of_number, read_date
-from lessons.mlp_lab.tabular.table import Column, Notation
+from lessons.tables.dates import DAY_FIRST, MONTH_FIRST, date_of_number, read_date
+from lessons.tables.files.grid import fold
+from lessons.tables.table import Column, Notation
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
 MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "\\n", *ERRORS}
