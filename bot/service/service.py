@@ -156,7 +156,7 @@ class Service:
             arrived=arrived,
             latest_erasure=latest_erasure,
             in_line=in_line,
-            activity_mark=pressed.activity_mark if request.is_press else None,
+            activity_mark=pressed.activity_mark or ("" if request.is_press else None),
         )
         return context, pressed
 

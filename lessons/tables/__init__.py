@@ -1,1 +1,1 @@
-"""From a person's file to a dataset: its cells, what each column holds, and how a network reads it."""
+"""From a person's file to a dataset: its cells, what each column holds, and its split."""

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from bot.play.session import SERVER
 from bot.service.request import Request
 from bot.storage.bookkeeping import forget_stale
-from bot.storage.tables import keepsakes
+from bot.storage.tables import cache
 from tests.support.requests import caller
 
 
@@ -19,7 +19,7 @@ def table(tmp_path):
 
 
 async def files_kept(service):
-    count = select(func.count()).select_from(keepsakes).where(keepsakes.c.kind == "file")
+    count = select(func.count()).select_from(cache).where(cache.c.kind == "file")
     return await service.resources.database.read(lambda tx: tx.scalar(count))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.hosting.backups import back_up
 from bot.settings import Settings
-from bot.storage.tables import keepsakes
+from bot.storage.tables import cache
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, pupils_csv
 from tests.support.classroom import Classroom, inline_service
@@ -57,7 +57,7 @@ async def keep(folder):
     async with inline_service(folder / "chalknet.db", Settings().host) as service:
         service.resources.clock.set(MONDAY)
         await Classroom(service).do(*lines)
-        await service.resources.database.write(lambda tx: tx.execute(keepsakes.delete()))
+        await service.resources.database.write(lambda tx: tx.execute(cache.delete()))
         back_up(folder / "chalknet.db", HERE / f"{version('chalknet')}.db")
         seen = [[look, (await Classroom(service).do(*look)).results] for look in looks]
     listing = ",\n".join(map(json.dumps, seen))

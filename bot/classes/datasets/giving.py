@@ -72,8 +72,8 @@ class TableJob(Job[TableRead]):
         tables = built_in().labs[self.lab].tables
         assert tables
         options = tables.options.model_validate(self.options)
-        given_table, reply = tables.read(options, self.share, self.known, self.earlier)
-        return TableRead(table=given_table, reply=reply)
+        new, reply = tables.read(options, self.share, self.known, self.earlier)
+        return TableRead(table=new, reply=reply)
 
 
 def tables_here(context: Context) -> ClassTables[Any]:
@@ -96,18 +96,18 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
         lab=context.lesson.lab.name, options=reading, share=options.hold_back, known=known
     )
     read = await context.work(job, lambda tx: {"earlier": load_earlier(tx, server, before)})
-    given_table, told = read.table, read.reply
+    new, told = read.table, read.reply
 
     def save(transaction: Transaction) -> tuple[bool, int]:
-        _protect_competitions(transaction, context, given_table)
+        _protect_competitions(transaction, context, new)
         now = earlier_tables(transaction, server, channel)
-        if now.keys() != before.keys() or (given_table.held_rows and now != before):
+        if now.keys() != before.keys() or (new.held_rows and now != before):
             raise Refusal(
                 "While I read that, a learner opened a table of the class's, or a teacher changed "
                 "one. Nothing changed, so please send it again."
             )
         replaces = table_of(transaction, server, channel) is not None
-        give_table(transaction, server, channel, given_table)
+        give_table(transaction, server, channel, new)
         if not make_room(transaction, context.resources.storage_bytes, context.lesson_key):
             raise DiskFull
         given = table_of(transaction, server, channel)
@@ -135,10 +135,10 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     locked = context.lesson.script.locked
     if locks := [f"`{name}`" for name in tables.locks_in_the_way(context.lesson.fresh, locked)]:
         lines.append(f"⚠️ They can't switch to it until you unlock {listed(locks)}.")
-    if given_table.held_rows:
+    if new.held_rows:
         lines.append(
-            f"**Another {given_table.held_rows:,} rows are held back** for a competition, and played no "
-            f"part in the reading above. {size_note(given_table.held_rows, given_table.board_rows)}"
+            f"**Another {new.held_rows:,} rows are held back** for a competition, and played no "
+            f"part in the reading above. {size_note(new.held_rows, new.board_rows)}"
         )
         onward = SET_COMPETITION
     else:
@@ -147,7 +147,7 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
     undo = Button(label="Take it away", line=f"/class-no-dataset {number}")
     return Reply(
         text="\n".join(lines),
-        results=told.results | {"held_back": given_table.held_rows},
+        results=told.results | {"held_back": new.held_rows},
         buttons=(onward, *told.buttons, undo),
         menus=told.menus,
     )

@@ -1,1 +1,1 @@
-"""/ask and /glossary."""
+"""/ask, which answers from the course's own text."""

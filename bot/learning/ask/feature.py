@@ -1,6 +1,6 @@
-"""What /ask and /glossary add to the service."""
+"""What /ask adds to the service."""
 
-from bot.learning.ask import answering, glossary
+from bot.learning.ask import answering
 from bot.service.context import Feature
 
-FEATURE = Feature((answering.ask, answering.show, glossary.glossary))
+FEATURE = Feature((answering.ask, answering.show))

@@ -155,4 +155,5 @@ async def cancel(context: Context, options: Options) -> Reply:
     return Reply(text=CANCELLED)
 
 
-FEATURE = Feature((show_settings, apply, show_tools, cancel))
+FEATURE = Feature((show_settings, apply, show_tools))
+CANCEL = Feature((cancel,))

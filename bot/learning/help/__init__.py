@@ -1,1 +1,1 @@
-"""/help."""
+"""Looking things up: /help and /glossary."""

@@ -1,9 +1,10 @@
-"""/help: lists a channel's commands, or explains one."""
+"""/help lists a channel's commands, or explains one."""
 
 from collections.abc import Iterable
 from typing import Annotated
 
 from bot.learning.controls.feature import TOOLS
+from bot.learning.help.glossary import glossary
 from bot.learning.home.feature import HOME, home_card, way_in
 from bot.service.context import Context, Feature, service_command
 from bot.service.suggestions import commands_here
@@ -62,4 +63,4 @@ def _explain(declaration: Declaration) -> Reply:
     return Reply(text="\n".join(lines))
 
 
-FEATURE = Feature((show_help,))
+FEATURE = Feature((show_help, glossary))

@@ -32,6 +32,7 @@ from lessons.mlp_lab.wording import written
 
 MOST_VALUES = 7
 USUAL_VALUES = {name: about.sweep for name, about in ABOUT.items() if about.sweep}
+SWEPT = Choice(*sorted(USUAL_VALUES, key=lambda name: "dropout" not in name))
 # One value of these is itself a list with commas.
 LISTS = ("layers", "features")
 
@@ -95,7 +96,7 @@ def read_values(setting: str, typed: str | None) -> list[object]:
 
 
 class SweepOptions(Options):
-    setting: Annotated[str, Choice(*USUAL_VALUES)] = option("The setting to vary, such as dropout")
+    setting: Annotated[str, SWEPT] = option("The setting to vary, such as dropout")
     values: Annotated[str | None, Text(200)] = option("What to try, such as 0 0.2 0.5", None)
     seeds: Annotated[int, SEEDS] = option("Repeat each value on this many seeds, such as 20", 1)
     epochs: Annotated[int | None, EPOCHS] = option("Usually as many as in your last run", None)

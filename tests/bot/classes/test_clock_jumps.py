@@ -14,7 +14,7 @@ from bot.service.request import Request
 from bot.storage import erasure
 from bot.storage.bookkeeping import forget_stale
 from bot.storage.engines import open_engine
-from bot.storage.tables import keepsakes
+from bot.storage.tables import cache
 from tests.bot.classes.helpers import MONDAY, csv_rows, everything, file_named
 from tests.support.classroom import Classroom, inline_service
 from tests.support.requests import HeldWorkers, ask, caller
@@ -103,7 +103,7 @@ async def test_what_was_dated_ahead_is_still_cleared(room, clock, service, monke
     await room.do("@Ann", "/quiz", *DELETE)
     file = {"server": SERVER, "learner": "Bo", "kind": "file", "key": "k", "data": b"x"}
     database, at = service.resources.database, clock().timestamp()
-    await database.write(lambda tx: tx.execute(insert(keepsakes), file | {"at": at}))
+    await database.write(lambda tx: tx.execute(insert(cache), file | {"at": at}))
     clock.set(MONDAY)
     await room.do("/help")
     await database.write(lambda tx: forget_stale(tx, MONDAY))

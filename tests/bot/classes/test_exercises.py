@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.classes.live.question import from_step
+from bot.play.session import Seen
 from bot.service.request import Listener
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON
@@ -29,6 +30,36 @@ async def test_it_leaves_the_learners_experiment_and_steps_as_they_were(tiny):
     assert (await tiny.do(right_rate(card))).results["solved"] == 1
     assert (await tiny.do("/show")).results == own.results
     assert (await tiny.do("/progress")).results["steps_done"] == 0
+
+
+async def press(room, reply, label):
+    """Presses a button of an earlier reply."""
+    seen = Seen(room.channel, reply, room.service.resources.clock(), private=True)
+    return await room._send(room.channel, seen.line_of(label), Listener(), seen)
+
+
+async def test_an_old_exercise_button_never_changes_the_learners_own_network(tiny):
+    card = await tiny.do("/exercise")
+    own = await tiny.do("/start", "/show")
+    await press(tiny, card, "/dropout…")
+    assert (await tiny.fill(rate=0.95)).results["reached"] is False
+    assert (await tiny.do("/start", "/show")).results == own.results
+    await tiny.do("/exercise", right_rate(card))
+    await press(tiny, card, "/dropout…")
+    assert not (await tiny.fill(rate=0.95)).ok and not (await tiny.enter("[Change it]")).results
+    assert not (await tiny.enter("/dropout 0.95")).ok  # which fills that form in
+    assert (await tiny.do("/show")).results == own.results
+
+
+async def test_an_old_lesson_button_is_no_try_at_the_exercise(tiny):
+    step = await tiny.do("/start")
+    await tiny.do("/exercise")
+    for _ in range(4):
+        done = await press(tiny, step, step.buttons[0].label)
+        assert done.ok and "reached" not in done.results
+    assert (await tiny.do("/progress")).results["steps_done"] == 1
+    assert "reached" not in (await tiny.do("/show")).results
+    assert (await tiny.do(right_rate(await tiny.do("/exercise")))).results["reached"]
 
 
 async def test_only_its_own_commands_and_options_work(tiny):

@@ -17,6 +17,7 @@ from engine.parts.activations import ACTIVATIONS
 from engine.parts.optimizers import OPTIMIZERS
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.commands import runs
+from lessons.mlp_lab.recipe import ABOUT, KINDS
 from tests.support.tables import Learner, flats
 
 EVERY_CURE = "/tune l1:0.0001 l2:0.001 max_norm:2 augment:0.05 patience:3 input_dropout:0.1"
@@ -68,6 +69,26 @@ def test_a_plain_run_gets_a_short_script():
     (train,) = [each for each in ast.parse(source).body if getattr(each, "name", "") == "train"]
     settings = {each.arg for each in train.args.args}
     assert settings == {"seed", "stage", "epochs", "batch_size", "optimizer", "rate"}
+
+
+def other_value(name):
+    """Gives a value of the setting that changes a run with dropout."""
+    own = {"dataset": "circles", "noise": 0.1, "layer_dropout": "0.1,0.6", "class_weights": "yes"}
+    values = [own[name]] if name in own else ABOUT[name].sweep.split()
+    parsed = map(KINDS[name].parse, values)
+    return next(each for each in parsed if each and each != getattr(Learner().state, name))
+
+
+@pytest.mark.parametrize("name", ABOUT)
+def test_every_setting_is_exported(tmp_path, name):
+    losses = []
+    for change in ({}, {name: other_value(name)}):
+        (learner := Learner()).do("/dataset imbalanced points:40", "/dropout 0.3")
+        learner.state = learner.state.changed(**change)
+        learner.do("/train 40")
+        losses.append(exported(learner, tmp_path))
+    assert losses[1] != pytest.approx(losses[0], rel=1e-5)
+    assert last_word(tmp_path / "train.py") == pytest.approx(losses[1], rel=1e-6)
 
 
 def one_of(**choices):
