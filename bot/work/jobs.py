@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, ClassVar, Generic, TypeVar, get_type_hints
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, Field
+from pydantic_core import from_json
 
 from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
@@ -25,7 +26,7 @@ Result = TypeVar("Result", bound=BaseModel, covariant=True)
 class Job(Message, Generic[Result]):
     """Work for a worker. A subclass gives `kind` a value of its own, which registers it."""
 
-    kinds: ClassVar[dict[str, type["Job[BaseModel]"]]] = {}
+    kinds: ClassVar[dict[str, Any]] = {}
 
     kind: str = ""
     tables: dict[str, bytes] = {}  # those of `tables_named`, filled in as it is sent
@@ -78,9 +79,8 @@ class Job(Message, Generic[Result]):
 
 def read_job(written: str | bytes) -> Job[BaseModel]:
     """Reads a job back from its JSON. Its feature must have been imported."""
-    return Job.kinds[Job.model_validate_json(written, extra="ignore").kind].model_validate_json(
-        written
-    )
+    job: Job[BaseModel] = Job.kinds[from_json(written)["kind"]].model_validate_json(written)
+    return job
 
 
 class LabResult(Message):

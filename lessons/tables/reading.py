@@ -28,8 +28,6 @@ from lessons.tables.related import (
 from lessons.tables.rows import example_columns
 from lessons.tables.runs import order_of_runs
 from lessons.tables.stored import (
-from lessons.tables.rows import example_columns
-from lessons.tables.stored import (
     FEWEST_GROUPS,
     MOST_INPUTS,
     Answers,

@@ -126,7 +126,7 @@ async def give(context: Context, options: DatasetOptions) -> Reply:
         lines.append(
             "It replaces the earlier table. Runs and grades already made stay as they are."
         )
-    if exposed := await context.read(lambda tx: channels_with(tx, server, parted.exposes)):
+    if exposed := await context.read(lambda tx: channels_with(tx, server, new.exposes)):
         places = listed([mention("channel", each) for each in exposed])
         lines.append(
             f"⚠️ **It has rows that are held back in {places}.** No competition can be set on those "
