@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.service.service import Service
 from bot.work.queue import JobQueue
+from lessons.kit.cost import Cost
 from tests.benchmarks.heavy_files import PICTURES, TABLES, write_files
 from tests.benchmarks.measure import has_models, models, report
 from tests.benchmarks.steps import lessons
@@ -25,7 +26,7 @@ class TimedQueue(JobQueue):
     async def _try(self, job, sender, cost, complete):
         began = time.process_time()
         result = await super()._try(job, sender, cost, complete)
-        if not result.needs:
+        if not isinstance(result, Cost):
             self.timed.append((time.process_time() - began, cost.seconds))
         return result
 

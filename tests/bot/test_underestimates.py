@@ -9,7 +9,7 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from bot.classes.homework import entering
+from bot.classes.homework import competition
 from bot.play.board import SERVER
 from bot.work.fairness import HEAVY_SECONDS, LARGE_MEGABYTES
 from lessons.kit.commands.values import Upload
@@ -126,8 +126,8 @@ async def test_an_entry_is_loaded_in_its_turn_and_counted_by_its_network(
     await room.do('/homework assign competition "in 5 days"')
     await room.do("@ada", "/dataset class", "/layers 512 repeat:4", "/train 1")
     loads = []
-    load_arrays = entering.load_arrays
-    monkeypatch.setattr(entering, "load_arrays", lambda *of: loads.append(1) or load_arrays(*of))
+    load_arrays = competition.load_arrays
+    monkeypatch.setattr(competition, "load_arrays", lambda *of: loads.append(1) or load_arrays(*of))
     workers.slots, workers.begun, listener = 1, [], Recorder()
     workers.go.clear()
     first = ask(room.service, "/show", user="bo")

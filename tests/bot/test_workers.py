@@ -102,6 +102,6 @@ async def test_renewing_replaces_an_idle_worker_at_once_and_a_busy_one_after_its
     await until(lambda: sum(map(psutil.pid_exists, before)) == 1)
     assert await workers.call(os.getpid) not in before
     (tmp_path / "go").touch()
-    assert (await busy).reply.text == "a"
+    assert (await busy).text == "a"
     await until(lambda: not any(map(psutil.pid_exists, before)))
     assert len(set(await asyncio.gather(workers.call(os.getpid), workers.call(os.getpid)))) == 2

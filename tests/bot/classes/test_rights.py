@@ -23,7 +23,7 @@ VALUES = {
     "letter": "a",
     "step_id": "drop",
     "move": "tally",
-    "variant": "1",
+    "warned": "0",
     "kept": "0",
     "seen": "0",
 }

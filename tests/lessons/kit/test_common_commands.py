@@ -13,6 +13,7 @@ from lessons.kit.commands.shared import (
     shared_command,
 )
 from lessons.kit.commands.values import Number, Whole
+from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome
 from lessons.kit.reply import Refusal
 
@@ -27,7 +28,7 @@ def maps(turn, options):
 
 INSPECT = inspect_command(
     {"plain": Part(lambda turn: Outcome(text="", results={"turn": turn}))}
-    | {"maps": Part(maps, lambda state, options: 2.0, DigitOptions)}
+    | {"maps": Part(maps, lambda state, options: Cost(2), DigitOptions)}
 )
 
 
@@ -42,8 +43,8 @@ def test_inspect_runs_the_chosen_part_with_its_own_options_and_estimate():
     assert results(INSPECT, part="plain") == {"turn": "the turn"}
     assert results(INSPECT, part="maps") == {"digit": 3}
     assert results(INSPECT, part="maps", digit="7") == {"digit": 7}
-    seconds = [INSPECT.estimate(None, INSPECT.parse({"part": each})) for each in ("plain", "maps")]
-    assert seconds == [0.1, 2.0]
+    costs = [INSPECT.estimate(None, INSPECT.parse({"part": each})) for each in ("plain", "maps")]
+    assert costs == [Cost(0.1), Cost(2)]
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_numbers_vary_and_no_typical_mistake_is_ever_right():
         p, value = dealt.numbers["p"], dealt.numbers["value"]
         assert mark(dealt, str(1.009 * value / (1 - p))).right
         assert not mark(dealt, str(1.012 * value / (1 - p))).right
-        assert mark(dealt, str(value / p))[:2] == (False, "Divide by the chance of being kept.")
+        assert mark(dealt, str(value / p)).chosen.choice == dealt.question.mistakes[0].key
 
 
 def test_a_shown_answer_earns_nothing_until_new_numbers_are_solved():
