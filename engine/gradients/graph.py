@@ -69,7 +69,9 @@ def sigmoid(a: float) -> float:
 
 def max_slope(a: float, other: float) -> float:
     """The larger input gets the whole gradient. At a tie they share it, as in PyTorch."""
-    return 0.5 if a == other else float(a > other)
+    if a == other:
+        return 0.5
+    return 1.0 if a > other else 0.0
 
 
 def _activation(name: str) -> Operation:

@@ -53,7 +53,7 @@ def raw_outputs(network: Network, x: Array, gates: Gates | None = None) -> Array
         ):
             values = trace.outputs
         outputs.append(values)
-    return np.concatenate(outputs, axis=1) if outputs[1:] else outputs[0]
+    return np.concatenate(outputs, axis=1) if len(outputs) > 1 else outputs[0]
 
 
 def _gates_for(gates: Gates, rows: slice) -> Gates:

@@ -21,4 +21,4 @@ class ActivationState(MlpState):
 
     @property
     def shareable(self) -> tuple[str, ...]:
-        return super().shareable and (*super().shareable, "last_flow")
+        return (*super().shareable, "last_flow") if super().shareable else ()

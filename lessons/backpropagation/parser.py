@@ -200,8 +200,8 @@ class Parser:
             raise self._refuse(opener, "this bracket is never closed.")
         if (closer := self._take()).kind != CLOSERS[opener.kind]:
             raise self._refuse(closer, _unexpected(closer))
-        for token in self.tokens[first : self.position] if count > 1 else ():
-            if token.kind == "number" and "," in token.text:
+        for token in self.tokens[first : self.position]:
+            if count > 1 and token.kind == "number" and "," in token.text:
                 raise self._refuse(token, UNCLEAR_COMMA)
         if len(inputs) != count:
             raise self._refuse(
@@ -223,7 +223,8 @@ class Parser:
     def _add(self, token: Token, node: Node) -> int:
         self.graph.append(node)
         self.places.append(token)
-        self.size += node.kind != "number"
+        if node.kind != "number":
+            self.size += 1
         if self.size > MAX_NODES:
             cause = f"this is too large. The limit is {MAX_NODES} variables and operations."
             raise self._refuse(token, cause)

@@ -128,7 +128,7 @@ def _framed(strokes: Array) -> Array:
     width = 2 * strokes.sum() / (rim * np.pi / 4) * size / max(strokes.shape)
     more = max(0, round((STROKE * ENLARGED - width) / 2))
     shares = _fitted(Image.fromarray(strokes).convert("L"), size - 2 * more)
-    thick = ImageOps.expand(shares.point(lambda share: 255 * (share > 64)), more)
+    thick = ImageOps.expand(shares.point(lambda share: 255 if share > 64 else 0), more)
     for _ in range(more):
         thick = thick.filter(ImageFilter.MaxFilter(3))
     small = np.asarray(_fitted(thick if thick.getbbox() else shares, BOX), np.float32) / 255

@@ -21,4 +21,4 @@ class DropoutState(MlpState):
 
     @property
     def shareable(self) -> tuple[str, ...]:
-        return super().shareable and (*super().shareable, "case")
+        return (*super().shareable, "case") if super().shareable else ()

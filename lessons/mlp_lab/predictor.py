@@ -90,7 +90,7 @@ class Predictor:
 
 def rarer_class(data: Dataset) -> int:
     """Returns the one of two classes with fewer training rows, or else the second."""
-    return int(data.train.y.mean() <= 0.5)
+    return 1 if data.train.y.mean() <= 0.5 else 0
 
 
 def shuffle_seconds(recipe: Recipe) -> float:

@@ -77,9 +77,8 @@ def training_labels(recipe: Recipe) -> list[str]:
 def cures_label(recipe: Recipe, without: str) -> str:
     """Names the cures briefly enough for a chart's title."""
     labels = training_labels(recipe) or [without]
-    return (
-        f"{len(labels)} cures at once" if len(text := listed(labels)) > 24 and labels[1:] else text
-    )
+    text = listed(labels)
+    return f"{len(labels)} cures at once" if len(text) > 24 and len(labels) > 1 else text
 
 
 def describe_settings(recipe: Recipe, usual: Recipe) -> str:
@@ -94,8 +93,9 @@ def describe_suiting(before: Recipe, after: Recipe) -> str:
     same_data = before.changed(**{name: getattr(after, name) for name in DATA_SETTINGS})
     if not (changes := describe_changes(same_data, after, most=8)):
         return ""
-    left_on = cure_labels(after)
-    return f"To suit it, I changed {changes}." + (f" Still on: {listed(left_on)}." * bool(left_on))
+    if left_on := cure_labels(after):
+        return f"To suit it, I changed {changes}. Still on: {listed(left_on)}."
+    return f"To suit it, I changed {changes}."
 
 
 def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:

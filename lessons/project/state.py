@@ -30,7 +30,7 @@ class ProjectState(MlpState):
 
     @property
     def shareable(self) -> tuple[str, ...]:
-        return super().shareable and (*super().shareable, "tested")
+        return (*super().shareable, "tested") if super().shareable else ()
 
     def reset(self, fresh: Self) -> Self:
         """Keeps the table too, so that neither /reset nor a step's set-up swaps it away."""

@@ -44,15 +44,18 @@ def heads(title: str, scores: Array, off: Collection[tuple[int, int]]) -> bytes:
     for layer, place in off:
         cell = cells[layer * count + place]
         sheet.rectangle(cell[:2], cell[2:], None, style.NEGATIVE, 4)
-    note = "In percent. Under 5 is left blank." + " Framed heads are off." * bool(off)
+    note = "In percent. Under 5 is left blank."
+    if off:
+        note += " Framed heads are off."
     sheet.text(400, 546, note, style.MUTED)
     return sheet.png()
 
 
 def damage(tests: Mapping[str, tuple[float, float]], heads_off: int) -> bytes:
     """For each test, draws its loss with all heads on and, if any is off, as it is now."""
-    bars = [("All heads on", style.FAINT), (f"{counted(heads_off, 'head')} off", style.VALIDATION)]
-    bars = bars[: 1 + bool(heads_off)]
+    bars = [("All heads on", style.FAINT)]
+    if heads_off:
+        bars.append((f"{counted(heads_off, 'head')} off", style.VALIDATION))
     height = 76 + 52 * len(bars)
     sheet = Sheet("Loss: lower is better", 70 + height * len(tests))
     scale = 460 / max(map(max, tests.values()))

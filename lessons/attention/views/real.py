@@ -23,15 +23,8 @@ WHERE = {"copying": " over the tokens that repeat"}
 CLEAR_HABIT, LEADERS = 0.5, 6
 OWN_TEXT = Button.asking("Try my own text", "/attention", "text", "layer", "head")
 SWITCH_OFF = Button.asking("Switch heads off", "/heads", "off")
-
-
-def _back_on(state: AttentionState) -> list[Button]:
-    return [Button(label="All heads on", line=f"/heads off:{NO_HEADS}")] * (state.off != NO_HEADS)
-
-
-def _off_note(state: AttentionState) -> list[str]:
-    note = f"Switched off: {state.off}. Such a head still looks, but hands nothing on."
-    return [note] * (state.off != NO_HEADS)
+ALL_BACK_ON = Button(label="All heads on", line=f"/heads off:{NO_HEADS}")
+OFF_NOTE = "Switched off: {}. Such a head still looks, but hands nothing on."
 
 
 def head_view(turn: Turn[AttentionState]) -> Outcome:
@@ -57,8 +50,9 @@ def head_view(turn: Turn[AttentionState]) -> Outcome:
         *clear[:1],
         f"The whole model's guess for the next token is {shown(favourite)}, at "
         f"{percent(float(chance))}.",
-        *_off_note(state),
     ]
+    if state.off != NO_HEADS:
+        lines.append(OFF_NOTE.format(state.off))
     if len(pieces) > charts.MOST_DRAWN:
         lines.append(f"The chart has the first {charts.MOST_DRAWN} of your {len(pieces)} tokens.")
     text = model.decode(state.prompt)
@@ -95,19 +89,18 @@ def map_view(turn: Turn[AttentionState]) -> Outcome:
     title = f"Attention on {LOOKS_AT[state.find]}"
     named = listed([f"{name} with {score:.0%}" for name, score in leaders.items()])
     off = state.real_switches.heads_off
-    lines = [
+    text = (
         f"**Which heads look at {LOOKS_AT[state.find]}?** I gave the model "
         f"{probes.RANDOM_TOKENS} random tokens, twice over. Each square is one head, with the "
-        "percentage of its attention that went there.",
-        *_off_note(state),
-    ]
+        "percentage of its attention that went there."
+    )
     return Outcome(
-        text="\n".join(lines),
+        text=f"{text}\n{OFF_NOTE.format(state.off)}" if off else text,
         results={"find": state.find, "scores": scores, "leaders": list(leaders)},
         pictures=[
             Picture(f"{title}. As layer.head: {named}.", lambda: charts.heads(title, scores, off))
         ],
-        buttons=[OWN_TEXT, SWITCH_OFF, *_back_on(state)],
+        buttons=[OWN_TEXT, SWITCH_OFF, ALL_BACK_ON] if off else [OWN_TEXT, SWITCH_OFF],
     )
 
 
@@ -137,5 +130,5 @@ def damage_view(turn: Turn[AttentionState]) -> Outcome:
             "usual_ordinary_loss": whole.ordinary,
         },
         pictures=[Picture(f"Bars of the loss. {finding}", lambda: charts.damage(tests, count))],
-        buttons=[SWITCH_OFF, *_back_on(state)],
+        buttons=[SWITCH_OFF, ALL_BACK_ON] if count else [SWITCH_OFF],
     )

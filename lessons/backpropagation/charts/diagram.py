@@ -47,8 +47,10 @@ class Layout(NamedTuple):
 
 
 def draw_graph(worked: Worked, moment: Moment, title: str) -> Sheet:
+    if len(worked.names) > LONGEST_LIST:
+        return _list(worked, moment, title)
     # Sizes come from the finished graph, so that no box moves from one step to the next.
-    for size, digits in LETTERINGS if len(worked.names) <= LONGEST_LIST else ():
+    for size, digits in LETTERINGS:
         widths = {index: _width(worked, index, size, digits) for index in worked.names}
         layout = _arrange(worked.graph, widths, style.WIDTH)
         if layout and max(widths.values()) < style.WIDTH:
@@ -218,7 +220,8 @@ def _list(worked: Worked, moment: Moment, title: str) -> Sheet:
     sheet.text(610, 122, "value", VALUE, align="right")
     sheet.text(790, 122, "gradient", GRADIENT, align="right", bold=True)
     for row, (index, y) in enumerate(down.items()):
-        fill = CURRENT if index == moment.node else (VARIABLE, style.PAPER)[row % 2]
+        stripe = style.PAPER if row % 2 else VARIABLE
+        fill = CURRENT if index == moment.node else stripe
         sheet.rectangle((112, y - ROW_OF_LIST / 2), (688, ROW_OF_LIST), fill)
         gradient = _known(moment.gradients, index) if worked.varies[index] else ""
         sheet.text(790, y, gradient, GRADIENT, align="right", bold=True)

@@ -35,8 +35,13 @@ def _table(sheet: Sheet, top: float, rows: Sequence[Sequence[str]]) -> None:
 def draw_check(rows: Sequence[tuple[str, float, float | None, bool]]) -> bytes:
     sheet = Sheet("Two ways to the same gradient", 140 + ROW * min(len(rows), MOST_ROWS))
     cells = [
-        (name, figure(exact, 5), "no answer" if slope is None else figure(slope, 5), "✗✓"[agree])
-        for name, exact, slope, agree in sorted(rows, key=lambda row: row[-1])
+        (
+            name,
+            figure(exact, 5),
+            "no answer" if slope is None else figure(slope, 5),
+            "✓" if agrees else "✗",
+        )
+        for name, exact, slope, agrees in sorted(rows, key=lambda row: row[-1])
     ]
     _table(sheet, 100, [("variable", "backward pass", "nudging"), *cells])
     return sheet.png()

@@ -118,7 +118,8 @@ class StepOptions(Options):
 
 
 def _step_cost(state: GraphState, options: StepOptions) -> Cost:
-    return Cost(0.1 + SECONDS_AN_UPDATE * options.count * (options.phase == "update"))
+    updates = options.count if options.phase == "update" else 0
+    return Cost(0.1 + SECONDS_AN_UPDATE * updates)
 
 
 @shared_command("step", estimate=_step_cost)

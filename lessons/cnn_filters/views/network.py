@@ -51,8 +51,9 @@ def mistakes(turn: Turn[CnnState]) -> Outcome:
     wrong = np.flatnonzero(guesses != labels)
     shown = wrong[np.argsort(-sureness[wrong])][:MISTAKES_SHOWN]
     finding = f"It misreads {len(wrong)} of {len(labels):,} new digits."
-    pairs = Counter(zip(labels[wrong], guesses[wrong], strict=True))
-    for (truth, guess), count in pairs.most_common(1):
+    if len(wrong):
+        pairs = Counter(zip(labels[wrong], guesses[wrong], strict=True))
+        (truth, guess), count = pairs.most_common(1)[0]
         finding += f" It reads {truth} as {guess} in {counted(count, 'case')}. No slip is commoner."
     return Outcome(
         text=f"**Mistakes.** {finding} These are the {len(shown)} that it was surest about.",

@@ -79,7 +79,7 @@ def numbers(vectors: Mapping[str, Array], most: int) -> bytes:
         top, width = 72 + row * place, 760 / count
         start = ", ".join(with_minus(f"{value:.3f}") for value in vector[:3])
         sheet.text(20, top + 16, fit(word, 380, 26, True), size=26, align="left", bold=True)
-        sheet.text(780, top + 16, start + ", …" * (size > 3), style.MUTED, align="right")
+        sheet.text(780, top + 16, f"{start}, …" if size > 3 else start, style.MUTED, align="right")
         sheet.rectangle((20, top + 38), (760, 108), None, style.FAINT)
         for column, value in enumerate(vector[:count]):
             colour = style.NEGATIVE if value < 0 else style.POSITIVE

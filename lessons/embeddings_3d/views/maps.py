@@ -49,7 +49,8 @@ def two_maps(vocabulary: Vocabulary, state: WordsState, perplexity: int) -> Outc
     moved = [name for name in first if first[name] != second[name]]
     shares = [each.with_own_group for each in both]
     finding = f"Groups whose nearest group differs between the maps: {len(moved)} of {len(first)}."
-    for name in moved[:1]:
+    if moved:
+        name = moved[0]
         finding += f" Nearest to {name}: {first[name]} on the left, {second[name]} on the right."
     return Outcome(
         text=(

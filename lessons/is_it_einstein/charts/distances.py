@@ -64,7 +64,7 @@ def dots(
         group = [trial for trial in trials if trial.is_einstein == is_einstein]
         for place, trial in enumerate(sorted(group, key=lambda trial: trial.distance)):
             # Neighbours take turns at four heights, so that none hides another.
-            height = is_einstein + 0.2 + 0.2 * (place % 4)
+            height = (1 if is_einstein else 0) + 0.2 + 0.2 * (place % 4)
             fill, shape = key.colour if trial.is_error else style.PAPER, str(key.shape)
             panel.markers(trial.distance, height, fill, 19, shape, edge=key.colour, width=3)
 

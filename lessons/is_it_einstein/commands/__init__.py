@@ -52,13 +52,17 @@ def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
             "Name a setting: `portraits`, `scanner` or `copies_of`.",
             *map(Button.typing, ("/tune portraits:1,2", "/tune scanner:pixels")),
         )
-    meant = {options.scanner, options.portraits and "descriptor", options.copies_of and "pixels"}
-    if len(meant := meant - {None}) > 1:
+    scanners = {options.scanner} if options.scanner else set()
+    if options.portraits:
+        scanners.add("descriptor")
+    if options.copies_of:
+        scanners.add("pixels")
+    if len(scanners) > 1:
         raise Refusal(
             "`portraits` is for the descriptor scanner, and `copies_of` for the pixel one."
         )
     before = turn.state
-    state = before.changed(**options.given() | {"scanner": meant.pop()})
+    state = before.changed(**options.given() | {"scanner": scanners.pop()})
     state = state.changed(autoencoder=None, threshold="auto")
     lead = "**It has learned afresh.**"
     if before.autoencoder or before.threshold != "auto":

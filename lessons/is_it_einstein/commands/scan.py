@@ -53,11 +53,9 @@ class ScanOptions(Options):
 
 
 def estimate(state: FaceState, options: ScanOptions) -> Cost:
-    return Cost(
-        0.1
-        + FINDING_SECONDS * options.needs_dlib
-        + DESCRIBING_SECONDS * alterations.MAP_CELLS**2 * options.map
-    )
+    finding = FINDING_SECONDS if options.needs_dlib else 0
+    mapping = DESCRIBING_SECONDS * alterations.MAP_CELLS**2 if options.map else 0
+    return Cost(0.1 + finding + mapping)
 
 
 @command(

@@ -111,8 +111,10 @@ def softmax_table(state: LossState, losses: Array) -> bytes:
     count, right = len(state.logits), CLASSES.index(state.right)
     powers, bottom = np.exp(state.logits), 64 + ROW * (count + 1)
     sheet = Sheet("Softmax: from logits to chances", bottom + 130)
+    names = [each.upper() for each in CLASSES[:count]]
+    names[right] += " (right)"
     columns = {
-        "class": [each.upper() + " (right)" * (each == state.right) for each in CLASSES[:count]],
+        "class": names,
         "logit": list(map(figure, state.logits)),
         "e^logit": [figure(each, 3) for each in powers],
         "chance": list(map(softmax_share, losses)),

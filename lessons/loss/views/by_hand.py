@@ -45,7 +45,7 @@ def guess(state: LossState) -> Outcome:
 
 def chance(state: LossState) -> Outcome:
     judged = Judged.of(state.chance, state.answer)
-    other = YES_NO[state.answer == "yes"]
+    other = "no" if state.answer == "yes" else "yes"
     given, miss = figure(judged.given, 6), figure(1 - judged.given, 6)
     squared, entropy = figure(judged.squared_error), cost(judged.cross_entropy)
     lines = [

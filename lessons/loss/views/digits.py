@@ -94,9 +94,10 @@ def calibration(state: LossState) -> Outcome:
     lines = [
         f"I grouped its answers to {NEW_DIGITS:,} new digits by how sure it was. "
         "Each dot is a group, and larger dots hold more digits.",
-        ninety
-        and f"It was about 90% sure of {ninety.answers} digits, and "
-        f"**{percent(ninety.accuracy)}** of those were right.",
+        f"It was about 90% sure of {ninety.answers} digits, and "
+        f"**{percent(ninety.accuracy)}** of those were right."
+        if ninety
+        else "",
         f"Overall it is {percent(sure)} sure and {percent(right)} right. The loss is {cost(loss)}.",
         f"The dots' average gap from the dashed line is **{percent(gap)}**, "
         "with larger ones counting more.",
@@ -106,12 +107,12 @@ def calibration(state: LossState) -> Outcome:
         f"{each.confidence:.0%} sure, {each.accuracy:.0%} right" for each in shown.values()
     )
     return Outcome(
-        text="\n".join(each for each in lines if each),
+        text="\n".join(filter(None, lines)),
         state=state,
         results={
             "temperature": state.temperature,
             "groups": [each._asdict() for each in shown.values()],
-            "right_at_90": ninety and ninety.accuracy,
+            "right_at_90": ninety.accuracy if ninety else None,
             "confidence": sure,
             "overconfidence": sure - right,
             "calibration_error": gap,

@@ -52,7 +52,8 @@ def draw_counts(sheet: Sheet, box: Box, data: Dataset, split: Split) -> None:
     """Draws a bar for each class, or for the commonest where there is no room for all."""
     counts = np.bincount(decode_classes(split.y), minlength=len(data.class_names))
     room = int(box.height // 66)
-    shown = sorted(np.argsort(-counts, kind="stable")[: room - (len(counts) > room)])
+    most = room - 1 if len(counts) > room else room  # the last line then counts the rest
+    shown = sorted(np.argsort(-counts, kind="stable")[:most])
     spacing = min(130, box.height / min(room, len(counts)))
     names = class_labels(data, box.width - 190)
     for place, label in enumerate(shown):
@@ -94,9 +95,12 @@ def draw_confusion(sheet: Sheet, box: Box, data: Dataset, counts: Array) -> None
     # Initials are enough under the columns, but numbers would match nothing beside the rows.
     alike = all(short[0] == name[0] for short, name in zip(below, names, strict=True))
     repeated = labelled and alike and max(map(width_of, below)) < cell - 2
-    for place in range(classes if labelled else 0):
-        sheet.text(cells.left - 6, y[place], names[place], align="right")
-        sheet.text(x[place], cells.bottom + 4, below[place] * repeated, anchor="top")
+    for place in range(classes):
+        if labelled:
+            sheet.text(cells.left - 6, y[place], names[place], align="right")
+        if repeated:
+            sheet.text(x[place], cells.bottom + 4, below[place], anchor="top")
     across = "its guess" if repeated or not labelled else "guess, same order"
-    sheet.text(x.mean(), cells.bottom + 6 + LINE * repeated, across, style.MUTED, anchor="top")
+    top = cells.bottom + 6 + (LINE if repeated else 0)
+    sheet.text(x.mean(), top, across, style.MUTED, anchor="top")
     sheet.text(cells.left - margin, y.mean(), "true class", style.MUTED, align="left", upright=True)

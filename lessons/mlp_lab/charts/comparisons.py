@@ -44,7 +44,8 @@ def side_by_side(sides: Sequence[Side]) -> bytes:
 
 def paired_chart(first: Repeats, second: Repeats, difference: Difference | None) -> bytes:
     axis = loss_axis([first.val_loss, second.val_loss])
-    sheet = Sheet(f"Validation loss: a line for each seed{' (log)' * axis.log}")
+    title = "Validation loss: a line for each seed"
+    sheet = Sheet(f"{title} (log)" if axis.log else title)
     sides = Axis(-0.35, 1.35, ticks={0: first.label, 1: second.label})
     panel = sheet.panel(Box(90, 72, 670, 380), sides, axis)
     for pair in zip(first.val_loss, second.val_loss, strict=True):
@@ -80,15 +81,13 @@ class Column(NamedTuple):
 
 def loss_columns(title: str, what: str, columns: Sequence[Column]) -> bytes:
     axis = loss_axis([losses for column in columns for losses in column[1:]])
-    sheet = Sheet(f"{title}{' (log scale)' * axis.log}", height=720)
+    sheet = Sheet(f"{title} (log scale)" if axis.log else title, height=720)
     box = Box(90, 76, 670, 476)
     panel = sheet.panel(box, Axis(-0.5, len(columns) - 0.5, ticks={}), axis)
     repeated = len(columns[0].val_loss) > 1
-    for losses, key, side in (
-        ([column.train_loss for column in columns], LOSS_KEYS[0], -1),
-        ([column.val_loss for column in columns], LOSS_KEYS[1], 1),
-    ):
-        _draw_series(panel, losses, key, 0.16 * side * repeated)
+    shift = 0.16 if repeated else 0.0
+    _draw_series(panel, [column.train_loss for column in columns], LOSS_KEYS[0], -shift)
+    _draw_series(panel, [column.val_loss for column in columns], LOSS_KEYS[1], shift)
     for place, column in enumerate(columns):
         if np.isnan(column.val_loss).all():
             across, middle = panel.pixels(place, axis.high)[0, 0], box.top + box.height / 2

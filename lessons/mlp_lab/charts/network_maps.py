@@ -48,7 +48,7 @@ def maps_chart(title: str, model: Model, outputs: Sequence[Array], depths: range
     side = round(min(spacing - 10, 0.56 * room.width / len(depths)))
     side = side if data.axes or data.image_side else min(side, CIRCLE)
     ends = room.inset(left=max(side / 2, 40), right=max(side / 2, 40))
-    across = np.linspace(ends.left, ends.right, len(depths)) if depths[1:] else [room.centre]
+    across = np.linspace(ends.left, ends.right, len(depths)) if len(depths) > 1 else [room.centre]
     columns = dict(zip(depths, across, strict=True))
     rows = {at: room.middle + spacing * (np.arange(n) - (n - 1) / 2) for at, n in shown.items()}
 
@@ -67,9 +67,11 @@ def maps_chart(title: str, model: Model, outputs: Sequence[Array], depths: range
     for name, y in zip(names, rows.get(0, ()), strict=True):
         sheet.text(columns[0] - side / 2 - 8, y, name, align="right")
 
-    any_flat = any(is_flat(outputs[at][:, :count]).any() for at, count in shown.items())
+    keys = list(MAP_KEYS) if data.axes == 2 else []
+    if any(is_flat(outputs[at][:, :count]).any() for at, count in shown.items()):
+        keys.append(FLAT_KEY)
     sheet.legend(400, room.bottom + 100, WEIGHT_KEYS)
-    sheet.legend(400, room.bottom + 138, MAP_KEYS * (data.axes == 2) + [FLAT_KEY] * any_flat)
+    sheet.legend(400, room.bottom + 138, keys)
     return sheet.png()
 
 

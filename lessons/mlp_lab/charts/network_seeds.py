@@ -28,7 +28,8 @@ def seeds_chart(data: Dataset, runs: Sequence[Curves], regions: Sequence[Array])
             boundary.draw_boundary(panel, each, width, alpha)
     loss = loss_axis([run.val_loss for run in runs])
     box = Box(96, top, 670, sheet.box.height - top - 116)
-    panel = sheet.panel(box, epoch_axis(runs), loss, f"Validation loss{' (log)' * loss.log}")
+    title = "Validation loss (log)" if loss.log else "Validation loss"
+    panel = sheet.panel(box, epoch_axis(runs), loss, title)
     for run, (width, alpha) in zip(runs, looks, strict=True):
         panel.line(np.arange(len(run.val_loss)), run.val_loss, style.VALIDATION, width, alpha=alpha)
     keys = [Key("your seed", style.INK), Key("another seed", style.INK, alpha=OTHERS)]

@@ -48,6 +48,8 @@ def trials_chart(run: int, rows: Sequence[Row]) -> bytes:
     panel.line(0, [0, len(rows)], style.INK, 3)
     sheet.text(box.left, box.bottom + 8, "← better", style.MUTED, align="left", anchor="top")
     sheet.text(box.right, box.bottom + 8, "worse →", style.MUTED, align="right", anchor="top")
-    keys = [Key("one random start", style.INK, "o"), Key("confirmed on more starts", HELPED, "s")]
-    sheet.legend(400, box.bottom + 78, keys[: 1 + any(row.helps for row in rows)])
+    keys = [Key("one random start", style.INK, "o")]
+    if any(row.helps for row in rows):
+        keys.append(Key("confirmed on more starts", HELPED, "s"))
+    sheet.legend(400, box.bottom + 78, keys)
     return sheet.png()

@@ -52,7 +52,8 @@ def cutoff_chart(data: Dataset, cutoff: Cutoff, counts: Counts, tradeoff: Tradeo
 
 def _draw_counts(sheet: Sheet, box: Box, data: Dataset, cutoff: Cutoff, counts: Counts) -> None:
     """Draws the confusion matrix with the positive class first, and each cell's plain name."""
-    names = class_labels(data, 170)[:: -1 if cutoff.positive else 1]
+    first, second = class_labels(data, 170)
+    names = (second, first) if cutoff.positive == 1 else (first, second)
     cells = box.cells(2, 2, gap=6)
     kinds = (("found", RIGHT), ("missed", WRONG), ("false alarms", WRONG), ("cleared", RIGHT))
     for cell, count, (word, colour) in zip(cells, counts, kinds, strict=True):

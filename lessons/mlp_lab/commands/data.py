@@ -188,7 +188,7 @@ def adding(options: UploadOptions, label: str, option: str, *values: str) -> But
 def _other_answers(options: UploadOptions, table: Table, account: Account) -> Iterator[Button]:
     short, target = account.short_names, table.target
     if rows := sorted({each.row for each in account.outliers})[:MOST_SKIPPED]:
-        label = f"Leave out those {len(rows)} rows" if rows[1:] else f"Leave out row {rows[0]}"
+        label = f"Leave out those {len(rows)} rows" if len(rows) > 1 else f"Leave out row {rows[0]}"
         yield answer(label, skip_rows=account.skipping(rows))
     if account.coded_classes:
         yield answer("They are amounts", task="regression")
@@ -196,10 +196,12 @@ def _other_answers(options: UploadOptions, table: Table, account: Account) -> It
         yield answer("Split at random", split="random")
     elif account.time and account.time.notation.dates:
         yield answer("Keep back the latest rows", split="latest")
-    for marker in account.target_markers[:1] if not options.missing else ():
-        yield adding(options, f"{marker} is a class", "exact", short[target.name])
-    for marker in markers_kept(target)[:1]:
-        yield adding(options, f"{marker} means missing", "missing", marker)
+    if account.target_markers and not options.missing:
+        yield adding(
+            options, f"{account.target_markers[0]} is a class", "exact", short[target.name]
+        )
+    if markers := markers_kept(target):
+        yield adding(options, f"{markers[0]} means missing", "missing", markers[0])
     if merged := [short[each.name] for each in (target, *table.inputs) if merged_by_case(each)]:
         yield adding(options, "Capitals matter", "exact", *merged[:MOST_ANSWERS])
 

@@ -123,7 +123,7 @@ def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
         raise Refusal("Class weights are for classes, and this data's target is an amount.")
     depth = len(turn.state.layers)
     if options.layer_dropout and len(options.layer_dropout) != depth:
-        example = f", as in `/tune layer_dropout:{','.join(['0.2'] * depth)}`" * bool(depth)
+        example = f", as in `/tune layer_dropout:{','.join(['0.2'] * depth)}`" if depth else ""
         raise Refusal(
             f"Your network has {counted(depth, 'hidden layer')}. Give one rate for each{example}."
         )

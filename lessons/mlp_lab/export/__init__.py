@@ -102,7 +102,8 @@ def facts_of(run: Run, data: Dataset) -> dict[str, object]:
     drops = any(each.drops for each in recipes)
     scalings = {each.scaling for each in recipes if each.drops} - {"inverted"}
     mistakes = {each.mistake for each in recipes if each.drops} - {"none"}
-    used += ["dropout"] * drops + ["scaling"] * bool(scalings) + ["mistake"] * bool(mistakes)
+    of_dropout = {"dropout": drops, "scaling": scalings, "mistake": mistakes}
+    used += [name for name, found in of_dropout.items() if found]
     # A resumed run doesn't record whether an earlier part of it diverged.
     guarded = run.diverged_at is not None or len(run.stages) > 1
     return {

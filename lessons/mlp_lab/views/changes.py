@@ -22,15 +22,13 @@ def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, obj
     after = replace(turn, state=state)
     model = current_model(after)
     parameters = model.network.architecture.parameter_count
-    meanings = [each.meaning for name, each in ABOUT.items() if given.get(name) and each.meaning][
-        :2
-    ]
+    meanings = [each.meaning for name, each in ABOUT.items() if given.get(name) and each.meaning]
     if given.get("init") == "zero":
-        meanings = [zero_start.BEFORE] * bool(state.layers)
+        meanings = [zero_start.BEFORE] if state.layers else []
     if "layers" in given:
         meanings = [f"The network now has {parameters:,} numbers to learn."]
     return Outcome(
-        text=" ".join([lead, *meanings]),
+        text=" ".join([lead, *meanings[:2]]),
         state=state,
         results=state.settings() | {"parameters": parameters},
         pictures=[overview_picture(after, model)],

@@ -95,13 +95,13 @@ def open_points(standing: Standing, state: MlpState) -> tuple[list[str], list[Bu
         if state.is_on_own_table:
             return [f"{text} Send its file again, and I keep them together."], [SEND_AGAIN]
         return [f"{text} Ask your teacher to give it again."], []
-    questions = standing.doubts.questions
+    if not (questions := standing.doubts.questions):
+        return [], []
     buttons = [
         Button(
             label=each.label, line=write_line("columns", **{each.option: ", ".join(each.columns)})
         )
-        for question in questions[:1]
-        for each in question.choices
+        for each in questions[0].choices
     ]
     return list(asking(questions)), buttons
 
@@ -125,9 +125,8 @@ def columns_outcome(turn: Turn[MlpState], state: MlpState, stored: StoredTable) 
     onward, run = train_next(state), state.last_run
     if changed := {name: text for name, text in new.items() if text != old[name]}:
         lines += ["**Changed.** `/undo` takes this back.", *_listing(changed)]
-        lines += (
-            about_related_rows(stored, table) if use.group != use_of(before, stored).group else ()
-        )
+        if use.group != use_of(before, stored).group:
+            lines += about_related_rows(stored, table)
     else:
         lines.append("**Noted.** The columns are used as before.")
         if run and state.has_data_of(run.recipe):

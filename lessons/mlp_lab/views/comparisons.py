@@ -67,7 +67,9 @@ def judge_single(first: Run, second: Run) -> tuple[str, Suggestion]:
         text = f"Run {(second if gap < 0 else first).number} is lower by {number(abs(gap))}."
     if found.keys() == {"seed"}:
         return f"{text} Only the seed differs, so this shows how much luck matters.", try_next
-    return " ".join([text, *[MANY_CHANGES] * (len(found) > 1), MAY_BE_LUCK]), try_next
+    if len(found) > 1:
+        text += f" {MANY_CHANGES}"
+    return f"{text} {MAY_BE_LUCK}", try_next
 
 
 def pair_outcome(turn: Turn[MlpState], first: Run, second: Run) -> Outcome:

@@ -150,7 +150,7 @@ def _classes(names: Sequence[str]) -> str:
 
 
 def _rows(numbers: Sequence[int]) -> str:
-    return f"row{'s' * (len(numbers) > 1)} {_some(list(map(str, numbers)), 3)}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {_some(list(map(str, numbers)), 3)}"
 
 
 def _headline(source: TextTable, table: Table, account: Account) -> Iterator[str]:

@@ -34,8 +34,8 @@ def row_form(label: str, typed: str) -> Button:
 
 def row_in_words(cells: Mapping[str, str], most: int = 6) -> str:
     shown = [quoted(f"{name}={cell}", 44) for name, cell in cells.items()]
-    more = [f"and {len(shown) - most} more"] * (len(shown) > most)
-    return " ".join([*shown[:most], *more])
+    text = " ".join(shown[:most])
+    return f"{text} and {len(shown) - most} more" if len(shown) > most else text
 
 
 def answer_in_words(answer: str | float) -> str:
@@ -125,7 +125,7 @@ def file_outcome(predictor: Predictor, file: TextTable, dates: str | None) -> Ou
         *_remarks(source, rows, numbers),
     ]
     if left_out := sorted(set(file.row_numbers) - set(numbers)):
-        named = listed([f"{each:,}" for each in left_out[:5]]) + ("…" * (len(left_out) > 5))
+        named = listed([f"{each:,}" for each in left_out[:5]]) + ("…" if len(left_out) > 5 else "")
         lines.append(
             f"Left out {counted(len(left_out), 'row')} of notes, units or totals: {named}."
         )

@@ -104,7 +104,7 @@ def sweep_outcome(
     best, verdict, repeated = best_of(swept), judge_sweep(name, swept), seeds > 1
     how = f"{counted(epochs, 'epoch')} each" + (f", on {seeds} seeds" if repeated else "")
     table = [f"`{each.label}`: {describe_repeats(each)}" for each in swept]
-    lead = f"**A sweep of {name},** {how}. {'Average v' if repeated else 'V'}alidation loss:"
+    measure = "Average validation loss" if repeated else "Validation loss"
     tied = tied_with(best, swept) if best else []
 
     try_next = Suggestion("Take smaller steps.", "/lr 0.01")
@@ -119,7 +119,7 @@ def sweep_outcome(
     title = f"Final loss, over {seeds} seeds" if repeated else "Final loss"
     alt = f"Final loss for each {name}. {verdict} Validation loss: {'; '.join(table)}."
     return Outcome(
-        text="\n".join([lead, *table, verdict]),
+        text="\n".join([f"**A sweep of {name},** {how}. {measure}:", *table, verdict]),
         results={
             "setting": setting,
             "values": list(values.values()),

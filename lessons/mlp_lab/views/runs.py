@@ -98,7 +98,9 @@ def show(turn: Turn[MlpState]) -> Outcome:
 def describe_run(run: Run, data: Dataset, symptoms: list[str], state: MlpState) -> str:
     scores, previous = run.scores, state.comparable_run
     cures = listed(training_labels(run.recipe)) or state.without_cures
-    epochs = "up to " * bool(run.recipe.patience) + counted(run.epochs, "epoch")
+    epochs = counted(run.epochs, "epoch")
+    if run.recipe.patience:
+        epochs = f"up to {epochs}"
     lines = [
         f"**Run {run.number}: {epochs}, {cures}.**",
         f"Loss (how wrong it is): **{number(scores['train_loss'])}** on its training examples, "

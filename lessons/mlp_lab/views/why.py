@@ -133,7 +133,7 @@ def why_outcome(
 
 def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
     tried, epochs = len(found.trials), found.own.stage.epochs
-    lines = [f"I tried {counted(tried, 'change')} on copies of your network."] * bool(tried)
+    lines = [f"I tried {counted(tried, 'change')} on copies of your network."] if tried else []
     if best := found.best:
         lines.append(_describe_best(best, found))
     elif found.untried:

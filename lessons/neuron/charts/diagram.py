@@ -79,9 +79,10 @@ def draw_network(sheet: Sheet, top: float, state: NeuronState) -> None:
     ]
     for start, end, weight, _ in wires:
         _wire(sheet, start, end, weight, 5 if labelled else 2.5)
-    for start, end, weight, along in wires if labelled else ():
-        x, y = np.array(start) + along * np.subtract(end, start)
-        sheet.text(x, y, f"× {fitted(weight, 84)}", _colour(weight), background=style.PAPER)
+    if labelled:
+        for start, end, weight, along in wires:
+            x, y = np.array(start) + along * np.subtract(end, start)
+            sheet.text(x, y, f"× {fitted(weight, 84)}", _colour(weight), background=style.PAPER)
     for index, y in enumerate(input_rows):
         _input(sheet, x_in, y, index, hidden[0].inputs[index])
     for name, y, working in zip(state.names, rows, hidden, strict=False):

@@ -87,7 +87,7 @@ def _draw_table(sheet: Sheet, box: Box, state: NeuronState) -> None:
     last, wanted = state.work(state.cases)[-1], state.wanted
     columns = box.left + np.array([46, 146, 232, 300, 350])
     for x, heading in zip(columns, ("x1, x2", "sum", "says", "want"), strict=False):
-        sheet.text(x + 4 * (heading == "want"), box.top + 22, heading, style.MUTED)
+        sheet.text(x + 4 if heading == "want" else x, box.top + 22, heading, style.MUTED)
     strips = box.inset(top=45, bottom=3).rows(len(state.cases))
     for row, (case, right, strip) in enumerate(zip(state.cases, state.marks, strips, strict=True)):
         y = strip.middle

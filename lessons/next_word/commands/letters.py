@@ -92,15 +92,15 @@ def names(turn: Turn[NextWordState], options: NamesOptions) -> Outcome:
     outcome = changed_to(
         turn, turn.state.changed(view="list", dataset="mine", own=own, built=built)
     )
-    notes = [
-        *([f"Repeats left out: {repeats:,}."] if repeats else []),
-        *([f"Left out as often rude or hurtful: {rude:,}."] if rude else []),
-        *(
-            f"Left out as too long or not made of letters: {len(unfit):,}, such as {quoted(first)}."
-            for first in unfit[:1]
-        ),
-        "`/dataset names` goes back to the first names.",
-    ]
+    notes = [f"Repeats left out: {repeats:,}."] if repeats else []
+    if rude:
+        notes.append(f"Left out as often rude or hurtful: {rude:,}.")
+    if unfit:
+        first = quoted(unfit[0])
+        notes.append(
+            f"Left out as too long or not made of letters: {len(unfit):,}, such as {first}."
+        )
+    notes.append("`/dataset names` goes back to the first names.")
     return replace(outcome, text=f"{outcome.text}\n{' '.join(notes)}")
 
 

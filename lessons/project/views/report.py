@@ -133,7 +133,7 @@ def _name(text: str) -> str:
 
 
 def _names(names: list[str]) -> str:
-    more = [f"{len(names) - NAMES_LISTED} more"] * (len(names) > NAMES_LISTED)
+    more = [f"{len(names) - NAMES_LISTED} more"] if len(names) > NAMES_LISTED else []
     return listed([*map(_name, names[:NAMES_LISTED]), *more])
 
 
