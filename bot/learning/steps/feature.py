@@ -23,6 +23,7 @@ from lessons.kit.text import listed
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
     steps = Steps(context)
+    context.activity_mark = steps.mark  # the pressed button may be an exercise's way out
 
     def work(transaction: Transaction) -> Reply:
         with changing_progress(transaction, steps.key, context.now) as progress:
