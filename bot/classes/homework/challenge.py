@@ -134,7 +134,12 @@ class InChallenge(ScoredRun):
         if explanation and overfitting != last:
             reply = await super().hand_in(state, explanation)
             return reply.changed(text=f"{done}\n\n{reply.text}")
-        await self.context.save(self._note_part_one)
+
+        def record(transaction: Transaction) -> None:
+            self._note_part_one(transaction)
+            self.take_up(transaction)
+
+        await self.context.save(record)
         unscored = "**Part 2 isn't handed in yet,** and no attempt was used."
         if explanation:
             unscored += (
@@ -151,7 +156,6 @@ class InChallenge(ScoredRun):
         self.reload(transaction)
         user, at = self.context.caller.user, self.context.arrived.timestamp()
         change_entry(transaction, self.homework, user, overfit_at=at)
-        self.take_up(transaction)
         self.reload(transaction)
 
     def lacking_explanation(self) -> Refusal:

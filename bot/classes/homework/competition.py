@@ -176,6 +176,7 @@ class InCompetition(ScoredRun):
     def receipt(
         self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
     ) -> Reply:
+        self.take_up(transaction)
         homework, work, rules = self.homework, self.work, self.rules
         metric, (blind, linear) = METRICS[rules.metric], rules.baselines
         at, grade = self.context.arrived.timestamp(), work.grade(self.context.now.timestamp())

@@ -100,7 +100,6 @@ class ScoredRun(Steps):
                 final=score.final,
             )
             save_submission(transaction, self.homework.server, submission, score.influences)
-            self.take_up(transaction)
             self.reload(transaction)
             return self.receipt(transaction, run, score, is_repeat=same is not None)
 
