@@ -39,7 +39,8 @@ def check_lessons(sources: Iterable[str], host: Host, seeds: int, workers: int) 
             _report(tallies)
             for warning in guessing_warnings(lesson.script):
                 print(f"  warn {warning}")
-            passed &= all(counted.passes for counted in tallies)
+            if not all(counted.passes for counted in tallies):
+                passed = False
     print("Every claim holds." if passed else "Some checks failed.")
     return passed
 

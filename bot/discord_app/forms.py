@@ -30,7 +30,7 @@ def modal_of(form: Form, opened_by: int, *, own_message: bool) -> ui.Modal:
 
 def _input(field: FormField) -> ui.Item[Any]:
     named: dict[str, Any] = {"custom_id": field.name, "required": field.required}
-    one: dict[str, Any] = named | {"min_values": int(field.required), "max_values": 1}
+    one: dict[str, Any] = named | {"min_values": 1 if field.required else 0, "max_values": 1}
     if field.input == "file":
         return ui.FileUpload(**one)
     if field.input in ("member", "role"):

@@ -35,7 +35,8 @@ def doctor() -> None:
         problems = 0
         async for verdict, text in examine(settings):
             print(f"{verdict:5}{text}", flush=True)
-            problems += verdict == "FIX"
+            if verdict == "FIX":
+                problems += 1
         return problems
 
     with configured() as settings:

@@ -85,13 +85,13 @@ async def _options(
 
 def _split_at_last_word(line: str) -> tuple[str, str, str]:
     """What comes before the word being typed, the option that it names, and its value so far."""
-    closed = line + '"' * (line.count('"') % 2)
+    closed = f'{line}"' if line.count('"') % 2 else line
     *earlier, last = WORD.finditer(closed)
     start, word = last.start(), last[0]
     # Discord copies a command as "name: value", so a space after the colon ends nothing.
     if last.end() < len(closed) and not word.endswith(":"):
         return line, "", ""
-    if earlier[1:] and earlier[-1][0].endswith(":"):
+    if len(earlier) > 1 and earlier[-1][0].endswith(":"):
         start, word = earlier[-1].start(), earlier[-1][0] + word
     named = NAMED.fullmatch(word)
     name, value = (option_name(named[1]), named[2]) if named else ("", word)

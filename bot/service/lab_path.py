@@ -53,7 +53,7 @@ async def run_lab_commands(
         text = f"**Applied:** {' · '.join(changes)}.\n{result.reply.text}"
         result = result.model_copy(update={"reply": result.reply.changed(text=text)})
     # Only the state that the job really had, and the files that it made, settle it.
-    private |= result.is_personal or not all(file.is_image for file in result.reply.files)
+    private = private or result.is_personal or not all(file.is_image for file in result.reply.files)
     replies = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
     run = Run(replies, result, before, after, private, is_confidential)
 

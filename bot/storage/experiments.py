@@ -85,12 +85,12 @@ def drop_undo_steps(
 
     The experiment that is being saved comes last, and keeps one step.
     """
-    for whose in sorted(in_order, key=saving.__eq__):
+    for whose in sorted(in_order, key=lambda each: each == saving):
         if excess <= 0:
             break
         revision, states = load_experiment(transaction, whose)
         sizes, first, freed = _sizes(transaction, whose), 0, 0
-        for start in range(1, len(states) - (whose == saving)):
+        for start in range(1, len(states) - 1 if whose == saving else len(states)):
             unused = sizes.keys() - references_in("".join(states[start:]))
             if freed < excess and (more := sum(map(sizes.__getitem__, unused))) > freed:
                 first, freed = start, more

@@ -43,5 +43,5 @@ class FileWatch:
         with closing(sqlite3.connect(f"{self._file.as_uri()}?immutable=1", uri=True)) as raw:
             raw.execute("PRAGMA writable_schema = ON")  # accepts a file in mid-checkpoint
             is_live = raw.execute("PRAGMA application_id").fetchone()[0] == LIVE
-        self._was_live |= is_live
+        self._was_live = self._was_live or is_live
         return self._was_live and not is_live

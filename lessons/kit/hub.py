@@ -84,7 +84,8 @@ def _append_rest(url: str, partial: Path) -> str:
         headers["Range"] = f"bytes={had}-"
     timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT  # for each silence, not for the whole
     with get_session().stream("GET", url, headers=headers, timeout=timeout) as response:
-        hub = [*response.history, response][0].headers  # a store behind it has tags of its own
+        # The hub may redirect to a store, which has tags of its own.
+        hub = response.history[0].headers if response.history else response.headers
         etag = hub.get("X-Linked-Etag", "" if response.history else hub.get("ETag", "")).strip('"')
         if had and response.status_code == PAST_THE_END:
             return etag

@@ -118,7 +118,7 @@ def _open_heif(data: bytes, name: str) -> Source:
         raise UnidentifiedImageError
     heif = pillow_heif.open_heif(data, remove_stride=False)
     _check_size(heif.size, MEGAPIXELS, name)
-    area, depth = heif.size[0] * heif.size[1], 1 + (heif.info.get("bit_depth", 8) > 8)
+    area, depth = heif.size[0] * heif.size[1], 2 if heif.info.get("bit_depth", 8) > 8 else 1
     expect(Cost(SECONDS_A_PIXEL * area, HEIF_BYTES_A_PIXEL * depth * area / MEGABYTE))
     pixels, stride = memoryview(heif.data), heif.stride
 
@@ -151,7 +151,7 @@ def _backdrop(strips: Iterable[Image.Image]) -> str:
         if not strip.has_transparency_data or strip.mode.startswith("I"):
             return "white"
         grey, alpha = strip.convert("RGBA").convert("LA").split()
-        shades = grey.histogram(alpha.point(lambda opacity: 255 * (opacity > 127)))
+        shades = grey.histogram(alpha.point(lambda opacity: 255 if opacity > 127 else 0))
         if any(shades[:PALE]):
             return "white"
         drawn = drawn or any(shades)

@@ -115,7 +115,7 @@ def figure(value: float, digits: int = 4) -> str:
     rounded = f"{abs(value):.{digits}g}"
     if 10**digits <= float(rounded) < 1e6:
         rounded = f"{abs(value):.0f}"
-    front, _, power = ("−" * int(value < 0) + rounded).partition("e")
+    front, _, power = (f"−{rounded}" if value < 0 else rounded).partition("e")
     return f"{front}×10{str(int(power)).translate(SUPERSCRIPTS)}" if power else front
 
 

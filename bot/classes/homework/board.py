@@ -78,7 +78,8 @@ class BoardJob(Job[Reply]):
             for i in shown
         ]
         lines = [
-            f"**{move.after}.** {_name(rows[i])}: {move.score}{' ≈' * (close[i] and i != first)}"
+            f"**{move.after}.** {_name(rows[i])}: {move.score}"
+            + (" ≈" if close[i] and i != first else "")
             for i, move in zip(shown, moves, strict=True)
         ]
         finding = f"Within luck of first place (≈): {sum(close) - 1} of the other {len(rows) - 1}."
@@ -103,7 +104,9 @@ class BoardJob(Job[Reply]):
 
 
 def _name(row: Row) -> str:
-    return f"📏 *{row.name}*" if row.is_baseline else plain(row.name, 32) + " (you)" * row.is_own
+    if row.is_baseline:
+        return f"📏 *{row.name}*"
+    return f"{plain(row.name, 32)} (you)" if row.is_own else plain(row.name, 32)
 
 
 def _ranks(scores: Sequence[float]) -> list[int]:

@@ -106,7 +106,7 @@ def _times_meant(clock: re.Match[str], words: list[str]) -> list[time]:
     if clock["half"]:
         if not 1 <= (hour := int(clock["hour"])) <= 12:
             raise ValueError
-        meant = time(hour % 12 + 12 * (clock["half"] == "p"), int(clock["minute"] or 0))
+        meant = time(hour % 12 + (12 if clock["half"] == "p" else 0), int(clock["minute"] or 0))
         if meant != time(0):
             return [meant]
         # 12am begins a day, but many who type it mean the midnight that ends it.
@@ -157,7 +157,9 @@ def _dates(words: list[str], today: date) -> list[date]:
         return sorted({*_on(first, second, year, today), *_on(second, first, year, today)})
     parts = [each for each in re.findall(r"[a-z]+|\d+", text) if each not in ("of", "the")]
     parts = [each for each in parts if each not in ("st", "nd", "rd", "th")]
-    for month_word, day in (parts[:2], parts[1::-1]) if len(parts) in (2, 3) else ():
+    if len(parts) not in (2, 3):
+        return []
+    for month_word, day in ((parts[0], parts[1]), (parts[1], parts[0])):
         if (month := _position(month_word, MONTHS)) is not None and len(day) <= 2:
             return _on(int(day), month + 1, parts[2] if len(parts) == 3 else None, today)
     return []

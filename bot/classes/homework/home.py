@@ -35,7 +35,7 @@ async def _for_learner(context: Context) -> HomeSection | None:
         f"{channel_link(work.homework.lesson)}, due {moment(work.due)}"
         for work in due[:LISTED]
     ]
-    if due[LISTED:]:
+    if len(due) > LISTED:
         lines.append(f"**Homework** has {len(due) - LISTED} more.")
     return HomeSection(
         "\n".join(lines) or "No homework is due.",

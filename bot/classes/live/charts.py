@@ -71,7 +71,7 @@ def _votes_above(
     each = LINE + BAR * len(votes) + 8
     sheet = Sheet("What we predicted", 135 + each * len(answers) + room_below)
     most, top = max(map(max, votes)), 62
-    rounds = [("1st", style.FAINT), ("2nd", style.TRAIN)] if votes[1:] else [("", style.TRAIN)]
+    rounds = [("1st", style.FAINT), ("2nd", style.TRAIN)] if len(votes) > 1 else [("", style.TRAIN)]
     for position, answer in enumerate(answers):
         is_right = position == right
         text = f"{LETTERS[position]}: {'✓ ' if is_right else ''}{answer}"

@@ -48,7 +48,7 @@ def find(question: str, course: Course, host: Host) -> Found:
     scores = (
         scores
         + [tuning.here * closeness.get(each.lesson, 0) for each in entries]
-        - [tuning.term * bool(each.aliases) for each in entries]
+        - [tuning.term if each.aliases else 0.0 for each in entries]
         - tuning.foreign * words.foreign
     )
     order = np.argsort(-scores, kind="stable")

@@ -53,12 +53,11 @@ class Sheet(Surface):
         """Draws the largest panel that fits in the room with its title, axes and legend."""
         # A label at the end of an axis hangs over by half, and any mark may turn out to be there.
         overhang = max(map(width_of, x.marks(int(room.width // 85)).values()), default=0) / 2 + 2
-        box = room.inset(
-            top=LINE + 12 if title else LINE / 2,
-            bottom=LINE * (1 + bool(x.label) + bool(keys)) + 12,
-        )
+        below = LINE + (LINE if x.label else 0) + (LINE if keys else 0) + 12
+        box = room.inset(top=LINE + 12 if title else LINE / 2, bottom=below)
         marks = max(map(width_of, y.marks(y_marks_in(box)).values()), default=0)
-        box = box.inset(left=max(overhang, marks + 10 + (LINE + 4) * bool(y.label)), right=overhang)
+        beside = marks + 10 + (LINE + 4 if y.label else 0)
+        box = box.inset(left=max(overhang, beside), right=overhang)
         self.legend(room.centre, room.bottom - LINE / 2, keys)
         return self.panel(Box(*map(round, box)), x, y, title)
 

@@ -5,7 +5,6 @@ and otherwise leaves them out.
 """
 
 from collections.abc import Sequence
-from itertools import islice
 
 from lessons.kit.commands.line import write_line
 from lessons.kit.reply import LABEL_LIMIT, Button, Menu
@@ -28,10 +27,10 @@ def answer_menus(prompt: str, option: str, values: Sequence[str]) -> tuple[Menu,
     """Offers as many of the values as a reply's menus hold."""
     labelled = zip(told_apart(values, LABEL_LIMIT), values, strict=True)
     choices = [answer(label, **{option: value}) for label, value in labelled if value.strip()]
-    starts = list(islice(range(0, len(choices), MENU_CHOICES), MENUS))
+    starts = range(0, len(choices), MENU_CHOICES)[:MENUS]
     return tuple(
         Menu(
-            prompt=f"{prompt} ({place} of {len(starts)})" if starts[1:] else prompt,
+            prompt=f"{prompt} ({place} of {len(starts)})" if len(starts) > 1 else prompt,
             choices=tuple(choices[start : start + MENU_CHOICES]),
         )
         for place, start in enumerate(starts, 1)

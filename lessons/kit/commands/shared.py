@@ -108,14 +108,15 @@ class SetByName(Options):
             return named
         text = SET_TEXT.parse(named.pop("values"))
         before, *parts = re.split(r"\b([a-z]\w*) *[=:]", text.casefold())
+        typed_names, typed_values = parts[::2], parts[1::2]
         known = [name for name in cls.model_fields if name != "values"]
-        if before or not set(parts[::2]) <= set(known):
+        if before or not set(typed_names) <= set(known):
             names = listed([f"`{name}`" for name in known], "or")
             raise BadValue(
                 f"I can't read {quoted(text)}. Write it as `{known[0]}=1`. You can set {names}."
             )
-        values = (each.strip(" ,;") for each in parts[1::2])
-        return dict(zip(parts[::2], values, strict=True)) | named
+        values = (each.strip(" ,;") for each in typed_values)
+        return dict(zip(typed_names, values, strict=True)) | named
 
 
 class Part(NamedTuple):

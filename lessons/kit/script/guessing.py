@@ -67,7 +67,8 @@ def share_right(rule: str, questions: Sequence[Asked]) -> float:
     total = 0.0
     for text, choices, right in questions:
         scores = [RULES[rule](text, each) for each in choices]
-        total += (scores[right] == max(scores)) / scores.count(max(scores))
+        if scores[right] == max(scores):
+            total += 1 / scores.count(max(scores))
     return total / len(questions)
 
 

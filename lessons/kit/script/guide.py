@@ -178,5 +178,7 @@ class Guide(Tracker):
         text = f"🎓 **You have finished “{script.title}”**\n{script.outro}"
         if script.next:
             text += f"\n\nThe next lesson is in **#{script.next}**."
-        buttons = [QUIZ] * bool(script.questions) + [EXERCISES] * bool(script.exercises)
+        buttons = [QUIZ] if script.questions else []
+        if script.exercises:
+            buttons.append(EXERCISES)
         return Reply(text=text, results=self.results, buttons=tuple(buttons))

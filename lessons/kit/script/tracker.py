@@ -244,7 +244,8 @@ class Tracker:
         main, also = (self.goal.missed(parts, known) for parts in (step.done_when, step.also_when))
         if not step.also_when:
             return main
-        effort.met_also |= not also
+        if not also:
+            effort.met_also = True
         if not main:
             effort.met_goal = {name: known[name] for name in step.references if name in known}
         return [*(main if effort.met_goal is None else ()), *(() if effort.met_also else also)]
