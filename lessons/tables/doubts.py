@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from lessons.kit.text import listed, quoted, told_apart
 from lessons.tables.giveaways import find_giveaways
 from lessons.tables.related import suspects
 from lessons.tables.screening import gaps_give_target_away
-from lessons.tables.stored import Answers, StoredTable, Use
+from lessons.tables.stored import FEWEST_GROUPS, Answers, StoredTable, Use
 
 NO_GROUP = "none"
 
@@ -22,7 +24,7 @@ class Choice(NamedTuple):
 
 class Question(NamedTuple):
     text: str
-    choices: tuple[Choice, Choice]
+    choices: tuple[Choice, ...]
     is_about_rows: bool = False
 
 
@@ -52,7 +54,10 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
             )
             name = short[names[place]]
             rows = stored.rows_sharing(names[place], quoted(name, 120))
-            yield _about_group(name, rows, table.times is not None, can_be_category)
+            if (count := len(np.unique(stored.identity(place)))) < FEWEST_GROUPS:
+                yield _about_a_few(rows, count)
+            else:
+                yield _about_group(name, rows, table.times is not None, can_be_category)
         for together in (each for each in giveaways if not known.issuperset(each)):
             column = stored.columns[names.index(together[0])]
             by_gaps = len(together) == 1 and gaps_give_target_away(column, table.target)
@@ -68,7 +73,7 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
 
 
 def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -> Question:
-    found = f"{rows} have much the same target."
+    found = f"{rows} are more alike in their target than others are."
     if is_series:
         return Question(
             f"{found} **Will you predict for those same ones later on, or for new ones?** The "
@@ -77,7 +82,7 @@ def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -
             is_about_rows=True,
         )
     text = (
-        f"{found} **Does each value stand for one person or thing, and will you predict for new "
+        f"{found} **Are such rows of one person or thing, and will you predict for new "
         "ones?** If so, each one's rows must stay together, or the network can score by "
         "recognizing them."
     )
@@ -85,6 +90,15 @@ def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -
     if can_be_category:
         no = Choice("No, it is a category", "categories", (name,))
     return Question(text, (Choice("Yes, keep them together", "group", (name,)), no), True)
+
+
+def _about_a_few(rows: str, count: int) -> Question:
+    text = (
+        f"{rows} are more alike in their target than others are, and there are only {count} such "
+        "groups. That is too few to test on new ones. **Will you predict only for these same "
+        "ones?** If not, no score here is one to report."
+    )
+    return Question(text, (Choice("Only for these", "group", (NO_GROUP,)),), is_about_rows=True)
 
 
 def _about_giveaway(names: tuple[str, ...], by_gaps: bool) -> Question:

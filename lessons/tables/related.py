@@ -12,6 +12,7 @@ from engine.arrays import Array
 from lessons.kit.text import quoted
 from lessons.tables.screening import (
     IDENTIFIER_NAME,
+    PLACE_NAME,
     POSTCODE_NAME,
     ranks,
     words_of,
@@ -167,7 +168,7 @@ class Suspect(NamedTuple):
     place: int
     is_sure: bool
     is_label: bool  # by its name, its text or its order. Any other is a number that only repeats
-    shares_target: bool  # its rows have much the same target, so a split by rows would flatter
+    shares_target: bool  # its rows are alike in their target, so a split by rows would flatter
 
 
 def suspects(table: StoredTable) -> list[Suspect]:
@@ -185,30 +186,32 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         identity, words = table.identity(place)[rows], words_of(column.name)
         known = identity[~np.isnan(identity)]
         count = len(np.unique(known))
-        if not FEWEST_GROUPS <= count < len(known) or POSTCODE_NAME.search(words):
+        are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
+        is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
+        fewest = 2 if is_person and are_codes else FEWEST_GROUPS
+        if not fewest <= count < len(known) or POSTCODE_NAME.search(words):
             continue
         if is_time(column) or DATE_NAME.search(column.name):
             continue
         is_text = bool(column.categories) or place in table.identities
-        is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
-        is_label = bool(is_text or is_person or is_id)
+        is_label = bool(is_text or is_person or is_id or PLACE_NAME.fullmatch(words))
         pairs = _Pairs.of(identity)
         shared = pairs.likeness(*target, is_label)
         if not is_label and count > 0.6 * len(known):
             continue  # a measurement, of which a few are equal
         counts_up = count >= 8 and np.ptp(known) == count - 1  # as the numbers of mice do
-        if not (is_label or shared > 0.5 or (counts_up and pairs.likeness(*target, True) > 0.5)):
+        if not (is_label or shared > 0.5 or counts_up):
             continue
         likenesses = [pairs.likeness(*each, is_label) for at, each in others.items() if at != place]
         look_alike = sum(each > 0.5 for each in likenesses) >= max(1, 0.4 * len(likenesses))
         in_turn = np.count_nonzero(np.diff(table.identity(place))) < count
         is_small = len(known) <= 30 * count
-        are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
         if is_person:  # but a few words may be school subjects, or kinds of customer
-            is_sure, may_be = are_codes or count >= 15, True
+            is_sure, may_be = (are_codes and count >= FEWEST_GROUPS) or count >= 15, True
         elif EITHER.search(words):
             is_sure = False
-            may_be = bool(is_id) or (count >= 15 and is_small) or (count >= 8 and look_alike)
+            may_be = bool(is_id or PLACE_NAME.fullmatch(words)) or (count >= 15 and is_small)
+            may_be = may_be or (count >= 8 and look_alike)
         elif CATEGORY.search(words):
             is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
         elif is_id:
@@ -218,13 +221,27 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             is_sure = bool(look_alike and count >= 10 and column.categories and are_codes)
             may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
         else:
-            is_sure, may_be = False, count >= 15 and not _follows_a_category(table, identity, rows)
+            is_sure, may_be = (
+                False,
+                count >= 15 and shared > 0.5 and not _follows_a_category(table, identity, rows),
+            )
             if counts_up and (look_alike or (in_turn and known.min() <= 1 and count >= 15)):
-                may_be, is_label, shared = True, True, pairs.likeness(*target, True)
+                may_be, is_label = True, True
+        if counts_up and is_label and may_be and not (shared or is_text):
+            shared = _share_explained(identity, target[0])
         if is_sure or (may_be and shared):
             # Of two that are as likely, the one with fewer values keeps more rows together.
             order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
             yield order, Suspect(place, bool(is_sure), is_label or bool(in_turn), shared > 0)
+
+
+def _share_explained(identity: Array, values: Array) -> float:
+    """Gives the share of the variance that lies between groups, or 0 if luck could be all."""
+    codes = np.unique(identity, return_inverse=True)[1]
+    sizes = np.bincount(codes)
+    share = (np.bincount(codes, values) / sizes)[codes].var() / values.var()
+    by_luck = (len(sizes) - 1 + 4 * math.sqrt(2 * len(sizes))) / len(values)
+    return float(share) if share > max(0.15, by_luck) else 0
 
 
 def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:

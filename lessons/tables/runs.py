@@ -47,10 +47,19 @@ def order_of_runs(columns: Sequence[Column], target: Column) -> Array | None:
         [*varied, target], kinds, turns
     ):
         return None
+    if not (target.categories or _drifts(target)):
+        return None
     if math.prod(len(np.unique(each.values)) for each in varied) <= 2 * count:
         return None  # a planned experiment, which goes through every combination in turn
-    running = [runs(each, classes) for each in varied[:MOST_COMPARED]]
+    running = [runs(each, classes) and _drifts(each) for each in varied[:MOST_COMPARED]]
     return turns if sum(running) >= max(2, 0.6 * len(running)) else None
+
+
+def _drifts(column: Column) -> bool:
+    """Tells whether rows grow less alike with distance. Within one kind of flower, they don't."""
+    values, far = ranks(np.nan_to_num(column.values)), max(8, len(column.values) // 15)
+    near, apart = np.abs(np.diff(values)), np.abs(values[far:] - values[:-far])
+    return bool(np.median(near) < 0.7 * np.median(apart))
 
 
 def _is_in_blocks(column: Column) -> bool:

@@ -16,7 +16,8 @@ UNNAMED = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")
 POSTCODE_NAME = re.compile(
     r"\b(zip|zipcode|postcode|postal|post code|postalcode|plz|postleitzahl|cep|pincode|fips)\b"
 )
-CODE_NAME = re.compile(r"\b(code|codigo|código)\b")
+CODE_NAME = re.compile(r"\b(code( no| num| number| postal)?$|c[oó]digo\b)")
+PLACE_NAME = re.compile(r"(store|shop|branch|school|site|station)( no| num| number)?")
 AMOUNT_NAME = re.compile(r"\b(of code|size|count|length|lines|total|mean|avg|median|per|rate)\b")
 MOST_CATEGORIES = 60
 COMMONEST_KEPT = 30
@@ -49,8 +50,8 @@ def holds_codes(column: Column) -> bool:
     known, words = column.values[~column.missing], words_of(column.name)
     if column.categories or column.notation.dates or column.notation.unit:
         return False
-    is_named = POSTCODE_NAME.search(words) or CODE_NAME.search(words) or words.endswith(" id")
-    is_named = is_named and not AMOUNT_NAME.search(words)
+    is_code = POSTCODE_NAME.search(words) or CODE_NAME.search(words) or words.endswith(" id")
+    is_named = (is_code or PLACE_NAME.fullmatch(words)) and not AMOUNT_NAME.search(words)
     return bool((is_named or column.notation.digits > 2) and (known == known.round()).all())
 
 

@@ -13,6 +13,7 @@ from bot.storage.coursework import Homework, LmsScore
 from lessons.kit.text import plain, quoted
 from lessons.tables.files import Table, fold
 
+NO_HOMEWORK = 0
 NO_SCORE = ("", "-")
 LEFT_ALONE = ("ex", "n/a")  # excused, or not assigned to them
 
@@ -30,6 +31,7 @@ class Filling:
     # Our score for each cell that has another one, which we didn't write.
     disputed: dict[tuple[int, int], float] = field(default_factory=dict)
     taken_back: list[tuple[int, int]] = field(default_factory=list)
+    locked: list[int] = field(default_factory=list)  # rows whose score Moodle wouldn't take
     written: dict[tuple[str, int, str, str], LmsScore] = field(default_factory=dict)
     gone: list[LmsScore] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # one for each homework that has its column
@@ -63,7 +65,7 @@ class Filling:
             if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
                 self.maxima[column.item] = maximum
             if header:
-                self._forget_slips(homework, column)
+                self._leave_other_columns(homework, column)
             self._follow_renaming(homework, column)
             self._fill(homework, column, in_both)
             if in_both:
@@ -82,29 +84,30 @@ class Filling:
         withdrawn = {each.item for each in self.earlier if each.homework not in standing}
         in_use = {each.item for each in self.earlier if each.homework in standing}
         for item in sorted(withdrawn - in_use - self.filled):
-            with suppress(Unsure):
+            try:
                 place = column_for(self.table, item, may_add=False).place
-                assert place is not None
-                for row in self.rows_by_id.values():
-                    self._take_back(row, place, self._ours[row, item])
+            except Unsure:  # it may have been renamed
+                place = self._column_with([e for e in self.earlier if e.item == item], by_id=True)
+            for row in self.rows_by_id.values() if place is not None else ():
+                self._take_back(row, place or 0, self._ours[row, item])
 
     def _has_score(self, member: str, number: int) -> bool:
         numbered = (each for each in self.grades.records.homework if each.number == number)
         return any(self.grades.of(member, each).points is not None for each in numbered)
 
-    def _forget_slips(self, homework: Homework, named: Column) -> None:
-        """Forgets the homework's other columns in this file, where its scores never arrived."""
-        written = [each for each in self.earlier if each.homework == homework.number]
-        for item in {each.item for each in written} - {named.item}:
-            scores = [each for each in written if each.item == item]
+    def _leave_other_columns(self, homework: Homework, named: Column) -> None:
+        """Takes its scores back from other columns of this file, as if they were withdrawn."""
+        for old in (
+            e for e in self.earlier if e.homework == homework.number and e.item != named.item
+        ):
             with suppress(Unsure):
-                place = column_for(self.table, item, may_add=False).place
-                rows = [(self._row_of(each), each) for each in scores]
-                cells = [
-                    (self.table.cell(row, place or 0), e) for row, e in rows if row is not None
-                ]
-                if 2 * sum(_is_among(cell, [each]) for cell, each in cells) < len(cells):
-                    self.gone += scores
+                place = column_for(self.table, old.item, may_add=False).place
+                assert place is not None
+                self.gone.append(old)
+                row = self._row_of(old)
+                if row is not None and _is_among(self.table.cell(row, place), [old]):
+                    self._remember(left := old.model_copy(update={"homework": NO_HOMEWORK}), [])
+                    self._take_back(row, place, [left])
 
     def _follow_renaming(self, homework: Homework, column: Column) -> None:
         old = self._renamed(homework)
@@ -155,7 +158,7 @@ class Filling:
         }
         return [each for each in written if each.item in gone]
 
-    def _column_with(self, scores: list[LmsScore]) -> int | None:
+    def _column_with(self, scores: list[LmsScore], *, by_id: bool = False) -> int | None:
         """Finds a column of no other homework's that has these scores' id, or most of them."""
         rows = {member: row for row, member in self.members.items()}
         scores = [each for each in scores if each.learner in rows]
@@ -164,7 +167,7 @@ class Filling:
         places = layout.score_columns(self.table, others) if scores else []
         if same := [place for place in places if layout.canvas_id(self.table, place) in ids]:
             return same[0]
-        for place in places:
+        for place in () if by_id else places:
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
             found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
             if 2 * found >= len(scores):
@@ -218,6 +221,10 @@ class Filling:
     def _write(self, row: int, column: int, new: LmsScore, ours: list[LmsScore]) -> None:
         cell = self.table.cell(row, column)
         if fold(cell) in LEFT_ALONE:
+            return
+        if layout.is_locked(self.table, row):
+            if layout.number_in(cell) != new.score:
+                self.locked.append(row)
             return
         before = layout.number_in(cell)
         is_ours = _is_among(cell, [each for each in ours if not self._still_holds(each, new)])

@@ -16,6 +16,7 @@ from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Message, Refusal, 
 from lessons.kit.text import counted, quoted
 
 NAMED = 10
+NONE_OF_MINE = "The file has no column with scores of mine for that homework."
 
 
 class Filled(Message):
@@ -92,7 +93,7 @@ class LmsJob(Job[Filled]):
             for (row, column), score in filling.disputed.items()
         ]
         taken_back, by_hand = list[str](), list[str]()
-        for row, column in filling.taken_back:
+        for row, column in (each for each in filling.taken_back if filling.changes[each] == ""):
             (by_hand if layout.is_worksheet(table, column) else taken_back).append(
                 f"{layout.row_label(table, row, ids)} ({quoted(table.cell(row, column), 12)} in "
                 f"{quoted(table.header[column], 30)})"
@@ -101,9 +102,14 @@ class LmsJob(Job[Filled]):
             "Scores that I replaced" if self.replace else "Scores that I left as they are": theirs,
             "Scores of mine that I took back": taken_back,
             "Scores of mine to clear by hand, as a worksheet can't": by_hand,
+            "Rows that Moodle has locked, so I left them": [
+                layout.row_label(table, at, ids) for at in filling.locked
+            ],
             "Rows that match no one member": [layout.row_label(table, at, ids) for at in rows],
             "Learners with no row": [
-                quoted(grades.name_of(each), 30) for each in grades.learners if each not in present
+                quoted(self.records.names.get(each) or self.records.roster.get(each, each), 30)
+                for each in grades.learners
+                if each not in present
             ],
         }
         kept = set() if self.replace else {row + 1 for row, _ in filling.disputed}
@@ -111,7 +117,9 @@ class LmsJob(Job[Filled]):
         lines += [f"⚠️ {what}: {some_of(who, NAMED)}." for what, who in lists.items() if who]
         asking = self._asking_for_maximum(filling.lacking_maximum)
         if not filling.changes and (not filling.notes or (kept and not filling.is_renamed)):
-            text = "\n".join(["**I filled in nothing.**", *filling.doubts, *lines])
+            text = "\n".join(
+                ["**I filled in nothing.**", *([*filling.doubts, *lines] or [NONE_OF_MINE])]
+            )
             raise Refusal(text, *asking)
         opening = f"**I matched {counted(len(members), 'row')}.** Import the file, and check it."
         lines = [opening, *lines, *filling.doubts, *filling.notes]

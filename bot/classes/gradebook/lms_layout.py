@@ -23,6 +23,7 @@ POSTING_POLICY = re.compile(r"(muted|manual posting.*)?")
 CANVAS_ID = re.compile(r" \(\d+\)$")
 MOODLE_DISPLAY = re.compile(r" ?\((real|percentage|letter|feedback)\)$")
 PERCENTAGE = re.compile(r"\((per|por|pour|pro)[czs]ent\w*\)$")  # in several languages
+TOTAL = re.compile(r" (total|gesamt|totaal) \(\w+\)$|^totale? (du|del?|do|da|corso) ")
 MOODLE_ACTIVITY = re.compile(
     r"^(assignment|quiz|lesson|workshop|forum|glossary|database|external tool|h5p|"
     r"interactive content|scorm package): "
@@ -33,6 +34,7 @@ NOT_FOR_SCORES = (
     *NAME_COLUMNS,
     *("Section", "Identifier", "Maximum Grade", "Last downloaded from this course"),
 )
+CHANGEABLE = "Grade can be changed"
 WORKSHEET_MAXIMA = ("Maximum Grade", "Scale")
 THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -198,7 +200,7 @@ def _fault(table: Table, column: int, points_at: int | None) -> str | None:
             "Real."
         )
     else:
-        is_total = name.endswith(" total (real)") and not MOODLE_ACTIVITY.match(name)
+        is_total = bool(TOTAL.search(name)) and ": " not in name
         closed = is_total or name.endswith(("(letter)", "(feedback)"))
     if closed or column in table.columns_named(*NOT_FOR_SCORES):
         return f"{quoted(header)} doesn't take scores. Name another with `number` and `column`."
@@ -215,6 +217,10 @@ def _ignored(name: str) -> str:
 def is_worksheet(table: Table, column: int) -> bool:
     """Tells whether this is the grade in a grading worksheet of Moodle's."""
     return column in table.columns_named("Grade") and bool(table.columns_named(*WORKSHEET_MAXIMA))
+
+
+def is_locked(table: Table, row: int) -> bool:
+    return any(fold(table.cell(row, at)) == "no" for at in table.columns_named(CHANGEABLE))
 
 
 def _maximum(table: Table, column: int, points_at: int | None) -> float | None:

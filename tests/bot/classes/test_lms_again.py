@@ -143,12 +143,29 @@ async def test_a_score_in_the_wrong_students_row_is_taken_back(room, send):
     assert returned(await send(export, "", 0, 20)) == export.format(20, 0, "")
 
 
-async def test_a_named_column_is_kept_up_beside_the_one_with_the_title(room, send):
-    export = "Student,SIS User ID,Week 1 (12),Lab (13)\nPoints Possible,,20,50\nAnn,1,{},{}\n"
-    await send(export, "", "")
-    await send(export, 20, "", more="1 Lab")
+async def test_naming_another_column_moves_the_scores_there(room, send):
+    export = "Student,SIS User ID,Week 1 (11),Lab (12)\nPoints Possible,,20,20\n"
+    export += "Ann,1,{},{}\nBo,2,{},{}\n"
+    await send(export, "", "", "", "")
+    for more in ("1 Lab", ""):  # until that is imported
+        assert returned(await send(export, 20, "", 3, "", more=more)) == export.format("", 20, 3, 0)
     await room.do("/homework score 1 Ann 5")
-    assert returned(await send(export, 20, 50)) == export.format(10, 25)
+    assert returned(await send(export, 7, 20, 3, 0)) == export.format(7, 10, 3, 0)
+
+
+async def test_withdrawn_scores_are_taken_back_from_a_renamed_column(room, send):
+    await send(CANVAS, "", "")
+    await room.do("/homework withdraw 1")
+    renamed = CANVAS.replace("Week 1", "Check")
+    assert returned(await send(renamed, 20, 3)) == renamed.format("", 3)
+
+
+async def test_a_locked_row_of_a_worksheet_is_named_and_left(room, send):
+    export = "ID number,Grade,Maximum Grade,Grade can be changed\n1,{},20,No\n2,{},20,Yes\n"
+    filled = await send(export, "", "", more="1")
+    assert (
+        returned(filled) == export.format("", 0) and "locked, so I left them: row 2" in filled.text
+    )
 
 
 async def test_a_score_is_rounded_only_after_it_is_scaled(room, saved):
@@ -178,9 +195,10 @@ async def test_a_score_in_the_wrong_row_is_taken_back_until_that_is_imported(roo
         assert returned(await send(export, 20, 0, "")) == export.format("", 0, 20)
 
 
-async def test_a_percentage_column_is_known_in_german(room, send):
-    export = "ID number,Aufgabe: Woche (Prozentsatz)\n1,{}\n2,{}\n"
-    assert not (await send(export, "", "", more='1 "Aufgabe: Woche (Prozentsatz)" maximum:20')).ok
+@pytest.mark.parametrize("name", ["Aufgabe: Woche (Prozentsatz)", "Kurs gesamt (Punkte)"])
+async def test_percentages_and_totals_are_known_in_german(room, send, name):
+    export = f"ID number,{name}\n1,\n2,\n"
+    assert not (await send(export, more=f'1 "{name}" maximum:20')).ok
 
 
 async def test_the_question_repeats_a_new_maximum(room, send):

@@ -294,6 +294,9 @@ def test_a_real_table_that_is_sorted_by_kind_is_no_series(name):
     columns = {f"x{at}": each for at, each in enumerate(data.data.T)} | {"kind": data.target}
     for target in columns:
         assert Learner().upload(columns, target).results["split"] == "random", target
+    del columns["kind"]
+    for target in columns:
+        assert Learner().upload(columns, target).results["split"] == "random", target
 
 
 def test_a_table_that_is_sorted_by_size_is_no_series():
@@ -331,3 +334,19 @@ def test_people_who_answer_alike_are_no_copies_and_votes_no_formula():
     assert Learner().upload(survey, "y").results["repeats"] == 0
     votes = {f"v{at}": party ^ (rng.random(435) < 0.1) for at in range(16)}
     assert Learner().upload(votes | {"y": party}, "y").results["giveaways"] == []
+
+
+def test_four_patients_give_no_final_score_unless_they_are_all_that_matters():
+    person, columns = people(4, 40)
+    (learner := Learner()).upload(columns | {"patient_id": person, "y": person % 2}, "y")
+    assert not learner.do("/columns skip:patient_id", "/train 1", "/test").results["final"]
+    assert learner.do("/columns group:none", "/test").results["final"]
+
+
+@pytest.mark.parametrize("name", ["Plant", "Store"])
+def test_numbered_things_are_asked_about_where_the_target_also_grows(name):
+    rng, thing = np.random.default_rng(0), np.repeat(np.arange(24), 10)
+    day, vigour = np.tile(np.arange(10), 24), rng.uniform(1, 4, 24)[thing]
+    columns = {name: thing + 1, "mass": rng.random(24).round(2)[thing], "age": day}
+    asked = Learner().upload(columns | {"y": (5 + vigour * day + rng.random(240)).round(1)}, "y")
+    assert any(f"group:{name}" in each.line for each in asked.buttons)
