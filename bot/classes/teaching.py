@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from bot.service.channels import channels_of, with_named_channels
-from bot.service.context import Context, Resources
+from bot.service.context import Context
 from bot.service.guild import mention
-from bot.service.request import Request
 from bot.storage.classes import Binding, OwnLesson, load_bindings, load_own_lessons
 from bot.work.jobs import lesson_from
 from lessons.catalog import Catalog
@@ -45,18 +44,13 @@ class Teaching:
         return self.bindings[channel]
 
 
-async def load_teaching(resources: Resources, request: Request) -> Teaching:
-    server, catalog = request.caller.server, resources.catalog
-    saved, own = await resources.database.read(
+async def teaching_here(context: Context) -> Teaching:
+    server, guild, catalog = context.caller.server, context.request.guild, context.resources.catalog
+    saved, own = await context.read(
         lambda tx: (load_bindings(tx, server), load_own_lessons(tx, server))
     )
-    channels = request.guild.channels() if request.guild else {}
-    bindings = with_named_channels(saved, channels, catalog)
+    bindings = with_named_channels(saved, guild.channels() if guild else {}, catalog)
     return Teaching(catalog, own, bindings, set(saved))
-
-
-async def teaching_here(context: Context) -> Teaching:
-    return await load_teaching(context.resources, context.request)
 
 
 async def lesson_names(context: Context) -> list[str]:

@@ -51,13 +51,7 @@ class Chalknet(discord.Client):
             shard_count=shard.of if shard.of > 1 else None,
         )
         self.service = service
-        lessons = service.resources.catalog.lessons.values()
-        self.lines = Lines(
-            [
-                *service.resources.commands.values(),
-                *(command for lesson in lessons for command in lesson.commands.values()),
-            ]
-        )
+        self.lines = Lines(service.declarations)
         self.servers = DiscordServers(self, self.lines)
         self.background = Background(self.servers, service.resources)
         self.tree = app_commands.CommandTree(

@@ -135,10 +135,8 @@ async def stay_connected(client: discord.Client) -> None:
 def _without_traceback(record: logging.LogRecord) -> bool:
     """discord.py logs a gateway that can't be reached as if it were a bug."""
     if record.exc_info and str(record.msg).startswith("Attempting a reconnect"):
-        record.msg, record.args = (
-            "No connection to Discord's gateway: %s",
-            (_cause(record.exc_info[1]),),
-        )
+        record.msg = "No connection to Discord's gateway: %s"
+        record.args = (_cause(record.exc_info[1]),)
         record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
     return True
 

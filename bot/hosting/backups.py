@@ -8,13 +8,7 @@ from typing import NamedTuple
 
 from bot.settings import DELETIONS_FILE
 from bot.storage.database import UPGRADED, Database, Transaction
-from bot.storage.deletion_list import (
-    DeletionList,
-    add_to_file,
-    list_in,
-    origin_of,
-    read_list,
-)
+from bot.storage.deletion_list import DeletionList, add_to_file, list_in, origin_of, read_list
 from bot.storage.erasure import reapply_deletions, scrub
 from bot.storage.errors import Unavailable
 from bot.storage.lock import exclusive

@@ -48,14 +48,13 @@ def doctor() -> None:
 def models() -> None:
     """Download all that the lessons use, such as the word vectors and the face models."""
     from lessons.catalog import built_in
-    from lessons.kit.lab import DownloadFailed
+    from lessons.kit.lab import DownloadFailed, fetch_missing
 
     failures = []
     with configured() as settings:
         for download in built_in().downloads:
             try:
-                if not download.is_ready(settings.host):
-                    download.fetch(settings.host)
+                fetch_missing([download], settings.host)
                 print(f"Got {download.title}.")
             except DownloadFailed as error:  # which doesn't stop the others
                 failures.append(str(error))

@@ -1,11 +1,11 @@
 """Play's server. It keeps what the bot posts, and shows it with the next reply."""
 
 import re
-import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from bot.service.guild import LocalGuild
 from lessons.kit.reply import Reply
 from lessons.kit.text import plain
 
@@ -19,8 +19,10 @@ class Post(NamedTuple):
     at: datetime
 
 
-class Board:
-    """A Guild, and the Servers that has only it. A channel's or a role's id is its name."""
+class Board(LocalGuild):
+    """Play's server. A channel's or a role's id is its name."""
+
+    id = SERVER
 
     def __init__(
         self, channels: Iterable[str], clock: Callable[[], datetime] = lambda: datetime.now(UTC)
@@ -31,25 +33,11 @@ class Board:
         self._unseen: dict[str, Post] = {}
         self._told: dict[str, list[str]] = {}  # the direct messages that each has yet to see
 
-    def owns(self, server: str) -> bool:
-        return server == SERVER
-
-    def guild(self, server: str) -> "Board | None":
-        return self if self.owns(server) else None
-
     def visit(self, channel: str) -> None:
         self._channels[channel] = channel
 
     def channels(self) -> Mapping[str, str]:
         return self._channels
-
-    def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
-        return ()
-
-    async def post(self, channel: str, message: Reply) -> str:
-        post = uuid.uuid4().hex
-        await self.edit(channel, post, message)
-        return post
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
         """Only what differs is shown. A post from before a restart comes back whole."""
@@ -69,9 +57,6 @@ class Board:
         self._told.setdefault(member, []).append(message.text)
 
     async def provide_role(self, name: str, known: str | None) -> str:
-        return known or name
-
-    async def provide_category(self, name: str, known: str | None) -> str:
         return known or name
 
     async def create_channel(self, name: str, category: str, position: int) -> str:

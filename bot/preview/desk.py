@@ -12,7 +12,6 @@ from bot.preview.history import Message
 from bot.preview.people import PEOPLE
 from bot.preview.room import Room
 from bot.service.channels import Channel, find_channel
-from bot.service.context import Context
 from bot.service.request import Caller, RawOptions, Request
 from bot.service.service import Service
 from bot.service.suggestions import commands_here
@@ -43,27 +42,14 @@ class Desk:
 
     def pickable(self, kind: str) -> list[str]:
         """The values of a kind for which Discord has a picker of its own. Other kinds have none."""
-        pickers = {
-            "member": list(PEOPLE),
-            "role": self.room.roles,
-            "channel": list(self.room.channels()),
-            "yes-no": ["yes", "no"],
-        }
+        pickers = {"member": list(PEOPLE), "role": self.room.roles, "yes-no": ["yes", "no"]}
         return pickers.get(kind, [])
 
     async def commands_for(self, caller: Caller) -> dict[str, Declaration]:
         resources, channel = self.service.resources, Channel(None)
         with suppress(Unavailable):
             channel = await find_channel(resources.database, resources.catalog, caller)
-        request = Request(caller, "", guild=self.room)
-        context = Context(
-            resources=resources,
-            request=request,
-            command="",
-            channel=channel,
-            arrived=resources.clock(),
-        )
-        return commands_here(context)
+        return commands_here(self.service.typing_context(caller, channel))
 
     async def type(self, caller: Caller, line: str, upload: Upload | None) -> Exchange:
         exchange = Typed(self.room.history, caller, line, upload)

@@ -1,12 +1,12 @@
 """The preview's server: its channels, each with an opening, and what the service does to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.learning.home.feature import HOME
-from bot.preview.history import History, Message, new_id
+from bot.preview.history import History, Message
 from bot.preview.people import ROLE, SERVER
-from bot.service.guild import Gone
+from bot.service.guild import Gone, LocalGuild
 from lessons.catalog import Catalog
 from lessons.kit.reply import Button, Reply
 from lessons.kit.script.format import Script
@@ -49,8 +49,10 @@ def _opening(script: Script) -> Channel:
     return Channel(script.title, script.summary, text, (start, HOME), is_lesson=True)
 
 
-class Room:
-    """A Guild, and the Servers that has only it. A channel's id is its name."""
+class Room(LocalGuild):
+    """The preview's server. A channel's id is its name."""
+
+    id = SERVER
 
     def __init__(self, catalog: Catalog) -> None:
         self.history = History()
@@ -63,22 +65,8 @@ class Room:
             (Button.typing("/class setup", primary=True), HOME),
         )
 
-    def owns(self, server: str) -> bool:
-        return server == SERVER
-
-    def guild(self, server: str) -> "Room | None":
-        return self if self.owns(server) else None
-
     def channels(self) -> Mapping[str, str]:
         return {name: name for name in self.openings}
-
-    def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
-        return ()
-
-    async def post(self, channel: str, message: Reply) -> str:
-        post = new_id()
-        await self.edit(channel, post, message)
-        return post
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
         """A post from before a restart comes back when it is edited."""
@@ -97,9 +85,6 @@ class Room:
         if role not in self.roles:
             self.roles.append(role)
         return role
-
-    async def provide_category(self, name: str, known: str | None) -> str:
-        return known or name
 
     async def create_channel(self, name: str, category: str, position: int) -> str:
         """Set-up needs one where a lesson's own channel has been given another lesson."""

@@ -18,7 +18,7 @@ from bot.storage.class_tables import load_tables, note_seen
 from bot.storage.coursework import Homework, Kind
 from bot.storage.database import Database, Transaction
 from bot.storage.erasure import check_not_erased, erased_meanwhile
-from bot.storage.learners import load_progress, note_visit
+from bot.storage.learners import changing_progress, load_progress, note_visit
 from bot.storage.tables import LessonKey
 from bot.work.downloads import Downloads
 from bot.work.jobs import Job, Result
@@ -78,6 +78,11 @@ class Context:
         if self.channel.lesson is None:
             raise pointer(self.caller, self.command, list(self.resources.catalog.lessons))
         return self.channel.lesson
+
+    @property
+    def written_lesson(self) -> Lesson:
+        """The lesson without the channel's locks."""
+        return self.channel.as_written or self.lesson
 
     @property
     def guild(self) -> Guild:
@@ -182,6 +187,18 @@ class Context:
             return work(transaction)
 
         return await self.write(once)
+
+    async def read_progress(self) -> Progress:
+        return await self.read(lambda transaction: load_progress(transaction, self.lesson_key))
+
+    async def save_progress(self, change: Callable[[Transaction, Progress], Found]) -> Found:
+        """As save(), for work that changes the caller's progress in this lesson."""
+
+        def work(transaction: Transaction) -> Found:
+            with changing_progress(transaction, self.lesson_key, self.now) as progress:
+                return change(transaction, progress)
+
+        return await self.save(work)
 
     async def write(self, work: Callable[[Transaction], Found]) -> Found:
         """Makes any write of a command, once the command has been acknowledged.

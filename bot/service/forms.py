@@ -45,11 +45,6 @@ def _field(option: Option, value: str) -> FormField:
     )
 
 
-def with_filled(given: RawOptions, filled: RawOptions) -> RawOptions:
-    """The line's options and the form's. A field that was left empty is left out."""
-    return {name: value for name, value in {**given, **filled}.items() if value != ""}
-
-
 def reopening(command: Declaration, raw: RawOptions, names: Sequence[str]) -> Button:
     """For a refusal: opens the same form again, with what was typed."""
     typed = {name: value for name, value in raw.items() if isinstance(value, str)}

@@ -4,6 +4,7 @@ Text is in Discord's markdown. There <t:SECONDS:f> is a moment, to be shown in t
 time zone, and <t:SECONDS:R> is how far off it is.
 """
 
+import uuid
 from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol
 
@@ -72,6 +73,29 @@ class Servers(Protocol):
 
     def guild(self, server: str) -> Guild | None:
         """None for one that isn't its own, or that can't be reached."""
+
+
+class LocalGuild(Guild):
+    """A server that exists only in this process. It is also the Servers that has only it."""
+
+    id: str
+
+    def owns(self, server: str) -> bool:
+        return server == self.id
+
+    def guild(self, server: str) -> Guild | None:
+        return self if self.owns(server) else None
+
+    def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
+        return ()
+
+    async def post(self, channel: str, message: Reply) -> str:
+        post = uuid.uuid4().hex
+        await self.edit(channel, post, message)
+        return post
+
+    async def provide_category(self, name: str, known: str | None) -> str:
+        return known or name
 
 
 def mention(kind: Literal["member", "role", "channel"], which: str) -> str:

@@ -15,12 +15,13 @@ from bot.storage.experiments import (
     load_small_arrays,
     save_experiment,
 )
-from bot.storage.learners import changing_progress, load_progress
+from bot.storage.learners import load_progress
 from bot.storage.room import make_room
 from bot.work.jobs import LabJob, LabResult
 from lessons.kit.array_store import references_in
 from lessons.kit.lab import Call, LabCommand
 from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script.progress import Progress
 from lessons.kit.script.settings import settings_of
 
 
@@ -57,12 +58,11 @@ async def run_lab_commands(
     replies = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
     run = Run(replies, result, before, after, private, is_confidential)
 
-    def save_and_reply(transaction: Transaction) -> Reply:
+    def save_and_reply(transaction: Transaction, progress: Progress) -> Reply:
         _save(transaction, context, doing, experiment, run)
-        with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            return doing.follow(transaction, progress, run)
+        return doing.follow(transaction, progress, run)
 
-    return await context.save(save_and_reply)
+    return await context.save_progress(save_and_reply)
 
 
 async def look_at(context: Context, activity: Activity, line: str) -> Reply:

@@ -21,11 +21,11 @@ from bot.service.buttons import (
     signed,
     unpack_line,
 )
-from bot.service.channels import find_channel, pointer, watch_only
+from bot.service.channels import Channel, find_channel, pointer, watch_only
 from bot.service.class_marks import class_mark
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
-from bot.service.forms import form_for, reopening, with_filled
+from bot.service.forms import form_for, reopening
 from bot.service.lab_path import run_lab_commands
 from bot.service.links import linked, linking
 from bot.service.ordering import InLine, Ordering
@@ -48,14 +48,14 @@ class Service:
     def __init__(self, resources: Resources, *, rate_limited: bool = True) -> None:
         self.resources = resources
         lessons = resources.catalog.lessons.values()
-        declarations = [
+        self.declarations = [
             *resources.commands.values(),
             *(command for lesson in lessons for command in lesson.commands.values()),
         ]
         by_lesson = {lesson.name: lesson.commands for lesson in lessons}
-        merged = merge_verbs(declarations)
+        merged = merge_verbs(self.declarations)
         self.verbs = {name: with_places(verb, by_lesson) for name, verb in merged.items()}
-        self._names = {each.name: each for each in declarations}
+        self._names = {each.name: each for each in self.declarations}
         # Each is told every command's name, its outcome, and the seconds that it took.
         self.observers: list[Callable[[str, str, float], None]] = []
         self._ordering = Ordering()
@@ -66,7 +66,7 @@ class Service:
         in_line = self._ordering.join(request.caller.learner)
         arrived, context, mark, outcome = self.resources.clock(), None, "", "unanswerable"
         try:
-            self._count(request.caller)
+            self._check_rate(request.caller)
             latest_erasure, mark = await self._arrive(request.caller, arrived)
             context, pressed = await self._locate(request, in_line, arrived, latest_erasure)
             await check_same_class(context, pressed, mark)
@@ -81,10 +81,9 @@ class Service:
             outcome = "refused" if isinstance(error, Refusal) else "failed"
         finally:
             in_line.leave()
+            name = context.command if context else "?"
             for observe in self.observers:
-                observe(
-                    context.command if context else "?", outcome, time.monotonic() - request.arrived
-                )
+                observe(name, outcome, time.monotonic() - request.arrived)
         try:
             reply = await linked(self.resources, request.caller.server, request.guild, reply)
             return await pack_buttons(self.resources, request.caller, reply, context, mark)
@@ -97,19 +96,21 @@ class Service:
     async def suggest(self, caller: Caller, command: str, option: str, typed: str) -> list[str]:
         try:
             channel = await find_channel(self.resources.database, self.resources.catalog, caller)
-            request = Request(caller, Slash(command, {}))
-            context = Context(
-                resources=self.resources,
-                request=request,
-                command=command,
-                channel=channel,
-                arrived=self.resources.clock(),
-            )
-            return await suggest(context, option, typed)
+            return await suggest(self.typing_context(caller, channel, command), option, typed)
         except (Refusal, Unavailable):
             return []
 
-    def _count(self, caller: Caller) -> None:
+    def typing_context(self, caller: Caller, channel: Channel, command: str = "") -> Context:
+        """Makes the context for a command that is still being typed."""
+        return Context(
+            resources=self.resources,
+            request=Request(caller, Slash(command, {})),
+            command=command,
+            channel=channel,
+            arrived=self.resources.clock(),
+        )
+
+    def _check_rate(self, caller: Caller) -> None:
         if self._limiter and not self._limiter.hit(RATE_LIMIT, caller.user):
             raise Refusal(
                 f"That's more than {RATE_LIMIT.amount} commands in a minute. "
@@ -140,9 +141,10 @@ class Service:
         else:
             pressed = await unpack_line(resources, request.caller, request.command.strip())
             name = command_name(pressed.line, self._names)
-        lesson = pressed.lesson
+        lesson, own = pressed.lesson, resources.commands.get(name)
+        is_ordered = own is None or own.ordered
         # A /lesson that is still on its way decides where a direct message's command goes.
-        if request.caller.is_direct and not lesson and not in_line.is_first and self._waits(name):
+        if request.caller.is_direct and not lesson and not in_line.is_first and is_ordered:
             await request.listener.defer(private=True)
             await in_line.wait()
         channel = await find_channel(resources.database, resources.catalog, request.caller, lesson)
@@ -160,10 +162,6 @@ class Service:
         )
         return context, pressed
 
-    def _waits(self, name: str) -> bool:
-        own = self.resources.commands.get(name)
-        return own is None or own.ordered
-
     async def _dispatch(self, context: Context, pressed: Pressed) -> Reply:
         request, command = context.request, _allowed_command(context)
         if pressed.asking is not None and request.filled is None:
@@ -174,7 +172,8 @@ class Service:
         sent = request.command
         typed = sent.options if isinstance(sent, Slash) else command.bind(pressed.line)
         if request.filled is not None:
-            typed = with_filled(typed, request.filled)
+            together = {**typed, **request.filled}
+            typed = {name: value for name, value in together.items() if value != ""}
         raw = await with_files(context, command, typed)
         try:
             reply = await _run(context, command, raw)
@@ -192,30 +191,22 @@ class Service:
 
 
 def _allowed_command(context: Context) -> ServiceCommand | LabCommand:
-    if own := context.resources.commands.get(context.command):
-        _check_rights(context, own)
+    """Finds the command, or refuses it if the caller may not use it here."""
+    channel, name = context.channel, context.command
+    if own := context.resources.commands.get(name):
+        if own.teacher_only and not channel.is_teacher:
+            raise Refusal(
+                f"`/{name}` is for teachers: members of a server who have its teacher role "
+                "or the Manage Server permission."
+            )
+        if channel.needs_role and not own.open_to_watchers:
+            raise watch_only(channel.needs_role)
         return own.here(context) if own.here else own
-    command = _lab_command(context)
-    if context.channel.needs_role:
-        raise watch_only(context.channel.needs_role)
-    return command
-
-
-def _check_rights(context: Context, command: ServiceCommand) -> None:
-    if command.teacher_only and not context.channel.is_teacher:
-        raise Refusal(
-            f"`/{command.name}` is for teachers: members of a server who have its teacher role "
-            "or the Manage Server permission."
-        )
-    if context.channel.needs_role and not command.open_to_watchers:
-        raise watch_only(context.channel.needs_role)
-
-
-def _lab_command(context: Context) -> LabCommand:
-    lesson, name = context.channel.lesson, context.command
-    if lesson is None or name not in lesson.commands:
+    if channel.lesson is None or name not in channel.lesson.commands:
         raise pointer(context.caller, name, context.resources.catalog.lessons_with(name))
-    return lesson.commands[name]
+    if channel.needs_role:
+        raise watch_only(channel.needs_role)
+    return channel.lesson.commands[name]
 
 
 async def _run(context: Context, command: ServiceCommand | LabCommand, raw: RawOptions) -> Reply:

@@ -1,4 +1,4 @@
-"""The bot's own records: applied interactions, notes to itself, and servers that removed it."""
+"""The bot's own records: applied interactions, and servers that removed it."""
 
 from datetime import datetime, timedelta
 
@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, union
 from bot.storage.cache import FILES_KEPT
 from bot.storage.database import Transaction, insert_new
 from bot.storage.errors import Repeated
-from bot.storage.tables import cache, classes, interactions, learners, memos, removals
+from bot.storage.tables import cache, classes, interactions, learners, removals
 
 # Far longer than the 15 minutes for which an interaction can be answered.
 INTERACTIONS_KEPT = timedelta(hours=2)
@@ -26,10 +26,6 @@ def forget_stale(transaction: Transaction, now: datetime) -> None:
         # What a clock that was ahead has dated must not stay until that date.
         fresh = cache.c.at.between((now - kept).timestamp(), (now + kept).timestamp())
         transaction.execute(delete(cache).where(cache.c.kind == kind, ~fresh))
-
-
-def read_memo(transaction: Transaction, name: str) -> str | None:
-    return transaction.scalar(select(memos.c.value).where(memos.c.name == name))
 
 
 def known_servers(transaction: Transaction) -> list[str]:

@@ -3,4 +3,6 @@
 from bot.classes.authoring import removing, uploading
 from bot.service.context import Feature
 
-FEATURE = Feature((*uploading.COMMANDS, *removing.COMMANDS))
+FEATURE = Feature(
+    (uploading.download, uploading.upload, uploading.place, removing.remove, removing.confirm)
+)

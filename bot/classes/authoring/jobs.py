@@ -2,6 +2,7 @@
 
 import logging
 import time
+from typing import ClassVar
 
 from bot.work.jobs import Job, Report, lesson_from
 from lessons.catalog import built_in
@@ -39,10 +40,7 @@ class ReadLesson(Message):
 class ReadLessonJob(Job[ReadLesson]):
     kind: str = "read-lesson"
     file: Upload
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.2)
+    cost: ClassVar[Cost] = Cost.usual(0.2)
 
     def run(self, host: Host, report: Report) -> ReadLesson:
         try:
@@ -67,14 +65,11 @@ class WalkJob(Job[Walked]):
     script: str
     seeds: list[int]
     share_done: float = 0  # of the whole check, of which this job is a slice
+    cost: ClassVar[Cost] = Cost.usual(SLICE_SECONDS)
 
     @property
     def downloads(self) -> list[Download]:
         return lesson_from(self.script).downloads
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(SLICE_SECONDS)
 
     def run(self, host: Host, report: Report) -> Walked:
         lesson, began, clock = lesson_from(self.script), time.monotonic(), Budget()

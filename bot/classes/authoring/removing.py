@@ -148,6 +148,3 @@ def _menu(teaching: Teaching) -> Reply:
         results={"lessons": list(teaching.own)},
         buttons=tuple(Button(label=f"Remove {n}", line=f"/class remove {n}") for n in names),
     )
-
-
-COMMANDS = (remove, confirm)

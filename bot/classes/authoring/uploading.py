@@ -226,6 +226,3 @@ def _report(before: Teaching, placement: Placement, tested: Tested, blocked: lis
         "guessable": len(guessable),
     }
     return Reply(text="\n".join(lines), results=results, files=tuple(files))
-
-
-COMMANDS = (download, upload, place)

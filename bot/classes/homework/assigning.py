@@ -253,6 +253,3 @@ async def withdraw(context: Context, options: WithdrawOptions) -> Reply:
             "time for it, give them some with `/homework extend`."
         )
     return Reply(text=text, results={"homework": homework.number, "past_due": past_due})
-
-
-COMMANDS = (assign, withdraw)

@@ -2,12 +2,7 @@
 
 from typing import Any, cast
 
-from bot.classes.homework.doing import (
-    card,
-    replace_state,
-    standing,
-    variant_number,
-)
+from bot.classes.homework.doing import card, replace_state, standing, variant_number
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import OVERFIT_SHARE, Work
 from bot.classes.homework.review import EXPLANATION_LIMIT
@@ -50,6 +45,10 @@ def card_button(homework: Homework) -> Button:
     return Button(label="See the homework", line=f"/homework open {homework.number}")
 
 
+def board_button(homework: Homework) -> Button:
+    return Button(label="Leaderboard", line=f"/homework leaderboard {homework.number}")
+
+
 def how_to_fix(work: Work) -> str:
     left = work.homework.attempts - len(work.submissions)
     return (
@@ -70,7 +69,7 @@ def challenge_card(context: Context, work: Work) -> Reply:
     )
     buttons = [load_button(homework), (hand_in_button if overfitted else check_button)(homework)]
     if homework.leaderboard:
-        buttons.append(Button(label="Leaderboard", line=f"/homework leaderboard {homework.number}"))
+        buttons.append(board_button(homework))
     return card(context, work, details, *buttons)
 
 

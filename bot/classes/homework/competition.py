@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.classes.homework.challenge import card_button
+from bot.classes.homework.challenge import board_button, card_button
 from bot.classes.homework.doing import card, standing
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import BASELINE_SHARE, EXPLANATION_SHARE, Work
@@ -44,10 +44,6 @@ def table_button(homework: Homework) -> Button:
 def enter_button(homework: Homework, *, primary: bool = False) -> Button:
     line = f"/homework submit {homework.number}"
     return Button.asking("Enter my last run", line, "explanation", primary=primary)
-
-
-def board_button(homework: Homework) -> Button:
-    return Button(label="Leaderboard", line=f"/homework leaderboard {homework.number}")
 
 
 async def draw_up(context: Context, metric: str | None) -> Rules:

@@ -5,9 +5,9 @@ from typing import Annotated
 from bot.classes.homework.doing import standing
 from bot.classes.homework.finding import WhichHomework, heading, member_named, work_of
 from bot.classes.homework.grades import EXPLANATION_SHARE, Work
+from bot.classes.homework.posts import tell_member
 from bot.classes.wording import Member
 from bot.service.context import Context, teacher_command
-from bot.service.guild import NotDone
 from bot.storage.database import Transaction
 from bot.storage.homework import change_entry
 from lessons.kit.commands.declaration import option
@@ -47,11 +47,8 @@ async def judge(context: Context, options: JudgeOptions) -> Reply:
     if is_news:
         told = ACCEPTED if accept else REFUSED
         text = told.format(homework=heading(homework), share=percent(EXPLANATION_SHARE))
-        try:
-            await context.guild.tell(member, homework.channel, Reply(text=text))
-            lines.append("I have told them, and nobody else.")
-        except NotDone as error:
-            lines.append(f"⚠️ I couldn't tell them. {error} They see it under `/homework list`.")
+        _, telling = await tell_member(context, homework, member, text)
+        lines.append(telling)
     undo = write_line("homework-explanation", number, member, not accept)
     return Reply(
         text="\n".join(lines),

@@ -13,7 +13,7 @@ from bot.classes.homework.finding import (
     member_named,
 )
 from bot.classes.homework.grades import Grades
-from bot.classes.homework.posts import open_button, reminder_time, retry_time
+from bot.classes.homework.posts import post_about, reminder_time, retry_time, tell_member
 from bot.classes.homework.protection import changing_class, check_can_open
 from bot.classes.homework.zones import zone_in
 from bot.classes.wording import Member, as_points, moment, some_of
@@ -183,11 +183,7 @@ async def _tell(context: Context, move: Move, member: str) -> tuple[bool, str]:
         f"**{heading(homework)}** in {mention('channel', homework.channel)} has a new deadline "
         f"for you: {moment(move.due)}."
     )
-    try:
-        await context.guild.tell(member, homework.channel, Reply(text=text))
-    except NotDone as error:
-        return False, f"⚠️ I couldn't tell them. {error} They see it under `/homework list`."
-    return True, "I have told them, and nobody else."
+    return await tell_member(context, homework, member, text)
 
 
 async def _post(context: Context, move: Move) -> tuple[bool, str]:
@@ -199,14 +195,10 @@ async def _post(context: Context, move: Move) -> tuple[bool, str]:
         f"📅 **{heading(homework)}** is now due {moment(move.due)}. It was due {moment(move.was)}."
     )
     try:
-        message = Reply(text=text, buttons=(open_button(homework),), private=False)
-        await context.guild.post(homework.channel, message)
+        await context.guild.post(homework.channel, post_about(homework, text))
     except NotDone as error:
         return False, f"⚠️ I couldn't tell the channel. {error} It is under `/homework list`."
     if homework.post:  # or its own post is still to be tried again
         reminder = reminder_time(context.now, datetime.fromtimestamp(move.due, context.now.tzinfo))
         await context.write(lambda tx: move_reminder(tx, homework, reminder))
     return True, "I have told the channel."
-
-
-COMMANDS = (extend, confirm)

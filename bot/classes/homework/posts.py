@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.classes.homework.finding import heading
 from bot.classes.wording import as_points, moment
-from bot.service.context import Chore, Resources
+from bot.service.context import Chore, Context, Resources
 from bot.service.guild import Gone, Guild, NotDone, Servers
 from bot.service.links import linking
 from bot.storage.coursework import Homework
@@ -52,16 +52,28 @@ def task_of(homework: Homework) -> str:
     return f"{task} It is worth {as_points(homework.points)} points, and late work earns {late}."
 
 
-def open_button(homework: Homework) -> Button:
+def post_about(homework: Homework, text: str) -> Reply:
     line = f"/homework open {homework.number}"
-    return Button(label=f"Open homework {homework.number}", line=line, primary=True)
+    button = Button(label=f"Open homework {homework.number}", line=line, primary=True)
+    return Reply(text=text, buttons=(button,), private=False)
+
+
+async def tell_member(
+    context: Context, homework: Homework, member: str, text: str
+) -> tuple[bool, str]:
+    """Sends a private message. Returns whether it went, and a sentence for the teacher."""
+    try:
+        await context.guild.tell(member, homework.channel, Reply(text=text))
+    except NotDone as error:
+        return False, f"⚠️ I couldn't tell them. {error} They see it under `/homework list`."
+    return True, "I have told them, and nobody else."
 
 
 def announcement(homework: Homework) -> Reply:
     if homework.withdrawn:
         return Reply(text=f"**{heading(homework)}** has been withdrawn.", private=False)
     text = f"## {heading(homework)}\n{task_of(homework)}\n**Due {moment(homework.due)}.**"
-    return Reply(text=text, buttons=(open_button(homework),), private=False)
+    return post_about(homework, text)
 
 
 async def announce(resources: Resources, guild: Guild, homework: Homework) -> None:
@@ -93,24 +105,21 @@ async def remind(resources: Resources, guild: Guild, homework: Homework) -> None
     retry = retry_time(now, homework.due) if now < homework.due else None
     if not await database.write(lambda tx: move_reminder(tx, homework, retry)) or retry is None:
         return
+    claimed = homework.model_copy(update={"remind_at": retry})
     if homework.post is None:
         with suppress(NotDone):
-            await announce(resources, guild, homework.model_copy(update={"remind_at": retry}))
+            await announce(resources, guild, claimed)
         return
     text = f"⏰ **{heading(homework)}** is due {moment(homework.due)}."
     try:
-        message = Reply(text=text, buttons=(open_button(homework),), private=False)
-        await guild.post(homework.channel, message)
+        await guild.post(homework.channel, post_about(homework, text))
     except Gone:
         log.info("A reminder's channel is gone.")
     except NotDone as error:
         log.warning("Could not post a reminder, and will try again: %s", error)
         return
     # One that came early, to make a moved deadline known, leaves the usual one still to come.
-    usual, claimed = (
-        homework.due - NOTICE.total_seconds(),
-        homework.model_copy(update={"remind_at": retry}),
-    )
+    usual = homework.due - NOTICE.total_seconds()
     await database.write(lambda tx: move_reminder(tx, claimed, usual if usual > retry else None))
 
 

@@ -1,7 +1,7 @@
 """Scores a learner's network on a challenge's hidden points, or a competition's hidden rows."""
 
 import math
-from typing import Annotated, Any, Generic
+from typing import Annotated, Any, ClassVar, Generic
 
 from pydantic import Field
 
@@ -25,10 +25,7 @@ class ScoringJob(Job[Reply]):
     blobs: dict[str, bytes] = {}
     variant: int
     secret: Annotated[str, Field(repr=False)]
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.3)
+    cost: ClassVar[Cost] = Cost.usual(0.3)
 
     def run(self, host: Host, report: Report) -> Reply:
         challenge = built_in().labs[self.lab].challenge
@@ -52,10 +49,7 @@ class BaselinesJob(CompetitionJob[Rules]):
     """Gives the rules with the baselines' scores filled in."""
 
     kind: str = "baselines"
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(2)
+    cost: ClassVar[Cost] = Cost.usual(2)
 
     def run(self, host: Host, report: Report) -> Rules:
         both = _tables(self.lab).baselines(self.rules.label, ArrayStore(self.blobs), self.held)
@@ -68,10 +62,7 @@ class EntryJob(CompetitionJob[Scored]):
 
     kind: str = "entry"
     trained: str
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.3)
+    cost: ClassVar[Cost] = Cost.usual(0.3)
 
     def run(self, host: Host, report: Report) -> Scored:
         predicted = _tables(self.lab).predict(self.trained, ArrayStore(self.blobs), self.held)

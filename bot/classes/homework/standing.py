@@ -138,6 +138,3 @@ async def review(context: Context, options: ReviewOptions) -> Reply:
         exercises = items_of(teaching.lesson(homework.lesson), "exercises")
         job = job.model_copy(update={"exercises": exercises})
     return await context.work(job)
-
-
-COMMANDS = (score, review)

@@ -95,6 +95,3 @@ async def show(context: Context, options: Options) -> Reply:
         buttons=(*leading, *message.buttons),
         private=True,
     )
-
-
-COMMANDS = (vote, try_it, show)

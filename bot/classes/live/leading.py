@@ -148,6 +148,3 @@ async def post_again(context: Context, options: Options) -> Reply:
     reply = await publish(context, live)
     await retire(context, live)
     return reply
-
-
-COMMANDS = (tally, revote, run, results, move_on, post_again)

@@ -43,7 +43,7 @@ class ReplaceOptions(AskOptions):
 @teacher_command("live ask", "Send this channel an experiment and a question to vote on")
 async def ask(context: Context, options: AskOptions) -> Reply:
     if not options.given():
-        return _menu(context.channel.as_written or context.lesson)
+        return _menu(context.written_lesson)
     return await _ask(context, options, closing=None)
 
 
@@ -55,7 +55,7 @@ async def ask_instead(context: Context, options: ReplaceOptions) -> Reply:
 
 
 async def _ask(context: Context, options: AskOptions, closing: str | None) -> Reply:
-    lesson, caller = context.channel.as_written or context.lesson, context.caller
+    lesson, caller = context.written_lesson, context.caller
     plan = _planned(lesson, options, caller.channel)
     require_posting(context)
     measure = ""
@@ -90,10 +90,8 @@ async def _ask(context: Context, options: AskOptions, closing: str | None) -> Re
 
 def _ask_before_closing(transaction: Transaction, earlier: Live, options: AskOptions) -> None:
     """Nothing is lost with a finished question, or with one of the lesson's that nobody joined."""
-    plan, joined = (
-        LiveQuestion.model_validate_json(earlier.plan),
-        load_live_entries(transaction, earlier),
-    )
+    plan = LiveQuestion.model_validate_json(earlier.plan)
+    joined = load_live_entries(transaction, earlier)
     is_over = earlier.phase == "results" or (plan.is_poll and earlier.phase.endswith("tally"))
     if is_over or (plan.demo.steps and not joined):
         return
@@ -134,6 +132,3 @@ def _menu(lesson: Lesson) -> Reply:
             Button(label="The open question", line="/live show"),
         ),
     )
-
-
-COMMANDS = (ask, ask_instead)

@@ -110,6 +110,3 @@ async def confirm(context: Context, options: Confirmation) -> Reply:
         buttons=(),
         separate=True,
     )
-
-
-COMMANDS = (end, confirm)

@@ -3,4 +3,7 @@
 from bot.classes.privacy import ending, erasing, mydata
 from bot.service.context import Feature
 
-FEATURE = Feature((*ending.COMMANDS, *mydata.COMMANDS), chores=[erasing.erasures_to_finish])
+FEATURE = Feature(
+    (ending.end, ending.confirm, mydata.export, mydata.delete, mydata.confirm),
+    chores=[erasing.erasures_to_finish],
+)

@@ -97,6 +97,3 @@ async def confirm(context: Context, options: Confirmation) -> Reply:
         "moderator can remove.",
         results={"deleted": True},
     )
-
-
-COMMANDS = (export, delete, confirm)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Annotated
 
+from bot.classes.homework.protection import changing_class
 from bot.classes.setup.welcome import provide_welcome
-from bot.classes.teaching import Teaching, lacking, teaching_here
+from bot.classes.teaching import Teaching, lacking
 from bot.classes.wording import Role, some_of
 from bot.service.channels import lesson_named_by
 from bot.service.context import Context, teacher_command
@@ -34,19 +35,12 @@ async def setup(context: Context, options: SetupOptions) -> Reply:
         raise Refusal("Choosing the teacher role needs the Manage Server permission.")
     if options.role == context.caller.server:
         raise Refusal("That role would make everyone a teacher, able to see all grades.")
-    await context.defer()
-    turn = context.resources.server_turns.join(context.caller.server)
-    try:
-        await turn.wait()
-        teaching = await teaching_here(context)
-        building = Building(
-            context, teaching, [] if options.create else _unknown(context, teaching)
-        )
+    async with changing_class(context) as teaching:
+        unknown = [] if options.create else _unknown(context, teaching)
+        building = Building(context, teaching, unknown)
         await building.provide_role(options.role)
         for position, name in enumerate(context.resources.catalog.lessons):
             await building.provide_channel(name, position)
-    finally:
-        turn.leave()
     return building.report()
 
 

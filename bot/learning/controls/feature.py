@@ -7,7 +7,6 @@ from typing import Annotated
 
 from bot.service.context import Context, Feature, ServiceCommand, service_command
 from bot.service.lab_path import run_lab_commands
-from bot.storage.learners import load_progress
 from bot.work.queue import CANCELLED
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
@@ -58,8 +57,7 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
     lines += [f"🔒 {line(name)}, locked by your teacher" for name in locked if page == 1]
     buttons = []
     if shown:
-        progress = await context.read(lambda tx: load_progress(tx, context.lesson_key))
-        verb = lesson.lab.runs_with
+        progress, verb = await context.read_progress(), lesson.lab.runs_with
         if verb and (amount := settings.usual_amount(verb, Guide(lesson, progress).step.id)):
             label, run = f"Apply and {verb}", write_line("apply", **{verb: amount})
             lines.append(f"-# Both buttons open a form. **{label}** then runs `/{verb} {amount}`.")

@@ -56,7 +56,7 @@ def find_exercise(
     transaction: Transaction, context: Context, progress: Progress
 ) -> InExercise | None:
     """Gives the exercise that the pressed button belongs to, or that a typed command is in."""
-    mark, lesson = context.activity_mark, context.channel.as_written or context.lesson
+    mark, lesson = context.activity_mark, context.written_lesson
     if not (mark or (mark is None and progress.activity == EXERCISE)):
         return None
     stakes = stakes_of(transaction, context)

@@ -16,7 +16,6 @@ from bot.storage.database import Transaction
 from bot.storage.erasure import last_erasure
 from bot.storage.errors import DiskFull
 from bot.storage.experiments import load_experiment, save_experiment
-from bot.storage.learners import changing_progress, load_progress
 from bot.storage.room import make_room
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Whole
@@ -24,13 +23,13 @@ from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import START_OVER, Practice
-from lessons.kit.script.progress import EXERCISE, Practised
+from lessons.kit.script.progress import EXERCISE, Practised, Progress
 
 AS_LEFT = "**That is how it began. Your changes since then still hold,** unless you start over."
 
 
 def _lesson(context: Context) -> Lesson:
-    lesson = context.channel.as_written or context.lesson
+    lesson = context.written_lesson
     if not lesson.script.exercises:
         raise Refusal("This lesson has no exercises.", Button.typing("/quiz"))
     return lesson
@@ -42,10 +41,7 @@ class ExerciseOptions(Options):
 
 @service_command("exercise", "Reach a goal of your own with this lesson's commands")
 async def exercise(context: Context, options: ExerciseOptions) -> Reply:
-    lesson, progress = (
-        _lesson(context),
-        await context.read(lambda tx: load_progress(tx, context.lesson_key)),
-    )
+    lesson, progress = _lesson(context), await context.read_progress()
     exercises, is_open = lesson.script.exercises, Practice.open_in(lesson, progress, {})
     if options.number and options.number > len(exercises):
         raise Refusal(f"Choose an exercise from 1 to {len(exercises)}.")
@@ -89,19 +85,18 @@ async def _open(
     if not is_same:
         record.tries = 0
 
-    def work(transaction: Transaction) -> Reply:
-        with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            experiment = load_experiment(transaction, key)
-            if afresh or not is_same or progress.exercise != wanted.id:
-                experiment = experiment._replace(states=[dealt.state])
-                save_experiment(transaction, key, experiment, dealt.blobs)
-                if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
-                    raise DiskFull
-            progress.exercises[wanted.id] = record
-            progress.exercise, progress.activity, progress.started = wanted.id, EXERCISE, True
-            practice = Practice(lesson, progress, wanted, stakes_of(transaction, context))
-            context.activity_mark = practice.mark
-            card = practice.card()
+    def work(transaction: Transaction, progress: Progress) -> Reply:
+        experiment = load_experiment(transaction, key)
+        if afresh or not is_same or progress.exercise != wanted.id:
+            experiment = experiment._replace(states=[dealt.state])
+            save_experiment(transaction, key, experiment, dealt.blobs)
+            if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
+                raise DiskFull
+        progress.exercises[wanted.id] = record
+        progress.exercise, progress.activity, progress.started = wanted.id, EXERCISE, True
+        practice = Practice(lesson, progress, wanted, stakes_of(transaction, context))
+        context.activity_mark = practice.mark
+        card = practice.card()
         if len(experiment.states) == 1:
             return card
         return card.changed(
@@ -109,7 +104,7 @@ async def _open(
             buttons=(*card.buttons[:-2], START_OVER, *card.buttons[-2:]),
         )
 
-    return (await context.save(work)).changed(files=dealt.files)
+    return (await context.save_progress(work)).changed(files=dealt.files)
 
 
 async def _pressed(context: Context) -> InExercise:
@@ -126,12 +121,7 @@ class HintOptions(Options):
 @service_command("exercise-hint", "Get the next hint", buttons_only=True)
 async def hint(context: Context, options: HintOptions) -> Reply:
     activity = await _pressed(context)
-
-    def work(transaction: Transaction) -> Reply:
-        with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            return activity.resumed(progress).hint(options.seen)
-
-    return await context.save(work)
+    return await context.save_progress(lambda tx, saved: activity.resumed(saved).hint(options.seen))
 
 
 class GiveUpOptions(Options):

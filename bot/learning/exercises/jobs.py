@@ -1,6 +1,6 @@
 """The jobs that set an exercise up and work its solution out."""
 
-from typing import Annotated, Generic
+from typing import Annotated, ClassVar, Generic
 
 from pydantic import Field
 
@@ -27,10 +27,7 @@ class ExerciseJob(Job[Result], Generic[Result]):
     script: str
     exercise: str
     seed: str
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.9)
+    cost: ClassVar[Cost] = Cost.usual(0.9)
 
     @property
     def downloads(self) -> list[Download]:

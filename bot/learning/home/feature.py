@@ -12,6 +12,7 @@ from bot.work.jobs import lesson_from
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.guide import Guide
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 
@@ -121,7 +122,7 @@ async def home(context: Context, options: Options) -> Reply:
 async def progress(context: Context, options: Options) -> Reply:
     if context.channel.lesson is None:
         return await home_card(context)
-    reply = await steps.overview(context)
+    reply = Guide(context.lesson, await context.read_progress()).overview()
     return reply.changed(buttons=(*reply.buttons, HOME))
 
 

@@ -8,7 +8,7 @@ from bot.learning.steps.feature import guess
 from bot.service.context import Context, Feature, HomeSection, service_command
 from bot.storage.classes import load_own_lessons
 from bot.storage.database import Transaction
-from bot.storage.learners import changing_progress, load_all_progress, load_progress, save_progress
+from bot.storage.learners import load_all_progress, load_progress, save_progress
 from bot.storage.tables import LessonKey
 from bot.work.jobs import lesson_from
 from bot.work.walks import DemoJob
@@ -46,16 +46,15 @@ async def _with_chart(
 
 
 async def _in_quiz(context: Context, act: Callable[[Quiz], Reply]) -> Reply:
-    lesson, whose = context.channel.as_written or context.lesson, context.lesson_key
+    lesson, whose = context.written_lesson, context.lesson_key
 
-    def work(transaction: Transaction) -> tuple[Reply, tuple[str, ...]]:
+    def work(transaction: Transaction, progress: Progress) -> tuple[Reply, tuple[str, ...]]:
         graded = context.own_homework(transaction, "quiz")
         newest = {item: each for each in graded for item in each.items.split()}
-        with changing_progress(transaction, whose, context.now) as progress:
-            quiz = Quiz(lesson.script, progress, "/".join(whose), newest)
-            return act(quiz), quiz.chart
+        quiz = Quiz(lesson.script, progress, "/".join(whose), newest)
+        return act(quiz), quiz.chart
 
-    reply, chart = await context.save(work)
+    reply, chart = await context.save_progress(work)
     return await _with_chart(context, reply, lesson, chart)
 
 
@@ -165,11 +164,8 @@ async def review_section(context: Context) -> HomeSection | None:
     due = len(review_of(context, await context.read(lambda tx: lessons_met(tx, context))).due)
     if not due:
         return None
-    text, button = (
-        f"🔁 {counted(due, 'question')} to review.",
-        Button(label="Review", line="/review"),
-    )
-    return HomeSection(text, (button,), {"to_review": due})
+    text = f"🔁 {counted(due, 'question')} to review."
+    return HomeSection(text, (Button(label="Review", line="/review"),), {"to_review": due})
 
 
 FEATURE = Feature((quiz, review, answer, answer_number), home=[review_section])

@@ -42,15 +42,8 @@ async def share(context: Context, options: ShareOptions) -> Reply:
         )
     reply = Reply.model_validate_json(data)
     text = f"**{plain(context.caller.name)}** shared this:\n{reply.text}"
-    return reply.changed(
-        text=text,
-        buttons=(
-            *reply.buttons,
-            Button(label="Try this lesson", line="/start"),
-        ),
-        private=False,
-        separate=True,
-    )
+    buttons = (*reply.buttons, Button(label="Try this lesson", line="/start"))
+    return reply.changed(text=text, buttons=buttons, private=False, separate=True)
 
 
 FEATURE = Feature((share,))

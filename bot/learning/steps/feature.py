@@ -8,8 +8,7 @@ from bot.service.channels import lesson_buttons, notice_for
 from bot.service.context import Context, Feature, service_command
 from bot.service.guild import mention
 from bot.service.lab_path import look_at
-from bot.storage.database import Transaction
-from bot.storage.learners import changing_progress, choose_lesson, load_progress
+from bot.storage.learners import choose_lesson, load_progress
 from bot.storage.tables import LessonKey
 from bot.work.walks import DemoJob
 from lessons.catalog import COURSE
@@ -24,12 +23,7 @@ from lessons.kit.text import listed
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
     steps = Steps(context)
     context.activity_mark = steps.mark  # the pressed button may be an exercise's way out
-
-    def work(transaction: Transaction) -> Reply:
-        with changing_progress(transaction, steps.key, context.now) as progress:
-            return act(steps.guide(transaction, progress))
-
-    return await context.save(work)
+    return await context.save_progress(lambda tx, progress: act(steps.guide(tx, progress)))
 
 
 class StartOptions(Options):
@@ -44,10 +38,7 @@ async def start(context: Context, options: StartOptions) -> Reply:
         lessons = context.resources.catalog.lessons
         text = "**Pick a lesson.** They are in order, and the first needs only school algebra."
         return Reply(text=text, buttons=lesson_buttons(lessons))
-    lesson, lesson_key = context.lesson, context.lesson_key
-    guide = Guide(
-        lesson, await context.read(lambda transaction: load_progress(transaction, lesson_key))
-    )
+    guide = Guide(context.lesson, await context.read_progress())
     guide.check_step_number(options.step)
     position = options.step - 1 if options.step else guide.position
     picture = await look_at(context, Steps(context), "/show" if position else "/opening")
@@ -77,17 +68,7 @@ async def show_step(context: Context, options: WhichStep) -> Reply:
 @service_command("hint", "Get a hint for your step")
 async def hint(context: Context, options: Options) -> Reply:
     activity = await context.enter_activity()
-
-    def work(transaction: Transaction) -> Reply:
-        with changing_progress(transaction, context.lesson_key, context.now) as progress:
-            return activity.hint(transaction, progress)
-
-    return await context.save(work)
-
-
-async def overview(context: Context) -> Reply:
-    lesson, lesson_key = context.lesson, context.lesson_key
-    return Guide(lesson, await context.read(lambda tx: load_progress(tx, lesson_key))).overview()
+    return await context.save_progress(activity.hint)
 
 
 async def guess(context: Context, step: Step, card: str, letter: str) -> Reply:
@@ -118,7 +99,7 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
 
 async def demonstrate(context: Context, number: int) -> Reply:
     """One step, run afresh on the lesson's own seed. Nothing is saved about the watcher."""
-    lesson = context.channel.as_written or context.lesson
+    lesson = context.written_lesson
     steps = lesson.script.steps
     if number > len(steps):
         raise Refusal(f"Choose a step from 1 to {len(steps)}.")

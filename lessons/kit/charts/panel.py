@@ -11,7 +11,7 @@ from engine.arrays import Array
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.pictures import resized
-from lessons.kit.charts.surface import Box, Dash, Surface, as_points
+from lessons.kit.charts.surface import Box, Surface, as_points
 
 
 class Panel(Surface):
@@ -43,20 +43,17 @@ class Panel(Surface):
         colour: str = style.INK,
         width: float = 3,
         *,
-        dash: Dash = None,
         alpha: float = 1,
     ) -> None:
         """Draws a line at each level. The heights lie on a grid() of this panel's axes."""
         rows, columns = heights.shape
-        x, y = (
-            np.linspace(self.x.low, self.x.high, columns),
-            np.linspace(self.y.high, self.y.low, rows),
-        )
+        x = np.linspace(self.x.low, self.x.high, columns)
+        y = np.linspace(self.y.high, self.y.low, rows)
         tracer = contourpy.contour_generator(x, y, heights, line_type="ChunkCombinedNan")
         for level in levels:
             if (points := tracer.lines(level)[0][0]) is not None:
                 across, up = np.asarray(points).T
-                self.line(across, up, colour, width, dash=dash, alpha=alpha)
+                self.line(across, up, colour, width, alpha=alpha)
 
     def frame(self) -> None:
         self.sheet.rectangle(self.box[:2], self.box[2:], None, style.FAINT)

@@ -41,21 +41,18 @@ class Camera:
         """Orders a list of points for drawing, so that near ones cover far ones."""
         return np.argsort(-self.depth(points), kind="stable")
 
-    def draw_floor(self, sheet: Surface, cells: int = 4) -> None:
+    def draw_floor(self, sheet: Surface) -> None:
         """Draws a light grid on the bottom of the cube."""
-        marks = np.linspace(-1, 1, cells + 1)
+        marks = np.linspace(-1, 1, 5)
         along_y = np.array([[(mark, -1, -1), (mark, 1, -1)] for mark in marks])
         along_x = along_y[..., [1, 0, 2]]
         sheet.segments(self.project(np.vstack([along_x, along_y])), style.GRID)
         rim = self.project([(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1)])
         sheet.polygon(rim[:, 0], rim[:, 1], None, style.FAINT)
 
-    def draw_axes(
-        self, sheet: Surface, labels: Sequence[str] = (), origin: ArrayLike = (0, 0, 0)
-    ) -> None:
+    def draw_axes(self, sheet: Surface, labels: Sequence[str] = ()) -> None:
         """Draws an arrow from the origin to each far face, with a label beyond its tip."""
-        tail = self.project(origin)
-        tips = self.project(np.where(np.eye(3, dtype=bool), 1.0, origin))
+        tail, tips = self.project((0, 0, 0)), self.project(np.eye(3))
         for tip in tips:
             sheet.arrow((tail[0], tail[1]), (tip[0], tip[1]), style.FAINT, 2)
         for tip, label in zip(tips, labels, strict=False):

@@ -132,11 +132,8 @@ def _is_text(option: Slot | None) -> bool:
 
 def write_line(command: str, /, *values: object, **named: object) -> str:
     """The line that gives these values back. Use it for buttons that hold a user's text."""
-    return " ".join([f"/{command}", *map(_quote, values), *_named_words(named)])
-
-
-def _named_words(options: Mapping[str, object]) -> list[str]:
-    return [f"{name}:{_quote(value)}" for name, value in options.items()]
+    words = (f"{name}:{_quote(value)}" for name, value in named.items())
+    return " ".join([f"/{command}", *map(_quote, values), *words])
 
 
 def _quote(value: object) -> str:

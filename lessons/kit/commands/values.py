@@ -43,11 +43,7 @@ class Value:
 class Number(Value):
     low: float
     high: float
-    examples: tuple[str, ...] = ()
-
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return self.examples
+    suggestions: tuple[str, ...] = ()
 
     def parse(self, raw: Any) -> float:
         allowed = f"a number from {self.low:g} to {self.high:g}"
@@ -121,11 +117,7 @@ class Choice(Value):
 @dataclass(frozen=True)
 class Text(Value):
     limit: int = 100
-    examples: tuple[str, ...] = ()
-
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return self.examples
+    suggestions: tuple[str, ...] = ()
 
     def parse(self, raw: Any) -> str:
         # Half of a surrogate pair can't be stored or sent.
@@ -149,10 +141,7 @@ class OwnPhrase(OwnText):
 
 class YesNo(Value):
     input = "yes-no"
-
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("yes", "no")
+    suggestions = ("yes", "no")
 
     def parse(self, raw: Any) -> bool:
         if (text := tidy(raw)) not in ("true", "yes", "on", "1", "false", "no", "off", "0"):

@@ -48,10 +48,8 @@ def _merge(name: str, alike: list[Declaration]) -> Verb:
                 f"{option.description!r}. Discord shows one description in every channel"
             )
         if isinstance(known.value, Whole) and isinstance(option.value, Whole):
-            low, high = (
-                min(known.value.low, option.value.low),
-                max(known.value.high, option.value.high),
-            )
+            low = min(known.value.low, option.value.low)
+            high = max(known.value.high, option.value.high)
             merged[option.name] = known._replace(value=Whole(low, high))
     options = sorted(merged.values(), key=lambda option: not option.required)
     return Verb(name, alike[0].summary, tuple(options))

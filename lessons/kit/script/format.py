@@ -1,7 +1,6 @@
 """The format of lesson.toml, a lesson's other half. docs/lessons.md describes it for authors."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -9,13 +8,7 @@ from pydantic import Field, JsonValue, model_validator
 from lessons.kit.script.conditions import Claim, Condition, Requirement, ScriptPart, names_in
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.faq import Faq
-from lessons.kit.script.parts import (
-    Id,
-    Line,
-    Lines,
-    Paragraph,
-    Title,
-)
+from lessons.kit.script.parts import Id, Line, Lines, Paragraph, Title
 from lessons.kit.script.questions import Prediction, Question
 
 Requirements = dict[str, Requirement]
@@ -91,12 +84,8 @@ class Script(ScriptPart):
 
     @model_validator(mode="after")
     def _ids_are_sound(self) -> Self:
-        parts: Sequence[Step | Question | Exercise] = [
-            *self.steps,
-            *self.questions,
-            *self.exercises,
-        ]
-        for repeated, count in Counter(part.id for part in parts).items():
+        ids = [part.id for parts in (self.steps, self.questions, self.exercises) for part in parts]
+        for repeated, count in Counter(ids).items():
             if count > 1:
                 raise ValueError(f"the id {repeated} is used {count} times")
         for position, step in enumerate(self.steps):

@@ -120,10 +120,7 @@ class Tracker:
         step = self.step
         if unmet := self.goal.unmet_needs(self.state.facts()):
             text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
-            return Note(
-                f"{text}One tap sets it up, and keeps your work.",
-                Button(label="Set it up", line=setup_line(step), primary=True),
-            )
+            return Note(f"{text}One tap sets it up, and keeps your work.", self.way_out())
         command, line = self.lesson.read(self.next_line).command, self.next_line
         if (asked := self._own_options(line)) and not self.progress.effort.shown:
             rest = {name: value for name, value in command.bind(line).items() if name not in asked}
@@ -138,13 +135,14 @@ class Tracker:
 
     def way_out(self) -> Button:
         """For a step that its own lines can't finish: a more thorough set-up, and at last Skip."""
-        if self.goal.unmet_needs(self.state.facts()):
-            return Button(label="Set it up", line=setup_line(self.step), primary=True)
         kept = self.progress.effort.kept or KEEPING[0]
-        if kept == KEEPING[-1]:
+        if self.goal.unmet_needs(self.state.facts()):
+            keeping = KEEPING[0]
+        elif kept == KEEPING[-1]:
             return onward(self.step, "Skip")
-        line = setup_line(self.step, KEEPING[KEEPING.index(kept) + 1])
-        return Button(label="Set it up", line=line, primary=True)
+        else:
+            keeping = KEEPING[KEEPING.index(kept) + 1]
+        return Button(label="Set it up", line=setup_line(self.step, keeping), primary=True)
 
     def observe(self, call: Call, results: Results, now: datetime) -> Note | None:
         """Returns None where the command has nothing to do with the learner's step."""
