@@ -128,9 +128,8 @@ class Names(Text):
     """Variables' names, without values."""
 
     def parse(self, raw: object) -> str:
-        if not re.fullmatch(
-            rf"(?:{NAME}\b|[{BETWEEN}])++", plain_characters(text := super().parse(raw))
-        ):
+        text = super().parse(raw)
+        if not re.fullmatch(rf"(?:{NAME}\b|[{BETWEEN}])++", plain_characters(text)):
             raise BadValue(f"{quoted(text)} won't work here. Give only names, as in `x y`.")
         return text
 

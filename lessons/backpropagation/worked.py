@@ -153,8 +153,9 @@ def at_a_corner(worked: Worked) -> str | None:
     """Names a function that a nudge may push across its corner."""
     for node in worked.graph:
         if node.kind in CORNERED:
-            first, other, *_ = *(worked.values[each] for each in node.inputs), 0
-            if abs(first - other) < 10 * NUDGE:
+            inputs = [worked.values[each] for each in node.inputs]
+            corner = inputs[1] if node.kind == "max" else 0
+            if abs(inputs[0] - corner) < 10 * NUDGE:
                 return node.kind
     return None
 

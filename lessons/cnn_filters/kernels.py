@@ -1,7 +1,6 @@
 """The filters that have names, and how a learner types one of their own."""
 
 import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lessons.kit.commands.typed import BadValue, read_number, tidy
@@ -50,9 +49,7 @@ class Typed(tuple[float, ...]):
 class FilterWeights(Value):
     """A filter's name or its nine numbers, as the nine numbers."""
 
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return (*KERNELS, EXAMPLE)
+    suggestions = (*KERNELS, EXAMPLE)
 
     def parse(self, raw: Any) -> Weights:
         text = " ".join(map(str, raw)) if isinstance(raw, list | tuple) else tidy(raw)

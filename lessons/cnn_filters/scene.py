@@ -12,9 +12,12 @@ from engine.arrays import Array
 from engine.images.convolution import convolve, max_pool, output_size
 from engine.parts.activations import relu
 from lessons.cnn_filters.kernels import KERNELS
-from lessons.cnn_filters.state import CHANNEL, CnnState, Layer
+from lessons.cnn_filters.state import CHANNEL, CnnState, Layer, Puzzle
 from lessons.kit.lab import Turn
 from lessons.kit.reply import Button, Refusal
+
+PUZZLE_SIDE = 5
+PUZZLE_DRAWS = 100
 
 
 class Scene(NamedTuple):
@@ -103,3 +106,16 @@ def field_of_view(layers: Sequence[Layer]) -> int:
 def patch_start(centre: int, size: int, length: int) -> int:
     """Where a patch around `centre` starts, if it must stay inside the picture."""
     return max(0, min(centre - size // 2, length - size))
+
+
+def puzzle_picture(puzzle: Puzzle, rng: np.random.Generator) -> Array:
+    """A lone dot, or scattered ink that holds the shape of the filter's positive weights."""
+    if puzzle.picture == "dot":
+        return np.pad([[float(rng.integers(2, 6))]], PUZZLE_SIDE // 2)
+    for _ in range(PUZZLE_DRAWS):
+        ink = rng.integers(0, 2, (PUZZLE_SIDE, PUZZLE_SIDE)).astype(float)
+        row, column = rng.integers(0, PUZZLE_SIDE - 2, 2)
+        ink[row : row + 3, column : column + 3] = np.reshape(puzzle.layer.weights, (3, 3)) > 0
+        if np.sum(apply(puzzle.layer, ink).outputs > 0) == 1:
+            break
+    return ink

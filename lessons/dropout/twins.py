@@ -17,21 +17,6 @@ USUAL_RATE = 0.3
 DIVERGED = "Training diverges with these settings, so there is nothing to measure. Lower `/lr`."
 
 
-def require_dropout_run(state: MlpState) -> None:
-    if not state.drops:
-        raise Refusal(
-            "This needs a network that was trained with dropout. Switch it on, then train.",
-            Button.typing(f"/dropout {USUAL_RATE}", primary=True),
-        )
-    if state.current_run is None:
-        raise Refusal(
-            "This needs a trained network. Train with your settings first.",
-            Button.typing(f"/train {usual_epochs(state)}", primary=True),
-        )
-    if state.current_run.diverged_at is not None:
-        raise Refusal(DIVERGED)
-
-
 def with_hidden_dropout(state: MlpState) -> Recipe:
     """Puts one rate on every hidden layer: the learner's highest, if they have one."""
     if not state.layers:
@@ -44,7 +29,18 @@ def with_hidden_dropout(state: MlpState) -> Recipe:
 
 
 def thinning_cost(state: MlpState, options: Options) -> Cost:
-    require_dropout_run(state)
+    if not state.drops:
+        raise Refusal(
+            "This needs a network that was trained with dropout. Switch it on, then train.",
+            Button.typing(f"/dropout {USUAL_RATE}", primary=True),
+        )
+    if state.current_run is None:
+        raise Refusal(
+            "This needs a trained network. Train with your settings first.",
+            Button.typing(f"/train {usual_epochs(state)}", primary=True),
+        )
+    if state.current_run.diverged_at is not None:
+        raise Refusal(DIVERGED)
     return Cost(0.2 + THINNED * pass_seconds(state))
 
 

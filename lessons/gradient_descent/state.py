@@ -85,13 +85,10 @@ class DescentState(LabState):
         return None if limits is None or self.uses_batches else float(limits.min())
 
     def descend(self) -> Descent:
-        batches = mini_batches(self.rng("batches"), EXAMPLES, self.batch)
-        return descend(
-            self.terrain.surface,
-            self._new_optimizer(),
-            self.steps,
-            batches if self.uses_batches else None,
+        batches = (
+            mini_batches(self.rng("batches"), EXAMPLES, self.batch) if self.uses_batches else None
         )
+        return descend(self.terrain.surface, self._new_optimizer(), self.steps, batches)
 
     def seconds(self, steps: int) -> float:
         """Estimates what a walk of this length costs."""

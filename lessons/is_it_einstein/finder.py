@@ -26,7 +26,6 @@ SUMS = {
 }
 PHOTO_SIDE = 800
 CROP_SIDE = 150
-STILL_WORKS = Button.typing("/inspect gallery")
 
 
 def models_folder(host: Host) -> Path:
@@ -125,7 +124,7 @@ def _missing(remedy: str) -> Refusal:
     return Refusal(
         f"That needs the live face scanner. Whoever runs this bot must {remedy}. "
         "The gallery and every step of the lesson work without it.",
-        STILL_WORKS,
+        Button.typing("/inspect gallery"),
     )
 
 

@@ -1,7 +1,6 @@
 """What the lab remembers of one learner: their scanner. No scanned photo ever gets here."""
 
 import re
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from lessons.is_it_einstein.gallery import EINSTEINS, PORTRAITS
@@ -17,9 +16,7 @@ COPIES_OF = Choice(*EINSTEINS)
 
 
 class Portraits(Value):
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("all", "1,2", "1,2,3", "3,4,5,6")
+    suggestions = ("all", "1,2", "1,2,3", "3,4,5,6")
 
     def parse(self, raw: Any) -> tuple[int, ...]:
         text = " ".join(map(str, raw)) if isinstance(raw, list | tuple) else tidy(raw)
@@ -43,9 +40,7 @@ class Portraits(Value):
 
 
 class Threshold(Value):
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("auto", "0.3", "0.45", "0.6")
+    suggestions = ("auto", "0.3", "0.45", "0.6")
 
     def parse(self, raw: Any) -> float | str:
         return "auto" if tidy(raw) == "auto" else Number(0, 1.5).parse(raw)

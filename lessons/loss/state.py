@@ -30,9 +30,7 @@ class Rounded(Number):
 
 
 class Chance(Rate):
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("0.01", "0.1", "0.3", "0.7", "0.9", "0.99")
+    suggestions = ("0.01", "0.1", "0.3", "0.7", "0.9", "0.99")
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,7 @@ TABLE_COPIES = 6
 
 
 def training_seconds(recipe: Recipe, epochs: int, runs: int = 1) -> float:
-    size = size_of(recipe)
-    architecture = recipe.architecture(size.inputs, size.outputs)
-    parameters = architecture.parameter_count
+    size, parameters = size_of(recipe), _parameters(recipe)
     steps = math.ceil(size.train / recipe.batch)
     # A training example goes forward, backward (twice the work) and forward again to be measured.
     passes = 4 * size.train + size.validation
@@ -88,8 +86,7 @@ def pass_seconds(recipe: Recipe) -> float:
 
 
 def rows_seconds(recipe: Recipe, rows: int) -> float:
-    size = size_of(recipe)
-    parameters = recipe.architecture(size.inputs, size.outputs).parameter_count
+    parameters = _parameters(recipe)
     an_example = parameters * SECONDS_A_MULTIPLY + sum(recipe.layers) * SECONDS_A_NEURON_VALUE / 4
     return rows * an_example
 
@@ -115,7 +112,8 @@ def holding_cost(recipe: Recipe) -> Cost:
 
 
 def _holding_megabytes(recipe: Recipe) -> float:
-    return training_megabytes(recipe) + _table_megabytes(recipe)
+    table = TABLE_COPIES * _table_numbers(recipe) * _number_bytes(recipe) / MEGABYTE
+    return training_megabytes(recipe) + table
 
 
 def training_megabytes(recipe: Recipe) -> float:
@@ -169,7 +167,3 @@ def _table_numbers(recipe: Recipe) -> int:
 
 def _number_bytes(recipe: Recipe) -> int:
     return 4 if not recipe.is_toy and _table_numbers(recipe) > WIDE else 8
-
-
-def _table_megabytes(recipe: Recipe) -> float:
-    return TABLE_COPIES * _table_numbers(recipe) * _number_bytes(recipe) / MEGABYTE

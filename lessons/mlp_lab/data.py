@@ -69,12 +69,8 @@ def load_data(recipe: Recipe, arrays: ArrayStore) -> Dataset:
 
 def _upload_of(recipe: Recipe) -> UploadedTable:
     if recipe.table is None:
-        raise _no_table(recipe)
+        raise Refusal(NO_CLASS_TABLE if recipe.dataset == CLASS else NO_UPLOAD)
     return recipe.table
-
-
-def _no_table(recipe: Recipe) -> Refusal:
-    return Refusal(NO_CLASS_TABLE if recipe.dataset == CLASS else NO_UPLOAD)
 
 
 def stored_table(recipe: Recipe, arrays: ArrayStore) -> StoredTable | None:
@@ -86,7 +82,7 @@ def stored_table(recipe: Recipe, arrays: ArrayStore) -> StoredTable | None:
     if (reference := _upload_of(recipe).cells) not in arrays.blobs:
         if recipe.dataset == CLASS:
             raise Refusal(TAKEN_AWAY, Button.typing("/reset", primary=True))
-        raise _no_table(recipe)
+        raise Refusal(NO_UPLOAD)
     return get_table(reference, arrays)
 
 

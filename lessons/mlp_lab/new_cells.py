@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import listed, quoted
+from lessons.kit.text import quoted
 from lessons.mlp_lab.source import Source
+from lessons.mlp_lab.wording import some_of
 from lessons.tables.files import Table, TextTable, find_headers, find_table, read_grids
 from lessons.tables.files.body import same_name, table_under
 from lessons.tables.files.delimited import CODE_PAGES
@@ -17,8 +18,7 @@ QUOTES = "\"'“”‘’"
 
 
 def some_quoted(names: Sequence[str], most: int = 6) -> str:
-    shown = [quoted(name, 30) for name in names[:most]]
-    return listed([*shown, f"{len(names) - most:,} more"] if len(names) > most else shown)
+    return some_of([quoted(name, 30) for name in names], most)
 
 
 def as_typed(cells: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
@@ -55,9 +55,7 @@ def _items(raw: Any, separators: str) -> list[Any]:
 class Widths(Value):
     """Neurons in each hidden layer: 8,8 or 8 8 or 8-8. `none` has no hidden layer."""
 
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("4", "8", "8,8", "16,16", "32,32", "8,8,8,8", "none")
+    suggestions = ("4", "8", "8,8", "16,16", "32,32", "8,8,8,8", "none")
 
     def parse(self, raw: Any) -> tuple[int, ...]:
         if tidy(raw) in ("none", "0", "()", "[]"):
@@ -81,9 +79,7 @@ class Rates(Value):
 
 
 class Features(Value):
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("none", *FEATURES, ",".join(FEATURES))
+    suggestions = ("none", *FEATURES, ",".join(FEATURES))
 
     def parse(self, raw: Any) -> tuple[str, ...]:
         chosen = {Choice("none", *FEATURES).parse(item) for item in _items(raw, r"[\s,;]+")}
@@ -159,10 +155,7 @@ class Recipe(LabState):
     )] = ()
     layers: Annotated[tuple[int, ...], Widths(), About(
         "layers", 2, sweep="2 4 8 8,8 32,32"
-    )] = (
-        8,
-        8,
-    )
+    )] = (8, 8)
     activation: Annotated[str, ACTIVATION, About(
         "activation", 3, sweep="relu tanh sigmoid gelu linear",
         meaning="Each hidden neuron passes its sum through this function.",

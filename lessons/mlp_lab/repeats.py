@@ -109,10 +109,8 @@ def train_stacked(
     for places in stacks_for(stages):
         stack = [stages[place] for place in places]
         runs = [hyperparameters_for(each.recipe, data, each.epochs) for each in stack]
-        streams, trainer = (
-            [each.recipe.streams() for each in stack],
-            TRAINERS[stack[0].recipe.mistake],
-        )
+        streams = [each.recipe.streams() for each in stack]
+        trainer = TRAINERS[stack[0].recipe.mistake]
         results = train_many(runs, streams, data, trainer, val_curve=val_curve)
         yield from zip(places, results, strict=True)
 

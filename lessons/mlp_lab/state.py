@@ -161,9 +161,12 @@ class MlpState(Recipe):
         looks[next(reversed(self.looks), latest.data_key)] += max(0, tests - looks.total())
         return +looks
 
-    def runs_with(self, run: Run) -> tuple[Run, ...]:
+    def with_run(self, run: Run, trainings: int) -> Self:
+        """Adds a run, and drops the earlier runs' weights. `trainings` counts uses of /train."""
+        # Counting every /train keeps a number from coming back after its run was undone or dropped.
+        run = run.model_copy(update={"number": max(run.number, trainings + 1)})
         earlier = (each.model_copy(update={"weights": None}) for each in self.runs)
-        return (*earlier, run)[-RUNS_KEPT:]
+        return self.changed(runs=(*earlier, run)[-RUNS_KEPT:])
 
 
 def run_numbered(state: MlpState, number: int) -> Run:

@@ -1,5 +1,7 @@
 """Settings in words, and how two sets of them differ."""
 
+from collections.abc import Sequence
+
 from lessons.kit.commands.typed import as_typed
 from lessons.kit.text import counted, listed, number
 from lessons.mlp_lab.recipe import ABOUT, CLASS, CURES, DATA_SETTINGS, UPLOAD, ColumnChoice, Recipe
@@ -16,6 +18,11 @@ def dataset_title(recipe: Recipe) -> str:
 
 def name_of(setting: str) -> str:
     return ABOUT[setting].name if setting in ABOUT else OTHER_NAMES.get(setting, setting)
+
+
+def some_of(items: Sequence[str], most: int) -> str:
+    """Lists the first items, and counts the rest."""
+    return listed([*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items)
 
 
 def written(value: object) -> str:
@@ -41,10 +48,10 @@ def describe_changes(before: Recipe, after: Recipe, most: int = 4) -> str:
 
 
 def _changed_values(before: Recipe, after: Recipe) -> dict[str, tuple[str, str]]:
-    names = [name for name in before.differences(after) if name != "table"]
     return {
         name_of(name): (written(getattr(before, name)), written(getattr(after, name)))
-        for name in names
+        for name in before.differences(after)
+        if name != "table"
     }
 
 

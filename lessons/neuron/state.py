@@ -1,7 +1,6 @@
 """What the lab remembers of one learner (neurons, inputs and puzzle), and what each may be."""
 
 import re
-from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -72,9 +71,7 @@ class NeuronName(Choice):
 
 
 class HiddenCount(Value):
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return ("0", "2", "3", "4", "8")
+    suggestions = ("0", "2", "3", "4", "8")
 
     def parse(self, raw: Any) -> int:
         text = "0" if tidy(raw) == "none" else tidy(raw)
@@ -102,10 +99,8 @@ class NeuronState(LabState):
     @model_validator(mode="after")
     def _has_a_weight_for_each_input(self) -> Self:
         counts = [len(neuron.weights) for neuron in self.neurons]
-        if self.hidden > len(HIDDEN_NAMES) or counts != [
-            *[2] * self.hidden,
-            self.hidden or 2,
-        ]:
+        inputs = [2] * self.hidden + [self.hidden or 2]
+        if self.hidden > len(HIDDEN_NAMES) or counts != inputs:
             raise ValueError("each neuron needs one weight for each of its inputs")
         return self
 
@@ -162,6 +157,7 @@ class NeuronState(LabState):
 
     def results(self) -> dict[str, object]:
         *hidden, last = self.work()
+        roles = self._hidden_roles()
         return {
             **self.model_dump(exclude={"neurons", "points"}),
             "hidden": self.hidden,
@@ -173,20 +169,20 @@ class NeuronState(LabState):
             "output": last.output,
             "answer": "yes" if last.says_yes else "no",
             "correct": self.correct if self.puzzle else None,
-            "acts_like": self._puzzles_solved_by_hidden_neurons(),
+            "acts_like": [name for name in PUZZLES if name in roles],
         }
+
+    def _hidden_roles(self) -> list[str | None]:
+        """Names the puzzle that each hidden neuron solves by itself, if any."""
+        solves = {puzzle.wanted: name for name, puzzle in PUZZLES.items()}
+        return [solves.get(tuple(each.says_yes)) for each in self.work(CASES)[:-1]]
 
     def facts(self) -> Results:
         weights, bias = self.neurons[-1]
-        solves = {puzzle.wanted: name for name, puzzle in PUZZLES.items()}
-        roles = [solves.get(tuple(each.says_yes)) for each in self.work(CASES)[:-1]]
+        roles = self._hidden_roles()
         return super().facts() | {
             "hidden": self.hidden,
             "bias": bias,
             **dict(zip(("w1", "w2"), [*weights, None], strict=False)),
             **dict(zip(("a_solves", "b_solves"), [*roles, None, None], strict=False)),
         }
-
-    def _puzzles_solved_by_hidden_neurons(self) -> list[str]:
-        answers = {tuple(each.says_yes) for each in self.work(CASES)[:-1]}
-        return [name for name, puzzle in PUZZLES.items() if puzzle.wanted in answers]

@@ -21,9 +21,10 @@ BAND = "#d9efe6"
 BEFORE, DASH = "#9aa1ad", (8, 6)
 # Wider layers are drawn as bars.
 NEURONS_DRAWN = 24
+LAYER_LABEL = "hidden layer (1 is next to the inputs)"
 
 
-def layer_axis(depth: int, label: str = "") -> Axis:
+def _layer_axis(depth: int, label: str = "") -> Axis:
     numbers = range(1, depth + 1) if depth <= 10 else (1, *range(5, depth + 1, 5))
     return Axis(0.4, depth + 0.6, label, ticks={each: str(each) for each in numbers})
 
@@ -36,8 +37,8 @@ def gradients_chart(measurement: Measurement, before: Measurement | None) -> byt
     depth = max(len(each.gradients) for each in measurements)
 
     scale = _scale([each.signals for each in measurements], 0.01, 10)
-    top = sheet.panel(Box(100, 104, 670, 190), layer_axis(depth), scale, "Signal, going forward →")
-    layers = layer_axis(depth, "hidden layer (1 is next to the inputs)")
+    top = sheet.panel(Box(100, 104, 670, 190), _layer_axis(depth), scale, "Signal, going forward →")
+    layers = _layer_axis(depth, LAYER_LABEL)
     scale = _scale([each.gradients for each in measurements], *WORKABLE)
     bottom = sheet.panel(Box(100, 380, 670, 340), layers, scale, "← Gradient, coming back")
     low, high = WORKABLE
@@ -81,9 +82,10 @@ def dead_chart(health: Health, title: str, *, leaks: bool) -> bytes:
     """Draws a column for each layer, with its dead neurons at the bottom."""
     sheet = Sheet(title, height=720)
     depth, widest = len(health.dead), max(map(len, health.dead))
-    layers = layer_axis(depth, "hidden layer (1 is next to the inputs)")
     box = Box(100, 76, 670, 520)
-    panel = sheet.panel(box, layers, Axis(0, widest, "neurons", whole=True))
+    panel = sheet.panel(
+        box, _layer_axis(depth, LAYER_LABEL), Axis(0, widest, "neurons", whole=True)
+    )
     keys = [
         Key("dead", style.DROPPED, "X"),
         Key("only leaking", style.SERIES[5], "D"),
@@ -111,8 +113,7 @@ def twins_chart(deep: Model, flat: Model) -> bytes:
     for left, model, title in zip((18, 418), (deep, flat), titles, strict=True):
         box = Box(left, 146, 364, 364)
         draw_learned(sheet, box, model)
-        middle = left + box.width / 2
-        sheet.text(middle, 34, title, size=style.LARGE, bold=True)
+        sheet.text(box.centre, 34, title, size=style.LARGE, bold=True)
         numbers = counted(model.network.architecture.parameter_count, "number")
-        sheet.text(middle, 72, numbers, style.MUTED, style.NORMAL)
+        sheet.text(box.centre, 72, numbers, style.MUTED, style.NORMAL)
     return sheet.png()

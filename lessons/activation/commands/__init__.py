@@ -40,16 +40,13 @@ def one_pass(state: MlpState, options: Options) -> Cost:
 
 @command("gradients", "Measure how strong the gradient is in each layer", estimate=one_pass)
 def gradients(turn: Turn[ActivationState], options: Options) -> Outcome:
-    state: ActivationState = turn.state
-    model, run = current_model(turn), state.current_run
+    state, model = turn.state, current_model(turn)
     measurement = measure_layers(model)
-    if run and run.kept_epoch:
-        measurement = measurement.model_copy(
-            update={"label": f"{measurement.label}, run {run.number}"}
-        )
-    return replace(
-        gradients_outcome(state, model, measurement), state=state.changed(last_flow=measurement)
-    )
+    if (run := state.current_run) and run.kept_epoch:
+        label = f"{measurement.label}, run {run.number}"
+        measurement = measurement.model_copy(update={"label": label})
+    outcome = gradients_outcome(state, model, measurement)
+    return replace(outcome, state=state.changed(last_flow=measurement))
 
 
 def line_cost(state: MlpState, options: Options) -> Cost:

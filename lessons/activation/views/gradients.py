@@ -69,11 +69,8 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
 
 
 def _finding(measurement: Measurement) -> str:
-    first, last, depth = (
-        measurement.gradients[0],
-        measurement.gradients[-1],
-        len(measurement.gradients),
-    )
+    sizes = measurement.gradients
+    first, last, depth = sizes[0], sizes[-1], len(sizes)
     if depth == 1:
         return f"It is **{size(first)}** in the one hidden layer."
     text = f"It is **{size(last)}** in layer {depth} and **{size(first)}** in layer 1"
@@ -133,16 +130,14 @@ def size(value: float) -> str:
 def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
     """Suggests a cure for first weights whose gradients vanish or explode."""
     wanted = suited_init(recipe)
-    if (
-        recipe.activation == "sigmoid"
-        and min(measurement.gradients) < WORKABLE[0]
-        and not recipe.batch_norm
-    ):
-        return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
+    rescale = Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
+    vanishes = min(measurement.gradients) < WORKABLE[0]
+    if recipe.activation == "sigmoid" and vanishes and not recipe.batch_norm:
+        return rescale
     if recipe.init != wanted:
         return Suggestion("Start from weights that suit this activation.", f"/tune init:{wanted}")
     if not recipe.batch_norm and recipe.batch > 1:
-        return Suggestion("Rescale the signal in every layer.", "/tune batch_norm:on")
+        return rescale
     return Suggestion("Try a shallower, wider network.", "/layers 32,32,32")
 
 

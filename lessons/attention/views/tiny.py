@@ -17,11 +17,10 @@ def _answer(task: str, letters: str) -> str:
 
 
 def _left_out(settings: AttentionState | Run) -> str:
-    notes = (
-        "" if settings.positions else " It isn't told where each letter stands.",
-        "" if settings.mask else " The mask is off, so in training it can peek at later letters.",
-    )
-    return "".join(notes)
+    note = "" if settings.positions else " It isn't told where each letter stands."
+    if not settings.mask:
+        note += " The mask is off, so in training it can peek at later letters."
+    return note
 
 
 def task_view(turn: Turn[AttentionState]) -> Outcome:
@@ -42,6 +41,8 @@ def run_view(turn: Turn[AttentionState]) -> Outcome:
     epochs, best = len(run.val_loss) - 1, int(np.argmin(run.val_loss))
     answer, patterns = _answer(run.dataset, run.example), turn.arrays.get(run.patterns)["patterns"]
     looks = f"On average, {run.source_share:.0%} of its attention is on the letter to be written."
+    alt = f"Grids of its attention as it trains, and its loss curves. {looks}"
+    curves = run.train_loss, run.val_loss
     return Outcome(
         text=f"**After {counted(epochs, 'epoch')}, it writes {percent(run.val_accuracy)} of the "
         f"letters right**, on rows that it never trained on.{_left_out(run)}\nGiven "
@@ -57,12 +58,5 @@ def run_view(turn: Turn[AttentionState]) -> Outcome:
             "diverged": False,  # at this fixed rate, Adam's steps are too short to overflow
             "first_look": int(patterns[-1, 0].argmax()) + 1,
         },
-        pictures=[
-            Picture(
-                f"Grids of its attention as it trains, and its loss curves. {looks}",
-                lambda: charts.learning(
-                    run.example, answer, patterns, run.train_loss, run.val_loss
-                ),
-            )
-        ],
+        pictures=[Picture(alt, lambda: charts.learning(run.example, answer, patterns, *curves))],
     )

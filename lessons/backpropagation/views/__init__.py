@@ -18,18 +18,15 @@ UPDATE = Suggestion("Move each variable against its gradient.", "/step 1 update"
 
 def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
     """Gathers the results. Each gradient also has its own name, for a lesson's claims to read."""
-    return (
-        state.model_dump(exclude={"step", "set_aside"})
-        | {
-            "value": worked.value,
-            "gradients": worked.gradients,
-            "nodes": len(worked.names),
-            "steps_taken": state.step,
-            "forward_done": state.step >= len(worked.forward_order),
-            "backward_done": state.step == worked.last_step,
-        }
-        | {f"gradient_{name}": gradient for name, gradient in worked.gradients.items()}
-    )
+    return state.model_dump(exclude={"step", "set_aside"}) | {
+        "value": worked.value,
+        "gradients": worked.gradients,
+        "nodes": len(worked.names),
+        "steps_taken": state.step,
+        "forward_done": state.step >= len(worked.forward_order),
+        "backward_done": state.step == worked.last_step,
+        **{f"gradient_{name}": gradient for name, gradient in worked.gradients.items()},
+    }
 
 
 def _passed_back(worked: Worked, link: ChainStep) -> str:
@@ -76,10 +73,8 @@ def stage(worked: Worked, step: int) -> tuple[str, str]:
         return "Forward pass done", result
     if step:
         return f"Forward: step {step} of {forward}", ""
-    return (
-        "Ready to start",
-        f"There {'is' if forward == 1 else 'are'} {counted(forward, 'operation')} to work out.",
-    )
+    verb = "is" if forward == 1 else "are"
+    return "Ready to start", f"There {verb} {counted(forward, 'operation')} to work out."
 
 
 def alt_text(worked: Worked, step: int) -> str:
@@ -104,15 +99,11 @@ def view(state: GraphState, steps_taken: int = 1) -> Outcome:
         buttons = [Button(label=f"Finish {phase}", line=f"/step {worked.last_step} {phase}")]
     if not worked.variables:
         suggestion, buttons = Suggestion("Try one with variables.", "/graph simple"), []
+    alt, moment = alt_text(worked, step), moment_at(worked, step)
     return Outcome(
         text=f"**{title}.** {found}".strip() + f"\n{sums}".rstrip(),
         results=results_of_graph(state, worked),
-        pictures=[
-            Picture(
-                alt_text(worked, step),
-                lambda: draw_graph(worked, moment_at(worked, step), title).png(),
-            )
-        ],
+        pictures=[Picture(alt, lambda: draw_graph(worked, moment, title).png())],
         buttons=buttons,
         try_next=suggestion,
     )

@@ -89,4 +89,4 @@ def scale_bar(sheet: Sheet, box: Box, scale: Scale, values: Array) -> None:
     sheet.text(box.left, below, low, align="left", anchor="top")
     sheet.text(box.right, below, high, align="right", anchor="top")
     if scale[0] < 0:
-        sheet.text(box.left + box.width / 2, below, "0", anchor="top")
+        sheet.text(box.centre, below, "0", anchor="top")

@@ -56,10 +56,11 @@ def mistakes(images: Array, labels: Array, guesses: Array, sureness: Array) -> b
     for place, image in enumerate(images):
         row, column = divmod(place, 4)
         box = cells.picture(sheet, Box(23 + 196 * column, 74 + 240 * row, 166, 166), image)
-        middle = box.left + box.width / 2
-        sheet.text(middle, box.bottom + 18, f"{labels[place]} read as {guesses[place]}", bold=True)
+        sheet.text(
+            box.centre, box.bottom + 18, f"{labels[place]} read as {guesses[place]}", bold=True
+        )
         sure = f"{min(99, int(100 * sureness[place]))}% sure"
-        sheet.text(middle, box.bottom + 46, sure, style.MUTED)
+        sheet.text(box.centre, box.bottom + 46, sure, style.MUTED)
     return sheet.png()
 
 
@@ -81,7 +82,7 @@ def filters(before: Array, after: Array) -> bytes:
     tiles(sheet, start, cells.shades(before, scale), 8, 10)
     sheet.heading(end, "After training")
     for number, box in enumerate(tiles(sheet, end, cells.shades(after, scale), 4, 36), 1):
-        sheet.text(box.left + box.width / 2, box.bottom + 3, str(number), style.MUTED, anchor="top")
+        sheet.text(box.centre, box.bottom + 3, str(number), style.MUTED, anchor="top")
     sheet.text(190, 716, "weight", style.MUTED, align="right")
     cells.scale_bar(sheet, Box(205, 705, 420, 22), scale, after)
     return sheet.png()

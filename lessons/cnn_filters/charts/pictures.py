@@ -52,12 +52,8 @@ def channels(scene: Scene, redness: Array) -> bytes:
     sheet = Sheet("Three numbers for each pixel", 770)
     colours = scene.colours / 255
     rooms = [Box(16 + 262 * place, 110, 244, 244) for place in range(3)]
-    names = [
-        f"{name}: {value}"
-        for name, value in zip(
-            ("Red", "Green", "Blue"), scene.colours[scene.y, scene.x], strict=True
-        )
-    ]
+    red, green, blue = scene.colours[scene.y, scene.x]
+    names = f"Red: {red}", f"Green: {green}", f"Blue: {blue}"
     views = [*zip(rooms, names, np.moveaxis(colours, -1, 0), strict=True)]
     views.append((Box(50, 420, 330, 330), "All three", colours))
     for room, name, values in views:

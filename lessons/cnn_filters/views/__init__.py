@@ -2,7 +2,6 @@
 
 from lessons.cnn_filters.state import CnnState
 from lessons.cnn_filters.views import filtering, network, picture, puzzle
-from lessons.kit.lab import Lab as Lab
 from lessons.kit.lab import Outcome, Turn
 
 

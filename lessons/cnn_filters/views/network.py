@@ -28,8 +28,7 @@ def training(turn: Turn[CnnState]) -> Outcome:
     text = f"**A network with two layers of filters.** {finding}"
     if run.seed != state.seed:
         text += f"\nThis run used seed {run.seed}. Train again to use seed {state.seed}."
-    curves = {name: getattr(run, name) for name in ("train_loss", "val_loss")}
-    curves |= {name: getattr(run, name) for name in ("train_accuracy", "val_accuracy")}
+    curves = run.model_dump(include={"train_loss", "val_loss", "train_accuracy", "val_accuracy"})
     examples = digits.split()[0].images[::400, :, :, 0]
     alt = f"Ten handwritten digits, and accuracy by epoch. {finding.replace('**', '')}"
     return Outcome(
@@ -55,17 +54,12 @@ def mistakes(turn: Turn[CnnState]) -> Outcome:
         pairs = Counter(zip(labels[wrong], guesses[wrong], strict=True))
         (truth, guess), count = pairs.most_common(1)[0]
         finding += f" It reads {truth} as {guess} in {counted(count, 'case')}. No slip is commoner."
+    worst = images[shown, :, :, 0], labels[shown], guesses[shown], sureness[shown]
+    alt = f"{len(shown)} misread digits. {finding}"
     return Outcome(
         text=f"**Mistakes.** {finding} These are the {len(shown)} that it was surest about.",
         results={"mistakes": len(wrong), "surest": sureness[wrong].max(initial=0)},
-        pictures=[
-            Picture(
-                f"{len(shown)} misread digits. {finding}",
-                lambda: charts.mistakes(
-                    images[shown, :, :, 0], labels[shown], guesses[shown], sureness[shown]
-                ),
-            )
-        ],
+        pictures=[Picture(alt, lambda: charts.mistakes(*worst))],
         try_next=Suggestion("Compare it with a network that has no filters.", "/inspect shift"),
     )
 
@@ -120,18 +114,14 @@ def filters(turn: Turn[CnnState]) -> Outcome:
     growth = float(np.linalg.norm(after) / np.linalg.norm(before))
     count, size = after.shape[:2]
     finding = f"They began as faint noise, and their weights grew {growth:.0f} times as large."
+    alt = f"{count} filters before and after training. {finding}"
     return Outcome(
         text=(
             f"**The first layer's {count} filters,** each {size} × {size}. {finding}\n"
             "A filter answers most to ink on its light cells and none on its dark ones."
         ),
         results={"filters": count, "growth": growth, "weights": after},
-        pictures=[
-            Picture(
-                f"{count} filters before and after training. {finding}",
-                lambda: charts.filters(before, after),
-            )
-        ],
+        pictures=[Picture(alt, lambda: charts.filters(before, after))],
         try_next=Suggestion("See what each one finds in a digit.", "/inspect maps"),
     )
 

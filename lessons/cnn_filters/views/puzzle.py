@@ -5,8 +5,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.cnn_filters.charts import pictures
 from lessons.cnn_filters.charts.cells import in_full
-from lessons.cnn_filters.puzzles import picture_of
-from lessons.cnn_filters.scene import apply, stages_of
+from lessons.cnn_filters.scene import apply, puzzle_picture, stages_of
 from lessons.cnn_filters.state import CnnState, Puzzle
 from lessons.kit.lab import Outcome, Picture
 
@@ -14,7 +13,7 @@ TOLERANCE = 0.1  # so that 3.33 will do for 10/3
 
 
 def attempt(state: CnnState, puzzle: Puzzle) -> Outcome:
-    pixels = picture_of(puzzle, state.rng("puzzle"))
+    pixels = puzzle_picture(puzzle, state.rng("puzzle"))
     wanted = apply(puzzle.layer, pixels).outputs
     last = stages_of(state.layers, pixels)[-1] if state.layers else None
     text, wrong = "**A small picture, and the output that is wanted.**", wanted.size

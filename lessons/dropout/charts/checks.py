@@ -8,7 +8,6 @@ from engine.arrays import Array
 from lessons.dropout.symptoms import Symptoms
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
-from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
 from lessons.kit.text import number
@@ -62,14 +61,11 @@ def removal_chart(costs: Mapping[str, Array]) -> bytes:
     for row, (label, each) in enumerate(costs.items()):
         places = Axis(-0.6, len(each) - 0.4, ticks={})
         title = f"{label}: {number(each.mean())} on average"
-        _draw_sorted(sheet.panel(Box(110, 116 + 340 * row, 660, 280), places, axis, title), each)
+        panel = sheet.panel(Box(110, 116 + 340 * row, 660, 280), places, axis, title)
+        for place, cost in enumerate(np.sort(each)[::-1]):
+            panel.rectangle((place - 0.4, 0), (0.8, cost), style.TRAIN, style.TRAIN)
     sheet.text(440, 764, "A bar for each neuron, the most missed first", style.MUTED)
     return sheet.png()
-
-
-def _draw_sorted(panel: Panel, values: Array) -> None:
-    for place, value in enumerate(np.sort(values)[::-1]):
-        panel.rectangle((place - 0.4, 0), (0.8, value), style.TRAIN, style.TRAIN)
 
 
 def worked_example(rate: float, rows: Mapping[str, Array]) -> bytes:

@@ -26,13 +26,11 @@ SPLIT = "#f0a500"
 def ensemble_chart(model: Model, losses: Mapping[str, float]) -> bytes:
     if model.data.axes == 2:
         return _boundaries(model, losses)
-    if model.data.axes == 1:
-        sheet = Sheet("Thinned networks, and the full one", height=840)
+    has_curves = model.data.axes == 1
+    sheet = Sheet("Thinned networks, and the full one", height=840 if has_curves else 440)
+    if has_curves:
         draw_fan(sheet, Box(40, 70, 720, 420), model)
-        _draw_losses(sheet, Box(40, 596, 720, 230), losses)
-    else:
-        sheet = Sheet("Thinned networks, and the full one", height=440)
-        _draw_losses(sheet, Box(40, 120, 720, 300), losses)
+    _draw_losses(sheet, Box(40, 596, 720, 230) if has_curves else Box(40, 120, 720, 300), losses)
     return sheet.png()
 
 
@@ -77,7 +75,7 @@ def draw_fan(sheet: Sheet, box: Box, model: Model) -> None:
     panel.line(along, model.predict(inputs), style.INK, dash=DASHED)
     keys = [Key("thinned", style.FAINT), Key("their average", style.CLASSES[1])]
     full = Key("full network", style.INK, dash=DASHED)
-    sheet.legend(box.left + box.width / 2, box.bottom + 28, [*keys, full])
+    sheet.legend(box.centre, box.bottom + 28, [*keys, full])
 
 
 def uncertainty_chart(

@@ -81,14 +81,12 @@ def show_code(turn: Turn[MlpState]) -> Outcome:
 def show_scaling(turn: Turn[MlpState]) -> Outcome:
     recipe = with_hidden_dropout(turn.state)
     twins = train_twins(turn, [recipe.changed(scaling=name) for name in RULES])
-    means: dict[str, tuple[float, float]] = {
-        model.recipe.scaling: mean_outputs(model) for model, _ in twins
-    }
+    means: dict[str, tuple[float, float]] = {}
     results: dict[str, float] = {"rate": recipe.dropout}
     lines = []
     for model, loss in twins:
         name = model.recipe.scaling
-        training, testing = means[name]
+        training, testing = means[name] = mean_outputs(model)
         results |= {
             f"{name}_training": training,
             f"{name}_testing": testing,

@@ -36,11 +36,9 @@ def scored(matches: list[Match]) -> str:
 def words_on_show(vocabulary: Vocabulary, state: WordsState) -> list[str]:
     """The host may have changed to vectors that lack the learner's words."""
     words = [word for word in state.shown if word in vocabulary]
-    return (
-        words
-        if len(words) > 1
-        else list(islice(filter(vocabulary.__contains__, vocabulary.words), 8))
-    )
+    if len(words) > 1:
+        return words
+    return list(islice((word for word in vocabulary.words if word in vocabulary), 8))
 
 
 def words_view(vocabulary: Vocabulary, words: list[str]) -> View:

@@ -24,21 +24,18 @@ def one_map(
     ]
     on_map, true = flat.neighbours, WordMap(flat.words, vocabulary.vectors(flat.words)).neighbours
     for word in own[:NAMED]:
-        line = "**{word}** lands next to {shown}, but of these words it is most like {true}."
+        line = f"**{word}** lands next to {on_map[word]}"
         if on_map[word] == true[word]:
-            line = "**{word}** lands next to {shown}, the one that it is most like."
-        lines.append(line.format(word=word, shown=on_map[word], true=true[word]))
+            lines.append(f"{line}, the one that it is most like.")
+        else:
+            lines.append(f"{line}, but of these words it is most like {true[word]}.")
+    alt = f"A map of {listed(list(flat.centres))}. {finding}"
     return Outcome(
         text="\n".join(lines),
         results={"mapped": len(flat.words), "perplexity": perplexity}
         | {"with_own_group": flat.with_own_group}
         | {"next_to": {word: on_map[word] for word in own}},
-        pictures=[
-            Picture(
-                f"A map of {listed(list(flat.centres))}. {finding}",
-                lambda: charts.one(flat, own or SAMPLES),
-            )
-        ],
+        pictures=[Picture(alt, lambda: charts.one(flat, own or SAMPLES))],
         try_next=Suggestion("See which parts of it are luck.", "/inspect two-maps"),
     )
 

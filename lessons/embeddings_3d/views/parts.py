@@ -53,22 +53,16 @@ def _chosen(vocabulary: Vocabulary, part: str, options: OwnWords, most: int) -> 
 
 def _numbers(turn: Turn[WordsState], options: OwnWords) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
-    words = (
-        _chosen(vocabulary, "numbers", options, STRIPS)
-        or words_on_show(vocabulary, turn.state)[:STRIPS]
-    )
+    words = _chosen(vocabulary, "numbers", options, STRIPS)
+    words = words or words_on_show(vocabulary, turn.state)[:STRIPS]
     vectors = dict(zip(words, vocabulary.vectors(words), strict=True))
     start = ", ".join(with_minus(f"{value:.3f}") for value in vectors[words[0]][:3])
     finding = f"To the computer, {words[0]} is {vocabulary.size:,} numbers, starting {start}."
+    alt = f"A strip of bars for each of {listed(words)}. {finding}"
     return Outcome(
         text=f"**{finding}**\nIt has such a list for each of {len(vocabulary.words):,} words.",
         results={"words": words, "size": vocabulary.size, "vocabulary": len(vocabulary.words)},
-        pictures=[
-            Picture(
-                f"A strip of bars for each of {listed(words)}. {finding}",
-                lambda: flat.numbers(vectors, NUMBERS_SHOWN),
-            )
-        ],
+        pictures=[Picture(alt, lambda: flat.numbers(vectors, NUMBERS_SHOWN))],
         try_next=Suggestion("Find the words with similar numbers.", write_line("near", words[0])),
     )
 

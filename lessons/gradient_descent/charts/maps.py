@@ -36,7 +36,7 @@ def _walk_frames(title: str, terrain: Terrain, run: Descent) -> Callable[[int], 
     backdrop = _sheet(title, 890)
     ground = _draw_map(backdrop, MAP, terrain)
     draw_on_relief = _draw_relief(backdrop, Box(0, 545, 400, 345), terrain)
-    curves = _loss_panel(backdrop, Box(490, 600, 270, 215), [run], "Loss")
+    curves = _loss_panel(backdrop, Box(490, 600, 270, 215), [run])
 
     def frame(upto: int) -> Sheet:
         points, sheet = run.points[: upto + 1], backdrop.copy()
@@ -71,7 +71,7 @@ def _race_frames(
     ]
     backdrop.legend(400, 70, keys)
     ground = _draw_map(backdrop, MAP, terrain)
-    curves = _loss_panel(backdrop, Box(100, 600, 660, 245), list(runs.values()), "Loss")
+    curves = _loss_panel(backdrop, Box(100, 600, 660, 245), list(runs.values()))
 
     def frame(upto: int) -> Sheet:
         sheet = backdrop.copy()
@@ -105,14 +105,14 @@ def _sheet(title: str, height: int) -> Sheet:
     return sheet
 
 
-def _loss_panel(sheet: Sheet, box: Box, runs: Sequence[Descent], title: str) -> Panel:
+def _loss_panel(sheet: Sheet, box: Box, runs: Sequence[Descent]) -> Panel:
     losses = np.concatenate([run.losses for run in runs])
     low, high = max(losses.min(), SMALLEST_LOSS), losses.max()
     if len(runs) > 1:  # one runaway mustn't flatten the others
         high = min(high, max(1000 * losses[0], 1))
-    up = Axis(0, 1.1 * high if high > SMALLEST_LOSS else 1)
+    up, title = Axis(0, 1.1 * high if high > SMALLEST_LOSS else 1), "Loss"
     if high > 300 * low:
-        up, title = Axis(low / 2, high * 2, log=True), f"{title} (log scale)"
+        up, title = Axis(low / 2, high * 2, log=True), "Loss (log scale)"
     steps = max(1, *(run.steps for run in runs))
     return sheet.panel(box, Axis(-0.03 * steps, 1.03 * steps, "step", whole=True), up, title)
 
@@ -172,9 +172,8 @@ def _draw_relief(
         sheet.polygon(
             outlines[tile, :, 0], outlines[tile, :, 1], to_hex(colours[tile]), "#8b97a5", 0.8
         )
-    for name, (left, top) in zip(
-        "xy", camera.project([(0, -1.25, -1), (1.25, 0, -1)]), strict=True
-    ):
+    label_spots = camera.project([(0, -1.25, -1), (1.25, 0, -1)])
+    for name, (left, top) in zip("xy", label_spots, strict=True):
         sheet.text(left, top, name, style.MUTED)
 
     def draw_path(onto: Sheet, points: Array) -> None:

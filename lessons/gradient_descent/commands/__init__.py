@@ -134,24 +134,23 @@ def _race_cost(state: DescentState, options: RaceOptions) -> Cost:
     return Cost(walks * state.seconds(options.count) + (GIF_SECONDS if options.gif else 0.1))
 
 
-def _standing(run: Descent) -> tuple[bool, float]:
-    return run.diverged, run.losses[-1]
-
-
 @command("race", "Race five optimizers down the same surface", estimate=_race_cost)
 def race(turn: Turn[DescentState], options: RaceOptions) -> Outcome:
     check_unlocked(turn, "optimizer")
     if options.tuned:
         check_unlocked(turn, "lr")
+
+    def rank(run: Descent) -> tuple[bool, float]:
+        return run.diverged, run.losses[-1]
+
     state, runs = turn.state, {}
+    rates = TRIAL_RATES if options.tuned else [state.lr]
     for done, name in enumerate(NAMES):
         turn.report(done / len(NAMES))
-        rates = TRIAL_RATES if options.tuned else [state.lr]
         entries = (state.changed(optimizer=name, lr=rate, steps=options.count) for rate in rates)
-        runs[name] = min((entry.descend() for entry in entries), key=_standing)
-    ranking = sorted(runs, key=lambda name: _standing(runs[name]))
-    tried = len(TRIAL_RATES) if options.tuned else 1
-    return studies.race(state, runs, ranking, options.count, rates_tried=tried, gif=options.gif)
+        runs[name] = min((entry.descend() for entry in entries), key=rank)
+    order = sorted(runs, key=lambda name: rank(runs[name]))
+    return studies.race(state, runs, order, options.count, rates_tried=len(rates), gif=options.gif)
 
 
 def _inspecting_cost(state: DescentState, options: Options) -> Cost:

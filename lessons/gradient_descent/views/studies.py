@@ -27,15 +27,11 @@ def film(now: DescentState) -> Outcome:
     run = state.descend()
     meaning, suggestion = diagnose(state, run)
     lead = "Your walk so far." if now.steps else "A preview: you are still at the start."
-    picture = Picture(
-        f"An animation. {alt_text(state, run)}",
-        lambda: maps.walk_film(title_of(state), state.terrain, run),
-        "walk.gif",
-    )
+    alt, title = f"An animation. {alt_text(state, run)}", title_of(state)
     return Outcome(
         text=f"{lead} **{headline(run)}** {meaning}",
         results=results_of_walk(state, run),
-        pictures=[picture],
+        pictures=[Picture(alt, lambda: maps.walk_film(title, state.terrain, run), "walk.gif")],
         try_next=suggestion,
     )
 
@@ -121,16 +117,13 @@ def batch_noise(turn: Turn[DescentState]) -> Outcome:
         f"One batch misses the true gradient by {figure(miss, 3)} on average. The mean of all "
         f"{GUESSES} misses it by {figure(mean_miss, 3)}."
     )
-    picture = Picture(
-        f"A fan of arrows round the true downhill direction. {finding}",
-        lambda: noise.guesses(state.batch, guesses, true),
-    )
+    alt = f"A fan of arrows round the true downhill direction. {finding}"
     other = 4 * state.batch if 4 * state.batch < EXAMPLES else state.batch // 4
     return Outcome(
         text=f"**{GUESSES} batches of {state.batch}, each asked for the way down from the start.** "
         f"{finding} Their errors tend to cancel, so many cheap steps still get there.",
         results=state.settings() | {"miss": miss, "mean_miss": mean_miss},
-        pictures=[picture],
+        pictures=[Picture(alt, lambda: noise.guesses(state.batch, guesses, true))],
         try_next=Suggestion("Try another batch size.", f"/set batch:{other}"),
     )
 

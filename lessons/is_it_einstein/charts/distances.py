@@ -27,8 +27,7 @@ def photo(sheet: Sheet, room: Box, pixels: Array) -> Box:
 
 def badge(sheet: Sheet, box: Box, verdict: str, size: int) -> None:
     sheet.rectangle(box[:2], box[2:], COLOURS[verdict])
-    middle = box.left + box.width / 2, box.top + box.height / 2
-    sheet.text(*middle, verdict.upper(), style.PAPER, size, bold=True)
+    sheet.text(box.centre, box.middle, verdict.upper(), style.PAPER, size, bold=True)
 
 
 def distance_axis(scanner: Scanner, *distances: float, label: str = "distance") -> Axis:

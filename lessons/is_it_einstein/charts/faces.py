@@ -120,8 +120,8 @@ def _pixels(sheet: Sheet, box: Box, numbers: Array, expected: Array) -> None:
     sheet.heading(box, f"3. Shrink it to {len(numbers)} grey pixels")
     for left, values, label in ((160, numbers, "this face"), (450, expected, "expected")):
         square = Box(left, box.top, box.height, box.height)
-        sheet.image(square, values.reshape(PIXEL_SIDE, -1) * PIXEL_SIDE)
-        sheet.text(left + square.width / 2, box.bottom + 24, label)
+        sheet.image(square, _square(values))
+        sheet.text(square.centre, box.bottom + 24, label)
 
 
 def no_face(photo: Array) -> bytes:

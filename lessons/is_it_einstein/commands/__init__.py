@@ -11,7 +11,6 @@ from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views import scanner as views
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, Part, inspect_command, shared_command
-from lessons.kit.commands.values import Choice as Choice
 from lessons.kit.commands.values import Whole
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command

@@ -5,7 +5,6 @@ from lessons.is_it_einstein.gallery import photo_of
 from lessons.is_it_einstein.scanner import gallery_trials, load_scanner
 from lessons.is_it_einstein.state import FaceState
 from lessons.is_it_einstein.views.scanner import summary, verdicts
-from lessons.kit.lab import Lab as Lab
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 
 DEMONSTRATED = ("einstein", "curie")

@@ -1,6 +1,7 @@
 """What the scanner learned from, how it fares, and what so few faces can't show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from lessons.is_it_einstein.scanner import (
 from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.reply import Button
 from lessons.kit.text import listed, percent
+
+SEE_ERRORS = Suggestion("See its errors at every threshold.", "/inspect errors")
 
 
 def learned_from(scanner: Scanner) -> str:
@@ -56,13 +59,6 @@ def error_counts(trials: list[Trial]) -> str:
     )
 
 
-def _gallery_picture(scanner: Scanner, shown: list[Trial], trials: list[Trial]) -> Picture:
-    """It has every photo that the caption counts, including those whose pixels aren't bundled."""
-    rest = [trial for trial in trials if trial not in shown]
-    alt = f"Five faces. {verdicts(shown)}. {error_counts(trials)}"
-    return Picture(alt, lambda: faces.gallery(scanner, shown, rest))
-
-
 def examples(scanner: Scanner) -> Outcome:
     left_out, state = scanner.left_out, scanner.state
     finding = (
@@ -73,13 +69,10 @@ def examples(scanner: Scanner) -> Outcome:
     def draw() -> bytes:
         if scanner.on_pixels:
             return faces.copies(examples_of(state), left_out)
-        rows = [
-            (
-                f"{number}: {trial.name}{'' if number in state.portraits else ' (unused)'}",
-                trial.distance,
-            )
-            for number, trial in enumerate(portrait_trials(scanner), 1)
-        ]
+        rows = []
+        for number, trial in enumerate(portrait_trials(scanner), 1):
+            note = "" if number in state.portraits else " (unused)"
+            rows.append((f"{number}: {trial.name}{note}", trial.distance))
         return distances.bars(scanner, "Each portrait, judged without it", rows)
 
     return Outcome(
@@ -94,48 +87,44 @@ def examples(scanner: Scanner) -> Outcome:
 
 
 def trained(scanner: Scanner) -> Outcome:
-    own, shown, trials = examples_of(scanner.state), gallery_trials(scanner), all_trials(scanner)
+    own, trials, outcome = examples_of(scanner.state), all_trials(scanner), gallery(scanner)
     misses = scanner.head.distances(own)
     # Both are mean squared distances: the loss that the autoencoder is trained on.
     train_loss = float(np.mean(misses**2))
     loss_of_mean = float(own.var(axis=0).sum())
     kept = max(0.0, 1 - train_loss / loss_of_mean)
-    return Outcome(
-        text=(
-            f"**An autoencoder, trained on {learned_from(scanner)}.** It squeezes {own.shape[1]} "
-            f"numbers into {CODE_SIZE}, and from those rebuilds {percent(kept)} of how its "
-            f"examples differ. Its own threshold is {scanner.threshold:.3f}.\n"
-            f"{error_counts(trials)}"
-        ),
-        results=scanner.settings()
-        | tally(trials)
-        | {"verdicts": {trial.name: trial.verdict for trial in shown}}
-        | {"train_loss": train_loss, "val_loss": np.mean(scanner.left_out**2), "kept": kept}
-        | {
-            "train_accuracy": np.mean([scanner.verdict(miss) == "yes" for miss in misses]),
-            "val_accuracy": np.mean([not trial.is_error for trial in trials]),
-            "diverged": not np.isfinite(train_loss),
-            # Left-out examples are measured only once training is over.
-            "best_val_loss": None,
-            "best_epoch": None,
-        },
-        pictures=[_gallery_picture(scanner, shown, trials)],
-        buttons=[
-            Button(label="Back to the average", line=f"/tune scanner:{scanner.state.scanner}")
-        ],
-        try_next=Suggestion("See its errors at every threshold.", "/inspect errors"),
+    scores = {
+        "train_loss": train_loss,
+        "val_loss": np.mean(scanner.left_out**2),
+        "kept": kept,
+        "train_accuracy": np.mean([scanner.verdict(miss) == "yes" for miss in misses]),
+        "val_accuracy": np.mean([not trial.is_error for trial in trials]),
+        "diverged": not np.isfinite(train_loss),
+        # Left-out examples are measured only once training is over.
+        "best_val_loss": None,
+        "best_epoch": None,
+    }
+    text = (
+        f"**An autoencoder, trained on {learned_from(scanner)}.** It squeezes {own.shape[1]} "
+        f"numbers into {CODE_SIZE}, and from those rebuilds {percent(kept)} of how its "
+        f"examples differ. Its own threshold is {scanner.threshold:.3f}.\n{error_counts(trials)}"
     )
+    back = Button(label="Back to the average", line=f"/tune scanner:{scanner.state.scanner}")
+    return replace(outcome, text=text, results={**outcome.results, **scores}, buttons=[back])
 
 
 def gallery(scanner: Scanner, lead: str = "**The gallery.**") -> Outcome:
     shown, trials = gallery_trials(scanner), all_trials(scanner)
+    # The chart needs every photo that the text counts, also those whose pixels aren't bundled.
+    rest = [trial for trial in trials if trial not in shown]
+    alt = f"Five faces. {verdicts(shown)}. {error_counts(trials)}"
     return Outcome(
         text=f"{lead} {summary(scanner)}\n{error_counts(trials)}",
         results=scanner.settings()
         | tally(trials)
         | {"verdicts": {trial.name: trial.verdict for trial in shown}},
-        pictures=[_gallery_picture(scanner, shown, trials)],
-        try_next=Suggestion("See its errors at every threshold.", "/inspect errors"),
+        pictures=[Picture(alt, lambda: faces.gallery(scanner, shown, rest))],
+        try_next=SEE_ERRORS,
     )
 
 
@@ -176,10 +165,12 @@ def limits(scanner: Scanner) -> Outcome:
         )
     rows = [(trial.name, trial.distance) for trial in others]
     refused = [as_shown(trial.distance) for trial in others if not trial.is_error]
-    try_next = Suggestion("See its errors at every threshold.", "/inspect errors")
+    try_next = SEE_ERRORS
     if refused:
         line = f"/threshold {refused[len(refused) // 2]:.3f}"
         try_next = Suggestion("See what a more generous threshold lets in.", line)
+    alt = f"The distances of {len(others)} photos of other people. {nearest}"
+    title = "Everyone else that we tried"
     return Outcome(
         text=f"**Our whole test of other people is {len(others)} photos.** {nearest} {doubt}",
         results=scanner.settings()
@@ -187,11 +178,6 @@ def limits(scanner: Scanner) -> Outcome:
         | {"hidden_rate": hidden_rate}
         # The highest threshold that accepts no more of them.
         | {"room_up_to": as_shown(refused[0] - LAST_PLACE) if refused else None},
-        pictures=[
-            Picture(
-                f"The distances of {len(others)} photos of other people. {nearest}",
-                lambda: distances.bars(scanner, "Everyone else that we tried", rows),
-            )
-        ],
+        pictures=[Picture(alt, lambda: distances.bars(scanner, title, rows))],
         try_next=try_next,
     )

@@ -60,6 +60,9 @@ def chance(state: LossState) -> Outcome:
         f"Two curves of loss. With {share(judged.given)} for the right answer, squared error is "
         f"{squared} and cross-entropy is {entropy}."
     )
+    what_if = Button(
+        label=f"What if {HAPPENED[other]}?", line=f"/chance {state.chance} right:{other}"
+    )
     return Outcome(
         text="\n".join(lines),
         state=state,
@@ -71,11 +74,7 @@ def chance(state: LossState) -> Outcome:
             "loss": judged.cross_entropy,
         },
         pictures=[Picture(alt, lambda: charts.two_losses(judged))],
-        buttons=[
-            Button(
-                label=f"What if {HAPPENED[other]}?", line=f"/chance {state.chance} right:{other}"
-            )
-        ],
+        buttons=[what_if],
         try_next=Suggestion("See how a network gets its chances.", "/logits 2"),
     )
 

@@ -74,4 +74,4 @@ def draw_class_keys(sheet: Sheet, box: Box, data: Dataset) -> None:
     word = "class " if data.class_names == ("A", "B") else ""
     names = class_labels(data, (box.width + 40) / len(data.class_names) - 48)
     keys = zip((word + name for name in names), style.CLASSES, style.MARKERS, strict=False)
-    sheet.legend(box.left + box.width / 2, box.bottom + 36, [Key(*key) for key in keys])
+    sheet.legend(box.centre, box.bottom + 36, [Key(*key) for key in keys])

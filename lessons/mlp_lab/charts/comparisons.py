@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.data.datasets import Dataset
 from engine.data.paired import Difference
 from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
@@ -13,11 +14,14 @@ from lessons.kit.charts.lettering import fit, width_of
 from lessons.kit.charts.panel import Panel
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from lessons.mlp_lab.charts import boundary
 from lessons.mlp_lab.charts.curves import LOSS_KEYS, draw_losses, epoch_axis, loss_axis
 from lessons.mlp_lab.charts.learned import draw_learned
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.repeats import Repeats
 from lessons.mlp_lab.runs import Curves
+
+OTHER_SEEDS_ALPHA = 0.35
 
 
 class Side(NamedTuple):
@@ -90,10 +94,12 @@ def loss_columns(title: str, what: str, columns: Sequence[Column]) -> bytes:
     _draw_series(panel, [column.val_loss for column in columns], LOSS_KEYS[1], shift)
     for place, column in enumerate(columns):
         if np.isnan(column.val_loss).all():
-            across, middle = panel.pixels(place, axis.high)[0, 0], box.top + box.height / 2
-            sheet.text(across, middle, "diverged", style.MUTED, upright=True, background="white")
+            across = panel.pixels(place, axis.high)[0, 0]
+            sheet.text(
+                across, box.middle, "diverged", style.MUTED, upright=True, background="white"
+            )
     lowest = _label(sheet, box, [column.label for column in columns])
-    sheet.text(box.left + box.width / 2, lowest + 6, what, style.MUTED, anchor="top")
+    sheet.text(box.centre, lowest + 6, what, style.MUTED, anchor="top")
     sheet.legend(400, 668, LOSS_KEYS)
     if repeated:
         sheet.text(400, 700, "Small: one seed. Large: their average.", style.MUTED)
@@ -104,8 +110,8 @@ def _draw_series(panel: Panel, losses: Sequence[Array], key: Key, shift: float) 
     finished = [each[np.isfinite(each)] for each in losses]
     places, shape = np.arange(len(losses)) + shift, key.shape or "o"
     means = np.array([each.mean() if len(each) else np.nan for each in finished])
-    for place, each in zip(places, finished, strict=True):
-        if shift:
+    if shift:
+        for place, each in zip(places, finished, strict=True):
             scatter = np.linspace(-0.09, 0.09, len(each))
             panel.markers(place + scatter, each, key.colour, 10, shape, width=0, alpha=0.45)
     panel.line(places, means, key.colour, 3)
@@ -120,3 +126,24 @@ def _label(sheet: Sheet, box: Box, labels: Sequence[str]) -> float:
         x, y = box.left + width * (place + 0.5), box.bottom + 8 + 28 * (place % rows)
         sheet.text(x, y, fit(label, min(rows * width, width + 70) - 10), anchor="top")
     return box.bottom + 8 + 28 * rows
+
+
+def seeds_chart(data: Dataset, runs: Sequence[Curves], regions: Sequence[Array]) -> bytes:
+    """The first run is on the learner's own seed. `regions` are predictions over the plane."""
+    top = 620 if regions else 110
+    sheet = Sheet(f"The same settings on {len(runs)} seeds", 980 if regions else 640)
+    looks = [(5, 1.0), *[(2.5, OTHER_SEEDS_ALPHA)] * (len(runs) - 1)]
+    if regions:
+        panel = boundary.plane(sheet, Box(170, 106, 460, 460), data, "Where the answer changes")
+        boundary.draw_points(panel, data.train)
+        for each, (width, alpha) in zip(regions, looks, strict=True):
+            boundary.draw_boundary(panel, each, width, alpha)
+    loss = loss_axis([run.val_loss for run in runs])
+    box = Box(96, top, 670, sheet.box.height - top - 116)
+    title = "Validation loss (log)" if loss.log else "Validation loss"
+    panel = sheet.panel(box, epoch_axis(runs), loss, title)
+    for run, (width, alpha) in zip(runs, looks, strict=True):
+        panel.line(np.arange(len(run.val_loss)), run.val_loss, style.VALIDATION, width, alpha=alpha)
+    keys = [Key("your seed", style.INK), Key("another seed", style.INK, alpha=OTHER_SEEDS_ALPHA)]
+    sheet.legend(400, sheet.box.bottom - 24, keys)
+    return sheet.png()

@@ -27,12 +27,11 @@ def draw_curves(
 ) -> None:
     """Draws a run's losses over the previous run's. The legend takes two rows below the axis."""
     runs = [each for each in (previous, run) if each and np.isfinite(each.val_loss).all()]
-    middle = box.left + box.width / 2
     if not runs:
         sheet.panel(box, Axis(0, 1, "epoch", ticks={}), Axis(0, 1, ticks={}), "Loss")
         lines = ("No finite", "loss to draw") if run else ("Curves appear", "after /train")
         for offset, line in zip((-16, 16), lines, strict=True):
-            sheet.text(middle, box.top + box.height / 2 + offset, line, style.MUTED)
+            sheet.text(box.centre, box.middle + offset, line, style.MUTED)
         return
     epochs = max(len(each.val_loss) - 1 for each in runs)
     loss = _overview_axis(runs, batch_loss)
@@ -53,8 +52,8 @@ def draw_curves(
             panel.markers(each.kept, each.val_loss[each.kept], style.VALIDATION, 15, "s")
         else:
             keys.append(Key(f"{'' if batch_loss else 'faint: '}run {each.number}", style.FAINT))
-    sheet.legend(middle - 12, box.bottom + 84, SHORT_KEYS)
-    sheet.legend(middle - 12, box.bottom + 114, keys)
+    sheet.legend(box.centre - 12, box.bottom + 84, SHORT_KEYS)
+    sheet.legend(box.centre - 12, box.bottom + 114, keys)
 
 
 def _overview_axis(runs: list[Curves], batch_loss: bool) -> Axis:

@@ -27,7 +27,7 @@ def draw_examples(sheet: Sheet, box: Box, model: Model, title: str = "") -> None
         boundary.draw_points(boundary.plane(sheet, box, data), data.train)
         boundary.draw_class_keys(sheet, box, data)
     elif data.image_side:
-        draw_samples(sheet, box, data)
+        _draw_grid(sheet, box, data, data.train.x, list(map(str, decode_classes(data.train.y))))
     elif data.class_names:
         classes.draw_counts(sheet, box, data, data.train)
     else:
@@ -55,10 +55,6 @@ def draw_learned(sheet: Sheet, box: Box, model: Model) -> None:
             regression.draw_against_actual(sheet, box, model, data.validation)
 
 
-def draw_samples(sheet: Sheet, box: Box, data: Dataset) -> None:
-    _draw_grid(sheet, box, data, data.train.x, list(map(str, decode_classes(data.train.y))))
-
-
 def draw_worst_mistakes(sheet: Sheet, box: Box, model: Model) -> None:
     """Draws the validation images on whose true class it put the least probability."""
     x, y = model.data.validation
@@ -67,7 +63,7 @@ def draw_worst_mistakes(sheet: Sheet, box: Box, model: Model) -> None:
     worst = [i for i in np.argsort((probabilities * y).sum(axis=1)) if truths[i] != guesses[i]]
     _draw_grid(sheet, box, model.data, x[worst], [f"{truths[i]} → {guesses[i]}" for i in worst])
     key = "true digit → its guess" if worst else "No mistakes"
-    sheet.text(box.left + box.width / 2, box.bottom + 36, key, style.MUTED)
+    sheet.text(box.centre, box.bottom + 36, key, style.MUTED)
 
 
 def _draw_grid(sheet: Sheet, box: Box, data: Dataset, x: Array, captions: Sequence[str]) -> None:
@@ -75,10 +71,8 @@ def _draw_grid(sheet: Sheet, box: Box, data: Dataset, x: Array, captions: Sequen
     width, height = box.width / across, box.height / across
     side = round(min(width, height) - CAPTION - 4)
     for place, (pixels, caption) in enumerate(zip(x[: across**2], captions, strict=False)):
-        middle, top = (
-            box.left + width * (place % across + 0.5),
-            box.top + height * (place // across),
-        )
+        row, column = divmod(place, across)
+        middle, top = box.left + width * (column + 0.5), box.top + height * row
         frame = Box(round(middle - side / 2), round(top), side, side)
         sheet.image(frame, 1 - pixels.reshape(data.image_side, -1))
         sheet.rectangle(frame[:2], frame[2:], None, style.FAINT)

@@ -38,7 +38,7 @@ def draw_fit(sheet: Sheet, box: Box, model: Model, title: str, *, trained: bool)
         along = np.linspace(across.low, across.high, 200)[:, None]
         panel.line(along, model.predict(add_features(along, model.recipe.extra_inputs)))
         keys.append(Key("its guess", style.INK))
-    sheet.legend(box.left + box.width / 2, box.bottom + 36, keys)
+    sheet.legend(box.centre, box.bottom + 36, keys)
 
 
 def draw_against_actual(sheet: Sheet, box: Box, model: Model, split: Split) -> None:
@@ -52,9 +52,7 @@ def draw_against_actual(sheet: Sheet, box: Box, model: Model, split: Split) -> N
     panel = sheet.panel(inside, replace(both, label="actual"), replace(both, label="predicted"))
     _scatter(panel, actual, predicted)
     panel.line([both.low, both.high], [both.low, both.high], style.INK, 3, dash=DASHED)
-    sheet.legend(
-        box.left + box.width / 2, box.bottom + 36, [Key("perfect", style.INK, dash=DASHED)]
-    )
+    sheet.legend(box.centre, box.bottom + 36, [Key("perfect", style.INK, dash=DASHED)])
 
 
 def draw_spread(sheet: Sheet, box: Box, data: Dataset, split: Split) -> Panel:
@@ -62,9 +60,8 @@ def draw_spread(sheet: Sheet, box: Box, data: Dataset, split: Split) -> Panel:
     counts, edges = np.histogram(split.y.astype(float), 20 if len(split.y) > 100 else 8)
     edges = data.in_target_units(edges)
     inside = Box(box.left + 24, box.top, box.width - 48, box.height - 48)
-    across = replace(
-        _with_ticks(Axis.around(edges), inside.width), label=target_label(data, inside.width)
-    )
+    label = readable(data.target_name, "target", inside.width)
+    across = replace(_with_ticks(Axis.around(edges), inside.width), label=label)
     panel = sheet.panel(inside, across, Axis(0, 1.08 * counts.max(), ticks={}))
     for left, width, count in zip(edges, np.diff(edges), counts, strict=False):
         panel.rectangle((left, 0), (width, count), style.CLASSES[0], style.PAPER, alpha=0.6)
@@ -101,7 +98,3 @@ def _in_units(scaled: Axis, scale: Scale, width: float) -> Axis:
 def _scatter(panel: Panel, x: Array, y: Array) -> None:
     size = float(np.clip(0.3 * panel.box.width / np.sqrt(len(x)), 8, 22))
     panel.markers(x, y, style.CLASSES[0], size, width=size / 14, alpha=0.8)
-
-
-def target_label(data: Dataset, width: float) -> str:
-    return readable(data.target_name, "target", width)

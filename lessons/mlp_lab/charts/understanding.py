@@ -89,9 +89,9 @@ def importance_chart(rises: Mapping[str, Array], measure: str) -> bytes:
     """Draws the first columns: a bar for the mean, and a dot for each shuffle."""
     shown = dict(list(rises.items())[:MOST_COLUMNS])
     box = Box(320, 76, 430, max(2, len(shown)) * ROW_HEIGHT)
-    which = (
-        "each column" if len(shown) == len(rises) else f"a column: top {len(shown)} of {len(rises)}"
-    )
+    which = "each column"
+    if len(shown) < len(rises):
+        which = f"a column: top {len(shown)} of {len(rises)}"
     sheet = Sheet(f"Shuffling {which}", height=int(box.bottom) + 126)
     across = Axis.around(np.append(0, list(shown.values())))
     across = Axis(across.low, across.high, f"rise in {measure}", ticks=across.marks(3))

@@ -29,10 +29,6 @@ def neurons_cost(state: MlpState, options: NeuronsOptions) -> Cost:
     return Cost(DRAWING_SECONDS + pass_seconds(state))
 
 
-def show_neurons(turn: Turn[MlpState], options: NeuronsOptions) -> Outcome:
-    return neurons_outcome(turn.state, current_model(turn), options.layer)
-
-
 def planned_repeats(state: MlpState) -> tuple[Stage, int]:
     """Returns what to train, and on how many seeds."""
     stage = Stage(recipe=state.recipe, epochs=usual_epochs(state))
@@ -44,12 +40,12 @@ def seeds_cost(state: MlpState, options: Options) -> Cost:
     return Cost(repeat_seconds([stage], seeds))
 
 
-def show_seeds(turn: Turn[MlpState]) -> Outcome:
-    return seeds_outcome(turn, *planned_repeats(turn.state))
+def show_neurons(turn: Turn[MlpState], options: NeuronsOptions) -> Outcome:
+    return neurons_outcome(turn.state, current_model(turn), options.layer)
 
 
 PARTS = {
     "neurons": Part(show_neurons, neurons_cost, NeuronsOptions),
-    "seeds": Part(show_seeds, seeds_cost),
+    "seeds": Part(lambda turn: seeds_outcome(turn, *planned_repeats(turn.state)), seeds_cost),
 } | use.PARTS
 inspect = inspect_command(PARTS)

@@ -9,7 +9,7 @@ from lessons.kit.commands.shared import EPOCHS_OPTION, shared_command
 from lessons.kit.commands.values import YesNo
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
-from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Button, Refusal
+from lessons.kit.reply import MOST_FILE_BYTES, Attachment, Refusal
 from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.kit.text import listed
 from lessons.mlp_lab.cost import (
@@ -71,9 +71,8 @@ def run_to_resume(state: MlpState) -> Run:
     run = state.last_run
     if run is None:
         raise Refusal("There is no run to go on from yet. Leave `resume` out.")
-    if changed := [
-        name_of(name) for name in state.differences(run.recipe) if name in FIXED_FOR_A_RUN
-    ]:
+    changed = [name_of(name) for name in state.differences(run.recipe) if name in FIXED_FOR_A_RUN]
+    if changed:
         raise Refusal(
             f"You changed {listed(changed)}, so the last weights don't fit. Leave `resume` out."
         )
@@ -88,8 +87,7 @@ def train_cost(state: MlpState, options: TrainOptions) -> Cost:
     if options.resume:
         run_to_resume(state)
     check_fits(state)
-    training = training_seconds(state, options.epochs)
-    return Cost(training + scoring_seconds(state))
+    return Cost(training_seconds(state, options.epochs) + scoring_seconds(state))
 
 
 @shared_command("train", estimate=train_cost)
@@ -98,10 +96,8 @@ def train(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     after = run_to_resume(state) if options.resume else None
     data = load_data(state, turn.arrays)
     run = train_run(state, options.epochs, data, turn.arrays, after, turn.report)
-    # Counting every /train keeps a number from coming back after its run was undone or dropped.
-    run = run.model_copy(update={"number": max(run.number, turn.uses.get("train", 0) + 1)})
-    trained = replace(turn, state=state.changed(runs=state.runs_with(run)))
-    outcome = run_outcome(trained, run, batch_loss=options.batch_loss)
+    trained = replace(turn, state=state.with_run(run, turn.uses.get("train", 0)))
+    outcome = run_outcome(trained, trained.state.runs[-1], batch_loss=options.batch_loss)
     return replace(outcome, memory=as_memory(remembered(turn)))
 
 
@@ -120,10 +116,10 @@ def baseline(turn: Turn[MlpState], options: Options) -> Outcome:
     estimate=lambda state, options: Cost(0.1 + (SCREENING_SECONDS if state.table else 0)),
 )
 def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
-    run, train = turn.state.last_run, Button.typing(train_next(turn.state).line, primary=True)
+    run = turn.state.last_run
     if run is None or not turn.state.has_data_of(run.recipe):
         text = "Train a network on this data first. Then `/test` can score it."
-        raise Refusal(text, train, *back_to_last_run(turn.state))
+        raise Refusal(text, train_next(turn.state).button, *back_to_last_run(turn.state))
     predictor = Predictor.of(run, turn.arrays)
     model, data, name = predictor.model, predictor.data, score_name(predictor.data)
     scores = run.scores | {
@@ -181,8 +177,8 @@ class ExportOptions(Options):
 def run_to_export(state: MlpState, options: ExportOptions) -> Run:
     run = run_numbered(state, options.run) if options.run else state.last_run
     if run is None:
-        train = Button.typing(train_next(state).line, primary=True)
-        raise Refusal("There is no run to export yet. Train a network first.", train)
+        text = "There is no run to export yet. Train a network first."
+        raise Refusal(text, train_next(state).button)
     if run.diverged_at == 0 or "val_loss" not in run.scores:
         raise Refusal(
             f"Run {run.number} overflowed before its first step, so it has nothing to export."
@@ -217,9 +213,8 @@ def export(turn: Turn[MlpState], options: ExportOptions) -> Outcome:
             "Use fewer rows, as in `/tune points:2000`, and train again."
         )
     # Weights hardly compress, so there is no need to try.
-    weights_fit = (
-        model.network.flat.nbytes + model.network.statistics.nbytes < 0.99 * MOST_FILE_BYTES
-    )
+    weight_bytes = model.network.flat.nbytes + model.network.statistics.nbytes
+    weights_fit = weight_bytes < 0.99 * MOST_FILE_BYTES
     if weights_fit:
         archives.append(
             Attachment(name="weights.npz", data=weights_archive(model), alt="The trained weights.")

@@ -173,8 +173,7 @@ def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
         check_fits(then := loaded(state, stage.recipe))
         run = train_run(then, stage.epochs, load_data(then, turn.arrays), turn.arrays, run)
     if run:
-        number = max(run.number, turn.uses.get("train", 0) + 1)
-        state = state.changed(runs=state.runs_with(run.model_copy(update={"number": number})))
+        state = state.with_run(run, turn.uses.get("train", 0))
     return loaded_outcome(turn, state, stages, is_repeated=run is not None)
 
 

@@ -32,13 +32,10 @@ from lessons.tables.files.delimited import CODE_PAGES
 
 
 def run_to_use(state: MlpState) -> Run:
-    run, train = state.last_run, Button.typing(train_next(state).line, primary=True)
+    run = state.last_run
     if run is None or not state.has_data_of(run.recipe):
-        raise Refusal(
-            "That needs a trained network. Train one on this data first.",
-            train,
-            *back_to_last_run(state),
-        )
+        text = "That needs a trained network. Train one on this data first."
+        raise Refusal(text, train_next(state).button, *back_to_last_run(state))
     if run.diverged_at is not None:
         raise Refusal(
             f"Run {run.number} diverged, so there is no finished network to use.",
@@ -81,15 +78,13 @@ def predict_cost(state: MlpState, options: PredictOptions) -> Cost:
 )
 def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     predictor = predictor_in(turn)
-    names = predictor.source.names
     if options.file:
-        return file_outcome(
-            predictor, file_rows(options.file, predictor.source, options.encoding), options.dates
-        )
+        rows = file_rows(options.file, predictor.source, options.encoding)
+        return file_outcome(predictor, rows, options.dates)
     if not options.values:
         return example_outcome(predictor)
     retry = row_form("Change it", options.values)
-    cells = typed_cells(options.values, names, predictor.data.target_name, retry)
+    cells = typed_cells(options.values, predictor.source.names, predictor.data.target_name, retry)
     return row_outcome(predictor, cells, options.dates)
 
 

@@ -3,7 +3,7 @@
 from lessons.kit.commands.declaration import Options
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
-from lessons.kit.reply import Button, Refusal
+from lessons.kit.reply import Refusal
 from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import Remedy, likely_remedies
 from lessons.mlp_lab.state import MlpState, Run
@@ -18,18 +18,14 @@ def run_to_explain(state: MlpState) -> Run:
         return run
     raise Refusal(
         "`/why` explains a run, and these settings haven't been trained yet.",
-        Button.typing(train_next(state).line, primary=True),
+        train_next(state).button,
     )
-
-
-def why_cost(state: MlpState, options: Options) -> Cost:
-    return Cost(aimed_seconds(run_to_explain(state)))
 
 
 @command(
     "why",
     "Find out by experiment what holds your last run back",
-    estimate=why_cost,
+    estimate=lambda state, options: Cost(aimed_seconds(run_to_explain(state))),
     advises=True,
 )
 def why(turn: Turn[MlpState], options: Options) -> Outcome:

@@ -36,7 +36,7 @@ def table_results(stored: StoredTable, use: Use, doubts: Doubts) -> dict[str, ob
         "categories": [column.name for column in table.inputs if column.categories],
         "giveaways": [name for together in doubts.giveaways for name in together],
         "questions": len(doubts.questions),
-        "repeats": repeats_in(stored),
+        "repeats": origin.repeats if origin else 0,
         "group": table.group,
         "outliers": origin.outliers if origin else [],
         "split": "random" if table.times is None else "latest",
@@ -45,12 +45,9 @@ def table_results(stored: StoredTable, use: Use, doubts: Doubts) -> dict[str, ob
     }
 
 
-def repeats_in(stored: StoredTable) -> int:
-    return stored.origin.repeats if stored.origin else 0
-
-
 def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
-    if (repeats := repeats_in(stored)) == 1:
+    repeats = stored.origin.repeats if stored.origin else 0
+    if repeats == 1:
         yield "**One row is a copy of another,** so the two stay on one side of the split."
     elif repeats:
         yield (
@@ -89,9 +86,8 @@ def open_points(standing: Standing, state: MlpState) -> tuple[list[str], list[Bu
         )
         if state.own_use and state.is_on_own_table:
             advice = "Send its file again, and name the columns that you leave out in `skip`."
-            return [f"{text} {advice}"], [
-                Button.asking(SEND_AGAIN.label, "/upload", "file", "skip")
-            ]
+            again = Button.asking(SEND_AGAIN.label, "/upload", "file", "skip")
+            return [f"{text} {advice}"], [again]
         if state.is_on_own_table:
             return [f"{text} Send its file again, and I keep them together."], [SEND_AGAIN]
         return [f"{text} Ask your teacher to give it again."], []

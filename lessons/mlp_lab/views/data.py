@@ -17,7 +17,7 @@ from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.verdict import standing_of
 from lessons.mlp_lab.views.columns import COLUMNS, about_related_rows, open_points, table_results
 from lessons.mlp_lab.views.pictures import examples_picture, train_next
-from lessons.mlp_lab.wording import dataset_title, describe_suiting
+from lessons.mlp_lab.wording import dataset_title, describe_suiting, some_of
 from lessons.tables.categories import markers_kept, merged
 from lessons.tables.dates import date_text
 from lessons.tables.files import TextTable
@@ -133,12 +133,8 @@ def _left_out_in_brief(stored: StoredTable, account: Account) -> str:
     return " ".join(f"{what}: {count}." for what, count in counts.items() if count)
 
 
-def _some(items: Sequence[str], most: int) -> str:
-    return listed([*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items)
-
-
 def _names(account: Account, names: Sequence[str], most: int = 6) -> str:
-    return _some([quoted(account.short_names[name], 120) for name in names], most)
+    return some_of([quoted(account.short_names[name], 120) for name in names], most)
 
 
 def _classes(names: Sequence[str]) -> str:
@@ -146,11 +142,11 @@ def _classes(names: Sequence[str]) -> str:
     shown = [quoted(name, 100) for name in told_apart(names)]
     if not all(map(can_draw, names)):
         shown = [f"{name} (#{place})" for place, name in enumerate(shown, 1)]
-    return _some(shown, 10)
+    return some_of(shown, 10)
 
 
 def _rows(numbers: Sequence[int]) -> str:
-    return f"{'rows' if len(numbers) > 1 else 'row'} {_some(list(map(str, numbers)), 3)}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {some_of(list(map(str, numbers)), 3)}"
 
 
 def _headline(source: TextTable, table: Table, account: Account) -> Iterator[str]:
@@ -192,12 +188,12 @@ def _guesses(table: Table, account: Account) -> Iterator[str]:
             f"{quoted(cell, 24)} as {quoted(name, 24)} in {_names(account, [column])}"
             for column, cell, name in pairs
         ]
-        yield f"I read {_some(spellings, 3)}."
+        yield f"I read {some_of(spellings, 3)}."
     for column in [each for each in (target, *table.inputs) if markers_kept(each)][:2]:
         marker, name = quoted(markers_kept(column)[0]), _names(account, [column.name])
         yield f"In {name}, I took {marker} for an answer, and not for a missing cell."
     if markers := [quoted(cell, 20) for cell in account.target_markers]:
-        yield f"I took {_some(markers, 3)} to mean that the target is missing."
+        yield f"I took {some_of(markers, 3)} to mean that the target is missing."
 
 
 def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
@@ -228,7 +224,7 @@ def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
 def _warnings(table: Table, account: Account) -> Iterator[str]:
     for column in list(dict.fromkeys(each.column for each in account.outliers))[:2]:
         far = [each for each in account.outliers if each.column == column]
-        cells = _some([f"{quoted(each.cell, 20)} in row {each.row}" for each in far], 3)
+        cells = some_of([f"{quoted(each.cell, 20)} in row {each.row}" for each in far], 3)
         harm = (
             "Wherever so extreme a value is counted, it makes most of the loss."
             if column == table.target.name
@@ -266,7 +262,9 @@ def _what_was_not(source: TextTable, stored: StoredTable, account: Account) -> I
             "which I took as missing."
         )
     if gaps := {column.name: n for column in table.inputs if (n := int(column.missing.sum()))}:
-        where = _some([f"{_names(account, [name])} ({count:,})" for name, count in gaps.items()], 4)
+        where = some_of(
+            [f"{_names(account, [name])} ({count:,})" for name, count in gaps.items()], 4
+        )
         yield (
             f"{counted(sum(gaps.values()), 'missing cell')}, in {where}. A missing number gets "
             "the training rows' mean, and a missing category counts as none of them."

@@ -103,11 +103,6 @@ def _column(run: Run) -> Column:
     return Column(str(run.number), np.array([train]), np.array([val]))
 
 
-def epochs_to_show(last: int) -> set[int]:
-    """Picks epochs, close together at first, where most happens."""
-    return {int(epoch) for epoch in np.ceil(last * np.linspace(0, 1, FRAMES) ** 2)}
-
-
 def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | None) -> Outcome:
     """Films the run, or a trial that isn't kept."""
     state, data = turn.state, load_data(turn.state, turn.arrays)
@@ -119,7 +114,8 @@ def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | Non
             "or gets worse from the first epoch on. Try a lower `/lr`."
         )
     last, best = curves.kept, int(curves.val_loss.argmin())
-    shown = epochs_to_show(last)
+    # Frames are close together at first, where most happens.
+    shown = {int(epoch) for epoch in np.ceil(last * np.linspace(0, 1, FRAMES) ** 2)}
 
     def film() -> bytes:
         gif, frames = Film(MILLISECONDS_A_FRAME), Frames(curves)

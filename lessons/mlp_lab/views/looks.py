@@ -9,8 +9,8 @@ from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.charts.boundary import plane_inputs
+from lessons.mlp_lab.charts.comparisons import seeds_chart
 from lessons.mlp_lab.charts.network_maps import MOST_EXAMPLES, mapped_inputs, maps_chart
-from lessons.mlp_lab.charts.network_seeds import seeds_chart
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.neurons import is_flat, responses
@@ -54,7 +54,8 @@ def neurons_outcome(state: MlpState, model: Model, layer: int) -> Outcome:
             f"Hidden neurons whose output never changes here: {sum(flat)} of {sum(state.layers)}."
         )
     pages = {"Earlier layers": max(1, layer - HIDDEN_LAYERS_SHOWN)} if layer > 1 else {}
-    pages |= {"Later layers": last} if last <= depth else {}
+    if last <= depth:
+        pages["Later layers"] = last
     alt = f"A {shape_of(model)} network, neuron by neuron. {' '.join(lines)}"
     drawn = range(first, last + 1)
     return Outcome(

@@ -52,16 +52,15 @@ def chance_in_words(probability: float) -> str:
 def example_outcome(predictor: Predictor) -> Outcome:
     source, (x, y) = predictor.source, predictor.data.validation
     cells = source.cells(source.validation[0])
-    lines, results = _answer(predictor, x[:1])
+    answer, results = _answer(predictor, x[:1])
+    lines = [
+        f"Here is a validation row, as an example: {row_in_words(cells)}.",
+        *answer,
+        f"The true answer is {answer_in_words(predictor.in_words(y[:1])[0])}.",
+        "Now change its values, or send a file of new rows with the same column names.",
+    ]
     return Outcome(
-        text="\n".join(
-            [
-                f"Here is a validation row, as an example: {row_in_words(cells)}.",
-                *lines,
-                f"The true answer is {answer_in_words(predictor.in_words(y[:1])[0])}.",
-                "Now change its values, or send a file of new rows with the same column names.",
-            ]
-        ),
+        text="\n".join(lines),
         results=results,
         buttons=[row_form("Try my own row", as_typed(cells)), FILE_FORM],
     )
@@ -113,9 +112,8 @@ def file_outcome(predictor: Predictor, file: TextTable, dates: str | None) -> Ou
     sheet = f" of the sheet {quoted(file.grid.sheet, 31)}" if file.grid.sheet else ""
     if classes:
         tally = Counter(answers).most_common(CLASSES_LISTED)
-        summary = "Its commonest answers: {}.".format(
-            listed([f"{quoted(name, 30)} ({count:,})" for name, count in tally])
-        )
+        commonest = listed([f"{quoted(name, 30)} ({count:,})" for name, count in tally])
+        summary = f"Its commonest answers: {commonest}."
     else:
         summary = f"Its answers run from {number(np.min(answers))} to {number(np.max(answers))}."
     lines = [

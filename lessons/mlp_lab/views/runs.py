@@ -68,7 +68,11 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         results["last_epoch"] = len(curves.val_loss) - 1
         results |= {"curves": shape, "heavy_rows": rows.heavy if rows else 0}
     else:
-        text = f"{_divergence(run)}\n{_before_divergence(run, model.data)}".strip()
+        text = _divergence(run)
+        if run.diverged_at and {"val_mae", "val_accuracy"} & run.scores.keys():
+            when = "Up to there" if run.kept_epoch else "Untrained"
+            sentence = against_baseline(run.scores, model.data)
+            text += f"\n{when}, {sentence[0].lower()}{sentence[1:]}"
     if batch_loss and run.diverged_at is None:
         text += (
             f"\nThe dotted line ends at {number(run.scores['batch_loss'])}. It is the training "
@@ -143,14 +147,6 @@ def _verdict(error: float, blind_error: float) -> str:
     if error >= blind_error:
         return "doesn't beat"
     return "barely beats" if error > (1 - SLIM_LEAD) * blind_error else "beats"
-
-
-def _before_divergence(run: Run, data: Dataset) -> str:
-    if not {"val_mae", "val_accuracy"} & run.scores.keys():
-        return ""
-    when = "Up to there" if run.kept_epoch else "Untrained"
-    sentence = against_baseline(run.scores, data)
-    return f"{when}, {sentence[0].lower()}{sentence[1:]}" if run.diverged_at else ""
 
 
 def _against_previous(run: Run, previous: Run) -> str:

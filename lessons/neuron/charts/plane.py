@@ -107,9 +107,7 @@ def _label(
         (box.left + 30, box.top + 18), (box.right - 30, box.bottom - 18)
     )
     for _, other in panel.labels:
-        if (
-            other.left - 28 < across < other.right + 28
-            and other.top - 16 < down < other.bottom + 16
-        ):
+        is_level = other.top - 16 < down < other.bottom + 16
+        if is_level and other.left - 28 < across < other.right + 28:
             return
     panel.sheet.text(across, down, text, colour, style.NORMAL, bold=True, background=background)

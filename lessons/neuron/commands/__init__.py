@@ -144,19 +144,19 @@ class TrainOptions(Options):
     tries: Annotated[int, Whole(1, 64)] = option("Train from this many random starts", 1)
 
 
-def _with_puzzle(state: NeuronState, seconds: float) -> float:
-    """Passes on a command's estimate, or refuses where there is no puzzle to work on."""
+def _puzzle_cost(state: NeuronState, seconds: float) -> Cost:
+    """Gives the cost of a command that needs a puzzle, and refuses if there is none."""
     if state.puzzle is None:
         raise Refusal(
             "This needs a puzzle first: `and`, `or`, `xor` or `nand`.",
             Button.typing("/dataset xor" if state.hidden else "/dataset and", primary=True),
         )
-    return seconds
+    return Cost(seconds)
 
 
 def _training_cost(state: NeuronState, options: TrainOptions) -> Cost:
     seconds = learning_seconds(options.epochs, options.tries) + trial_seconds(options.tries)
-    return Cost(_with_puzzle(state, seconds))
+    return _puzzle_cost(state, seconds)
 
 
 @shared_command("train", estimate=_training_cost)
@@ -166,14 +166,14 @@ def train(turn: Turn[NeuronState], options: TrainOptions) -> Outcome:
     return training.trained(turn.state, tries, epochs)
 
 
-@shared_command("animate", estimate=lambda state, options: Cost(_with_puzzle(state, 1.2)))
+@shared_command("animate", estimate=lambda state, options: _puzzle_cost(state, 1.2))
 def animate(turn: Turn[NeuronState], options: Options) -> Outcome:
     return training.film(*learn_in_frames(turn.state))
 
 
 PARTS = {
-    "cases": Part(views.cases, lambda state, options: Cost(_with_puzzle(state, 0.1))),
-    "hidden": Part(views.hidden_neurons, lambda state, options: Cost(_with_puzzle(state, 0.1))),
+    "cases": Part(views.cases, lambda state, options: _puzzle_cost(state, 0.1)),
+    "hidden": Part(views.hidden_neurons, lambda state, options: _puzzle_cost(state, 0.1)),
 }
 inspect = inspect_command(PARTS)
 

@@ -23,21 +23,18 @@ INVENT = Suggestion("See what it makes up.", "/invent")
 
 def list_view(turn: Turn[NextWordState]) -> Outcome:
     names = list_of(turn, turn.state)
-    what = (
-        "Your list has {:,} entries" if turn.state.own_in_use else "The list has {:,} first names"
-    )
+    count = len(names.names)
+    lead = f"The list has {count:,} first names"
+    if turn.state.own_in_use:
+        lead = f"Your list has {count:,} entries"
     example = "maria" if "maria" in names.names else names.training[0]
     alt = f"The name {example} as a row of guesses: from the letters so far to the next one."
     return Outcome(
-        text=f"**{what.format(len(names.names))}**, such as "
+        text=f"**{lead}**, such as "
         f"{listed([quoted(name) for name in names.training[:3]])}. A model learns from "
         f"{len(names.training):,} of them. The other {len(names.held_out):,} are **held out**, to "
         "test it on names that it has never seen.",
-        results={
-            "names": len(names.names),
-            "held_out": len(names.held_out),
-            "symbols": len(names.alphabet),
-        },
+        results={"names": count, "held_out": len(names.held_out), "symbols": len(names.alphabet)},
         pictures=[Picture(alt, lambda: letters.task(example))],
         try_next=Suggestion("Build the simplest model.", "/count"),
     )

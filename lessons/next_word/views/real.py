@@ -22,9 +22,8 @@ SHOWN = 10
 @lru_cache(maxsize=16)
 def next_scores(model: LanguageModel, prompt: tuple[int, ...]) -> Array:
     """The logits after a prompt. A class asks for the same few, at many temperatures."""
-    scores = logits(
-        model.transformer, forward(model.transformer, np.array([prompt])).outputs[0, -1]
-    )
+    trace = forward(model.transformer, np.array([prompt]))
+    scores = logits(model.transformer, trace.outputs[0, -1])
     scores.setflags(write=False)
     return scores
 
@@ -86,6 +85,7 @@ def prompt_view(turn: Turn[NextWordState]) -> Outcome:
     rest = max(0.0, 1 - sum(bar.chance for bar in bars.values()))
     word_chances = [*(bar.chance for bar in watched), None, None]
     leaders = listed([f"{bars[k].piece.strip()} {as_chance(bars[k].chance)}" for k in best[:3]])
+    alt = f"Bars of the next token's chances, led by {leaders}."
     return Outcome(
         text="\n".join(lines) + sampling_note(state),
         results={
@@ -97,12 +97,7 @@ def prompt_view(turn: Turn[NextWordState]) -> Outcome:
             "second_word_chance": word_chances[1],
             "tokens_kept": int(kept.sum()),
         },
-        pictures=[
-            Picture(
-                f"Bars of the next token's chances, led by {leaders}.",
-                lambda: chances(one_line(text), list(bars.values()), rest),
-            )
-        ],
+        pictures=[Picture(alt, lambda: chances(one_line(text), list(bars.values()), rest))],
         buttons=[
             Button(label="Let it write on", line=write_line("generate", text)),
             Button.asking("Try my own text", "/prompt", "text"),

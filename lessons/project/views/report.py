@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.data.datasets import Dataset, Split, decode_classes
+from engine.data.datasets import Split, decode_classes
 from engine.data.paired import Difference, paired_difference
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Suggestion, Turn
@@ -26,7 +26,7 @@ from lessons.mlp_lab.state import Cutoff
 from lessons.mlp_lab.trials import linear_model
 from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing, standing_of
 from lessons.mlp_lab.views.columns import open_points
-from lessons.mlp_lab.wording import dataset_title, training_labels, written
+from lessons.mlp_lab.wording import dataset_title, some_of, training_labels, written
 from lessons.project.charts import training_chart
 from lessons.project.state import ProjectState, Tested
 
@@ -133,8 +133,7 @@ def _name(text: str) -> str:
 
 
 def _names(names: list[str]) -> str:
-    more = [f"{len(names) - NAMES_LISTED} more"] if len(names) > NAMES_LISTED else []
-    return listed([*map(_name, names[:NAMES_LISTED]), *more])
+    return some_of([_name(name) for name in names], NAMES_LISTED)
 
 
 def _data(predictor: Predictor) -> Iterator[str]:
@@ -272,15 +271,10 @@ def _limits_of_the_score(
 def _limits_of_the_data(predictor: Predictor, top_column: str) -> Iterator[str]:
     data, source = predictor.data, predictor.source
     if (rare := rare_class(data)) is not None:
-        yield _rare(data, rare)
+        share = percent(float(np.mean(decode_classes(data.train.y) == rare)))
+        name = _name(data.class_names[rare])
+        yield f"Only {share} of the rows are {name}. Accuracy hardly sees it."
     if gaps := sum(int(each.missing.sum()) for each in source.table.inputs):
         yield f"The table has {counted(gaps, 'missing cell')}. Missing numbers count as the mean."
     yield "The scores hold for rows like these. Other places, people or times may differ."
     yield f"It relies most on {_name(top_column)}, which doesn't show that this causes the target."
-
-
-def _rare(data: Dataset, label: int) -> str:
-    share = percent(float(np.mean(decode_classes(data.train.y) == label)))
-    return (
-        f"Only {share} of the rows are {_name(data.class_names[label])}. Accuracy hardly sees it."
-    )

@@ -31,16 +31,15 @@ def show_table(turn: Turn[MlpState]) -> Outcome:
     state = turn.state
     source = Source.of(state, turn.arrays)
     data, columns = source.data, source.table.inputs
-    sizes = [len(split.x) for split in (data.train, data.validation, data.test)]
+    train, validation, test = (len(split.x) for split in (data.train, data.validation, data.test))
     kind = f"one of {len(data.class_names)} classes" if data.class_names else "an amount"
     job = f"The target, {quoted(data.target_name, 40)}, is {kind}."
     if bundled := BUNDLED.get(state.dataset):
         job += f" The network must {bundled.job}."
     lines = [
-        f"**{dataset_title(state)}: {sum(sizes):,} rows.** {job}",
-        "{:,} rows are for training, {:,} for validation and {:,} for one last test.".format(
-            *sizes
-        ),
+        f"**{dataset_title(state)}: {train + validation + test:,} rows.** {job}",
+        f"{train:,} rows are for training, {validation:,} for validation and {test:,} for one "
+        "last test.",
         f"It has {counted(len(columns), 'input column')}. In the training rows:",
         *(f"- {_described(column, source.train)}" for column in columns[:COLUMNS_LISTED]),
     ]
@@ -49,7 +48,7 @@ def show_table(turn: Turn[MlpState]) -> Outcome:
     return Outcome(
         text="\n".join(lines),
         results=state.settings()
-        | dict(zip(("train_rows", "validation_rows", "test_rows"), sizes, strict=True))
+        | {"train_rows": train, "validation_rows": validation, "test_rows": test}
         | {"columns": source.names, "target": data.target_name},
         pictures=[examples_picture(state, data)],
         buttons=[*([COLUMNS] if source.is_table else []), *other_tables(state, turn.locked)],
