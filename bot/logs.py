@@ -10,7 +10,7 @@ INTERACTION_TOKEN = re.compile(r"(/(?:webhooks|interactions)/\d+/)[\w.-]+")
 
 
 class Redacting(logging.Formatter):
-    """Works on the finished text, so that tracebacks and libraries' messages are covered too."""
+    """Takes secrets out of the finished text, so tracebacks and libraries are covered too."""
 
     def __init__(self, token: str | None) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")

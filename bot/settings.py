@@ -87,7 +87,7 @@ class Settings(FromEnvironment):
     @field_validator("token")
     @classmethod
     def _without_spaces(cls, token: SecretStr | None) -> SecretStr | None:
-        """Pasting adds them."""
+        """Removes the spaces that pasting adds."""
         bare = "".join(token.get_secret_value().split()) if token else ""
         return SecretStr(bare) if bare else None
 

@@ -27,8 +27,10 @@ TIDY_SECONDS = 3600
 
 @asynccontextmanager
 async def open_service(settings: Settings, *, scripted: bool = False) -> AsyncIterator[Service]:
-    """Opens the service. A scripted one has no rate limit, waits for
-    downloads, and starts nothing unasked."""
+    """Opens the service. If `scripted`, it has no rate limit, and waits for downloads.
+
+    It then also starts nothing unasked.
+    """
     async with AsyncExitStack() as stack:
         database = Database(settings.database, settings.deletion_list)
         stack.callback(database.close)

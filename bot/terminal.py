@@ -30,7 +30,7 @@ def fail(message: str) -> NoReturn:
 
 @contextmanager
 def configured(log_level: int = logging.WARNING) -> Iterator[Settings]:
-    """The settings, and plain words for what a host can get wrong."""
+    """Gives the settings, and turns a host's mistakes into plain messages."""
     try:
         settings = Settings()
         export_libraries_settings()

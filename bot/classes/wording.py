@@ -10,7 +10,7 @@ from lessons.kit.text import listed, quoted
 
 
 def moment(seconds: float) -> str:
-    """Each reader sees it in their own time zone."""
+    """Writes a time that each reader sees in their own time zone."""
     return f"<t:{int(seconds)}:f> (<t:{int(seconds)}:R>)"
 
 
@@ -37,7 +37,7 @@ class Points(Number):
 
 class _Picked(Text):
     def parse(self, raw: Any) -> str:
-        """Where ids are typed, they are names, and people put an @ in front."""
+        """Drops a leading @, which people type where an id is a name."""
         return super().parse(super().parse(raw).removeprefix("@"))
 
 

@@ -26,7 +26,7 @@ class Background:
         self._chores.close()
 
     async def servers_changed(self) -> None:
-        """A server that is cut off by an outage stays in discord.py's list, marked unavailable."""
+        """Records which servers the bot is in. One cut off by an outage still counts."""
         self._membership_noted = False
         if not self.client.is_ready():
             return
@@ -40,7 +40,7 @@ class Background:
     async def take_turn(self) -> None:
         if not self._membership_noted:
             await self.servers_changed()
-        if self._membership_noted:  # or a server that has come back could be erased
+        if self._membership_noted:  # first, so that a server that is back isn't erased
             await self._chores.do(patience=CHORE_SECONDS)
 
     @tasks.loop(seconds=CHORE_SECONDS)

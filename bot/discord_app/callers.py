@@ -21,7 +21,7 @@ def is_with_bot(interaction: discord.Interaction) -> bool:
 
 
 def is_served(interaction: discord.Interaction) -> bool:
-    """False where it came by way of a user's own install, to a place that the bot isn't in."""
+    """Tells whether the bot is in this place. A user's own install can bring it others."""
     return is_with_bot(interaction) or bool(interaction.client.get_guild(interaction.guild_id or 0))
 
 
@@ -31,7 +31,7 @@ def name_of(channel: object) -> str:
 
 
 def learn_channel_names(client: discord.Client) -> None:
-    """An interaction has a hidden channel's real name, which discord.py drops for its cached one.
+    """Keeps a hidden channel's real name from each interaction, which discord.py would drop.
 
     The library has no public way to an interaction's raw data, so this goes before its parser.
     """
@@ -84,7 +84,7 @@ def raw_value(value: object) -> str | IncomingFile:
 
 
 def _real_name(attachment: discord.Attachment) -> str:
-    """Discord replaces a name that isn't plain ASCII, and gives it as a title without extension."""
+    """Recovers a name that isn't ASCII. Discord moves it to the title, without its extension."""
     if not attachment.title:
         return attachment.filename
     extension = PurePosixPath(attachment.filename).suffix

@@ -50,11 +50,11 @@ class CannotConnect(Exception):
 
 
 class BadToken(CannotConnect):
-    """Another token may do. After any other failure to connect, it wouldn't."""
+    """Discord refused the token. Only after this failure may another token help."""
 
 
 def new_connector() -> ProxyConnector:
-    """Each client needs one of its own. Raises CannotConnect."""
+    """Makes a connector, of which each client needs its own. Raises CannotConnect."""
     try:
         return ProxyConnector()
     except ValueError:
@@ -62,7 +62,7 @@ def new_connector() -> ProxyConnector:
 
 
 def point_at(settings: Settings) -> None:
-    """discord.py keeps Discord's addresses on its classes."""
+    """Sets Discord's addresses, which discord.py keeps on its classes."""
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     if settings.discord_api_url:
         discord.http.Route.BASE = settings.discord_api_url.rstrip("/")
@@ -133,7 +133,7 @@ async def stay_connected(client: discord.Client) -> None:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """discord.py logs a gateway that can't be reached as if it were a bug."""
+    """Logs an unreachable gateway as a warning. discord.py logs it as if it were a bug."""
     if record.exc_info and str(record.msg).startswith("Attempting a reconnect"):
         record.msg = "No connection to Discord's gateway: %s"
         record.args = (_cause(record.exc_info[1]),)

@@ -63,7 +63,7 @@ def age_of(press: Press, interaction: discord.Interaction) -> timedelta | None:
 
 
 def _shown_at(message: discord.Message) -> datetime:
-    """A message with a menu is edited to clear each choice, which makes its controls no newer."""
+    """Returns when the controls were shown. An edit that only clears a menu doesn't count."""
     rows = [row for row in message.components if isinstance(row, discord.ActionRow)]
     has_menu = any(isinstance(each, discord.SelectMenu) for row in rows for each in row.children)
     return message.created_at if has_menu else message.edited_at or message.created_at

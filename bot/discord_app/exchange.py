@@ -33,8 +33,8 @@ class Exchange(Listener):
         """`own_message` is true for a button on the presser's own reply, which may be replaced."""
         self.interaction, self.own_message = interaction, own_message
         self._is_press = interaction.message is not None  # or a form that a press opened
-        self._choice_stands = is_choice(interaction)
-        self._speaking = asyncio.Lock()
+        self._must_clear_choice = is_choice(interaction)
+        self._lock = asyncio.Lock()
         self._deferred_hidden = False
         self._status: discord.WebhookMessage | None = None
 
@@ -44,7 +44,7 @@ class Exchange(Listener):
             await asyncio.shield(self.defer(private=True))
 
     async def defer(self, *, private: bool) -> None:
-        async with self._speaking:
+        async with self._lock:
             await self._acknowledge(private=private)
 
     async def _acknowledge(self, *, private: bool) -> None:
@@ -59,10 +59,10 @@ class Exchange(Listener):
             raise Unanswerable(str(error)) from error
 
     async def show_status(self, status: Reply) -> None:
-        """After a press it is a message of its own, so that a failure leaves the chart in place."""
+        """Shows a status. After a press it is a new message, so a failure leaves the chart."""
         interaction = self.interaction
         parts = status_parts(status, interaction.user.id)
-        async with self._speaking:
+        async with self._lock:
             with suppress(*UNDELIVERED):
                 if not self._is_press:
                     await interaction.edit_original_response(**parts)
@@ -74,7 +74,7 @@ class Exchange(Listener):
                     )
 
     async def send(self, reply: Reply) -> None:
-        async with self._speaking:
+        async with self._lock:
             try:
                 if reply.form:
                     await self._open(reply.form)
@@ -89,15 +89,15 @@ class Exchange(Listener):
                     await self._status.delete()
 
     async def _clear_choice(self) -> None:
-        """A choice stays picked, and can't be sent again, until its message is edited."""
-        if self._choice_stands and self.interaction.response.is_done():
+        """Clears a menu's choice by an empty edit. Until then, it can't be picked again."""
+        if self._must_clear_choice and self.interaction.response.is_done():
             with suppress(*UNDELIVERED):
                 await self.interaction.edit_original_response()
 
     async def _open(self, form: Form) -> None:
-        """Discord takes a form only as the first response, and never in answer to another form.
+        """Opens the form, or sends a button that opens it.
 
-        Then a button opens it, since a tap is a new interaction with three seconds of its own.
+        Discord takes a form only as the first response, and never in answer to another form.
         """
         interaction = self.interaction
         if (
@@ -112,7 +112,7 @@ class Exchange(Listener):
             )
 
     async def _send_whole(self, reply: Reply) -> str | None:
-        """Returns the cause where Discord would take only text."""
+        """Sends the reply with its files. Returns the cause if Discord won't take them."""
         if any(len(file.data) > self.interaction.filesize_limit for file in reply.files):
             return FILE_TOO_LARGE
         try:
@@ -131,7 +131,7 @@ class Exchange(Listener):
         owner = NOBODY if reply.separate and not reply.private else interaction.user.id
         parts = message_parts(reply, owner)
         # An upload may outlast the deadline. And a choice's own message must stay the original one.
-        if reply.files or self._choice_stands:
+        if reply.files or self._must_clear_choice:
             await self._acknowledge(private=reply.private)
         if not interaction.response.is_done():
             if self._replaces_pressed(reply):
@@ -142,7 +142,7 @@ class Exchange(Listener):
             not self._is_press and hidden == self._deferred_hidden
         ):
             await interaction.edit_original_response(**as_edit(parts))
-            self._choice_stands = False
+            self._must_clear_choice = False
         elif self._is_press:
             await interaction.followup.send(**parts, ephemeral=hidden)
         else:
@@ -160,5 +160,5 @@ class Exchange(Listener):
         return message.flags.ephemeral == self._hidden(reply.private)
 
     def _hidden(self, private: bool) -> bool:
-        """A direct message is private already, and there an ordinary reply outlasts a reload."""
+        """Tells whether to send it as ephemeral. In a direct message, a plain one lasts longer."""
         return private and not is_with_bot(self.interaction)

@@ -64,7 +64,7 @@ class DiscordServers:
 
 
 class DiscordGuild:
-    """A forum has messages only in its threads, so there a post's id is THREAD/MESSAGE."""
+    """A Discord server. A forum has messages only in threads, so a post's id is THREAD/MESSAGE."""
 
     def __init__(self, servers: DiscordServers, guild: discord.Guild) -> None:
         self.client, self.lines, self.guild = servers.client, servers.lines, guild
@@ -83,9 +83,9 @@ class DiscordGuild:
         return lacking(POSTING_PERMISSIONS if channel else SETUP_PERMISSIONS, held)
 
     async def post(self, channel: str, message: Reply) -> str:
-        """In a forum it goes to the command's thread, or else starts one."""
+        """Posts a message. In a forum it goes to the command's thread, or else starts one."""
         place = self._channel(channel)
-        with _explained():
+        with _translating_errors():
             if isinstance(place, discord.TextChannel):
                 return str(await self._send_once(place, message))
             if self.thread and self.thread.parent_id == place.id:
@@ -98,7 +98,7 @@ class DiscordGuild:
     async def _send_once(
         self, to: discord.TextChannel | discord.Thread | discord.Member, message: Reply
     ) -> int:
-        """Returns its id. A repeat after a failure has the same nonce, so Discord keeps one."""
+        """Sends it, and returns its id. A retry has the same nonce, so Discord keeps one."""
         key = (to.id, hash(message.text))
         nonce = self._unconfirmed.setdefault(key, secrets.token_hex(12))
         sent = await to.send(**self._parts(message), nonce=nonce)
@@ -116,7 +116,7 @@ class DiscordGuild:
     ) -> None:
         thread, _, number = post.rpartition("/")
         place = self.client.get_partial_messageable(int(thread or self._channel(channel).id))
-        with _explained():
+        with _translating_errors():
             try:
                 await change(place.get_partial_message(int(number)))
             except discord.HTTPException as error:
@@ -126,7 +126,7 @@ class DiscordGuild:
                 await change(place.get_partial_message(int(number)))
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
-        with _explained():
+        with _translating_errors():
             try:
                 await self._send_once(await self.guild.fetch_member(int(member)), message)
             except discord.NotFound:
@@ -135,26 +135,26 @@ class DiscordGuild:
                 raise NotDone("They don't take direct messages from this server.") from None
 
     async def provide_role(self, name: str, known: str | None) -> str:
-        with _explained():
-            role = _found(self.guild.roles, name, known) or await self.guild.create_role(
+        with _translating_errors():
+            role = _by_id_or_name(self.guild.roles, name, known) or await self.guild.create_role(
                 name=name, permissions=discord.Permissions.none()
             )
         return str(role.id)
 
     async def provide_category(self, name: str, known: str | None) -> str:
-        with _explained():
-            found = _found(self.guild.categories, name, known)
+        with _translating_errors():
+            found = _by_id_or_name(self.guild.categories, name, known)
             return str((found or await self.guild.create_category(name)).id)
 
     async def create_channel(self, name: str, category: str, position: int) -> str:
         parent = discord.utils.get(self.guild.categories, id=int(category))
-        with _explained():
+        with _translating_errors():
             made = await self.guild.create_text_channel(name, category=parent, position=position)
         return str(made.id)
 
     async def offer_topic(self, channel: str, topic: str) -> None:
         if not (found := self._channel(channel)).topic:
-            with _explained():
+            with _translating_errors():
                 await found.edit(topic=topic)
 
     def _parts(self, message: Reply) -> dict[str, Any]:
@@ -178,20 +178,20 @@ def _required_tags(forum: discord.ForumChannel) -> list[discord.ForumTag]:
 
 
 def _title(message: Reply) -> str:
-    """Its heading, or else its first bold words."""
+    """Picks a thread's title: the message's heading, or else its first bold words."""
     found = HEADLINE.search(message.text)
     title = (found[1] or found[2]) if found else message.text
     return shorten(discord.utils.remove_markdown(title), TITLE_LIMIT)
 
 
-def _found(among: Sequence[Named], name: str, known: str | None) -> Named | None:
+def _by_id_or_name(among: Sequence[Named], name: str, known: str | None) -> Named | None:
     by_id = [each for each in among if str(each.id) == known]
     by_name = [each for each in among if each.name.casefold() == name.casefold()]
     return next(iter(by_id + by_name), None)
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except discord.NotFound:

@@ -80,7 +80,7 @@ class Inspector:
 
 @asynccontextmanager
 async def inspect_token(settings: Settings, token: str) -> AsyncIterator[Inspector]:
-    """Raises CannotConnect."""
+    """Logs in over HTTP, and gives an Inspector. Raises CannotConnect."""
     point_at(settings)
     with explaining_failures():
         intents = discord.Intents(guilds=True)

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 async def run_bot(settings: Settings, token: str) -> None:
-    """Raises CannotConnect."""
+    """Runs the bot until it is stopped. Raises CannotConnect."""
     point_at(settings)
     async with exclusive(settings.database, settings.shard.number):
         await _space_out_starts(settings)
@@ -33,7 +33,7 @@ async def run_bot(settings: Settings, token: str) -> None:
 
 
 async def _space_out_starts(settings: Settings) -> None:
-    """Discord resets a token after 1,000 logins in a day, and Docker restarts within seconds."""
+    """Waits after a recent start, since Discord resets a token after 1,000 logins in a day."""
     if not settings.restart_seconds:
         return
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -57,5 +57,5 @@ def without_files(reply: Reply, cause: str) -> Reply:
 
 
 def as_edit(parts: dict[str, Any]) -> dict[str, Any]:
-    """Also clears content and embeds, or Discord refuses to edit a message that 0.1.0 posted."""
+    """Turns a message's parts into an edit. Discord needs 0.1.0's content and embeds cleared."""
     return {"view": parts["view"], "attachments": parts["files"], "content": None, "embeds": []}

@@ -10,7 +10,7 @@ SETUP_PERMISSIONS = discord.Permissions(manage_channels=True, manage_roles=True)
 
 
 def lacking(needed: discord.Permissions, held: discord.Permissions) -> list[str]:
-    """As Discord's settings name them."""
+    """Lists the permissions that are needed and not held, as Discord's settings name them."""
     return [
         name.replace("read_messages", "view_channel").replace("_", " ").title()
         for name, is_needed in needed

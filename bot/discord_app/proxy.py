@@ -13,7 +13,7 @@ SCHEMES = ("http", "https")
 
 
 class ProxyConnector(aiohttp.TCPConnector):
-    """Decides host by host, since NO_PROXY may name the API, the gateway or the files' host."""
+    """Uses the proxy host by host, since NO_PROXY may name any one of Discord's hosts."""
 
     def __init__(self) -> None:
         """Raises ValueError if the proxy's address is of no use."""

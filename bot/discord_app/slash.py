@@ -115,7 +115,7 @@ def _completer(service: Service, verb: str, option: str) -> Any:
 
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> dict[str, int]:
-    """Returns each command's id. Commands are global, so only the first shard sends them."""
+    """Sends the commands if they differ, from the first shard only. Returns their ids."""
     http, application = tree.client.http, tree.client.application_id or 0
     ours: list[Any] = [command.to_dict(tree) for command in tree.get_commands()]
     # fetch_commands() misreads `contexts` and `integration_types`, so the list is taken raw.
@@ -137,7 +137,7 @@ def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _declared(part: Mapping[str, Any]) -> dict[str, Any]:
-    """Discord adds fields of its own, and leaves out those that are empty or false."""
+    """Keeps the fields that we declare. Discord adds others, and drops empty or false ones."""
     fields = {**part, "options": [_declared(option) for option in part.get("options", [])]}
     return {
         name: value

@@ -27,9 +27,10 @@ class DeletionsUnknown(Exception):
 
 
 def back_up(database: str | Path, file: Path, *lists: Path) -> None:
-    """The file appears only once it is whole. The list of deletions is kept beside it.
+    """Copies the database to a file, which appears only once it is whole.
 
-    That takes in `lists`, which know of the databases that this one was restored from.
+    The list of deletions is kept beside it. That takes in `lists`, which know of the databases that
+    this one was restored from.
     """
     if file.exists() or file.name == DELETIONS_FILE:
         raise FileExistsError(f"{file} exists already. Choose another name.")
@@ -48,7 +49,7 @@ def back_up(database: str | Path, file: Path, *lists: Path) -> None:
 async def restore(
     file: Path, database: str | Path, *lists: Path, without_deletions: bool = False
 ) -> Restored:
-    """Restores all or nothing, but for those who were deleted since.
+    """Restores a backup in one transaction, without those who were deleted since.
 
     It finds them in the present database, in the list beside the backup, and in `lists`, which
     learn what the others knew.
@@ -98,7 +99,7 @@ def _known_until(deleted: DeletionList, origin: str, present: Transaction) -> fl
 
 
 async def copy_database(file: Path, database: str | Path) -> None:
-    """Into an empty database. No bot may be using either, or what it saves next would be lost."""
+    """Copies a SQLite file into an empty database. No bot may be using either."""
     async with exclusive(file), exclusive(database):
         with _up_to_date_copy(file) as source, closing(Database(database)) as target:
 
@@ -112,7 +113,7 @@ async def copy_database(file: Path, database: str | Path) -> None:
 
 @contextmanager
 def _up_to_date_copy(file: Path) -> Iterator[Database]:
-    """Opening a database migrates it, and the original must stay as it is."""
+    """Opens a copy of the file, since opening migrates it and the original must not change."""
     with _copy_in(Path(tempfile.gettempdir()), file) as copy, closing(Database(copy)) as database:
         yield database
 

@@ -179,7 +179,7 @@ def _interactions_address(application: Application) -> Finding:
 async def _server(
     inspector: Inspector, server: Server, chosen: dict[str, str]
 ) -> AsyncIterator[Finding]:
-    """`chosen` has the lesson of each channel that a teacher has set up."""
+    """Checks a server's channels. `chosen` has the lesson of each that a teacher has set up."""
     name, taught = one_line(server.name), set()
     unlisted = chosen.keys() - {channel.id for channel in server.channels}
     for hidden in await inspector.hidden(sorted(each for each in unlisted if chosen[each])):

@@ -28,7 +28,7 @@ NOT_A_TOKEN = (
 
 
 def first_setup(settings: Settings) -> bool:
-    """Returns whether a token was saved. One that fails leaves the file as it was."""
+    """Asks for a token, and returns whether it was saved. A bad one changes nothing."""
     print(STEPS)
     for _ in range(TRIES):
         try:

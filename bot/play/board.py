@@ -40,7 +40,7 @@ class Board(LocalGuild):
         return self._channels
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
-        """Only what differs is shown. A post from before a restart comes back whole."""
+        """Stores a post, and queues the lines that changed. One from before a restart is whole."""
         news = message
         if post in self._posts and post not in self._unseen:
             seen = self._posts[post].message.text.split("\n")
@@ -64,14 +64,14 @@ class Board(LocalGuild):
         return name
 
     async def offer_topic(self, channel: str, topic: str) -> None:
-        """A terminal has nowhere to show one."""
+        """Does nothing, since a terminal has nowhere to show a topic."""
 
     def posts_in(self, channel: str) -> list[Post]:
-        """The newest comes last."""
+        """Lists a channel's posts, oldest first."""
         return [post for post in self._posts.values() if post.channel == channel]
 
     def shown_with(self, reply: Reply, channel: str, member: str) -> Reply:
-        """The reply, then this channel's new posts in full, and a line for each of the others."""
+        """Adds to a reply this channel's new posts in full, and a line for each of the others."""
         texts, files, buttons = [reply.text], list(reply.files), list(reply.buttons)
         menus = list(reply.menus)
         for where, message, _ in self._unseen.values():

@@ -13,7 +13,7 @@ from lessons.catalog import built_in
 
 
 def play(settings: Settings, lines: Iterable[str] | None, output: Output) -> None:
-    """Without lines, it asks for them at a prompt."""
+    """Runs the lines. Without any, it asks for them at a prompt."""
     # The loop runs only during a command, so Ctrl+C at the prompt is an ordinary interrupt.
     with asyncio.Runner() as runner:
         stack = AsyncExitStack()

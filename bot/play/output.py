@@ -58,7 +58,7 @@ class Output:
         self._console.print(form.line, style="cyan", soft_wrap=True)
 
     def _write(self, file: Attachment) -> Path:
-        """Never over an earlier file. Downloads keep their names, which others may refer to."""
+        """Saves a file under a new number. Downloads keep their names, which others may use."""
         while True:
             stem = f"{self._number:03}"
             path = self.folder / stem / file.name

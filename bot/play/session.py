@@ -63,7 +63,7 @@ class Session:
         self._forms: dict[str, OpenForm] = {}  # each stays open until its learner's next command
 
     async def enter(self, line: str) -> Reply | None:
-        """Returns None for a line that only changes the channel, the learner or a role."""
+        """Runs a line. Returns None if it only changes the channel, the learner or a role."""
         line = line.strip()
         if line.startswith("#"):
             self.channel = line[1:].strip() or self.channel

@@ -41,7 +41,7 @@ class Desk:
         return max((kind.megabytes for kind in kinds if isinstance(kind, File)), default=1)
 
     def pickable(self, kind: str) -> list[str]:
-        """The values of a kind for which Discord has a picker of its own. Other kinds have none."""
+        """Lists the values of a kind for which Discord has a picker. Other kinds have none."""
         pickers = {"member": list(PEOPLE), "role": self.room.roles, "yes-no": ["yes", "no"]}
         return pickers.get(kind, [])
 
@@ -86,7 +86,7 @@ class Desk:
         return await self._begin(replace(request, listener=exchange), exchange, size)
 
     async def close(self) -> None:
-        """A command is saved whole or not at all, so those in hand can simply be dropped."""
+        """Cancels the commands in hand. That is safe, as each is saved whole or not at all."""
         for task in self._in_hand:
             task.cancel()
         await asyncio.gather(*self._in_hand, return_exceptions=True)
@@ -97,7 +97,7 @@ class Desk:
             raise Busy
 
     async def _begin(self, request: Request, exchange: Exchange, size: int) -> Exchange:
-        """Returns at the first response, which may be a form."""
+        """Starts the request, and returns at its first response, which may be a form."""
 
         async def answer() -> None:
             exchange.finish(await self.service.handle(request))
@@ -115,12 +115,12 @@ def file_option(declaration: Declaration) -> str | None:
 
 
 def as_word(value: str) -> str:
-    """In quotes, where it needs them."""
+    """Puts a value in quotes, if it needs them."""
     return write_line("", value).removeprefix("/ ")
 
 
 def _with_file(line: str, name: str, commands: dict[str, Declaration]) -> str:
-    """An attached file goes to the command's file option, unless the line sees to that."""
+    """Gives an attached file to the command's file option, unless the line does so."""
     try:
         command = commands[command_name(line, commands)]
     except Refusal:

@@ -13,7 +13,7 @@ THINKING = "Chalknet is thinking…"
 
 
 class Exchange(Listener):
-    """As on Discord, a form is the first response or none, and only its asker's tab gets it."""
+    """One command's messages. As on Discord, a form is the first response or none."""
 
     def __init__(self, history: History, caller: Caller) -> None:
         self.history = history
@@ -36,7 +36,7 @@ class Exchange(Listener):
 
 
 class Typed(Exchange):
-    """The reply takes the place of the stand-in."""
+    """A typed command. Its reply takes the place of the stand-in."""
 
     def __init__(self, history: History, caller: Caller, line: str, upload: Upload | None) -> None:
         super().__init__(history, caller)
@@ -53,7 +53,7 @@ class Typed(Exchange):
         self.history.show(replace(shown, reply=status.changed(private=shown.is_private)))
 
     def attachment(self, typed: str) -> IncomingFile:
-        """Only ever the bytes that the page sent. What was typed is a label, never a path."""
+        """Returns the file that the page sent. What was typed is a label, never a path."""
         upload = self.upload
         if upload is None or typed != upload.name:
             missing = (
@@ -70,7 +70,7 @@ class Typed(Exchange):
 
 
 class Pressed(Exchange):
-    """A status is a message of its own, so that a failure leaves the chart in place."""
+    """A press. Its status is a message of its own, so a failure leaves the chart in place."""
 
     def __init__(self, history: History, caller: Caller, line: str, message: Message) -> None:
         super().__init__(history, caller)

@@ -47,7 +47,7 @@ def caller_in(form: Form, room: Room) -> Caller:
 
 
 async def filled_in(form: Form) -> RawOptions:
-    """A form's fields come as value:NAME. For a file that is its name, beside file:NAME."""
+    """Reads a form's fields, sent as value:NAME. A file has its name there, beside file:NAME."""
     filled: dict[str, str | IncomingFile] = {}
     for key in form:
         if (name := key.removeprefix("value:")) != key:

@@ -40,7 +40,7 @@ class Message:
 
     @property
     def owner(self) -> str | None:
-        """A post or a shared copy is everyone's, so no press changes it."""
+        """Whose reply it is. A post or a shared copy is nobody's, so no press changes it."""
         return self.asker if self.reply.private or not self.reply.separate else None
 
     def is_seen_by(self, person: str) -> bool:
@@ -79,7 +79,7 @@ class History:
 
     @contextmanager
     def watch(self) -> Iterator[asyncio.Event]:
-        """The event is set at each change, so a slow reader has no backlog."""
+        """Gives an event that is set at each change, so that a slow reader has no backlog."""
         changed = asyncio.Event()
         self._watchers.add(changed)
         try:

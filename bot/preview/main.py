@@ -63,7 +63,7 @@ async def _run(settings: Settings, listening: socket.socket) -> None:
 
 @asynccontextmanager
 async def open_site(service: Service, listening: socket.socket) -> AsyncIterator[str]:
-    """Gives the page's address."""
+    """Serves the page, and gives its address."""
     async with AsyncExitStack() as stack:
         desk = Desk(service)
         stack.push_async_callback(desk.close)

@@ -30,7 +30,7 @@ preview."""
 
 
 class Channel(NamedTuple):
-    """What stands above its messages. A button is sent as if it were typed."""
+    """What the page shows above a channel's messages. A button is sent as if it were typed."""
 
     title: str
     topic: str
@@ -69,7 +69,7 @@ class Room(LocalGuild):
         return {name: name for name in self.openings}
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
-        """A post from before a restart comes back when it is edited."""
+        """Shows a post, or replaces it. One from before a restart comes back."""
         if channel not in self.openings:
             raise Gone("That isn't one of this server's channels.")
         self.history.show(Message(id=post, channel=channel, reply=message))
@@ -87,7 +87,7 @@ class Room(LocalGuild):
         return role
 
     async def create_channel(self, name: str, category: str, position: int) -> str:
-        """Set-up needs one where a lesson's own channel has been given another lesson."""
+        """Adds a channel, with a number if the name is taken by one with another lesson."""
         channel, copies = name, 1
         while channel in self.openings:
             copies += 1

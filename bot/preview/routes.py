@@ -54,7 +54,7 @@ def _serving(body: bytes, kind: str) -> Handler:
 async def type_line(request: web.Request) -> web.Response:
     desk, form = request.app[DESK], await read_form(request)
     caller, line = caller_in(form, desk.room), text_in(form, "line")
-    return await _taken(desk, desk.type(caller, line, await upload_in(form)))
+    return await _accepted(desk, desk.type(caller, line, await upload_in(form)))
 
 
 @routes.post("/press")
@@ -63,7 +63,7 @@ async def press(request: web.Request) -> web.Response:
     person, line, message = person_in(form), text_in(form, "line"), _message_in(form, desk)
     if message is None or line not in (each.line for each in message.reply.controls):
         raise web.HTTPNotFound(text="That button is no longer there.")
-    return await _taken(desk, desk.press(person.calling_from(message.channel), line, message))
+    return await _accepted(desk, desk.press(person.calling_from(message.channel), line, message))
 
 
 @routes.post("/fill")
@@ -71,7 +71,7 @@ async def fill(request: web.Request) -> web.Response:
     desk, form = request.app[DESK], await read_form(request)
     caller, line = caller_in(form, desk.room), text_in(form, "line")
     message = _message_in(form, desk) if "message" in form else None
-    return await _taken(desk, desk.press(caller, line, message, await filled_in(form)))
+    return await _accepted(desk, desk.press(caller, line, message, await filled_in(form)))
 
 
 def _message_in(form: Form, desk: Desk) -> Message | None:
@@ -79,7 +79,7 @@ def _message_in(form: Form, desk: Desk) -> Message | None:
     return message if message and message.is_seen_by(person_in(form).name) else None
 
 
-async def _taken(desk: Desk, taking: Awaitable[Exchange | None]) -> web.Response:
+async def _accepted(desk: Desk, taking: Awaitable[Exchange | None]) -> web.Response:
     try:
         exchange = await taking
     except Busy:
@@ -114,7 +114,7 @@ async def watch(request: web.Request) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(compress=False, max_msg_size=1024, timeout=1)
     await socket.prepare(request)
     sockets.add(socket)
-    telling = asyncio.create_task(_keep_told(socket, request.app[DESK], person.name))
+    telling = asyncio.create_task(_send_updates(socket, request.app[DESK], person.name))
     try:
         await socket.receive()  # the page says nothing here, until it leaves
     finally:
@@ -123,7 +123,7 @@ async def watch(request: web.Request) -> web.WebSocketResponse:
     return socket
 
 
-async def _keep_told(socket: web.WebSocketResponse, desk: Desk, person: str) -> None:
+async def _send_updates(socket: web.WebSocketResponse, desk: Desk, person: str) -> None:
     with desk.room.history.watch() as changed, suppress(ConnectionError):
         while True:
             await socket.send_json(server_view(desk, person))

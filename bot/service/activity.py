@@ -26,9 +26,9 @@ class Run(NamedTuple):
 
 
 class Activity(ABC):
-    """Has the experiment that lab commands act on, what is allowed, and what follows a run."""
+    """Owns the experiment that lab commands act on, what is allowed, and what follows a run."""
 
-    # Its buttons carry this, if it has an experiment of its own. Its replies are then private.
+    # Set if it has an experiment of its own. Its buttons carry it, and its replies are private.
     mark = ""
 
     def __init__(self, lesson: Lesson, key: LessonKey) -> None:

@@ -29,7 +29,7 @@ ANSWER = re.compile(rf"(\?[\w,]* )?/{AGAIN}( .*)?", re.DOTALL)
 
 
 async def with_files(context: Context, command: Declaration, raw: RawOptions) -> RawOptions:
-    """Puts files in place of their names. Each is fetched once, however often it is read."""
+    """Replaces files' names with the files. Each is fetched once, however often it is read."""
     found = dict(raw)
     for name, value in raw.items():
         if name not in command.options or not isinstance(command.options[name].value, File):
@@ -45,7 +45,7 @@ async def with_files(context: Context, command: Declaration, raw: RawOptions) ->
 
 
 async def _code_pages(context: Context, command: Declaration) -> tuple[str, ...]:
-    """Goes by their last choice where they can make another, and else by their language."""
+    """Guesses a file's encodings: their last choice if they can choose, or else by language."""
     owner = context.caller.learner
     if ENCODING in command.options and (
         last := await context.read(lambda tx: code_page(tx, owner))
@@ -55,7 +55,7 @@ async def _code_pages(context: Context, command: Declaration) -> tuple[str, ...]
 
 
 async def remember_code_page(context: Context, command: Declaration, raw: RawOptions) -> None:
-    """Call it after a command that was done."""
+    """Saves the encoding that a successful command was given."""
     if ENCODING in raw:
         owner, chosen = context.caller.learner, command.options[ENCODING].value.parse(raw[ENCODING])
         with suppress(Unavailable):  # the command itself is saved
@@ -135,7 +135,7 @@ async def _typed(context: Context, command: Declaration, raw: RawOptions) -> dic
 
 
 async def keep_file(context: Context, data: bytes) -> str | None:
-    """Keeps it for an hour. Returns its key, or None where the host's storage is full."""
+    """Keeps a file for an hour. Returns its key, or None where the host's storage is full."""
     owner, lesson = context.caller.learner, context.channel.lesson
 
     def save(transaction: Transaction) -> str | None:

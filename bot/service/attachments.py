@@ -19,7 +19,7 @@ AnyJob = TypeVar("AnyJob", bound=Job[Any])
 
 
 class Unfetched(Upload):
-    """Is empty, and stands for a file in a command's options. Put in a job, it is fetched."""
+    """An empty stand-in for a file in a command's options. It is fetched when its job runs."""
 
     _file: IncomingFile
     _kind: File
@@ -46,7 +46,7 @@ async def read_in_time(file: IncomingFile) -> bytes:
 
 
 def unfetched(declaration: Declaration, raw: RawOptions) -> dict[str, str | Upload]:
-    """The options with each file still empty, which is enough for the quick checks."""
+    """Returns the options with a stand-in for each file, which is enough for quick checks."""
     return {
         name: _stand_in(declaration, name, value) if isinstance(value, IncomingFile) else value
         for name, value in raw.items()

@@ -31,7 +31,10 @@ class Pressed(NamedTuple):
 async def pack_buttons(
     resources: Resources, caller: Caller, reply: Reply, context: Context | None, mark: str
 ) -> Reply:
-    """In direct messages a line names its lesson, so old buttons outlast a change of lesson."""
+    """Adds their marks to the controls' lines, and stores those too long for Discord.
+
+    In direct messages a line names its lesson, so old buttons outlast a change of lesson.
+    """
     lesson = context.channel.lesson.name if context and context.channel.lesson else None
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
     if context and context.activity_mark:
@@ -75,7 +78,7 @@ async def unpack_line(resources: Resources, caller: Caller, line: str) -> Presse
 
 
 def signed(reply: Reply, caller: Caller) -> Reply:
-    """Discord doesn't say who pressed a button. A shared copy names its sharer already."""
+    """Names the learner above a public reply, since Discord doesn't say who pressed a button."""
     if reply.private or reply.separate:
         return reply
     text = f"-# The experiment of **{plain(caller.name)}**\n{reply.text}"

@@ -39,7 +39,7 @@ class Channel:
 
 
 def lesson_named_by(channel_name: str, lessons: Iterable[str]) -> str | None:
-    """Emoji, dividers and a number in front are ignored: 🧠┃06-dropout is #dropout."""
+    """Finds the lesson in a channel's name, which may be decorated: 🧠┃06-dropout is dropout."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", channel_name).casefold())
     while words and words[0].isdigit():
         del words[0]
@@ -58,7 +58,7 @@ def with_named_channels(
 
 
 def channels_of(lesson: str, bindings: Mapping[str, Binding], saved: Collection[str]) -> list[str]:
-    """Those that a teacher has bound come first."""
+    """Lists the channels that teach a lesson. Those that a teacher has bound come first."""
     found = [channel for channel, each in bindings.items() if each.lesson == lesson]
     return sorted(found, key=lambda channel: channel not in saved)
 
@@ -96,7 +96,7 @@ def _with_locks(lesson: Lesson, locked: str) -> Lesson:
 
 
 def channel_link(lesson: str) -> str:
-    """links.py turns this form into a link to the lesson's channel."""
+    """Writes a lesson's name in the form that links.py turns into a link to its channel."""
     return f"**#{lesson}**"
 
 
@@ -105,7 +105,7 @@ def lesson_buttons(lessons: Iterable[str]) -> tuple[Button, ...]:
 
 
 def pointer(caller: Caller, command: str, lessons: Sequence[str]) -> Refusal:
-    """For a command that was typed where it has no meaning."""
+    """Makes the refusal that says where a misplaced command does work."""
     if caller.is_direct:
         return Refusal(f"Pick a lesson for `/{command}` first.", *lesson_buttons(lessons))
     if not caller.channel_name:

@@ -21,7 +21,7 @@ CHORE_SECONDS = 4
 
 
 class Chores:
-    """Each chore is a task of its own, so one that a server keeps waiting holds up no other."""
+    """Runs each chore as a task of its own, so that a slow server holds up no other."""
 
     def __init__(self, resources: Resources, servers: Servers) -> None:
         self.resources, self.servers = resources, servers
@@ -54,7 +54,7 @@ class Chores:
 
 
 async def do_chores(resources: Resources, servers: Servers) -> None:
-    """One round, to its end. For servers that keep nobody waiting."""
+    """Runs the chores that are due, and waits for all. It suits servers that are never slow."""
     with closing(Chores(resources, servers)) as chores:
         await chores.do()
 

@@ -62,7 +62,7 @@ class Context:
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     latest_erasure: int = 0  # its number, as the command arrived
     in_line: InLine | None = None
-    # That of the pressed button, and then that of the reply's buttons. None for a typed command.
+    # The pressed button's mark, or None if it was typed. Whatever it is at the end marks the reply.
     activity_mark: str | None = None
 
     @property
@@ -107,7 +107,7 @@ class Context:
         return activity
 
     async def defer(self, *, private: bool = True) -> None:
-        """Call before anything slow. Refuse what you can first: this fixes who sees the reply."""
+        """Acknowledges the command, before anything slow. That fixes who sees the reply."""
         await self.request.listener.defer(private=private)
 
     async def wait_for_turn(self, *, private: bool = True) -> None:
@@ -269,7 +269,7 @@ class Feature(NamedTuple):
     home: Sequence[AddToHome] = ()
     # Gives the learner's activity if it is this feature's. The last feature to give one decides.
     activity: Callable[[Transaction, Context, Progress], Activity | None] = lambda *asked: None
-    # Tells whether it has set the data with that key as graded work. Advice is then off for it.
+    # Tells whether the feature has set the data with that key as graded work, which stops advice.
     is_graded_data: Callable[[Transaction, "Context", str], bool] = lambda *asked: False
     # Lists the caller's homework of that kind in this lesson, oldest first, as it is for them.
     homework_of: Callable[[Transaction, "Context", Kind], list[Homework]] = lambda *asked: []

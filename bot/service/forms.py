@@ -46,6 +46,6 @@ def _field(option: Option, value: str) -> FormField:
 
 
 def reopening(command: Declaration, raw: RawOptions, names: Sequence[str]) -> Button:
-    """For a refusal: opens the same form again, with what was typed."""
+    """Makes a button for a refusal that opens the same form again, with what was typed."""
     typed = {name: value for name, value in raw.items() if isinstance(value, str)}
     return Button.asking("Change it", command.write(typed), *names)

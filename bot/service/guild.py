@@ -37,10 +37,10 @@ class Guild(Protocol):
         """Each text channel's or forum's name, by its id. A name that is hidden is empty."""
 
     def missing_permissions(self, channel: str | None = None) -> Sequence[str]:
-        """The names of those needed to post in a channel or, without one, to set a class up."""
+        """Names those it lacks to post in a channel or, without one, to set a class up."""
 
     async def post(self, channel: str, message: Reply) -> str:
-        """Everyone in the channel sees it, and may press its buttons. Returns its id.
+        """Posts a message that everyone in the channel sees and may press. Returns its id.
 
         After TryLater, the same text may be posted again: within minutes, it appears only once.
         A post that starts a forum's thread is the exception, since Discord can't match those up.
@@ -51,28 +51,28 @@ class Guild(Protocol):
     async def delete(self, channel: str, post: str) -> None: ...
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
-        """Only that member sees it: as a direct message or, failing those, in the channel."""
+        """Sends a message that only this member sees: directly, or else in the channel."""
 
     async def provide_role(self, name: str, known: str | None) -> str:
-        """The known role if it is still there, else the one of that name, else a new one."""
+        """Returns the known role if it still exists, else the one of that name, else a new one."""
 
     async def provide_category(self, name: str, known: str | None) -> str:
-        """Found or made as a role is."""
+        """Finds or makes a category, as provide_role() does a role."""
 
     async def create_channel(self, name: str, category: str, position: int) -> str: ...
 
     async def offer_topic(self, channel: str, topic: str) -> None:
-        """A channel that has a topic keeps it."""
+        """Sets the channel's topic, unless it has one."""
 
 
 class Servers(Protocol):
     """The servers that one front end, in one process, looks after."""
 
     def owns(self, server: str) -> bool:
-        """Also true of one that has removed the bot."""
+        """Tells whether this front end looks after the server, even if it removed the bot."""
 
     def guild(self, server: str) -> Guild | None:
-        """None for one that isn't its own, or that can't be reached."""
+        """Returns the server, or None if it isn't this front end's or can't be reached."""
 
 
 class LocalGuild(Guild):
@@ -99,7 +99,7 @@ class LocalGuild(Guild):
 
 
 def mention(kind: Literal["member", "role", "channel"], which: str) -> str:
-    """Discord shows its present name, and pings nobody. Elsewhere an id is a name."""
+    """Mentions a member, role or channel without a ping. Outside Discord, an id is a name."""
     if is_discord_id(which):
         return f"<{MARKS[kind]}{which}>"
     return f"**{'#' if kind == 'channel' else ''}{plain(which, 60)}**"

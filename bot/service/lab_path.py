@@ -53,7 +53,7 @@ async def run_lab_commands(
     if len(calls) > 1 and (changes := settings_of(doing.lesson).changes(before, after)):
         text = f"**Applied:** {' · '.join(changes)}.\n{result.reply.text}"
         result = result.model_copy(update={"reply": result.reply.changed(text=text)})
-    # Only the state that the job really had, and the files that it made, settle it.
+    # The state may have turned personal during the wait, and a download is always private.
     private = private or result.is_personal or not all(file.is_image for file in result.reply.files)
     replies = [(call, each.reply) for call, each in zip(calls, results, strict=True)]
     run = Run(replies, result, before, after, private, is_confidential)
@@ -88,7 +88,7 @@ async def _may_be_public(context: Context, calls: Sequence[Call]) -> bool:
 def _load(
     transaction: Transaction, activity: Activity, calls: Sequence[Call]
 ) -> tuple[Experiment, LabJob]:
-    """For /undo, the experiment comes without its last state."""
+    """Checks the calls, and loads the experiment and a job. For /undo, it drops the last state."""
     for call in calls:
         activity.check(transaction, call)
     experiment, command = load_experiment(transaction, activity.key), calls[0].command

@@ -12,7 +12,7 @@ from lessons.kit.reply import TEXT_LIMIT, Reply
 
 
 async def linked(resources: Resources, server: str, guild: Guild | None, message: Reply) -> Reply:
-    """Discord shows the channel's present name. Elsewhere the lesson's name stays."""
+    """Turns lessons' names into links to their channels. Outside Discord, the names stay."""
     if guild is None or not CHANNEL_LINK.search(message.text):
         return message
     saved = await resources.database.read(lambda tx: load_bindings(tx, server))
@@ -33,20 +33,20 @@ def linking(resources: Resources, server: str, guild: Guild | None) -> Guild | N
 
 class _Linking:
     def __init__(self, resources: Resources, server: str, guild: Guild) -> None:
-        self._resources, self._server, self._venue = resources, server, guild
+        self._resources, self._server, self._guild = resources, server, guild
 
     async def _linked(self, message: Reply) -> Reply:
         mark = await self._resources.database.read(lambda tx: class_mark(tx, self._server))
-        return await linked(self._resources, self._server, self._venue, marked(message, mark))
+        return await linked(self._resources, self._server, self._guild, marked(message, mark))
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._venue, name)
+        return getattr(self._guild, name)
 
     async def post(self, channel: str, message: Reply) -> str:
-        return await self._venue.post(channel, await self._linked(message))
+        return await self._guild.post(channel, await self._linked(message))
 
     async def edit(self, channel: str, post: str, message: Reply) -> None:
-        await self._venue.edit(channel, post, await self._linked(message))
+        await self._guild.edit(channel, post, await self._linked(message))
 
     async def tell(self, member: str, channel: str, message: Reply) -> None:
-        await self._venue.tell(member, channel, await self._linked(message))
+        await self._guild.tell(member, channel, await self._linked(message))

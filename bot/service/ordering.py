@@ -21,7 +21,7 @@ class InLine:
         await self._called.wait()
 
     def leave(self) -> None:
-        """Safe to call twice, and before its turn has come."""
+        """Leaves the line. It is safe to call twice, and before its turn has come."""
         line = self._lines.get(self._key, deque())
         if self not in line:
             return
@@ -33,7 +33,7 @@ class InLine:
 
 
 class Ordering:
-    """A lock would be too late: a command does some checks, in any order, before it waits."""
+    """A line for each key. A command joins on arrival, as a lock would come after its checks."""
 
     def __init__(self) -> None:
         self._lines: dict[Hashable, deque[InLine]] = {}

@@ -65,10 +65,10 @@ class Listener:
     """The front end's side of one request."""
 
     async def defer(self, *, private: bool) -> None:
-        """Called before any waiting, maybe more than once. May raise Unanswerable."""
+        """Acknowledges the request before a wait, maybe again. It may raise Unanswerable."""
 
     async def show_status(self, status: Reply) -> None:
-        """How a long job is going. The next status, and at last the reply, replaces it."""
+        """Shows how a long job is going. The next status, or the reply, replaces it."""
 
     def attachment(self, typed: str) -> IncomingFile | None:
         """The file that a typed line means by this text. A button's line never has one."""

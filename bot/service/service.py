@@ -62,7 +62,7 @@ class Service:
         self._limiter = MovingWindowRateLimiter(MemoryStorage()) if rate_limited else None
 
     async def handle(self, request: Request) -> Reply:
-        """Raises only Unanswerable, and that only if the request's listener does."""
+        """Answers a request. It raises only the listener's Unanswerable."""
         in_line = self._ordering.join(request.caller.learner)
         arrived, context, mark, outcome = self.resources.clock(), None, "", "unanswerable"
         try:
@@ -172,7 +172,7 @@ class Service:
         sent = request.command
         typed = sent.options if isinstance(sent, Slash) else command.bind(pressed.line)
         if request.filled is not None:
-            together = {**typed, **request.filled}
+            together = {**typed, **request.filled}  # a field that was left empty is left out
             typed = {name: value for name, value in together.items() if value != ""}
         raw = await with_files(context, command, typed)
         try:

@@ -25,7 +25,7 @@ def commands_here(context: Context) -> dict[str, Declaration]:
 
 
 def has_suggestions(resources: Resources, command: str, option: str) -> bool:
-    """Whether it has any in some lesson."""
+    """Tells whether the option has suggestions in any lesson."""
     own = resources.commands.get(command)
     declarations = [
         own,

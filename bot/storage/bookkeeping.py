@@ -34,7 +34,7 @@ def known_servers(transaction: Transaction) -> list[str]:
 
 
 def note_removal(transaction: Transaction, server: str, now: datetime) -> None:
-    """The first notice stands."""
+    """Records that a server has removed the bot. An earlier record stays."""
     insert_new(transaction, removals, server=server, at=now.timestamp())
 
 

@@ -18,7 +18,7 @@ FILES_KEPT = timedelta(hours=1)
 def keep(
     transaction: Transaction, owner: Learner, kind: Kind, data: bytes, now: datetime, key: str = ""
 ) -> str:
-    """Returns its key, which comes from the data unless one is given."""
+    """Stores the data, and drops the owner's oldest. Returns its key: `key`, or else a hash."""
     key = key or hashlib.sha256(data).hexdigest()[:20]
     place = owner._asdict() | {"kind": kind, "key": key}
     upsert(transaction, cache, place, at=now.timestamp(), data=data)
@@ -30,13 +30,13 @@ def keep(
 
 
 def take_reply(transaction: Transaction, owner: Learner, key: str) -> bytes | None:
-    """Taking it removes it, so a reply is shared once however often its button is pressed."""
+    """Removes and returns a reply, so that it is shared once however often it is pressed."""
     found = _one(owner, "reply", key)
     return transaction.scalar(delete(cache).where(found).returning(cache.c.data))
 
 
 def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
-    """Anyone in the server may press a button on a public message."""
+    """Finds a long line of anyone's in the server, since all may press a public button."""
     query = select(cache.c.data).where(
         cache.c.server == server, cache.c.kind == "line", cache.c.key == key
     )
@@ -44,7 +44,7 @@ def find_line(transaction: Transaction, server: str, key: str) -> bytes | None:
 
 
 def file_size(transaction: Transaction, owner: Learner, key: str, now: datetime) -> int | None:
-    """Returns None unless the file is still kept."""
+    """Returns a kept file's size, or None if it is no longer kept."""
     is_fresh = cache.c.at >= (now - FILES_KEPT).timestamp()
     query = select(func.length(cache.c.data)).where(_one(owner, "file", key), is_fresh)
     return transaction.scalar(query)

@@ -33,7 +33,7 @@ class OwnLesson(Message):
 
 
 class ChannelRules(NamedTuple):
-    """All None in a server that has set nothing."""
+    """What a teacher has set for a channel. All is None in a server that has set nothing."""
 
     teacher_role: str | None = None
     lesson: str | None = None
@@ -73,7 +73,7 @@ _RULES = (
 def rules_of(
     transaction: Transaction, server: str, channel: str, named: str | None
 ) -> ChannelRules:
-    """Every command needs this, so it is one query by keys. `named` is what the name suggests."""
+    """Loads a channel's rules in one query. `named` is the lesson that its name suggests."""
     row = transaction.execute(_RULES, {"server": server, "channel": channel, "named": named})
     return ChannelRules(*(row.first() or ()))
 
@@ -84,7 +84,7 @@ def load_class(transaction: Transaction, server: str) -> ClassSettings:
 
 
 def change_class(transaction: Transaction, server: str, **changes: str) -> None:
-    """This also locks the class's row, so that teachers' transactions follow one another."""
+    """Creates or changes the class's row, and locks it, so teachers' writes follow one another."""
     insert_new(transaction, classes, server=server, assigned=0)
     mine = update(classes).where(classes.c.server == server)
     transaction.execute(mine.values(assigned=classes.c.assigned, **changes))
@@ -118,7 +118,7 @@ def load_labs(transaction: Transaction, server: str) -> dict[str, str]:
 
 
 def remove_own_lesson(transaction: Transaction, server: str, lesson: str) -> None:
-    """Its name and lab stay on record, since learners' saved states go by that name."""
+    """Empties a lesson. Its name and lab stay, since learners' saved states go by that name."""
     mine = matching(own_lessons, server=server, lesson=lesson)
     transaction.execute(update(own_lessons).where(*mine).values(source="", script=""))
 
@@ -140,7 +140,7 @@ def load_roster(transaction: Transaction, server: str) -> dict[str, str]:
 
 
 def change_roster(transaction: Transaction, server: str, ids: Mapping[str, str | None]) -> None:
-    """None takes a member off it."""
+    """Sets members' student ids. None takes a member off the roster."""
     change_class(transaction, server)
     for learner, student_id in ids.items():
         key = {"server": server, "learner": learner}

@@ -34,7 +34,7 @@ _read_rules = lru_cache(maxsize=32)(Rules.model_validate_json)
 
 
 class Homework(Message):
-    """Without its secret, which only scoring reads."""
+    """A homework's row, without its secret, which only scoring reads."""
 
     server: str
     number: int = 0
@@ -72,7 +72,7 @@ class Entry(Message):
 
     @property
     def is_blank(self) -> bool:
-        """As after a score for the wrong member is taken back."""
+        """Whether it has no score, extension or part 1, as after a score is taken back."""
         return self.override is None and not (self.extended_to or self.overfit_at)
 
 

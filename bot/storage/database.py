@@ -27,7 +27,7 @@ UPGRADED = "upgraded-"  # begins the id of one that had none, as up to 0.2.0
 
 
 class Database:
-    """Brings the schema up to date as it opens."""
+    """A database, whose schema is brought up to date as it opens."""
 
     def __init__(self, where: str | Path, deletions_file: Path | None = None) -> None:
         self.deletions_file = deletions_file  # where its deletions are listed too
@@ -50,7 +50,7 @@ class Database:
         return await asyncio.wrap_future(self._readers.submit(self.transact, work, writes=False))
 
     async def write(self, work: Callable[[Transaction], Result]) -> Result:
-        """All of the work is saved or, if it raises, none."""
+        """Runs the work in a transaction. All of it is saved or, if it raises, none."""
         return await asyncio.wrap_future(self._writers.submit(self.transact, work, writes=True))
 
     def transact(self, work: Callable[[Transaction], Result], *, writes: bool) -> Result:
@@ -89,7 +89,7 @@ def database_bytes(transaction: Transaction) -> int:
 
 
 def insert_new(transaction: Transaction, table: Table, **row: Any) -> bool:
-    """Returns whether the row went in. One with the same key stays as it is."""
+    """Inserts a row unless its key exists, and returns whether it went in."""
     statement = _insert(transaction, table).on_conflict_do_nothing()
     counted = statement.execution_options(preserve_rowcount=True)
     return transaction.execute(counted, row).rowcount == 1
@@ -110,14 +110,14 @@ def _insert(transaction: Transaction, table: Table) -> sqlite.Insert | postgresq
 
 
 def matching(table: Table, **values: Any) -> list[ColumnElement[bool]]:
-    """A value of None matches anything."""
+    """Makes a condition for each column's value. None matches anything."""
     return [table.c[name] == value for name, value in values.items() if value is not None]
 
 
 def fetch(
     transaction: Transaction, record: type[Record], table: Table, *where: ColumnElement[bool]
 ) -> list[Record]:
-    """The columns that the record has, in the order of the table's key."""
+    """Loads the matching rows as records, in the order of the table's key."""
     query = select(*(table.c[name] for name in record.model_fields)).where(*where)
     rows = transaction.execute(query.order_by(*table.primary_key)).mappings()
     return [record(**row) for row in rows]

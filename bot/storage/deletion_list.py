@@ -47,7 +47,7 @@ def list_in(transaction: Transaction) -> DeletionList:
 
 
 def read_list(file: Path) -> DeletionList:
-    """A missing file lists nothing. A damaged one raises OSError."""
+    """Reads the list. A missing file lists nothing, and a damaged one raises OSError."""
     try:
         return DeletionList.model_validate_json(file.read_bytes(), extra="forbid")
     except FileNotFoundError:
@@ -66,7 +66,7 @@ async def update_list(database: Database) -> None:
 
 
 def add_to_file(file: Path, more: DeletionList) -> None:
-    """Keeps all that the file has, which may come from a database that is lost."""
+    """Adds to the list in the file, which may also cover a database that is lost."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(f"{file}.lock", mode=0o600):
         whole, partial = read_list(file) | more, Path(f"{file}.partial")

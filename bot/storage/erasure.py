@@ -28,7 +28,7 @@ class Erasure(NamedTuple):
 
 
 def erase(transaction: Transaction, server: str, learner: str | None, now: datetime) -> None:
-    """Without a learner, the whole server. Follow it with scrub(), in a write of its own."""
+    """Erases a learner, or without one the server. Follow it with scrub(), in its own write."""
     if transaction.dialect.name == "postgresql":
         transaction.execute(select(func.pg_advisory_xact_lock(ERASING, func.hashtext(server))))
         transaction.execute(select(func.pg_advisory_xact_lock(NUMBERING, 0)))
@@ -61,10 +61,10 @@ def erased_from_class(
 
 
 def check_not_erased(transaction: Transaction, who: Learner, also_in: str, after: int) -> None:
-    """Raises Erased if an erasure after that number took the server, or the learner here or in
-    `also_in`.
+    """Raises Erased if the server or the learner was erased after erasure number `after`.
 
-    Where it passes, an erasure that is under way waits for this transaction, and covers it.
+    An erasure of the learner in `also_in` counts too. One that is under way waits for this
+    transaction, and covers it.
     """
     if transaction.dialect.name == "postgresql":
         lock = func.pg_advisory_xact_lock_shared(ERASING, func.hashtext(who.server))
@@ -119,7 +119,7 @@ def scrub_is_due(transaction: Transaction, now: datetime) -> bool:
 
 
 def claim_scrub(transaction: Transaction, now: datetime) -> bool:
-    """Puts the next try off, which holds if this one fails."""
+    """Claims a due scrub by putting the next try off, which stands if this one fails."""
     due = update(deletions).where(_due_for_scrub(now))
     return transaction.execute(due.values(scrub_at=(now + SCRUB_WITHIN).timestamp())).rowcount > 0
 
@@ -144,7 +144,7 @@ def scrub(transaction: Transaction, *, however_large: bool = False) -> bool:
 
 
 def _rewrite(transaction: Transaction, however_large: bool) -> bool:
-    """It steps outside the transaction, which SQLite requires, while keeping the writer's turn."""
+    """Rewrites SQLite's files. It must leave the transaction, but keeps the writer's turn."""
     run = transaction.exec_driver_sql
     rewriting = however_large or database_bytes(transaction) <= REWRITTEN_AT_ONCE_BYTES
     run("COMMIT")

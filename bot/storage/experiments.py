@@ -36,7 +36,7 @@ def load_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[
 
 
 def load_small_arrays(transaction: Transaction, whose: LessonKey, state: str) -> dict[str, bytes]:
-    """Gives those of the learner's own that may wait in the queue with a job."""
+    """Gives the learner's own arrays that are small enough to wait in the queue with a job."""
     return _own_arrays(transaction, whose, references_in(state), arrays.c.size <= SMALL_BYTES)
 
 

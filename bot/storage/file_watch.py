@@ -15,7 +15,7 @@ LIVE = 0x43484B00
 
 class FileWatch:
     def __init__(self, file: Path) -> None:
-        """Make it while the database is open."""
+        """Remembers which file this is. The database must be open."""
         self._file, self._was_live = file.resolve(), False
         self._identity = self._identify()
         self.check()

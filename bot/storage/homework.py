@@ -26,7 +26,7 @@ def add_homework(transaction: Transaction, draft: Homework) -> Homework:
 def load_homework(
     transaction: Transaction, server: str, number: int | None = None
 ) -> list[Homework]:
-    """Withdrawn homework is found only by its number."""
+    """Loads a server's homework, or one by its number, which finds a withdrawn one too."""
     wanted = matching(homework, server=server, number=number, withdrawn=None if number else False)
     return fetch(transaction, Homework, homework, *wanted)
 
@@ -61,13 +61,13 @@ def secret_of(transaction: Transaction, which: Homework) -> str:
 
 
 def due_for_reminder(transaction: Transaction, now: datetime) -> list[Homework]:
-    """That of withdrawn homework waits, in case it is brought back."""
+    """Lists homework whose reminder is due. A withdrawn one's waits, in case it comes back."""
     waiting = homework.c.remind_at <= now.timestamp(), ~homework.c.withdrawn
     return fetch(transaction, Homework, homework, *waiting)
 
 
 def move_reminder(transaction: Transaction, which: Homework, to: float | None) -> bool:
-    """Does nothing if it was moved, or the homework withdrawn, since `which` was read."""
+    """Moves the reminder, and tells whether it did: not if it changed since `which` was read."""
     as_read = homework.c.remind_at == which.remind_at, ~homework.c.withdrawn
     return transaction.execute(_changing(which).where(*as_read).values(remind_at=to)).rowcount == 1
 

@@ -24,13 +24,13 @@ def pass_question(transaction: Transaction, question: PassedQuestion) -> None:
 
 
 def questions_of(transaction: Transaction, learner: Learner) -> list[PassedQuestion]:
-    """The newest comes first."""
+    """Lists a learner's questions, newest first."""
     found = fetch(transaction, PassedQuestion, passed_questions, rows_of(passed_questions, learner))
     return sorted(found, key=lambda each: -each.asked_at)
 
 
 def open_questions(transaction: Transaction, server: str) -> list[PassedQuestion]:
-    """The oldest comes first."""
+    """Lists the questions that have no reply yet, oldest first."""
     waiting = passed_questions.c.server == server, passed_questions.c.reply.is_(None)
     found = fetch(transaction, PassedQuestion, passed_questions, *waiting)
     return sorted(found, key=lambda each: each.asked_at)
@@ -44,7 +44,7 @@ def name_of_asker(transaction: Transaction, question: PassedQuestion) -> str:
 def close_question(
     transaction: Transaction, server: str, which: str, reply: str
 ) -> PassedQuestion | None:
-    """Returns None if it isn't open, so that of two teachers' replies only one is sent."""
+    """Saves the reply. Returns None if it wasn't open, so that only one teacher's is sent."""
     same = matching(passed_questions, server=server, id=which)
     still_open = update(passed_questions).where(*same, passed_questions.c.reply.is_(None))
     if not transaction.execute(still_open.values(reply=reply)).rowcount:

@@ -19,7 +19,7 @@ def note_visit(
     is_teacher: bool = False,
     roles: Collection[str] = (),
 ) -> None:
-    """This also locks the learner's row, so their transactions follow one another."""
+    """Records a visit, and locks the learner's row, so that their writes follow one another."""
     visit = {"name": name, "seen_at": now.timestamp(), "is_teacher": is_teacher}
     if not transaction.execute(update(learners).where(rows_of(learners, learner)), visit).rowcount:
         upsert(transaction, learners, learner._asdict(), **visit, roles_known_from=0)
@@ -57,7 +57,7 @@ def load_progress(transaction: Transaction, whose: LessonKey) -> Progress:
 
 
 def load_all_progress(transaction: Transaction, learner: Learner) -> dict[str, Progress]:
-    """By lesson."""
+    """Loads a learner's progress in each lesson, by the lesson's name."""
     query = select(progress.c.lesson, progress.c.progress).where(rows_of(progress, learner))
     rows = transaction.execute(query.order_by(progress.c.lesson))
     return {row.lesson: Progress.model_validate_json(row.progress) for row in rows}

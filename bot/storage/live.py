@@ -33,7 +33,7 @@ class LiveEntry(Message):
 
 
 def find_live(transaction: Transaction, server: str, channel: str) -> Live | None:
-    """A channel has one open question at the most."""
+    """Finds the channel's open question. It has one at the most."""
     here = matching(live_questions, server=server, channel=channel)
     found = fetch(transaction, Live, live_questions, *here, live_questions.c.phase != "closed")
     return found[0] if found else None

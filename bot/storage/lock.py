@@ -28,7 +28,7 @@ KEEPALIVES = {
 
 @asynccontextmanager
 async def exclusive(where: str | Path, shard: int | None = None) -> AsyncIterator[None]:
-    """Other shards may hold it too. Without a shard, nobody else may. It ends with the process."""
+    """Locks the database for this process. Given a shard, other shards may hold it too."""
     engine = open_engine(where)
     if engine.name == "sqlite":
         try:
@@ -53,7 +53,7 @@ class _AdvisoryLock:
         self.connection: Connection | None = None
 
     def take(self) -> None:
-        """Taking it again does no harm, and gets it back after the server has restarted."""
+        """Takes the lock. Repeating that is harmless, and regains it after a server's restart."""
         locks = [func.pg_try_advisory_lock(ALL_BOTS, 0)]
         if self.shard is not None:
             shared = func.pg_try_advisory_lock_shared(ALL_BOTS, 0)

@@ -24,7 +24,7 @@ from bot.storage.tables import (
 def load_records(
     transaction: Transaction, server: str, learner: str | None = None, teacher: str | None = None
 ) -> Records:
-    """For one learner, it has only their work. `teacher` is a member known to be one just now."""
+    """Loads a class's work, or one learner's. `teacher` is a member known to be one just now."""
     names = {} if learner else load_names(transaction, server)
     whose = matching(progress, server=server, learner=learner)
     return Records(
@@ -42,7 +42,7 @@ def load_records(
 
 
 def load_ungraded(transaction: Transaction, server: str, teacher: str | None = None) -> set[str]:
-    """The teachers, but for any who is on the roster or was given a score or an extension."""
+    """Finds the teachers, except any on the roster or given a score or an extension."""
     entries = homework_entries.c
     granted = entries.override.is_not(None) | entries.extended_to.is_not(None)
     query = select(learners.c.learner).where(
@@ -66,7 +66,7 @@ def load_lms_scores(transaction: Transaction, server: str) -> list[LmsScore]:
 def save_lms_scores(
     transaction: Transaction, server: str, scores: Sequence[LmsScore], gone: Sequence[LmsScore]
 ) -> None:
-    """Forgets those that are `gone`. Leaves out whoever is off the roster: they may be erased."""
+    """Saves scores, and forgets those `gone`. It skips anyone off the roster, who may be erased."""
     roster = load_roster(transaction, server)
     change_class(transaction, server)
     same = (column == bindparam(column.name) for column in lms_scores.primary_key)

@@ -47,7 +47,7 @@ def note_roles(transaction: Transaction, learner: Learner, roles: Set[str], now:
 
 
 def load_roles(transaction: Transaction, server: str, learner: str | None) -> dict[str, Roles]:
-    """Leaves out teachers, who can work in every channel, and those whose roles aren't known."""
+    """Loads members' roles, except teachers', who work in every channel, and unknown ones."""
     query = (
         select(
             *learners.c["learner", "roles_known_from"], *member_roles.c["role", "since", "until"]

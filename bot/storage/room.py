@@ -30,7 +30,7 @@ def make_room(transaction: Transaction, limit: int, saving: LessonKey) -> bool:
         if excess() <= 0 or (server != own and used[own] > max(taken, limit / len(used))):
             break
         wanted = excess() if server == own else excess() / SERVER_SHARE
-        used[server] -= _give_way(transaction, server, int(wanted) + 1, saving)
+        used[server] -= _free_bytes(transaction, server, int(wanted) + 1, saving)
     return excess() <= 0
 
 
@@ -45,8 +45,8 @@ def _bytes_by_server(transaction: Transaction) -> Counter[str]:
     return used
 
 
-def _give_way(transaction: Transaction, server: str, wanted: int, saving: LessonKey) -> int:
-    """Drops what waits for a tap, then the undo steps of those away for longest.
+def _free_bytes(transaction: Transaction, server: str, wanted: int, saving: LessonKey) -> int:
+    """Frees a server's cache, then the undo steps of those away for longest.
 
     Returns how many bytes that freed.
     """

@@ -68,7 +68,7 @@ def reading(where: str | Path) -> Iterator[Transaction]:
 
 
 def try_write(transaction: Transaction) -> None:
-    """Raises where nothing could be saved, in a database of any release. It leaves no trace."""
+    """Tries a write that leaves no trace, in a database of any release. Raises if it fails."""
     if transaction.dialect.name == "sqlite":
         # SQLite's log has room to reuse on a full disk, but not for long.
         try_disk(Path(transaction.engine.url.database or "").absolute().parent)

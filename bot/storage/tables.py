@@ -96,7 +96,7 @@ progress = Table(
     Column("changed_at", Double, nullable=False),
 )
 
-# What a button needs and has no room for: a reply to share, or a long command line.
+# What is kept for a later tap: see cache.py. The stored name is older, and stays.
 cache = Table(
     "keepsakes",
     metadata,
@@ -253,7 +253,7 @@ submissions = Table(
     Column("at", Double, nullable=False),
     Column("gain", Double, nullable=False),
     Column("explanation", Text, nullable=False),
-    # A competition's scores, and each deciding row's pull on the final one, as a JSON list.
+    # A competition's scores, and each deciding row's influence on the final one, as a JSON list.
     Column("board", Double),
     Column("final", Double),
     Column("pulls", Text),

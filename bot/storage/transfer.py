@@ -68,7 +68,7 @@ def _vacuum_into(file: Path, source: str) -> None:
 
 
 def _snapshot_of_postgres(where: str | Path, file: Path) -> None:
-    """The copy gets the source's revision, since an older bot may still be running on that."""
+    """Copies PostgreSQL at its own revision, since an older bot may still be running on it."""
     with reading(where) as source:
         if (revision := revision_of(source)) is None:
             raise Absent(where)

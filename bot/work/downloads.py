@@ -33,12 +33,12 @@ class _Attempt:
 
 class Downloads:
     def __init__(self, host: Host, *, patient: bool) -> None:
-        """A patient front end waits for a download, where others refuse for the time being."""
+        """With `patient`, a command waits for a download. Without it, the command is refused."""
         self.host, self.patient = host, patient
         self._attempts: dict[Download, _Attempt] = {}
 
     def begin(self, download: Download) -> None:
-        """Does nothing if it is there, is on its way, or failed a moment ago."""
+        """Starts a download, unless it is there, is on its way, or failed a moment ago."""
         if download.is_ready(self.host):
             return
         last = self._attempts.get(download)
@@ -65,7 +65,7 @@ class Downloads:
         for download in missing:
             self.begin(download)
         for download in missing:
-            if attempt := self._attempts.get(download):  # or another process has just fetched it
+            if attempt := self._attempts.get(download):  # none if another process fetched it
                 await self._wait_for(download, attempt)
 
     async def _wait_for(self, download: Download, attempt: _Attempt) -> None:

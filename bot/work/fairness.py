@@ -56,7 +56,7 @@ class Waiter:
 
 class FairSlots:
     def __init__(self, slots: Callable[[], int], megabytes: float = BUDGET_MEGABYTES) -> None:
-        """The number of workers can change. Call grant() when it has grown."""
+        """`slots` gives the number of workers. Call grant() when that has grown."""
         self.slots, self.megabytes = slots, megabytes
         self._waiting: dict[str, list[Waiter]] = {}
         self._served: dict[str, float] = {}
@@ -84,7 +84,7 @@ class FairSlots:
         self.grant()
 
     def place_of(self, waiter: Waiter) -> int:
-        """Its number in its own server's line, from 1."""
+        """Returns the waiter's place in its own server's line, from 1."""
         return 1 + sum(other.due < waiter.due for other in self._waiting.get(waiter.server, []))
 
     def grant(self) -> None:
@@ -103,7 +103,7 @@ class FairSlots:
         running = Counter(waiter.weight for waiter in self._running)
 
         def fits(waiter: Waiter) -> bool:
-            """A class on one slow step never takes the last worker, so others needn't wait."""
+            """Keeps the last worker from slow jobs, so that one class blocks no other."""
             return waiter.weight == "light" or running[waiter.weight] < max(1, self.slots() - 1)
 
         first, held = self._first(fits), self._held

@@ -9,7 +9,7 @@ FILES_BYTES = 120 * 2**20  # two of the largest pictures, and some tables
 
 
 class FileRoom:
-    """A server may hold one file, or as much as it leaves free for the others."""
+    """Grants memory to files. A server may hold one, or as much as it leaves for the others."""
 
     def __init__(self) -> None:
         self._held: Counter[str] = Counter()

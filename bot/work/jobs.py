@@ -50,7 +50,7 @@ class Job(Message, Generic[Result]):
 
     @property
     def downloads(self) -> list[Download]:
-        """What it can't run without."""
+        """The downloads that it needs."""
         return []
 
     @property
@@ -60,7 +60,7 @@ class Job(Message, Generic[Result]):
 
     @property
     def share_key(self) -> bytes | None:
-        """Jobs with the same key are worked out once. One without a key is never shared."""
+        """A key that equal jobs share, so that they run only once. None is never shared."""
         return None
 
     def _digest(self, **changes: object) -> bytes | None:

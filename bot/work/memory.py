@@ -15,13 +15,13 @@ LARGE_JOB_SECONDS = 0.2
 
 
 def give_large_blocks_back() -> None:
-    """Returns each as it is freed. That suits the bot, which only passes files and arrays on."""
+    """Has glibc return large blocks as they are freed. The bot only passes such data on."""
     if HAS_GLIBC:
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
 
 
 def reuse_blocks() -> None:
-    """Keeps some freed memory. A worker wants the same again for its next batch or frame."""
+    """Has glibc keep some freed memory, which a worker reuses for its next batch or frame."""
     if HAS_GLIBC:
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, REUSED_BLOCK_BYTES)
         ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)

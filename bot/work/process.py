@@ -18,7 +18,7 @@ _share_done = ctypes.c_double()
 
 
 def prepare_worker(share_done: ctypes.c_double | None = None) -> None:
-    """`share_done` is memory that the parent reads, to see how far a job has come."""
+    """Sets a worker up. The parent reads `share_done` to see how far a job has come."""
     global _share_done
     if share_done is not None:
         _share_done = share_done

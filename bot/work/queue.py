@@ -95,7 +95,7 @@ class JobQueue:
 
     @contextmanager
     def room_for(self, server: str, size: int = 0) -> Iterator[None]:
-        """Hold this around run(). It refuses at once when the queue is full."""
+        """Holds a place in the queue around run(). It refuses at once when the queue is full."""
         if (
             len(self) >= self.capacity
             or self._held[server] >= SERVER_SHARE * self.capacity
@@ -162,7 +162,7 @@ class JobQueue:
                 run.task.cancel()
 
     def cancel(self, learner: tuple[str, str]) -> bool:
-        """Returns whether there was anything to stop. Work goes on for others who wait for it."""
+        """Stops a learner's waiting, and tells whether there was any. Shared work goes on."""
         stopped = [each.cancel() for each, owner in self._askers.items() if owner == learner]
         return any(stopped)
 

@@ -22,7 +22,7 @@ SECONDS_A_LINE = 0.1
 
 
 class DemoJob(Job[Reply]):
-    """Its results also hold those of earlier steps, as `step-id.name`."""
+    """Runs a lesson's first steps, or some lines. Earlier steps' results are `step-id.name`."""
 
     kind: str = "demo"
     script: str

@@ -35,7 +35,7 @@ class Workers(Protocol):
     slots: int  # how many jobs may be handed over at once
 
     async def start(self) -> None:
-        """Optional. It saves the first learners a wait."""
+        """Starts the workers early, to save the first learners a wait. It is optional."""
 
     async def count(self) -> int:
         """How many worker processes can be reached now."""
@@ -51,7 +51,7 @@ def _context() -> Any:
     """Picks how workers start. Only on Linux is it safe to fork a process that has loaded NumPy."""
     if sys.platform != "linux":
         return multiprocessing.get_context("spawn")
-    # Or the server looks in the current folder first, where it may find some other bot.py.
+    # Without this, the fork server looks in the current folder first, and may find another bot.py.
     os.environ.update(
         PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(map(os.path.abspath, sys.path))
     )
@@ -60,7 +60,7 @@ def _context() -> Any:
 
 
 class _Worker:
-    """A pool of one, because an idle process that dies breaks the whole pool that it is in."""
+    """One process, in a pool of its own: an idle process that dies breaks its whole pool."""
 
     def __init__(self) -> None:
         context = _context()
@@ -68,7 +68,7 @@ class _Worker:
         self.pool = ProcessPool(
             1, initializer=prepare_worker, initargs=(self.share_done,), context=context
         )
-        self.is_busy = self.is_worn = False
+        self.is_busy = self.is_outdated = False
 
     async def call(
         self, function: Callable[..., Any], arguments: list[Any], limit: float, report: Report
@@ -106,13 +106,13 @@ class LocalWorkers:
     def renew(self) -> None:
         """Replaces each worker once it is idle, to free the models and data that it has loaded."""
         for worker in self._workers.values():
-            worker.is_worn = True
-        self._replace_worn()
+            worker.is_outdated = True
+        self._replace_outdated()
         give_back()
 
-    def _replace_worn(self) -> None:
+    def _replace_outdated(self) -> None:
         for slot, worker in self._workers.items():
-            if worker.is_worn and not worker.is_busy:
+            if worker.is_outdated and not worker.is_busy:
                 self._workers[slot] = _Worker()
                 asyncio.get_running_loop().run_in_executor(None, worker.stop)
 
@@ -161,8 +161,8 @@ class LocalWorkers:
                     return await worker.call(function, list(arguments), self.time_limit, report)
                 except BrokenProcessPool:
                     log.warning("An idle worker had died. Starting another.")
-                    worker.is_worn = True
-                    self._replace_worn()
+                    worker.is_outdated = True
+                    self._replace_outdated()
                 except ProcessExpired as error:
                     log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
                     if (deaths_in_job := deaths_in_job + 1) == 2:  # the job may be the cause
@@ -172,7 +172,7 @@ class LocalWorkers:
             log.warning("A job was stopped after %s seconds.", self.time_limit)
             raise Refusal(TIMED_OUT) from None
         finally:
-            self._replace_worn()
+            self._replace_outdated()
             self._free.put_nowait(slot)
 
     async def close(self) -> None:

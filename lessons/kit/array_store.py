@@ -1,4 +1,4 @@
-"""Weights and tables are too large for a state's JSON, so the state holds references to them."""
+"""Stores weights and tables. They are too large for a state's JSON, which holds references."""
 
 import hashlib
 import io

@@ -43,7 +43,7 @@ class Challenge(ABC, Generic[State]):
     @property
     @abstractmethod
     def points(self) -> str:
-        """Their name in a sentence, such as "60 moons points"."""
+        """The points' name in a sentence, such as "60 moons points"."""
 
     @property
     @abstractmethod

@@ -26,7 +26,7 @@ def _mean(of_rows: Array) -> Score:
 
 
 def _by_class(of_rows: Array, truth: Array) -> tuple[Array, Array]:
-    """Returns each class's mean, and each row's pull on the sum of those means."""
+    """Returns each class's mean, and each row's influence on the sum of those means."""
     _, groups, counts = np.unique(truth, return_inverse=True, return_counts=True)
     means = np.bincount(groups, of_rows) / counts
     return means, (of_rows - means[groups]) * len(truth) / counts[groups]
@@ -42,7 +42,7 @@ def _balanced_accuracy(truth: Array, answers: Array) -> Score:
 
 
 def _auc(truth: Array, answers: Array) -> Score:
-    """Uses DeLong's placements: the share of the other class that each row is rightly ranked to."""
+    """Computes AUC from DeLong's placements: the share of the other class ranked rightly."""
     chance, placed = answers[:, 1], np.full(len(truth), 0.5)
     for label in (0, 1):
         own, others = truth == label, np.sort(chance[truth != label])
@@ -99,7 +99,7 @@ class Metric(NamedTuple):
 
 
 def _by_group(score: Score, groups: Array | None, rows: slice) -> Score:
-    """Related rows are lucky together, so each gets an equal part of its group's squared pull."""
+    """Spreads each group's squared influence evenly, since related rows are lucky together."""
     if groups is None:
         return score
     _, codes, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
@@ -136,7 +136,7 @@ METRICS = {
 
 
 def board_rows(held: int, groups: Array | None = None) -> int:
-    """Counts the first hidden rows, which are the board's. It parts no group."""
+    """Counts the first hidden rows, which are the board's. It never splits a group."""
     usual = round(held * BOARD_SHARE)
     if groups is None or not len(ends := np.flatnonzero(np.diff(groups)) + 1):
         return usual

@@ -26,22 +26,22 @@ def is_whole(*paths: Path) -> bool:
 
 
 def passes(path: Path, check: Callable[[Path], bool]) -> bool:
-    """Checks the file once for each change to it. One that can't be read fails."""
+    """Tells whether the file passes the check, which is cached until the file changes."""
     try:
         found = path.stat()
-        return _remembered(check, path, (found.st_ino, found.st_size, found.st_mtime_ns))
+        return _cached_check(check, path, (found.st_ino, found.st_size, found.st_mtime_ns))
     except OSError:
         return False
 
 
 @lru_cache(maxsize=128)
-def _remembered(check: Callable[[Path], bool], path: Path, version: object) -> bool:
-    recorded = _sum_file(path)
+def _cached_check(check: Callable[[Path], bool], path: Path, version: object) -> bool:
+    recorded = _checksum_file(path)
     return (not recorded.exists() or recorded.read_bytes() == _checksum(path)) and check(path)
 
 
-def _sum_file(path: Path) -> Path:
-    """Names the file with its checksum. Release 0.2.0 wrote none, and nor does a host."""
+def _checksum_file(path: Path) -> Path:
+    """Returns the path of the file's checksum. Files from 0.2.0 or from a host have none."""
     return path.with_name(f".{path.name}.crc")
 
 
@@ -111,8 +111,8 @@ def _save(path: Path, write: Callable[[BinaryIO, Path], None]) -> None:
             os.fsync(file.fileno())
         for older in {*path.parent.glob(f"{path.name.partition('_')[0]}_*.npy")} - {path}:
             older.replace(scratch / older.name)
-            _sum_file(older).unlink(missing_ok=True)
-        _sum_file(path).write_bytes(_checksum(scratch / path.name))
+            _checksum_file(older).unlink(missing_ok=True)
+        _checksum_file(path).write_bytes(_checksum(scratch / path.name))
         (scratch / path.name).replace(path)
         is_saved = True
     finally:

@@ -23,12 +23,12 @@ class Cost:
 
     @classmethod
     def usual(cls, seconds: float) -> "Cost":
-        """Allows work of this length the memory that charts, films and small networks take."""
+        """Returns these seconds, with the memory that charts and small networks usually take."""
         return cls(seconds, min(100, 30 * seconds))
 
 
 class Underestimated(BaseException):
-    """Stops a job before work that it has no room for. It is no failure, so no lab catches it."""
+    """Stops a job that needs more than it was given. It is no Exception, so no lab catches it."""
 
     def __init__(self, cost: Cost) -> None:
         self.cost = cost

@@ -38,7 +38,7 @@ class Source(NamedTuple):
 
 
 def read_image(upload: Upload, side: int) -> Array:
-    """uint8 pixels, shape (height, width, 3), shrunk until no side is longer than `side`."""
+    """Returns uint8 pixels, shape (height, width, 3), with no side longer than `side`."""
     name = quoted(upload.name)
     try:
         # Pillow's warnings can quote a file's metadata, which doesn't belong in the log.
@@ -110,7 +110,7 @@ def _orientation(image: Image.Image) -> object:
 
 
 def _open_heif(data: bytes, name: str) -> Source:
-    """Its Pillow plugin would copy every pixel. The decoder turns the picture upright itself."""
+    """Decodes HEIF directly, as the Pillow plugin would copy every pixel. It comes upright."""
     import pillow_heif
 
     # AVIF and video come in the same kind of container.
@@ -131,7 +131,7 @@ def _open_heif(data: bytes, name: str) -> Source:
 
 
 def _shrunk(source: Source, side: int) -> Image.Image:
-    """Converting a few rows at a time costs almost no memory."""
+    """Shrinks the picture a few rows at a time, which takes almost no memory."""
     height = source.size[1]
     factor = max(1, max(source.size) // (2 * side))
     rows = factor * max(1, STRIP_ROWS // factor)
@@ -145,7 +145,7 @@ def _shrunk(source: Source, side: int) -> Image.Image:
 
 
 def _backdrop(strips: Iterable[Image.Image]) -> str:
-    """White, unless all that is drawn is so pale that it would vanish there."""
+    """Picks the colour behind transparency: white, or black for a very pale drawing."""
     drawn = False
     for strip in strips:
         if not strip.has_transparency_data or strip.mode.startswith("I"):
@@ -159,7 +159,7 @@ def _backdrop(strips: Iterable[Image.Image]) -> str:
 
 
 def _opaque(strip: Image.Image, backdrop: str) -> Image.Image:
-    """RGB or CMYK, with this colour behind whatever is transparent."""
+    """Converts to RGB or CMYK, with this colour behind whatever is transparent."""
     if strip.mode.startswith("I"):  # 16-bit grey, which convert() would cut off at 255
         strip = Image.fromarray((np.asarray(strip) >> 8).astype(np.uint8))
     if strip.has_transparency_data:
@@ -170,7 +170,7 @@ def _opaque(strip: Image.Image, backdrop: str) -> Image.Image:
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """As picture viewers do, this ignores a colour profile that doesn't fit."""
+    """Converts to sRGB. As picture viewers do, it ignores a profile that doesn't fit."""
     if profile:
         with suppress(ImageCms.PyCMSError, OSError):
             own = ImageCms.ImageCmsProfile(io.BytesIO(profile))

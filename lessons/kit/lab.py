@@ -51,7 +51,7 @@ class LabState(Record):
 
     @property
     def way_to_own(self) -> str | None:
-        """While their own table, picture or formula is in use, the line that returns to it."""
+        """The line that returns to the learner's own table, picture or formula, if in use."""
         return None
 
     def facts(self) -> Results:
@@ -71,7 +71,7 @@ class LabState(Record):
         return self.model_validate({**dict(self), **changes})
 
     def rng(self, purpose: str, *counters: int) -> np.random.Generator:
-        """A random stream that depends on the seed and on nothing else that isn't named here."""
+        """Returns a random stream that depends only on the seed and these arguments."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), *counters])
 
 
@@ -127,7 +127,7 @@ class Turn(Generic[State]):
 
 
 class Picture(NamedTuple):
-    """Drawn only when someone will see it. The alt text gives the finding, with its numbers."""
+    """A chart that is drawn only if it will be seen. `alt` gives the finding, with its numbers."""
 
     alt: str
     draw: Callable[[], bytes]

@@ -37,7 +37,7 @@ class Message(BaseModel):
 
 
 class Button(Message):
-    """Pressing it runs the command line as the person who pressed."""
+    """A control that runs a command line as the person who pressed it."""
 
     label: Annotated[str, Field(min_length=1, max_length=LABEL_LIMIT)]
     line: str

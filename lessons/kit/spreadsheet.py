@@ -11,12 +11,12 @@ SIGNED_NUMBER = re.compile(r"\s*[-+][$€£]?[\d.,]*(\d[eE][-+]?\d+)?%?\s*")
 
 
 def as_text(cell: str) -> str:
-    """An apostrophe in front is how a spreadsheet is told that text follows."""
+    """Puts an apostrophe before anything that a spreadsheet would read as a formula."""
     return FORMULA_START.sub(r"\1'", cell)
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
-    """Excel needs the byte-order mark in order to read names as UTF-8."""
+    """Writes a CSV file, with the byte-order mark that Excel needs to read it as UTF-8."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)
     return buffer.getvalue().encode("utf-8-sig")

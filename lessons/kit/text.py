@@ -56,29 +56,29 @@ def _whole_lines(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Line breaks, control characters and direction overrides become spaces."""
+    """Turns line breaks, control characters and direction overrides into spaces."""
     kept = (char if char.isprintable() or char in JOINERS else " " for char in text)
     return " ".join("".join(kept).split())
 
 
 def quoted(text: object, limit: int = 60) -> str:
-    """A user's text as inline code, where markdown, links and mentions have no effect."""
+    """Writes a user's text as inline code, where markdown, links and mentions have no effect."""
     return "`" + (shorten(one_line(str(text)), limit).replace("`", "'") or " ") + "`"
 
 
 def plain(text: str, limit: int = 200) -> str:
-    """A user's text as running text, with no formatting, links or mentions."""
+    """Escapes a user's text, so that it has no formatting, links or mentions."""
     escaped = re.sub(r"([\\*_~`|<>\[\]#]|^-)", r"\\\1", shorten(one_line(text), limit))
     return re.sub(r"(@|:(?=//))", rf"\1{ZERO_WIDTH_SPACE}", escaped)
 
 
 def without_mentions(text: str) -> str:
-    """A teacher's text with its formatting and links, in which only mentions have no effect."""
+    """Disables the mentions in a teacher's text, and keeps its formatting and links."""
     return MENTION.sub(lambda found: found["kept"] or f"@{ZERO_WIDTH_SPACE}", text)
 
 
 def number(value: float) -> str:
-    """About three significant digits, without an exponent at everyday sizes."""
+    """Writes about three significant digits, without an exponent at everyday sizes."""
     return with_minus(f"{value:,.0f}") if 999.5 <= abs(value) < 1e9 else figure(value, 3)
 
 
@@ -87,7 +87,7 @@ def percent(share: float) -> str:
 
 
 def capitalized(text: str) -> str:
-    """Unlike str.capitalize(), it leaves "L1" and "ReLU" as they are."""
+    """Capitalizes the first letter. Unlike str.capitalize(), it leaves "ReLU" as it is."""
     return text[:1].upper() + text[1:]
 
 
@@ -106,12 +106,12 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 
 def with_minus(written: str) -> str:
-    """A hyphen is too short to read as a sign."""
+    """Replaces hyphens with minus signs, since a hyphen is too short to read as one."""
     return written.replace("-", "−")
 
 
 def figure(value: float, digits: int = 4) -> str:
-    """With a real minus sign, and with a power of ten as school writes it, not as 1e-05."""
+    """Writes significant digits, with a real minus sign, and 1×10⁻⁵ in place of 1e-05."""
     rounded = f"{abs(value):.{digits}g}"
     if 10**digits <= float(rounded) < 1e6:
         rounded = f"{abs(value):.0f}"
@@ -120,6 +120,6 @@ def figure(value: float, digits: int = 4) -> str:
 
 
 def term(value: float, digits: int = 4) -> str:
-    """A figure to put beside an operator: in brackets unless it is a plain positive number."""
+    """Writes a figure to go beside an operator: in brackets, unless it is plain and positive."""
     text = figure(value, digits)
     return f"({text})" if value < 0 or "×" in text else text

@@ -42,7 +42,7 @@ def _offensive_words() -> frozenset[str]:
 
 
 def is_offensive(word: str) -> bool:
-    """Looks for the whole word, so "class" and "cocktail" pass. The list lacks plurals."""
+    """Tells whether the whole word or its singular is listed, so "cocktail" passes."""
     bare = without_accents(word)
     forms = {bare, DRAWN_OUT.sub(r"\1", bare), DRAWN_OUT.sub(r"\1\1", bare)}
     forms |= {form.removesuffix("s") for form in forms if not form.endswith("ss")}
@@ -50,6 +50,6 @@ def is_offensive(word: str) -> bool:
 
 
 def check_decent(word: str) -> None:
-    """A reply can be shared with the class, so a typed word is held to the same rule."""
+    """Refuses an offensive word, since a reply can be shared with the class."""
     if is_offensive(word):
         raise Refusal("I leave out words that are often rude or hurtful. Please try another.")

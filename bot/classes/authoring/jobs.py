@@ -24,7 +24,7 @@ ERRORS_SHOWN, ERROR_CHARACTERS = 10, 3300
 
 
 def refusal_for(errors: str) -> Refusal:
-    """The errors quote the teacher's text, so they go in a block where markdown has no effect."""
+    """Refuses a lesson. Its errors quote the teacher, so they go in a block of code."""
     room = ERROR_CHARACTERS // min(errors.count("\n") + 1, ERRORS_SHOWN)
     lines = [shorten(one_line(each).replace("`", "'"), room) for each in errors.split("\n")]
     more = [f"and {len(lines) - ERRORS_SHOWN} more"] if len(lines) > ERRORS_SHOWN else []

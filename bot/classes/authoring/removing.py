@@ -47,7 +47,7 @@ async def remove(context: Context, options: RemoveOptions) -> Reply:
     lines = [f"**Remove your `{own.lesson}` lesson?** Save this file if you may want it again."]
     lines += _outcomes(teaching, own, bindings)
     lines.append("Homework scores stay. Upload it again, and learners find their work as it was.")
-    line = f"/class-remove {own.lesson} {_asked_about(teaching, own)}"
+    line = f"/class-remove {own.lesson} {_version_id(teaching, own)}"
     return Reply(
         text="\n".join(lines),
         results={"lesson": own.lesson, "removed": False},
@@ -61,7 +61,7 @@ async def confirm(context: Context, options: ConfirmOptions) -> Reply:
     server = context.caller.server
     async with changing_class(context) as teaching:
         own = _own_lesson(teaching, options.lesson)
-        if options.id != _asked_about(teaching, own):
+        if options.id != _version_id(teaching, own):
             again = Button(label="Look again", line=f"/class remove {own.lesson}")
             raise Refusal("That lesson has changed since I asked, so I removed nothing.", again)
         after, bindings = await _without(context, teaching, own)
@@ -100,14 +100,14 @@ def _own_lesson(teaching: Teaching, name: str) -> OwnLesson:
     return own
 
 
-def _asked_about(teaching: Teaching, own: OwnLesson) -> str:
+def _version_id(teaching: Teaching, own: OwnLesson) -> str:
     return fingerprint(own, sorted(teaching.channels_of(own.lesson)))
 
 
 async def _without(
     context: Context, teaching: Teaching, own: OwnLesson
 ) -> tuple[Teaching, list[Binding]]:
-    """The class without that lesson, and its channels' new bindings. Open homework may refuse."""
+    """Returns the class without the lesson, and the new bindings. Open homework may refuse it."""
     rest = {name: each for name, each in teaching.own.items() if name != own.lesson}
     left, names = with_changes(teaching, [], rest), context.guild.channels()
     bindings = []
@@ -137,7 +137,7 @@ def _outcomes(teaching: Teaching, own: OwnLesson, bindings: list[Binding]) -> li
 
 
 def _menu(teaching: Teaching) -> Reply:
-    """Those that no channel teaches come first."""
+    """Lists the teacher's own lessons. Those that no channel teaches come first."""
     names = sorted(teaching.own, key=lambda name: bool(teaching.channels_of(name)))[:LISTED]
     lines = ["**Your own lessons**" if names else "You haven't uploaded a lesson."]
     for name in names:

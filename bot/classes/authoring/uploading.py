@@ -118,7 +118,7 @@ async def place(context: Context, options: PlaceOptions) -> Reply:
 async def _placements(
     context: Context, teaching: Teaching, source: str, script: str
 ) -> list[Placement]:
-    """In the channel that teaches a lesson of that name, if another does, and then in this one."""
+    """Lists where an upload could go: another channel that teaches its name, then this one."""
     written, here = lesson_from(script), context.caller.channel
     labs = await context.read(lambda tx: load_labs(tx, context.caller.server))
     homes = teaching.channels_of(written.name) if written.name in teaching.names else []
@@ -130,7 +130,7 @@ async def _placements(
 async def _plainly_belongs_here(
     context: Context, teaching: Teaching, offered: list[Placement]
 ) -> bool:
-    """It displaces nothing, or only a built-in lesson of its own lab that no learner has begun."""
+    """Tells whether it displaces nothing, or only an unbegun built-in lesson of its own lab."""
     caller, (*homes, here) = context.caller, offered
     taught = teaching.binding_of(caller.channel).lesson
     if taught in ("", here.lesson.name):

@@ -16,7 +16,7 @@ STANDARD_ERRORS = 1.5
 
 
 def misses_allowed(seeds: int) -> float:
-    """10 of 100. Where the budget ran out sooner, some allowance is made for bad luck."""
+    """Returns on how many seeds a claim may fail: 10 of 100, and a larger share of fewer."""
     spread = seeds * REQUIRED_SHARE * (1 - REQUIRED_SHARE) * (1 - seeds / SEEDS)
     return round(seeds * (1 - REQUIRED_SHARE) + STANDARD_ERRORS * math.sqrt(spread), 6)
 
@@ -36,7 +36,7 @@ def runs_alike(one: Lesson, other: Lesson) -> bool:
 
 
 async def vet(context: Context, lesson: Lesson, *, tested: bool) -> list[Tally]:
-    """Returns how each claim fared, or refuses the lesson. One `tested` is only walked once."""
+    """Returns how each claim fared, or refuses the lesson. If `tested`, it is walked only once."""
     walks: list[dict[Statement, bool]] = []  # the lesson's own seed, then 0, 1, 2 and so on
     script = lesson.with_table(context.channel.table).script_json
     spent, seeds = 0.0, [lesson.fresh.seed]

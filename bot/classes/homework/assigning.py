@@ -197,7 +197,10 @@ def _read_range(typed: str, count: int) -> list[int]:
 
 
 def _check_room(transaction: Transaction, homework: Homework) -> None:
-    """A title names a gradebook's column. Keeping it unique also makes a double tap count once."""
+    """Refuses too much homework, or a repeated title, which would name two gradebook columns.
+
+    That also makes a double tap count once.
+    """
     others = load_homework(transaction, homework.server)
     if len(others) >= MOST_HOMEWORK:
         raise Refusal(f"A class can have {MOST_HOMEWORK} pieces of homework. Withdraw one first.")

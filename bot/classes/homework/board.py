@@ -110,7 +110,7 @@ def _name(row: Row) -> str:
 
 
 def _ranks(scores: Sequence[float]) -> list[int]:
-    """Equal scores share a place."""
+    """Ranks the scores, highest first. Equal scores share a place."""
     return [1 + sum(other > score for other in scores) for score in scores]
 
 
@@ -120,7 +120,7 @@ def _shown(rows: list[Row], ranks: list[int]) -> list[int]:
 
 
 def board_job(transaction: Transaction, homework: Homework, reader: str, now: float) -> BoardJob:
-    """Each learner's row is their best entry that came in time."""
+    """Makes the board's job. Each learner's row is their best entry that came in time."""
     grades, rules = Grades(load_records(transaction, homework.server), now), homework.rules
     assert rules
     is_final = now > grades.work(reader, homework).due

@@ -103,7 +103,7 @@ class InChallenge(ScoredRun):
         return load_button(self.homework)
 
     def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
-        """The reply may be public, so this gives no score."""
+        """Says what to do next in the challenge. The reply may be public, so it has no score."""
         challenge, number = self.challenge, self.homework.number
         if len(self.work.submissions) >= self.homework.attempts:
             return None
@@ -122,7 +122,7 @@ class InChallenge(ScoredRun):
         return next(reversed(self.challenge.runs(state)), None)
 
     async def hand_in(self, state: LabState, explanation: str | None) -> Reply:
-        """First takes the latest run that overfits for part 1, unless that is done."""
+        """Hands in part 1, with the latest run that overfits, if that is open. Then part 2."""
         if self.work.entry.overfit_at is not None:
             return await super().hand_in(state, explanation)
         last, runs = self.counting_run(state), reversed(self.challenge.runs(state))

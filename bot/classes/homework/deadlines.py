@@ -42,7 +42,7 @@ def read_deadline(
     *,
     may_be_past: bool = False,
 ) -> datetime:
-    """`line_with` gives the teacher's command again, with another deadline in it."""
+    """Reads a deadline. `line_with` writes the teacher's command with another one, for buttons."""
     try:
         moments = _moments_meant(" ".join(tidy(typed).split()), now.astimezone(zone))
     except (ValueError, OverflowError):
@@ -67,7 +67,7 @@ def read_deadline(
 
 
 def refuse_stray_time(option: str, value: str | None) -> None:
-    """In a typed line, the time in `due:friday 18:00` lands in the next option."""
+    """Refuses a value that is a time. Unquoted, that of `due:friday 18:00` lands in it."""
     if value and CLOCK.fullmatch(tidy(value)):
         raise Refusal(
             f"I read {quoted(value)} as the `{option}`. If it is part of the deadline, put double "
@@ -154,19 +154,21 @@ def _dates(words: list[str], today: date) -> list[date]:
         return [date(*map(int, found.groups()))]
     if found := NUMBERS.fullmatch(text):
         first, second, year = int(found[1]), int(found[2]), found[3]
-        return sorted({*_on(first, second, year, today), *_on(second, first, year, today)})
+        return sorted(
+            {*_date_of(first, second, year, today), *_date_of(second, first, year, today)}
+        )
     parts = [each for each in re.findall(r"[a-z]+|\d+", text) if each not in ("of", "the")]
     parts = [each for each in parts if each not in ("st", "nd", "rd", "th")]
     if len(parts) not in (2, 3):
         return []
     for month_word, day in ((parts[0], parts[1]), (parts[1], parts[0])):
         if (month := _position(month_word, MONTHS)) is not None and len(day) <= 2:
-            return _on(int(day), month + 1, parts[2] if len(parts) == 3 else None, today)
+            return _date_of(int(day), month + 1, parts[2] if len(parts) == 3 else None, today)
     return []
 
 
-def _on(day: int, month: int, year: str | None, today: date) -> list[date]:
-    """Without a year it is the nearest such day, so that yesterday isn't taken for next year."""
+def _date_of(day: int, month: int, year: str | None, today: date) -> list[date]:
+    """Finds the date. Without a year it is the nearest, so yesterday isn't taken for next year."""
     if year and len(year) not in (2, 4):
         return []
     years = [int(("20" + year)[-4:])] if year else range(today.year - 1, today.year + 2)

@@ -35,7 +35,7 @@ TRYING_OUT = (
 
 
 def variant_number(homework: Homework, learner: str) -> int:
-    """The same on every visit, also after the learner's data has been deleted."""
+    """Derives a learner's variant from ids alone, so it survives a deletion of their data."""
     digest = hashlib.sha256(f"{homework.server}/{homework.number}/{learner}".encode()).digest()
     return int.from_bytes(digest[:8]) % (2**31 - 1) + 1
 
@@ -62,7 +62,7 @@ def _whose_it_is(work: Work) -> str:
 
 
 def replace_state(transaction: Transaction, context: Context, state: LabState) -> None:
-    """As a lab's command would, so /undo takes it back."""
+    """Saves a new state as a lab's command would, so that /undo takes it back."""
     experiment = load_experiment(transaction, context.lesson_key)
     before = experiment.states or [context.lesson.fresh.model_dump_json()]
     states = [*before, state.model_dump_json()]

@@ -19,7 +19,7 @@ from lessons.kit.text import one_line, plain, quoted
 
 
 class HomeworkNumber(Value):
-    """Suggestions carry the title after the number, so anything after a colon is ignored."""
+    """A homework's number. Suggestions add the title after a colon, which is ignored."""
 
     def parse(self, raw: Any) -> int:
         if not (found := re.fullmatch(r"#?([1-9][0-9]{0,5})(:.*)?", tidy(raw), re.DOTALL)):

@@ -84,7 +84,7 @@ class Work(NamedTuple):
 
     @property
     def is_touched(self) -> bool:
-        """Tells whether they have tried any of it, be it only in practice."""
+        """Whether they have tried any of it, even if only in practice."""
         items = self.homework.items.split() if self.homework.kind == "quiz" else []
         return bool(self.worked_at or self.tried_at or self.progress.attempts.keys() & items)
 
@@ -95,7 +95,7 @@ class Work(NamedTuple):
         return len(self.done_at) == len(self.homework.items.split())
 
     def best_entry(self, moment: float = math.inf) -> Submission | None:
-        """Of those handed in until then, the first with the best gain or place on the board."""
+        """Returns the first entry with the best gain or board score, of those made by then."""
         entries = [each for each in self.submissions if each.at <= moment]
         if (rules := self.homework.rules) is None:
             return max(entries, key=lambda each: each.gain, default=None)
@@ -132,7 +132,7 @@ class Work(NamedTuple):
         return 1
 
     def grade(self, now: float, *, as_it_stands: bool = False) -> Grade:
-        """A competition's score waits for the deadline, unless it is asked for as it stands."""
+        """Works out the grade. A competition's waits for the deadline, unless `as_it_stands`."""
         if self.entry.override is not None:
             return Grade(self.entry.override, "set by a teacher", self.due)
         points, status = self._worked_out(now, as_it_stands)
@@ -185,7 +185,7 @@ class Grades:
         work = work._replace(roles_are_known=True)
         if not work.claim(roles):
             return work._replace(not_theirs=NEEDS_ROLE)
-        if not (alike := self._alike.get((homework.lesson, homework.kind))):
+        if not (alike := self._overlapping.get((homework.lesson, homework.kind))):
             return work
         found = (self._all_work(learner, each).claim(roles) for each in alike)
         claims = [each for each in found if each]
@@ -209,7 +209,7 @@ class Grades:
         )
 
     @cached_property
-    def _alike(self) -> dict[tuple[str, str], list[Homework]]:
+    def _overlapping(self) -> dict[tuple[str, str], list[Homework]]:
         """The homework of each lesson and kind, where sections have some of it in common."""
         alike = defaultdict(list)
         for each in self.records.homework:
@@ -227,13 +227,13 @@ class Grades:
         return self.records.names.get(learner, "(not seen yet)")
 
     def label_of(self, learner: str, limit: int) -> str:
-        """For a reply. A name that isn't only theirs is followed by a link to the member."""
+        """Writes a learner's name for a reply, with a link to them if others share the name."""
         name = self.name_of(learner)
-        link = f" {mention('member', learner)}" if self._bearers[name] != 1 else ""
+        link = f" {mention('member', learner)}" if self._name_counts[name] != 1 else ""
         return plain(name, limit) + link
 
     @cached_property
-    def _bearers(self) -> Counter[str]:
+    def _name_counts(self) -> Counter[str]:
         return Counter(self.records.names.values())
 
     @cached_property

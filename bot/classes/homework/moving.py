@@ -68,7 +68,7 @@ async def confirm(context: Context, options: AgreedOptions) -> Reply:
 async def _extend(context: Context, options: ExtendOptions, agreed: int | None) -> Reply:
     number, member = options.number, options.member
     refuse_stray_time("member", member)
-    whose = [member] if member else []  # in order, so that a button's own id can hold the line
+    whose = [member] if member else []  # unnamed, to keep a button's line short
     found = await context.read(lambda tx: find_homework(tx, context, number))
     zone, due = await context.read(lambda tx: zone_in(tx, context)), None
     if tidy(options.due) != NONE:
@@ -198,7 +198,7 @@ async def _post(context: Context, move: Move) -> tuple[bool, str]:
         await context.guild.post(homework.channel, post_about(homework, text))
     except NotDone as error:
         return False, f"⚠️ I couldn't tell the channel. {error} It is under `/homework list`."
-    if homework.post:  # or its own post is still to be tried again
+    if homework.post:  # without one, `remind_at` is the time of its next try
         reminder = reminder_time(context.now, datetime.fromtimestamp(move.due, context.now.tzinfo))
         await context.write(lambda tx: move_reminder(tx, homework, reminder))
     return True, "I have told the channel."

@@ -25,13 +25,13 @@ RETRY, SOONEST_RETRY = timedelta(minutes=15), timedelta(minutes=1)
 
 
 def reminder_time(now: datetime, due: datetime) -> float:
-    """A day before, or half way there if that is later."""
+    """Returns when to remind: a day before the deadline, or half way there if that is later."""
     start, end = now.timestamp(), due.timestamp()
     return max(end - NOTICE.total_seconds(), (start + end) / 2)
 
 
 def retry_time(now: float, due: float) -> float:
-    """Sooner where the deadline is near, so that a second try still comes before it."""
+    """Returns when to try a post again. It is sooner where the deadline is near."""
     return now + max(SOONEST_RETRY.total_seconds(), min(RETRY.total_seconds(), (due - now) / 2))
 
 
@@ -90,14 +90,14 @@ async def announce(resources: Resources, guild: Guild, homework: Homework) -> No
     usual = reminder_time(resources.clock(), datetime.fromtimestamp(homework.due, UTC))
 
     def note(transaction: Transaction) -> None:
-        if move_reminder(transaction, homework, usual):  # or it has changed since, or is erased
+        if move_reminder(transaction, homework, usual):  # false if it was changed or erased since
             change_homework(transaction, homework, post=post)
 
     await database.write(note)
 
 
 async def remind(resources: Resources, guild: Guild, homework: Homework) -> None:
-    """Claims it by putting it off, and strikes it only once it is posted.
+    """Posts a reminder. It is first put off, and cleared only once it is posted.
 
     So if the bot dies in between, the channel may be reminded twice, but never not at all.
     """

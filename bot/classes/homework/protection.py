@@ -126,7 +126,7 @@ def open_homework(transaction: Transaction, context: Context) -> list[Homework]:
 
 
 def _setting(teaching: Teaching, homework: Homework) -> Setting | None:
-    """The homework's own channel or, once that teaches something else, the one that links go to."""
+    """Finds where the homework is done: its own channel, or else another with its lesson."""
     if not (channels := teaching.channels_of(homework.lesson)):
         return None
     binding = teaching.bindings[homework.channel if homework.channel in channels else channels[0]]

@@ -27,7 +27,7 @@ class Score(NamedTuple):
 
 
 class ScoredRun(Steps):
-    """While it is the learner's activity, it says what comes next instead of the lesson's steps."""
+    """Homework as an activity: it says what comes next, in place of the lesson's steps."""
 
     off_the_data: str  # the refusal of a run on other data
     unspent: str  # says that a refusal cost nothing
@@ -40,7 +40,7 @@ class ScoredRun(Steps):
     @property
     @abstractmethod
     def load_button(self) -> Button:
-        """Loads its data. Its line names the activity."""
+        """The button that loads its data. Its line is also the activity's stored name."""
 
     @abstractmethod
     def last_run(self, state: LabState) -> ChallengeRun | None: ...
@@ -50,7 +50,7 @@ class ScoredRun(Steps):
 
     @abstractmethod
     def check_limit(self, transaction: Transaction) -> None:
-        """Refuses one more run."""
+        """Refuses a new run if the learner has no attempt left."""
 
     @abstractmethod
     async def score(self, saved: str) -> Score: ...
@@ -70,7 +70,7 @@ class ScoredRun(Steps):
         self.work = work_of(transaction, self.context, self.homework.number, user)
 
     async def hand_in(self, state: LabState, explanation: str | None) -> Reply:
-        """Only a run that is scored, and wasn't handed in before, counts to the limit."""
+        """Scores the last run and saves it. Only a new, scored run counts to the limit."""
         context, run = self.context, self.counting_run(state)
         if run.saved is None:
             raise Refusal(f"Your last run left no network to score. Train again. {self.unspent}")

@@ -24,7 +24,7 @@ class Claim(NamedTuple):
 
 
 def claim_to(homework: Homework, roles: Roles, worked_at: Sequence[float]) -> Claim | None:
-    """Gives None where it isn't theirs. `worked_at` has the times of their work on it."""
+    """Says why a homework is a member's, or None. `worked_at` has the times of their work."""
     held, set_at = roles.held.get(homework.role or ""), homework.set_at or 0
 
     def claim(ground: Ground, since: float) -> Claim:

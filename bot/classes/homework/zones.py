@@ -124,7 +124,7 @@ def find_zone(typed: str) -> str:
 
 
 def _zones_meant(text: str) -> dict[str, str]:
-    """Each zone with a label for its button."""
+    """Returns each zone that the text may mean, with a label for its button."""
     for zone in (*_zones(), *WHOLE_HOURS.values()):
         if text.replace(" ", "_") == zone.casefold():
             return {zone: zone}
@@ -153,7 +153,7 @@ def _zones_of_city(key: str) -> dict[str, str]:
 
 
 def _near_spellings(key: str) -> dict[str, str]:
-    """The zones of well-known cities whose names are one slip of the finger away."""
+    """Returns the zones of well-known cities whose names are one typo away."""
 
     def less_a_letter(word: str) -> set[str]:
         return {word[:at] + word[at + 1 :] for at in range(1, len(word) + 1)}
@@ -215,14 +215,14 @@ class City(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    """Equal for `São Paulo` and `sao_paulo`."""
+    """Reduces a name to bare letters, so that `São Paulo` equals `sao_paulo`."""
     letters = unicodedata.normalize("NFKD", name).casefold().translate(UNACCENTED)
     return "".join(filter(str.isalnum, letters))
 
 
 @cache
 def cities() -> dict[str, list[City]]:
-    """Largest first, by the key of the name, alone or followed by the country or US state."""
+    """Indexes cities by name, alone and with their country or US state. The largest come first."""
     found = defaultdict(list)
     with (files(__package__) / "cities.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):

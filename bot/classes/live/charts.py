@@ -28,7 +28,7 @@ class Strip(NamedTuple):
 def runs_chart(
     answers: Sequence[str], votes: Votes, right: int | None, strips: Sequence[Strip], runs: int
 ) -> bytes:
-    """One dot for each run."""
+    """Draws the votes, and below them one dot for each run."""
     sheet, top = _votes_above(answers, votes, right, runs, STRIP * len(strips) + 90)
     every = [value for strip in strips for value in strip.values]
     x = Axis.around(every, "one dot a learner; the bar is the middle run")
@@ -56,7 +56,7 @@ def counts_chart(
     counts: Sequence[tuple[str, int]],
     runs: int,
 ) -> bytes:
-    """For a result that is no number."""
+    """Draws the votes, and below them a bar for each value of a result that is no number."""
     sheet, top = _votes_above(answers, votes, right, runs, (LINE + BAR + 8) * len(counts) + 20)
     for value, count in counts:
         sheet.text(LEFT, top + LINE / 2, fit(f"{name}: {value}", WIDTH), align="left")

@@ -57,7 +57,7 @@ def open_question(transaction: Transaction, context: Context) -> Live:
 
 
 def controls(live: Live) -> Reply:
-    """Each button names the phase that it is for, so that an old one can't close a later vote."""
+    """Makes the teacher's buttons. Each names its phase, so an old one can't close a later vote."""
     is_poll = LiveQuestion.model_validate_json(live.plan).is_poll
     buttons = tuple(
         Button(label=LABELS[name], line=f"/live-move {name} {_stage(live)}", primary=name != "run")
@@ -70,7 +70,7 @@ def controls(live: Live) -> Reply:
 
 
 async def publish(context: Context, live: Live) -> Reply:
-    """The phase is saved by now, so a post that fails is a warning and can be tried again."""
+    """Posts the phase. That is saved already, so a failure is a warning with a way to retry."""
     entries = await context.read(lambda tx: load_live_entries(tx, live))
     reply = controls(live)
     try:

@@ -89,7 +89,7 @@ async def _ask(context: Context, options: AskOptions, closing: str | None) -> Re
 
 
 def _ask_before_closing(transaction: Transaction, earlier: Live, options: AskOptions) -> None:
-    """Nothing is lost with a finished question, or with one of the lesson's that nobody joined."""
+    """Asks before closing a question, unless it is over, or is the lesson's and nobody joined."""
     plan = LiveQuestion.model_validate_json(earlier.plan)
     joined = load_live_entries(transaction, earlier)
     is_over = earlier.phase == "results" or (plan.is_poll and earlier.phase.endswith("tally"))

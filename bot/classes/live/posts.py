@@ -32,14 +32,14 @@ SECOND_ROUND = ("second-vote", "second-tally")
 
 
 def tallies(live: Live, plan: LiveQuestion, entries: Sequence[LiveEntry]) -> list[list[int]]:
-    """The votes for each answer, by round. Once it is past, an empty second round is left out."""
+    """Counts each answer's votes, by round. An empty second round is left out once it is past."""
     rounds = [[each.first_vote for each in entries], [each.second_vote for each in entries]]
     first, second = ([votes.count(i) for i in range(len(plan.answers))] for votes in rounds)
     return [first, second] if any(second) or live.phase in SECOND_ROUND else [first]
 
 
 def message_for(live: Live, entries: Sequence[LiveEntry]) -> Reply:
-    """In every phase but the last, whose chart takes a worker."""
+    """Writes the post of any phase but the last, whose chart needs a worker."""
     plan = LiveQuestion.model_validate_json(live.plan)
     votes, question = tallies(live, plan, entries), f"**{plan.question}**"
     if live.phase in ("first-vote", "second-vote"):
@@ -106,7 +106,7 @@ async def post_for(
 
 
 async def refresh(resources: Resources, guild: Guild, server: str, channel: str) -> None:
-    """One edit takes in all the votes and runs that came since the last."""
+    """Edits the post once, for all the votes and runs that came since the last edit."""
     database = resources.database
     live = await database.write(lambda tx: claim_stale(tx, server, channel))
     if live is None or live.post is None:

@@ -25,21 +25,21 @@ from lessons.kit.reply import Attachment, Refusal, Reply
 EXPORTS_TRIED = 5
 
 
-class Remains(NamedTuple):
+class ClassData(NamedTuple):
     """All that the final export is made from."""
 
     records: Records
     own: dict[str, OwnLesson]
 
 
-def _remains(transaction: Transaction, context: Context) -> Remains:
+def _load_class_data(transaction: Transaction, context: Context) -> ClassData:
     server, teacher = context.caller.learner
     records = load_records(transaction, server, teacher=teacher)
-    return Remains(records, load_own_lessons(transaction, server))
+    return ClassData(records, load_own_lessons(transaction, server))
 
 
-async def _final_export(context: Context, remains: Remains) -> Reply:
-    records, own = remains
+async def _final_export(context: Context, stored: ClassData) -> Reply:
+    records, own = stored
     names = list(dict.fromkeys([*context.resources.catalog.lessons, *own]))
     gradebook = await gradebook_of(context, records, names, is_final=True)
     if not own:
@@ -52,8 +52,8 @@ async def _final_export(context: Context, remains: Remains) -> Reply:
 @teacher_command("class end", "Get a final export, then erase the class. It asks first")
 async def end(context: Context, options: Options) -> Reply:
     await context.defer()
-    remains = await context.read(lambda tx: _remains(tx, context))
-    export = await _final_export(context, remains)
+    stored = await context.read(lambda tx: _load_class_data(tx, context))
+    export = await _final_export(context, stored)
     lead = "**Save these files first.** They are the class's final export."
     if still_open := await context.read(lambda tx: open_homework(tx, context)):
         titles = some_of([f"**{heading(each)}**" for each in still_open], 10)
@@ -75,9 +75,9 @@ async def end(context: Context, options: Options) -> Reply:
 async def confirm(context: Context, options: Confirmation) -> Reply:
     await context.read(lambda tx: check_confirmation(tx, context, options, None))
 
-    def erase_if_exported(transaction: Transaction, exported: Remains) -> list[Binding]:
+    def erase_if_exported(transaction: Transaction, exported: ClassData) -> list[Binding]:
         check_confirmation(transaction, context, options, None)
-        if _remains(transaction, context) != exported:
+        if _load_class_data(transaction, context) != exported:
             raise Conflict
         bindings = load_bindings(transaction, context.caller.server)
         erase(transaction, context.caller.server, None, context.now)
@@ -86,11 +86,11 @@ async def confirm(context: Context, options: Confirmation) -> Reply:
     # Erasing notes the teacher's visit first, which mustn't look like new work.
     await context.write(context.note_visit)
     for _ in range(EXPORTS_TRIED):
-        remains = await context.read(lambda tx: _remains(tx, context))
-        export = await _final_export(context, remains)
+        stored = await context.read(lambda tx: _load_class_data(tx, context))
+        export = await _final_export(context, stored)
         with suppress(Conflict):  # the class went on while that export was made
             async with changing_class(context):  # so that no set-up is half way through
-                bindings = await context.save(partial(erase_if_exported, exported=remains))
+                bindings = await context.save(partial(erase_if_exported, exported=stored))
                 # Their ids are forgotten now, so the next set-up could only post a second one.
                 left = [e.channel for e in bindings if not await take_down_welcome(context, e)]
             break

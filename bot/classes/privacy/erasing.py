@@ -43,7 +43,7 @@ def confirming(context: Context, label: str, command: str) -> Button:
 def check_confirmation(
     transaction: Transaction, context: Context, options: Confirmation, learner: str | None
 ) -> None:
-    """The button works once and only for a while, so a stray tap can't erase later work."""
+    """Refuses a button that is old or was used, so that a stray tap can't erase later work."""
     asked, last = options.asked / 1000, last_erasure(transaction, context.caller.server, learner)
     # A button of release 0.2.0 has only its time, like the erasures before it.
     seen = (0, asked - 0.001) if options.after is None else (options.after, math.inf)
@@ -69,9 +69,9 @@ async def scrub_files(database: Database) -> str:
 
 
 async def note_membership(resources: Resources, servers: Servers, joined: Collection[str]) -> None:
-    """`joined` is every server that the bot is in, with those that an outage has cut off.
+    """Records which servers the bot has left or rejoined, also while it was down.
 
-    Comparing whole lists also catches what happened while the bot was down.
+    `joined` is every server that the bot is in, with those that an outage has cut off.
     """
 
     def work(transaction: Transaction) -> None:

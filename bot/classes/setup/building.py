@@ -36,7 +36,7 @@ async def setup(context: Context, options: SetupOptions) -> Reply:
     if options.role == context.caller.server:
         raise Refusal("That role would make everyone a teacher, able to see all grades.")
     async with changing_class(context) as teaching:
-        unknown = [] if options.create else _unknown(context, teaching)
+        unknown = [] if options.create else _hidden_channels(context, teaching)
         building = Building(context, teaching, unknown)
         await building.provide_role(options.role)
         for position, name in enumerate(context.resources.catalog.lessons):
@@ -44,8 +44,8 @@ async def setup(context: Context, options: SetupOptions) -> Reply:
     return building.report()
 
 
-def _unknown(context: Context, teaching: Teaching) -> list[str]:
-    """Channels that the bot can't view. Any may be a lesson's, kept for the class alone."""
+def _hidden_channels(context: Context, teaching: Teaching) -> list[str]:
+    """Lists the channels that the bot can't view. Any of them may be a lesson's."""
     names = context.guild.channels()
     return [channel for channel in names if not names[channel] and channel not in teaching.bound]
 

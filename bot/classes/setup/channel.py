@@ -104,7 +104,7 @@ def _changed(
 
 
 def _locks_after(locked: list[str], lesson: Lesson, options: ChannelOptions) -> list[str]:
-    """Locks add up. `unlock` lifts some, and `lock:none` or `unlock:all` lifts them all."""
+    """Returns the new locks. They add up, and `lock:none` or `unlock:all` lifts them all."""
     lock, unlock = tidy(options.lock or ""), tidy(options.unlock or "")
     added = [] if lock == "none" else _read_settings("lock", lock, lesson)
     lifted = [] if unlock == "all" else _read_settings("unlock", unlock, lesson)

@@ -26,7 +26,7 @@ class Placement(NamedTuple):
 def placed(
     teaching: Teaching, labs: Mapping[str, str], written: Lesson, source: str, channel: str
 ) -> Placement:
-    """`labs` has the lab of each name that this class has ever uploaded."""
+    """Places an upload in a channel. `labs` has the lab of each name ever uploaded here."""
     before = teaching.binding_of(channel)
     name = _name_for(teaching, labs, written, before)
     if name not in teaching.own and len(teaching.own) >= MOST_LESSONS:
@@ -67,16 +67,16 @@ def with_changes(
 
 
 def fingerprint(*asked_about: object) -> str:
-    """For a button that must do nothing once the things that it asked about have changed."""
+    """Hashes what a button asked about, so that it does nothing once that has changed."""
     return hashlib.sha256(repr(asked_about).encode()).hexdigest()[:12]
 
 
 def _name_for(
     teaching: Teaching, labs: Mapping[str, str], written: Lesson, binding: Binding
 ) -> str:
-    """Saved experiments go by a lesson's name, so a name must keep its lab for good.
+    """Picks an upload's name, without changing what only other channels teach.
 
-    An upload also mustn't change what only other channels teach.
+    Saved experiments go by a lesson's name, so a name must keep its lab for good.
     """
 
     def is_free(name: str) -> bool:

@@ -26,7 +26,7 @@ def welcome_message(lesson: Lesson | None, binding: Binding) -> Reply:
 
 
 async def provide_welcome(context: Context, lesson: Lesson, binding: Binding) -> None:
-    """Brings it up to date, or posts it if it isn't there."""
+    """Updates the channel's welcome message, or posts it if it isn't there."""
     message, server = welcome_message(lesson, binding), context.caller.server
     if binding.welcome:
         with suppress(Gone):
@@ -36,7 +36,7 @@ async def provide_welcome(context: Context, lesson: Lesson, binding: Binding) ->
 
 
 async def update_welcome(context: Context, lesson: Lesson | None, binding: Binding) -> None:
-    """After a change that is already saved, so failing to is no reason to refuse."""
+    """Updates the welcome message, if any. The change is saved already, so failure is ignored."""
     if binding.welcome:
         with suppress(NotDone):
             message = welcome_message(lesson, binding)
@@ -44,7 +44,7 @@ async def update_welcome(context: Context, lesson: Lesson | None, binding: Bindi
 
 
 async def take_down_welcome(context: Context, binding: Binding) -> bool:
-    """Returns whether the channel is now without one."""
+    """Deletes the welcome message, and returns whether the channel is now without one."""
     try:
         if binding.welcome:
             await context.guild.delete(binding.channel, binding.welcome)

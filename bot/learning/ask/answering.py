@@ -72,7 +72,7 @@ async def ask(context: Context, options: AskOptions) -> Reply:
 
 
 def _offer_to_diagnose(context: Context, question: str) -> tuple[Button, ...]:
-    """No written answer can say what went wrong in the learner's own run."""
+    """Offers /why for a question about the learner's own run, which no entry can answer."""
     lesson = context.channel.lesson
     fits = lesson and "why" in lesson.commands and ABOUT_MY_RUN.search(question)
     return (Button.typing("/why"),) if fits else ()

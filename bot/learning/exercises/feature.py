@@ -65,7 +65,7 @@ async def _seed(context: Context, wanted: Exercise, record: Practised) -> str:
     """Gives the seed to deal from, which for an open variant is the one that it came from."""
     if record.seed:
         return record.seed.rpartition("/")[0]
-    # Or deleting one's data would bring back the numbers whose solutions were shown.
+    # The seed changes with a deletion, which would otherwise bring back solutions that were shown.
     erased = await context.read(lambda tx: last_erasure(tx, *context.caller.learner))
     return (
         f"{'/'.join(context.lesson_key)}{erased.at if erased else ''}/{wanted.id}/{record.variant}"
@@ -75,7 +75,7 @@ async def _seed(context: Context, wanted: Exercise, record: Practised) -> str:
 async def _open(
     context: Context, wanted: Exercise, record: Practised, *, afresh: bool = False
 ) -> Reply:
-    """Saves the record, and sets the exercise's lab up, unless it is as the learner left it."""
+    """Deals the exercise and saves its record. An experiment that is under way is kept."""
     lesson, key = _lesson(context), exercise_key(context)
     seed, seen = await _seed(context, wanted, record), tuple(record.seen)
     job = DealJob(script=lesson.script_json, exercise=wanted.id, seed=seed, seen=seen)

@@ -21,7 +21,7 @@ def _plain_form(term: str) -> str:
 
 
 def _terms(entries: list[Entry]) -> dict[str, tuple[str, Entry]]:
-    """Each term, then each synonym, by its plain form. This lesson's come first, and win."""
+    """Indexes terms, then synonyms, by their plain form. This lesson's come first, and win."""
     names = [(each.name, each) for each in entries if each.aliases]
     names += [(alias, each) for each in entries for alias in each.aliases]
     terms: dict[str, tuple[str, Entry]] = {}
@@ -31,7 +31,7 @@ def _terms(entries: list[Entry]) -> dict[str, tuple[str, Entry]]:
 
 
 def _mentioning(term: str, entries: list[Entry]) -> list[Entry]:
-    """Those that are about it come before those that only use it."""
+    """Lists the entries that mention a term: first those about it, then those that use it."""
     if not (words := words_in(term)):
         return []
     phrase = re.compile(r"\b" + r"\W+".join(map(re.escape, words)) + r"s?\b", re.IGNORECASE)

@@ -15,7 +15,7 @@ from lessons.kit.text import plain
 def with_share_button(
     transaction: Transaction, context: Context, reply: Reply, shared: Reply, state: LabState
 ) -> Reply:
-    """`shared` is the reply without the learner's progress and guesses. Downloads are left out."""
+    """Adds Share, which posts `shared`: the lab's own reply, with pictures as its only files."""
     pictures = tuple(file for file in shared.files if file.is_image)
     if shared.files and not pictures:
         return reply

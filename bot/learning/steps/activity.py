@@ -18,7 +18,7 @@ from lessons.kit.script.tracker import Note
 
 
 class Steps(Activity):
-    """Homework that is done in the same experiment extends this, and gives `next_move`."""
+    """A lesson's steps. Homework in the same experiment extends this, and gives `next_move`."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.lesson, context.lesson_key)

@@ -24,7 +24,7 @@ def with_earlier_picture(
     *,
     is_personal: bool,
 ) -> Reply:
-    """`finished` has the ids of the steps that this reply finishes."""
+    """Keeps the picture of the `finished` steps, and adds the earlier one they compare with."""
     steps, owner = context.lesson.script.steps, context.caller.learner
     picture = next((file for file in reply.files if file.is_image), None)
     for step in steps:

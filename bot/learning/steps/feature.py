@@ -98,7 +98,7 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
 
 
 async def demonstrate(context: Context, number: int) -> Reply:
-    """One step, run afresh on the lesson's own seed. Nothing is saved about the watcher."""
+    """Shows a watcher one step, run afresh on the lesson's own seed. Nothing is saved."""
     lesson = context.written_lesson
     steps = lesson.script.steps
     if number > len(steps):

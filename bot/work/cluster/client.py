@@ -72,7 +72,7 @@ class BrokerWorkers:
         return count
 
     async def run(self, job: Job[Result], report: Report) -> Result | Cost:
-        """A job changes nothing by itself, so one whose worker dies gets a second try."""
+        """Runs the job. It changes nothing by itself, so it is tried again if its worker dies."""
         for _ in range(2):
             with _reaching_the_broker():
                 answer = await self._attempt(job, report)

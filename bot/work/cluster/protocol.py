@@ -64,7 +64,7 @@ class Answer(Message):
 
 
 def verifying(broker_url: str) -> str:
-    """Has a rediss:// address check the certificate and its name. Celery's default checks neither.
+    """Makes a rediss:// address check the certificate and its name, which Celery doesn't.
 
     Celery and redis-py read these options alike, and `ssl_ca_certs` for a private authority.
     """

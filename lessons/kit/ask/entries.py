@@ -78,12 +78,12 @@ class Course(NamedTuple):
 
     @property
     def groups(self) -> list[tuple[Entry, ...]]:
-        """Those that are the same in every server, by lesson."""
+        """The entries that are the same in every server, grouped by lesson."""
         return [*map(entries_of, self.built_in), general_entries()]
 
     @property
     def entries(self) -> list[Entry]:
-        """This channel's come first, and replace any with their keys. Synonyms add up."""
+        """All entries. This channel's come first and win on equal keys. Synonyms add up."""
         first: dict[str, Entry] = {}
         for group in (entries_of(self.here) if self.here else (), *self.groups):
             for entry in group:

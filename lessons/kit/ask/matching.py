@@ -14,7 +14,10 @@ RELATED = 3
 
 
 class Tuning(NamedTuple):
-    """Chosen on scripts/ask_questions/development.txt. Scores run from 0 to about 1."""
+    """The weights and thresholds of a match, whose score runs from 0 to about 1.
+
+    They were chosen on scripts/ask_questions/development.txt.
+    """
 
     here: float  # added for this channel's entries, and half of it for the general ones
     term: float  # taken off a glossary's, which says less than a written answer

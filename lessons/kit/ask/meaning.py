@@ -25,10 +25,10 @@ class Likeness(NamedTuple):
 def likeness(question: str, entries: Sequence[Entry], course: Course, host: Host) -> Likeness:
     vectors: dict[str, Array] = {}
     for group in course.groups:
-        vectors |= _kept(host, group)
+        vectors |= _vectors_on_disk(host, group)
     own = tuple(text for entry in entries for text in entry.asked if text not in vectors)
     if own:
-        vectors |= _remembered(host.data_dir, own)
+        vectors |= _vectors_in_memory(host.data_dir, own)
     wanted = sentence_vectors(host, [question])[0]
     rows = [np.array([vectors[text] for text in entry.asked]) for entry in entries]
     return Likeness(
@@ -37,8 +37,8 @@ def likeness(question: str, entries: Sequence[Entry], course: Course, host: Host
     )
 
 
-def _kept(host: Host, group: Sequence[Entry]) -> dict[str, Array]:
-    """A built-in lesson's vectors are worked out once for each version of its phrasings."""
+def _vectors_on_disk(host: Host, group: Sequence[Entry]) -> dict[str, Array]:
+    """Returns a built-in lesson's vectors, cached on disk for each version of its phrasings."""
     texts = [text for entry in group for text in entry.asked]
     if not texts:
         return {}
@@ -49,6 +49,6 @@ def _kept(host: Host, group: Sequence[Entry]) -> dict[str, Array]:
 
 
 @lru_cache(maxsize=8)
-def _remembered(data_dir: Path, texts: tuple[str, ...]) -> dict[str, Array]:
-    """A teacher's own stay off the disk, where erasing their class wouldn't reach them."""
+def _vectors_in_memory(data_dir: Path, texts: tuple[str, ...]) -> dict[str, Array]:
+    """Returns the vectors of a teacher's text. They stay off the disk, so erasing is complete."""
     return dict(zip(texts, sentence_vectors(Host(data_dir), texts), strict=True))

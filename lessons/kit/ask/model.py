@@ -38,7 +38,7 @@ def is_ready(host: Host) -> bool:
 
 
 def may_fetch_unasked(host: Host) -> bool:
-    """A host who brings their own word vectors is promised that this model isn't downloaded."""
+    """Tells whether the bot may download it: not if the host brought only word vectors."""
     return SETTING in host.chosen or "word_vectors" not in host.chosen
 
 
@@ -87,7 +87,7 @@ def token_rows(host: Host) -> dict[str, Array]:
 
 
 def sentence_vectors(host: Host, sentences: Sequence[str]) -> Array:
-    """Returns a row of length 1 for each. The weights are mapped only meanwhile."""
+    """Returns a unit vector for each sentence. The weights are mapped only during the call."""
     record, tokenizer = mapped(copy_path(host)), tokenizer_of(copy_path(host))
     weights = {name: record[name][0] for name in record.dtype.names or ()}
     tokens = [tokenizer.encode(each).ids for each in sentences]

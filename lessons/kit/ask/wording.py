@@ -52,7 +52,7 @@ def words_of(entry: Entry) -> Words:
 
 
 def nearest_spelling(word: str, known: Collection[str]) -> str | None:
-    """Returns the first known word with the fewest slips. Only a long word may have two."""
+    """Returns the first known word with the fewest typos. Only a long word may have two."""
     slips = 0 if len(word) < 4 else 1 if len(word) < 8 else 2
     found = extract(word, list(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
     # Swapped letters are the commonest slip, and the first letter is seldom wrong.
@@ -78,7 +78,7 @@ def respelled(question: str, entries: Sequence[Entry], is_word: Callable[[str], 
 
 
 class Overlap(NamedTuple):
-    """A number from 0 to 1 for each entry. A rare word counts for more than a common one."""
+    """How well each entry's words match a question's, from 0 to 1. Rare words count more."""
 
     phrasing: Array  # the cosine between the question and the entry's nearest phrasing
     covered: Array  # the share of the question that is anywhere in the entry

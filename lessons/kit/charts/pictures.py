@@ -54,7 +54,7 @@ class Film:
         self._patches: list[tuple[Image.Image, tuple[int, int]]] = []
 
     def add(self, frame: Array) -> None:
-        """Takes opaque RGBA pixels, as from Sheet.finish."""
+        """Adds a frame of opaque RGBA pixels, as from Sheet.finish."""
         pixels = frame.view(np.uint32)[..., 0]  # one number a pixel is quicker to compare
         changed, self._shown = pixels != self._shown, pixels
         rows, columns = (slice(0, side) for side in pixels.shape)
@@ -73,7 +73,7 @@ class Film:
         self._patches.append((patch, (columns.start, rows.start)))
 
     def encode(self) -> bytes:
-        """Pillow's `save` would compare all the frames again, so they are handed over singly."""
+        """Returns the GIF. Frames go singly, as Pillow's `save` would compare them all again."""
         parts, _ = GifImagePlugin.getheader(self._patches[0][0], info={"loop": 0})
         for number, (patch, corner) in enumerate(self._patches, 1):
             is_last = number == len(self._patches)
@@ -89,7 +89,7 @@ class Film:
 
 
 def _span(marked: Array) -> slice:
-    """From the first marked place to the last. With none marked, the first place."""
+    """Returns the slice from the first true value to the last, or else the first place."""
     places = np.flatnonzero(marked).tolist() or [0]
     return slice(places[0], places[-1] + 1)
 

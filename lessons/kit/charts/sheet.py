@@ -33,7 +33,7 @@ class Key(NamedTuple):
 
 
 class Sheet(Surface):
-    """Its coordinates are pixels from the top left corner. It is 800 wide."""
+    """A chart to draw on, 800 pixels wide. Coordinates are pixels from the top left corner."""
 
     def __init__(self, title: str = "", height: int = style.WIDTH) -> None:
         super().__init__(RendererAgg(style.WIDTH, height, DPI), Box(0, 0, style.WIDTH, height), [])

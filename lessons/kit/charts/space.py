@@ -1,4 +1,4 @@
-"""Three dimensions on a flat sheet."""
+"""Draws three-dimensional points on a flat sheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Camera:
 
     def project(self, points: ArrayLike) -> Array:
         """Returns the sheet's pixels, shape (..., 2)."""
-        seen, box = self._seen(points), self.box
+        seen, box = self._from_camera(points), self.box
         tilt = np.radians(self.elevation)
         half_tall = np.sqrt(2) * abs(np.sin(tilt)) + self.height * abs(np.cos(tilt))
         scale = min(box.width / np.sqrt(2), box.height / half_tall) / 2
@@ -35,7 +35,7 @@ class Camera:
 
     def depth(self, points: ArrayLike) -> Array:
         """Measures how far behind the cube's centre each point is."""
-        return self._seen(points)[..., 2]
+        return self._from_camera(points)[..., 2]
 
     def far_to_near(self, points: ArrayLike) -> Array:
         """Orders a list of points for drawing, so that near ones cover far ones."""
@@ -59,7 +59,7 @@ class Camera:
             x, y = tip + 24 * (tip - tail) / (np.hypot(*(tip - tail)) or 1)
             sheet.text(x, y, label, style.MUTED)
 
-    def _seen(self, points: ArrayLike) -> Array:
+    def _from_camera(self, points: ArrayLike) -> Array:
         """Returns each point as (to the right, upwards, away)."""
         turn, tilt = np.radians([self.azimuth, self.elevation])
         right = np.array([np.cos(turn), np.sin(turn), 0])

@@ -26,7 +26,7 @@ FAR = 1e6
 
 
 class Box(NamedTuple):
-    """In pixels from the top left corner."""
+    """A rectangle, in pixels from the top left corner."""
 
     left: float
     top: float

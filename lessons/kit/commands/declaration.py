@@ -25,12 +25,12 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def given(self) -> dict[str, Any]:
-        """The options that the user filled in."""
+        """Returns the options that the user filled in."""
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
 def option(description: str, default: Any = ..., *, label: str | None = None) -> Any:
-    """An option without a default is required. A form shows its `label`, or else its name."""
+    """Declares an option, which is required unless it has a default. Forms show its `label`."""
     return Field(default, description=description, title=label)
 
 
@@ -74,7 +74,7 @@ class Declaration:
         return read_words(self.name, self.options, words)
 
     def write(self, raw: Mapping[str, object]) -> str:
-        """A line that can be typed in Discord, where only a required first option needs no name."""
+        """Writes the line as Discord takes it: only a required first option has no name."""
         named, first = dict(raw), next(iter(self.options.values()), None)
         main = [named.pop(first.name)] if first and first.required and first.name in named else []
         return write_line(self.name, *main, **named)

@@ -19,7 +19,7 @@ NAMED = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
 
 
 class Slot(Protocol):
-    """What a line's reader needs to know of an option."""
+    """What the parser needs to know of an option."""
 
     @property
     def required(self) -> bool: ...
@@ -105,7 +105,7 @@ def _with_colon(word: str, names: Sequence[str]) -> str:
 
 
 def _joined(options: Mapping[str, Slot], words: Sequence[str]) -> list[str]:
-    """The words, with each unnamed one made part of the text value before it, if there is one."""
+    """Joins each unnamed word to the text value before it, if there is one."""
     given = {option_name(named[1]) for word in words if (named := NAMED.fullmatch(word))}
     free = [option for name, option in options.items() if name not in given]
     joined: list[str] = []
@@ -131,7 +131,7 @@ def _is_text(option: Slot | None) -> bool:
 
 
 def write_line(command: str, /, *values: object, **named: object) -> str:
-    """The line that gives these values back. Use it for buttons that hold a user's text."""
+    """Writes a line that parses back to these values. Use it for any user's text."""
     words = (f"{name}:{_quote(value)}" for name, value in named.items())
     return " ".join([f"/{command}", *map(_quote, values), *words])
 

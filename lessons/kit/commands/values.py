@@ -18,7 +18,7 @@ from lessons.kit.text import listed, nearest, percent, quoted
 
 
 class Value:
-    """parse() must also accept what it returned, because saved state passes through it again."""
+    """A kind of option. parse() must accept its own output, since saved state passes through it."""
 
     input: Input = "text"
     personal = False  # True keeps the command and its reply out of public view
@@ -134,7 +134,7 @@ class OwnText(Text):
 
 
 class OwnPhrase(OwnText):
-    """Such as `age=30 sex=female`, whose second word is never the next option's value."""
+    """Own text that takes all the unnamed words, such as `age=30 sex=female`."""
 
     is_phrase = True
 

@@ -73,7 +73,7 @@ def with_places(verb: Verb, lessons: Mapping[str, Mapping[str, Declaration]]) ->
 
 
 def _checked(verb: Verb) -> Verb:
-    """discord.py passes on what Discord would reject, so its limits are checked here."""
+    """Checks Discord's limits, since discord.py passes on what Discord would reject."""
     if len(verb.options) > OPTION_LIMIT:
         raise VerbConflict(f"/{verb.name} has more than {OPTION_LIMIT} options")
     for name in (*verb.name.split(), *(option.name for option in verb.options)):

@@ -1,4 +1,4 @@
-"""Finds what would be dear or impossible to parse in a TOML text, before it is parsed."""
+"""Finds what would be slow or impossible to parse in a TOML text, before it is parsed."""
 
 import re
 

@@ -27,7 +27,7 @@ class ScriptPart(BaseModel):
 
 
 class Condition(ScriptPart):
-    """`times` and `plus` name other results: each bound becomes  bound * times + plus."""
+    """A test of a value. `times` and `plus` name results: a bound becomes bound * times + plus."""
 
     equals: Scalar | None = None
     one_of: list[Scalar] | None = None

@@ -48,7 +48,7 @@ class Exercise(ScriptPart):
 
     @property
     def version(self) -> int:
-        """Changes with any edit but one of its wording, which a variant may hold too."""
+        """A checksum of the exercise, without its wording or that of its variants."""
         wording: dict[str, Any] = dict.fromkeys([*WORDING, "variants"], True)
         says = {part: {"__all__": {"says"}} for part in ("goal", "rules")}
         working = self.model_dump_json(exclude=wording | says)
@@ -60,7 +60,7 @@ class Exercise(ScriptPart):
         return zlib.crc32(f"{working}{variants}".encode())
 
     def has_version(self, version: int) -> bool:
-        """Also knows the versions that 0.2.0 saved, which covered some of the wording."""
+        """Tells whether a saved version is current. 0.2.0's checksum covered some wording."""
         as_released = self.model_dump_json(exclude={*WORDING, "rules"})
         return version in (self.version, zlib.crc32(as_released.encode()))
 

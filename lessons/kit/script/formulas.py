@@ -86,7 +86,7 @@ def draw(
 
 
 def work_out(formula: str, numbers: Mapping[str, object]) -> float:
-    """Raises ValueError where the formula is at fault, and NoValue where the numbers are."""
+    """Evaluates a formula. Raises ValueError for a bad formula, and NoValue for bad numbers."""
     try:
         return float(f"{_value(_parsed(formula), numbers):.12g}") + 0.0
     except (TypeError, RecursionError):

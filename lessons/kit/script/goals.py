@@ -23,7 +23,7 @@ Read = Callable[[str], Call]
 
 @dataclass(frozen=True)
 class Goal:
-    """Each method gives a sentence for every part that is missed, so none means that it is met."""
+    """What a step asks for. Each method returns a sentence for every part that is missed."""
 
     step: Step
     needs: Requirements
@@ -34,7 +34,7 @@ class Goal:
         return self.missed(self.needs, facts)
 
     def off_topic(self, facts: Known) -> list[str]:
-        """Why a run on this experiment is free play, and none of the step's business."""
+        """Lists the reasons why a run on this experiment doesn't count for the step."""
         return self.missed(self.needs | self.about, facts)
 
     def missed(self, parts: Requirements, known: Known) -> list[str]:
@@ -92,7 +92,7 @@ def goals_of(script: Script, lab: Lab, fresh: LabState, read: Read) -> dict[str,
 def _datasets(
     script: Script, fresh: LabState, read: Read
 ) -> Iterator[tuple[Requirements, Requirements]]:
-    """Yields each step's `needs` and `about` where it declares none: the data that it comes to."""
+    """Yields each step's default `needs` and `about`: the dataset that the steps lead to."""
     first = current = {getattr(fresh, DATASET, None)}
     for step in script.steps:
         before, changes, current = current, False, set()

@@ -25,7 +25,7 @@ class Guide(Tracker):
 
     @property
     def way_back(self) -> Button | None:
-        """For a reply that had nothing to do with the lesson's steps."""
+        """The button that leads back to the steps, for a reply that was unrelated to them."""
         if not self.progress.started:
             return Button(label="Start the lesson", line="/start")
         if all(map(self.is_done, self.steps)):
@@ -52,7 +52,7 @@ class Guide(Tracker):
         )
 
     def after(self, step_id: str, now: datetime) -> Reply:
-        """Takes a Next or Skip button. Another step's only leads to the learner's own."""
+        """Handles Next or Skip. A button from another step only shows the current one."""
         if step_id == self.step.id:
             return self.next(now, past_done=not self.progress.effort.revising)
         self.progress.activity = None
@@ -73,7 +73,7 @@ class Guide(Tracker):
         return card.changed(text=f"This earlier step is still to do.\n\n{card.text}")
 
     def card(self) -> Reply:
-        """The learner's step: first its prediction, if it has one, and then what to do."""
+        """Shows the learner's step: first its prediction, if it has one, then what to do."""
         step, is_done = self.step, self.is_done(self.step)
         tick = " ✅" if is_done else ""
         text = f"**Step {self.position + 1} of {len(self.steps)}: {step.title}**{tick}\n{step.text}"
@@ -113,7 +113,7 @@ class Guide(Tracker):
         return card.changed(text=f"{CHANGED}\n\n{card.text}")
 
     def guess(self, step: Step, letter: str) -> Reply:
-        """A guess can be changed until the step is done, so a slip of the finger locks nothing."""
+        """Records a guess. It can be changed until the step is done."""
         if step.predict is None:
             raise Refusal("This step asks for no guess.")
         if self.is_done(step):

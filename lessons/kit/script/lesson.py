@@ -117,7 +117,7 @@ class Lesson:
         return list(dict.fromkeys([*self.script.locked, *filter(None, others)]))
 
     def restore(self, state_json: str | None) -> LabState:
-        """A saved state, with any setting that was locked since then put back to the lesson's."""
+        """Reads a saved state, and resets any setting that has been locked since."""
         if state_json is None:
             return self.fresh
         state = self.lab.state.model_validate_json(state_json)
@@ -154,16 +154,16 @@ def load_lesson(source: str, labs: Mapping[str, Lab]) -> Lesson:
     except tomllib.TOMLDecodeError as error:
         raise ScriptError(explained(str(error), source)) from None
     except ValidationError as error:
-        raise ScriptError("\n".join(_places(error))) from None
+        raise ScriptError("\n".join(_error_lines(error))) from None
     if script.lab not in labs:
         raise ScriptError(f"lab: choose {listed(sorted(labs), 'or')}")
     lesson = Lesson(script, labs[script.lab])
-    if problems := list(_misfits(lesson)) or list(_unknown_names(lesson)):
+    if problems := list(_lab_errors(lesson)) or list(_unknown_names(lesson)):
         raise ScriptError("\n".join(problems))
     return lesson
 
 
-def _places(error: ValidationError, *within: str) -> Iterator[str]:
+def _error_lines(error: ValidationError, *within: str) -> Iterator[str]:
     for problem in error.errors():
         place = (each for each in problem["loc"] if "[" not in str(each))  # not a type's name
         parts = (f"#{part + 1}" if isinstance(part, int) else part for part in place)
@@ -175,13 +175,13 @@ def _places(error: ValidationError, *within: str) -> Iterator[str]:
         yield f"{' > '.join([*within, *parts]) or 'lesson'}: {cause}"
 
 
-def _misfits(lesson: Lesson) -> Iterator[str]:
-    """Where the script asks for something that its lab doesn't have."""
+def _lab_errors(lesson: Lesson) -> Iterator[str]:
+    """Yields an error for each thing that the script asks for and its lab lacks."""
     script, settings = lesson.script, lesson.lab.state.model_fields
     try:
         lesson.lab.state.model_validate(script.defaults)
     except ValidationError as error:
-        yield from _places(error, "defaults")
+        yield from _error_lines(error, "defaults")
     if references_in(str(script.defaults)) or CLASS_TABLE in script.defaults:
         yield "defaults: a lesson can't bring weights or tables of its own"
     options = {name for command in lesson.commands.values() for name in command.options}

@@ -19,7 +19,7 @@ BUDGET_SECONDS = 20
 
 
 def cost_of(lesson: Lesson, state: LabState, call: Call) -> Cost:
-    """Gives all that the command is expected to take but for reading its files, or refuses it."""
+    """Estimates the command's cost, without reading its files. Refuses one over the limits."""
     lesson.check_limits(call.options.given())
     own = call.command.estimate(state, call.options)
     if own.seconds > BUDGET_SECONDS:

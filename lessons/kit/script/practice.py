@@ -47,7 +47,7 @@ class Variant:
 
     @property
     def fingerprint(self) -> int:
-        """Is the same for variants with one solution. All numbers count if that reads a result."""
+        """A checksum of its solution, and of all its numbers if the solution reads a result."""
         solution = fill_line("\n".join(self.exercise.solution), self.numbers)
         rest = self.numbers | {"seed": 0} if PLACEHOLDER.search(solution) else ""
         return zlib.crc32(f"{solution}{rest}".encode())
@@ -164,7 +164,7 @@ def _drawn(lesson: Lesson, exercise: Exercise, seed: str, count: int) -> Iterato
 def _candidates(
     lesson: Lesson, exercise: Exercise, seed: str, seen: Sequence[int]
 ) -> Iterator[Variant]:
-    """Gives new variants first. An exercise with few may have only old ones left."""
+    """Yields variants to try: unseen ones first, then seen ones, in case none is left."""
     many = _drawn(lesson, exercise, seed, DRAWS_FOR_NEW)
     yield from islice((each for each in many if each.fingerprint not in seen), DRAWS)
     old = [each for each in _drawn(lesson, exercise, seed, DRAWS) if each.fingerprint in seen]
@@ -172,7 +172,7 @@ def _candidates(
 
 
 def count_new(lesson: Lesson, exercise: Exercise, seed: str, seen: Collection[int]) -> int:
-    """Counts the solutions that are left to meet, up to one more than win full credit back."""
+    """Counts the solutions that the learner hasn't seen, up to RUN_FOR_FULL_CREDIT + 1."""
     new: set[int] = set()
     for variant in _drawn(lesson, exercise, seed, DRAWS_FOR_NEW):
         new |= {variant.fingerprint}.difference(seen)
@@ -245,8 +245,8 @@ class Practice:
         """The number of the last homework in which giving up can cost something, or 0."""
         return self.stakes[-1].number if self.stakes else 0
 
-    def _with_outlook(self, text: str) -> str:
-        """Adds what giving up costs, to a text that has that button under it."""
+    def _with_stakes(self, text: str) -> str:
+        """Adds what giving up would cost in homework."""
         return "\n".join([text, *(each.outlook(self.record) for each in self.stakes)])
 
     @property
@@ -272,12 +272,12 @@ class Practice:
         ]
         if self.tries_left is not None:
             lines.append(f"Tries left with these numbers: {self.tries_left}.")
-        text = self._with_outlook("\n".join(lines)) + "\n-# Your own experiment is kept as it was."
+        text = self._with_stakes("\n".join(lines)) + "\n-# Your own experiment is kept as it was."
         return Reply(text=text, results=results, buttons=self.buttons)
 
     @property
     def buttons(self) -> tuple[Button, ...]:
-        """A form for each command that it offers. None has a value filled in."""
+        """A button or an empty form for each command, then Hint, Give up and the way out."""
         lesson, buttons = self.variant.lesson, []
         for name, options in self.exercise.allowed.items() if self.tries_left != 0 else ():
             if lesson.commands[name].options:
@@ -295,7 +295,7 @@ class Practice:
         return f"{self.exercise.id}.{self.record.variant}"
 
     def hint(self, seen: int | None = None) -> Reply:
-        """`seen` is how many its button was made after, so that a double tap gives one."""
+        """Shows the next hint. `seen` is the button's count, so a double tap gives only one."""
         if seen in (None, self.record.hints):
             self.record.hints = min(self.record.hints + 1, len(self.exercise.hints))
         return self.card()
@@ -312,14 +312,14 @@ class Practice:
         self.variant.check(call)
         if self.tries_left == 0 and self.variant.judges(call):
             text = "These numbers have no tries left. Give up to get new ones."
-            raise Refusal(self._with_outlook(text), *self.buttons)
+            raise Refusal(self._with_stakes(text), *self.buttons)
 
     def judge(self, ran: Sequence[tuple[Call, Reply]], reply: Reply, now: datetime) -> Reply:
         """Adds the verdict to the lab's reply, in place of the lab's own buttons and advice."""
         judged = [each.results for call, each in ran if self.variant.judges(call)]
         if judged and (broken := self.variant.broken(judged[-1], self.record.known)):
             text = f"{' '.join(broken)} That used no try."
-            raise Refusal(self._with_outlook(text), START_OVER, *self.buttons)
+            raise Refusal(self._with_stakes(text), START_OVER, *self.buttons)
         if judged:
             self.record.tries += 1
             self.record.tried_for = self.newest_homework
@@ -333,7 +333,7 @@ class Practice:
                 note = f"**Not there yet.** {shorten(' '.join(missed), 600)}"
             if missed and self.tries_left is not None:
                 note += f" Tries left: {self.tries_left}."
-            note, buttons = self._with_outlook(note), self.buttons
+            note, buttons = self._with_stakes(note), self.buttons
             if missed and self.tries_left != 0:
                 buttons = (*buttons[:-2], START_OVER, *buttons[-2:])
         results = reply.results | self.results | {"reached": missed == []}

@@ -105,7 +105,7 @@ class Practised(BaseModel):
     version: int = 0  # of the exercise, when it was dealt
     seed: str = ""  # empty until it is dealt
     known: Results = {}  # what its text and its goal read of its set-up and its solution
-    unmet: int = RUN_FOR_FULL_CREDIT + 1  # solutions that are new to them, counted up to that
+    unmet: int = RUN_FOR_FULL_CREDIT + 1  # solutions that they haven't seen: see count_new()
     hints: int = 0
     tries: int = 0
     tried_for: int = 0  # the newest homework that its last try was for
@@ -127,19 +127,19 @@ class Practised(BaseModel):
         return sum(newest >= homework for newest in self.shown_for)
 
     def can_win_back(self, *, giving_up: bool = False) -> bool:
-        """Tells whether enough unmet solutions are left to finish a run."""
+        """Tells whether enough unseen solutions are left to win full credit back."""
         return (self.unmet - 1 if giving_up else self.unmet + self.run) >= RUN_FOR_FULL_CREDIT
 
     def solve(self, fingerprint: int, now: datetime) -> None:
         self.solved_at = self.solved_at or now
-        if fingerprint not in self.seen:  # or remembering would pass for understanding
+        if fingerprint not in self.seen:  # a solution that they have seen earns nothing
             self.run, self.unmet = self.run + 1, self.unmet - 1
         if self.run >= RUN_FOR_FULL_CREDIT and self.mastered_at is None:
             self.mastered_at = now.timestamp()
         self._leave_variant(fingerprint)
 
     def give_up(self, fingerprint: int, homework: int) -> None:
-        """`homework` is the newest that they were told it costs credit in, or 0."""
+        """Records giving up. `homework` is the newest one that they were warned of, or 0."""
         if homework and self.solved_at is None:
             self.shown_for = [*self.shown_for, homework][-DEALS_KEPT:]
         self.run = 0
@@ -164,7 +164,7 @@ class Progress(BaseModel):
     # The command that began what they are doing, or None on the steps. 0.2.0 stored it as `detour`.
     activity: str | None = Field(None, validation_alias=AliasChoices("activity", "detour"))
     reviews: dict[str, Memory] = {}
-    reviewing: str | None = None  # the same for a review
+    reviewing: str | None = None  # the review's card that a typed /answer is for
     exercises: dict[str, Practised] = {}
     exercise: str | None = None  # the one whose lab is set up
     uses: dict[str, int] = {}

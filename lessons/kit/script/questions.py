@@ -111,7 +111,7 @@ class Question(ScriptPart):
         return self
 
     def deal(self, seed: str) -> "Dealt":
-        """The same numbers and order for the same seed."""
+        """Draws its numbers and its answers' order, which are the same for the same seed."""
         rng = random.Random(seed)
         variant = rng.choice(self.variants)
         dealt = self._drawn(variant, rng) or self._drawn(variant, random.Random(0))
@@ -149,7 +149,7 @@ class Dealt(NamedTuple):
         return tuple(fill_line(line, self.numbers) for line in self.question.chart)
 
     def card_id(self, name: str, review: int = 0) -> str:
-        """Names it as it was shown, so that a letter is never read against another version."""
+        """Returns an id for the question as shown, so that a stale letter isn't marked."""
         question, order = self.question, [each.key for each in self.answers]
         drawn = [self.numbers[each] for each in question.numbers]
         meaning: object = question.answer or question.text
@@ -161,14 +161,14 @@ class Dealt(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        """Whether no wrong way gives the right answer with these numbers."""
+        """Whether every wrong answer differs from the right one with these numbers."""
         if not self.question.answer:
             return not self.question.numbers or len(set(self.choices)) == len(self.answers)
         wrong = (work_out(each.value, self.numbers) for each in self.question.mistakes)
         return not any(self._near(value, float(self.numbers["answer"]), 2) for value in wrong)
 
     def filled(self, text: str) -> str:
-        """Drawn numbers keep enough digits to work with."""
+        """Fills the placeholders. Drawn numbers keep enough digits to work with."""
         own = {*self.question.numbers, "answer"} if self.question.answer else self.question.numbers
 
         return PLACEHOLDER.sub(

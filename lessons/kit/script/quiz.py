@@ -22,7 +22,7 @@ ROUNDS, ROUNDS_SEARCHED, ROUNDS_AVOIDED = 1000, 30, 10
 
 
 def lettered(asking: str, answers: Sequence[str]) -> tuple[str, tuple[Button, ...]]:
-    """Answers as lines of text, since a phone cuts long labels short, and a button for each."""
+    """Returns the answers as lettered lines, and a button for each. Phones cut long labels."""
     pairs = list(zip(LETTERS, answers, strict=False))
     lines = "\n".join(f"**{letter}**  {answer}" for letter, answer in pairs)
     buttons = (Button(label=letter, line=f"/answer {letter} {asking}") for letter, _ in pairs)
@@ -63,7 +63,7 @@ class Marked(NamedTuple):
 
 
 def mark(dealt: Dealt, typed: str) -> Marked:
-    """Raises a Refusal for what is no answer at all."""
+    """Marks a typed answer. Raises a Refusal if it can't be read as one."""
     if dealt.answers:
         answer = dealt.answers[position := position_of(typed, dealt.answers)]
         best = next(each for each in dealt.answers if each.right)
@@ -141,7 +141,7 @@ class Quiz:
         return question.deal(f"{self.learner}/{question.id}" + "/again" * (number % ROUNDS))
 
     def _deal_anew(self, question: Question) -> bool:
-        """Moves on to numbers whose answer wasn't shown lately. Tells whether they are others."""
+        """Deals numbers whose answer wasn't shown lately. Returns whether they changed."""
 
         def answer_in(number: int) -> object:
             dealt = self._in_round(question, number)
@@ -215,7 +215,7 @@ class Quiz:
         return card.changed(results=card.results | {"right": False}, buttons=buttons)
 
     def _onward(self, question: Question) -> Button:
-        """To the next one that is unsolved, so that a hard one can be left for later."""
+        """Makes the button to the next unsolved question, so that a hard one can wait."""
         after = self.questions.index(question) + 1
         later = enumerate(self.questions[after:], after + 1)
         numbers = (number for number, each in later if self._is_left(each))

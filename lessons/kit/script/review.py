@@ -68,7 +68,7 @@ class Review:
 
     @property
     def weak_topics(self) -> list[str]:
-        """Those of the questions that were missed at their latest try, commonest first."""
+        """The topics of the questions missed at their latest try, commonest first."""
         missed = (each for each in self.items if each.memory.missed)
         topics = Counter(each.question.topic or each.script.title for each in missed)
         return [topic for topic, _ in topics.most_common()]
@@ -78,7 +78,7 @@ class Review:
         return item.question.deal(seed)
 
     def card_id(self, item: Item) -> str:
-        """Names the round too, so that a second tap can't count as the next review."""
+        """Returns an id that has the review's count, so that a second tap can't count again."""
         return self.deal(item).card_id(
             f"{item.script.name}/{item.question.id}", item.memory.reviews
         )

@@ -39,14 +39,14 @@ class LessonSettings:
 
     @cached_property
     def ranked(self) -> list[str]:
-        """Lists first those that the lesson's steps change most."""
+        """The settings' names, with those that the steps change most often first."""
         uses = Counter((c.command.name, name) for c in self._calls for name in c.options.given())
         counts = {name: uses[verb.name, each.name] for name, (verb, each) in self.places.items()}
         return sorted(counts, key=lambda name: -counts[name])
 
     @cached_property
     def model(self) -> type[Options]:
-        """Has an option for each setting, and one for the lab's `runs_with`, such as train:60."""
+        """The options of /apply: each setting, and the lab's `runs_with`, such as train:60."""
         fields: dict[str, Any] = {name: self._field(name) for name in self.by_name}
         if verb := self.lesson.lab.runs_with:
             amount = self._amount(verb)
@@ -83,7 +83,7 @@ class LessonSettings:
     def commands_for(
         self, state: LabState, wanted: Mapping[str, object]
     ) -> list[tuple[LabCommand, dict[str, str]]]:
-        """Gives the commands that one would type to get there, each with its options."""
+        """Lists the commands, each with its options, that give the wanted settings."""
         now = self.values(state)
         typed = {name: as_typed(value) for name, value in wanted.items()}
         lines: dict[LabCommand, dict[str, str]] = {}

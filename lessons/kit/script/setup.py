@@ -42,8 +42,8 @@ def _prepared(lesson: Lesson, turn: Turn[Any], step: Step, keeping: str) -> LabS
     facts = own.facts()
     if keeping == "fitting" and not goal.unmet_needs(facts):
         return own
-    scene, training = _scene(lesson, turn, step)
-    state = own.reset(scene)
+    replayed, training = _replay(lesson, turn, step)
+    state = own.reset(replayed)
     if keeping != "nothing":
         state = state.changed(seed=own.seed)
     if keeping == "fitting":
@@ -66,7 +66,7 @@ def _prepared(lesson: Lesson, turn: Turn[Any], step: Step, keeping: str) -> LabS
     return state
 
 
-def _scene(lesson: Lesson, turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:
+def _replay(lesson: Lesson, turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:
     """Replays the earlier steps' quick commands from the first settings.
 
     Also returns the /train that they end with, where this step doesn't train for itself.

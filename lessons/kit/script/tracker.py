@@ -44,7 +44,7 @@ def bullets(sentences: list[str]) -> str:
 
 
 class Tracker:
-    """Changes the progress that it is given. `state` is the learner's experiment as it is now."""
+    """Follows a learner's steps, and changes their progress. `state` is their experiment now."""
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class Tracker:
         }
 
     def offer(self, wording: str = "Now try `{line}`.") -> Note:
-        """The next move in the step: setting it up, the learner's own try, or its next line."""
+        """Offers the step's next move: setting it up, the learner's own try, or its next line."""
         step = self.step
         if unmet := self.goal.unmet_needs(self.state.facts()):
             text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
@@ -134,7 +134,7 @@ class Tracker:
         return Note(wording.format(line=line), Button.typing(line, primary=True))
 
     def way_out(self) -> Button:
-        """For a step that its own lines can't finish: a more thorough set-up, and at last Skip."""
+        """Makes the button for a stuck step: an ever more thorough set-up, and at last Skip."""
         kept = self.progress.effort.kept or KEEPING[0]
         if self.goal.unmet_needs(self.state.facts()):
             keeping = KEEPING[0]
@@ -145,7 +145,7 @@ class Tracker:
         return Button(label="Set it up", line=setup_line(self.step, keeping), primary=True)
 
     def observe(self, call: Call, results: Results, now: datetime) -> Note | None:
-        """Returns None where the command has nothing to do with the learner's step."""
+        """Records a command, and returns a note on it, or None if it is unrelated to the step."""
         name, progress = call.command.name, self.progress
         progress.uses[name] = progress.uses.get(name, 0) + 1
         if call.command.confidential(call.options):
@@ -280,7 +280,7 @@ class Tracker:
         )
 
     def _catch_up(self, call: Call, known: Results, now: datetime) -> Note | None:
-        """A step that was skipped still counts when it is done later."""
+        """Finishes an earlier, skipped step, if this command does all of it."""
         for step in self.steps[: self.position]:
             if not self.is_done(step) and self._finishes(step, call, known):
                 return self._finish(step, known, now)
@@ -293,10 +293,10 @@ class Tracker:
             kept[DATASET] = known[DATASET]
         earlier = self.progress.done.get(step.id)
         self.progress.done[step.id] = DoneStep(at=earlier.at if earlier else now, results=kept)
-        return self._finding(step, known)
+        return self._explanation(step, known)
 
-    def _finding(self, step: Step, known: Results) -> Note:
-        """The step's explanation, but only where the learner's own run bears it out."""
+    def _explanation(self, step: Step, known: Results) -> Note:
+        """Explains a finished step, or says why the learner's run doesn't bear that out."""
         heading = f"✅ **Step {self.steps.index(step) + 1} done.**"
         for number, each in enumerate(self.steps, 1):
             compared = [name for name in step.references if name.startswith(f"{each.id}.")]
