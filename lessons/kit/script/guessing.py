@@ -43,9 +43,9 @@ RULES: dict[str, Callable[[str, str], float]] = {
 }
 
 
-def quiz_of(script: Script) -> list[Asked]:
-    """Deals the questions that have answers to choose from."""
-    dealt = (each.deal(f"/{each.id}") for each in script.questions if each.answers)
+def quiz_of(script: Script, learner: str = "") -> list[Asked]:
+    """Deals the questions that have answers to choose from, as this learner gets them."""
+    dealt = (each.deal(f"{learner}/{each.id}") for each in script.questions if each.answers)
     return [Asked(d.text, d.choices, [a.right for a in d.answers].index(True)) for d in dealt]
 
 
