@@ -1,4 +1,4 @@
-"""The course: every lesson, and the verbs that they add up to."""
+"""The course: every lesson, and the commands of them all."""
 
 from functools import cache
 from importlib import import_module
@@ -38,7 +38,7 @@ class Catalog:
         )
 
     def load(self, source: str) -> Lesson:
-        """A lesson.toml on one of the built-in labs."""
+        """Loads a lesson.toml that uses one of the built-in labs."""
         return load_lesson(source, self.labs)
 
     @property

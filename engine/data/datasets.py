@@ -69,7 +69,7 @@ def split_rows(
 
 
 def split_groups(order: Array, groups: Array) -> tuple[Array, Array, Array]:
-    """Row numbers for the three splits, cut near 60% and 80% so that no group is parted.
+    """Returns row numbers for the three splits, cut near 60% and 80% and never within a group.
 
     Groups come in the order of their first rows in `order`. There must be at least three.
     """
@@ -93,7 +93,7 @@ def decode_classes(y: Array) -> Array:
 
 
 def balancing_weights(y: Array) -> Array:
-    """examples / (classes * the class's examples), for each class. Then all count the same."""
+    """Weights each class so that all count the same: examples / (classes * the class's examples)"""
     counts = np.bincount(decode_classes(y), minlength=max(2, y.shape[-1]))
     return np.asarray(len(y) / (np.count_nonzero(counts) * np.maximum(counts, 1)), y.dtype)
 

@@ -1,4 +1,4 @@
-"""Is a difference more than luck? Two settings are run on the same seeds, and compared in pairs."""
+"""Tests whether a difference is more than luck, by comparing two settings on the same seeds."""
 
 import math
 from typing import NamedTuple

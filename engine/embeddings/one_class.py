@@ -19,13 +19,13 @@ CODE_SIZE = 2
 
 
 class Head(NamedTuple):
-    """Knows its examples by their mean and, with an autoencoder, by the ways that they vary."""
+    """A model of one class: its examples' mean and, optionally, an autoencoder of how they vary."""
 
     mean: Array
     autoencoder: Network | None = None
 
     def expected(self, x: Array) -> Array:
-        """What x would be, if it were like the known examples."""
+        """Reconstructs x from what was learned: the mean, or the autoencoder's output."""
         if self.autoencoder is None:
             return np.broadcast_to(self.mean, x.shape)
         return self.mean + raw_outputs(self.autoencoder, x - self.mean)[0]
@@ -54,7 +54,7 @@ def fit_autoencoder(examples: Array, epochs: int, rng: np.random.Generator) -> H
     trainer = Trainer([run], [Streams.split(rng)], Dataset("regression", own, own, own, ()))
     network = trainer.train()[0].network
     for layer in network.layers:
-        layer.biases[...] *= spread  # with no bends, that is all it takes to undo the scaling
+        layer.biases[...] *= spread  # the network is linear, so this undoes the scaling
     return Head(mean, network)
 
 
@@ -69,5 +69,5 @@ def leave_one_out(examples: Array, fit: Callable[[Array], Head]) -> Array:
 
 
 def threshold_from(left_out: Array) -> float:
-    """The distances' mean plus two standard deviations: room for most new examples of the class."""
+    """Returns mean + 2 standard deviations. Most new examples of the class are within that."""
     return float(left_out.mean() + 2 * left_out.std())

@@ -38,7 +38,7 @@ def encode(weights: Weights, tokens: Array, heads: int) -> Array:
 
 
 def _attend(weights: Weights, name: str, x: Array, heads: int) -> Array:
-    """Every token may read every other, so there is no mask."""
+    """Applies self-attention. Every token may read every other, so there is no mask."""
     parts = (_dense(weights, f"{name}.{part}", x) for part in ("query", "key", "value"))
     by_head = (attention.split_heads(part, heads) for part in parts)
     return attention.join_heads(attention.forward(*by_head, causal=False).outputs)

@@ -22,7 +22,7 @@ def squared_distances(points: Array) -> Array:
 
 
 def closeness(points: Array, perplexity: float) -> Array:
-    """p for each pair. Each point has a bell curve as wide as gives it `perplexity` neighbours.
+    """Computes p for each pair, from a bell curve that covers `perplexity` neighbours of a point.
 
     A crowd gets narrow bells and a loose group wide ones, so the map shows them equally dense.
     """
@@ -52,7 +52,7 @@ def gradient(places: Array, wanted: Array) -> Array:
 
 
 def tsne(wanted: Array, rng: np.random.Generator) -> Array:
-    """From closeness() and a random start to the map's places, shape (points, 2)."""
+    """Finds the map's places, shape (points, 2), from closeness() and a random start."""
     wanted = wanted.astype(np.float32)
     places = rng.normal(0, 1e-2, (len(wanted), 2)).astype(np.float32)
     velocity, rate = np.zeros_like(places), len(wanted) / (2 * EARLY_PULL)

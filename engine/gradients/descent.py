@@ -37,7 +37,7 @@ def has_escaped(point: Array) -> bool:
 
 
 def mini_batches(rng: np.random.Generator, examples: int, size: int) -> Iterator[Array]:
-    """A new random handful of examples for each step."""
+    """Yields a new random batch of examples for each step."""
     while True:
         yield rng.permutation(examples)[:size]
 
@@ -54,7 +54,7 @@ def walk(
 
 
 def losses_ahead(surface: LossSurface, optimizer: Optimizer) -> Array:
-    """The loss now and after each of the next LOOK_AHEAD steps, which a copy takes."""
+    """Returns the loss now and after each of the next LOOK_AHEAD steps, taken on a copy."""
     ahead = islice(walk(surface, deepcopy(optimizer), None), LOOK_AHEAD)
     return surface.loss(*np.array([optimizer.parameters, *(point for _, point in ahead)]).T)
 

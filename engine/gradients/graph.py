@@ -153,7 +153,7 @@ def forward(graph: Graph, variables: Mapping[str, float]) -> list[float]:
 
 
 def backward(graph: Graph, values: Sequence[float]) -> tuple[dict[int, float], list[ChainStep]]:
-    """d result / d node for all but the constants, and each step of the way there."""
+    """Returns d result / d node for all but the constants, and each use of the chain rule."""
     gradients = {len(graph) - 1: 1.0}  # the result changes exactly as fast as itself
     steps = []
     varies = depends_on_variables(graph)

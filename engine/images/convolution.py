@@ -59,7 +59,7 @@ def unfold(images: Array, size: int, stride: int = 1, padding: int = 0) -> Array
 
 
 def apply_filters(unfolded: Array, filters: Array) -> Array:
-    """With each filter as one row and each window as one column, this is a matrix product."""
+    """Applies the filters as a matrix product: each filter is a row, and each window a column."""
     outputs = filters.reshape(-1, filters.shape[-1]).T @ _matrices(unfolded)
     return _examples_first(outputs.reshape(len(unfolded), -1, *unfolded.shape[-2:]))
 
@@ -70,7 +70,7 @@ def convolve(images: Array, filters: Array, stride: int = 1, padding: int = 0) -
 
 
 def filter_gradient(unfolded: Array, gradient: Array) -> Array:
-    """d loss / d filters, from d loss / d outputs. A weight works at every stop, so all count."""
+    """Returns d loss / d filters from d loss / d outputs, summed over all the window's stops."""
     by_row = _matrices(unfolded) @ _matrices(_examples_last(gradient)).mT
     return by_row.sum(axis=0).reshape(*unfolded.shape[1:4], -1)
 
@@ -78,7 +78,7 @@ def filter_gradient(unfolded: Array, gradient: Array) -> Array:
 def image_gradient(
     images: Array, gradient: Array, filters: Array, stride: int = 1, padding: int = 0
 ) -> Array:
-    """d loss / d images. A pixel collects from every window that covered it: unfold, backwards."""
+    """Returns d loss / d images. Each pixel adds up the gradients of the windows that cover it."""
     examples, height, width, channels = pad(images, padding).shape
     size, columns = len(filters), gradient.shape[2]
     weights, dtype = filters.reshape(-1, filters.shape[-1]), np.result_type(filters, gradient)
@@ -93,8 +93,8 @@ def image_gradient(
     return _examples_first(total[padding : height - padding, :, padding : width - padding])
 
 
-def _places(images: Array, size: int) -> list[Array]:
-    """For each place within a block, a view of that place in every block."""
+def _block_positions(images: Array, size: int) -> list[Array]:
+    """Returns a view for each position in a block, of that position in every block."""
     rows, columns = images.shape[1] // size, images.shape[2] // size
     return [
         images[:, down::size, across::size][:, :rows, :columns]
@@ -104,7 +104,7 @@ def _places(images: Array, size: int) -> list[Array]:
 
 def max_pool(images: Array, size: int = 2) -> Array:
     """Keeps each square block's largest value, leaving out rows and columns that fill none."""
-    return reduce(np.maximum, _places(images, size))
+    return reduce(np.maximum, _block_positions(images, size))
 
 
 def max_pool_gradient(images: Array, pooled: Array, gradient: Array, size: int = 2) -> Array:
@@ -113,7 +113,9 @@ def max_pool_gradient(images: Array, pooled: Array, gradient: Array, size: int =
         return gradient
     total = np.zeros_like(images)
     unclaimed = np.ones_like(pooled, bool)
-    for values, into in zip(_places(images, size), _places(total, size), strict=True):
+    for values, into in zip(
+        _block_positions(images, size), _block_positions(total, size), strict=True
+    ):
         wins = unclaimed & (values == pooled)
         np.multiply(gradient, wins, out=into)
         unclaimed ^= wins

@@ -46,7 +46,7 @@ def raw_outputs(network: Network, x: Array, gates: Gates | None = None) -> Array
     a large table can go through a part at a time.
     """
     outputs = []
-    for rows in _parts(x.shape[-2], max(network.architecture.sizes[1:])):
+    for rows in _row_slices(x.shape[-2], max(network.architecture.sizes[1:])):
         values = x[..., rows, :]
         for trace in _layer_by_layer(
             network, values, _gates_for(gates or (), rows), training=False
@@ -64,7 +64,7 @@ def _gates_for(gates: Gates, rows: slice) -> Gates:
     ]
 
 
-def _parts(examples: int, width: int) -> list[slice]:
+def _row_slices(examples: int, width: int) -> list[slice]:
     """Cuts the examples into equal parts. The last one also takes what is left over."""
     rows = BLOCK_ROWS * max(1, VALUES_AT_ONCE // (width * BLOCK_ROWS))
     cuts = [0, *range(rows, examples - rows + 1, rows), examples]

@@ -48,7 +48,7 @@ class Layer(NamedTuple):
 
 
 def split_into_layers(architecture: Architecture, flat: Array) -> list[Layer]:
-    """Views of flat, shape (runs, parameters), one Layer after another."""
+    """Splits flat, shape (runs, parameters), into a Layer of views for each layer."""
     used = 0
 
     def take(rows: int, columns: int) -> Array:

@@ -136,7 +136,7 @@ def backward(model: Transformer, trace: Trace, gradient: Array) -> Transformer:
 
 
 def _block_backward(block: Block, trace: BlockTrace, of_x: Array, into: Block) -> Array:
-    """Each half of a block added to x, so each half's gradient adds to that of x."""
+    """Goes back through one block. Each half added to x, so its gradient adds to that of x."""
     gradient = dense.backward(block.contract, trace.hidden, of_x, into.contract)
     gradient *= gelu_slope(trace.z, trace.hidden)
     gradient = dense.backward(block.expand, trace.mlp_norm.outputs, gradient, into.expand)

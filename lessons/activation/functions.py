@@ -1,4 +1,4 @@
-"""What there is to say about each activation function."""
+"""Each activation function's description, and its curve."""
 
 from typing import NamedTuple
 

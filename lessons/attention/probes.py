@@ -42,14 +42,14 @@ def places_of(habit: str, tokens: Sequence[int]) -> Array:
 
 
 def share_of(habit: str, tokens: Sequence[int], attention: Array) -> Array | None:
-    """Each head's mean weight on those places, over the tokens that have any. None if none has."""
+    """Returns each head's mean attention on the habit's places, or None if the text has none."""
     marked = places_of(habit, tokens)
     rows = marked.any(axis=1).sum()
     return (attention * marked).sum(axis=(-2, -1)) / rows if rows else None
 
 
 class Losses(NamedTuple):
-    copying: float  # on the random tokens' second time, once its first token has given the cue
+    copying: float  # on the repeat of the random tokens, after its first token
     ordinary: float
 
 

@@ -60,7 +60,7 @@ class Token(Record):
 
 
 class Run(Record):
-    """What the tiny transformer was asked to learn, and how it went from before the first epoch."""
+    """One training of the tiny transformer: its settings and results. Losses start at epoch 0."""
 
     dataset: str
     positions: bool

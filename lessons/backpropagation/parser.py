@@ -44,7 +44,7 @@ def function_named(text: str) -> str | None:
 
 
 class Parser:
-    """Builds the graph. `valued`, the names with a value, tells a(b + c) from a function."""
+    """Builds the graph. `valued` has the names with a value, so a(b + c) is read as a product."""
 
     def __init__(self, source: str, valued: Collection[str]) -> None:
         self.source, self.tokens = source, tokenize(source)
@@ -97,8 +97,8 @@ class Parser:
         if sign.kind == "=":
             result = self._sum(0)
         else:
-            result = self._add(sign, Node(sign.kind[0], (self._named(token), self._sum(0))))
-        name = self._spelled(token) if sign.kind == "=" else self._meant(token)
+            result = self._add(sign, Node(sign.kind[0], (self._node_named(token), self._sum(0))))
+        name = self._checked_name(token) if sign.kind == "=" else self._intended_name(token)
         self.meanings[name] = result
         if self.graph[result].inputs and result not in self.labels:
             self.uses_of_name[name] += 1
@@ -106,20 +106,20 @@ class Parser:
             self.labels[result] = name + (str(count).translate(SUBSCRIPTS) if count > 1 else "")
         return result
 
-    def _spelled(self, token: Token) -> str:
+    def _checked_name(self, token: Token) -> str:
         if len(token.text) > MAX_NAME:
             raise self._refuse(token, f"this name is too long. The limit is {MAX_NAME} characters.")
         return token.text
 
-    def _meant(self, token: Token) -> str:
-        """Matches a name to a step that a phone has capitalized."""
+    def _intended_name(self, token: Token) -> str:
+        """Returns the step's name that the token means, even if a phone has capitalized it."""
         name = token.text
         return name if name.casefold() in self.valued else respelled(name, self.meanings)
 
-    def _named(self, token: Token) -> int:
+    def _node_named(self, token: Token) -> int:
         """Gives the node of a step or a variable. A name that is new is a variable."""
-        if (name := self._meant(token)) not in self.meanings:
-            self.meanings[name] = self._add(token, Node("variable", name=self._spelled(token)))
+        if (name := self._intended_name(token)) not in self.meanings:
+            self.meanings[name] = self._add(token, Node("variable", name=self._checked_name(token)))
             self.uses_of_name[name] += 1
         if self._is_number(index := self.meanings[name]):
             return self._add(token, self.graph[index])  # a copy, which a minus sign may change
@@ -178,8 +178,8 @@ class Parser:
             return self._number(token)
         if token.kind != "name":
             raise self._refuse(token, _missing_operand(token))
-        if token.text.casefold() in self.valued or self._meant(token) in self.meanings:
-            return self._named(token)
+        if token.text.casefold() in self.valued or self._intended_name(token) in self.meanings:
+            return self._node_named(token)
         if function := function_named(token.text):
             count = len(FUNCTIONS[function].slopes)
             if self.next.kind not in CLOSERS:
@@ -188,7 +188,7 @@ class Parser:
             return self._add(token, Node(function, self._bracketed(depth, count)))
         if self.next.kind in CLOSERS:
             raise self._refuse(token, _unknown_function(token.text))
-        return self._named(token)
+        return self._node_named(token)
 
     def _bracketed(self, depth: int, count: int = 1) -> tuple[int, ...]:
         """Reads so many inputs in brackets, with commas between."""

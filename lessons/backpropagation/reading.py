@@ -39,7 +39,7 @@ class Token(NamedTuple):
 
 
 def plain_characters(text: str) -> str:
-    """Swaps characters one for one, so places stay the same. Raised digits stay: a² is not a2."""
+    """Replaces look-alike characters one for one, so positions hold. It keeps the ² of a²."""
 
     def plain(char: str) -> str:
         usual = char if char in RAISED else unicodedata.normalize("NFKC", char)
@@ -59,7 +59,7 @@ def tokenize(source: str) -> list[Token]:
 
 
 def refusal_at(source: str, token: Token, cause: str, *buttons: Button) -> Refusal:
-    """Names the place, and points at it."""
+    """Makes a refusal that quotes the formula, with an arrow under the token."""
     first, last = max(0, token.start - SHOWN_AROUND), token.start + SHOWN_AROUND
     shown = "".join(char if char.isprintable() else " " for char in source[first:last])
     lead = "…" if first else ""
@@ -100,7 +100,7 @@ def respelled(name: str, names: Collection[str]) -> str:
 
 
 def matched(values: Mapping[str, float], names: Collection[str]) -> dict[str, float]:
-    """Respells the values' names as in the expression, where no other has that spelling."""
+    """Corrects the case of the values' names to that in `names`, unless two would then clash."""
     found: dict[str, float] = {}
     for name, value in values.items():
         meant = respelled(name, names)

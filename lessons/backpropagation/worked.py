@@ -143,7 +143,10 @@ def _measure(worked: Worked, name: str, nudge: float) -> Measured:
 
 
 def measure(worked: Worked, name: str) -> Measured:
-    """Tries three nudges: a large one misses sharp bends, and rounding hides a small one."""
+    """Estimates a gradient with the best of three nudges.
+
+    A large nudge misses sharp bends, and rounding hides a small one.
+    """
     size = 10.0 ** math.floor(math.log10(max(abs(worked.variables[name]) or 1, 1e-200)))
     tries = [_measure(worked, name, nudge) for nudge in (NUDGE, NUDGE / 100, NUDGE * size)]
     return min(tries, key=lambda each: (not each.agrees, each.slope is None))

@@ -1,4 +1,4 @@
-"""The handwritten digits, the convolutional network that reads them, and its rival, an MLP."""
+"""The handwritten digits, the convolutional network that reads them, and an MLP to compare."""
 
 from collections.abc import Callable
 from functools import cache
@@ -33,7 +33,7 @@ class Digits(NamedTuple):
 
 @cache
 def split() -> tuple[Digits, Digits]:
-    """4,000 digits to learn from, and every fifth one held out."""
+    """Splits the digits into 4,000 for training and 1,000 (every fifth) held out."""
     images, labels = mnist()
     scaled = images[..., None].astype(np.float32) / 255
     held = np.arange(len(labels)) % 5 == 0
@@ -41,7 +41,7 @@ def split() -> tuple[Digits, Digits]:
 
 
 def example_of(digit: int) -> Array:
-    """A held-out image of it, shape (1, 28, 28, 1)."""
+    """Returns a held-out image of the digit, shape (1, 28, 28, 1)."""
     images, labels = split()[1]
     return images[labels == digit][:1]
 
@@ -89,7 +89,7 @@ def trained(turn: Turn[CnnState]) -> ConvNet:
 
 
 def train_mlp(seed: int, report: Callable[[float], None]) -> Network:
-    """On the same digits as the convolutional network, each laid out as one row of pixels."""
+    """Trains an MLP on the convolutional network's digits, each as one row of pixels."""
     training, held_out = (
         Split(images.reshape(len(images), -1), encode_classes(labels, 10).astype(np.float32))
         for images, labels in split()
@@ -100,5 +100,5 @@ def train_mlp(seed: int, report: Callable[[float], None]) -> Network:
 
 
 def shifted(images: Array, pixels: int) -> Array:
-    """Moved to the right, with background filling in from the left."""
+    """Moves the images to the right, and fills in background from the left."""
     return np.pad(images, ((0, 0), (0, 0), (pixels, 0), (0, 0)))[:, :, : images.shape[2]]

@@ -47,7 +47,7 @@ class Typed(tuple[float, ...]):
 
 
 class FilterWeights(Value):
-    """A filter's name or its nine numbers, as the nine numbers."""
+    """Reads a filter's name or its nine numbers, and gives the nine weights."""
 
     suggestions = (*KERNELS, EXAMPLE)
 
@@ -65,7 +65,7 @@ class FilterWeights(Value):
 
 
 def _words(text: str) -> list[str]:
-    """Commas separate numbers in one run or in three rows. Elsewhere, 0,5 is a half."""
+    """Splits the text into numbers. 0,5 is a half, unless commas alone separate a row's numbers."""
     words = re.sub(r"""[][(){};|"“”]|\s/\s""", " ", text.replace("–", "-")).split()
     words = [word.strip(",") for word in words if word.strip(",")]
     if len(words) == 1 or [word.count(",") for word in words] == [2, 2, 2]:

@@ -10,8 +10,8 @@ from lessons.kit.lab import SEED_SETTING, Lab, Setting
 from lessons.kit.reply import Button
 
 
-def _of_filter(name: str, usual: object) -> Callable[[CnnState], object]:
-    """Reads a part of the filter. A stack is left to /filter, which would start a new one."""
+def _filter_setting(name: str, usual: object) -> Callable[[CnnState], object]:
+    """Makes a reader of one filter setting. It hides that of a stack, which /filter would lose."""
 
     def read(state: CnnState) -> object:
         if len(state.layers) > 1:
@@ -28,11 +28,11 @@ SETTINGS = (
     Setting("picture", "Picture", lambda s: s.settings()["picture"], via="picture name"),
     Setting("zoom", "Zoom", via="picture zoom"),
     Setting("channel", "Colour channel", via="picture channel"),
-    Setting("filter", "Filter", _of_filter("name", "")),
-    Setting("stride", "Stride", _of_filter("stride", 1), via="filter stride"),
-    Setting("padding", "Padding", _of_filter("padding", 0), via="filter padding"),
-    Setting("relu", "ReLU", _of_filter("relu", False), via="filter relu"),
-    Setting("pool", "Pooling", _of_filter("pool", 1), via="filter pool"),
+    Setting("filter", "Filter", _filter_setting("name", "")),
+    Setting("stride", "Stride", _filter_setting("stride", 1), via="filter stride"),
+    Setting("padding", "Padding", _filter_setting("padding", 0), via="filter padding"),
+    Setting("relu", "ReLU", _filter_setting("relu", False), via="filter relu"),
+    Setting("pool", "Pooling", _filter_setting("pool", 1), via="filter pool"),
     SEED_SETTING,
 )
 TOOLS = (

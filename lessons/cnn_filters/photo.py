@@ -31,8 +31,8 @@ class Prepared(NamedTuple):
 
 
 def prepare(colours: Array) -> Prepared:
-    """Raises a Refusal where no stroke stands out."""
-    photo = _fitted(Image.fromarray(colours).convert("L"), PHOTO_SIDE, Image.Resampling.BILINEAR)
+    """Turns a photo into a 28 × 28 digit. Raises a Refusal where no stroke stands out."""
+    photo = _resized(Image.fromarray(colours).convert("L"), PHOTO_SIDE, Image.Resampling.BILINEAR)
     dark_ink = _is_dark_on_light(photo)
     grey = np.asarray(photo.filter(ImageFilter.GaussianBlur(1)), np.float32) + 1
     if dark_ink:
@@ -54,13 +54,16 @@ def prepare(colours: Array) -> Prepared:
     assert box is not None  # the strongest ink is above INK_FROM
     left, top, right, bottom = box
     has_more = left_out > 0.4 * strokes.sum() or right - left > 1.5 * (bottom - top)
-    digit = _framed(strokes[top:bottom, left:right])
+    digit = _as_digit(strokes[top:bottom, left:right])
     return Prepared(ink, dark_ink, box, digit, bool(has_more))
 
 
 def _is_dark_on_light(photo: Image.Image) -> bool:
-    """Writing is both narrow and unlike its surroundings. A corner or a loop is only one."""
-    small = _fitted(photo, PHOTO_SIDE // 8)
+    """Tells whether the ink is darker than the paper.
+
+    Ink is both narrow and unlike its surroundings. A corner or a loop is only one of those.
+    """
+    small = _resized(photo, PHOTO_SIDE // 8)
     grey = np.asarray(small, float)
     around = np.asarray(small.filter(ImageFilter.MedianFilter(21)), float)
     darker, lighter = (
@@ -82,7 +85,7 @@ def _without_dips(values: Array, width: int = WIDEST_STROKE) -> Array:
     return values
 
 
-def _marks(inked: Array) -> Iterator[Array]:
+def _ink_patches(inked: Array) -> Iterator[Array]:
     """Yields the cells of each patch of ink that hangs together, the most solid first."""
     cover = np.asarray(Image.fromarray(inked).convert("F").reduce(CELL))
     cells = Image.fromarray(cover > 0).convert("L").filter(ImageFilter.MaxFilter(3))
@@ -96,13 +99,13 @@ def _marks(inked: Array) -> Iterator[Array]:
 
 
 def _largest_figure(inked: Array) -> tuple[Array, int]:
-    """The largest mark with the strokes beside it, and how many inked pixels that leaves out."""
+    """Returns the largest mark with the strokes beside it, and the count of ink left out."""
 
     def weight(mark: Array) -> float:
         # What runs out of the photo is more often the paper's edge or a shadow than a digit.
         return float(mark.sum() * (0.1 if mark.sum() > mark[1:-1, 1:-1].sum() else 1))
 
-    figure, *others = sorted(_marks(inked), key=weight, reverse=True)
+    figure, *others = sorted(_ink_patches(inked), key=weight, reverse=True)
     main, rest = weight(figure), np.zeros_like(figure)
     places = np.argwhere(figure)
     reach = 0.25 * np.ptp(places, axis=0).max()
@@ -120,18 +123,18 @@ def _largest_figure(inked: Array) -> tuple[Array, int]:
     return pixels(figure), int(pixels(rest).sum())
 
 
-def _framed(strokes: Array) -> Array:
+def _as_digit(strokes: Array) -> Array:
     """Thickens thin strokes, shrinks them, and puts their centre of mass in the middle."""
     size = BOX * ENLARGED
     rim = sum(np.diff(np.pad(strokes, 1), axis=axis).sum() for axis in (0, 1))
     # A stroke's area is its width times half its outline. Counting by pixels makes that 4/π long.
     width = 2 * strokes.sum() / (rim * np.pi / 4) * size / max(strokes.shape)
     more = max(0, round((STROKE * ENLARGED - width) / 2))
-    shares = _fitted(Image.fromarray(strokes).convert("L"), size - 2 * more)
+    shares = _resized(Image.fromarray(strokes).convert("L"), size - 2 * more)
     thick = ImageOps.expand(shares.point(lambda share: 255 if share > 64 else 0), more)
     for _ in range(more):
         thick = thick.filter(ImageFilter.MaxFilter(3))
-    small = np.asarray(_fitted(thick if thick.getbbox() else shares, BOX), np.float32) / 255
+    small = np.asarray(_resized(thick if thick.getbbox() else shares, BOX), np.float32) / 255
     small /= small.max() or 1
     middle = np.indices(small.shape).reshape(2, -1) @ small.ravel() / (small.sum() or 1)
     top, left = np.clip(np.round(SIDE / 2 - middle), 0, SIDE - np.array(small.shape)).astype(int)
@@ -140,7 +143,7 @@ def _framed(strokes: Array) -> Array:
     return digit
 
 
-def _fitted(
+def _resized(
     image: Image.Image, longest: int, method: Image.Resampling = Image.Resampling.BOX
 ) -> Image.Image:
     width, height = (max(1, round(side * longest / max(image.size))) for side in image.size)

@@ -64,7 +64,7 @@ def _strong_edge(plane: Array) -> tuple[int, int]:
 def apply(layer: Layer, plane: Array) -> Stage:
     filters = np.reshape(layer.weights, (3, 3, 1, 1))
     sums = convolve(plane[None, :, :, None], filters, layer.stride, layer.padding)
-    # Ninths that cancel leave rounding dust, which a chart would stretch into a pattern.
+    # Ninths that cancel leave rounding errors, which a chart would stretch into a pattern.
     sums = sums.round(9) + 0.0
     outputs = max_pool(relu(sums) if layer.relu else sums, layer.pool)
     return Stage(layer, plane, sums[0, :, :, 0], outputs[0, :, :, 0])
@@ -104,12 +104,12 @@ def field_of_view(layers: Sequence[Layer]) -> int:
 
 
 def patch_start(centre: int, size: int, length: int) -> int:
-    """Where a patch around `centre` starts, if it must stay inside the picture."""
+    """Returns where a patch around `centre` starts, moved if need be to stay in the picture."""
     return max(0, min(centre - size // 2, length - size))
 
 
 def puzzle_picture(puzzle: Puzzle, rng: np.random.Generator) -> Array:
-    """A lone dot, or scattered ink that holds the shape of the filter's positive weights."""
+    """Makes an exercise's picture: one dot, or random ink with the filter's shape hidden in it."""
     if puzzle.picture == "dot":
         return np.pad([[float(rng.integers(2, 6))]], PUZZLE_SIDE // 2)
     for _ in range(PUZZLE_DRAWS):

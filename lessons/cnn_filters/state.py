@@ -41,7 +41,7 @@ class Puzzle(Record):
 
 
 class Run(Record):
-    """Each curve starts at epoch 0, before training."""
+    """One training of the network. Each curve starts at epoch 0, before training."""
 
     seed: int
     weights: str  # the array `flat`

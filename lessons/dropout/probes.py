@@ -74,7 +74,7 @@ def thinned_predictions(model: Model, x: Array, count: int = THINNED) -> Array:
 
 
 def validation_loss(predictions: Array, data: Dataset) -> Array:
-    """Scores predictions. The engine's losses take raw outputs, and an average has none."""
+    """Returns the loss of predictions. An average has no raw outputs for the engine's losses."""
     y = data.validation.y
     if data.task == "regression":
         return np.square(predictions - y).mean(axis=(-2, -1))
@@ -86,7 +86,7 @@ def validation_loss(predictions: Array, data: Dataset) -> Array:
 
 
 def disagreement(predictions: Array, data: Dataset) -> Array:
-    """Returns each example's share of votes against the winner, or standard deviation."""
+    """Returns each example's share of votes against the winner or, for amounts, their spread."""
     if data.task == "regression":
         return predictions[..., 0].std(axis=0) * data.target_scale
     votes = decode_classes(predictions)

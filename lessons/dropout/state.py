@@ -7,7 +7,7 @@ from lessons.mlp_lab.state import MlpState
 
 
 class Case(Record):
-    """These decide the bug. It runs on a network of its own, and never enters the recipe."""
+    """One case of /bug. Its number and seed decide the bug, which runs on a separate network."""
 
     number: int
     seed: int

@@ -41,7 +41,7 @@ class Symptoms:
 
     @property
     def suspects(self) -> list[str]:
-        """The bugs whose sign is there."""
+        """The bugs whose check fails."""
         signs = {
             "no-scale": self.training_mean < (1 - RATE / 2) * self.testing_mean,
             "redrawn-mask": self.slope_error > 0.05,
@@ -51,7 +51,7 @@ class Symptoms:
 
 
 def bug_of(seed: int, case: int) -> str:
-    """Picks a case's bug. Each three cases hold all three, shuffled."""
+    """Picks a case's bug. Each round of three cases has all three bugs, in a random order."""
     round_, place = divmod(case - 1, len(BUGS))
     return list(BUGS)[Recipe(seed=seed).rng("bugs", round_).permutation(len(BUGS))[place]]
 
@@ -68,7 +68,10 @@ def examine(seed: int, case: int, bug: str | None) -> Symptoms:
 
 
 def _slopes(model: Model) -> Sequence[Array]:
-    """Takes one training step on copies that draw the same masks, each with one weight nudged."""
+    """Returns the first layer's gradients twice: by finite differences, and by the backward pass.
+
+    It takes one training step on copies that draw the same masks, each with one weight nudged.
+    """
     weights = model.network.layers[0].weights.size
     copies = model.network.select([0] * (1 + weights))
     copies.flat[1:, :weights] += NUDGE * np.eye(weights)

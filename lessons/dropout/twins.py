@@ -1,4 +1,4 @@
-"""The networks that this lesson's closer looks are taken at, and what they cost."""
+"""Trains the spare networks that /inspect compares, and estimates what that costs."""
 
 from collections.abc import Sequence
 

@@ -18,7 +18,7 @@ SETTING = "word_vectors"
 
 
 def copy_path(host: Host) -> Path:
-    """A host's file gets a new copy whenever it changes."""
+    """Returns where the copy is kept. The name changes whenever a host's own file does."""
     folder = host.data_dir / "word-vectors"
     if (source := host.chosen.get(SETTING)) is None:
         return folder / f"{MODEL.rpartition('/')[2]}.npy"
@@ -47,7 +47,7 @@ def _vectors(host: Host) -> Mapping[str, Array]:
 
 
 def _records(table: Mapping[str, Array]) -> Array:
-    """Words and vectors share one array, so that neither can be saved without the other."""
+    """Packs words and vectors into one array, so that neither is saved without the other."""
     size = len(next(iter(table.values())))
     layout = [("word", f"U{max(map(len, table))}"), ("vector", np.float32, (size,))]
     return np.fromiter(((word, unit(vector)) for word, vector in table.items()), layout, len(table))

@@ -26,7 +26,7 @@ class Scene:
     gap: tuple[int, int] | None = None  # from the sum to its nearest word
 
 
-def _flattened(title: str, labels: Sequence[str], kinds: Sequence[str], vectors: Array) -> Scene:
+def _projected(title: str, labels: Sequence[str], kinds: Sequence[str], vectors: Array) -> Scene:
     # Fitted to these points alone, which keeps far more than one fit to the whole vocabulary.
     projection = principal_components(vectors, 3)
     kept = min(1.0, float(projection.shares.sum()))
@@ -35,11 +35,11 @@ def _flattened(title: str, labels: Sequence[str], kinds: Sequence[str], vectors:
 
 def words_scene(vocabulary: Vocabulary, words: Sequence[str]) -> Scene:
     kinds = [TYPED] * len(words)
-    return _flattened(f"{len(words)} words in 3D", words, kinds, vocabulary.vectors(words))
+    return _projected(f"{len(words)} words in 3D", words, kinds, vocabulary.vectors(words))
 
 
 def main_step(terms: Sum) -> tuple[str, str, str] | None:
-    """For a - b + c: a, and the two words whose arrow is added to it."""
+    """Returns (a, b, c) for a sum of the form a - b + c, and None for any other."""
     added, taken = terms.with_sign(1), terms.with_sign(-1)
     return (added[0], taken[0], added[1]) if (len(added), len(taken)) == (2, 1) else None
 
@@ -47,7 +47,7 @@ def main_step(terms: Sum) -> tuple[str, str, str] | None:
 def analogy_scene(vocabulary: Vocabulary, terms: Sum, answer: str) -> Scene:
     typed = list(dict.fromkeys(terms.words))
     total = signed_sum(vocabulary.vectors(terms.words), np.array(terms.signs))
-    scene = _flattened(
+    scene = _projected(
         with_minus(str(terms)),
         [*typed, answer, ""],
         [*[TYPED] * len(typed), ANSWER, SUM],
@@ -61,7 +61,7 @@ def analogy_scene(vocabulary: Vocabulary, terms: Sum, answer: str) -> Scene:
 
 
 def tiny_scenes(run: TinyRun, epochs: Sequence[int]) -> list[Scene]:
-    """The run at these epochs, all seen along the directions that suit its end."""
+    """Makes a scene for each epoch, all projected as suits the last vectors."""
     words = [*GROUP_OF, *run.new_words][:MOST_WORDS]
     kinds = [GROUP_OF.get(word, YOURS) for word in words]
     projection = principal_components(unit(run.vectors(words)), 3)

@@ -84,7 +84,7 @@ def _is_number(field: str) -> bool:
 
 
 def _commonest(rows: Iterator[tuple[str, Array]]) -> dict[str, Array]:
-    """Of several spellings, the lower-case one wins, and failing that the first."""
+    """Keeps the first MOST_WORDS words. Of several spellings, it prefers the lower-case one."""
     table: dict[str, Array] = {}
     settled: set[str] = set()
     for written, vector in rows:
@@ -104,7 +104,7 @@ def _commonest(rows: Iterator[tuple[str, Array]]) -> dict[str, Array]:
 
 
 def _refuse_alphabetical(words: list[str]) -> None:
-    """Cutting such a file short would lose the end of the alphabet, and not the rare words."""
+    """Raises ValueError for a sorted file, whose first words aren't its commonest."""
     if sum(first < second for first, second in pairwise(words)) > 0.95 * len(words):
         raise ValueError(
             f"it has over {MOST_WORDS:,} words in alphabetical order, and only the first "

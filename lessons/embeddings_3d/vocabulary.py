@@ -43,12 +43,15 @@ class Vocabulary:
         return list(islice(fit, count))
 
     def unknown(self, words: Iterable[str]) -> list[str]:
-        """Those that have no vector. A rude word is left for known() to refuse."""
+        """Lists the words that have no vector. A rude word is left for known() to refuse."""
         absent = (word for word in words if not {word, without_accents(word)} & self.rows.keys())
         return [word for word in absent if not is_offensive(word)]
 
     def known(self, words: Sequence[str], line_with: Callable[[list[str]], str]) -> list[str]:
-        """The words as spelled here, or a Refusal. line_with writes the command for its buttons."""
+        """Returns the words as spelled here, or refuses with a button for each likely spelling.
+
+        `line_with` writes a button's command from the corrected words.
+        """
         found = [word if word in self.rows else without_accents(word) for word in words]
         for word in found:
             check_decent(word)
@@ -76,10 +79,10 @@ class Vocabulary:
 
 
 def vocabulary_of(host: Host) -> Vocabulary:
-    return _mapped(copy_path(host))
+    return _load(copy_path(host))
 
 
 @lru_cache(maxsize=1)
-def _mapped(path: Path) -> Vocabulary:
+def _load(path: Path) -> Vocabulary:
     records = mapped(path)
     return Vocabulary(records["word"].tolist(), records["vector"])

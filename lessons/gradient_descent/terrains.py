@@ -30,7 +30,7 @@ class Terrain:
     y: tuple[float, float]
     start: tuple[float, float]
     rate: float  # one that suits plain descent
-    lowest: float | None = 0  # None has it searched for
+    lowest: float | None = 0  # None where `floor` must search for it
 
     @cached_property
     def surface(self) -> LossSurface:
@@ -67,7 +67,7 @@ class Terrain:
 
 
 def _network() -> NetworkSlice:
-    """Builds the same slice for everyone: the seed changes the batches, and not the ground."""
+    """Builds the network surface. It is the same for everyone, whatever their seed."""
     rng = np.random.default_rng(3)
     return NetworkSlice(rng, make_points(SHAPES["moons"], [rng] * 3, EXAMPLES, 0.25).train)
 

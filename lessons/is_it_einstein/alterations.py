@@ -22,7 +22,7 @@ PARTS = {
 
 
 def rotated(photo: Array, degrees: int) -> Array:
-    """Clockwise, on a canvas that grows to hold the corners."""
+    """Turns the photo clockwise, on a canvas that grows to hold the corners."""
     image = Image.fromarray(photo)
     return np.array(
         image.rotate(-degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=(GREY,) * 3)

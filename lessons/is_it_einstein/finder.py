@@ -33,7 +33,7 @@ def models_folder(host: Host) -> Path:
 
 
 def are_sound(folder: Path) -> bool:
-    """Other models would give numbers that can't be compared with the bundled ones."""
+    """Checks the models' checksums. Other models' numbers wouldn't match the bundled ones."""
     return all(passes(folder / name, _has_its_sum) for name in SUMS)
 
 
@@ -43,7 +43,7 @@ def _has_its_sum(path: Path) -> bool:
 
 
 def _has_files(host: Host) -> bool:
-    """Tells whether the data folder has both. Nothing in a host's own is replaced unasked."""
+    """Tells whether the data folder has both files. A host's own folder never counts."""
     return SETTING not in host.chosen and all(
         os.path.lexists(models_folder(host) / name) for name in SUMS
     )
@@ -97,7 +97,7 @@ class Finder:
         self._network = dlib.face_recognition_model_v1(str(folder / DESCRIPTORS))
 
     def find(self, photo: Array) -> Face | None:
-        """The largest face. Doubling the photo's size first lets the detector see small ones."""
+        """Finds the largest face. Doubling the photo's size lets the detector see small ones."""
         found = sorted(self._detect(photo, 1), key=lambda box: -box.area())
         if not found:
             return None
@@ -116,7 +116,7 @@ class Finder:
 
 @cache
 def finder_in(folder: Path) -> Finder:
-    """Loading takes half a second. A failure isn't kept, so a mended install works at once."""
+    """Loads the models once, as that is slow. A failure isn't cached, so a repair works at once."""
     return Finder(folder)
 
 

@@ -41,7 +41,7 @@ def face_of(name: str) -> Face:
 
 
 def portraits() -> Described:
-    """The six of Einstein that a scanner can learn from."""
+    """Returns the six portraits of Einstein that a scanner can learn from."""
     return _described("einstein")
 
 

@@ -36,7 +36,7 @@ def as_shown(distance: float) -> float:
 
 
 def pixels_of(crop: Array, down: int = 0, across: int = 0) -> Array:
-    """Small and grey, and scaled so that the distance from all black to all white is 1."""
+    """Shrinks a crop to grey pixels, scaled so that all black and all white are 1 apart."""
     left, top, side = MARGIN + across, MARGIN + down, CROP_SIDE - 2 * MARGIN
     part = Image.fromarray(crop).convert("L").crop((left, top, left + side, top + side))
     small = part.resize((PIXEL_SIDE, PIXEL_SIDE), Image.Resampling.BOX)
@@ -44,7 +44,7 @@ def pixels_of(crop: Array, down: int = 0, across: int = 0) -> Array:
 
 
 def examples_of(state: FaceState) -> Array:
-    """All that the head learns from. It never sees another person."""
+    """Returns the examples that the head learns from, which are all of Einstein."""
     if state.scanner == "pixels":
         return np.array([pixels_of(face_of(state.copies_of).crop, *shift) for shift in SHIFTS])
     return portraits().descriptors[np.subtract(state.portraits, 1)].astype(float)
@@ -76,7 +76,7 @@ class Scanner:
         return float(self.head.distances(self.numbers(face)[None])[0])
 
     def verdict(self, distance: float) -> str:
-        """Compares the numbers as replies show them, so that a learner can check it."""
+        """Says yes, unsure or no. It rounds as replies do, so that a learner can check it."""
         if as_shown(distance) <= as_shown(self.threshold):
             return "yes"
         return "unsure" if as_shown(distance) <= as_shown(self.unsure_up_to) else "no"
@@ -103,7 +103,7 @@ def load_scanner(turn: Turn[FaceState]) -> Scanner:
 
 
 def train_autoencoder(turn: Turn[FaceState], epochs: int) -> Training:
-    """Once on all the examples, and once without each of them to find the threshold."""
+    """Trains on all the examples, and again without each of them to find the threshold."""
     state, examples, done = turn.state, examples_of(turn.state), count(1)
 
     def fit(chosen: Array) -> Head:
@@ -125,7 +125,7 @@ class Trial(NamedTuple):
 
     @property
     def is_error(self) -> bool:
-        """An `unsure` isn't accepted, so for Einstein it counts as a false reject."""
+        """Whether the verdict is wrong. For Einstein, `unsure` counts as a false reject."""
         return (self.verdict == "yes") != self.is_einstein
 
 
@@ -141,7 +141,7 @@ def gallery_trials(scanner: Scanner) -> list[Trial]:
 
 
 def portrait_trials(scanner: Scanner) -> list[Trial]:
-    """Each of the six is judged by a head that learned without it."""
+    """Judges each of the six portraits by a head that learned without it."""
     names, descriptors = portraits()
     distances = scanner.head.distances(descriptors)
     distances[[number - 1 for number in scanner.state.portraits]] = scanner.left_out
@@ -149,7 +149,7 @@ def portrait_trials(scanner: Scanner) -> list[Trial]:
 
 
 def all_trials(scanner: Scanner) -> list[Trial]:
-    """Only the gallery's pixels are bundled, so the pixel scanner has fewer faces to try."""
+    """Judges every bundled face. The pixel scanner gets only the gallery, which has pixels."""
     gallery = gallery_trials(scanner)
     if scanner.on_pixels:
         return [trial for trial in gallery if trial.name != scanner.state.copies_of]

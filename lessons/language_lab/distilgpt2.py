@@ -41,11 +41,11 @@ class LanguageModel:
         self.transformer = Transformer(ARCHITECTURE, weights)
 
     def encode(self, text: str) -> list[int]:
-        """The text's token ids, with none put before them."""
+        """Returns the text's token ids, with no start token."""
         return self._tokenizer.encode(text).ids
 
     def read(self, text: str, most: int = MOST_TOKENS) -> Array:
-        """A learner's text as token ids. Refuses one that is too long, or has a listed word."""
+        """Encodes a learner's text. Refuses one that is too long, or has an offensive word."""
         for word in words_in(text):
             check_decent(word)
         if len(ids := self.encode(text)) > most:
@@ -71,9 +71,9 @@ class LanguageModel:
 
 
 def language_model(host: Host) -> LanguageModel:
-    return _mapped(folder_of(host))
+    return _load(folder_of(host))
 
 
 @lru_cache(maxsize=1)
-def _mapped(folder: Path) -> LanguageModel:
+def _load(folder: Path) -> LanguageModel:
     return LanguageModel(folder)

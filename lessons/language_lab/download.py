@@ -51,7 +51,7 @@ def fetch(host: Host) -> None:
 
 
 def _check(source: Path) -> None:
-    """The lessons state what this very model does, so no other will serve."""
+    """Verifies the files' checksums, since the lessons quote this very model's results."""
     for name, wanted in SHA256.items():
         with (source / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != wanted:

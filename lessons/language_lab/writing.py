@@ -1,4 +1,4 @@
-"""The rules for a model's text: it has no listed word, it is labelled, and it stays text."""
+"""Keeps offensive words out of a model's text, labels it, and disarms its markdown."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -22,12 +22,12 @@ def is_decent(text: str) -> bool:
 
 
 def may_follow(model: LanguageModel, ids: Sequence[int], token: int) -> bool:
-    """A listed word may be spelled by several tokens, so this reads the text as a whole."""
+    """Tells whether the text stays decent with this token. A word may span several tokens."""
     return is_decent(model.decode([*ids, token])) and is_decent(model.piece(token))
 
 
 def candidate(model: LanguageModel, ids: Sequence[int], token: int) -> str:
-    """A token that could follow these, or HIDDEN where it would make a listed word."""
+    """Returns the token's text, or HIDDEN where it would make an offensive word."""
     return model.piece(token) if may_follow(model, ids, token) else HIDDEN
 
 
@@ -40,7 +40,7 @@ def go_on(
 ) -> list[tuple[int, float]]:
     """Draws up to `most` tokens, each with the model's own chance for it.
 
-    A token that would make a listed word is drawn again.
+    A token that would make an offensive word is drawn again.
     """
     ids, chances = list(prompt), []
 
@@ -69,7 +69,7 @@ def visible(piece: str) -> str:
 
 
 def shown(piece: str) -> str:
-    """A token in a reply."""
+    """Quotes a token for a reply."""
     return quoted(visible(piece))
 
 

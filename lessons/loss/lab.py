@@ -11,23 +11,25 @@ from lessons.loss.views import shown
 DIGITS: tuple[View, ...] = ("training", "mistakes", "calibration")
 
 
-def _in(field: str, *views: View) -> Callable[[LossState], object]:
-    """Reads a setting, or hides it while the learner looks at another part of the lesson."""
+def _shown_in(field: str, *views: View) -> Callable[[LossState], object]:
+    """Makes a reader of a setting, which hides it outside these views."""
     return lambda state: getattr(state, field) if state.view in views else None
 
 
 SETTINGS = (
-    Setting("guess", "Your guess", _in("guess", "guess")),
-    Setting("examples", "The numbers to guess", _in("examples", "guess"), via="guess examples"),
-    Setting("chance", "Chance of rain", _in("chance", "chance")),
-    Setting("answer", "Did it rain?", _in("answer", "chance"), via="chance right"),
-    Setting("logits", "Logits", _in("logits", "logits")),
-    Setting("right", "Right answer", _in("right_for_logits", "logits"), via="logits right"),
-    Setting("w1", "Weight on the clouds (w1)", _in("w1", "rain")),
-    Setting("bias", "Bias", _in("bias", "rain")),
-    Setting("epochs", "Epochs of training", _in("epochs", *DIGITS), via="train epochs"),
-    Setting("temperature", "Temperature", _in("temperature", *DIGITS)),
-    Setting("seed", "Seed (the luck)", _in("seed", *DIGITS)),
+    Setting("guess", "Your guess", _shown_in("guess", "guess")),
+    Setting(
+        "examples", "The numbers to guess", _shown_in("examples", "guess"), via="guess examples"
+    ),
+    Setting("chance", "Chance of rain", _shown_in("chance", "chance")),
+    Setting("answer", "Did it rain?", _shown_in("answer", "chance"), via="chance right"),
+    Setting("logits", "Logits", _shown_in("logits", "logits")),
+    Setting("right", "Right answer", _shown_in("right_for_logits", "logits"), via="logits right"),
+    Setting("w1", "Weight on the clouds (w1)", _shown_in("w1", "rain")),
+    Setting("bias", "Bias", _shown_in("bias", "rain")),
+    Setting("epochs", "Epochs of training", _shown_in("epochs", *DIGITS), via="train epochs"),
+    Setting("temperature", "Temperature", _shown_in("temperature", *DIGITS)),
+    Setting("seed", "Seed (the luck)", _shown_in("seed", *DIGITS)),
 )
 TOOLS = (
     Button.asking("Set the rain neuron's weight and bias", "/set", "w1", "bias"),

@@ -9,12 +9,12 @@ from engine.arrays import Array
 from engine.parts.losses import binary_cross_entropy
 
 CLOUDS = np.arange(1.0, 11)  # tenths of the sky
-# No border parts the wet days from the dry ones, so being ever surer doesn't pay.
+# Wet and dry days overlap, so ever larger weights don't lower the loss.
 RAINED = np.array([0, 0, 0, 1, 0, 1, 0, 1, 1, 1], bool)
 
 
 class Scores(NamedTuple):
-    """Each has one entry for each bias."""
+    """The neuron's results, with one entry for each bias."""
 
     loss: Array
     is_right: Array  # (biases, days)

@@ -98,7 +98,7 @@ def scoring_seconds(recipe: Recipe) -> float:
 
 
 def overhead(state: MlpState) -> Cost:
-    """Allows any command to make and draw the network, and to train the largest that is kept."""
+    """Estimates what any command may need: to draw the network, and to train the largest kept."""
     with suppress(Refusal):  # its table may be gone
         own, kept = holding_cost(state), [_holding_megabytes(run.recipe) for run in state.runs]
         return Cost(own.seconds, max([own.megabytes, *kept]))
@@ -143,7 +143,7 @@ def check_fits(recipe: Recipe) -> None:
 
 
 def _smaller(recipe: Recipe) -> Iterator[tuple[str, Recipe]]:
-    """Yields lines that save memory and what they lead to, the mildest first."""
+    """Yields commands that save memory, each with the resulting recipe, the mildest first."""
     for batch in (1024, 512, 256, 128, 64, 32):
         yield f"/tune batch:{batch}", recipe.with_setting("batch", batch)
     for depth in range(len(recipe.layers) - 1, 0, -1):

@@ -29,7 +29,7 @@ TAKEN_AWAY = (
     "That needs a table that your teacher has taken away. `/reset` or `/dataset` gives you other "
     "examples."
 )
-# A command asks for its data several times. The table that it last got lives as long as its store.
+# A command loads its data several times, so the last table is cached for the life of its store.
 _last_table: WeakKeyDictionary[ArrayStore, tuple[Recipe, Dataset]] = WeakKeyDictionary()
 TABLE_RATES = {"sgd": 0.05, "momentum": 0.01, "adagrad": 0.03, "rmsprop": 0.002, "adam": 0.002}
 STEPS_AN_EPOCH = 30
@@ -74,7 +74,7 @@ def _upload_of(recipe: Recipe) -> UploadedTable:
 
 
 def stored_table(recipe: Recipe, arrays: ArrayStore) -> StoredTable | None:
-    """Gives None for toy points and for images."""
+    """Loads the recipe's table. Toy points and images have none."""
     if recipe.is_toy:
         return None
     if bundled := BUNDLED.get(recipe.dataset):
@@ -92,7 +92,7 @@ def use_of(recipe: Recipe, stored: StoredTable) -> Use:
 
 
 def column_choice(recipe: Recipe, stored: StoredTable, use: Use) -> ColumnChoice | None:
-    """Gives what a recipe keeps of that use, or refuses it."""
+    """Turns a use of columns into a setting, or refuses it. The table's own use gives None."""
     width = sum(column.width for column in stored.table(use).inputs)
     regroups = use.group != stored.use.group
     choice = ColumnChoice(of=recipe.data_key, **use._asdict(), regroups=regroups, width=width)
@@ -138,7 +138,7 @@ def suited_batch(recipe: Recipe) -> int:
 
 
 def suited(turn: Turn[MlpState], after: MlpState) -> MlpState:
-    """Suits the settings to `after`'s data, unless it is the same table or both are toys."""
+    """Picks layers, rate and batch for new data. The same table, or toy to toy, keeps them."""
     before, usual = turn.state, turn.fresh
     same = (before.dataset, before.table) == (after.dataset, after.table)
     if same or (before.is_toy and after.is_toy):

@@ -27,7 +27,7 @@ TOOLS = (
 
 
 def load_line(state: MlpState, results: Mapping[str, Any]) -> str | None:
-    """Gives no line for a run on an uploaded table, which others don't have."""
+    """Writes the /load line for a reply's run. A run on an uploaded table has none."""
     run = next((each for each in state.runs if each.number == results.get("run")), None)
     return f"/load {write_code(*run.stages)}" if run and not run.recipe.is_on_own_table else None
 

@@ -34,7 +34,7 @@ class Looks(Message):
 
     @property
     def is_first(self) -> bool:
-        """Tells whether only the last one counts. A single provisional look is forgiven."""
+        """Whether the latest look counts as the first. One provisional look is forgiven."""
         return self.count - min(self.provisional, 1) <= 1
 
 
@@ -43,7 +43,7 @@ class Memory(Message):
 
 
 class Rows(NamedTuple):
-    """Some data, to be compared with what was tested before."""
+    """The identity of some data, to compare with what was tested before."""
 
     key: str
     hashes: CellHashes | None = None
@@ -99,7 +99,7 @@ def as_memory(looks: list[Looks]) -> str | None:
 
 
 def looks_here(turn: Turn[MlpState]) -> tuple[Looks, list[Looks]]:
-    """Gives the looks at the rows in use, and those at other data."""
+    """Returns the count of /test on the rows in use, and the counts for other data."""
     rows = Rows.of(turn.state, stored_table(turn.state, turn.arrays) if turn.state.table else None)
     here, others = list[Looks](), list[Looks]()
     for each in remembered(turn):

@@ -123,7 +123,7 @@ def rare_class(data: Dataset) -> int | None:
 
 
 def baseline_score(data: Dataset, split: Split | None = None) -> float:
-    """Scores always giving the commonest training class or the mean. On validation, by default."""
+    """Scores a blind guess: the commonest class, or the mean. The default split is validation."""
     y = (split or data.validation).y
     if data.task == "regression":
         return float(mean_absolute_error(data.train.y.mean(axis=0), y)) * data.target_scale

@@ -51,9 +51,9 @@ def typed_cells(text: str, names: Sequence[str], target: str, retry: Button) -> 
 
 
 def file_rows(file: Upload, source: Source, code_page: str | None) -> TextTable:
-    """Takes the rows under the header that names most of the inputs, in whichever sheet.
+    """Reads the rows under the header that names the most inputs, in any sheet.
 
-    Where that leaves a choice, the file is taken to be saved as the table was.
+    Where the encoding or the sheet is in doubt, it prefers that of the training table.
     """
     layout, names, target = source.layout, source.names, source.data.target_name
     if own := tuple(name for name, codec in CODE_PAGES.items() if codec == layout.encoding):

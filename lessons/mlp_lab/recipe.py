@@ -99,7 +99,7 @@ class UploadedTable(NamedTuple):
         return cls(put_table(table, arrays), len(table.target.values), inputs, table.target.width)
 
 
-Mark = TypeVar("Mark")
+Kind = TypeVar("Kind")
 Place = Annotated[int, Field(ge=0, lt=1000)]
 
 
@@ -250,7 +250,7 @@ class Recipe(LabState):
 
     @property
     def own_use(self) -> ColumnChoice | None:
-        """The choice of columns, unless a lock has since put another table in place."""
+        """The choice of columns, if it was made for the table in use. A lock can swap the table."""
         return self.column_use if self.column_use and self.column_use.of == self.data_key else None
 
     @property
@@ -267,7 +267,7 @@ class Recipe(LabState):
 
     @property
     def data_key(self) -> str:
-        """Names the examples. More points or other noise only vary the same draw."""
+        """A key for the examples. It ignores points and noise, which only vary the same draw."""
         source = self.sample if self.is_toy else self.table and self.table.cells
         return hashlib.sha256(f"{self.dataset}/{source}".encode()).hexdigest()[:16]
 
@@ -315,13 +315,13 @@ class Recipe(LabState):
         return Streams.split(self.rng(TRAINING_STREAM, stage))
 
 
-def _marks(kind: type[Mark]) -> dict[str, Mark]:
+def _annotations(kind: type[Kind]) -> dict[str, Kind]:
     fields = Recipe.model_fields.items()
     return {name: mark for name, each in fields for mark in each.metadata if isinstance(mark, kind)}
 
 
-KINDS = _marks(Value)
-ABOUT = dict(sorted(_marks(About).items(), key=lambda each: each[1].rank))
+KINDS = _annotations(Value)
+ABOUT = dict(sorted(_annotations(About).items(), key=lambda each: each[1].rank))
 CURES = [name for name, about in ABOUT.items() if about.is_cure]
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 

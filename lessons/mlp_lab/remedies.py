@@ -60,24 +60,24 @@ def likely_remedies(run: Run) -> list[Remedy]:
     if run.diverged_at is not None:
         likely = rates[:1]
     elif scores["val_loss"] > TURNED * scores["best_val_loss"]:
-        likely = [*_cures(recipe), rates[0], *_reliefs(recipe), *_more_room(recipe)]
+        likely = [*_cures(recipe), rates[0], *_weaker_cures(recipe), *_larger_network(recipe)]
     else:
         longer = min(max(LONGER * run.epochs, SHORTEST_LONG_RUN), EPOCHS.high)
-        likely = [rates[1], *_reliefs(recipe), *_more_room(recipe)]
+        likely = [rates[1], *_weaker_cures(recipe), *_larger_network(recipe)]
         if run.epochs < longer and not (recipe.patience and run.kept_epoch < run.epochs / 2):
             likely.append(Remedy("too-short", "epochs", longer))
         likely += [rates[0], *_cures(recipe)[1:]]
-    remedies = dict.fromkeys([*_oddities(recipe), *likely])
+    remedies = dict.fromkeys([*_usual_settings(recipe), *likely])
     return [each for each in remedies if each.value != getattr(recipe, each.setting, None)]
 
 
 def _rate(recipe: Recipe, rate: float) -> Remedy:
-    """Takes the nearest of the round rates."""
+    """Makes the remedy that sets the round learning rate nearest to this one."""
     rate = min(ROUND_RATES, key=lambda each: abs(math.log(each / rate)))
     return Remedy("rate-too-low" if rate > recipe.lr else "rate-too-high", "lr", rate)
 
 
-def _oddities(recipe: Recipe) -> Iterator[Remedy]:
+def _usual_settings(recipe: Recipe) -> Iterator[Remedy]:
     """Yields the usual choice for each setting that is far from it."""
     if not 1 / FAR_FROM_USUAL < recipe.lr / usual_rate(recipe) < FAR_FROM_USUAL:
         yield _rate(recipe, usual_rate(recipe))
@@ -106,8 +106,8 @@ def _cures(recipe: Recipe) -> list[Remedy]:
     return cures
 
 
-def _reliefs(recipe: Recipe) -> Iterator[Remedy]:
-    """Yields less of each cure that is on."""
+def _weaker_cures(recipe: Recipe) -> Iterator[Remedy]:
+    """Yields a remedy that weakens or switches off each cure in use."""
     if (rate := max(recipe.hidden_rates, default=0)) > 0:
         yield Remedy("held-back", "dropout", 0.2 if rate > 0.4 else 0.0)
     for name in (*CURES, "input_dropout"):
@@ -115,7 +115,7 @@ def _reliefs(recipe: Recipe) -> Iterator[Remedy]:
             yield Remedy("held-back", name, 0)
 
 
-def _more_room(recipe: Recipe) -> Iterator[Remedy]:
+def _larger_network(recipe: Recipe) -> Iterator[Remedy]:
     if min(recipe.layers, default=0) < WIDE:
         widths = tuple(min(max(2 * width, 16), MAX_WIDTH) for width in recipe.layers) or (16,)
         yield Remedy("too-small", "layers", widths if len(widths) > 1 else 2 * widths)

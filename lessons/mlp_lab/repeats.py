@@ -124,13 +124,16 @@ def difference(first: Repeats, second: Repeats, comparisons: int = 1) -> Differe
 
 
 def best_of(swept: Sequence[Repeats]) -> Repeats | None:
-    """Picks the lowest mean among those that diverged least: a mean of survivors flatters."""
+    """Picks the lowest mean loss among those that diverged least, as survivors look too good."""
     usable = [each for each in swept if each.finished.any()]
     return min(usable, key=lambda each: (each.diverged, each.mean_val_loss), default=None)
 
 
 def tied_with(best: Repeats, swept: Sequence[Repeats]) -> list[Repeats]:
-    """Lists those that can't be told from the best. It was picked later, so every pair counts."""
+    """Lists those that aren't clearly worse than the best.
+
+    The best was picked after the results were in, so the test allows for every pair.
+    """
     pairs = comb(len(swept), 2)
     return [
         each

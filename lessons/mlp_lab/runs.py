@@ -66,7 +66,7 @@ def train_run(
 
 
 def scores_of(model: Model, curves: dict[str, Array], epoch: int) -> dict[str, float]:
-    """Returns the finite scores: a network can overflow before its first step."""
+    """Scores a run. Leaves out what isn't finite, as a network can overflow at the start."""
     data, name = model.data, score_name(model.data)
     train_loss, val_loss = float(curves["train_loss"][epoch]), float(curves["val_loss"][epoch])
     scores = {
@@ -129,7 +129,7 @@ def joined_curves(results: Sequence[Result]) -> Curves:
 def snapshots(
     stages: Sequence[Stage], data: Dataset, ends: Sequence[int], take: Callable[[int, Model], None]
 ) -> None:
-    """Shows the model after each epoch, counted across stages. ends are the stages' kept epochs."""
+    """Trains again, and calls `take` with each epoch's model, up to each stage's end in `ends`."""
 
     def watch(stage: int, epoch: int, network: Network) -> None:
         # A later stage's epoch 0 is the end of the stage before it.

@@ -32,7 +32,7 @@ SHARED = set(Recipe.model_fields) - {"mistake", "table"}
 
 
 def write_code(*stages: Stage) -> str:
-    """Of a resumed run, it has the last stage, and how each earlier one differed from that."""
+    """Writes a run's code: its last stage, and how any earlier ones differ from that."""
     *earlier, last = stages
     settings = last.recipe.model_dump(mode="json", include=SHARED, exclude_defaults=True)
     before = [

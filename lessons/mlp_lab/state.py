@@ -36,7 +36,7 @@ class Cutoff(Record):
     positive: int  # its place among the two classes
 
     def choose(self, probabilities: Array) -> Array:
-        """Given a column for each class, returns one that is true where the answer is class 1."""
+        """Turns both classes' probabilities into one column, true where the answer is class 1."""
         return (probabilities[:, [self.positive]] >= self.value) == bool(self.positive)
 
 
@@ -85,7 +85,7 @@ class MlpState(Recipe):
     @model_validator(mode="before")
     @classmethod
     def _with_class_table(cls, given: Any) -> Any:
-        """A lesson's defaults and a lock give the dataset `class` by its name alone."""
+        """Fills in the class's table, since defaults and locks set only `dataset`."""
         if given.get("dataset") == CLASS and given.get("table") in (None, given.get("upload")):
             return given | {"table": given.get("class_table") or given.get("table")}
         return given
@@ -103,7 +103,7 @@ class MlpState(Recipe):
         return [self.on_dataset(each) for each in (UPLOAD, CLASS) if self.table_for(each)]
 
     def deciding(self, decided: Decided | None) -> Self:
-        """Remembers that for the table in use, or with None forgets what was decided."""
+        """Stores the /columns decision for the table in use. None forgets it."""
         others = [each for each in self.decided.items() if each[0] != self.data_key]
         latest = {self.data_key: decided} if decided else {}
         return self.changed(decided=dict(others[1 - DECISIONS_KEPT :]) | latest)
@@ -150,13 +150,13 @@ class MlpState(Recipe):
 
     @property
     def comparable_run(self) -> Run | None:
-        """The previous run on the same data, or a fairer one: only one setting away from now."""
+        """The latest earlier run on this data, preferring one at most one setting away."""
         earlier = self.runs[:-1] if self.current_run else self.runs
         alike = [run for run in reversed(earlier) if self.has_data_of(run.recipe)]
         return min(alike, key=lambda run: len(self.differences(run.recipe)) > 1, default=None)
 
     def earlier_looks(self, tests: int) -> dict[str, int]:
-        """Shares out an earlier release's uses of /test by data key."""
+        """Returns the uses of /test by data key, from a state saved by release 0.2.0 or earlier."""
         looks, latest = Counter(self.looks), self.last_run.recipe if self.last_run else self
         looks[next(reversed(self.looks), latest.data_key)] += max(0, tests - looks.total())
         return +looks

@@ -18,7 +18,7 @@ RISE = 1.15
 # A loss that changes by less than this share of itself hardly moves.
 SLIGHT = 0.03
 MOST_HEAVY_ROWS = 3
-# Than the other rows. Among a dozen ordinary rows, one often makes half of the loss by chance.
+# A heavy row's loss over the others' mean. Among a dozen, one often makes half the loss by chance.
 TIMES_HEAVIER = 25
 # Under this share of a blind guess's loss, it doesn't matter which rows make it.
 SMALL_LOSS = 0.1
@@ -59,7 +59,7 @@ class HeavyRows(NamedTuple):
 
 
 def heavy_rows(model: Model) -> HeavyRows | None:
-    """Finds up to three examples that make more than half of a loss that is worth a word."""
+    """Finds up to three examples that make more than half of a loss, unless that loss is small."""
     data = model.data
     losses: dict[Literal["validation", "training", "first"], tuple[Split, Array]] = {
         "validation": (data.validation, model.row_losses(data.validation)),

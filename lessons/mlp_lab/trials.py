@@ -132,7 +132,7 @@ def experiment(
     untried, linear = len(remedies) - len(trials), linear_beside(model)
     found = Findings(own, trials, untried, linear, val_loss < floor, repeated)
 
-    # The first finalist always has its time. Others follow for as long as none has helped.
+    # The first finalist is always tried. Others follow while time is left and none has helped.
     waiting = [trials[each] for each in found.ranked if found.is_promising(trials[each])]
     is_first = True
     while waiting and not found.best:
@@ -177,7 +177,7 @@ def _cost(trials: Sequence[Trial], seeds: int) -> float:
 
 
 def _extend(trials: Sequence[Trial], seeds: Sequence[int], data: Dataset) -> None:
-    """Trains each trial on those of the seeds that it hasn't met."""
+    """Trains each trial on the seeds that it hasn't been trained on yet."""
     wanted = [(trial, seed) for trial in trials for seed in seeds[trial.seeds :]]
     stages = [trial.stage.on_seed(seed) for trial, seed in wanted]
     for place, result in train_stacked(stages, data, val_curve=False):

@@ -17,19 +17,19 @@ SHUFFLED_SERIES = (
     "These rows follow one another, and were split at random as asked. So the score is for filling "
     "gaps between known rows, and may be far too good for later ones."
 )
-MOST_PARTED = 0.02  # of the rows. Fewer can't move a score by more than luck does
+MOST_SPLIT_COPIES = 0.02  # of the rows. Fewer can't move a score by more than luck does
 
 
 class Standing(NamedTuple):
-    """What is known to speak against scores on the table in use."""
+    """The known reasons to doubt scores on the table in use."""
 
     doubts: Doubts = Doubts([], [], [], [], [])
-    parts_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
+    splits_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
     shuffles_series: bool = False
 
     @property
     def is_settled(self) -> bool:
-        return not (self.doubts.questions or self.parts_copies)
+        return not (self.doubts.questions or self.splits_copies)
 
     def is_final(self, looks: Looks) -> bool:
         return self.is_settled and looks.is_first
@@ -43,14 +43,14 @@ def standing_of(turn: Turn[MlpState]) -> Standing:
     doubts = doubts_about(stored, use, answers_in(state, stored))
     is_checked = stored.origin is not None and {*stored.use.inputs} <= {*use.inputs}
     shuffles = bool(stored.origin and stored.origin.shuffles_series) and use.group is None
-    return Standing(doubts, not is_checked and _parts_copies(stored.table(use)), shuffles)
+    return Standing(doubts, not is_checked and _splits_copies(stored.table(use)), shuffles)
 
 
-def _parts_copies(table: Table) -> bool:
+def _splits_copies(table: Table) -> bool:
     if table.times is not None or (copies := find_copies(table.inputs, table.target)) is None:
         return False
     groups = np.arange(len(copies)) if table.groups is None else table.groups
-    return bool(np.mean(groups[copies] != groups) > MOST_PARTED)
+    return bool(np.mean(groups[copies] != groups) > MOST_SPLIT_COPIES)
 
 
 def answers_in(state: MlpState, stored: StoredTable) -> Answers:

@@ -71,7 +71,7 @@ def cure_labels(recipe: Recipe) -> list[str]:
 
 
 def cure_label(setting: str, value: object) -> str:
-    """Names a cure with its strength. Early stopping has none: its number is a wait."""
+    """Names a cure with its strength. Early stopping goes without, as patience is no strength."""
     return name_of(setting) if setting == "patience" else f"{name_of(setting)} {written(value)}"
 
 
@@ -96,7 +96,7 @@ def describe_settings(recipe: Recipe, usual: Recipe) -> str:
 
 
 def describe_suiting(before: Recipe, after: Recipe) -> str:
-    """Says what changed besides the data, and which cures would hold a table back unnoticed."""
+    """Says which settings were changed to suit new data, and which cures are still on."""
     same_data = before.changed(**{name: getattr(after, name) for name in DATA_SETTINGS})
     if not (changes := describe_changes(same_data, after, most=8)):
         return ""

@@ -91,7 +91,7 @@ def _bracketed(written: str) -> str:
 
 
 def _decimals_needed(working: Working) -> int:
-    """Finds how closely to write the inputs, so that the sum on paper is on the true side of 0."""
+    """Finds how many decimals the inputs need, for the written sum to have the right sign."""
     for decimals in range(DECIMALS, SUM_DECIMALS + 2):
         on_paper = work_out(working.neuron, "step", working.inputs.round(decimals))
         if np.sign(on_paper.total) == np.sign(working.total):

@@ -10,7 +10,7 @@ from lessons.neuron.views import opening, show
 
 
 def _of_single_neuron(place: int) -> Callable[[NeuronState], float | None]:
-    """Reads w1, w2 or the bias. With hidden neurons, /set has to be told which neuron."""
+    """Makes a reader of w1, w2 or the bias, which hides it if there are hidden neurons."""
     return lambda s: None if s.hidden else (*s.neurons[0].weights, s.neurons[0].bias)[place]
 
 

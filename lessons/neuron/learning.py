@@ -33,7 +33,7 @@ def trainable(state: NeuronState) -> NeuronState:
 
 
 def with_weights(state: NeuronState, network: Network) -> NeuronState:
-    """Takes the first run's weights, rounded so that the numbers shown are the numbers used."""
+    """Copies the first run's weights into the state, rounded as they are shown."""
     neurons = [
         Neuron(tuple(weights.round(DECIMALS) + 0.0), bias.round(DECIMALS) + 0.0)
         for layer in network.layers

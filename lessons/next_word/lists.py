@@ -25,7 +25,7 @@ MOST_HELD_OUT = 1000
 
 
 class NameList:
-    """A fifth is held out, the same for every seed, so that all models are judged alike."""
+    """Names and their alphabet. The held-out fifth is the same for every seed and model."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
@@ -44,7 +44,7 @@ class NameList:
 
     @cached_property
     def measured(self) -> tuple[Batch, Batch]:
-        """What the two losses are measured on. Of many training names, a sample is enough."""
+        """The training and held-out batches that losses are measured on. The first is a sample."""
         held_out = list(map(self.encode, self.held_out))
         return batch_of(self.training_texts[:MOST_HELD_OUT]), batch_of(held_out)
 
@@ -70,7 +70,7 @@ class Sorted(NamedTuple):
 
 
 def entries_typed(text: str) -> list[str]:
-    """Commas, semicolons or line breaks part the entries. Where there are none, spaces do."""
+    """Splits at commas, semicolons or line breaks or, if there are none, at spaces."""
     parts = re.split(r"[,;，、،\n]", text)
     return parts if len(parts) > 1 else text.split()
 

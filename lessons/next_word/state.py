@@ -66,7 +66,7 @@ class NextWordState(LabState):
 
     @property
     def is_personal(self) -> bool:
-        """What a model writes is private too, until the learner has read it and shares it."""
+        """Whether replies stay private. A model's text does, until the learner shares it."""
         return self.own_in_use is not None or self.view not in ("list", "model")
 
     @property
@@ -82,7 +82,7 @@ class NextWordState(LabState):
 
     @property
     def models(self) -> list[Built]:
-        """Those of the list that is in use, the newest last."""
+        """The models of the list in use, the newest last."""
         return [each for each in self.built if each.dataset == self.dataset]
 
     def having_built(self, new: Built) -> "NextWordState":

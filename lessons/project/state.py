@@ -9,7 +9,7 @@ from lessons.mlp_lab.state import Cutoff, MlpState
 
 
 class Tested(Record):
-    """The report gives test scores only for what /test has looked at, so no look goes uncounted."""
+    """The run and cutoff that /test last scored. The report gives test scores only for these."""
 
     run: int
     cutoff: Cutoff | None
@@ -33,7 +33,7 @@ class ProjectState(MlpState):
         return (*super().shareable, "tested") if super().shareable else ()
 
     def reset(self, fresh: Self) -> Self:
-        """Keeps the table too, so that neither /reset nor a step's set-up swaps it away."""
+        """Resets the settings but keeps the table, so that /reset and steps don't swap it away."""
         first = super().reset(fresh)
         if self.is_toy or self.has_data_of(fresh):
             return first

@@ -37,7 +37,7 @@ def all_functions() -> bytes:
 
 
 def _draw_slope(panel: Panel, name: str) -> None:
-    """Draws the slope. A jump gets a gap, and a number: 0 and 0.01 look the same."""
+    """Draws the slope, with a gap at a jump. The left side is labelled, as 0.01 looks like 0."""
     slopes = curve_of(name)[1]
     jumps = np.abs(np.diff(slopes, prepend=slopes[0])) > 0.5
     panel.line(SUMS, np.where(jumps, np.nan, slopes), SLOPE, 6, dash=DASH)

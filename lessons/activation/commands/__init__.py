@@ -30,7 +30,7 @@ def train_and_explain(turn: Turn[MlpState], options: TrainOptions) -> Outcome:
     return with_cause(train.run(turn, options), turn.arrays)
 
 
-def one_pass(state: MlpState, options: Options) -> Cost:
+def one_pass_cost(state: MlpState, options: Options) -> Cost:
     if not state.layers:
         raise Refusal(
             "This network has no hidden layers to look into.", Button.typing("/layers 16,16")
@@ -38,7 +38,7 @@ def one_pass(state: MlpState, options: Options) -> Cost:
     return Cost(0.1 + training_seconds(state, 1))
 
 
-@command("gradients", "Measure how strong the gradient is in each layer", estimate=one_pass)
+@command("gradients", "Measure how strong the gradient is in each layer", estimate=one_pass_cost)
 def gradients(turn: Turn[ActivationState], options: Options) -> Outcome:
     state, model = turn.state, current_model(turn)
     measurement = measure_layers(model)
@@ -55,13 +55,13 @@ def line_cost(state: MlpState, options: Options) -> Cost:
             f"Only linear layers can be merged into one, and {state.activation} bends yours.",
             Button.typing("/activation linear"),
         )
-    return one_pass(state, options)
+    return one_pass_cost(state, options)
 
 
 PARTS = {
     "functions": Part(show_functions),
     "line": Part(show_line, line_cost),
-    "dead": Part(show_dead, one_pass),
+    "dead": Part(show_dead, one_pass_cost),
 }
 
 COMMANDS = (set_activation, train_and_explain, gradients, inspect_command(PARTS | looks.PARTS))

@@ -64,7 +64,7 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
         text=f"**Gradient size, {when}.** {finding} {meaning}",
         results=state.settings() | _results(measurement) | found,
         pictures=[picture_of(alt, lambda: gradients_chart(measurement, before))],
-        try_next=_next(state, measurement, verdict, trained),
+        try_next=_suggestion(state, measurement, verdict, trained),
     )
 
 
@@ -102,7 +102,9 @@ def _results(measurement: Measurement) -> dict[str, object]:
     }
 
 
-def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool) -> Suggestion:
+def _suggestion(
+    state: MlpState, measurement: Measurement, verdict: str, trained: bool
+) -> Suggestion:
     if verdict in ("healthy", "settled"):
         also = Suggestion("Look for dead neurons too.", "/inspect dead")
         return also if trained else train_next(state)
@@ -114,7 +116,7 @@ def _next(state: MlpState, measurement: Measurement, verdict: str, trained: bool
 
 
 def size(value: float) -> str:
-    """Writes two digits, with the zeros spelled out for as long as they can be taken in."""
+    """Writes a number to two digits: in full, in words such as "million", or as a power of ten."""
     if value == 0:
         return "0"
     rounded = float(f"{value:.2g}")
@@ -142,7 +144,7 @@ def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
 
 
 def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
-    """Adds what can be measured inside a network that learned little."""
+    """Adds the likely cause to the reply of a run that learned little, if one can be measured."""
     state = outcome.state
     if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
         return outcome

@@ -10,7 +10,7 @@ from lessons.kit.text import figure
 
 
 class Column(NamedTuple):
-    """What the asker makes of one token."""
+    """The numbers for one token, as seen from the token whose query is followed."""
 
     word: str
     key: tuple[float, float]

@@ -12,7 +12,7 @@ REAL = {"head": real.head_view, "map": real.map_view, "damage": real.damage_view
 
 
 def show(turn: Turn[AttentionState]) -> Outcome:
-    """Shows the last thing that the learner did. It waits for no download."""
+    """Shows the last thing that the learner did, or the three tokens if the model isn't there."""
     state = turn.state
     is_real = state.view in REAL and DISTILGPT2.is_ready(turn.host)
     outcome = (REAL[state.view] if is_real else SMALL.get(state.view, hand.hand_view))(turn)

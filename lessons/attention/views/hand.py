@@ -14,7 +14,7 @@ CHANGE_KEY = Button.asking("Change a key or value", "/mix", "token", "key1", "ke
 
 
 def _columns(state: AttentionState) -> tuple[list[Column], float]:
-    """Returns what the asker makes of each token, in the sentence's order, and its output."""
+    """Works out the asking token's attention: a column for each token in order, and the output."""
     words = (WORDS[1], WORDS[0], WORDS[2]) if state.swap else WORDS
     tokens, row = [state.tokens[word] for word in words], words.index(state.asker)
     queries, keys = np.array([t.query for t in tokens]), np.array([t.key for t in tokens])

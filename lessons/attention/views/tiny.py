@@ -16,7 +16,7 @@ def _answer(task: str, letters: str) -> str:
     return "".join(letters[place] for place in tiny.SOURCES[task])
 
 
-def _left_out(settings: AttentionState | Run) -> str:
+def _switched_off_note(settings: AttentionState | Run) -> str:
     note = "" if settings.positions else " It isn't told where each letter stands."
     if not settings.mask:
         note += " The mask is off, so in training it can peek at later letters."
@@ -29,7 +29,7 @@ def task_view(turn: Turn[AttentionState]) -> Outcome:
     alt = f"After {EXAMPLE} and a > sign, it should write {answer}."
     return Outcome(
         text=f"**The task: read {tiny.LENGTH} letters, then {TASKS[state.dataset]}.**"
-        f"{_left_out(state)} The next `/train` starts afresh on this.",
+        f"{_switched_off_note(state)} The next `/train` starts afresh on this.",
         pictures=[Picture(alt, lambda: charts.task(EXAMPLE, answer))],
         try_next=Suggestion("Let it learn.", "/train 10"),
     )
@@ -45,7 +45,7 @@ def run_view(turn: Turn[AttentionState]) -> Outcome:
     curves = run.train_loss, run.val_loss
     return Outcome(
         text=f"**After {counted(epochs, 'epoch')}, it writes {percent(run.val_accuracy)} of the "
-        f"letters right**, on rows that it never trained on.{_left_out(run)}\nGiven "
+        f"letters right**, on rows that it never trained on.{_switched_off_note(run)}\nGiven "
         f"{quoted(run.example)}, it should write {quoted(answer)}, and it wrote "
         f"{quoted(run.written)}. {looks}",
         results={

@@ -140,7 +140,7 @@ def _sheet(worked: Worked, title: str, height: float) -> Sheet:
     return sheet
 
 
-def _known(numbers: dict[int, float], index: int, digits: int = 3) -> str:
+def _figure_if_known(numbers: dict[int, float], index: int, digits: int = 3) -> str:
     return figure(numbers[index], digits) if index in numbers else "?"
 
 
@@ -176,9 +176,9 @@ def _boxes(
         sheet.rectangle(box[:2], box[2:], fill, style.INK, rim)
         upper, lower = box.top + 0.27 * tall, box.top + 0.74 * tall
         sheet.text(layout.across[index], upper, worked.formula(index), size=size)
-        value = _known(moment.values, index, digits)
+        value = _figure_if_known(moment.values, index, digits)
         sheet.text(box.left + 7, lower, value, VALUE, size, align="left")
-        gradient = _known(moment.gradients, index, digits) if worked.varies[index] else ""
+        gradient = _figure_if_known(moment.gradients, index, digits) if worked.varies[index] else ""
         sheet.text(box.right - 7, lower, gradient, GRADIENT, size, align="right", bold=True)
     return sheet
 
@@ -223,9 +223,9 @@ def _list(worked: Worked, moment: Moment, title: str) -> Sheet:
         stripe = style.PAPER if row % 2 else VARIABLE
         fill = CURRENT if index == moment.node else stripe
         sheet.rectangle((112, y - ROW_OF_LIST / 2), (688, ROW_OF_LIST), fill)
-        gradient = _known(moment.gradients, index) if worked.varies[index] else ""
+        gradient = _figure_if_known(moment.gradients, index) if worked.varies[index] else ""
         sheet.text(790, y, gradient, GRADIENT, align="right", bold=True)
-        value = sheet.text(610, y, _known(moment.values, index), VALUE, align="right")
+        value = sheet.text(610, y, _figure_if_known(moment.values, index), VALUE, align="right")
         sheet.text(120, y, fit(worked.formula(index), value.left - 130), align="left")
     for above, below in pairwise(shown):
         if everything.index(below) > everything.index(above) + 1:  # boxes are left out here

@@ -61,7 +61,7 @@ def arithmetic(worked: Worked, steps: range) -> str:
 
 
 def stage(worked: Worked, step: int) -> tuple[str, str]:
-    """Gives a title for this point of the walk, and what has been found."""
+    """Returns a title for this step, and a sentence on what is known by then."""
     forward, result = len(worked.forward_order), f"The result is {figure(worked.value)}."
     if step == worked.last_step:
         gradients = ", ".join(f"{quoted(n)} {figure(g)}" for n, g in worked.gradients.items())
@@ -113,14 +113,14 @@ def show(turn: Turn[GraphState]) -> Outcome:
     return view(turn.state)
 
 
-def _led_by(lead: str, state: GraphState) -> Outcome:
+def _view_with_lead(lead: str, state: GraphState) -> Outcome:
     outcome = view(state, steps_taken=0)
     return replace(outcome, state=state, text=f"{lead}\n{outcome.text}")
 
 
 def stepped(state: GraphState, steps_taken: int) -> Outcome:
     if not steps_taken:
-        return _led_by("There is no box left to work on.", state)
+        return _view_with_lead("There is no box left to work on.", state)
     return replace(view(state, steps_taken), state=state)
 
 
@@ -138,7 +138,7 @@ def graph_set(state: GraphState, preset: Preset | None, worked: Worked) -> Outco
         for note, names in notes.items()
         if names
     ]
-    return _led_by("\n".join(lines), state)
+    return _view_with_lead("\n".join(lines), state)
 
 
 def numbers_set(state: GraphState, *, values: bool, fixed: bool) -> Outcome:
@@ -146,12 +146,12 @@ def numbers_set(state: GraphState, *, values: bool, fixed: bool) -> Outcome:
     if fixed:
         names = listed(list(map(quoted, state.fixed))) or "nothing"
         leads.append(f"**Updates leave {names} alone.**")
-    return _led_by(" ".join(leads), state)
+    return _view_with_lead(" ".join(leads), state)
 
 
 def rate_set(state: GraphState) -> Outcome:
     lead = f"**Learning rate {state.lr:g}.** An update subtracts that much of each gradient."
-    return replace(_led_by(lead, state), try_next=UPDATE)
+    return replace(_view_with_lead(lead, state), try_next=UPDATE)
 
 
 def film(state: GraphState) -> Outcome:

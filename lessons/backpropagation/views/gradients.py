@@ -1,4 +1,4 @@
-"""Says what the gradients are worth: whether nudging confirms them, and what updates did."""
+"""The replies of the gradient check and of updates."""
 
 import math
 from collections.abc import Sequence
@@ -23,10 +23,10 @@ def check(turn: Turn[GraphState]) -> Outcome:
     measured = {name: measure(worked, name) for name in worked.variables}
     slopes = {name: each.slope for name, each in measured.items()}
     differing = [name for name, each in measured.items() if not each.agrees]
-    finding, excuse = "Nudging and backpropagation agree on every gradient.", ""
+    finding, reason = "Nudging and backpropagation agree on every gradient.", ""
     if differing:
         finding = f"Nudging doesn't confirm {listed(list(map(quoted, differing)))}."
-        excuse = _excuse(worked, list(slopes.values()))
+        reason = _why_they_differ(worked, list(slopes.values()))
     name = (differing or list(slopes))[0]
     nudge, slope, _ = measured[name]
     example = "" if slope is None else _example(worked, name, nudge, slope)
@@ -34,7 +34,7 @@ def check(turn: Turn[GraphState]) -> Outcome:
     pairs = [f"{n}: {figure(g)} and {'none' if s is None else figure(s)}" for n, g, s, _ in rows]
     method = "I nudged each variable up and down, and divided the result's change by the distance."
     return Outcome(
-        text=f"**{finding}** {excuse}".strip() + f"\n{method}\n{example}".rstrip(),
+        text=f"**{finding}** {reason}".strip() + f"\n{method}\n{example}".rstrip(),
         results=results_of_graph(turn.state, worked)
         | {"finite_differences": slopes, "agree": not differing},
         pictures=[Picture(f"A table. {finding} {'; '.join(pairs)}.", lambda: draw_check(rows))],
@@ -56,7 +56,7 @@ def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
     return "\n".join(["```", *lines, "```"])
 
 
-def _excuse(worked: Worked, slopes: list[float | None]) -> str:
+def _why_they_differ(worked: Worked, slopes: list[float | None]) -> str:
     if None in slopes:
         return "A nudge leads to values where the formula has no answer."
     if function := at_a_corner(worked):
@@ -64,8 +64,8 @@ def _excuse(worked: Worked, slopes: list[float | None]) -> str:
     return "Nudging is only an estimate. It fails on very sharp bends, and when rounding hides it."
 
 
-def _falls(worked: Worked, names: list[str], rate: float, count: int) -> bool:
-    """Tells whether the first of so many updates lowers the loss, and all of them do."""
+def _lowers_loss(worked: Worked, names: list[str], rate: float, count: int) -> bool:
+    """Tells whether the loss is lower both after one update and after `count` of them."""
     history = [worked]
     try:
         for _ in range(count):
@@ -81,11 +81,11 @@ def _same(one: float, other: float) -> bool:
 
 
 def what_helps(state: GraphState, worked: Worked, names: list[str]) -> Suggestion:
-    """Suggests more updates, or else a smaller rate, once a trial has lowered the loss with it."""
-    if _falls(worked, names, state.lr, MORE_UPDATES):
+    """Suggests more updates or a smaller rate, whichever lowers the loss in a trial."""
+    if _lowers_loss(worked, names, state.lr, MORE_UPDATES):
         return Suggestion("Training is this, over and over.", f"/step {MORE_UPDATES} update")
     for rate in (float(f"{max(state.lr / 5**n, 1e-6):.3g}") for n in range(1, 7)):
-        if _falls(worked, names, rate, 5):
+        if _lowers_loss(worked, names, rate, 5):
             return Suggestion("Try a smaller learning rate.", f"/lr {rate:g}")
     return Suggestion("Smaller steps gain nothing here. Look at the gradients.", "/show")
 

@@ -21,7 +21,7 @@ def in_full(value: float) -> str:
 
 
 def brief(value: float) -> str:
-    """At most five characters."""
+    """Writes a number in at most five characters."""
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= max(0.9995 * size, 9999.5):
             return with_minus(f"{value / size:.0f}{suffix}")
@@ -42,7 +42,7 @@ def shades(values: Array, scale: Scale) -> Array:
 
 
 def signed(values: Array) -> Scale:
-    """Zero is the middle grey."""
+    """Returns a scale on which zero is the middle grey."""
     top = float(np.abs(values).max()) or 1
     return -top, top
 
@@ -60,7 +60,7 @@ def numbers(
     scale: Scale | None = None,
     write: Callable[[float], str] = brief,
 ) -> None:
-    """A square grid. With a scale its cells are shaded, and a NaN leaves one empty."""
+    """Draws a square grid of numbers. With a scale it shades the cells. A NaN's stays empty."""
     cell = box.width / len(values)
     greys = np.nan_to_num(shades(values, scale), nan=1) if scale else np.ones(values.shape)
     sheet.image(box, greys)
@@ -74,13 +74,13 @@ def numbers(
 
 
 def outline(sheet: Sheet, box: Box) -> None:
-    """Shows on dark and on light."""
+    """Draws a frame that shows on both dark and light."""
     sheet.rectangle(box[:2], box[2:], None, style.PAPER, 9)
     sheet.rectangle(box[:2], box[2:], None, MARK, 5)
 
 
 def scale_bar(sheet: Sheet, box: Box, scale: Scale, values: Array) -> None:
-    """An end is marked where some of the values lie beyond it."""
+    """Draws the key to the shades. An end gets ≤ or ≥ where some values lie beyond it."""
     low = ("≤ " if values.min() < scale[0] else "") + brief(scale[0])
     high = ("≥ " if values.max() > scale[1] else "") + brief(scale[1])
     sheet.image(box, np.linspace(0, 1, 64)[None], smooth=True)

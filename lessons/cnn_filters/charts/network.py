@@ -65,7 +65,7 @@ def mistakes(images: Array, labels: Array, guesses: Array, sureness: Array) -> b
 
 
 def tiles(sheet: Sheet, area: Box, squares: Array, across: int, gap: int) -> list[Box]:
-    """Square pictures in rows, from the area's top left corner."""
+    """Draws square pictures in rows, from the area's top left corner."""
     step = (area.width + gap) / across
     places = (divmod(place, across) for place in range(len(squares)))
     rooms = [
@@ -88,8 +88,8 @@ def filters(before: Array, after: Array) -> bytes:
     return sheet.png()
 
 
-def lifted(values: Array) -> Array:
-    """Shades in which a feature map's faint spots still show."""
+def brightened(values: Array) -> Array:
+    """Scales a feature map to shades from 0 to 1, so that its faint spots still show."""
     return np.sqrt(values / (values.max() or 1))
 
 
@@ -100,5 +100,5 @@ def maps(image: Array, first: Array, second: Array, guess: int) -> bytes:
     for number, (values, area, across) in enumerate(layers, 1):
         count, side = values.shape[:2]
         sheet.heading(area, f"Layer {number}: {count} maps of {side} × {side}")
-        tiles(sheet, area, lifted(values), across, 10)
+        tiles(sheet, area, brightened(values), across, 10)
     return sheet.png()

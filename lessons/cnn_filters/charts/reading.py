@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.images.convnet import Trace
 from lessons.cnn_filters.charts import cells
-from lessons.cnn_filters.charts.network import lifted, tiles
+from lessons.cnn_filters.charts.network import brightened, tiles
 from lessons.cnn_filters.photo import Prepared
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Sheet
@@ -15,7 +15,7 @@ from lessons.kit.charts.surface import Box
 
 
 def as_chance(chance: float) -> str:
-    """Softmax never gives exactly 0 or 1."""
+    """Writes a chance, but never as 0% or 100%, which softmax can't give."""
     return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
 
 
@@ -55,7 +55,7 @@ def path(traces: Sequence[Trace], scores: Array, chances: Array) -> bytes:
         (pooled, Box(415, 340, 365, 0), 8, 4, f"4. Pooled: {pooled.size} numbers"),
     ):
         sheet.heading(area, name)
-        tiles(sheet, area, lifted(maps), across, gap)
+        tiles(sheet, area, brightened(maps), across, gap)
     sheet.arrow((225, 193), (385, 193), style.MUTED)
     _bars(sheet, Box(20, 580, 760, 115), "5. A score for each digit", scores)
     _bars(sheet, Box(20, 785, 760, 90), "6. Softmax: a chance for each", chances)
@@ -67,7 +67,7 @@ def path(traces: Sequence[Trace], scores: Array, chances: Array) -> bytes:
 
 
 def _bars(sheet: Sheet, box: Box, title: str, values: Array) -> None:
-    """Upright bars from zero, each with its value below."""
+    """Draws upright bars from zero, each with its value below."""
     sheet.heading(box, title)
     low, high = min(0, values.min()), max(1, values.max())
     scale = box.height / (high - low)

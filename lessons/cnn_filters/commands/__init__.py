@@ -48,7 +48,7 @@ def _reading_cost(state: CnnState, options: PredictOptions) -> Cost:
 
 @shared_command("predict", estimate=_reading_cost, confidential=lambda options: True)
 def predict(turn: Turn[CnnState], options: PredictOptions) -> Outcome:
-    """Changes no state and stores no array, so nothing of the photo outlives the reply."""
+    """Reads a photo of a digit. It stores nothing, so the photo doesn't outlive the reply."""
     if options.file is None:
         raise Refusal(
             "Write one large digit on plain paper, and attach a photo of it as `file`.",

@@ -39,7 +39,7 @@ def output(turn: Turn[CnnState]) -> Outcome:
     if len(stages) > 1:
         effect = "The last one reads the output of the one before."
     span = f"Outputs run from {number(outputs.min())} to {number(outputs.max())}."
-    lines = [f"**Filter: {names}.** {effect} {span}", _size_worked_out(stages[-1])]
+    lines = [f"**Filter: {names}.** {effect} {span}", _output_size_text(stages[-1])]
     if layer.relu:
         lines.insert(1, f"ReLU turned {np.sum(sums < 0):,} negative outputs into 0.")
     view = field_of_view(state.layers)
@@ -83,7 +83,7 @@ def _effect_of_sum(total: float) -> str:
 
 
 def _scale(outputs: Array, relu: bool) -> tuple[float, float]:
-    """The values to draw as black and white. A few extremes mustn't wash out the rest."""
+    """Picks the values to draw as black and white. A few extremes mustn't wash out the rest."""
     sizes = np.abs(outputs)
     top = float(f"{np.percentile(sizes, 99) or sizes.max() or 1:.2g}")
     # Without ReLU, a filter that finds nothing gives the middle grey that stands for 0.
@@ -91,7 +91,7 @@ def _scale(outputs: Array, relu: bool) -> tuple[float, float]:
     return (-top if signed else 0.0), top
 
 
-def _size_worked_out(stage: Stage) -> str:
+def _output_size_text(stage: Stage) -> str:
     layer, inputs, sums, outputs = stage
     padding = f" + 2 × {layer.padding} padding" if layer.padding else ""
     formula = f"{inputs.shape[1]}{padding} − 3"
@@ -167,7 +167,7 @@ def sliding(turn: Turn[CnnState]) -> Outcome:
 
 
 def _after_sliding(layers: Sequence[Layer]) -> Suggestion:
-    """Keeps the learner's own filter. A stack would be lost by typing /filter again."""
+    """Suggests a longer stride for the same filter, unless /filter would lose a stack."""
     layer = layers[0]
     if len(layers) > 1 or layer.stride == STRIDE.high:
         return Suggestion("See the whole output again.", "/inspect output")

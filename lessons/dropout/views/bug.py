@@ -81,7 +81,7 @@ def case_outcome(case: Case, symptoms: Symptoms, guess: str | None, right: bool)
 
 
 def _checks(symptoms: Symptoms) -> list[str]:
-    """Writes the same sentences for every bug. Only the numbers differ."""
+    """Describes the three checks, in the same words for every bug."""
     losses = symptoms.repeated_losses
     return [
         f"**1.** Measured {TIMES_ASKED} times after training, validation loss runs from "

@@ -49,7 +49,7 @@ def _frames(
 
 
 def _in_cube(scenes: Sequence[Scene]) -> Array:
-    """At one scale for all the scenes. The least telling direction points away from the viewer."""
+    """Fits all the scenes into a cube, at one scale. The direction of least variance is depth."""
     points = np.vstack([scene.points for scene in scenes])[:, [0, 2, 1]]
     return into_cube(points.round(9)).reshape(len(scenes), -1, 3)
 
@@ -96,7 +96,7 @@ def _frame(scene: Scene, points: Array, azimuth: float, offsets: dict[int, Array
 
 
 def _draw_arrows(sheet: Sheet, scene: Scene, spots: Array) -> Array:
-    """Returns pixels along them."""
+    """Draws the scene's arrows. Returns pixels along them, for labels to avoid."""
     pixels = [np.empty((0, 2))]
     if scene.gap:
         sheet.segments([spots[list(scene.gap)]], style.MUTED, 3, dash=(3, 6))

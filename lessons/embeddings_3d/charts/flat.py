@@ -16,7 +16,7 @@ def _titled(title: str, height: int) -> Sheet:
 
 
 def bars(title: str, values: Mapping[str, float], note: str, marked: str | None = None) -> bytes:
-    """One bar for each word, from zero. The marked word is in bold."""
+    """Draws a bar from zero for each word. The marked word is in bold."""
     row = min(60, 720 // len(values))
     bottom = 76 + row * len(values)
     sheet = _titled(title, bottom + 60)
@@ -42,7 +42,7 @@ def two_places(value: float) -> str:
 
 
 def angle(first: str, second: str, similarity: float) -> bytes:
-    """Two vectors always lie in one plane, so this angle is the true one."""
+    """Draws two vectors at their true angle, which is possible as any two lie in one plane."""
     turn = float(np.arccos(similarity))
     sheet = _titled(f"Similarity {two_places(similarity)}: {np.degrees(turn):.0f}° apart", 600)
 
@@ -69,7 +69,7 @@ def angle(first: str, second: str, similarity: float) -> bytes:
 
 
 def numbers(vectors: Mapping[str, Array], most: int) -> bytes:
-    """The start of each vector as a strip of bars."""
+    """Draws the start of each vector as a strip of bars."""
     size = len(next(iter(vectors.values())))
     count, row = min(size, most), 160
     title = f"The first {count} of {size:,} numbers" if count < size else f"All {size} numbers"

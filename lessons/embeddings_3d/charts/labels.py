@@ -41,14 +41,14 @@ def place_labels(
 def _boxes(
     labels: Sequence[str], spots: Array, area: Box, lines: Array, offsets: dict[int, Array]
 ) -> dict[int, Box]:
-    """Empty if they don't all fit."""
+    """Finds a box for each label. Returns none at all if one doesn't fit."""
     widths = {i: width_of(label, style.NORMAL) + 2 for i, label in enumerate(labels) if label}
     boxes: dict[int, Box] = {}
     for index in sorted(widths, key=lambda each: -widths[each]):
         half = np.array([widths[index], HEIGHT]) / 2
         taken = np.reshape(list(boxes.values()), (-1, 4))
         corners, halves = taken[:, :2], taken[:, 2:] / 2
-        # A place costs at least its distance, so a cheap one nearby is the best of all.
+        # A place costs at least its distance, so a cheap one nearby ends the search.
         for reach in (NEARBY, np.inf):
             places = _Places(area, half, spots[index], half + CLEARANCE + reach)
             cost = places.distance_from(spots[index], half + CLEARANCE)

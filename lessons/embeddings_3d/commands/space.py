@@ -107,7 +107,7 @@ class TrainOptions(Options):
     )
 
 
-def _checked(text: str) -> str:
+def _checked_sentences(text: str) -> str:
     sentences = sentences_in(text)
     if text and min(map(len, sentences), default=0) < 2:
         raise Refusal(
@@ -121,7 +121,7 @@ def _checked(text: str) -> str:
 
 
 def _after_training(state: WordsState, run: TinyRun) -> Suggestion:
-    """Advises more epochs only after trying them."""
+    """Suggests more epochs if a trial shows that they help, or else the animation."""
     longer = state.epochs + LOOK_AHEAD
     if run.sorted_words() < len(GROUP_OF) and longer <= EPOCHS.high:
         then = train_tiny(state.changed(epochs=longer)).sorted_words()
@@ -140,7 +140,7 @@ def train(turn: Turn[WordsState], options: TrainOptions) -> Outcome:
     sentences = before = turn.state.sentences
     if options.sentences is not None:
         named = {"none": "", "earlier": turn.state.earlier}.get(tidy(options.sentences))
-        sentences = _checked(options.sentences) if named is None else named
+        sentences = _checked_sentences(options.sentences) if named is None else named
     state = turn.state.changed(view="tiny", epochs=options.epochs, sentences=sentences)
     if not sentences.startswith(before):
         state = state.changed(earlier=before)

@@ -34,7 +34,10 @@ def scored(matches: list[Match]) -> str:
 
 
 def words_on_show(vocabulary: Vocabulary, state: WordsState) -> list[str]:
-    """The host may have changed to vectors that lack the learner's words."""
+    """Returns the learner's words that have vectors or, with fewer than two, the first eight.
+
+    The host may have changed the vectors since the words were chosen.
+    """
     words = [word for word in state.shown if word in vocabulary]
     if len(words) > 1:
         return words

@@ -32,7 +32,7 @@ def overview(title: str, terrain: Terrain, run: Descent) -> Sheet:
 
 
 def _walk_frames(title: str, terrain: Terrain, run: Descent) -> Callable[[int], Sheet]:
-    """Draws the ground once. Returns what draws the walk, up to some step, on a copy."""
+    """Draws the background once. Returns a function that draws the walk up to a step on a copy."""
     backdrop = _sheet(title, 890)
     ground = _draw_map(backdrop, MAP, terrain)
     draw_on_relief = _draw_relief(backdrop, Box(0, 545, 400, 345), terrain)
@@ -93,7 +93,7 @@ def race_film(title: str, terrain: Terrain, runs: Mapping[str, Descent]) -> byte
 
 
 def _film(draw: Callable[[int], Sheet], steps: int) -> bytes:
-    """Makes a GIF whose frames come thickest at the start, where most happens."""
+    """Makes a GIF, with more frames near the start, where most happens."""
     moments = np.unique(np.ceil(steps * np.linspace(0, 1, FRAMES) ** 2).astype(int))
     every = range(steps + 1) if steps <= FRAMES else moments.tolist()
     return encode_gif((draw(moment).finish() for moment in every), 220)
@@ -157,7 +157,7 @@ def _draw_path(
 def _draw_relief(
     sheet: Sheet, box: Box, terrain: Terrain, side: int = 20
 ) -> Callable[[Sheet, Array], None]:
-    """Draws the ground in 3D. Returns what draws a path over it, where no hill can hide it."""
+    """Draws the ground in 3D. Returns a function that draws a path on top of it."""
     camera = Camera(box, azimuth=20, elevation=33, height=0.7)
     stride = len(terrain.heights) // side  # side is the number of tiles along an edge
     heights, shade = terrain.heights[::stride, ::stride], _shade(terrain)[::stride, ::stride]

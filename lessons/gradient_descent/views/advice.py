@@ -1,4 +1,4 @@
-"""Finds what to try next on a walk. Nothing is suggested before a copy has tried it."""
+"""Finds what to try next on a walk, by trying each suggestion first."""
 
 from collections.abc import Iterable
 
@@ -16,7 +16,7 @@ GAIN = 0.9  # a better rate leaves at most this share of the way down
 
 
 def level_of(losses: Array) -> float:
-    """Gives the loss at which a walk ends. One that swings has no single last loss."""
+    """Returns the median of the last losses, since a walk that swings has no single last one."""
     return float(np.median(losses[-20:]))
 
 
@@ -57,7 +57,7 @@ def smaller_rate(state: DescentState, ahead: Array) -> Suggestion | None:
 
 
 def onward(state: DescentState, ahead: Array) -> Suggestion:
-    """Suggests walking on if that gets somewhere, or else a rate that does."""
+    """Suggests more steps if they lower the loss, or else a rate that does."""
     way_down, room = ahead[0] - state.terrain.floor, MAX_STEPS - state.steps
     for text, count in (("Keep going.", FIRST_STEPS), ("Give it time.", LOOK_AHEAD)):
         if count <= room and ahead[count] < ahead[0] - (1 - GAIN) * abs(way_down):

@@ -25,7 +25,7 @@ def rises(losses: Array) -> int:
 
 
 def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
-    """Says what the walk is doing, and what to try next. What is to come is read off a copy."""
+    """Says what the walk is doing and what to try next, by letting a copy walk on."""
     if run.diverged:
         return _divergence(state, run), safe_rate(state)
     terrain, limit, loss = state.terrain, state.rate_limit, run.losses[-1]
@@ -68,7 +68,7 @@ def _motion(state: DescentState, run: Descent, ahead: Array) -> str:
 def _on_flat_ground(
     state: DescentState, run: Descent, ahead: Array
 ) -> tuple[str, Suggestion] | None:
-    """Tells a ridge or a saddle from a local minimum. Gives None for a walk that only passes."""
+    """Describes a walk on a ridge, a saddle or a local minimum. Gives None if it is on none."""
     surface, point = state.terrain.surface, run.points[-1]
     # How the gradient changes a little way along x and along y: the curvature.
     bends = [

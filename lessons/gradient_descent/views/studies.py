@@ -1,4 +1,4 @@
-"""Closer looks that leave the walk as it is: its film, a race, and the parts of /inspect."""
+"""The replies of /animate, /race and /inspect. None changes the walk."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice

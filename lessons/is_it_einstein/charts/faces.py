@@ -28,7 +28,7 @@ def demonstration(scanner: Scanner, trials: Sequence[Trial], photos: Sequence[Ar
 
 
 def gallery(scanner: Scanner, trials: Sequence[Trial], rest: Sequence[Trial]) -> bytes:
-    """Einstein's photos above, the others below, and then the rest of the test as markers."""
+    """Draws Einstein's photos above the others, and the rest of the test below as markers."""
     sheet = Sheet(f"Is it Einstein? Yes up to {scanner.threshold:.3f}", 960 if rest else 670)
     for top, is_einstein in ((105, True), (405, False)):
         row = [trial for trial in trials if trial.is_einstein == is_einstein]

@@ -45,7 +45,7 @@ class TuneOptions(Options):
 
 @shared_command("tune")
 def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
-    """Changes the examples. What was fitted to the old ones doesn't carry over."""
+    """Changes the examples, and resets the autoencoder and the threshold."""
     if not options.given():
         raise Refusal(
             "Name a setting: `portraits`, `scanner` or `copies_of`.",

@@ -88,7 +88,7 @@ def scan(turn: Turn[FaceState], options: ScanOptions) -> Outcome:
 
 
 def _altered(finder: Finder, face: Face, options: ScanOptions) -> Face:
-    """Blur and covers go on the aligned crop, so that they mean the same for every photo."""
+    """Blurs or covers the aligned crop, where that means the same for every photo."""
     crop = alterations.blurred(face.crop, options.blur) if options.blur else face.crop
     if options.cover:
         crop = alterations.covered(crop, alterations.PARTS[options.cover])

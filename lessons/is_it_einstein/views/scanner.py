@@ -155,7 +155,7 @@ def limits(scanner: Scanner) -> Outcome:
     others = sorted((each for each in trials if not each.is_einstein), key=lambda t: t.distance)
     nearest = f"The nearest are {listed([f'`{trial.name}`' for trial in others[:3]])}."
     accepted = sum(trial.is_error for trial in others)
-    # The highest error rate at which a clean sheet still happens one time in twenty.
+    # The highest error rate that still gives no errors one time in twenty.
     hidden_rate = 1 - 0.05 ** (1 / len(others))
     doubt = f"It already accepts {accepted} of them."
     if not accepted:

@@ -49,7 +49,7 @@ def _table(
 
 
 def _you_are_here(panel: Panel, x: float, y: float, shape: str = "o") -> None:
-    """Draws on the sheet, so that a mark on the panel's edge is whole."""
+    """Marks the learner's point. It draws on the sheet, so the panel's edge can't clip it."""
     across, down = panel.pixels(x, y)[0]
     panel.sheet.markers(across, down, style.AWAKE, 24, shape, edge=style.INK, width=3)
 

@@ -112,8 +112,8 @@ def train(turn: Turn[LossState], options: TrainOptions) -> Outcome:
     return digits.training(state, note)
 
 
-def _once_trained(state: LossState, options: Options) -> Cost:
-    """Estimates a look at the network, which may have to be trained again from its seed."""
+def _retraining_cost(state: LossState, options: Options) -> Cost:
+    """Estimates training the network again from its seed. Refuses if it was never trained."""
     if not state.epochs:
         raise Refusal(
             "This is about the network that reads digits. Train it first.",
@@ -128,13 +128,13 @@ class TuneOptions(Options):
     )
 
 
-@shared_command("tune", estimate=_once_trained)
+@shared_command("tune", estimate=_retraining_cost)
 def tune(turn: Turn[LossState], options: TuneOptions) -> Outcome:
     return shown(turn.state.changed(view="calibration", **options.model_dump(exclude_none=True)))
 
 
 def _part(view: View) -> Part:
-    return Part(lambda turn: shown(turn.state.changed(view=view)), _once_trained)
+    return Part(lambda turn: shown(turn.state.changed(view=view)), _retraining_cost)
 
 
 inspect = inspect_command({"mistakes": _part("mistakes"), "calibration": _part("calibration")})

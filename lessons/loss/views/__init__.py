@@ -1,4 +1,4 @@
-"""Says what a learner's numbers come to. The state remembers which part they were looking at."""
+"""Picks the reply for the part of the lesson that the learner last used."""
 
 from collections.abc import Callable
 

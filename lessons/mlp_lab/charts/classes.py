@@ -23,17 +23,17 @@ def readable(text: str, instead: str, width: float) -> str:
 
 
 def class_labels(data: Dataset, width: float) -> list[str]:
-    """Names the classes or, where names would look alike, numbers them as the reply lists them."""
+    """Returns labels that fit the width: the names, or numbers if short names would look alike."""
     numbered = [f"#{place + 1}" for place in range(len(data.class_names))]
     full = [name if can_draw(name) else numbered[at] for at, name in enumerate(data.class_names)]
-    for spelling in _ever_shorter(full, width):
+    for spelling in _shorter_spellings(full, width):
         names = [fit(name, width) for name in spelling]
         if len(set(names)) == len(names) and "…" not in names:
             return names
     return numbered
 
 
-def _ever_shorter(names: list[str], width: float) -> Iterator[list[str]]:
+def _shorter_spellings(names: list[str], width: float) -> Iterator[list[str]]:
     if any(width_of(name) > width for name in names):
         # Iris-setosa and Iris-virginica differ only after the word that they share.
         ends = [gap.end() for gap in re.finditer(r"[\W_]", names[0])]

@@ -129,7 +129,10 @@ def _label(sheet: Sheet, box: Box, labels: Sequence[str]) -> float:
 
 
 def seeds_chart(data: Dataset, runs: Sequence[Curves], regions: Sequence[Array]) -> bytes:
-    """The first run is on the learner's own seed. `regions` are predictions over the plane."""
+    """Draws each seed's boundary and validation loss. The learner's own seed comes first.
+
+    `regions` are predictions over the plane.
+    """
     top = 620 if regions else 110
     sheet = Sheet(f"The same settings on {len(runs)} seeds", 980 if regions else 640)
     looks = [(5, 1.0), *[(2.5, OTHER_SEEDS_ALPHA)] * (len(runs) - 1)]

@@ -56,15 +56,17 @@ def columns(turn: Turn[MlpState], options: ColumnsOptions) -> Outcome:
     if not options.given():
         return columns_outcome(turn, state, stored)
     try:
-        use, answers = _changed(stored, use_of(state, stored), answers_in(state, stored), options)
+        use, answers = _apply_options(
+            stored, use_of(state, stored), answers_in(state, stored), options
+        )
     except NoSuchColumn as error:
-        raise _not_there(state, stored, error.name) from None
+        raise _no_such_column(state, stored, error.name) from None
     choice = column_choice(state, stored, use)
     after = state.changed(column_use=choice).deciding(Decided(use=choice, answers=answers))
     return columns_outcome(turn, after, stored)
 
 
-def _changed(
+def _apply_options(
     stored: StoredTable, use: Use, answers: Answers, options: ColumnsOptions
 ) -> tuple[Use, Answers]:
     names = [column.name for column in stored.columns]
@@ -87,7 +89,7 @@ def _changed(
             raise Refusal("To part near twins, send the file again with `group:none`.")
         not_groups = set(range(len(names))) if group is None else not_groups - {group}
     if group != use.group:
-        if use.group is not None and _is_only_the_group(stored, use.group):
+        if use.group is not None and _can_be_input(stored, use.group):
             inputs.add(use.group)
         inputs -= {group}
     inputs = (inputs | back) - skip
@@ -98,8 +100,8 @@ def _changed(
     )
 
 
-def _is_only_the_group(stored: StoredTable, place: int) -> bool:
-    """Tells whether nothing else keeps the column from being an input."""
+def _can_be_input(stored: StoredTable, place: int) -> bool:
+    """Tells whether the column has cells, and wasn't left out for a reason of its own."""
     column = stored.columns[place]
     return not (column.missing.all() or (stored.origin and column.name in stored.origin.reasons))
 
@@ -114,7 +116,7 @@ def _check_usable(stored: StoredTable, places: Collection[int]) -> None:
             raise Refusal(f"I kept no cells of {name}, so I can't bring it back. Left out: {why}.")
 
 
-def _not_there(state: MlpState, stored: StoredTable, name: str) -> Refusal:
+def _no_such_column(state: MlpState, stored: StoredTable, name: str) -> Refusal:
     text, listing = f"This table has no column {quoted(name)}.", Button.typing("/columns")
     if columns_named(name, [stored.target.name], strict=False):
         return Refusal(f"{quoted(name)} is the target, and no input.", listing)

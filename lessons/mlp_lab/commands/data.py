@@ -167,12 +167,12 @@ def upload(turn: Turn[MlpState], options: UploadOptions) -> Outcome:
 
 
 def second_thoughts(options: UploadOptions, table: Table, account: Account) -> list[Button]:
-    """Offers the other answer, wherever the reply says that it had to guess."""
+    """Makes buttons that read the file again, each reversing one guess."""
     return list(islice(_other_answers(options, table, account), MOST_ANSWERS))
 
 
 def answers_to(question: Question, options: UploadOptions) -> list[Button]:
-    """Gives buttons that read the file again."""
+    """Makes a button for each answer to the question, which reads the file again."""
     return [
         answer(each.label, group=each.columns[0])
         if each.option == "group"

@@ -80,7 +80,7 @@ def compare(turn: Turn[MlpState], options: CompareOptions) -> Outcome:
 
 
 def read_values(setting: str, typed: str | None) -> list[object]:
-    """Splits at spaces, or at commas where there are no spaces and a value has none."""
+    """Reads a sweep's values. Spaces separate them, or commas if that is unambiguous."""
     usual = USUAL_VALUES[setting]
     words = [word.strip(",") for word in re.split(r"[\s;]+", tidy(typed or usual).strip("[]()"))]
     if len(words) == 1 and setting not in LISTS:

@@ -158,7 +158,7 @@ def stages_to_film(state: MlpState, options: AnimateOptions) -> tuple[Stage, ...
 
 
 def animate_cost(state: MlpState, options: AnimateOptions) -> Cost:
-    """Allows for training once to learn where the run ends, and again to take the frames."""
+    """Estimates two trainings: one to learn where the run ends, and one to take the frames."""
     check_fits(state)
     training = repeat_seconds(stages_to_film(state, options), 1)
     return Cost(2 * training + FRAMES * (DRAWING_SECONDS + pass_seconds(state)))

@@ -111,7 +111,7 @@ _TUNED: dict[str, Any] = {
 
 
 class TuneOptions(create_model("Tuned", __base__=Options, **_TUNED)):  # type: ignore[misc]
-    """Has each setting without a command of its own."""
+    """An option for each setting that has no command of its own."""
 
 
 @shared_command("tune")
@@ -145,8 +145,8 @@ def loaded(state: MlpState, recipe: Recipe) -> MlpState:
     return after.changed(column_use=after.own_use)
 
 
-def _to_repeat(state: MlpState, stages: Sequence[Stage]) -> list[Stage]:
-    """Gives the earlier stages of a resumed run, unless they are more than a command's work."""
+def _earlier_stages(state: MlpState, stages: Sequence[Stage]) -> list[Stage]:
+    """Returns all but the last stage of a resumed run, or none if they take too long to train."""
     earlier = [
         Stage(recipe=loaded(state, each.recipe).recipe, epochs=each.epochs) for each in stages[:-1]
     ]
@@ -155,7 +155,7 @@ def _to_repeat(state: MlpState, stages: Sequence[Stage]) -> list[Stage]:
 
 def load_cost(state: MlpState, options: LoadOptions) -> Cost:
     stages = read_code(options.code)
-    earlier = _to_repeat(state, stages)
+    earlier = _earlier_stages(state, stages)
     training = repeat_seconds(earlier, 1) if earlier else 0
     return Cost(DRAWING_SECONDS + pass_seconds(loaded(state, stages[-1].recipe)) + training)
 
@@ -165,7 +165,7 @@ def load(turn: Turn[MlpState], options: LoadOptions) -> Outcome:
     stages = read_code(options.code)
     state = loaded(turn.state, stages[-1].recipe)
     _check_columns(turn, state)
-    earlier = _to_repeat(state, stages)
+    earlier = _earlier_stages(state, stages)
     if not all(turn.allows(f"/train {e.epochs}", loaded(state, e.recipe)) for e in earlier):
         earlier = []
     run = None

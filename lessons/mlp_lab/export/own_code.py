@@ -16,7 +16,10 @@ class Copied(NamedTuple):
 
 
 def copied(wanted: Mapping[str, Collection[str]], given: Collection[str]) -> Copied:
-    """Takes names by their modules. The script has its own versions of those that are `given`."""
+    """Collects the source of the `wanted` names, by module, and of all that they use.
+
+    Names in `given` are left out, since the script defines them itself.
+    """
     imports, definitions, homes = set[str](), dict[ast.stmt, str](), dict[str, str]()
 
     def take(module: str, name: str) -> None:

@@ -44,17 +44,17 @@ def dropout_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
             f"**Dropout {number(rate)}.** In training, each hidden neuron has a {percent(rate)} "
             f"chance of being dropped and a {percent(1 - rate)} chance of being kept."
         )
-    return _masked(turn, state, lead)
+    return _masks_outcome(turn, state, lead)
 
 
 def resample_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
     if not state.drops:
-        outcome = _masked(turn, state, "**Dropout is off,** so every draw looks the same.")
+        outcome = _masks_outcome(turn, state, "**Dropout is off,** so every draw looks the same.")
         return replace(outcome, try_next=Suggestion("Switch it on first.", "/dropout 0.5"))
-    return _masked(turn, state, "**A new draw.**")
+    return _masks_outcome(turn, state, "**A new draw.**")
 
 
-def _masked(turn: Turn[MlpState], state: MlpState, lead: str) -> Outcome:
+def _masks_outcome(turn: Turn[MlpState], state: MlpState, lead: str) -> Outcome:
     model = current_model(replace(turn, state=state))
     masks = shown_masks(model, state.mask_draw)
     before = shown_masks(current_model(turn), turn.state.mask_draw)

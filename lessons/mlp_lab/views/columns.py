@@ -70,7 +70,7 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
 
 
 def asking(questions: Sequence[Question]) -> Iterator[str]:
-    """Asks the first. The others follow as it is answered."""
+    """Writes the first open question, and how many more will follow."""
     if questions:
         yield f"❓ {questions[0].text}"
     if len(questions) > 1:
@@ -79,7 +79,7 @@ def asking(questions: Sequence[Question]) -> Iterator[str]:
 
 def open_points(standing: Standing, state: MlpState) -> tuple[list[str], list[Button]]:
     """Says what keeps any score from being final, with the buttons that settle it."""
-    if standing.parts_copies:
+    if standing.splits_copies:
         text = (
             "⚠️ **This table has copies of rows on both sides of its split,** so its scores can be "
             "far too good."

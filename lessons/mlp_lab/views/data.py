@@ -98,7 +98,7 @@ def upload_outcome(
 
 
 def summary_of(source: TextTable, stored: StoredTable, account: Account) -> list[str]:
-    """Gives what may need a decision, and then what was read, in a few lines."""
+    """Summarizes an upload: first any warnings, then what was read."""
     table = stored.table()
     lines = [
         *_warnings(table, account),
@@ -106,14 +106,14 @@ def summary_of(source: TextTable, stored: StoredTable, account: Account) -> list
         *_headline(source, table, account),
         *about_related_rows(stored, table),
         *_how_it_is_split(table, account),
-        *_guesses(table, account),
+        *_how_cells_were_read(table, account),
     ]
     return list(filter(None, lines))
 
 
 def details_of(source: TextTable, stored: StoredTable, account: Account) -> list[str]:
-    """Gives the rest of what was done with the file."""
-    lines = [*_what_was_read(stored.table(), account), *_what_was_not(source, stored, account)]
+    """Writes the lines behind "How it was read": each column's use, and what was left out."""
+    lines = [*_what_was_read(stored.table(), account), *_what_was_left_out(source, stored, account)]
     return abridged("\n".join(filter(None, lines)), LONGEST).split("\n")
 
 
@@ -138,7 +138,7 @@ def _names(account: Account, names: Sequence[str], most: int = 6) -> str:
 
 
 def _classes(names: Sequence[str]) -> str:
-    """Charts number the classes where they lack the letters, so then the reply does too."""
+    """Lists the classes. It adds the numbers that charts use where the fonts lack the letters."""
     shown = [quoted(name, 100) for name in told_apart(names)]
     if not all(map(can_draw, names)):
         shown = [f"{name} (#{place})" for place, name in enumerate(shown, 1)]
@@ -181,7 +181,7 @@ def _what_was_read(table: Table, account: Account) -> Iterator[str]:
         yield f"In {_names(account, pooled, 3)}, the rarer categories count as one."
 
 
-def _guesses(table: Table, account: Account) -> Iterator[str]:
+def _how_cells_were_read(table: Table, account: Account) -> Iterator[str]:
     target = table.target
     if pairs := [(each.name, *pair) for each in (target, *table.inputs) for pair in merged(each)]:
         spellings = [
@@ -236,7 +236,7 @@ def _warnings(table: Table, account: Account) -> Iterator[str]:
         )
 
 
-def _what_was_not(source: TextTable, stored: StoredTable, account: Account) -> Iterator[str]:
+def _what_was_left_out(source: TextTable, stored: StoredTable, account: Account) -> Iterator[str]:
     assert stored.origin
     table, left_out = stored.table(), defaultdict[str, list[str]](list)
     for name, reason in stored.origin.reasons.items():

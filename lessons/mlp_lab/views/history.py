@@ -57,7 +57,7 @@ def history_outcome(turn: Turn[MlpState]) -> Outcome:
     code = write_code(*last.stages)
     return Outcome(
         text="\n".join(
-            ["**Your runs, and what changed each time**", *lines, finding + _offer(last)]
+            ["**Your runs, and what changed each time**", *lines, finding + _how_to_share(last)]
         ),
         results={
             "runs": [results_of_run(run) for run in runs],
@@ -74,7 +74,7 @@ def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
     return Outcome(
         text=(
             f"**Run {run.number}, {counted(run.epochs, 'epoch')}:** {run_summary(run)}.\n"
-            f"Its settings: {describe_settings(run.recipe, turn.fresh)}.\n{_offer(run)}"
+            f"Its settings: {describe_settings(run.recipe, turn.fresh)}.\n{_how_to_share(run)}"
         ),
         results=results_of_run(run) | {"code": code},
         buttons=[Button(label="Use these settings", line=f"/load {code}")],
@@ -82,7 +82,7 @@ def one_run_outcome(turn: Turn[MlpState], run: Run) -> Outcome:
 
 
 def back_to_last_run(state: MlpState) -> list[Button]:
-    """Offers the last run's settings, where the learner has only moved on from its data."""
+    """Offers a button that restores the last run's settings, if its data is still there."""
     run = state.last_run
     if run is None or run.recipe.table != state.table_for(run.recipe.dataset):
         return []
@@ -91,7 +91,7 @@ def back_to_last_run(state: MlpState) -> list[Button]:
     ]
 
 
-def _offer(run: Run) -> str:
+def _how_to_share(run: Run) -> str:
     text = f"To share run {run.number}'s settings, pass on this line:"
     note = "\nYour table isn't in it." if run.recipe.is_on_own_table else ""
     return f"{text}\n`/load {write_code(*run.stages)}`{note}"

@@ -43,7 +43,7 @@ def answer_in_words(answer: str | float) -> str:
 
 
 def chance_in_words(probability: float) -> str:
-    """Rounding must not make a network look certain."""
+    """Writes a probability, but never rounds it to 0% or 100%."""
     if 0.001 <= probability <= 0.999:
         return percent(probability)
     return "over 99.9%" if probability > 0.5 else "under 0.1%"
@@ -77,8 +77,8 @@ def row_outcome(predictor: Predictor, cells: Mapping[str, str], dates: str | Non
         )
     lines, results = _answer(predictor, rows.x)
     lines += _remarks(source, rows)
-    if strangers := _strangers(source, rows):
-        lines.append(f"⚠️ Not among this network's inputs, so ignored: {some_quoted(strangers)}.")
+    if unknown := _unknown_columns(source, rows):
+        lines.append(f"⚠️ Not among this network's inputs, so ignored: {some_quoted(unknown)}.")
     return Outcome(
         text="\n".join(lines), results=results | _remark_results(rows), buttons=[again, FILE_FORM]
     )
@@ -127,8 +127,8 @@ def file_outcome(predictor: Predictor, file: TextTable, dates: str | None) -> Ou
         lines.append(
             f"Left out {counted(len(left_out), 'row')} of notes, units or totals: {named}."
         )
-    if strangers := _strangers(source, rows):
-        lines.append(f"Passed through, and not used: {some_quoted(strangers)}.")
+    if unknown := _unknown_columns(source, rows):
+        lines.append(f"Passed through, and not used: {some_quoted(unknown)}.")
     if letters := code_page_note(file.grid):
         lines.append(letters)
     return Outcome(
@@ -159,7 +159,7 @@ def predictions_file(
     return Attachment(name=name, data=data, alt="The rows, each with the network's prediction.")
 
 
-def _strangers(source: Source, rows: NewRows) -> list[str]:
+def _unknown_columns(source: Source, rows: NewRows) -> list[str]:
     return [name for name in rows.unused if same_name(name) != same_name(source.data.target_name)]
 
 
@@ -170,11 +170,11 @@ def _remark_results(rows: NewRows) -> dict[str, object]:
 
 
 def _remarks(source: Source, rows: NewRows, numbers: Sequence[int] = ()) -> Iterator[str]:
-    """`numbers` are those of a file's rows."""
+    """Yields warnings about odd or missing cells. `numbers` are a file's row numbers."""
     gaps = [each for each in rows.remarks if each.kind == "missing"]
     odd = [each for each in rows.remarks if each.kind != "missing"]
     for remark in odd[:MOST_REMARKS]:
-        yield f"⚠️ {_oddity(source, remark)}{_where(remark, numbers)}"
+        yield f"⚠️ {_describe_remark(source, remark)}{_where(remark, numbers)}"
     if rest := [each.column for each in odd[MOST_REMARKS:]]:
         yield f"⚠️ There are more such cells in {some_quoted(list(dict.fromkeys(rest)))}."
     for column, new in zip(source.table.inputs, rows.columns, strict=True):
@@ -196,7 +196,7 @@ def _remarks(source: Source, rows: NewRows, numbers: Sequence[int] = ()) -> Iter
         )
 
 
-def _oddity(source: Source, remark: Remark) -> str:
+def _describe_remark(source: Source, remark: Remark) -> str:
     column = source.table.inputs[source.names.index(remark.column)]
     name, cell = quoted(remark.column, 30), quoted(remark.cell, 24)
     if remark.kind == "unreadable":

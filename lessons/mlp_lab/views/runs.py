@@ -188,7 +188,7 @@ def _divergence(run: Run) -> str:
 
 
 def what_next(turn: Turn[MlpState], run: Run) -> Suggestion:
-    """Suggests a change only after a divergence. Elsewhere none is sure enough to help."""
+    """Suggests a lower rate after a divergence. Otherwise /why, as no change is sure to help."""
     recipe = run.recipe
     # Large first weights can overflow at any rate.
     if not run.diverged_at or recipe.init == "large":

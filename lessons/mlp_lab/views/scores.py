@@ -26,7 +26,7 @@ SPLITS = {"train": "training", "val": "validation", "test": "test"}
 def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
     state = turn.state
     data = load_data(state, turn.arrays)
-    text, results, picture = (_commonest if data.class_names else _middle)(data)
+    text, results, picture = (_class_baseline if data.class_names else _amount_baseline)(data)
     linear = linear_model(state, data)
     score = linear.score(data.validation)
     how = f"gets {percent(score)} right" if data.class_names else f"is off by {number(score)}"
@@ -57,7 +57,7 @@ def error_of(score: float, data: Dataset) -> float:
     return 1 - score if data.class_names else score
 
 
-def _commonest(data: Dataset) -> tuple[str, dict[str, object], Picture]:
+def _class_baseline(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     score, name = baseline_score(data), data.class_names[commonest_class(data)]
     text = (
         f"**Baseline: {percent(score)} right.** Ignore the inputs and always answer "
@@ -70,7 +70,7 @@ def _commonest(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     return text, results, Picture(alt, lambda: class_shares(data))
 
 
-def _middle(data: Dataset) -> tuple[str, dict[str, object], Picture]:
+def _amount_baseline(data: Dataset) -> tuple[str, dict[str, object], Picture]:
     middle = np.median(data.train.y, axis=0)
     mean, median = data.in_target_units(np.array([data.train.y.mean(), middle[0]])).tolist()
     mean_mae = baseline_score(data)

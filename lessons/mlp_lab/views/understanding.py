@@ -23,7 +23,7 @@ CUTOFFS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
 
 
 def counts_in_words(counts: Counts, name: str) -> list[str]:
-    """`name` is the positive class's, already quoted."""
+    """Describes recall and precision. `name` is the positive class's, already quoted."""
     flagged, positives = counts.found + counts.false_alarms, counts.found + counts.missed
     return [
         f"**Recall {percent(counts.recall)}:** it finds {counts.found:,} of the {positives:,} that "

@@ -75,7 +75,7 @@ def span(state: NeuronState, which: int) -> tuple[float, float]:
 
 
 def _axis(state: NeuronState, which: int) -> Axis:
-    """Makes an axis that stays put while the inputs are in view, so a line is seen to move."""
+    """Makes an axis that changes only if the inputs leave it, so that a moved line shows."""
     label = f"x{which + 1}"
     if state.points:
         return Axis(*span(state, which), label, whole=True)

@@ -12,7 +12,7 @@ TILE, ROW, GAP, MARGIN = 44, 88, 6, 16
 
 
 def as_chance(chance: float) -> str:
-    """Never rounds the possible to 0%, or the uncertain to 100%."""
+    """Writes a chance as a percentage, but never rounds it to 0% or 100%."""
     if 0 < chance < 0.001:
         return "<0.1%"
     if 0.995 <= chance < 1:
@@ -27,7 +27,7 @@ class Tile(NamedTuple):
 
 
 def tiles(title: str, lines: Sequence[Sequence[Tile]], note: str) -> bytes:
-    """Lays each line's tiles out as text runs: from left to right, and on to the next row."""
+    """Draws each line's tiles from left to right, wrapping as text does."""
     placed, top = [], 76 - ROW
     for line in lines:
         left = float(style.WIDTH)

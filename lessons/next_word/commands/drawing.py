@@ -91,7 +91,7 @@ def prompt(turn: Turn[NextWordState], options: PromptOptions) -> Outcome:
 
 
 def _watched(model: LanguageModel, typed: str) -> list[int]:
-    """Each word's token, with the space that comes before a word."""
+    """Returns each word's token, with its leading space. Refuses a word of several tokens."""
     words, watched = list(dict.fromkeys(re.findall(r"[^\s,]+", typed))), []
     if len(words) > MOST_WATCHED:
         raise Refusal(f"Name up to {MOST_WATCHED} words. That was {len(words)}.")

@@ -12,7 +12,7 @@ OF_A_PROMPT = {"tokens": real.tokens_view, "prompt": real.prompt_view, "written"
 
 
 def show(turn: Turn[NextWordState]) -> Outcome:
-    """Shows the last thing that the learner did, or else their list. It waits for no download."""
+    """Shows the last thing that the learner did, or their list if its model isn't there."""
     state = turn.state
     if state.view in OF_A_MODEL and state.models:
         outcome = OF_A_MODEL[state.view](turn)

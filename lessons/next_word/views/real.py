@@ -21,7 +21,7 @@ SHOWN = 10
 
 @lru_cache(maxsize=16)
 def next_scores(model: LanguageModel, prompt: tuple[int, ...]) -> Array:
-    """The logits after a prompt. A class asks for the same few, at many temperatures."""
+    """Returns the logits after a prompt. They are cached, as a class asks for the same few."""
     trace = forward(model.transformer, np.array([prompt]))
     scores = logits(model.transformer, trace.outputs[0, -1])
     scores.setflags(write=False)

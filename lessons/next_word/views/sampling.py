@@ -5,7 +5,7 @@ from lessons.next_word.state import NextWordState
 
 
 def sampling_note(state: NextWordState) -> str:
-    """A line of small print, where the settings aren't the plain ones."""
+    """Writes a line of small print about any sampling settings that aren't the defaults."""
     settings = [
         *([f"temperature {state.temperature:g}"] if state.temperature != 1 else []),
         *([f"top-k {state.top_k}"] if state.top_k else []),

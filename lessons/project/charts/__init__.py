@@ -14,10 +14,10 @@ def training_chart(curves: Curves) -> bytes:
     return sheet.png()
 
 
-def false_and_true(parted: float, together: float) -> bytes:
+def false_and_true(at_random: float, together: float) -> bytes:
     sheet = Sheet("Test accuracy on coin tosses", 520)
     bars = [
-        ("Copies on both sides: false", parted, style.VALIDATION),
+        ("Copies on both sides: false", at_random, style.VALIDATION),
         ("Copies kept together: honest", together, style.TEST),
         ("The best possible on new rows", 0.5, style.MUTED),
     ]

@@ -22,7 +22,10 @@ DRAWING_SECONDS = 0.5
 
 
 def choose_cutoff(turn: Turn[ProjectState], options: use.CutoffOptions) -> Outcome:
-    """The lesson's step must work on any table, so other targets get what stands in for it."""
+    """Runs /cutoff or, unless there are two classes, shows what to look at instead.
+
+    The lesson's step must work on any table.
+    """
     predictor = use.predictor_in(turn)
     if predictor.data.task != "two-class":
         return without_cutoff(predictor)
@@ -37,7 +40,7 @@ def choose_table(turn: Turn[ProjectState], options: data.DatasetOptions) -> Outc
 
 
 def ask_why(turn: Turn[ProjectState], options: Options) -> Outcome:
-    """Keeps the advice's button, where the lesson's Next would take its place."""
+    """Runs /why, and keeps its advice as a button, which the lesson's Next would replace."""
     outcome = why.run(turn, options)
     advice = [Button.typing(outcome.try_next.line)] if outcome.try_next else []
     return replace(outcome, buttons=[*outcome.buttons, *advice])

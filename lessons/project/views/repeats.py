@@ -29,10 +29,10 @@ def show_repeats(turn: Turn[MlpState]) -> Outcome:
         data = table_dataset(Table(inputs, tosses, groups=groups), state.rng("split of tosses"))
         return replayed_model([stage], data).score(data.test)
 
-    parted, together = score(None), score(person)
+    at_random, together = score(None), score(person)
     finding = (
-        f"Split at random, the test says **{percent(parted)}** right. With each row's copies kept "
-        f"on one side, it says **{percent(together)}**."
+        f"Split at random, the test says **{percent(at_random)}** right. With each row's copies "
+        f"kept on one side, it says **{percent(together)}**."
     )
     lines = [
         f"I made up {PEOPLE} rows of random numbers, each with a coin toss for its target, and "
@@ -45,6 +45,6 @@ def show_repeats(turn: Turn[MlpState]) -> Outcome:
             lines += ["Your own table has related rows too.", *found]
     return Outcome(
         text="\n".join(lines),
-        results={"false_score": parted, "true_score": together},
-        pictures=[picture_of(finding, lambda: false_and_true(parted, together))],
+        results={"false_score": at_random, "true_score": together},
+        pictures=[picture_of(finding, lambda: false_and_true(at_random, together))],
     )

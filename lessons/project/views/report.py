@@ -199,7 +199,7 @@ def mean_by_groups(values: Array, groups: Array) -> Difference | None:
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
-    """Returns the shares that could have given this one. It holds near 100% too."""
+    """Returns Wilson's 95% interval for a share, which is sound near 100% too."""
     middle = (share + Z**2 / (2 * count)) / (1 + Z**2 / count)
     reach = Z * math.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
     return max(0, middle - reach), min(1, middle + reach)
@@ -231,7 +231,7 @@ def _at_cutoff(predictor: Predictor, split: Split, cutoff: Cutoff) -> str:
 def _doubts(standing: Standing) -> Iterator[str]:
     """Says what was asked about the table, and what was answered."""
     doubts = standing.doubts
-    if standing.parts_copies:
+    if standing.splits_copies:
         yield "Copies of rows are on both sides of the split, so the scores can be far too good."
     if standing.shuffles_series:
         yield SHUFFLED_SERIES
