@@ -12,6 +12,7 @@ from bot.play.forms import OpenForm, open_form
 from bot.service.chores import do_chores
 from bot.service.request import Caller, IncomingFile, Listener, RawOptions, Request
 from bot.service.service import Service
+from bot.storage.classes import load_bindings
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.text import listed, quoted
 
@@ -118,6 +119,10 @@ class Session:
             manages_server=self.user.casefold() == TEACHER,
             roles=frozenset(self._roles[self.user]),
         )
+        if not self._on_screen:  # the channels of earlier runs are still there
+            database = self.service.resources.database
+            for each in await database.read(lambda tx: load_bindings(tx, SERVER)):
+                self.board.visit(each)
         self.board.visit(channel)
         clock = self.service.resources.clock
         request = Request(caller, line, listener, guild=self.board, filled=filled)

@@ -37,8 +37,8 @@ async def pack_buttons(
     """
     lesson = context.channel.lesson.name if context and context.channel.lesson else None
     prefix = f"#{lesson} " if lesson and caller.is_direct else ""
-    if context and context.activity_mark:
-        prefix += f"^{context.activity_mark} "
+    if context and context.reply_mark:
+        prefix += f"^{context.reply_mark} "
     room = LINE_BYTES - len(mark)
     lines = [
         (button.line if button.line.startswith("#") else prefix + button.line).encode()

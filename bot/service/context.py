@@ -62,8 +62,8 @@ class Context:
     arrived: datetime  # work is timed by this, so that a wait in the queue can't make it late
     latest_erasure: int = 0  # its number, as the command arrived
     in_line: InLine | None = None
-    # The pressed button's mark, or None if it was typed. Whatever it is at the end marks the reply.
-    activity_mark: str | None = None
+    pressed_mark: str | None = None  # of the button's activity. None for a typed command
+    reply_mark: str | None = None  # for the reply's buttons, once its activity is known
 
     @property
     def caller(self) -> Caller:
@@ -103,7 +103,7 @@ class Context:
     async def enter_activity(self) -> Activity:
         """As activity(), and makes the reply's buttons belong to it."""
         activity = await self.read(self.activity)
-        self.activity_mark = activity.mark
+        self.reply_mark = activity.mark
         return activity
 
     async def defer(self, *, private: bool = True) -> None:

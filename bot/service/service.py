@@ -158,7 +158,7 @@ class Service:
             arrived=arrived,
             latest_erasure=latest_erasure,
             in_line=in_line,
-            activity_mark=pressed.activity_mark or ("" if request.is_press else None),
+            pressed_mark=pressed.activity_mark or ("" if request.is_press else None),
         )
         return context, pressed
 
@@ -181,6 +181,10 @@ class Service:
             reply = refusal.reply()
         if reply.ok:
             await remember_code_page(context, command, raw)
+        elif context.reply_mark is None:  # its corrections belong where the command did
+            context.reply_mark = context.pressed_mark
+            if isinstance(command, LabCommand) and context.pressed_mark is None:
+                await context.enter_activity()
         # A question that comes with a list of answers needs no form.
         if request.filled is not None and not reply.ok and not reply.menus:
             again = reopening(command, typed, pressed.asking or ())

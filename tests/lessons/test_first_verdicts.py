@@ -1,4 +1,4 @@
-"""A few of the random states behind the figures in docs/why.md."""
+"""A few of the random states behind the figures in docs/measurements.md."""
 
 import pytest
 

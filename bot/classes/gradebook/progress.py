@@ -152,7 +152,8 @@ def most_missed(lesson: Lesson, progress: list[Progress]) -> list[str]:
         firsts = [
             each.attempts[question.id][0] for each in progress if question.id in each.attempts
         ]
-        wrong = Counter(first.choice for first in firsts if not first.right)
+        missed = [(first, first.among(question.answers)) for first in firsts if not first.right]
+        wrong = Counter(answer.key if answer else first.choice for first, answer in missed)
         wording = {first.choice: first.answer for first in firsts}
         wording |= {each.key: each.text for each in question.answers}
         wording |= {each.key: each.why for each in question.mistakes}

@@ -17,6 +17,7 @@ from bot.storage.database import Transaction
 from bot.storage.experiments import load_arrays, load_experiment
 from bot.storage.homework import challenge_takers, change_entry, secret_of
 from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, ChallengeRun
+from lessons.kit.commands.line import write_line
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.tracker import Note
@@ -37,8 +38,9 @@ def check_button(homework: Homework) -> Button:
     return Button(label="Check part 1", line=f"/homework submit {homework.number}")
 
 
-def hand_in_button(homework: Homework) -> Button:
-    return Button.asking("Hand in", f"/homework submit {homework.number}", "explanation")
+def hand_in_button(homework: Homework, run: int | None = None) -> Button:
+    line = write_line("homework submit", homework.number, **({"run": run} if run else {}))
+    return Button.asking("Hand in", line, "explanation")
 
 
 def card_button(homework: Homework) -> Button:
@@ -219,7 +221,7 @@ def _next_move(work: Work, run: ChallengeRun | None, suggested: Suggestion | Non
         f"`/homework submit number:{homework.number} explanation:` and a sentence or two."
     )
     if run is not None:
-        return Note(text, _as_main(hand_in_button(homework)))
+        return Note(text, _as_main(hand_in_button(homework, run.number)))
     if suggested is None:
         return Note(text, _as_main(card_button(homework)))
     return Note(f"{text}\n{suggested.text}", suggested.button)
@@ -247,7 +249,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     work, points, changed = await context.save(load)
     shown = await look_at(context, Steps(context), "/show")
     overfitted = work.entry.overfit_at is not None
-    settings = "Your other settings are as you left them."
+    settings = "Your other settings haven't changed. `/history` has those of earlier runs."
     if changed:
         settings = f"To start you off, I changed {changed}. `/undo` takes all this back."
     advice = "Few neurons can't memorize them. Try more with `/layers`, and a long `/train`."

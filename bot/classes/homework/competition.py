@@ -172,7 +172,8 @@ class InCompetition(ScoredRun):
     def receipt(
         self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
     ) -> Reply:
-        self.take_up(transaction)
+        if self.state(transaction).data_key == self.tables.data_key(self.rules.label):
+            self.take_up(transaction)
         homework, work, rules = self.homework, self.work, self.rules
         metric, (blind, linear) = METRICS[rules.metric], rules.baselines
         at, grade = self.context.arrived.timestamp(), work.grade(self.context.now.timestamp())

@@ -106,6 +106,10 @@ class ScoredRun(Steps):
         return await context.save(record)
 
     def counting_run(self, state: LabState) -> ChallengeRun:
-        if (run := self.last_run(state)) is None or not run.counts:
+        if (run := self.last_run(state)) is None:
+            raise Refusal(
+                f"You have no run yet, so `/train` first. {self.unspent}", self.load_button
+            )
+        if not run.counts:
             raise Refusal(f"{self.off_the_data} {self.unspent}", self.load_button)
         return run

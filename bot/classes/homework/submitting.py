@@ -11,8 +11,8 @@ from bot.classes.homework.scored_run import ScoredRun
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from lessons.kit.commands.declaration import option
-from lessons.kit.commands.values import Text
-from lessons.kit.reply import Refusal, Reply
+from lessons.kit.commands.values import Text, Whole
+from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.progress import Progress
 
 
@@ -25,7 +25,7 @@ def find_homework_activity(
     transaction: Transaction, context: Context, progress: Progress
 ) -> ScoredRun | None:
     command, _, number = (progress.activity or "").partition(" ")
-    if command.startswith("/homework-") and not context.activity_mark:
+    if command.startswith("/homework-") and not context.pressed_mark:
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
             return _activity_of(transaction, context, int(number))
     return None
@@ -35,6 +35,9 @@ class SubmitOptions(WhichHomework):
     explanation: Annotated[str | None, Text(EXPLANATION_LIMIT)] = option(
         "What you changed and why it works, for your teacher to read", None
     )
+    run: Annotated[int | None, Whole(1, 10**6)] = option(
+        "Only if this is still your last run", None
+    )
 
 
 @service_command(
@@ -42,4 +45,12 @@ class SubmitOptions(WhichHomework):
 )
 async def submit(context: Context, options: SubmitOptions) -> Reply:
     activity = await context.read(lambda tx: _activity_of(tx, context, options.number))
-    return await activity.hand_in(await context.read(activity.state), options.explanation)
+    state = await context.read(activity.state)
+    if options.run and (last := activity.counting_run(state).number) != options.run:
+        line = f"/homework submit {options.number} run:{last}"
+        raise Refusal(
+            f"That was for run {options.run}, but only your last run can be handed in, and that is "
+            f"now run {last}. {activity.unspent}",
+            Button.asking(f"Hand in run {last}", line, "explanation"),
+        )
+    return await activity.hand_in(state, options.explanation)

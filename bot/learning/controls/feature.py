@@ -1,12 +1,15 @@
 """The controls under a reply: Settings and Tools, which do all that a lab can, and Cancel."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated
 
+from bot.service.activity import Activity
 from bot.service.context import Context, Feature, ServiceCommand, service_command
 from bot.service.lab_path import run_lab_commands
+from bot.storage.database import Transaction
 from bot.work.queue import CANCELLED
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
@@ -41,8 +44,10 @@ class PageOptions(Options):
 
 @service_command("settings", "See your settings, and change several at once")
 async def show_settings(context: Context, options: PageOptions) -> Reply:
-    lesson = _lesson_with_settings(context)
-    settings, values = settings_of(lesson), await _current_values(context)
+    _lesson_with_settings(context)
+    activity = await context.enter_activity()
+    lesson, settings = activity.lesson, settings_of(activity.lesson)
+    values = settings.values(await context.read(activity.state))
     locked = [name for name in values if name in lesson.held]
     free = [name for name in values if name not in locked]
     pages = [free[start : start + FORM_FIELDS] for start in range(0, len(free), FORM_FIELDS)]
@@ -54,11 +59,12 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
 
     lines = ["**Your settings**" if page == 1 else f"**More settings** ({page} of {len(pages)})"]
     lines += map(line, shown)
-    lines += [f"🔒 {line(name)}, locked by your teacher" for name in locked if page == 1]
+    why = "fixed in this exercise" if activity.mark else "locked by your teacher"
+    lines += [f"🔒 {line(name)}, {why}" for name in locked if page == 1]
     buttons = []
     if shown:
-        progress, verb = await context.read_progress(), lesson.lab.runs_with
-        if verb and (amount := settings.usual_amount(verb, Guide(lesson, progress).step.id)):
+        step, verb = Guide(lesson, await context.read_progress()).step, lesson.lab.runs_with
+        if verb and (amount := await context.read(lambda tx: _amount(tx, activity, step.id))):
             label, run = f"Apply and {verb}", write_line("apply", **{verb: amount})
             lines.append(f"-# Both buttons open a form. **{label}** then runs `/{verb} {amount}`.")
             buttons.append(Button.asking(label, run, *shown, primary=True))
@@ -73,6 +79,20 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
         buttons=tuple(buttons),
         in_place=bool(options.given()),
     )
+
+
+def _amount(transaction: Transaction, activity: Activity, step: str) -> int | None:
+    """Gives how long the form's run should be, if the activity allows one."""
+    lesson, verb = activity.lesson, activity.lesson.lab.runs_with
+    limit = lesson.script.limits.get(next(iter(lesson.commands[verb].options)))
+    bounds = (limit.equals, limit.at_most) if limit else ()
+    for amount in (settings_of(lesson).usual_amount(verb, step), *bounds):
+        if isinstance(amount, int | float):
+            with suppress(Refusal):
+                activity.check(transaction, call := lesson.read(f"/{verb} {amount}"))
+                lesson.check_limits(call.options.given())
+                return int(amount)
+    return None
 
 
 async def _current_values(context: Context) -> dict[str, str]:

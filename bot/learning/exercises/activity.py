@@ -56,12 +56,19 @@ def find_exercise(
     transaction: Transaction, context: Context, progress: Progress
 ) -> InExercise | None:
     """Gives the exercise that the pressed button belongs to, or that a typed command is in."""
-    mark, lesson = context.activity_mark, context.written_lesson
+    mark, lesson = context.pressed_mark, context.written_lesson
     if not (mark or (mark is None and progress.activity == EXERCISE)):
         return None
     stakes = stakes_of(transaction, context)
     practice = Practice.open_in(lesson, progress, stakes)
     found = InExercise(context, practice, stakes) if practice else None
     if mark and (found is None or found.mark != mark):
+        for number, each in enumerate(lesson.script.exercises, 1):
+            record = progress.exercises.get(each.id)
+            if record and record.seed and mark == f"{each.id}.{record.variant}":
+                opening = Button(label="Open it", line=f"/exercise number:{number}", primary=True)
+                raise Refusal(
+                    f"That button belongs to exercise {number}, which isn't open.", opening
+                )
         raise Refusal(FINISHED, MY_EXERCISE)
     return found

@@ -95,7 +95,7 @@ async def _open(
         progress.exercises[wanted.id] = record
         progress.exercise, progress.activity, progress.started = wanted.id, EXERCISE, True
         practice = Practice(lesson, progress, wanted, stakes_of(transaction, context))
-        context.activity_mark = practice.mark
+        context.reply_mark = practice.mark
         card = practice.card()
         if len(experiment.states) == 1:
             return card

@@ -25,6 +25,9 @@ class Steps(Activity):
         self.context = context
 
     def guide(self, transaction: Transaction, progress: Progress) -> Guide:
+        """Gives the guide. What it says to type is for the steps, so this leaves an exercise."""
+        if progress.activity == EXERCISE:
+            progress.activity = None
         guide = Guide(self.lesson, progress, self.state(transaction))
         guide.learner = "/".join(self.key)
         return guide

@@ -22,7 +22,6 @@ from lessons.kit.text import listed
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
     steps = Steps(context)
-    context.activity_mark = steps.mark  # the pressed button may be an exercise's way out
     return await context.save_progress(lambda tx, progress: act(steps.guide(tx, progress)))
 
 

@@ -1,4 +1,4 @@
-"""Picks the entry that answers a question, or none. docs/questions.md has the measurements."""
+"""Picks the entry that answers a question, or none. docs/measurements.md has the measurements."""
 
 from typing import NamedTuple
 

@@ -135,7 +135,7 @@ class Lesson:
         """Refuse options or settings that are outside the bounds that this lesson narrows."""
         for name, limit in self.script.limits.items():
             if name in values and not limit.holds(values[name], values):
-                raise Refusal(f"In this lesson, {quoted(name)} must be {quoted(limit.describe())}.")
+                raise Refusal(f"Here, {quoted(name)} must be {quoted(limit.describe())}.")
 
     def check_change(self, before: LabState, after: LabState) -> None:
         changes = {name: value for name, value in after if value != getattr(before, name)}

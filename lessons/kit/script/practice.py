@@ -83,7 +83,7 @@ class Variant:
             f"`/{' '.join([each, *(f'{o}:' for o in some)])}`" for each, some in allowed.items()
         ]
         raise Refusal(
-            f"You are in an exercise, which is done with {listed(offered)}.",
+            f"That doesn't work in the exercise, which is done with {listed(offered)}.",
             Button(label="See the exercise", line="/exercise", primary=True),
             LEAVE,
         )

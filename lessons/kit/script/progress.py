@@ -3,13 +3,14 @@
 Steps and questions go by id, so editing a lesson never changes what was earned.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from lessons.kit.reply import Results
-from lessons.kit.script.parts import id_from
+from lessons.kit.script.parts import Answer, id_from
 
 EXERCISE = "/exercise"  # as an activity
 WORTHS = (1, 0.9, 0.8, 0.5, 0.25, 0.1)  # of an exercise, by how many solutions were shown first
@@ -38,6 +39,11 @@ class Chosen(BaseModel):
         return (
             {"choice": id_from(fields["answer"])} | fields if isinstance(fields, dict) else fields
         )
+
+    def among(self, answers: Sequence[Answer]) -> Answer | None:
+        """Finds it by its id or, where a teacher has added or removed ids, by its wording."""
+        by_id = (each for at, each in enumerate(answers) if self.choice in (each.key, f"#{at}"))
+        return next(by_id, None) or next((e for e in answers if e.text == self.answer), None)
 
 
 class Attempt(Chosen):

@@ -85,10 +85,7 @@ class Tracker:
     def guess_of(self, step: Step) -> Answer | None:
         """The learner's guess, unless the lesson no longer offers that answer."""
         guess = self.progress.guesses.get(step.id)
-        for place, answer in enumerate(step.predict.answers if step.predict else ()):
-            if guess and guess.choice in (answer.key, f"#{place}"):
-                return answer
-        return None
+        return guess.among(step.predict.answers) if guess and step.predict else None
 
     def go_to(self, position: int) -> None:
         step, progress = self.steps[position], self.progress

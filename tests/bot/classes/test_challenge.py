@@ -167,3 +167,17 @@ async def test_a_hand_in_says_which_run_counts_for_which_part(ann):
 async def test_a_teacher_is_not_ranked(ann):
     await ann.do("@teacher", *LOAD, *OVERFIT, SUBMIT, SUBMIT, "/homework leaderboard 1 yes")
     assert (await ann.do("@Ann", "/homework leaderboard 1")).results["listed"] == 0
+
+
+async def test_an_old_hand_in_button_does_not_send_a_later_run(ann):
+    good = await ann.do(*OVERFIT, "/homework submit 1", "/tune l2:0.01", "/train 20")
+    await ann.do("/lr 0.000001", "/train 1")
+    line = main_button(good).line.partition(" ")[2]
+    await ann.refused(f"{line} explanation:Smaller")
+    await ann.do("[Hand in run 3]")
+    assert (await ann.fill(explanation="Slower")).results["attempts_used"] == 1
+
+
+async def test_handing_in_leaves_a_learner_on_the_steps(ann):
+    await ann.do(*OVERFIT, "/homework submit 1", "/tune l2:0.01", "/train 20", "/start", SUBMIT)
+    assert all("homework" not in each.line for each in (await ann.do("/train 2")).buttons)

@@ -62,6 +62,30 @@ async def test_an_old_lesson_button_is_no_try_at_the_exercise(tiny):
     assert (await tiny.do(right_rate(await tiny.do("/exercise")))).results["reached"]
 
 
+async def test_a_steps_card_leaves_the_exercise_and_its_buttons_are_the_lessons(tiny):
+    step = await tiny.do("/start")
+    for leave in (lambda: press(tiny, step, "Hint"), lambda: tiny.do("[Back to the lesson]")):
+        await tiny.do("/exercise")
+        card = await leave()
+        assert "reached" not in (await tiny.do("/show")).results
+        assert "reached" not in (await press(tiny, card, card.buttons[0].label)).results
+        await tiny.do("/start 1")
+
+
+async def test_the_correction_of_a_typed_command_stays_in_the_exercise(tiny):
+    await tiny.do("/exercise")
+    slip = await tiny.refused("/dropout 95")
+    assert (await press(tiny, slip, slip.buttons[0].label)).results["reached"] is False
+
+
+async def test_settings_are_those_of_the_exercise(room):
+    await room.do("/class channel lock:optimizer", "@Ann", "/exercise 1")
+    card = await room.do("/settings")
+    assert "Apply and train" not in labels(card) and "optimizer" not in card.results["locked"]
+    await room.do("/exercise 3", "/settings", "[Apply and train]")
+    assert (await room.fill()).results["epochs"] == 40
+
+
 async def test_only_its_own_commands_and_options_work(tiny):
     await tiny.do("/exercise", "/train 2")
     for line in ("/why", "/layers 2", "/seed 1", "/reset", "/train 1 resume:yes", "/apply lr:1"):

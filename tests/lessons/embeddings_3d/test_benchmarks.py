@@ -1,4 +1,4 @@
-"""The figures in docs/words.md. The questions are read from gensim's installed test data."""
+"""The figures in docs/measurements.md. The questions are read from gensim's installed test data."""
 
 from pathlib import Path
 

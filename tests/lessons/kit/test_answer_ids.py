@@ -54,3 +54,10 @@ def test_a_card_is_out_of_date_once_another_answer_is_right():
     flipped = [each.model_copy(update={"right": not each.right}) for each in QUESTION.answers]
     other = QUESTION.model_copy(update={"answers": flipped})
     assert QUESTION.deal("a").card_id("q") != other.deal("a").card_id("q")
+
+
+def test_a_guess_outlasts_a_change_of_ids_alone():
+    (guide := Guide(LESSON, Progress())).guess(STEP, "A")
+    renamed = built_in().load(built_in().sources["dropout"].replace('{ id = "', '{ id = "x'))
+    kept = Guide(renamed, guide.progress).guess_of(renamed.goals[STEP.id].step)
+    assert kept.text == guide.answers_of(STEP)[0].text
