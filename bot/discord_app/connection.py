@@ -1,15 +1,20 @@
-"""Where Discord is, and what to tell a host who can't get through."""
+"""Where Discord is, the proxy that leads there, and what to tell a host who can't get through."""
 
 import asyncio
 import logging
+import ssl
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import aiohttp
 import discord
 import yarl
+from aiohttp.connector import Connection
+from yarl import URL
 
-from bot.discord_app.proxy import ProxyConnector
 from bot.settings import Settings
 
 PORTAL = "https://discord.com/developers/applications"
@@ -43,6 +48,32 @@ FILTERED = (
 BAD_PROXY = "HTTPS_PROXY must look like http://host:3128 or http://user:password@host:3128."
 GREETING_SECONDS, LOGIN_SECONDS = 15, 40
 HELLO = discord.gateway.DiscordWebSocket.HELLO
+SCHEMES = ("http", "https")
+
+
+class ProxyConnector(aiohttp.TCPConnector):
+    """Uses the proxy host by host, since NO_PROXY may name any one of Discord's hosts."""
+
+    def __init__(self) -> None:
+        """Raises ValueError if the proxy's address is of no use."""
+        self._proxy = _proxy()
+        self._is_exempt = cache(urllib.request.proxy_bypass)  # it may ask the system's settings
+        # aiohttp's own context may be older than trust_the_system().
+        super().__init__(limit=0, ssl=ssl.create_default_context())
+
+    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
+        if self._proxy and req.is_ssl() and not self._is_exempt(f"{req.host}:{req.port}"):
+            req.update_proxy(self._proxy, None, None)
+        return await super().connect(req, *args, **kwargs)
+
+
+def _proxy() -> URL | None:
+    if not (address := urllib.request.getproxies().get("https")):
+        return None
+    proxy = URL(address if "://" in address else f"http://{address}")
+    if proxy.scheme not in SCHEMES or not proxy.host:
+        raise ValueError("not an HTTP proxy")
+    return proxy
 
 
 class CannotConnect(Exception):

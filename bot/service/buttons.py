@@ -1,9 +1,12 @@
-"""Buttons: their lines packed short enough for Discord, and whose presses they take."""
+"""Buttons: their lines packed short enough for Discord, and whose presses they take.
+
+Once a class has ended in a server, each button's line there starts with `~NUMBER `: that erasure's
+number, in hexadecimal. That tells the present class's buttons from earlier ones.
+"""
 
 import re
 from typing import NamedTuple
 
-from bot.service.class_marks import marked, split_mark
 from bot.service.context import Context, Resources
 from bot.service.request import Caller
 from bot.storage.cache import find_line, keep
@@ -18,6 +21,22 @@ KEPT = re.compile(r"=([0-9a-f]{20})")
 IN_LESSON = re.compile(r"#([a-z0-9-]+) (.+)", re.DOTALL)
 IN_ACTIVITY = re.compile(r"\^(\S+) (.+)", re.DOTALL)
 ASKING = re.compile(r"\?([\w,]*) (.+)", re.DOTALL)
+MARKED = re.compile(r"(~[0-9a-f]+ )(.+)", re.DOTALL)
+
+
+def class_mark(transaction: Transaction, server: str) -> str:
+    ended = last_erasure(transaction, server, None)
+    return f"~{ended.number:x} " if ended else ""
+
+
+def marked(message: Reply, mark: str) -> Reply:
+    return message.with_lines(mark + each.line for each in message.controls) if mark else message
+
+
+def split_mark(line: str) -> tuple[str, str]:
+    """Returns the line's mark, which may be empty, and the rest."""
+    found = MARKED.fullmatch(line)
+    return (found[1], found[2]) if found else ("", line)
 
 
 class Pressed(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from typing import Any, cast
 
+from bot.service.buttons import class_mark, marked
 from bot.service.channels import CHANNEL_LINK, channels_of, with_named_channels
-from bot.service.class_marks import class_mark, marked
 from bot.service.context import Resources
 from bot.service.guild import Guild, is_discord_id
 from bot.storage.classes import load_bindings

@@ -16,13 +16,13 @@ from bot.service.attachments import unfetched
 from bot.service.buttons import (
     Pressed,
     check_same_class,
+    class_mark,
     not_yours,
     pack_buttons,
     signed,
     unpack_line,
 )
 from bot.service.channels import Channel, find_channel, pointer, watch_only
-from bot.service.class_marks import class_mark
 from bot.service.context import Context, Resources, ServiceCommand
 from bot.service.failures import reply_to_failure
 from bot.service.forms import form_for, reopening

@@ -1,4 +1,4 @@
-"""Which waiting job goes next.
+"""Which waiting job or attachment goes next.
 
 Servers take turns by the seconds of work that they have been given. Within a server, light jobs
 overtake heavy ones for a while, but not for ever. On one worker of several, the express lane, the
@@ -9,7 +9,8 @@ Large jobs run together only while they fit in memory, and one that fills it run
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal
@@ -21,6 +22,38 @@ PATIENCE = 10
 MEDIUM_SECONDS, HEAVY_SECONDS = 0.5, 1.0
 LARGE_MEGABYTES = 30
 CROWDED_SHARE = 0.72  # of the memory. Jobs of the usual kind on every core stay just under it
+FILES_BYTES = 120 * 2**20  # two of the largest pictures, and some tables
+
+
+class FileRoom:
+    """Grants memory to files. A server may hold one, or as much as it leaves for the others."""
+
+    def __init__(self) -> None:
+        self._held: Counter[str] = Counter()
+        self._waiting: dict[asyncio.Event, tuple[str, int]] = {}
+
+    @contextmanager
+    def place(self, server: str, size: int) -> Iterator[asyncio.Event]:
+        """Asks for room, and gives an event that is set once there is some."""
+        granted = asyncio.Event()
+        self._waiting[granted] = (server, size)
+        self._grant()
+        try:
+            yield granted
+        finally:
+            if granted.is_set():
+                self._held -= Counter({server: size})
+                self._grant()
+            else:
+                del self._waiting[granted]
+
+    def _grant(self) -> None:
+        for granted, (server, size) in list(self._waiting.items()):
+            held, left = self._held[server], FILES_BYTES - self._held.total() - size
+            if left >= (held + size if held else 0):
+                del self._waiting[granted]
+                self._held[server] += size
+                granted.set()
 
 
 @dataclass(eq=False)

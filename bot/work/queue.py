@@ -17,8 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
-from bot.work.fairness import FairSlots, Waiter
-from bot.work.file_room import FileRoom
+from bot.work.fairness import FairSlots, FileRoom, Waiter
 from bot.work.jobs import Job, Result
 from bot.work.workers import Workers
 from lessons.kit.cost import BUDGET_MEGABYTES, Cost

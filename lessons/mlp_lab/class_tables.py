@@ -42,12 +42,11 @@ from lessons.mlp_lab.state import MlpState, Run
 from lessons.mlp_lab.trials import linear_model
 from lessons.mlp_lab.views.columns import asking, table_results
 from lessons.mlp_lab.views.data import details_of, summary_of
-from lessons.tables.cell_hashes import NEARLY_ALL, CellHashes, originals_in
+from lessons.tables.cell_hashes import NEARLY_ALL, CellHashes, hashes_of, originals_in
 from lessons.tables.columns import TextColumn
 from lessons.tables.doubts import doubts_about
 from lessons.tables.files import TextTable, fold
 from lessons.tables.files.delimited import code_page_menus
-from lessons.tables.hashes import hashes_of
 from lessons.tables.new_rows import Encoding, encode_rows
 from lessons.tables.related import find_copies
 from lessons.tables.rows import cells_by_name, example_columns

@@ -9,8 +9,7 @@ from lessons.kit.reply import Message
 from lessons.mlp_lab.data import stored_table
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState
-from lessons.tables.cell_hashes import CellHashes, originals_in
-from lessons.tables.hashes import hashes_of
+from lessons.tables.cell_hashes import CellHashes, hashes_of, originals_in
 from lessons.tables.stored import StoredTable
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 32, 12

@@ -14,7 +14,7 @@ from engine.data.datasets import (
     mean_absolute_error,
 )
 from engine.mlp.hyperparameters import Hyperparameters
-from engine.mlp.network import raw_outputs
+from engine.mlp.network import forward, raw_outputs
 from engine.mlp.parameters import Network, initialize
 from engine.mlp.regularization import GateMaker
 from engine.mlp.training import Trainer
@@ -28,8 +28,11 @@ from lessons.mlp_lab.state import MlpState, Run
 
 TINY_WEIGHT = 0.01
 BATCH_SHOWN = 8
+# Outputs that differ by less than this share of their size differ only by rounding.
+ROUNDING = 1e-6
 
 
+@np.errstate(all="ignore")
 def hyperparameters_for(recipe: Recipe, data: Dataset, epochs: int = 0) -> Hyperparameters:
     return recipe.hyperparameters(data.train.x.shape[1], data.train.y.shape[1], epochs)
 
@@ -156,3 +159,16 @@ def shown_masks(model: Model, draw: int) -> list[Array]:
         np.ones((BATCH_SHOWN, width), bool) if gate is None else gate[0] > 0
         for gate, width in zip(gates, model.network.architecture.sizes, strict=False)
     ]
+
+
+def responses(model: Model, x: Array) -> list[Array]:
+    """Returns (examples, neurons) for the inputs, each hidden layer and the outputs."""
+    traces = forward(model.network, x, model.gates.for_testing())
+    hidden = (trace.outputs[0] for trace in traces[:-1])
+    return [np.nan_to_num(each) for each in (x, *hidden, model.predict(x))]
+
+
+@np.errstate(all="ignore")
+def is_flat(outputs: Array) -> Array:
+    """Flags each neuron that gives the same output for all the examples."""
+    return np.asarray(np.ptp(outputs, axis=0) <= ROUNDING * np.abs(outputs).max(axis=0))

@@ -2,14 +2,17 @@
 
 import io
 import math
+import re
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from engine.arrays import Array
+from lessons.tables.files import fold
+from lessons.tables.table import Column
 
 HASHES, BANDS = 2**16, 16
 SHARED_COLUMNS = 2 / 3  # of the narrower table's
@@ -18,6 +21,8 @@ NEARLY_ALL = 0.995
 SAMPLED = 200
 # Shares of rows with a partner: the least in a rounded copy, and the most within one table.
 MOST_ROUNDED, ROUNDED_BY_CHANCE = 0.97, 0.8
+CODE = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def short_hashes(texts: Iterable[str]) -> Array:
@@ -177,3 +182,30 @@ def _shares(column: Array) -> tuple[Array, Array]:
     """Gives a column's lowest hashes, which a copy of it has too, and the share of each."""
     values, counts = np.unique(column, return_counts=True)
     return values[:SAMPLED], counts[:SAMPLED] / len(column)
+
+
+def hashes_of(columns: Sequence[Column]) -> CellHashes:
+    """Hashes the cells as they were read, so 5.10 in one file is 5,1 in another."""
+    cells = list(map(_cells, columns))
+    banded = [
+        hashed if column.categories else bands(column.values)
+        for column, hashed in zip(columns, cells, strict=True)
+    ]
+    names = short_hashes(fold(column.name) for column in columns)
+    return CellHashes(names, np.stack(cells, 1), np.stack(banded, 1), len(cells[0]))
+
+
+def _cells(column: Column) -> Array:
+    values = column.values
+    if column.categories:
+        # A class that is a number has that number's hash.
+        words = short_hashes(map(fold, column.categories)) + 0.123
+        numbers = [
+            float(name) if CODE.fullmatch(name) else word
+            for name, word in zip(column.categories, words, strict=True)
+        ]
+        values = np.array([*numbers, np.nan])[np.nan_to_num(values, nan=-1).astype(int)]
+    bits = np.nan_to_num(values + 0.0, nan=np.inf).view(np.uint64)
+    for _ in range(2):
+        bits = (bits ^ (bits >> np.uint64(32))) * MIXER
+    return np.asarray(bits >> np.uint64(48), np.uint16)

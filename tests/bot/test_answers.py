@@ -24,13 +24,13 @@ async def files_kept(service):
 
 
 async def test_each_question_is_answered_by_a_tap(classroom, table):
-    await classroom.do("/tools", "[Learn from a table of your own]")
+    await classroom.do("/tools", "[>/upload]")
     asked = await classroom.fill(file=table)
     table.unlink()
     assert [each.label for each in asked.menus[0].choices] == ["Weight", "Hours", "Final Grade"]
-    await classroom.refused("[Final Grade]")
-    assert (await classroom.do("[It is 1.1]")).results["task"] == "classification"
-    results = (await classroom.do("[They are amounts]")).results
+    await classroom.refused("[Final Grade]", "columns.decimal_mark")
+    assert (await classroom.do("[>/upload decimal:comma]")).results["task"] == "classification"
+    results = (await classroom.do("[>/upload]")).results
     assert (results["task"], results["target"], results["rows"]) == (
         "regression",
         "Final Grade",
@@ -39,8 +39,10 @@ async def test_each_question_is_answered_by_a_tap(classroom, table):
 
 
 async def test_a_mistyped_column_keeps_the_other_options(classroom, table):
-    await classroom.refused(f'/upload "{table}" Huors decimal:comma skip:"Final Grade"')
-    assert (await classroom.do("[Hours]")).results["features"] == ["Weight"]
+    await classroom.refused(
+        f'/upload "{table}" Huors decimal:comma skip:"Final Grade"', "header._no_such_column"
+    )
+    assert (await classroom.do("[>/upload target:Hours]")).results["features"] == ["Weight"]
 
 
 async def test_a_file_that_raises_no_question_is_not_kept(classroom, service, table):
@@ -49,13 +51,13 @@ async def test_a_file_that_raises_no_question_is_not_kept(classroom, service, ta
 
 
 async def test_a_kept_file_is_for_its_owner_and_for_an_hour(classroom, service, table):
-    asked = await classroom.refused(f'/upload "{table}" decimal:comma')
+    asked = await classroom.refused(f'/upload "{table}" decimal:comma', "header._no_such_column")
     stranger = caller(user="bo", server=SERVER)
     assert not (await service.handle(Request(stranger, asked.menus[0].choices[1].line))).ok
 
     clock = service.resources.clock
     clock.offset = timedelta(minutes=61)
-    await classroom.refused("[Hours]")
+    await classroom.refused("[>/upload target:Hours]", "answers._kept_file")
     assert (await classroom.do("[Send it again]")).form.fields[0].input == "file"
     assert await files_kept(service) == 1
     await service.resources.database.write(lambda tx: forget_stale(tx, clock()))
@@ -64,6 +66,6 @@ async def test_a_kept_file_is_for_its_owner_and_for_an_hour(classroom, service, 
 
 async def test_a_photo_is_never_kept(classroom, service, table):
     refused = await classroom.do("#is-it-einstein") or await classroom.refused(
-        f'/scan photo:"{table}" cover:eyse'
+        f'/scan photo:"{table}" cover:eyse', "value:cover"
     )
     assert (refused.controls, await files_kept(service)) == ((), 0)

@@ -51,9 +51,9 @@ async def test_only_the_command_that_needs_it_fetches_it_and_waits(model, tmp_pa
         room = Classroom(service)
         await room.do("#neuron", "/start", "/dataset and")
         assert model.tries == 0
-        assert "40%" in (await room.refused("/train 1")).text
+        assert "40%" in (await room.refused("/train 1", "perform.still_fetching")).text
         await room.do("/set w1:2")
-        await room.refused("/train 1")
+        await room.refused("/train 1", "perform.still_fetching")
         model.may_finish.set()
         await asyncio.to_thread(model.arrived.wait, 30)
         await room.do("/train 1")

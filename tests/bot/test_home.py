@@ -32,7 +32,7 @@ async def test_a_finished_lesson_leads_on_to_the_next(classroom):
     await finish(classroom, "backpropagation")
     assert labels(await classroom.do("/help")) == ["See my steps", "Tools", "Home"]
     following = list(LESSONS)[list(LESSONS).index("backpropagation") + 1]
-    assert (await classroom.do("[Home]")).results["continue"] == following
+    assert (await classroom.do("[>/home]")).results["continue"] == following
 
 
 async def test_in_a_direct_message_the_card_starts_a_lesson(service):
@@ -44,35 +44,35 @@ async def test_in_a_direct_message_the_card_starts_a_lesson(service):
 
 
 async def test_a_teacher_sets_homework_by_form_and_a_learner_sees_it_due(classroom):
-    await classroom.do("@teacher", "/home", "[Set homework]")
+    await classroom.do("@teacher", "/home", "[>/homework assign]")
     reply = await classroom.fill(kind="quiz", due="tomorrow 18:00", zone="Tokyo")
     assert reply.results["due"].endswith("18:00:00+09:00")
-    form = (await classroom.do("/home", "[Set homework]")).form
+    form = (await classroom.do("/home", "[>/homework assign]")).form
     assert [each.name for each in form.fields] == ["kind", "due", "only", "title", "points"]
-    assert (await classroom.do("@ada", "/progress", "[Home]")).results["due"] == [1]
+    assert (await classroom.do("@ada", "/progress", "[>/home]")).results["due"] == [1]
 
 
 async def test_a_missing_time_zone_is_asked_for_without_losing_the_rest(classroom):
     await classroom.do("@teacher")
-    await classroom.refused("/homework assign lesson tomorrow")
-    await classroom.do("[Give the time zone]")
+    await classroom.refused("/homework assign lesson tomorrow", "zones.zone_in")
+    await classroom.do("[>/homework assign]")
     assert (await classroom.fill(zone="Tokyo")).results["homework"] == 1
 
 
 async def test_a_teacher_asks_a_question_of_their_own_by_form(classroom):
-    await classroom.do("@teacher", "/home", "[Live class]", "[Ask my own]")
+    await classroom.do("@teacher", "/home", "[>/live ask]", "[>/live ask /train]")
     assert (await classroom.fill(question="Better?", answers="Yes | No")).ok
     assert "Better?" in (await classroom.do("@ada", "/live show")).text
 
 
 async def test_only_a_tweak_takes_the_place_of_its_message(classroom):
-    lines = ("/dropout 0.5", "/resample", "/next", "/baseline", "/settings", "[More]")
+    lines = ("/dropout 0.5", "/resample", "/next", "/baseline", "/settings", "[>/settings]")
     replaces = [(await classroom.do(line)).in_place for line in lines]
     assert replaces == [False, True, False, False, False, True]
 
 
 async def test_a_shared_run_gives_its_settings_to_whoever_taps(classroom, service):
-    theirs = await classroom.do("/apply layers:5,3 lr:0.01 train:3", "[Share]")
+    theirs = await classroom.do("/apply layers:5,3 lr:0.01 train:3", "[>/share]")
     [line] = [each.line for each in theirs.buttons if each.label == "Use these settings"]
     bo = caller(user="bo", server=SERVER)
     results = (await service.handle(Request(bo, line))).results

@@ -63,7 +63,7 @@ async def test_a_runs_number_never_comes_back(classroom, tmp_path):
 @pytest.mark.parametrize("away", ["/reset", "/picture horse"])
 async def test_a_picture_can_be_brought_back(classroom, photo, away):
     await classroom.do("#cnn-filters")
-    await classroom.refused("/picture upload")
+    await classroom.refused("/picture upload", "pictures._picture_cost")
     own = await classroom.do(photo)
     assert (await classroom.do(away)).results["picture"] != "upload"
     assert (await classroom.do("/picture upload")).files == own.files
@@ -82,7 +82,7 @@ async def test_a_table_and_downloads_are_public_only_through_share(classroom, tm
     assert (await classroom.do("/export")).private
     for line in (write_flats(tmp_path), "/train 2", "/export", "/reset", "/history", "/undo"):
         assert (await classroom.do(line)).private, line
-    assert not (await classroom.do("[Share]")).private
+    assert not (await classroom.do("[>/share]")).private
 
 
 async def test_a_photo_is_public_only_through_share(classroom, photo):
@@ -140,7 +140,7 @@ async def test_work_is_timed_by_its_arrival(held):
 async def test_a_command_in_the_queue_saves_nothing_after_the_class_is_erased(held, line):
     service, workers = held
     finish = await queued(service, workers, line, server="play")
-    await Classroom(service).do("@teacher", "/class end", "[Erase the class]")
+    await Classroom(service).do("@teacher", "/class end", "[>/class-erase]")
     assert not (await finish()).ok
     assert not any(everything(service, "play").values())
     assert (await ask(service, line, server="play")).ok
@@ -186,7 +186,7 @@ async def test_the_hosts_bound_takes_undo_steps_before_it_refuses(any_database, 
         assert (await room.do("/undo")).results["run"] == 1
         assert (await room.do("@A", "/show")).results["run"] == 2
         await room.do("@C", "/layers 512,512")
-        await room.refused("/train 1")
+        await room.refused("/train 1", "DiskFull")
         assert sum(row[4] for row in everything(service)["arrays"]) <= 2**20
 
 
@@ -221,13 +221,13 @@ async def test_a_teachers_waiting_command_brings_no_deleted_learner_back(held, t
     with chdir(tmp_path):
         if line.endswith(".csv"):
             finish = await queued(service, workers, line, listener=LocalFiles(), **teacher)
-            await room.do("/mydata delete", "[Delete]")
+            await room.do("/mydata delete", "[>/mydata-erase]")
             reply = await finish()
         else:
             finish = await queued(service, workers, "/show", user="teacher", **teacher)
             await (desk := Classroom(service)).do("@teacher")
             behind = asyncio.create_task(desk.enter(line))
-            await room.do("/mydata delete", "[Delete]")
+            await room.do("/mydata delete", "[>/mydata-erase]")
             reply = await finish() and await behind
     assert not reply.ok
     assert "deleted their data" in reply.text

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from bot.logs import Redacting
+from bot.terminal import Redacting
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,9 @@ async def test_a_job_over_the_budget_is_refused_before_deferring(service):
 
 
 async def test_a_near_miss_offers_what_was_meant(classroom):
-    await classroom.refused("/dropout 50")
+    await classroom.refused("/dropout 50", "value:rate")
     assert (await classroom.do("[/dropout 50%]")).results["dropout"] == 0.5
-    await classroom.refused("/dataset circle")
+    await classroom.refused("/dataset circle", "value:name")
     assert (await classroom.do("[/dataset circles]")).results["dataset"] == "circles"
 
 
@@ -48,7 +48,7 @@ async def test_undo_goes_back_one_change_at_a_time(classroom):
     assert (await classroom.do("/undo")).results["dropout"] == 0.6
     assert (await classroom.do("/undo", "/undo")).files == trained.files
     assert (await classroom.do("/undo", "/undo")).results["dropout"] == 0
-    await classroom.refused("/undo")
+    await classroom.refused("/undo", "lab_path._load")
 
 
 async def test_reset_leaves_progress_alone(classroom):
@@ -145,7 +145,7 @@ async def test_a_bug_gives_a_reference_that_finds_it_in_the_log(database_place, 
             raise ZeroDivisionError("inner detail")
 
     async with inline_service(database_place, host, workers=Buggy(host)) as service:
-        reply = await Classroom(service).refused("/show")
+        reply = await Classroom(service).refused("/show", "ZeroDivisionError")
     assert re.search(r"`(\w{8})`", reply.text)[1] in caplog.text
     assert "inner detail" in caplog.text
     assert "inner detail" not in reply.text

@@ -14,13 +14,13 @@ def fields(reply):
 async def test_a_form_does_what_the_typed_commands_do_and_is_one_undo_step(classroom):
     typed = await classroom.do("@bo", "/dropout 0.2", "/tune points:60 noise:0.1", "/train 60")
     before = await classroom.do("@ada", "/show")
-    opened = await classroom.do("[Settings]", "[Apply and train]")
+    opened = await classroom.do("[>/settings]", "[>/apply train:60]")
     assert fields(opened)["dropout"] == "0"
 
     filled = await classroom.fill(dropout="20%", points=60, noise=0.1)
     assert filled.results == typed.results
     assert (await classroom.do("/undo")).results == before.results
-    await classroom.refused("/undo")
+    await classroom.refused("/undo", "lab_path._load")
 
 
 async def test_a_form_finishes_a_step(classroom):
@@ -32,7 +32,7 @@ async def test_a_form_finishes_a_step(classroom):
 async def test_one_bad_change_undoes_the_others_and_the_form_opens_again(classroom):
     await classroom.do("/settings", "[Change]")
     assert not (await classroom.fill(dropout=0.4, dataset="iris", noise=0.9)).ok
-    assert fields(await classroom.do("[Change it]"))["noise"] == "0.9"
+    assert fields(await classroom.do("[>/apply dataset:iris]"))["noise"] == "0.9"
     assert (await classroom.do("/show")).results["dropout"] == 0
 
 
@@ -41,7 +41,7 @@ async def test_a_locked_setting_is_shown_but_not_offered(classroom):
     card = await classroom.do("/settings")
     assert card.results["locked"] == ["dropout", "layer_dropout"]
     assert "dropout" not in fields(await classroom.do("[Change]"))
-    await classroom.refused("/apply dropout:0.5 lr:0.1")
+    await classroom.refused("/apply dropout:0.5 lr:0.1", "lesson.check_change")
 
 
 async def test_more_leads_to_every_setting(classroom):
@@ -81,8 +81,6 @@ async def test_taps_reach_every_command_of_a_lab(classroom, name):
 
 
 async def test_a_formula_is_entered_in_a_form(classroom):
-    await classroom.do(
-        "#backpropagation", "/show", "[Tools]", "[Turn a formula into a graph to step through]"
-    )
+    await classroom.do("#backpropagation", "/show", "[>/tools]", "[>/graph]")
     reply = await classroom.fill(expression="x * y + 1", values="x=2 y=5")
     assert reply.results["values"] == {"x": 2, "y": 5}

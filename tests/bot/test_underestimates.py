@@ -88,7 +88,7 @@ async def test_a_small_file_with_many_pixels_runs_again_as_a_large_job(room, wor
     assert first == LARGE_MEGABYTES < 4 * PIXELS / MEGABYTE < second
     assert shown.results["picture"] == "upload"
     await room.do("/undo")
-    await room.refused("/undo")  # it was applied once
+    await room.refused("/undo", "lab_path._load")  # it was applied once
 
 
 async def test_an_ordinary_photo_runs_once(room, workers, tmp_path):

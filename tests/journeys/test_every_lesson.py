@@ -49,7 +49,7 @@ async def test_every_question_can_be_solved(classroom, lesson):
     reply = await classroom.do(f"#{lesson.name}", "/quiz")
     for number in range(1, len(lesson.script.questions) + 1):
         typed = right_answer(lesson.script, f"play/learner/{lesson.name}", number)
-        reply = await classroom.do(f"/answer {typed}", "[Next question]")
+        reply = await classroom.do(f"/answer {typed}", "[>/quiz]")
     assert reply.results["solved"] == len(lesson.script.questions)
 
 

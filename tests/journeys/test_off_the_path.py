@@ -84,9 +84,9 @@ async def test_ones_own_table_is_free_play_and_outlasts_a_set_up(classroom, tmp_
     await classroom.do("#overfitting", "/start", write_flats(tmp_path), "/train 2")
     assert "Back to step 1" in labels(await classroom.do("/baseline"))
     assert await steps_done(classroom) == 0
-    assert (await classroom.do("[Set it up]")).results["dataset"] == "moons"
+    assert (await classroom.do("[>/set-up-step]")).results["dataset"] == "moons"
     assert (await classroom.do("/undo")).results["dataset"] == "upload"
-    await classroom.do("/start", "[Set it up]", "[/baseline]")
+    await classroom.do("/start", "[>/set-up-step]", "[/baseline]")
     assert await steps_done(classroom) == 1
     assert (await classroom.do("/dataset upload", "/train 2")).results["run"] == 2
 
@@ -98,7 +98,7 @@ async def test_the_main_button_goes_on_with_ones_own_formula(classroom):
 
 async def test_a_set_up_keeps_the_choices_that_fit(classroom):
     await classroom.do("/dataset circles", "/seed 3", "/lr 5", "/start 4", "[A]")
-    found = (await classroom.do("[Set it up]")).results
+    found = (await classroom.do("[>/set-up-step]")).results
     assert (found["dataset"], found["seed"], found["lr"]) == ("circles", 3, 0.03)
 
 
@@ -128,19 +128,21 @@ async def test_learners_get_a_prediction_in_their_own_order_and_are_marked_by_it
 async def test_the_solution_comes_after_show_me(classroom):
     reply = await classroom.do("#neuron", "/start 5", "[A]", "[/dataset or]")
     assert labels(reply)[:2] == ["Show me", "Try my own"]
-    assert [each.name for each in (await classroom.do("[Try my own]")).form.fields] == [
+    assert [each.name for each in (await classroom.do("[>/set]")).form.fields] == [
         "w1",
         "w2",
         "bias",
     ]
-    await classroom.do("/hint", "[Show me]", "[/set w1:1 w2:1 bias:-0.5]")
+    await classroom.do("/hint", "[>/show-step]", "[/set w1:1 w2:1 bias:-0.5]")
     assert await steps_done(classroom) == 1
 
 
 async def test_a_step_for_reading_is_done_by_going_on(classroom, taught):
     taught(step("read", ""), doing("drop", "/dropout 0.5"), step("end", ""))
     assert labels(await classroom.do("/start")) == ["Next"]
-    end = await classroom.do("/lr 0.1", "/start", "[Next]", "[/dropout 0.5]", "[Next]", "[Next]")
+    end = await classroom.do(
+        "/lr 0.1", "/start", "[>/after-step]", "[/dropout 0.5]", "[>/after-step]", "[>/after-step]"
+    )
     assert end.results["steps_done"] == 3
 
 

@@ -4,8 +4,11 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
 from bot.features import FEATURES
+from bot.play.board import SERVER
 from bot.play.session import LocalFiles, Session
+from bot.service.buttons import unpack_line
 from bot.service.context import Resources
+from bot.service.request import Caller
 from bot.service.service import Service
 from bot.storage.database import Database
 from bot.work.downloads import Downloads
@@ -14,6 +17,7 @@ from bot.work.process import run_job
 from bot.work.queue import JobQueue
 from lessons.catalog import built_in
 from lessons.kit.cost import Cost
+from tests.support.refusals import REASONS
 
 SERVICE_COMMANDS = {each.name: each for feature in FEATURES for each in feature.commands}
 
@@ -78,11 +82,27 @@ class Classroom(Session):
             filled[name] = LocalFiles().attachment(str(value)) if is_file else str(value)
         return await self._send(opened.channel, opened.form.line, LocalFiles(), filled=filled)
 
-    async def refused(self, line):
+    async def refused(self, line, reason, *others):
+        """The line must be refused for one of these reasons: see refusals.py."""
+        REASONS.clear()
         reply = await self.enter(line)
         assert not reply.ok, f"{line} was accepted: {reply.text}"
+        found = REASONS.get(reply.text) or next(reversed(REASONS.values()), None)
+        assert found in (reason, *others), f"{line} was refused by {found}: {reply.text}"
         assert reply.private
         return reply
+
+    async def _press(self, label):
+        """`[>/undo]` presses the latest control whose command line has these words."""
+        posts = self.board.posts_in(self.channel)
+        shown = [each.message for each in (*posts, *self._on_screen.get(self.user, []))]
+        caller = Caller(server=SERVER, user=self.user, name="", channel="", channel_name="")
+        controls = [each for message in reversed(shown) for each in message.controls]
+        for control in controls if label.startswith(">") else ():
+            pressed = await unpack_line(self.service.resources, caller, control.line)
+            if {*label[1:].split()} <= {*pressed.line.split()}:
+                return await super()._press(control.label)
+        return await super()._press(label)
 
 
 def labels(reply):

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from bot.play.board import SERVER
-from bot.service.class_marks import split_mark
+from bot.service.buttons import split_mark
 from bot.service.request import DIRECT
 from bot.storage.tables import metadata
 from tests.bot.classes.helpers import csv_rows, everything, file_named

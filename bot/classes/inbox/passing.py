@@ -3,7 +3,7 @@
 import secrets
 from typing import Annotated
 
-from bot.learning.ask.answering import ASK, PASS_ON, QUESTION, held_questions
+from bot.learning.ask.feature import ASK, PASS_ON, QUESTION, held_questions
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
 from bot.storage.inbox import PassedQuestion, pass_question, questions_of

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from bot.classes.inbox.passing import REPLY_LIMIT, with_reply
-from bot.learning.ask.answering import QUESTION
+from bot.learning.ask.feature import QUESTION
 from bot.service.context import Context, teacher_command
 from bot.service.guild import NotDone, mention
 from bot.storage.database import Transaction

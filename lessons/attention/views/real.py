@@ -5,7 +5,7 @@ import numpy as np
 from engine.parts.losses import softmax
 from engine.transformer.network import ALL_ON
 from lessons.attention import probes
-from lessons.attention.charts import real as charts
+from lessons.attention.charts import grids as charts
 from lessons.attention.state import HABIT, HEAD, LAYER, NO_HEADS, AttentionState
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Turn

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lessons.attention import tiny
-from lessons.attention.charts import tiny as charts
+from lessons.attention.charts import grids as charts
 from lessons.attention.state import AttentionState, Run
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import counted, percent, quoted

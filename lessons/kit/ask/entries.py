@@ -6,8 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from lessons.kit.script.conditions import ScriptPart
-from lessons.kit.script.faq import Faq
-from lessons.kit.script.format import Script
+from lessons.kit.script.format import Faq, Script
 from lessons.kit.script.lesson import Lesson
 
 GENERAL = "general"  # stands for a lesson's name

@@ -7,11 +7,20 @@ from pydantic import Field, JsonValue, model_validator
 
 from lessons.kit.script.conditions import Claim, Condition, Requirement, ScriptPart, names_in
 from lessons.kit.script.exercises import Exercise
-from lessons.kit.script.faq import Faq
 from lessons.kit.script.parts import Id, Line, Lines, Paragraph, Title
 from lessons.kit.script.questions import Prediction, Question
 
 Requirements = dict[str, Requirement]
+Phrasing = Annotated[str, Field(min_length=1, max_length=120)]
+
+
+class Faq(ScriptPart):
+    """A question that learners ask, in several of their ways, with its answer."""
+
+    asked: Annotated[list[Phrasing], Field(min_length=1, max_length=12)]  # the first is its title
+    answer: Paragraph
+    step: str | None = None  # the id of the step that shows it; it may since have been cut
+    line: Line | None = None  # or an experiment
 
 
 class Step(ScriptPart):

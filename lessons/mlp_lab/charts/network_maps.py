@@ -14,8 +14,7 @@ from lessons.kit.charts.surface import Box
 from lessons.mlp_lab.charts.boundary import plane_inputs
 from lessons.mlp_lab.charts.network import NAME_WIDTH, NEURONS_SHOWN, WEIGHT_KEYS, draw_weights
 from lessons.mlp_lab.features import add_features
-from lessons.mlp_lab.model import Model
-from lessons.mlp_lab.neurons import is_flat
+from lessons.mlp_lab.model import Model, is_flat
 
 CELLS = 24
 MOST_EXAMPLES = 500

@@ -10,8 +10,8 @@ from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
 from lessons.mlp_lab.recipe import ABOUT
 from lessons.mlp_lab.share_codes import SHARED
 from lessons.mlp_lab.state import MlpState, Stage
-from lessons.mlp_lab.views import zero_start
 from lessons.mlp_lab.views.pictures import overview_picture, shape_of, train_next
+from lessons.mlp_lab.views.symptoms import ZERO_START
 from lessons.mlp_lab.wording import describe_changes, dropout_label
 
 
@@ -24,7 +24,7 @@ def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, obj
     parameters = model.network.architecture.parameter_count
     meanings = [each.meaning for name, each in ABOUT.items() if given.get(name) and each.meaning]
     if given.get("init") == "zero":
-        meanings = [zero_start.BEFORE] if state.layers else []
+        meanings = [ZERO_START] if state.layers else []
     if "layers" in given:
         meanings = [f"The network now has {parameters:,} numbers to learn."]
     return Outcome(

@@ -12,8 +12,7 @@ from lessons.mlp_lab.charts.boundary import plane_inputs
 from lessons.mlp_lab.charts.comparisons import seeds_chart
 from lessons.mlp_lab.charts.network_maps import MOST_EXAMPLES, mapped_inputs, maps_chart
 from lessons.mlp_lab.data import load_data
-from lessons.mlp_lab.model import Model
-from lessons.mlp_lab.neurons import is_flat, responses
+from lessons.mlp_lab.model import Model, is_flat, responses
 from lessons.mlp_lab.repeats import paired_seeds, repeat
 from lessons.mlp_lab.runs import Curves
 from lessons.mlp_lab.state import MlpState, Stage

@@ -15,8 +15,7 @@ from lessons.mlp_lab.views.pictures import (
     overview_picture,
     train_next,
 )
-from lessons.mlp_lab.views.symptoms import describe_curves, describe_heavy_rows
-from lessons.mlp_lab.views.zero_start import FATES, fate_of
+from lessons.mlp_lab.views.symptoms import FATES, describe_curves, describe_heavy_rows, fate_of
 from lessons.mlp_lab.wording import (
     cure_labels,
     describe_changes,

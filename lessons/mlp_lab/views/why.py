@@ -6,7 +6,7 @@ from engine.data.datasets import Dataset
 from lessons.kit.commands.typed import as_typed
 from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, number
-from lessons.mlp_lab.charts.trials import Row, change_in_words, trials_chart
+from lessons.mlp_lab.charts.comparisons import Row, change_in_words, trials_chart
 from lessons.mlp_lab.remedies import Remedy
 from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows

@@ -8,7 +8,7 @@ from lessons.mlp_lab.model import Model
 from tests.bot.classes.helpers import everything
 from tests.support.classroom import labels
 
-LOAD = ("/homework open 1", "[Load my points]")
+LOAD = ("/homework open 1", "[>/homework-points]")
 OVERFIT = ("/layers 32,32", "/train 200")
 SUBMIT = '/homework submit 1 "Smaller **weights**, @everyone"'
 
@@ -27,17 +27,17 @@ async def test_each_learner_has_stable_points_of_their_own(ann):
 async def test_one_members_attempts_are_reviewed_page_by_page(ann, monkeypatch):
     monkeypatch.setattr("bot.classes.homework.review.PAGE_CHARACTERS", 1)
     await ann.do(*OVERFIT, SUBMIT, "/tune l2:0.01", "/train 40", SUBMIT, "@Bo", "/start")
-    last = await ann.do("@teacher", "/homework review 1 member:Ann", "[Next page]")
+    last = await ann.do("@teacher", "/homework review 1 member:Ann", "[>/homework review]")
     assert (last.results["learners"], last.results["pages"]) == (1, 2)
     assert "Smaller" in last.text
 
 
 async def test_overfit_then_fix_within_the_attempts(ann):
     await ann.do("/train 20")
-    assert "doesn't overfit" in (await ann.refused(SUBMIT)).text
+    assert "doesn't overfit" in (await ann.refused(SUBMIT, "challenge.hand_in")).text
     assert (await ann.do(*OVERFIT, SUBMIT)).results == {"overfitted": True, "attempts_used": 0}
     await ann.do("/tune l2:0.01", "/train 40")
-    await ann.refused("/homework submit 1")
+    await ann.refused("/homework submit 1", "challenge.lacking_explanation")
     good = (await ann.do(SUBMIT)).results
     assert good["points"] == pytest.approx(3 + 7 * min(good["gain"], 1), abs=0.006)
     assert good["gain"] > 0.3
@@ -45,15 +45,15 @@ async def test_overfit_then_fix_within_the_attempts(ann):
     poor = (await ann.do("/lr 0.000001", "/train 1", SUBMIT)).results
     assert poor["gain"] < good["gain"] and poor["points"] == good["points"]
     await ann.do("/train 2")
-    assert "used your 2 attempts" in (await ann.refused(SUBMIT)).text
+    assert "used your 2 attempts" in (await ann.refused(SUBMIT, "challenge.check_limit")).text
     review = await ann.do("@teacher", "/homework review 1")
     assert r"Smaller \*\*weights\*\*" in review.text and "@everyone" not in review.text
 
     board = await ann.do("@Bo", "/homework leaderboard 1")
     assert "Ann" not in board.text
-    await ann.do("@Ann", "/homework leaderboard 1", "[Join]")
+    await ann.do("@Ann", "/homework leaderboard 1", "[>/homework leaderboard]")
     assert "**1.** Ann" in (await ann.do("@Bo", "/homework leaderboard 1")).text
-    assert "Ann" not in (await ann.do("@Ann", "[Leave]")).text
+    assert "Ann" not in (await ann.do("@Ann", "[>/homework leaderboard]")).text
 
 
 async def test_only_a_run_on_ones_own_points_is_scored(ann, saved):
@@ -66,10 +66,10 @@ async def test_only_a_run_on_ones_own_points_is_scored(ann, saved):
         f"/upload {saved(table)} label",
     ):
         await ann.do(*LOAD, change, "/train 1")
-        assert labels(await ann.refused(SUBMIT)) == ["Load my points"]
-        await ann.do("[Load my points]")
-        await ann.refused(SUBMIT)
-        await ann.refused("/train 1 resume:yes")
+        assert labels(await ann.refused(SUBMIT, "scored_run.counting_run")) == ["Load my points"]
+        await ann.do("[>/homework-points]")
+        await ann.refused(SUBMIT, "scored_run.counting_run")
+        await ann.refused("/train 1 resume:yes", "runs.run_to_resume")
 
 
 async def test_the_secret_is_in_nothing_that_a_learner_or_teacher_gets(ann, service):
@@ -104,14 +104,22 @@ def test_the_verdict_agrees_with_scikit_learn_and_the_reference_gets_full_marks(
 
 async def test_a_challenge_and_a_lock_on_its_points_exclude_each_other(ann):
     await ann.do("@teacher")
-    assert "still open" in (await ann.refused("/class channel lock:noise")).text
+    assert (
+        "still open"
+        in (await ann.refused("/class channel lock:noise", "protection.check_change")).text
+    )
     await ann.do("/homework withdraw 1", "/class channel lock:sample")
-    assert "unlocked" in (await ann.refused("/homework assign challenge friday")).text
+    assert (
+        "unlocked"
+        in (
+            await ann.refused("/homework assign challenge friday", "protection.check_can_open")
+        ).text
+    )
 
 
 async def test_a_leaderboard_is_off_unless_the_teacher_offers_it(room):
     await room.do("/homework assign challenge friday", "@Ann")
-    await room.refused("/homework leaderboard 1 join:yes")
+    await room.refused("/homework leaderboard 1 join:yes", "standing.find")
 
 
 async def test_no_points_for_a_mostly_right_network_is_explained(ann):
@@ -140,7 +148,7 @@ async def test_main_buttons_keep_to_ones_points(room, channel):
 
 async def test_leaving_ones_points_is_said_and_the_lesson_can_be_gone_back_to(ann):
     assert main_button(await ann.do("/tune points:200")).label == "Load my points"
-    await ann.do("[Load my points]", "/start 4", "[A]")
+    await ann.do("[>/homework-points]", "/start 4", "[A]")
     assert main_button(await ann.do("/dropout 0")).line == "/train 60"
 
 
@@ -173,7 +181,7 @@ async def test_an_old_hand_in_button_does_not_send_a_later_run(ann):
     good = await ann.do(*OVERFIT, "/homework submit 1", "/tune l2:0.01", "/train 20")
     await ann.do("/lr 0.000001", "/train 1")
     line = main_button(good).line.partition(" ")[2]
-    await ann.refused(f"{line} explanation:Smaller")
+    await ann.refused(f"{line} explanation:Smaller", "submitting.submit")
     await ann.do("[Hand in run 3]")
     assert (await ann.fill(explanation="Slower")).results["attempts_used"] == 1
 

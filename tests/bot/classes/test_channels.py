@@ -6,8 +6,11 @@ from tests.support.classroom import labels
 async def test_any_channel_can_teach_a_lesson_or_none(room):
     await room.do("#week-4", "/class channel lesson:Dropout", "@Ann", "/dropout 0.5")
     await room.do("@teacher", "#dropout", "/class channel lesson:none")
-    assert "#dropout" in (await room.refused("/resample")).text
-    assert "Did you mean" in (await room.refused("/class channel lesson:dropuot")).text
+    assert "#dropout" in (await room.refused("/resample", "channels.pointer")).text
+    assert (
+        "Did you mean"
+        in (await room.refused("/class channel lesson:dropuot", "teaching.lesson")).text
+    )
 
 
 async def test_charts_can_be_public_and_grades_never_are(room):
@@ -30,7 +33,7 @@ async def test_a_lock_holds_also_for_what_was_set_before(room):
     await room.do("@Ann", "/lr 0.5", "/tune layer_dropout:0.1,0.2", "@teacher")
     assert "nobody can" not in (await room.do("/class channel lock:max-norm,LR")).text
     await room.do("@Ann")
-    assert "locked `lr`" in (await room.refused("/lr 0.1")).text
+    assert "locked `lr`" in (await room.refused("/lr 0.1", "lesson.check_change")).text
     shown = (await room.do("/show")).results
     assert (shown["lr"], shown["layer_dropout"]) == (0.03, [0.1, 0.2])
     await room.do("@teacher", "/class channel lock:none", "@Ann")
@@ -45,16 +48,16 @@ async def test_a_lock_that_clashes_with_a_saved_state_leaves_it_usable(room):
 
 async def test_a_lock_that_blocks_a_step_is_pointed_out(room):
     assert "finish step 1" in (await room.do("/class channel lock:dropout")).text
-    await room.refused("/class channel lock:runs")
+    await room.refused("/class channel lock:runs", "channel._read_settings")
 
 
 async def test_without_the_role_one_watches_the_demonstration(room):
     await room.do("/class channel role:premium", "@Ann")
-    assert labels(await room.refused("/dropout 0.5")) == ["Watch"]
-    second = await room.do("[Watch]", "[Next]")
+    assert labels(await room.refused("/dropout 0.5", "channels.watch_only")) == ["Watch"]
+    second = await room.do("[>/start]", "[>/start]")
     assert "Demonstration, step 2" in second.text and second.files
     await room.do("+@premium", "/dropout 0.5", "-@premium")
-    await room.refused("[Resample]")
+    await room.refused("[>/resample]", "channels.watch_only")
     await room.do("@teacher", "/class channel open:yes", "@Ann", "/resample")
 
 
@@ -86,6 +89,6 @@ async def test_locks_add_up_and_are_lifted_one_by_one(room):
     reply = await room.do("/class channel lock:lr", "/class channel lock:max-norm")
     assert reply.results["locked"] == ["lr", "max_norm"]
     assert (await room.do("/class channel unlock:LR")).results["locked"] == ["max_norm"]
-    await room.refused("/class channel unlock:lr")
-    await room.refused("/class channel lock:max-norm unlock:max-norm")
+    await room.refused("/class channel unlock:lr", "channel._locks_after")
+    await room.refused("/class channel lock:max-norm unlock:max-norm", "channel._locks_after")
     assert (await room.do("/class channel unlock:all")).results["locked"] == []

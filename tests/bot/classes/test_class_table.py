@@ -38,7 +38,7 @@ def give(saved):
 
 
 async def test_it_is_read_as_an_upload_is_and_stored_once(service, room, give, monkeypatch):
-    await room.refused("/dataset class")
+    await room.refused("/dataset class", "data._upload_of")
     given = await room.do(give())
     uploaded = await room.do(give().replace("/class dataset", "/upload"))
     assert {**uploaded.results, "held_back": 0}.items() >= given.results.items()
@@ -49,14 +49,14 @@ async def test_it_is_read_as_an_upload_is_and_stored_once(service, room, give, m
     assert len(stored(service, "class_tables")) == 1
     assert {row[1] for row in stored(service, "arrays")} <= {"teacher"}
     await room.do("#overfitting")
-    await room.refused("/dataset class")
-    await room.do("#dropout", "@teacher", "/class end", "[Erase the class]")
+    await room.refused("/dataset class", "data._upload_of")
+    await room.do("#dropout", "@teacher", "/class end", "[>/class-erase]")
     assert stored(service, "class_tables") == []
 
 
 async def test_the_hosts_bound_holds(service, room, give):
     object.__setattr__(service.resources, "storage_bytes", 1000)
-    await room.refused(give())
+    await room.refused(give(), "DiskFull")
     assert stored(service, "class_tables") == []
 
 
@@ -70,12 +70,12 @@ async def test_codes_live_questions_and_a_public_channel_use_it(room, give):
     assert again.results["val_loss"] == trained.results["val_loss"]
     ask = '/live ask experiment:"/dataset class; /train 2" question:Well? answers:"Yes | No"'
     await room.do("@teacher", ask, "/live run")
-    assert (await room.do("@cy", "[Run it]")).results["dataset"] == "class"
+    assert (await room.do("@cy", "[>/live-try]")).results["dataset"] == "class"
 
 
 async def test_a_teachers_lesson_may_begin_on_it(room, give, saved):
     upload = f"/class upload {saved(OWN_LESSON)}"
-    await room.refused(upload)
+    await room.refused(upload, "jobs.refusal_for")
     await room.do(give(), upload, "@ada", "/start")
     assert (await room.do("/train 2")).results["dataset"] == "class"
     await room.do("@teacher", give(rows=200))
@@ -96,18 +96,18 @@ async def test_replacing_it_keeps_runs_and_drops_what_nobody_uses(service, room,
     assert (await room.do("/test")).results["test_loss"] == before.results["test_loss"]
     assert (await room.do("/dataset class")).results["table"][1] == 200
     assert len(stored(service, "class_tables")) == 2
-    await room.do("@teacher", "[Take it away]", "@bob")
-    await room.refused("/dataset class")
+    await room.do("@teacher", "[>/class-no-dataset]", "@bob")
+    await room.refused("/dataset class", "data._upload_of")
 
 
 async def test_rows_are_held_back_by_a_tap_until_a_learner_has_seen_them(room, give):
     await room.do(give(), "/dataset class", give(), "@ada", "/show", "@teacher")
-    held = await room.do("[Hold rows back for a competition]")
+    held = await room.do("[>/class dataset]")
     assert (held.results["rows"], held.results["held_back"]) == (210, 90)
     await room.do(give(), "@ada", "/dataset class", "@teacher")
-    await room.refused("[Hold rows back for a competition]")
+    await room.refused("[>/class dataset]", "class_tables._rows_to_hold")
     await room.do("#overfitting")
-    await room.refused(give("hold_back:30%"))
+    await room.refused(give("hold_back:30%"), "class_tables._rows_to_hold")
     longer = await room.do(give("hold_back:30%", rows=340))
     assert (longer.results["rows"], longer.results["held_back"]) == (300, 40)
 
@@ -115,7 +115,7 @@ async def test_rows_are_held_back_by_a_tap_until_a_learner_has_seen_them(room, g
 async def test_a_live_question_shows_the_table_too(room, give):
     ask = '/live ask experiment:"/dataset class; /train 2" question:Well? answers:"Yes | No"'
     await room.do(give(), ask)
-    await room.refused(give("hold_back:30%"))
+    await room.refused(give("hold_back:30%"), "class_tables._rows_to_hold")
 
 
 async def test_a_series_loses_its_latest_rows(room, saved):
@@ -139,16 +139,16 @@ async def test_a_typo_in_a_hidden_target_is_told_to_the_teacher(room, saved):
 
 async def test_a_table_that_is_taken_away_is_gone_for_those_who_opened_it(service, room, give):
     await room.do(give(), "@ada", "/dataset class", "/train 2", "/export")
-    await room.do("@teacher", "[Take it away]", "@ada")
+    await room.do("@teacher", "[>/class-no-dataset]", "@ada")
     for line in ("/export", "/export run:1", "/train 2", "/show", "/test", "/start"):
-        assert "taken away" in (await room.refused(line)).text
+        assert "taken away" in (await room.refused(line, "data.stored_table")).text
     assert "chess" not in repr(everything(service)["class_tables"])
     await room.do("[/reset]", "/start", "/train 2", "/history")
-    assert "taken away" in (await room.refused("/export run:1")).text
+    assert "taken away" in (await room.refused("/export run:1", "data.stored_table")).text
 
 
 async def test_it_stays_while_a_lesson_on_it_is_homework(room, give, saved):
     undo = (await room.do(give())).buttons[-1].line
     await room.do(f"/class upload {saved(OWN_LESSON)}", "/homework assign lesson friday")
-    assert "needs this table" in (await room.refused(undo)).text
+    assert "needs this table" in (await room.refused(undo, "giving._protect_lesson")).text
     await room.do("/homework withdraw 1", undo)

@@ -20,8 +20,8 @@ from tests.support.classroom import Classroom, inline_service
 from tests.support.requests import HeldWorkers, ask, caller
 
 YEAR = timedelta(days=365)
-DELETE = ("/mydata delete", "[Delete]")
-END = ("@teacher", "/class end", "[Erase the class]", "/class timezone UTC")
+DELETE = ("/mydata delete", "[>/mydata-erase]")
+END = ("@teacher", "/class end", "[>/class-erase]", "/class timezone UTC")
 either_way = pytest.mark.parametrize("jump", [YEAR, -YEAR], ids=["forward", "back"])
 
 
@@ -34,7 +34,7 @@ async def test_a_second_deletion_works_and_its_button_works_once(room, clock, se
     await room.do(line)
     assert "Ann" not in repr(everything(service))
     await room.do("/quiz")
-    assert "already" in (await room.refused(line)).text
+    assert "already" in (await room.refused(line, "erasing.check_confirmation")).text
 
 
 @either_way
@@ -68,9 +68,9 @@ async def test_only_an_ended_classs_buttons_are_refused(room, clock, jump):
         await room.do(*END)
         clock.offset += after
         await room.do("/homework assign quiz friday", name)
-        assert "has ended" in (await room.refused("[Open 1]")).text
-        await room.do("[See my homework]", "[Open 1]", "[Open homework 1]")
-        assert (await room.do("/settings", "[Apply and train]")).form
+        assert "has ended" in (await room.refused("[Open 1]", "buttons.check_same_class")).text
+        await room.do("[>/homework list]", "[Open 1]", "[>/homework open]")
+        assert (await room.do("/settings", "[>/apply train:60]")).form
         await room.do("@teacher")
 
 

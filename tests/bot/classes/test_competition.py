@@ -24,7 +24,7 @@ async def set_up(room, file, more=""):
 @pytest.fixture
 async def contest(room, saved):
     await set_up(room, saved(pupils_csv(), "pupils.csv"), "attempts:2")
-    await room.do("@ada", "/homework open 1", "[Load the table]")
+    await room.do("@ada", "/homework open 1", "[>/homework-table]")
     return room
 
 
@@ -38,26 +38,26 @@ async def points(room, learner="ada"):
 
 async def test_it_needs_held_back_rows_and_a_metric_that_suits(room, saved):
     file = saved(pupils_csv(), "pupils.csv")
-    await room.refused("/homework assign competition friday")
-    await room.refused(f"/class dataset {file} passed hold_back:5%")
+    await room.refused("/homework assign competition friday", "competition.draw_up")
+    await room.refused(f"/class dataset {file} passed hold_back:5%", "class_tables._too_few")
     await room.do(f"/class dataset {file} passed")
-    await room.refused("/homework assign competition friday")
-    await room.do(f"/class dataset {file} passed hold_back:30%", "[Set the competition]")
+    await room.refused("/homework assign competition friday", "competition.draw_up")
+    await room.do(f"/class dataset {file} passed hold_back:30%", "[>/homework assign]")
     assert not (await room.fill(due="friday", metric="mae")).ok
-    assigned = await room.do("[auc]")
+    assigned = await room.do("[>/homework assign metric:auc]")
     assert assigned.results["metric"] == "auc" and assigned.results["too_small"]
 
 
 async def test_entries_are_limited_by_day_and_a_failed_one_is_free(contest, clock):
-    await contest.refused(ENTER)
+    await contest.refused(ENTER, "scored_run.counting_run")
     await contest.do("/dataset moons", "/train 1")
-    await contest.refused(ENTER)
+    await contest.refused(ENTER, "scored_run.counting_run")
     await contest.do("/dataset class", "/train 1")
-    await contest.do("[Enter my last run]")
+    await contest.do("[>/homework submit]")
     assert (await contest.fill(explanation="Short")).results["entries_left"] == 1
     assert (await contest.do(ENTER)).results["entries_left"] == 1
     assert (await contest.do("/train 2", ENTER, "/train 3")).ok
-    await contest.refused(ENTER)
+    await contest.refused(ENTER, "competition.check_limit")
     later(clock, 0.6)
     assert (await contest.do(ENTER)).results["entries_left"] == 1
 
@@ -80,7 +80,10 @@ async def test_the_grade_waits_for_each_learners_deadline_and_ignores_rank(conte
     await contest.do("/train 15", ENTER, "@bob", "/dataset class", "/train 16", ENTER)
     await contest.do("@cy", "/dataset class", "/tune l2:10", "/lr 0.1", "/train 5", ENTER)
     await contest.do("@teacher", "/homework extend 1 sunday bob")
-    assert "10 → 5" in (await contest.refused('/homework extend 1 "2030-03-04 11:00"')).text
+    assert (
+        "10 → 5"
+        in (await contest.refused('/homework extend 1 "2030-03-04 11:00"', "moving.change")).text
+    )
     sealed = await exported()
     assert await points(contest) is None
     later(clock, 5)
@@ -102,18 +105,25 @@ async def test_the_grade_waits_for_each_learners_deadline_and_ignores_rank(conte
 async def test_while_it_is_open_nothing_gets_in_its_way(contest, clock, saved):
     whole = f"/class dataset {saved(pupils_csv(), 'pupils.csv')} passed"
     await contest.do("/train 15", ENTER)
-    await contest.refused("/why")
+    await contest.refused("/why", "steps.check")
     trained = await contest.do("@bob", "/dataset class", "/train 2")
     assert "/why" not in [each.line for each in trained.buttons if each.primary]
     await contest.do("@teacher")
     for line in (whole, "/class channel lock:dataset", "/class channel lesson:neuron"):
-        assert "Homework 1" in (await contest.refused(line)).text
+        assert (
+            "Homework 1"
+            in (
+                await contest.refused(
+                    line, "giving._protect_competitions", "protection.check_change"
+                )
+            ).text
+        )
     await contest.do("#overfitting")
-    await contest.refused(whole)
+    await contest.refused(whole, "giving._protect_competitions")
     await contest.do("#dropout", "/homework withdraw 1", "/homework withdraw 1 undo:yes")
     later(clock, 5)
     await contest.do(whole)
-    await contest.refused("/homework extend 1 sunday")
+    await contest.refused("/homework extend 1 sunday", "protection.check_can_open")
     assert await points(contest) == 10
     await contest.do("/why")
 
@@ -225,7 +235,7 @@ async def test_the_final_export_names_it_and_has_its_scores_as_they_stand(contes
     assert (await gradebook(contest))["ada"]["Homework 1 status"].startswith("entered")
     asked = await contest.do("/class end")
     assert "Homework 1: Dropout competition" in asked.text
-    for export in (asked, await contest.do("[Erase the class]")):
+    for export in (asked, await contest.do("[>/class-erase]")):
         (row,) = csv_rows(file_named(export, "gradebook.csv"))
         assert row["Homework 1: Dropout competition (of 10)"] == "10.0"
 

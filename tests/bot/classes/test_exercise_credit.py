@@ -73,30 +73,30 @@ async def teach(room, saved, exercise=EXERCISE):
 async def test_the_cost_is_told_wherever_giving_up_is_offered(room, saved):
     await teach(room, saved)
     await room.do(*ASSIGN)
-    for line in ("/exercise", "[Hint]", "/hint", "/train 1", *["/dropout 0.95"] * 4):
+    for line in ("/exercise", "[>/exercise-hint]", "/hint", "/train 1", *["/dropout 0.95"] * 4):
         reply = await room.enter(line)
         assert "Give up" in labels(reply) and "If you give up, that falls to 90%" in reply.text
-    assert "falls to 80%" in (await room.do("[Give up]")).text
-    assert "earned 80%" in (await room.do(right_rate(await room.do("[Give up]")))).text
+    assert "falls to 80%" in (await room.do("[>/exercise-solution]")).text
+    assert "earned 80%" in (await room.do(right_rate(await room.do("[>/exercise-solution]")))).text
     for share in ("80%", "100%"):
-        assert f"earned {share}" in (await room.do(right_rate(await room.do("[New numbers]")))).text
+        assert f"earned {share}" in (await room.do(right_rate(await room.do("[>/exercise]")))).text
     assert "homework" not in (await room.do("/exercise 1")).text
 
 
 async def test_no_cost_is_told_where_there_is_none(room, saved):
     await teach(room, saved, EXERCISE + EXERCISE.replace('id = "rate"', 'id = "other"'))
     await room.do("@teacher", "/homework assign exercises friday only:2")
-    card = await room.do("@Ann", "/exercise 1", "[Give up]")
+    card = await room.do("@Ann", "/exercise 1", "[>/exercise-solution]")
     assert "homework" not in card.text + (await room.do(right_rate(card))).text
     assert "homework 1" in (await room.do("/exercise 2")).text
 
 
 async def test_practice_is_free_and_an_old_button_warns_before_it_costs(room, saved):
     await teach(room, saved)
-    await room.do("/exercise", "[Give up]", "[Give up]", *ASSIGN)
-    warning = await room.refused("[Give up]")
+    await room.do("/exercise", "[>/exercise-solution]", "[>/exercise-solution]", *ASSIGN)
+    warning = await room.refused("[>/exercise-solution]", "exercises.give_up")
     assert "for 100%" in warning.text and "One solution" not in warning.text
-    assert "for 90%" in (await room.do("[Give up]")).text
+    assert "for 90%" in (await room.do("[>/exercise-solution]")).text
 
 
 async def test_lateness_is_told_after_the_deadline(room, saved, clock):
@@ -108,7 +108,10 @@ async def test_lateness_is_told_after_the_deadline(room, saved, clock):
 
 async def test_numbers_do_not_come_again_while_there_are_others(room, saved):
     await teach(room, saved, EXERCISE.replace("to = 60", "to = 13"))
-    cards = [await room.do(*ASSIGN, "/exercise"), *[await room.do("[Give up]") for _ in range(8)]]
+    cards = [
+        await room.do(*ASSIGN, "/exercise"),
+        *[await room.do("[>/exercise-solution]") for _ in range(8)],
+    ]
     assert len(set(map(right_rate, cards[:8]))) == 8
     assert ["in a row" in each.text for each in cards[1:]] == [True] * 5 + [False] * 3
     assert all("too many of its solutions" in each.text for each in cards[6:])
@@ -129,7 +132,7 @@ async def test_tries_in_practice_and_solutions_while_it_was_withdrawn_are_free(r
     await room.do("/exercise", *["/dropout 0.95"] * 3, *ASSIGN)
     assert "numbers: 3." in (await room.do("/exercise")).text
     await room.do("/dropout 0.95", "@teacher", "/homework withdraw 1", "@Ann", "/exercise")
-    card = await room.do("[Give up]", "[Give up]")
+    card = await room.do("[>/exercise-solution]", "[>/exercise-solution]")
     assert (
         "begun"
         in (await room.do("@teacher", "/homework withdraw 1 yes", "/homework review 1")).text
@@ -142,14 +145,16 @@ async def test_a_second_change_costs_no_try_and_starting_over_gives_none_back(ro
     await room.do("/dropout 0.95", "/train 40")
     assert "Your changes since then still hold" in (await room.do("/exercise 3")).text
     await room.do("/lr 0.0123")
-    assert "2 settings differ" in (await room.refused("/train 40")).text
-    assert (await room.do("[Start over]")).text == card.text.replace("numbers: 2.", "numbers: 1.")
+    assert "2 settings differ" in (await room.refused("/train 40", "practice.judge")).text
+    assert (await room.do("[>/exercise-restart]")).text == card.text.replace(
+        "numbers: 2.", "numbers: 1."
+    )
 
 
 async def test_deleting_ones_data_does_not_bring_back_shown_numbers(room, saved):
     await teach(room, saved, EXERCISE.replace("to = 60", "to = 60, step = 0.000001"))
     card = await room.do("/exercise")
-    await room.do("[Give up]", "/mydata delete", "[Delete]")
+    await room.do("[>/exercise-solution]", "/mydata delete", "[>/mydata-erase]")
     assert (await room.do("/exercise")).text != card.text
 
 

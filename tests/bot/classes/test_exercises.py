@@ -46,7 +46,7 @@ async def test_an_old_exercise_button_never_changes_the_learners_own_network(tin
     assert (await tiny.do("/start", "/show")).results == own.results
     await tiny.do("/exercise", right_rate(card))
     await press(tiny, card, "/dropout…")
-    assert not (await tiny.fill(rate=0.95)).ok and not (await tiny.enter("[Change it]")).results
+    assert not (await tiny.fill(rate=0.95)).ok and not (await tiny.enter("[>/dropout]")).results
     assert not (await tiny.enter("/dropout 0.95")).ok  # which fills that form in
     assert (await tiny.do("/show")).results == own.results
 
@@ -64,7 +64,7 @@ async def test_an_old_lesson_button_is_no_try_at_the_exercise(tiny):
 
 async def test_a_steps_card_leaves_the_exercise_and_its_buttons_are_the_lessons(tiny):
     step = await tiny.do("/start")
-    for leave in (lambda: press(tiny, step, "Hint"), lambda: tiny.do("[Back to the lesson]")):
+    for leave in (lambda: press(tiny, step, "Hint"), lambda: tiny.do("[>/start]")):
         await tiny.do("/exercise")
         card = await leave()
         assert "reached" not in (await tiny.do("/show")).results
@@ -74,7 +74,7 @@ async def test_a_steps_card_leaves_the_exercise_and_its_buttons_are_the_lessons(
 
 async def test_the_correction_of_a_typed_command_stays_in_the_exercise(tiny):
     await tiny.do("/exercise")
-    slip = await tiny.refused("/dropout 95")
+    slip = await tiny.refused("/dropout 95", "value:rate")
     assert (await press(tiny, slip, slip.buttons[0].label)).results["reached"] is False
 
 
@@ -82,28 +82,31 @@ async def test_settings_are_those_of_the_exercise(room):
     await room.do("/class channel lock:optimizer", "@Ann", "/exercise 1")
     card = await room.do("/settings")
     assert "Apply and train" not in labels(card) and "optimizer" not in card.results["locked"]
-    await room.do("/exercise 3", "/settings", "[Apply and train]")
+    await room.do("/exercise 3", "/settings", "[>/apply train:40]")
     assert (await room.fill()).results["epochs"] == 40
 
 
 async def test_only_its_own_commands_and_options_work(tiny):
     await tiny.do("/exercise", "/train 2")
     for line in ("/why", "/layers 2", "/seed 1", "/reset", "/train 1 resume:yes", "/apply lr:1"):
-        assert "Back to the lesson" in labels(await tiny.refused(line)), line
+        assert "Back to the lesson" in labels(await tiny.refused(line, "practice.check")), line
 
 
 async def test_a_refusal_in_it_does_not_offer_to_set_a_step_up(room):
     await room.do("#neuron", "/start")
     line = built_in().lessons["neuron"].script.steps[0].do[0]
     await room.do("/exercise")
-    assert labels(await room.refused(line)) == ["See the exercise", "Back to the lesson"]
+    assert labels(await room.refused(line, "practice.check")) == [
+        "See the exercise",
+        "Back to the lesson",
+    ]
 
 
 async def test_a_shown_solution_earns_nothing_and_tries_run_out(tiny):
     first = await tiny.do("/exercise")
     await tiny.do("/dropout 0.95", "/dropout 0.94", "/undo", "/dropout 0.93")
-    await tiny.refused(right_rate(first))
-    second = await tiny.do("[Give up]")
+    await tiny.refused(right_rate(first), "practice.check")
+    second = await tiny.do("[>/exercise-solution]")
     assert len(second.files) == 2 and right_rate(second) != right_rate(first)
     assert not (await tiny._send("tiny", first.buttons[-2].line, Listener())).ok
     assert not (await tiny.do(right_rate(first))).results["reached"]
@@ -134,13 +137,15 @@ async def test_it_is_private_and_free_of_the_channels_locks(tiny):
 async def test_an_upload_refuses_one_that_cannot_work(room, saved, old, new):
     await room.do("#tiny")
     lesson = saved(SMALL_LESSON + EXERCISE.replace(old, new))
-    assert "exercise rate" in (await room.refused(f"/class upload {lesson}")).text
+    assert (
+        "exercise rate" in (await room.refused(f"/class upload {lesson}", "jobs.refusal_for")).text
+    )
 
 
 async def test_homework_counts_exercises_solved_in_time(tiny, clock):
     await tiny.do("@teacher", "/homework assign exercises friday")
     await tiny.do(right_rate(await tiny.do("@Ann", "/homework open 1", "[Begin]")))
-    card = await tiny.do("@Bo", "/exercise", "[Hint]", "[Give up]")
+    card = await tiny.do("@Bo", "/exercise", "[>/exercise-hint]", "[>/exercise-solution]")
     assert (await tiny.do("@teacher", "/class progress")).results["solved_by_exercise"] == [1]
     clock.set(MONDAY + timedelta(days=6))
     await tiny.do("@Bo", right_rate(card))
@@ -153,7 +158,7 @@ async def test_copying_each_shown_solution_into_the_next_deal_scores_little(room
     for number in (1, 2, 3):
         await room.do(f"/exercise {number}")
         for _ in range(12):
-            solution = (await room.do("[Give up]")).text.splitlines()[0]
+            solution = (await room.do("[>/exercise-solution]")).text.splitlines()[0]
             if (await room.do(*re.findall("`(.+?)`", solution))).results["reached"]:
                 break
     assert ((await room.do("/homework open 1")).results["points"] or 0) <= 2.5
@@ -161,8 +166,10 @@ async def test_copying_each_shown_solution_into_the_next_deal_scores_little(room
 
 async def test_homework_on_a_range_begins_there_and_counts_nothing_else(room):
     for typed in ("0-2", "3-2", "1-99", "x", ","):
-        await room.refused(f'/homework assign lesson friday only:"{typed}"')
-    await room.refused("/homework assign challenge friday only:1")
+        await room.refused(
+            f'/homework assign lesson friday only:"{typed}"', "assigning._read_range"
+        )
+    await room.refused("/homework assign challenge friday only:1", "assigning._check_kind")
     await room.do(
         '/homework assign lesson friday only:"2 to 3, 5"', "/homework assign quiz friday only:4"
     )
@@ -182,9 +189,9 @@ async def test_the_template_can_be_taught_as_it_is(room, saved):
 async def test_a_poll_has_votes_and_no_run(room):
     asked = await room.do('/live ask question:"Too fast?" answers:"Yes | No"')
     assert "Let them run it" not in labels(asked)
-    await room.do("@Ann", "[Vote B]", "@teacher")
-    await room.refused("/live run")
-    assert (await room.do("[Show the tally]")).results["phase"] == "first-tally"
+    await room.do("@Ann", "[>/live-vote B]", "@teacher")
+    await room.refused("/live run", "leading.move")
+    assert (await room.do("[>/live-move]")).results["phase"] == "first-tally"
     await room.do('/live ask question:"More?" answers:"Yes | No"')
 
 

@@ -31,7 +31,7 @@ async def test_a_miss_in_practice_leaves_one_graded_try_with_new_numbers(tiny, s
     await assign(tiny)
     assert await points(tiny) is None
     await answer_with(tiny, "Outputs")
-    card = await tiny.do("[Next question]")
+    card = await tiny.do("[>/quiz]")
     assert right_number(card) not in map(right_number, seen)
     await tiny.do(f"/answer {right_number(card)}")
     assert await points(tiny) == 10
@@ -65,7 +65,7 @@ async def test_too_few_digits_cost_no_try(tiny, saved):
     await tiny.do("@teacher", f"/class upload {saved(fixed)}")
     await assign(tiny)
     await tiny.do("/quiz 2")
-    assert "more digits" in (await tiny.refused("/answer 0.1")).text
+    assert "more digits" in (await tiny.refused("/answer 0.1", "quiz.read_answer")).text
     await tiny.do("/answer ≈ 0.095")
     assert await points(tiny) == 5
 

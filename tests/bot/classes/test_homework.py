@@ -32,12 +32,16 @@ async def standing(room, name):
 
 async def test_a_deadline_needs_the_classs_time_zone(classroom):
     await classroom.do("@teacher")
-    assert "time zone" in (await classroom.refused("/homework assign quiz friday")).text
+    assert (
+        "time zone"
+        in (await classroom.refused("/homework assign quiz friday", "zones.zone_in")).text
+    )
 
 
 async def test_an_ambiguous_date_is_asked_about_and_a_double_tap_assigns_once(room):
     asked = await room.refused(
-        '/homework assign quiz 5/6 "A ""long"" title: with all sorts in it" 5'
+        '/homework assign quiz 5/6 "A ""long"" title: with all sorts in it" 5',
+        "deadlines.read_deadline",
     )
     assert labels(asked) == ["Monday 6 May 2030, 23:59", "Wednesday 5 June 2030, 23:59"]
     assigned = await room.do("[Wednesday 5 June 2030, 23:59]")
@@ -71,7 +75,7 @@ async def test_only_the_first_try_at_a_question_counts(tiny):
 
 async def test_an_override_wins_until_it_is_taken_back(tiny):
     await tiny.do("/homework assign lesson friday", "@Ann", "/dropout 0.5", "@teacher")
-    await tiny.refused("/homework score 1 Ann 11")
+    await tiny.refused("/homework score 1 Ann 11", "standing.change")
     await tiny.do("/homework score 1 Ann 0")
     assert await standing(tiny, "Ann") == (0, "set by a teacher")
     await tiny.do("@teacher", '/homework score "1: Tiny lesson" Ann auto')
@@ -89,7 +93,7 @@ async def test_withdrawing_can_be_undone(tiny):
 
 async def test_each_learner_begins_a_lesson_on_a_stable_seed_of_their_own(tiny):
     await tiny.do("/homework assign lesson friday")
-    begin = ("[Open homework 1]", "[Begin]", "/show")
+    begin = ("[>/homework open]", "[>/homework-lesson]", "/show")
     seeds = [(await tiny.do(f"@{n}", "/reset", *begin)).results["seed"] for n in ("A", "B", "A")]
     assert seeds[0] == seeds[2] != seeds[1]
 
@@ -134,7 +138,7 @@ async def test_begin_changes_only_the_seed(tiny, saved):
     table = "x,y,label\n" + "".join(f"{i % 7},{i % 5},{'ab'[i % 2]}\n" for i in range(60))
     await tiny.do("/homework assign lesson friday", "@Ann", f"/upload {saved(table)} label")
     before = (await tiny.do("/lr 0.2", "/train 1")).results
-    begun = await tiny.do("/homework open 1", "[Begin]")
+    begun = await tiny.do("/homework open 1", "[>/homework-lesson]")
     after = (await tiny.do("/train 1")).results
     assert (after["dataset"], after["lr"], after["run"]) == ("upload", 0.2, 2)
     assert after["seed"] != before["seed"] and str(after["seed"]) in begun.text
@@ -149,16 +153,18 @@ async def test_no_reminder_comes_after_the_deadline(room, clock):
 async def test_a_time_typed_without_quotes_is_never_taken_for_a_title_or_a_member(room):
     await room.do("/homework assign quiz friday")
     for line in ("/homework assign kind:quiz due:friday 18:00", "/homework extend 1 sunday 6pm"):
-        assert "double quotes" in (await room.refused(line)).text
+        assert "double quotes" in (await room.refused(line, "deadlines.refuse_stray_time")).text
 
 
 async def test_open_homework_keeps_a_channel_to_be_done_in(room, saved, clock):
     await room.do("/homework assign quiz friday")
     moves = ["/class channel lesson:neuron", "/class channel lesson:none"]
     for line in (*moves, f"/class upload {saved(SMALL_LESSON)}"):
-        assert "has to teach its lesson" in (await room.refused(line)).text
+        assert (
+            "has to teach its lesson" in (await room.refused(line, "protection.check_change")).text
+        )
     await room.do("#extra", "/class channel lesson:dropout", "#dropout", moves[0], "#extra")
-    await room.refused(moves[1])
+    await room.refused(moves[1], "protection.check_change")
     clock.set(MONDAY + timedelta(days=7))
     await room.do(moves[1])
 
@@ -196,17 +202,20 @@ async def test_an_announcement_that_failed_is_posted_later_and_once(
 @pytest.mark.parametrize("typed", ["8/10", "80%"])
 async def test_a_score_typed_as_a_share_is_not_taken_for_a_fraction_of_a_point(tiny, typed):
     await tiny.do("/homework assign quiz friday")
-    assert "is a share" in (await tiny.refused(f"/homework score 1 Ann {typed}")).text
+    assert (
+        "is a share"
+        in (await tiny.refused(f"/homework score 1 Ann {typed}", "standing.change")).text
+    )
 
 
 async def test_shown_solutions_lower_the_score_and_the_review_counts_the_deals(room, saved):
     await room.do(f"/class upload {saved(SMALL_LESSON + EXERCISE)}")
-    await room.do("@Ann", "/exercise", *["[Give up]"] * 4)
+    await room.do("@Ann", "/exercise", *["[>/exercise-solution]"] * 4)
     await room.do("@teacher", "/homework assign exercises friday")
     for learner, shown in (("Ann", 2), ("Bo", 6)):
-        card = await room.do(f"@{learner}", "/exercise", *["[Give up]"] * shown)
+        card = await room.do(f"@{learner}", "/exercise", *["[>/exercise-solution]"] * shown)
         await room.do(right_rate(card))
-    await room.do("@Cy", "/exercise", "[Give up]")
+    await room.do("@Cy", "/exercise", "[>/exercise-solution]")
     review = (await room.do("@teacher", "/homework review 1")).text
     assert "Ann: **8** (done)\n  Exercise 1: 3 deals, 80%." in review
     assert "Bo: **1** (done)\n  Exercise 1: 7 deals, 10%." in review

@@ -85,13 +85,23 @@ async def test_a_workbook_comes_back_as_csv(scored, saved, save):
 async def test_what_is_unclear_is_asked_about(scored, saved):
     export = saved(CANVAS.format("", "").replace("Week 1", "Other"))
     await scored.do("/class student Cy none")
-    assert "id_column" in (await scored.refused(f"/class lms {export}")).text
+    assert (
+        "id_column" in (await scored.refused(f"/class lms {export}", "lms_layout.match_rows")).text
+    )
     reply = await scored.do(f'/class lms {export} 1 other id_column:"sis user id"')
     assert reply.files[0].data.decode() == CANVAS.format("14.5", "20").replace("Week 1", "Other")
     renamed = saved(MOODLE.replace("Week 1", "Third"))
-    assert "no column is named `Week 1`" in (await scored.refused(f"/class lms {renamed}")).text
     assert (
-        "I found `a`" in (await scored.refused(f"/class lms {saved('a,b' + chr(10) + '1,2')}")).text
+        "no column is named `Week 1`"
+        in (await scored.refused(f"/class lms {renamed}", "lms._reply")).text
+    )
+    assert (
+        "I found `a`"
+        in (
+            await scored.refused(
+                f"/class lms {saved('a,b' + chr(10) + '1,2')}", "sheets.read_table"
+            )
+        ).text
     )
 
 
@@ -120,7 +130,10 @@ async def test_a_roster_says_which_rows_it_left_out(scored, saved):
 
 
 async def test_two_members_cannot_share_a_student_id(scored):
-    assert "would both have" in (await scored.refused("/class student Bo 001001")).text
+    assert (
+        "would both have"
+        in (await scored.refused("/class student Bo 001001", "commands._change")).text
+    )
     assert (await gradebook(scored))["Bo"]["Student ID"] == "1002"
 
 
@@ -210,7 +223,7 @@ WORKSHEET = 'Identifier,"ID number",Grade,"Maximum Grade"\n"Participant 501",S1,
     ],
 )
 async def test_a_column_that_isnt_sure_is_refused(ada, saved, export, column, cause):
-    assert cause in (await ada.refused(f"/class lms {saved(export)} 1 {column}")).text
+    assert cause in (await ada.refused(f"/class lms {saved(export)} 1 {column}", "lms._reply")).text
 
 
 @pytest.mark.parametrize("title", ["Final Score", "Our Current Points", "Quiz (901)"])
@@ -224,7 +237,7 @@ async def test_no_column_is_filled_that_canvas_would_drop_or_mistake(ada, saved,
 
 async def test_homework_with_one_title_must_be_told_apart(ada, saved):
     await ada.do('/homework assign lesson friday "Week-4"', "/homework score 2 Ada 3")
-    assert "`number`" in (await ada.refused(f"/class lms {saved(canvas())}")).text
+    assert "`number`" in (await ada.refused(f"/class lms {saved(canvas())}", "lms._reply")).text
     assert await score_in(ada, saved(canvas()), "2") == "3"
 
 
@@ -257,7 +270,7 @@ async def test_canvas_gets_its_header_first_and_commas(ada, saved, export):
 @pytest.mark.parametrize("theirs", ["8.50", "0.00", "B+"])
 async def test_it_asks_before_it_replaces_a_score_that_it_didnt_write(ada, saved, theirs):
     export = saved(canvas(scores=theirs))
-    asked = await ada.refused(f"/class lms {export}")
+    asked = await ada.refused(f"/class lms {export}", "lms._reply")
     assert "replace:yes" in asked.text and theirs in asked.text
     assert await score_in(ada, export, "replace:yes") == "7.5"
 
@@ -273,10 +286,14 @@ async def test_it_updates_its_own_scores_and_no_others(ada, saved):
     for points in ("8", "9"):  # the file with 8 is never imported
         await ada.do(f"/homework score 1 Ada {points}")
         assert await score_in(ada, saved(canvas(scores="7.50"))) == points
-    await ada.refused(f"/class lms {saved(canvas(scores='6.00'))}")
-    await ada.refused(f"/class lms {saved(canvas('Essay (1)', scores='7.50'))} 1 Essay")
+    await ada.refused(f"/class lms {saved(canvas(scores='6.00'))}", "lms._reply")
+    await ada.refused(
+        f"/class lms {saved(canvas('Essay (1)', scores='7.50'))} 1 Essay", "lms._reply"
+    )
     await ada.do(f"/class lms {saved(canvas(scores='9.00'))}")
-    await ada.refused(f"/class lms {saved(canvas(scores='7.50'))}")  # set back by hand
+    await ada.refused(
+        f"/class lms {saved(canvas(scores='7.50'))}", "lms._reply"
+    )  # set back by hand
 
 
 async def test_what_it_wrote_is_exported_and_erased_and_the_file_isnt_kept(ada, saved, service):
@@ -284,5 +301,5 @@ async def test_what_it_wrote_is_exported_and_erased_and_the_file_isnt_kept(ada, 
     assert "Alder" not in repr(everything(service))
     listing = json.loads(file_named(await ada.do("@Ada", "/mydata export"), "my-data.json"))
     assert [row["score"] for row in listing["lms_scores"]] == [7.5]
-    await ada.do("/mydata delete", "[Delete]")
+    await ada.do("/mydata delete", "[>/mydata-erase]")
     assert everything(service)["lms_scores"] == []

@@ -84,7 +84,7 @@ async def test_a_column_that_was_named_once_is_kept_up_to_date(room, send):
 
 async def test_moodles_maximum_is_asked_for_once(room, send, saved):
     assert not (await send(MOODLE, "-", "-")).ok
-    await room.do("[Give the maximum]")
+    await room.do("[>/class lms]")
     filled = await room.fill(file=saved(MOODLE.format("-", "-")).strip('"'), maximum=100)
     assert returned(filled) == MOODLE.format(100, 0)
     assert returned(await send(MOODLE, "-", "-")) == MOODLE.format(100, 0)

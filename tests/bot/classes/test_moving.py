@@ -105,24 +105,24 @@ async def test_taking_time_back_asks_where_scores_fall(tiny, clock, service, giv
     clock.set(SATURDAY)
     await tiny.do("@Ann", "/dropout 0.5", "/resample", "@teacher")
     before = everything(service)
-    asked = await tiny.refused(f"/homework extend 1 {taken}")
+    asked = await tiny.refused(f"/homework extend 1 {taken}", "moving.change")
     assert "Ann: 10 → 5" in asked.text and labels(asked) == ["Change it"]
     assert everything(service) == before
-    assert (await tiny.do("[Change it]")).results["scores_fell"] == 1
+    assert (await tiny.do("[>/homework-due]")).results["scores_fell"] == 1
     assert await points(tiny, "Ann") == 5
 
 
 async def test_it_asks_again_if_more_would_lose_than_the_teacher_saw(tiny, clock):
     clock.set(MONDAY + timedelta(days=2))
     await tiny.do("@Ann", "/dropout 0.5", "@teacher")
-    await tiny.refused('/homework extend 1 "2030-03-05 12:00"')
+    await tiny.refused('/homework extend 1 "2030-03-05 12:00"', "moving.change")
     await tiny.do("@Bo", "/start", "@teacher")
-    assert "Bo: no score yet → 0" in (await tiny.refused("[Change it]")).text
+    assert "Bo: no score yet → 0" in (await tiny.refused("[>/homework-due]", "moving.change")).text
 
 
 async def test_what_cannot_be_moved_or_taken_back_is_refused(tiny):
     for rest in ("none", "none Ann", "tuesday Ann"):
-        assert not (await tiny.refused(f"/homework extend 1 {rest}")).buttons
+        assert not (await tiny.refused(f"/homework extend 1 {rest}", "moving._move")).buttons
 
 
 async def test_an_extension_that_the_class_has_overtaken_can_be_taken_back(tiny):

@@ -6,18 +6,18 @@ import pytest
 from tests.bot.classes.helpers import everything, shown
 from tests.support.layouts import text_of
 
-END = ("@teacher", "/class end", "[Erase the class]", "/class timezone UTC")
+END = ("@teacher", "/class end", "[>/class-erase]", "/class timezone UTC")
 
 
 async def test_an_ended_classs_buttons_do_nothing(room, service):
-    await room.do("/homework assign challenge friday", "@Ann", "[Open homework 1]")
+    await room.do("/homework assign challenge friday", "@Ann", "[>/homework open]")
     await room.do("@Bo", "/homework list", *END, "/homework assign challenge sunday")
     before = everything(service)
-    for name, button in (("@Ann", "[Load my points]"), ("@Bo", "[Open 1]")):
+    for name, button in (("@Ann", "[>/homework-points]"), ("@Bo", "[Open 1]")):
         await room.do(name)
-        await room.refused(button)
+        await room.refused(button, "buttons.check_same_class")
     assert everything(service) == before
-    await room.do("@Cy", "[Open homework 1]", "[Load my points]")
+    await room.do("@Cy", "[>/homework open]", "[>/homework-points]")
 
 
 @pytest.mark.simcord(settle_timeout=60)

@@ -163,7 +163,7 @@ async def test_a_teacher_sees_who_started_again_after_deleting_their_data(room):
     await room.do("/homework assign quiz friday", "/homework score 1 Ann 0", "@Bo", "/start")
     for name in ("Cy", "Ann"):
         assert "started again" in (await room.do(f"@{name}", "/start", "/mydata delete")).text
-        await room.do("[Delete]")
+        await room.do("[>/mydata-erase]")
     await room.do("/start", "@teacher", "/class student Cy S-3")
     noted = {name: row["Started again"] for name, row in (await gradebook(room)).items()}
     assert noted == {
@@ -174,5 +174,5 @@ async def test_a_teacher_sees_who_started_again_after_deleting_their_data(room):
     review = (await room.do("/homework review 1")).text
     assert [line[:5] for line in review.split("\n") if "started again" in line] == ["- Ann"]
 
-    await room.do("/class end", "[Erase the class]", "@Ann", "/start")
+    await room.do("/class end", "[>/class-erase]", "@Ann", "/start")
     assert not (await gradebook(room))["Ann"].get("Started again")

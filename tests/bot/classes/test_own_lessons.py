@@ -41,7 +41,7 @@ async def test_defaults_locks_and_claims_are_the_teachers(room, upload):
     reply = await room.do(upload('outro = "Bye."', settings))
     assert reply.results == {"lesson": "tiny", "seeds": 20, "held": 20, "guessable": 0}
     assert (await room.do("@Ann", "/show")).results["lr"] == 0.2
-    await room.refused("/lr 0.1")
+    await room.refused("/lr 0.1", "lesson.check_change")
 
 
 async def test_an_upload_never_changes_another_channels_lesson_or_a_names_lab(room, upload):
@@ -50,8 +50,8 @@ async def test_an_upload_never_changes_another_channels_lesson_or_a_names_lab(ro
         assert reply.results["lesson"] == "dropout-2"
     assert (await room.do("#dropout", "/progress")).results["steps"] > 2
     await room.do("#neuron", "@Ann", "/seed 5", "@teacher")
-    await room.refused(upload('name = "tiny"', 'name = "neuron"'))
-    assert (await room.do("[Teach it here instead]")).results["lesson"] == "neuron-2"
+    await room.refused(upload('name = "tiny"', 'name = "neuron"'), "uploading._question")
+    assert (await room.do("[>/class-place]")).results["lesson"] == "neuron-2"
     await room.do("/class channel lesson:neuron", "@Ann")
     assert "Seed 5**, as before" in (await room.do("/seed 5")).text
 
@@ -72,7 +72,7 @@ async def test_editing_never_changes_grades_already_earned(room, upload, clock):
         'why = "No."',
         'right = true, why = "x"',
     )
-    assert "counts `drop`" in (await room.refused(upload(*edits))).text
+    assert "counts `drop`" in (await room.refused(upload(*edits), "protection.check_change")).text
     clock.set(MONDAY + timedelta(days=7))
     before = await gradebook(room)
     assert [row["Homework total"] for row in before.values()] == ["15.0", "5.0"]
@@ -105,13 +105,13 @@ async def test_editing_never_changes_grades_already_earned(room, upload, clock):
 )
 async def test_an_error_names_its_place_and_cause(room, service, upload, old, new, cause):
     before = everything(service)
-    assert cause in (await room.refused(upload(old, new))).text
+    assert cause in (await room.refused(upload(old, new), "jobs.refusal_for")).text
     assert everything(service) == before
 
 
 async def test_a_walk_stops_at_its_budget(room, upload, monkeypatch):
     monkeypatch.setattr(walking, "WALK_SECONDS", 0.01)
-    assert "over 0.01 seconds" in (await room.refused(upload())).text
+    assert "over 0.01 seconds" in (await room.refused(upload(), "jobs.refusal_for")).text
 
 
 async def test_a_spent_budget_means_fewer_seeds(room, upload, monkeypatch):
@@ -143,7 +143,7 @@ async def test_the_manuals_example_goes_live(room, upload):
 )
 async def test_a_slip_in_notepad_is_told_its_line_and_cause(room, saved, old, new, said):
     source = SMALL_LESSON.replace(old, new).replace("\n", "\r\n").encode("utf-8-sig")
-    text = (await room.refused(f"/class upload {saved(source)}")).text
+    text = (await room.refused(f"/class upload {saved(source)}", "jobs.refusal_for")).text
     assert said in text and "…" not in text
 
 
@@ -159,21 +159,21 @@ async def taught(room, channel):
 
 async def test_in_the_wrong_channel_it_asks_and_one_tap_sends_it_home(room, upload):
     await room.do("#neuron")
-    asked = await room.refused(upload(*AS_DROPOUT))
+    asked = await room.refused(upload(*AS_DROPOUT), "uploading._question")
     assert labels(asked) == ["Update it in #dropout", "Teach it here instead"]
     assert (await room.do("[Update it in #dropout]")).results["lesson"] == "dropout"
     for button in asked.buttons:
-        await room.refused(button.line)
+        await room.refused(button.line, "uploading.place")
     assert await taught(room, "neuron") == "neuron"
     assert (await room.do("#dropout", "/progress")).results["steps"] == 2
 
 
 async def test_an_old_answer_never_replaces_what_came_since(room, upload):
     await room.do("@Ann", "/start", "@teacher")
-    old = (await room.refused(upload())).buttons[0].line
+    old = (await room.refused(upload(), "uploading._question")).buttons[0].line
     assert await taught(room, "dropout") == "dropout"
     await room.do("/class channel lesson:neuron")
-    await room.refused(old)
+    await room.refused(old, "uploading.place")
     assert await taught(room, "dropout") == "neuron"
 
 
@@ -185,18 +185,18 @@ async def test_a_version_that_is_replaced_comes_back_as_a_file(room, upload):
 
 async def test_a_lesson_with_a_longer_name_is_not_taken_for_a_copy(room, upload):
     await room.do("#extra", upload('name = "tiny"', 'name = "dropout-advanced"'))
-    await room.refused(upload(*AS_DROPOUT))
+    await room.refused(upload(*AS_DROPOUT), "uploading._question")
 
 
 async def test_removing_asks_and_the_name_keeps_its_lab(room, upload):
     await room.do("#extra", upload(), "@Ann", "/lr 0.2", "/dropout 0.5", "@teacher")
-    asked = await room.do("/class remove", "[Remove tiny]")
+    asked = await room.do("/class remove", "[>/class remove]")
     assert asked.files[0].data.decode() == SMALL_LESSON
     assert await taught(room, "extra") == "tiny"
     await room.do(asked.buttons[0].line)
-    await room.refused(asked.buttons[0].line)
+    await room.refused(asked.buttons[0].line, "removing._own_lesson")
     assert await taught(room, "extra") == ""
-    await room.refused("/class download tiny")
+    await room.refused("/class download tiny", "teaching.lesson")
     neuron = built_in().sources["neuron"]
     other_lab = upload('name = "neuron"', 'name = "tiny"', source=neuron)
     assert (await room.do("#more", other_lab)).results["lesson"] == "tiny-2"
@@ -205,16 +205,16 @@ async def test_removing_asks_and_the_name_keeps_its_lab(room, upload):
 
 async def test_removing_goes_back_to_the_built_in_lesson(room, upload):
     await room.do(upload(*AS_DROPOUT), "#neuron")
-    await room.refused(upload())
-    await room.do("[Teach it here instead]", "/class remove tiny", "[Remove it]")
+    await room.refused(upload(), "uploading._question")
+    await room.do("[>/class-place]", "/class remove tiny", "[>/class-remove]")
     assert await taught(room, "neuron") == "neuron"
-    await room.do("/class remove dropout", "[Remove it]", "#dropout")
+    await room.do("/class remove dropout", "[>/class-remove]", "#dropout")
     steps = built_in().lessons["dropout"].script.steps
     assert (await room.do("/progress")).results["steps"] == len(steps)
-    await room.refused("/class remove dropout")
+    await room.refused("/class remove dropout", "removing._own_lesson")
 
 
 async def test_an_old_remove_button_spares_a_newer_version(room, upload):
     old = (await room.do("#extra", upload(), "/class remove tiny")).buttons[0].line
     await room.do(upload("Hello.", "Hi."))
-    await room.refused(old)
+    await room.refused(old, "removing.confirm")

@@ -26,7 +26,7 @@ async def tiny(room, saved):
 
 async def changes_nothing(room, line):
     before = everything(room.service)
-    reply = await room.refused(line)
+    reply = await room.refused(line, "protection.check_can_open", "protection.check_change")
     assert everything(room.service) == before
     return reply
 

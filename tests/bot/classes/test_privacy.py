@@ -80,7 +80,7 @@ async def test_an_export_has_every_table_and_nobody_elses_rows(filled, monkeypat
         pieces |= {name: archive.read(name) for name in archive.namelist()}
         if not reply.buttons:
             break
-        reply = await filled.do("[Next part]")
+        reply = await filled.do("[>/mydata export]")
     name = listing["arrays"][0]["data"]["file"]
     assert pieces[f"{name}.001"] + pieces[f"{name}.002"] == BLOB
 
@@ -89,7 +89,7 @@ async def test_deleting_asks_then_clears_every_table(filled, service):
     before = everything(service)
     await filled.do("@Ann", "/mydata delete")
     assert everything(service) == before
-    await filled.do("[Delete]")
+    await filled.do("[>/mydata-erase]")
     after = everything(service)
     for name in PERSONAL:
         assert after[name] == [row for row in before[name] if not {SERVER, "Ann"} <= set(row)]
@@ -108,10 +108,13 @@ async def test_in_a_direct_message_it_covers_every_server(filled, service):
 async def test_a_delete_button_works_once_and_not_for_long(classroom, clock):
     line = (await classroom.do("/quiz", "/mydata delete")).buttons[0].line
     await classroom.do(line, "/quiz")
-    assert "already" in (await classroom.refused(line)).text
+    assert "already" in (await classroom.refused(line, "erasing.check_confirmation")).text
     await classroom.do("/mydata delete")
     clock.set(MONDAY + timedelta(hours=1))
-    assert "too old" in (await classroom.refused("[Delete]")).text
+    assert (
+        "too old"
+        in (await classroom.refused("[>/mydata-erase]", "erasing.check_confirmation")).text
+    )
 
 
 def churn(service):
@@ -134,7 +137,7 @@ async def test_deleted_data_is_gone_from_the_files(classroom, service, database_
     await service.resources.database.write(
         lambda tx: [erasure.erase(tx, SERVER, name, MONDAY) for name in leavers]
     )
-    await classroom.do(f"@{last}", "/mydata delete", "[Delete]")
+    await classroom.do(f"@{last}", "/mydata delete", "[>/mydata-erase]")
     after = stored(database_place)
     assert [name for name in (*leavers, last) if name.encode() in after] == []
 
@@ -142,7 +145,10 @@ async def test_deleted_data_is_gone_from_the_files(classroom, service, database_
 @only_sqlite
 async def test_a_large_file_is_rewritten_within_the_hour(room, clock, database_place, monkeypatch):
     monkeypatch.setattr(erasure, "REWRITTEN_AT_ONCE_BYTES", 0)
-    assert "about an hour" in (await room.do("@Ann", "/quiz", "/mydata delete", "[Delete]")).text
+    assert (
+        "about an hour"
+        in (await room.do("@Ann", "/quiz", "/mydata delete", "[>/mydata-erase]")).text
+    )
     assert everything(room.service)["deletions"][0][-1] is not None
     clock.set(MONDAY + timedelta(minutes=61))
     await room.do("/help")
@@ -163,13 +169,13 @@ async def test_erasing_a_server_clears_every_table_and_no_other_server(filled, s
 async def test_a_backup_forgets_only_those_deleted_after_it(
     service, filled, database_place, tmp_path
 ):
-    await filled.do("@Bo", "/mydata delete", "[Delete]", "/quiz")
+    await filled.do("@Bo", "/mydata delete", "[>/mydata-erase]", "/quiz")
     with (
         closing(sqlite3.connect(database_place)) as live,
         closing(sqlite3.connect(tmp_path / "b")) as copy,
     ):
         live.backup(copy)
-    await filled.do("@Ann", "/mydata delete", "[Delete]")
+    await filled.do("@Ann", "/mydata delete", "[>/mydata-erase]")
     database = service.resources.database
     await database.write(lambda tx: erasure.erase(tx, "other", None, MONDAY))
     records = await database.read(erasure.load_deletions)

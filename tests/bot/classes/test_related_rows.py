@@ -58,7 +58,10 @@ async def test_what_a_teacher_leaves_out_is_never_stored(room, service, saved):
     await room.do("#project", f"/class dataset {file} rent skip:pupil_note hold_back:30%")
     assert not any(word in b"".join(stored(service)) for word in (b"SECRET", b"pupil_note"))
     await room.do("/homework assign competition friday", "@Ann", "/dataset class")
-    assert "never stored" in (await room.refused("/columns keep:pupil_note")).text
+    assert (
+        "never stored"
+        in (await room.refused("/columns keep:pupil_note", "columns._no_such_column")).text
+    )
     trained = await room.do("/columns skip:town categories:floor", "/train 60")
     entered = await room.do('/homework submit 1 "I left the town out, and it did quite well."')
     assert entered.results["score"] == pytest.approx(trained.results["val_mae"], rel=0.5)

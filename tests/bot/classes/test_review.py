@@ -14,7 +14,7 @@ async def ann(room, saved):
     """She got the worded question right, and missed the typed one."""
     await room.do("#tiny", f"/class upload {saved(WITH_QUESTIONS + CHART)}")
     card = await room.do("/homework assign quiz friday", "@Ann", "/quiz")
-    await room.do(f"/answer {letter_of(card, 'Outputs')}", "[Next question]", "/answer 0")
+    await room.do(f"/answer {letter_of(card, 'Outputs')}", "[>/quiz]", "/answer 0")
     return room
 
 
@@ -24,7 +24,7 @@ async def test_missed_questions_come_first_from_any_channel_and_change_no_grade(
     card = await ann.do("@Ann", "#general", "/review")
     assert [card.results[name] for name in ("id", "due", "weak")] == ["scale", 2, ["Scaling"]]
     assert (await ann.do(f"/answer {right_number(card)}")).results["right"]
-    card = await ann.do("[Next]")
+    card = await ann.do("[>/review]")
     missed = await ann.do(f"[{letter_of(card, 'Weights')}]")
     assert [missed.results[name] for name in ("right", "due", "weak")] == [False, 0, ["Tiny"]]
     assert await gradebook(ann) == before

@@ -61,7 +61,9 @@ async def busy(room, saved, monkeypatch):
     """A class with something of every kind in it."""
     await room.do("/class setup", "/homework assign challenge friday Hushed leaderboard:yes")
     await room.do("#extra", f"/class upload {saved(SMALL_LESSON)}", "#dropout")
-    await room.do("/live ask 4", "/class student u1 S-4711", "@Annabel", "/start", "[Vote A]")
+    await room.do(
+        "/live ask 4", "/class student u1 S-4711", "@Annabel", "/start", "[>/live-vote A]"
+    )
     monkeypatch.setattr(passing, "secrets", Mock(token_hex=lambda size: "5eed"))
     await room.do("/question-pass Zebras?")
     return room
@@ -128,8 +130,10 @@ async def test_a_watcher_can_change_nothing_by_any_command_or_button(service, bu
 
 async def test_only_a_manager_chooses_the_teacher_role(room):
     await room.do("/class setup", "@Bo", "+@Chalknet Teacher", "/class progress")
-    assert "Manage Server" in (await room.refused("/class setup role:friends")).text
+    assert (
+        "Manage Server" in (await room.refused("/class setup role:friends", "building.setup")).text
+    )
     await room.do("@teacher")
-    assert "everyone" in (await room.refused(f"/class setup role:{SERVER}")).text
+    assert "everyone" in (await room.refused(f"/class setup role:{SERVER}", "building.setup")).text
     await room.do("/class setup role:tutors", "@Bo")
-    await room.refused("/class progress")
+    await room.refused("/class progress", "service._allowed_command")

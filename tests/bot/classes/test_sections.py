@@ -114,11 +114,14 @@ async def test_nothing_that_comes_later_moves_a_score(room, first_role):
 async def test_another_sections_challenge_is_not_for_them(room):
     await teach(room, "b", "B", "challenge friday")
     await room.do("@Ann", "#dropout")
-    assert "for members with **B**" in (await room.refused("/homework-points 1")).text
+    assert (
+        "for members with **B**"
+        in (await room.refused("/homework-points 1", "doing.require_may_do")).text
+    )
 
 
 async def test_giving_up_counts_as_having_begun(room):
     await teach(room, "a", "A", "exercises friday only:1")
     await teach(room, "b", "B", "exercises friday only:1")
-    await room.do("@Kit", "+@A", "#a", "/exercise 1", "[Give up]", "-@A", "+@B", "#b")
+    await room.do("@Kit", "+@A", "#a", "/exercise 1", "[>/exercise-solution]", "-@A", "+@B", "#b")
     assert "90% of its credit in homework 1" in (await room.do("/exercise 1")).text

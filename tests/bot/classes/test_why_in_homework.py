@@ -1,13 +1,13 @@
 async def test_why_is_off_for_a_challenges_points_however_they_were_reached(room):
     await room.do("/homework assign challenge friday", "@Ann", "/homework open 1")
-    mine = (await room.do("[Load my points]")).results
+    mine = (await room.do("[>/homework-points]")).results
     await room.do("/train 1")
-    assert "graded work" in (await room.refused("/why")).text
+    assert "graded work" in (await room.refused("/why", "steps.check")).text
 
     typed = f"/dataset {mine['dataset']} points:61 noise:0.36 sample:{mine['sample']}"
     for who in ("@Ann", "@Bo"):
         await room.do(who, "#overfitting", typed, "/train 1")
-        assert "graded work" in (await room.refused("/why")).text
+        assert "graded work" in (await room.refused("/why", "steps.check")).text
     assert (await room.do("/dataset moons", "/train 1", "/why")).results["trials"]
 
     await room.do("@teacher", "/homework withdraw 1", "@Ann")
@@ -16,5 +16,5 @@ async def test_why_is_off_for_a_challenges_points_however_they_were_reached(room
 
 async def test_a_run_off_the_script_offers_why(room):
     await room.do("@Ann", "/lr 0.00001", "/train 20")
-    assert (await room.do("[Why?]")).results["advice"] == ["/lr 0.01", "/train 20"]
+    assert (await room.do("[>/why]")).results["advice"] == ["/lr 0.01", "/train 20"]
     assert (await room.do("[/lr 0.01]", "[/train 20]")).results["lr"] == 0.01

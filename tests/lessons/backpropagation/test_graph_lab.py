@@ -27,7 +27,7 @@ async def test_the_fixed_interface_and_a_refusal_that_changes_nothing(classroom)
     reply = await classroom.do("#backpropagation", '/graph "a*b + c" "a=2 b=-3 c=1"')
     assert reply.results["value"] == -5
     assert reply.results["gradients"] == {"a": -3, "b": 2, "c": 1}
-    await classroom.refused('/graph "a/b" "a=1 b=0"')
+    await classroom.refused('/graph "a/b" "a=1 b=0"', "reading.refusal_at")
     assert (await classroom.do("/show")).files == reply.files
 
 

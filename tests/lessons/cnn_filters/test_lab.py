@@ -29,7 +29,9 @@ async def test_the_numbers_shown_are_the_pictures_own(uploaded):
     reply = await uploaded.do("/picture zoom:32 column:30 row:0")
     assert reply.results["values"] == PIXELS[:8, -8:, 1].tolist()
     assert (await uploaded.do("/inspect channels")).results["pixel"] == PIXELS[0, 30].tolist()
-    assert "0 to 30" in (await uploaded.refused("/picture column:31")).text
+    assert (
+        "0 to 30" in (await uploaded.refused("/picture column:31", "pictures.choose_picture")).text
+    )
 
 
 async def test_one_cell_is_the_window_times_the_weights(uploaded):
@@ -78,7 +80,19 @@ async def test_a_refusal_keeps_the_picture_and_its_filters(uploaded, tmp_path):
         f'/picture camera file:"{tmp_path / "mine.png"}"': "not both",
         "/inspect maps": "No network has been trained",
     }.items():
-        assert cause in (await uploaded.refused(line)).text
+        assert (
+            cause
+            in (
+                await uploaded.refused(
+                    line,
+                    "digits.last_run",
+                    "images.read_image",
+                    "pictures._picture_cost",
+                    "pictures.choose_picture",
+                    "scene.stages_of",
+                )
+            ).text
+        )
     assert (await uploaded.do("/show")).files == before.files
 
 
@@ -124,7 +138,10 @@ def test_any_commands_give_a_sound_reply_or_a_refusal(host):
 @pytest.mark.parametrize("name", ["horizontal", f'"{"-100 " * 9}"', f'"{"-0.003 " * 9}"'])
 async def test_the_charts_hold_the_tallest_stack(classroom, name):
     await classroom.do("#cnn-filters", *[f"/filter {name} stack:yes"] * 4, "/inspect cell")
-    assert "holds 4 filters" in (await classroom.refused("/filter blur stack:yes")).text
+    assert (
+        "holds 4 filters"
+        in (await classroom.refused("/filter blur stack:yes", "pictures.apply_filter")).text
+    )
 
 
 async def test_a_flat_picture_has_grey_edges_until_relu_makes_zero_black(classroom, tmp_path):

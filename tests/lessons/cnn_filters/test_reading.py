@@ -70,9 +70,9 @@ async def test_predict_is_private_and_changes_nothing(classroom, tmp_path):
     Image.fromarray(pixels).save(tmp_path / "seven.jpg")
     line = f'/predict file:"{tmp_path / "seven.jpg"}"'
     await classroom.do("#cnn-filters")
-    assert (await classroom.refused(line)).buttons[0].line == "/train 3"
+    assert (await classroom.refused(line, "digits.last_run")).buttons[0].line == "/train 3"
     await classroom.do("/filter blur", "/train 1")
-    await classroom.refused("/predict")
+    await classroom.refused("/predict", "commands.predict")
     reply = await classroom.do(line)
     assert reply.results["prediction"] == "7" and reply.private and len(reply.files) == 2
     assert not any(button.line.startswith("/share") for button in reply.buttons)

@@ -41,12 +41,12 @@ async def test_a_failure_stops_one_channel_until_a_retry_works(
     async with inline_service(tmp_path / "db", Host(tmp_path)) as service:
         room = Classroom(service)
         await room.do("#embeddings-3d")
-        assert "try again" in (await room.refused("/near cat")).text
+        assert "try again" in (await room.refused("/near cat", "downloads._wait_for")).text
         assert "CHALKNET_WORD_VECTORS" in caplog.text
         assert (await room.do("#dropout", "/dropout 0.5", "#embeddings-3d")).files
 
         server.files, asked = FILES, server.requests
-        await room.refused("/near cat")
+        await room.refused("/near cat", "downloads._wait_for")
         assert server.requests == asked
 
         monkeypatch.setattr(downloads, "RETRY_SECONDS", 0)
@@ -157,7 +157,7 @@ async def test_a_changed_file_replaces_its_copy_and_saved_words_survive_it(host_
         assert reply.results["words"] == ["queen"]
         host_with(["Hund", "Katze", "Maus", "Igel", "Bär"])
         assert (await room.do("/show")).results["words"] == ["hund", "katze", "maus", "igel", "bär"]
-        await room.refused("/inspect stereotypes")
+        await room.refused("/inspect stereotypes", "parts._stereotypes")
     assert len(list(host.data_dir.glob("*/*.npy"))) == 1
 
 

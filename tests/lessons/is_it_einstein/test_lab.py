@@ -52,13 +52,13 @@ def test_every_step_works(host):
 
 @pytest.mark.parametrize("extra", ["blur:3", "rotate:10", "cover:eyes", "map:yes"])
 async def test_live_scans_say_what_the_host_must_install(learner, extra):
-    text = (await learner.refused(f"/scan einstein {extra}")).text
+    text = (await learner.refused(f"/scan einstein {extra}", "finder._missing")).text
     assert "`faces` extra" in text and "`chalknet models`" in text
 
 
 async def test_a_scan_needs_a_face_or_a_photo(learner):
-    assert "`hopper`" in (await learner.refused("/scan")).text
-    await learner.refused(f'/scan curie photo:"{gallery.FOLDER / "curie.jpg"}"')
+    assert "`hopper`" in (await learner.refused("/scan", "value:together")).text
+    await learner.refused(f'/scan curie photo:"{gallery.FOLDER / "curie.jpg"}"', "value:together")
 
 
 async def test_the_threshold_trades_one_error_for_the_other(learner):

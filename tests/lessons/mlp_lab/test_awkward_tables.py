@@ -63,8 +63,8 @@ async def test_questions_and_guesses_are_answered_by_a_tap(classroom):
     ]:
         results = (await classroom.do(upload(name, target), f"[{tap}]")).results
         assert {key: results[key] for key in expected} == expected
-    await classroom.refused(upload("no_header", "oak"))
-    results = (await classroom.do("[Number the columns]")).results
+    await classroom.refused(upload("no_header", "oak"), "header.find_table")
+    results = (await classroom.do("[>/upload header:no]")).results
     assert (results["rows"], results["features"]) == (30, ["column 1", "column 2"])
 
 

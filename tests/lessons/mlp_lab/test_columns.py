@@ -138,7 +138,7 @@ async def test_a_column_that_could_be_either_is_asked_about(classroom, saved, an
 async def test_the_last_code_page_is_remembered_and_unicode_is_still_read(classroom, tmp_path):
     (file := tmp_path / "t.csv").write_bytes(table("turkish_cp1254"))
     upload = f'/upload "{file}" fiyat'
-    chosen = await classroom.do("#overfitting", upload, "[Baltic: yaž Żzmir Mušla]")
+    chosen = await classroom.do("#overfitting", upload, "[>/upload encoding:baltic]")
     assert chosen.results["features"] == ["yaž", "žehir"]
     assert (await classroom.do("#project", upload)).results["features"] == ["yaž", "žehir"]
     assert (await classroom.do("@other", upload)).results["features"] == ["yaş", "şehir"]

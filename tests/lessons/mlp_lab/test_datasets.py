@@ -89,7 +89,7 @@ def test_baselines_and_test_scores_agree_with_scikit_learn():
 
 async def test_looks_at_the_test_set_are_counted_through_a_reset(classroom):
     await classroom.do("#overfitting")
-    await classroom.refused("/test")
+    await classroom.refused("/test", "runs.last_look")
     assert "**once**" in (await classroom.do("/train 2", "/test")).text
     assert "**2 times**" in (await classroom.do("/reset", "/train 2", "/test")).text
 

@@ -9,8 +9,7 @@ from lessons.kit.lab import Turn
 from lessons.kit.reply import Refusal
 from lessons.mlp_lab.charts.network import draw_weights
 from lessons.mlp_lab.charts.network_maps import mapped_inputs
-from lessons.mlp_lab.model import current_model
-from lessons.mlp_lab.neurons import responses
+from lessons.mlp_lab.model import current_model, responses
 from tests.support.bench import Bench
 
 

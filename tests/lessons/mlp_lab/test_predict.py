@@ -360,8 +360,10 @@ async def test_values_are_read_as_excel_shows_them(classroom, tmp_path):
     (file := tmp_path / "t.xlsx").write_bytes(as_workbook(data=rows_of(columns)))
     await classroom.do("#overfitting", f'/upload "{file}" rent', "/train 5")
     plain = await classroom.do("/predict area=50 town=Ulm seen=2024-06-01 share=0.55 fee=1200")
-    await classroom.refused("/predict area=50 town=Ulm seen=6/1/2024 share=55% fee=$1,200.00")
-    assert (await classroom.do("[The month]")).results == plain.results
+    await classroom.refused(
+        "/predict area=50 town=Ulm seen=6/1/2024 share=55% fee=$1,200.00", "new_rows._date_order"
+    )
+    assert (await classroom.do("[>/predict dates:month-first]")).results == plain.results
 
 
 def test_a_workbooks_percent_cells_suit_a_table_that_had_percent_signs():

@@ -29,7 +29,10 @@ async def test_a_code_carries_nothing_of_an_uploaded_table(classroom, tmp_path):
     assert b"arrays" not in unpack(code)
 
     await classroom.do("@friend")
-    assert "`/upload` the same file" in (await classroom.refused(f"/load {code}")).text
+    assert (
+        "`/upload` the same file"
+        in (await classroom.refused(f"/load {code}", "settings.loaded")).text
+    )
     ours = await classroom.do(write_flats(tmp_path), f"/load {code}", "/train 3")
     assert ours.results["val_loss"] == theirs.results["val_loss"]
 
@@ -116,6 +119,6 @@ def test_a_code_cannot_change_what_the_teacher_locked(host):
 @pytest.mark.parametrize("between", ["/show", "/lr 0.01"])
 async def test_a_shared_resumed_run_is_the_same_run(classroom, between):
     theirs = await classroom.do("/train 45", between, "/train 20 resume:yes")
-    loaded = await classroom.do("@friend", (await classroom.do("[Share]")).buttons[0].line)
+    loaded = await classroom.do("@friend", (await classroom.do("[>/share]")).buttons[0].line)
     ours = await classroom.do(f"[{loaded.buttons[0].label}]")
     assert ours.results["val_loss"] == theirs.results["val_loss"]

@@ -36,7 +36,7 @@ async def test_a_refused_file_leaves_the_table_and_undo_brings_one_back(classroo
     for name, text in {"a": CLEAN, "b": as_text(flats(60)), "bad": CLEAN + "1,2,3,4\n"}.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     before = await classroom.do("#overfitting", f'/upload "{tmp_path / "a"}" rent', "/train 3")
-    await classroom.refused(f'/upload "{tmp_path / "bad"}" rent')
+    await classroom.refused(f'/upload "{tmp_path / "bad"}" rent', "body.table_under")
     assert (await classroom.do("/show")).results == before.results
     await classroom.do(
         f'/upload "{tmp_path / "b"}" rent', "/undo", "/dataset xor", "/dataset upload"

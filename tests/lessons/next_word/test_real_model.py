@@ -76,6 +76,6 @@ async def test_a_models_text_is_private_in_a_public_channel_until_shared(classro
     assert not (await classroom.do("/count")).private
     for line in ("/invent", "/show", "/generate Hello", "/show"):
         assert (await classroom.do(line)).private
-    shared = await classroom.do("[Share]")
+    shared = await classroom.do("[>/share]")
     assert not shared.private
     assert "Written by distilgpt2" in shared.text

@@ -30,7 +30,7 @@ async def test_the_buttons_finish_the_job_on_any_table(classroom, tmp_path, data
     lines = [write_line("upload", file=path, target=target)]
     if dataset == "class":
         give = write_line("class dataset", file=path, target=target)
-        lines = ["@teacher", give, "@learner", "/inspect data", "[Use the class's table]", "/reset"]
+        lines = ["@teacher", give, "@learner", "/inspect data", "[>/dataset class]", "/reset"]
     reply, files = await classroom.do("#project", *lines, "/start 1"), set()
     for _ in range(40):
         if "You have finished" not in reply.text:
@@ -42,7 +42,7 @@ async def test_the_buttons_finish_the_job_on_any_table(classroom, tmp_path, data
 
 async def test_neither_a_set_up_nor_a_reset_takes_the_table_away(classroom):
     await classroom.do("#project", "/dataset penguins", "/lr 50", "/tune batch:1", "/start 6")
-    for line in ("[Set it up]", "/reset"):
+    for line in ("[>/set-up-step]", "/reset"):
         found = (await classroom.do(line)).results
         assert (found["dataset"], found["lr"], found["batch"]) == ("penguins", 0.002, 8)
 
@@ -103,10 +103,10 @@ def test_a_conclusion_stays_with_its_line_breaks():
 
 async def test_every_table_is_a_tap_away(classroom, saved):
     assert "Use my own table" in labels(await classroom.do("#project", "/start"))
-    await classroom.do("[Use the penguins]", "[Use the tumours]")
+    await classroom.do("[>/dataset]", "[>/dataset breast-cancer]")
     card = await classroom.do(f"/upload {saved(as_text(flats()))} rent", "/start 1")
     assert "tumours" not in card.text
-    back = await classroom.do("[Use the tumours]", "[Back to my table]")
+    back = await classroom.do("[>/dataset breast-cancer]", "[>/dataset upload]")
     assert back.results["dataset"] == "upload"
 
 

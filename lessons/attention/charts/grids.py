@@ -1,0 +1,129 @@
+"""Attention weights as grids, in which darker is more: distilgpt2's, and the tiny transformer's."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from lessons.kit.charts import style
+from lessons.kit.charts.axis import Axis
+from lessons.kit.charts.lettering import fit, width_of
+from lessons.kit.charts.panel import blend
+from lessons.kit.charts.sheet import Key, Sheet
+from lessons.kit.charts.surface import Box
+from lessons.kit.text import counted
+from lessons.language_lab.writing import visible
+
+MOST_DRAWN = 22  # tokens, beyond which their names don't fit
+LONGEST_NAME, LARGEST_CELL = 160, 90
+ROOM_FOR_A_NUMBER = 48
+DARK = 0.6  # from here on, white text reads better
+
+
+def task(letters: str, answer: str) -> bytes:
+    sheet = Sheet("The task", 260)
+    sheet.text(250, 110, "It reads", style.MUTED, style.NORMAL)
+    sheet.text(250, 170, " ".join(f"{letters}>"), size=46)
+    sheet.text(580, 110, "It should write", style.MUTED, style.NORMAL)
+    sheet.text(580, 170, " ".join(answer), style.TRAIN, 46, bold=True)
+    return sheet.png()
+
+
+def learning(
+    letters: str, answer: str, patterns: Array, train: Sequence[float], held_out: Sequence[float]
+) -> bytes:
+    """Draws the attention on one example at the end, then at earlier epochs, and the losses."""
+    epochs = len(patterns) - 1
+    sheet, box = Sheet(f"Where it looks, at epoch {epochs}", 1000), Box(170, 112, 600, 260)
+    grid(sheet, box, patterns[-1])
+    label(sheet, box, [f"to write {each}" for each in answer], f"{letters}>{answer[:-1]}")
+    sheet.text(400, 398, "Each row shares out 100% of its attention.", style.MUTED)
+    # The pattern forms early, however long the run.
+    earlier = range(min(3, epochs))
+    for room, epoch in zip(Box(20, 476, 760, 120).columns(3, gap=20), earlier, strict=False):
+        grid(sheet, room, patterns[epoch])
+        sheet.heading(room, f"Epoch {epoch}" if epoch else "Untrained")
+    keys = [Key("training", style.TRAIN, dash=(10, 6)), Key("held out", style.VALIDATION)]
+    across, up = Axis(0, epochs, "epoch", whole=True), Axis(0, 1.1 * max(*train, *held_out), "loss")
+    panel = sheet.plot(Box(10, 620, 780, 370), across, up, keys=keys)
+    panel.line(np.arange(epochs + 1), held_out, style.VALIDATION, 5)
+    panel.line(np.arange(epochs + 1), train, style.TRAIN, dash=(10, 6))
+    return sheet.png()
+
+
+def grid(sheet: Sheet, box: Box, shares: Array, hidden: Array | None = None) -> list[Box]:
+    """Shades each cell, and writes its percentage where there is room. Returns the cells."""
+    colours = blend(np.stack([shares, 1 - shares], axis=-1), (style.TRAIN, style.PAPER))
+    if hidden is not None:
+        colours[hidden] = blend(np.ones(1), (style.GRID,))
+    sheet.image(box, colours)
+    sheet.rectangle(box[:2], box[2:], None, style.FAINT)
+    cells = box.cells(*shares.shape)
+    for cell, share in zip(cells, shares.flat, strict=True):
+        if cell.width >= ROOM_FOR_A_NUMBER and share >= 0.045:
+            colour = style.PAPER if share > DARK else style.INK
+            sheet.text(cell.centre, cell.middle, f"{100 * share:.0f}", colour)
+    return cells
+
+
+def label(
+    sheet: Sheet, box: Box, rows: Sequence[str], columns: Sequence[str], upright: bool = False
+) -> None:
+    """Names a grid's rows on its left, and its columns above it."""
+    for row, name in zip(box.rows(len(rows)), rows, strict=True):
+        sheet.text(box.left - 8, row.middle, name, align="right")
+    for column, name in zip(box.columns(len(columns)), columns, strict=True):
+        sheet.text(column.centre, box.top - 6, name, anchor="bottom", upright=upright)
+
+
+def head(title: str, pieces: Sequence[str], weights: Array) -> bytes:
+    names = [fit(visible(piece), LONGEST_NAME) for piece in pieces[:MOST_DRAWN]]
+    count, margin = len(names), round(max(map(width_of, names))) + 18
+    side = count * min(LARGEST_CELL, (790 - margin) // count)
+    box = Box((style.WIDTH + margin - side) // 2, 56 + margin, side, side)
+    sheet = Sheet(title, round(box.bottom) + 84)
+    grid(sheet, box, weights[:count, :count], hidden=~np.tri(count, dtype=bool))
+    label(sheet, box, names, names, upright=True)
+    notes = (
+        "Each row's token looks at the columns' tokens.",
+        "Darker is more. Grey is masked. ␣ is a space.",
+    )
+    for line, note in enumerate(notes):
+        sheet.text(400, box.bottom + 26 + 32 * line, note, style.MUTED)
+    return sheet.png()
+
+
+def heads(title: str, scores: Array, off: Collection[tuple[int, int]]) -> bytes:
+    layers, count = scores.shape
+    sheet, box = Sheet(height=570), Box(112, 136, 672, 384)
+    sheet.text(400, 34, title, size=style.NORMAL, bold=True)
+    sheet.text(box.centre, 84, "Head", style.MUTED)
+    cells = grid(sheet, box, scores)
+    label(sheet, box, [f"Layer {k + 1}" for k in range(layers)], [f"{k + 1}" for k in range(count)])
+    for layer, place in off:
+        cell = cells[layer * count + place]
+        sheet.rectangle(cell[:2], cell[2:], None, style.NEGATIVE, 4)
+    note = "In percent. Under 5 is left blank."
+    if off:
+        note += " Framed heads are off."
+    sheet.text(400, 546, note, style.MUTED)
+    return sheet.png()
+
+
+def damage(tests: Mapping[str, tuple[float, float]], heads_off: int) -> bytes:
+    """For each test, draws its loss with all heads on and, if any is off, as it is now."""
+    bars = [("All heads on", style.FAINT)]
+    if heads_off:
+        bars.append((f"{counted(heads_off, 'head')} off", style.VALIDATION))
+    height = 76 + 52 * len(bars)
+    sheet = Sheet("Loss: lower is better", 70 + height * len(tests))
+    scale = 460 / max(map(max, tests.values()))
+    for group, (test, losses) in enumerate(tests.items()):
+        top = 100 + height * group
+        sheet.text(20, top, test, size=style.NORMAL, align="left", bold=True)
+        for place, ((name, colour), loss) in enumerate(zip(bars, losses, strict=False)):
+            y = top + 52 * (place + 1)
+            sheet.text(205, y, name, size=style.NORMAL, align="right")
+            sheet.rectangle((218, y - 17), (max(2, scale * loss), 34), colour)
+            sheet.text(230 + scale * loss, y, f"{loss:.2f}", size=style.NORMAL, align="left")
+    return sheet.png()
