@@ -46,3 +46,11 @@ def t_limit(confidence: float, freedom: int) -> float:
     density = np.cos((angles[:-1] + angles[1:]) / 2) ** (freedom - 1)
     shares = np.append(0, density.cumsum() / density.sum())
     return math.sqrt(freedom) * math.tan(np.interp(confidence, shares, angles))
+
+
+def mean_by_groups(values: Array, groups: Array) -> Difference | None:
+    """Gives the mean's interval, with each group as one draw. One group gives none."""
+    codes = np.unique(groups, return_inverse=True)[1]
+    sums = np.bincount(codes, values - values.mean())
+    draws = values.mean() + sums * len(sums) / len(values)
+    return paired_difference(np.zeros(len(draws)), draws) if len(draws) > 1 else None

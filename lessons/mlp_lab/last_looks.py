@@ -13,7 +13,7 @@ from lessons.tables.cell_hashes import CellHashes, hashes_of, originals_in
 from lessons.tables.stored import StoredTable
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 32, 12
-DATASETS_KEPT = 30
+DATASETS_KEPT, FEW_COLUMNS = 30, 5
 
 
 class Sample(Message):
@@ -76,6 +76,10 @@ class Rows(NamedTuple):
             return False
         names = np.frombuffer(old.names, "<u2")
         cells = np.frombuffer(old.cells, "<u2").reshape(-1, len(names))
+        is_other = names[-1] not in self.hashes.names and self.hashes.names[-1] not in names
+        is_renamed = np.isin(cells[:, -1], self.hashes.cells[:, -1]).mean() > 0.9
+        if is_other and not is_renamed and len(names) <= FEW_COLUMNS:
+            return False  # they share a calendar or a plan, and no answer
         found = originals_in(CellHashes(names, cells, cells, len(cells)), self.hashes)
         return 2 * len(set(found.values())) >= min(len(cells), new.rows)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lessons.kit.text import listed, quoted, told_apart
 from lessons.tables.giveaways import find_giveaways
-from lessons.tables.related import suspects
+from lessons.tables.groups import suspects
 from lessons.tables.screening import gaps_give_target_away
 from lessons.tables.stored import FEWEST_GROUPS, Answers, StoredTable, Use
 

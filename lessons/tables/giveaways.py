@@ -89,10 +89,12 @@ def _formula(numbers: Terms, y: Array) -> set[str]:
     for a, b, c in combinations(closest[:MOST_IN_TRIPLES], 3):
         products[a + b + c] = numbers[a] * numbers[b] * numbers[c]
     with_products = {**{name: numbers[name] for name in closest}, **products}
+    # Rounding to whole numbers leaves an error of 0.29, which says little unless they are large.
+    rounding = 0.3 if np.all(y % 1 == 0) and y.std() > 4 else 0
     terms = (
-        _exact_terms(numbers, y, MOST_TERMS)
-        or _exact_terms(logs, log_y, 4)
-        or _exact_terms(with_products, y, 3)
+        _exact_terms(numbers, y, MOST_TERMS, rounding)
+        or _exact_terms(logs, log_y, 4, rounding / max(1, np.median(y)))
+        or _exact_terms(with_products, y, 3, rounding)
     )
     return {name for term in terms for name in term}
 
@@ -105,7 +107,7 @@ def _closest(numbers: Terms, y: Array) -> list[tuple[str, ...]]:
     return sorted(numbers, key=closeness, reverse=True)[:MOST_COMBINED]
 
 
-def _exact_terms(terms: Terms, y: Array, most: int) -> list[tuple[str, ...]]:
+def _exact_terms(terms: Terms, y: Array, most: int, rounding: float) -> list[tuple[str, ...]]:
     """Finds a few terms whose weighted sum is y, none of which could be left out."""
     names, rows = list[tuple[str, ...]](), np.isfinite(y)
     for name in sorted(terms, key=lambda name: np.sum(~np.isfinite(terms[name]))):
@@ -119,12 +121,12 @@ def _exact_terms(terms: Terms, y: Array, most: int) -> list[tuple[str, ...]]:
     chosen = list(range(len(names)))
     if 3 * len(names) > len(y):
         chosen = _step_by_step(x, y, len(y) // 4)
-    weights, is_exact = _fit(x[:, chosen], y)
+    weights, is_exact = _fit(x[:, chosen], y, rounding)
     chosen = [chosen[at] for at in np.argsort(-np.abs(weights))[: 2 * MOST_TERMS]]
-    if not (is_exact and _fit(x[:, chosen], y)[1]):
+    if not (is_exact and _fit(x[:, chosen], y, rounding)[1]):
         return []
     for place in chosen[::-1]:
-        if _fit(x[:, (others := [each for each in chosen if each != place])], y)[1]:
+        if _fit(x[:, (others := [each for each in chosen if each != place])], y, rounding)[1]:
             chosen = others
     return [names[place] for place in chosen] if len(chosen) <= most else []
 
@@ -143,7 +145,7 @@ def _step_by_step(x: Array, y: Array, count: int) -> list[int]:
     return chosen
 
 
-def _fit(x: Array, y: Array) -> tuple[Array, bool]:
+def _fit(x: Array, y: Array, rounding: float) -> tuple[Array, bool]:
     """Fits a weighted sum to all but the rows that fit worst, which may be typing slips."""
     design, rows = np.column_stack([x, np.ones(len(y))]), np.arange(len(y))
     for _ in range(4):
@@ -152,7 +154,7 @@ def _fit(x: Array, y: Array) -> tuple[Array, bool]:
         rows = errors.argsort()[: round(ROWS_FITTED * len(y))]
     typical = np.sqrt(errors[rows] @ errors[rows] / max(1, len(rows) - 2 * len(weights)))
     spread = np.abs(y[rows] - np.median(y[rows])).mean()
-    return weights[:-1], bool(typical < SLACK * spread and np.ptp(y[rows]))
+    return weights[:-1], bool(typical < max(SLACK * spread, rounding) and np.ptp(y[rows]))
 
 
 def _lookup(inputs: Sequence[Column], target: Column) -> set[str]:

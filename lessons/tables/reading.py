@@ -16,15 +16,8 @@ from lessons.tables.categories import as_categories
 from lessons.tables.columns import TextColumn, decimal_mark, marks_in
 from lessons.tables.files import TextTable
 from lessons.tables.files.grid import tidy_cell
-from lessons.tables.related import (
-    Suspect,
-    agreeing_rows,
-    find_copies,
-    find_twins,
-    implied_identity,
-    paired_identities,
-    suspects,
-)
+from lessons.tables.groups import Suspect, implied_identity, paired_identities, suspects
+from lessons.tables.related import agreeing_rows, find_copies, find_twins
 from lessons.tables.rows import example_columns
 from lessons.tables.runs import order_of_runs
 from lessons.tables.stored import (

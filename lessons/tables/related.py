@@ -1,23 +1,16 @@
-"""Finds related rows: copies of one another, near twins, and the rows of one person or thing."""
+"""Finds rows that are copies or near twins of one another."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array
-from lessons.kit.text import quoted
 from lessons.tables.screening import (
-    IDENTIFIER_NAME,
-    PLACE_NAME,
-    POSTCODE_NAME,
     ranks,
-    words_of,
 )
-from lessons.tables.series import DATE_NAME, is_time
+from lessons.tables.series import is_time
 from lessons.tables.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.tables.table import Column
 
@@ -26,23 +19,7 @@ MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30
 FALSE_ALARMS = 0.01
 FEWEST_KINDS = 12
 MOST_DIFFERING, MOST_CELLS_SEARCHED = 3, 3_000_000
-MOST_TWINS, TWIN_GAP, MOST_ROWS_FOR_TWINS = 30, 2, 10_000
-
-PERSON = re.compile(
-    r"(patient|subject|subj|participant|person|individual|respondent|student|pupil|user|customer"
-    r"|client|employee|player|athlete|speaker|animal|household|paciente|sujeto|persona|pessoa"
-    r"|alumno|aluno|cliente|usuario|proband|teilnehmer|kunde)"
-    r" ?(id|no|nr|num|number|code|key|name)?|(id|no|nr) (patient|paciente|cliente)|pid|uid|mrn"
-)
-CATEGORY = re.compile(
-    r"\b(type|kind|category|cat|class|region|state|province|county|country|nation|city|town"
-    r"|district|neighbou?rhood|department|dept|brand|make|manufacturer|colou?r|genre|language"
-    r"|occupation|job|industry|sector|status|level|grade|month|weekday|hour)\b"
-)
-EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
-ID_PART = re.compile(r"\d+|[^\W\d_]+")
-MOST_ID_PARTS = 12
-MOST_COMPARED, MOST_PAIRS = 30, 3000
+MOST_TWINS, TWIN_GAP, MOST_ROWS_FOR_TWINS, MOST_COMPARED = 30, 2, 10_000, 30
 
 
 def find_copies(columns: Sequence[Column], target: Column, differing: int = 1) -> Array | None:
@@ -160,181 +137,3 @@ def _reach(distances: Array) -> Array:
     nearest = np.sort(np.partition(distances, MOST_TWINS, axis=1)[:, : MOST_TWINS + 1])[:, 1:]
     is_gap = nearest[:, 1:] > TWIN_GAP**2 * nearest[:, :-1]
     return np.asarray(np.where(is_gap, nearest[:, :-1], 0).max(axis=1))
-
-
-class Suspect(NamedTuple):
-    """A column that may name a person or a thing."""
-
-    place: int
-    is_sure: bool
-    is_label: bool  # by its name, its text or its order. Any other is a number that only repeats
-    shares_target: bool  # its rows are alike in their target, so a split by rows would flatter
-
-
-def suspects(table: StoredTable) -> list[Suspect]:
-    """Lists them, with the likeliest first."""
-    rows = np.arange(len(table.target.values)) if table.copies is None else np.unique(table.copies)
-    rows = np.random.default_rng(0).permutation(rows)
-    return [each for _, each in sorted(_judged(table, rows))]
-
-
-def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...], Suspect]]:
-    target = _comparable(table.target, rows)
-    with_values = [at for at, each in enumerate(table.columns) if not each.missing.all()]
-    others = {at: _comparable(table.columns[at], rows) for at in with_values[:MOST_COMPARED]}
-    for place, column in enumerate(table.columns):
-        identity, words = table.identity(place)[rows], words_of(column.name)
-        known = identity[~np.isnan(identity)]
-        count = len(np.unique(known))
-        are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
-        is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
-        fewest = 2 if is_person and are_codes else FEWEST_GROUPS
-        if not fewest <= count < len(known) or POSTCODE_NAME.search(words):
-            continue
-        if is_time(column) or DATE_NAME.search(column.name):
-            continue
-        is_text = bool(column.categories) or place in table.identities
-        is_label = bool(is_text or is_person or is_id or PLACE_NAME.fullmatch(words))
-        pairs = _Pairs.of(identity)
-        shared = pairs.likeness(*target, is_label)
-        if not is_label and count > 0.6 * len(known):
-            continue  # a measurement, of which a few are equal
-        counts_up = count >= 8 and np.ptp(known) == count - 1  # as the numbers of mice do
-        if not (is_label or shared > 0.5 or counts_up):
-            continue
-        likenesses = [pairs.likeness(*each, is_label) for at, each in others.items() if at != place]
-        look_alike = sum(each > 0.5 for each in likenesses) >= max(1, 0.4 * len(likenesses))
-        in_turn = np.count_nonzero(np.diff(table.identity(place))) < count
-        is_small = len(known) <= 30 * count
-        if is_person:  # but a few words may be school subjects, or kinds of customer
-            is_sure, may_be = (are_codes and count >= FEWEST_GROUPS) or count >= 15, True
-        elif EITHER.search(words):
-            is_sure = False
-            may_be = bool(is_id or PLACE_NAME.fullmatch(words)) or (count >= 15 and is_small)
-            may_be = may_be or (count >= 8 and look_alike)
-        elif CATEGORY.search(words):
-            is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
-        elif is_id:
-            is_thing = count >= 20 and is_small
-            is_sure, may_be = is_thing or (look_alike and count >= 10), True
-        elif is_text:
-            is_sure = bool(look_alike and count >= 10 and column.categories and are_codes)
-            may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
-        else:
-            is_sure, may_be = (
-                False,
-                count >= 15 and shared > 0.5 and not _follows_a_category(table, identity, rows),
-            )
-            if counts_up and (look_alike or (in_turn and known.min() <= 1 and count >= 15)):
-                may_be, is_label = True, True
-        if counts_up and is_label and may_be and not (shared or is_text):
-            shared = _share_explained(identity, target[0])
-        if is_sure or (may_be and shared):
-            # Of two that are as likely, the one with fewer values keeps more rows together.
-            order = (not is_sure, not is_person, not is_label, -round(shared, 1), count)
-            yield order, Suspect(place, bool(is_sure), is_label or bool(in_turn), shared > 0)
-
-
-def _share_explained(identity: Array, values: Array) -> float:
-    """Gives the share of the variance that lies between groups, or 0 if luck could be all."""
-    codes = np.unique(identity, return_inverse=True)[1]
-    sizes = np.bincount(codes)
-    share = (np.bincount(codes, values) / sizes)[codes].var() / values.var()
-    by_luck = (len(sizes) - 1 + 4 * math.sqrt(2 * len(sizes))) / len(values)
-    return float(share) if share > max(0.15, by_luck) else 0
-
-
-def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
-    """Spots a measurement that belongs to a category, as a longitude does to its postcode."""
-    for place, column in enumerate(table.columns):
-        if POSTCODE_NAME.search(words := words_of(column.name)) or CATEGORY.search(words):
-            kinds = numbered(table.identity(place)[rows])
-            if np.array_equal(values[kinds], values) and 2 * len(np.unique(kinds)) <= len(kinds):
-                return True
-    return False
-
-
-def implied_identity(column: Column) -> tuple[Array, str] | None:
-    """Finds whose each row is, where no value of the column repeats. Also says how."""
-    known = column.values[~column.missing]
-    if not len(known) or len(np.unique(known)) < len(known):
-        return None
-    is_named = PERSON.fullmatch(words_of(column.name)) or IDENTIFIER_NAME.search(column.name)
-    if is_named and not column.missing[0] and column.missing.mean() >= 0.5:  # merged cells
-        return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
-    parts = [ID_PART.findall(each) for each in column.categories]
-    if column.missing.any() or len({*map(len, parts)}) != 1 or len(parts[0]) > MOST_ID_PARTS:
-        return None
-    for place in reversed(range(len(parts[0]))):
-        stems = ["".join(each[:place] + each[place + 1 :]) for each in parts]
-        distinct, codes = np.unique(stems, return_inverse=True)
-        if 2 * FEWEST_GROUPS <= len(distinct) <= len(stems) / 2 and re.search(r"\d", stems[0]):
-            return codes[column.values.astype(int)] * 1.0, "Rows whose {name} differs in one part"
-    return None
-
-
-def paired_identities(table: StoredTable) -> Iterator[tuple[int, Array, str]]:
-    """Finds people whom only two columns name together, such as a cage and the animal in it."""
-    rows = np.random.default_rng(0).permutation(len(table.target.values))
-    target = _comparable(table.target, rows)
-    labels = [
-        at
-        for at, each in enumerate(table.columns)
-        if np.all(table.identity(at) % 1 == 0)
-        and 1 < len(np.unique(table.identity(at))) < len(rows)
-    ][:MOST_COMPARED]
-
-    def likeness(identity: Array) -> float:
-        count = len(np.unique(identity))
-        if not 1 < count <= len(rows) / 2:
-            return 0
-        return _Pairs.of(identity[rows]).likeness(*target, is_label=True)
-
-    for place in labels:
-        words, own = words_of(table.columns[place].name), table.identity(place)
-        if not (PERSON.fullmatch(words) or words.endswith("name")) or likeness(own) > 0.8:
-            continue
-        for other in labels:
-            both = numbered(own) * len(rows) + numbered(table.identity(other))
-            is_finer = len(np.unique(both)) >= max(15, 2 * len(np.unique(table.identity(other))))
-            if is_finer and likeness(both) > 0.9:
-                name = quoted(table.columns[other].name, 40)
-                yield place, both * 1.0, f"Rows with the same {{name}} and {name}"
-                break
-
-
-def _comparable(column: Column, rows: Array) -> tuple[Array, bool]:
-    values = np.nan_to_num(column.values[rows], nan=-np.inf)
-    return ranks(values), bool(column.categories)
-
-
-class _Pairs(NamedTuple):
-    """Neighbours, once rows in random order are sorted by a column. Each array has two columns."""
-
-    within: Array  # they have the same value
-    across: Array  # they have neighbouring values
-
-    @classmethod
-    def of(cls, identity: Array) -> "_Pairs":
-        order = identity.argsort(kind="stable")
-        pairs = np.column_stack([order[:-1], order[1:]])
-        steps = np.diff(identity[order].astype(float))
-        within, across = pairs[steps == 0], pairs[steps > 0]
-        return cls(*(each[:: 1 + len(each) // MOST_PAIRS] for each in (within, across)))
-
-    def likeness(self, values: Array, are_categories: bool, is_label: bool) -> float:
-        """Gives 1 where rows with the same value agree in these, and 0 where luck could be all.
-
-        Unless the column is a label, a smooth change with it doesn't count, as of pay with age.
-        """
-
-        def distances(one: Array, other: Array) -> Array:
-            return np.asarray((one != other) * 1.0 if are_categories else (one - other) ** 2)
-
-        usual = distances(values[:-1], values[1:])[:MOST_PAIRS]
-        within, across = (distances(*values[each.T]).mean() for each in self)
-        luck = 3 * usual.std() * np.sqrt(1 / len(self.within) + 1 / len(usual))
-        is_smooth = across < max(0.5 * usual.mean(), 2 * within)
-        if usual.mean() - within <= max(luck, 0.1 * usual.mean()) or (is_smooth and not is_label):
-            return 0
-        return float(1 - within / usual.mean())

@@ -13,7 +13,7 @@ from bot.storage.coursework import Homework, LmsScore
 from lessons.kit.text import plain, quoted
 from lessons.tables.files import Table, fold
 
-NO_HOMEWORK = 0
+NO_HOMEWORK, WORKSHEET = 0, "grade"
 NO_SCORE = ("", "-")
 LEFT_ALONE = ("ex", "n/a")  # excused, or not assigned to them
 
@@ -64,9 +64,9 @@ class Filling:
             is_unstated = column.place is not None and column.most is None
             if maximum and is_unstated and (len(chosen) == 1 or column.item not in self.maxima):
                 self.maxima[column.item] = maximum
-            if header:
-                self._leave_other_columns(homework, column)
             self._follow_renaming(homework, column)
+            if header and column.item != WORKSHEET and not self.is_renamed:
+                self._leave_other_columns(homework, column)
             self._fill(homework, column, in_both)
             if in_both:
                 roster = self.grades.records.roster
@@ -79,16 +79,29 @@ class Filling:
         if self.lacking_maximum[1:]:
             self.doubts.append("If those maxima differ, give each with its homework's `number`.")
 
-    def take_back_withdrawn(self) -> None:
+    def take_back_withdrawn(self, number: int | None, header: str | None) -> None:
+        """`header` names the column that homework `number` was in, if that was renamed."""
         standing = {each.number for each in self.grades.records.homework}
-        withdrawn = {each.item for each in self.earlier if each.homework not in standing}
-        in_use = {each.item for each in self.earlier if each.homework in standing}
-        for item in sorted(withdrawn - in_use - self.filled):
+        in_use = {each.item for each in self.earlier if each.homework in standing} | self.filled
+        for item in sorted({each.item for each in self.earlier} - in_use):
+            scores = [each for each in self.earlier if each.item == item]
+            is_named = header and any(each.homework == number for each in scores)
             try:
-                place = column_for(self.table, item, may_add=False).place
-            except Unsure:  # it may have been renamed
-                place = self._column_with([e for e in self.earlier if e.item == item], by_id=True)
-            for row in self.rows_by_id.values() if place is not None else ():
+                place = column_for(self.table, (is_named and header) or item, may_add=False).place
+            except Unsure:
+                place = self._column_with(scores)
+                if place is None or scores[0].homework == NO_HOMEWORK or item == WORKSHEET:
+                    continue
+                if not scores[0].canvas_id or scores[0].canvas_id != layout.canvas_id(
+                    self.table, place
+                ):
+                    self.doubts.append(
+                        f"⚠️ {quoted(self.table.header[place])} seems to have scores of mine that "
+                        f"no longer hold. To take them back, name it with `number` "
+                        f"{scores[0].homework} and `column`."
+                    )
+                    continue
+            for row in self.rows_by_id.values():
                 self._take_back(row, place or 0, self._ours[row, item])
 
     def _has_score(self, member: str, number: int) -> bool:
@@ -96,17 +109,17 @@ class Filling:
         return any(self.grades.of(member, each).points is not None for each in numbered)
 
     def _leave_other_columns(self, homework: Homework, named: Column) -> None:
-        """Takes its scores back from other columns of this file, as if they were withdrawn."""
-        for old in (
-            e for e in self.earlier if e.homework == homework.number and e.item != named.item
-        ):
+        """Treats these rows' scores in its other columns as withdrawn, here or in a later file."""
+        for old in (each for each in self.earlier if each.homework == homework.number):
+            if old.item in (named.item, WORKSHEET) or (row := self._row_of(old)) is None:
+                continue
+            place = None
             with suppress(Unsure):
                 place = column_for(self.table, old.item, may_add=False).place
-                assert place is not None
-                self.gone.append(old)
-                row = self._row_of(old)
-                if row is not None and _is_among(self.table.cell(row, place), [old]):
-                    self._remember(left := old.model_copy(update={"homework": NO_HOMEWORK}), [])
+            self.gone.append(old)
+            if place is None or _is_among(self.table.cell(row, place), [old]):
+                self._remember(left := old.model_copy(update={"homework": NO_HOMEWORK}), [])
+                if place is not None:
                     self._take_back(row, place, [left])
 
     def _follow_renaming(self, homework: Homework, column: Column) -> None:
@@ -158,7 +171,7 @@ class Filling:
         }
         return [each for each in written if each.item in gone]
 
-    def _column_with(self, scores: list[LmsScore], *, by_id: bool = False) -> int | None:
+    def _column_with(self, scores: list[LmsScore]) -> int | None:
         """Finds a column of no other homework's that has these scores' id, or most of them."""
         rows = {member: row for row, member in self.members.items()}
         scores = [each for each in scores if each.learner in rows]
@@ -167,7 +180,7 @@ class Filling:
         places = layout.score_columns(self.table, others) if scores else []
         if same := [place for place in places if layout.canvas_id(self.table, place) in ids]:
             return same[0]
-        for place in () if by_id else places:
+        for place in places:
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
             found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
             if 2 * found >= len(scores):

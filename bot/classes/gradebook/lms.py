@@ -16,7 +16,7 @@ from lessons.kit.reply import TEXT_LIMIT, Attachment, Button, Message, Refusal, 
 from lessons.kit.text import counted, quoted
 
 NAMED = 10
-NONE_OF_MINE = "The file has no column with scores of mine for that homework."
+NONE_OF_MINE = "The file has no column with scores of mine to take back."
 
 
 class Filled(Message):
@@ -79,7 +79,7 @@ class LmsJob(Job[Filled]):
         chosen = [each for each in self.records.homework if self.number in (None, each.number)]
         filling.fill_all(chosen, column, self.maximum)
         if self.number is None or not chosen:
-            filling.take_back_withdrawn()
+            filling.take_back_withdrawn(self.number, column)
         reply, written = self._reply(filling, ids), [*filling.written.values()]
         return Filled(reply=reply, written=written, gone=filling.gone, maxima=filling.maxima)
 

@@ -100,6 +100,8 @@ class ScoredRun(Steps):
                 final=score.final,
             )
             save_submission(transaction, self.homework.server, submission, score.influences)
+            with changing_progress(transaction, self.key, context.now) as progress:
+                progress.leave_exercise()
             self.reload(transaction)
             return self.receipt(transaction, run, score, is_repeat=same is not None)
 

@@ -10,9 +10,10 @@ from bot.classes.homework.review import EXPLANATION_LIMIT
 from bot.classes.homework.scored_run import ScoredRun
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
+from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import option
 from lessons.kit.commands.values import Text, Whole
-from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.progress import Progress
 
 
@@ -24,7 +25,7 @@ def _activity_of(transaction: Transaction, context: Context, number: int) -> Sco
 def find_homework_activity(
     transaction: Transaction, context: Context, progress: Progress
 ) -> ScoredRun | None:
-    command, _, number = (progress.activity or "").partition(" ")
+    command, _, number = (progress.own_activity or "").partition(" ")
     if command.startswith("/homework-") and not context.pressed_mark:
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
             return _activity_of(transaction, context, int(number))
@@ -47,10 +48,9 @@ async def submit(context: Context, options: SubmitOptions) -> Reply:
     activity = await context.read(lambda tx: _activity_of(tx, context, options.number))
     state = await context.read(activity.state)
     if options.run and (last := activity.counting_run(state).number) != options.run:
-        line = f"/homework submit {options.number} run:{last}"
         raise Refusal(
             f"That was for run {options.run}, but only your last run can be handed in, and that is "
             f"now run {last}. {activity.unspent}",
-            Button.asking(f"Hand in run {last}", line, "explanation"),
+            answer(f"Hand in run {last}", run=last),
         )
     return await activity.hand_in(state, options.explanation)

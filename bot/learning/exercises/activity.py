@@ -8,7 +8,7 @@ from bot.storage.database import Transaction
 from bot.storage.tables import LessonKey
 from lessons.kit.lab import Call
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.script.practice import Practice
+from lessons.kit.script.practice import LEAVE, Practice
 from lessons.kit.script.progress import EXERCISE, Progress
 from lessons.kit.script.stakes import Stake, Stakes
 
@@ -39,7 +39,7 @@ class InExercise(Activity):
 
     def resumed(self, progress: Progress) -> Practice:
         """Gives the exercise on this progress, and makes it what typed commands are part of."""
-        progress.activity = EXERCISE
+        progress.enter_exercise()
         return Practice(self.practice.variant.base, progress, self.practice.exercise, self.stakes)
 
     def check(self, transaction: Transaction, call: Call) -> None:
@@ -62,6 +62,9 @@ def find_exercise(
     stakes = stakes_of(transaction, context)
     practice = Practice.open_in(lesson, progress, stakes)
     found = InExercise(context, practice, stakes) if practice else None
+    if found is None and not mark:
+        text = "Your exercise has been edited since you opened it, so nothing changed."
+        raise Refusal(text, MY_EXERCISE, LEAVE)
     if mark and (found is None or found.mark != mark):
         for number, each in enumerate(lesson.script.exercises, 1):
             record = progress.exercises.get(each.id)

@@ -23,7 +23,7 @@ from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.exercises import Exercise
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import START_OVER, Practice
-from lessons.kit.script.progress import EXERCISE, Practised, Progress
+from lessons.kit.script.progress import Practised, Progress
 
 AS_LEFT = "**That is how it began. Your changes since then still hold,** unless you start over."
 
@@ -93,7 +93,8 @@ async def _open(
             if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
                 raise DiskFull
         progress.exercises[wanted.id] = record
-        progress.exercise, progress.activity, progress.started = wanted.id, EXERCISE, True
+        progress.exercise, progress.started = wanted.id, True
+        progress.enter_exercise()
         practice = Practice(lesson, progress, wanted, stakes_of(transaction, context))
         context.reply_mark = practice.mark
         card = practice.card()

@@ -13,7 +13,7 @@ from bot.storage.learners import load_progress
 from lessons.kit.lab import Call, LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.guide import Guide
-from lessons.kit.script.progress import EXERCISE, Progress
+from lessons.kit.script.progress import Progress
 from lessons.kit.script.tracker import Note
 
 
@@ -26,8 +26,7 @@ class Steps(Activity):
 
     def guide(self, transaction: Transaction, progress: Progress) -> Guide:
         """Gives the guide. What it says to type is for the steps, so this leaves an exercise."""
-        if progress.activity == EXERCISE:
-            progress.activity = None
+        progress.leave_exercise()
         guide = Guide(self.lesson, progress, self.state(transaction))
         guide.learner = "/".join(self.key)
         return guide
@@ -55,8 +54,7 @@ class Steps(Activity):
 
     def follow(self, transaction: Transaction, progress: Progress, run: Run) -> Reply:
         context, result = self.context, run.result
-        if progress.activity == EXERCISE:  # they have pressed a button of the lesson's
-            progress.activity = None
+        progress.leave_exercise()
         progress.memory, done = result.memory, dict(progress.done)
         guide = Guide(self.lesson, progress, run.after, in_public=not run.is_private)
         reply = self._with_guidance(transaction, guide, run)

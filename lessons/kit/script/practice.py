@@ -344,7 +344,8 @@ class Practice:
     def _finish(self, now: datetime) -> tuple[str, tuple[Button, ...]]:
         """Marks it solved. Gives what it earned, and the ways on."""
         self.record.solve(self.variant.fingerprint, now)
-        self.progress.exercise = self.progress.activity = None
+        self.progress.exercise = None
+        self.progress.leave_exercise()
         lines = ["✅ **Exercise solved.** You are back in your own experiment."]
         lines += [each.earned(self.record) for each in self.stakes]
         buttons = []

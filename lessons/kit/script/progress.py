@@ -169,12 +169,24 @@ class Progress(BaseModel):
     asking: str | None = None  # the card that a typed /answer is for
     # The command that began what they are doing, or None on the steps. 0.2.0 stored it as `detour`.
     activity: str | None = Field(None, validation_alias=AliasChoices("activity", "detour"))
+    suspended: str | None = None  # the activity that an exercise interrupted
     reviews: dict[str, Memory] = {}
     reviewing: str | None = None  # the review's card that a typed /answer is for
     exercises: dict[str, Practised] = {}
     exercise: str | None = None  # the one whose lab is set up
     uses: dict[str, int] = {}
     memory: str = ""  # the lab's own
+
+    @property
+    def own_activity(self) -> str | None:
+        """The activity in the learner's own experiment, also while they are in an exercise."""
+        return self.suspended if self.activity == EXERCISE else self.activity
+
+    def enter_exercise(self) -> None:
+        self.activity, self.suspended = EXERCISE, self.own_activity
+
+    def leave_exercise(self) -> None:
+        self.activity = self.own_activity
 
     def has_solved(self, exercise: str) -> bool:
         return exercise in self.exercises and self.exercises[exercise].solved_at is not None

@@ -17,6 +17,7 @@ from lessons.kit.text import listed, quoted, shorten
 
 EXPLANATION_LIMIT = 1500  # once its placeholders are filled
 MOST_MISSED = 4
+SAMPLE = "sample"  # the setting that says which draw of a dataset is in use
 
 
 class Note(NamedTuple):
@@ -286,8 +287,7 @@ class Tracker:
     def _finish(self, step: Step, known: Results, now: datetime) -> Note:
         wanted = {name for each in self.steps for name in each.references}
         kept = {name: value for name, value in known.items() if f"{step.id}.{name}" in wanted}
-        if kept and DATASET in known:
-            kept[DATASET] = known[DATASET]
+        kept |= {name: known[name] for name in (DATASET, SAMPLE) if kept and name in known}
         earlier = self.progress.done.get(step.id)
         self.progress.done[step.id] = DoneStep(at=earlier.at if earlier else now, results=kept)
         return self._explanation(step, known)
@@ -298,12 +298,14 @@ class Tracker:
         for number, each in enumerate(self.steps, 1):
             compared = [name for name in step.references if name.startswith(f"{each.id}.")]
             before, now = known.get(f"{each.id}.{DATASET}"), known.get(DATASET)
+            sample = known.get(f"{each.id}.{SAMPLE}", known.get(SAMPLE))
             if any(name not in known for name in compared):
                 text = f"Its lesson comes from comparing with step {number}, which you skipped."
-            elif compared and before and now and before != now:
+            elif compared and before and now and (before != now or sample != known.get(SAMPLE)):
                 text = (
                     f"Its lesson comes from comparing with step {number}, which you did on "
-                    f"{quoted(before)}. A fair comparison needs the same data in both."
+                    f"{quoted(before) if before != now else 'other examples'}. A fair comparison "
+                    "needs the same data in both."
                 )
             else:
                 continue

@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.data.datasets import Dataset, decode_classes, mean_absolute_error
+from engine.data.paired import mean_by_groups
 from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.text import counted, number, percent, quoted
 from lessons.mlp_lab.charts.layouts import blind_guesses, class_shares, three_splits
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.last_looks import Looks
-from lessons.mlp_lab.model import baseline_score, commonest_class, score_name
+from lessons.mlp_lab.model import Model, baseline_score, commonest_class, score_name
 from lessons.mlp_lab.predictor import Predictor
+from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.trials import linear_model
 from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing
@@ -39,6 +41,7 @@ def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
         "linear_val_loss": linear.loss(data.validation),
         "baseline_error": error_of(baseline_score(data), data),
         "linear_error": error_of(score, data),
+        "linear_beats_luck": _beats_luck(linear, Source.of(state, turn.arrays)),
     }
     try_next = train_next(state)._replace(text="See whether a network can beat that.")
     if (run := state.current_run) and run.diverged_at is None:
@@ -50,6 +53,18 @@ def baseline_outcome(turn: Turn[MlpState]) -> Outcome:
         pictures=[picture],
         try_next=try_next,
     )
+
+
+def _beats_luck(model: Model, source: Source) -> bool:
+    """Tells whether it beats the blind guess on the validation rows by more than their luck."""
+    data, (x, y) = model.data, source.data.validation
+    if data.class_names:
+        truth = decode_classes(y)
+        gains = 1.0 * (decode_classes(model.predict(x)) == truth) - (truth == commonest_class(data))
+    else:
+        gains = (np.abs(data.train.y.mean() - y) - np.abs(model.predict(x) - y))[:, 0]
+    gain = mean_by_groups(gains, source.groups_in(source.data.validation))
+    return bool(gain and gain.low > 0)
 
 
 def error_of(score: float, data: Dataset) -> float:

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array
 from engine.data.datasets import Split, decode_classes
-from engine.data.paired import Difference, paired_difference
+from engine.data.paired import mean_by_groups
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Attachment, Button
@@ -188,14 +187,6 @@ def _test_score(predictor: Predictor) -> str:
     if len(sizes) < len(x):
         finding += f" They come in {counted(len(sizes), 'related group')}."
     return f"{finding} Allowing for the luck of those rows: {low} to {high} (95% interval)."
-
-
-def mean_by_groups(values: Array, groups: Array) -> Difference | None:
-    """Gives the mean's interval, with each group as one draw. One group gives none."""
-    codes = np.unique(groups, return_inverse=True)[1]
-    sums = np.bincount(codes, values - values.mean())
-    draws = values.mean() + sums * len(sums) / len(values)
-    return paired_difference(np.zeros(len(draws)), draws) if len(draws) > 1 else None
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:

@@ -182,10 +182,19 @@ async def test_an_old_hand_in_button_does_not_send_a_later_run(ann):
     await ann.do("/lr 0.000001", "/train 1")
     line = main_button(good).line.partition(" ")[2]
     await ann.refused(f"{line} explanation:Smaller", "submitting.submit")
-    await ann.do("[Hand in run 3]")
-    assert (await ann.fill(explanation="Slower")).results["attempts_used"] == 1
+    assert (await ann.do("[>run:3 explanation:Smaller]")).results["attempts_used"] == 1
 
 
 async def test_handing_in_leaves_a_learner_on_the_steps(ann):
     await ann.do(*OVERFIT, "/homework submit 1", "/tune l2:0.01", "/train 20", "/start", SUBMIT)
     assert all("homework" not in each.line for each in (await ann.do("/train 2")).buttons)
+
+
+async def test_an_exercise_only_interrupts_the_challenge(ann):
+    await ann.do(*OVERFIT, "/homework submit 1", "/tune l2:0.01", "/train 20", "/exercise", SUBMIT)
+    assert "/homework submit" in main_button(await ann.do("/train 2")).line
+
+
+async def test_a_step_does_not_compare_runs_on_other_points(room):
+    await room.do("/start 4", "/dropout 0", "/train 60", "/dataset moons sample:7", "/dropout 0.3")
+    assert "/start 4" in [each.line for each in (await room.do("/train 60")).buttons]

@@ -201,3 +201,11 @@ def test_a_live_questions_right_answer_has_no_usual_place():
     asked = [from_step(lesson, number, str(channel)) for channel in range(30)]
     assert {each.right for each in asked} == set(range(len(step.predict.answers)))
     assert len({each.answers[each.right] for each in asked}) == 1
+
+
+async def test_a_learner_whose_exercise_was_edited_is_told_before_anything_changes(tiny, saved):
+    await tiny.do("/exercise", "@teacher")
+    edited = saved(SMALL_LESSON + EXERCISE.replace("tries = 3", "tries = 2"))
+    await tiny.do(f"/class upload {edited}", "@Ann")
+    await tiny.refused("/dropout 0.44", "exercises.find_exercise")
+    assert (await tiny.do("[>/start]", "/show")).results["dropout"] == 0

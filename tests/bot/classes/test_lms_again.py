@@ -219,3 +219,18 @@ async def test_a_renamed_column_is_known_by_its_id_whatever_its_scores(room, sen
     await send(CANVAS, "", "")
     asked = await send(CANVAS.replace("Week 1", "Check"), 17, 2)
     assert not asked.ok and "`Check (12)`" in asked.text
+
+
+async def test_withdrawn_scores_in_a_renamed_moodle_column_are_asked_about(room, send):
+    await send(MOODLE, "", "", more="maximum:10")
+    await room.do("/homework withdraw 1")
+    renamed = MOODLE.replace("Week 1", "Check")
+    assert "`Quiz: Check (Real)`" in (await send(renamed, 10, 0)).text
+    assert returned(await send(renamed, 10, 0, more="1 Check")) == renamed.format("", "")
+
+
+async def test_a_move_with_a_file_that_lacks_the_old_column_is_finished_later(room, send):
+    await send(MOODLE, "", "", more="maximum:10")
+    await send(MOODLE.replace("Week 1", "Lab"), "", "", more="1 Lab maximum:10")
+    both = "ID number,Quiz: Week 1 (Real),Quiz: Lab (Real)\n1,{},10\n2,{},0\n"
+    assert returned(await send(both, 10, 0)) == both.format("", "")

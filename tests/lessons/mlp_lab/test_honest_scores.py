@@ -348,5 +348,32 @@ def test_numbered_things_are_asked_about_where_the_target_also_grows(name):
     rng, thing = np.random.default_rng(0), np.repeat(np.arange(24), 10)
     day, vigour = np.tile(np.arange(10), 24), rng.uniform(1, 4, 24)[thing]
     columns = {name: thing + 1, "mass": rng.random(24).round(2)[thing], "age": day}
-    asked = Learner().upload(columns | {"y": (5 + vigour * day + rng.random(240)).round(1)}, "y")
+    asked = Learner().upload(
+        columns | {"y": (5 + 8 * day + vigour + rng.random(240)).round(1)}, "y"
+    )
     assert any(f"group:{name}" in each.line for each in asked.buttons)
+
+
+def test_a_rounded_average_is_a_giveaway():
+    marks = np.random.default_rng(0).normal(65, 15, (3, 300)).round()
+    columns = dict(zip("abc", marks, strict=True)) | {"y": marks.mean(axis=0).round()}
+    assert Learner().upload(columns, "y").results["giveaways"] == ["a", "b", "c"]
+
+
+def test_a_table_that_shares_only_its_calendar_has_its_own_count_of_looks():
+    rng, days = np.random.default_rng(0), (np.datetime64("2023-01-01") + np.arange(365)).tolist()
+    calendar, learner = {"Date": days, "Weekday": [f"{each:%a}" for each in days]}, Learner()
+    for name, low in (("Sales", 100), ("Steps", 2000)):
+        learner.upload(calendar | {name: rng.integers(low, 5 * low, 365)}, name)
+        assert learner.do("/train 1", "/test").results["uses"] == 1
+
+
+def test_the_linear_model_is_said_to_beat_luck_on_a_signal_and_seldom_on_noise():
+    said = np.zeros(2)
+    for rng in map(np.random.default_rng, range(40)):
+        x = rng.normal(size=(3, 100)).round(2)
+        for signal in (0, 1):
+            y = 3 * signal * x[0] + rng.normal(size=100) > 0
+            (learner := Learner()).upload({"a": x[0], "b": x[1], "c": x[2], "y": y}, "y")
+            said[signal] += learner.do("/baseline").results["linear_beats_luck"]
+    assert said[0] <= 3 and said[1] >= 28
