@@ -10,7 +10,7 @@ import discord
 from discord import app_commands
 from discord.ext import tasks
 
-from bot.discord_app.background import Background
+from bot.classes.privacy.erasing import note_membership
 from bot.discord_app.callers import caller_of, is_served, learn_channel_names
 from bot.discord_app.controls import NOBODY, Press, age_of, press_of
 from bot.discord_app.exchange import UNDELIVERED, Exchange
@@ -19,10 +19,13 @@ from bot.discord_app.guild import DiscordServers
 from bot.discord_app.lines import Lines
 from bot.discord_app.permissions import invitation
 from bot.discord_app.slash import build_commands, sync_if_changed
+from bot.service.chores import CHORE_SECONDS, Chores
+from bot.service.context import Resources
 from bot.service.failures import reply_to_failure
 from bot.service.request import Request, Slash, Unanswerable
 from bot.service.service import Service
 from bot.settings import ONLY_SHARD, Shard
+from bot.storage.errors import Unavailable
 from lessons.kit.reply import Refusal
 
 log = logging.getLogger(__name__)
@@ -33,6 +36,43 @@ NOT_HERE = Refusal(
     "Send me `/start` there."
 ).reply()
 OUT_OF_DATE = "That command has changed. Restart your Discord app to get the new list."
+
+TURNS_AN_HOUR = 3600 // CHORE_SECONDS
+
+
+class Background:
+    def __init__(self, servers: DiscordServers, resources: Resources) -> None:
+        self.client, self.servers, self.resources = servers.client, servers, resources
+        self._chores = Chores(resources, servers)
+        self._membership_noted = False
+
+    def stop(self) -> None:
+        self.turns.cancel()
+        self._chores.close()
+
+    async def servers_changed(self) -> None:
+        """Records which servers the bot is in. One cut off by an outage still counts."""
+        self._membership_noted = False
+        if not self.client.is_ready():
+            return
+        joined = {str(guild.id) for guild in self.client.guilds}
+        try:
+            await note_membership(self.resources, self.servers, joined)
+            self._membership_noted = True
+        except Unavailable as error:
+            log.warning("Could not note which servers I am in: %s", error)
+
+    async def take_turn(self) -> None:
+        if not self._membership_noted:
+            await self.servers_changed()
+        if self._membership_noted:  # first, so that a server that is back isn't erased
+            await self._chores.do(patience=CHORE_SECONDS)
+
+    @tasks.loop(seconds=CHORE_SECONDS)
+    async def turns(self) -> None:
+        if self.turns.current_loop % TURNS_AN_HOUR == TURNS_AN_HOUR - 1:
+            self._membership_noted = False  # in case an event was missed
+        await self.take_turn()
 
 
 class Chalknet(discord.Client):

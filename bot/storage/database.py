@@ -11,9 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Table, event, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
 
-from bot.storage.engines import open_engine, sqlite_file
+from bot.storage.engines import LIVE, FileWatch, open_engine, sqlite_file
 from bot.storage.errors import Unavailable
-from bot.storage.file_watch import LIVE, FileWatch
 from bot.storage.migrations import migrate, revision_of
 from bot.storage.tables import memos
 from lessons.kit.reply import Message

@@ -52,13 +52,7 @@ from lessons.tables.related import find_copies
 from lessons.tables.rows import cells_by_name, example_columns
 from lessons.tables.series import without_calendar
 from lessons.tables.stored import StoredTable, get_table, put_table
-from lessons.tables.table import (
-    Column,
-    Table,
-    coded_like,
-    network_inputs,
-    table_dataset,
-)
+from lessons.tables.table import Column, Table, coded_like, network_inputs, table_dataset
 
 
 class NetworkTables(ClassTables[MlpState]):

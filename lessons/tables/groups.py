@@ -9,13 +9,7 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.text import quoted
-from lessons.tables.screening import (
-    IDENTIFIER_NAME,
-    PLACE_NAME,
-    POSTCODE_NAME,
-    ranks,
-    words_of,
-)
+from lessons.tables.screening import IDENTIFIER_NAME, PLACE_NAME, POSTCODE_NAME, ranks, words_of
 from lessons.tables.series import DATE_NAME, is_time
 from lessons.tables.stored import FEWEST_GROUPS, StoredTable, numbered
 from lessons.tables.table import Column

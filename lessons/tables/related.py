@@ -7,9 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.arrays import Array
-from lessons.tables.screening import (
-    ranks,
-)
+from lessons.tables.screening import ranks
 from lessons.tables.series import is_time
 from lessons.tables.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.tables.table import Column

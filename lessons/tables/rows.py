@@ -1,4 +1,4 @@
-"""Names the columns, and sets aside the rows that aren't examples, such as notes and totals."""
+"""Names the columns and finds them by name, and sets aside rows such as notes and totals."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.reply import Refusal
-from lessons.kit.text import shorten
+from lessons.kit.text import shorten, told_apart
 from lessons.tables.columns import LONGEST_NAME, MISSING, TextColumn, read_number
-from lessons.tables.files.body import TextTable
+from lessons.tables.doubts import NO_GROUP
+from lessons.tables.files.body import TextTable, same_name
 from lessons.tables.files.grid import fold
 
 SUMMARY = re.compile(
@@ -24,6 +25,37 @@ FEWEST_SUMMED = 8
 # An empty cell says something only in a column that has a smaller share of them than this.
 SELDOM_EMPTY = 0.3
 ROUNDING = 1e-3
+
+
+class NoSuchColumn(Exception):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+def columns_named(typed: str | None, header: Sequence[str], *, strict: bool = True) -> set[int]:
+    """Takes names whole or as a reply shortens them, with commas between. One may have commas."""
+    names = column_names(list(header))
+    spellings = (header, told_apart(names), names)
+    places = {same_name(name): at for each in spellings for at, name in enumerate(each) if name}
+    found, rest = set[int](), typed or ""
+    while rest := rest.lstrip(",; "):
+        ends = [comma.start() for comma in re.finditer("[,;]|$", rest)]
+        if not (end := max((at for at in ends if same_name(rest[:at]) in places), default=0)):
+            if strict:
+                raise NoSuchColumn(rest[: ends[0]])
+            break
+        name = rest[:end].strip()
+        found.add(names.index(name) if name in names else places[same_name(name)])
+        rest = rest[end:]
+    return found
+
+
+def group_named(typed: str, header: Sequence[str]) -> int | None:
+    if same_name(typed) == NO_GROUP:
+        return None
+    if len(places := columns_named(typed, header)) != 1:
+        raise Refusal(f"`group` takes the name of one column, or `{NO_GROUP}`.")
+    return places.pop()
 
 
 def example_columns(

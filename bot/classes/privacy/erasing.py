@@ -1,7 +1,6 @@
 """Erasing: its confirmation, clearing the files, and servers that removed the bot 30 days ago."""
 
 import logging
-import math
 from collections.abc import Collection, Hashable
 from datetime import timedelta
 from functools import partial
@@ -32,7 +31,7 @@ GRACE = timedelta(days=30)
 
 class Confirmation(Options):
     asked: Annotated[int, Whole(0, 2**50)] = option("When I asked, in milliseconds")
-    after: Annotated[int | None, Whole(0, 2**50)] = option("The latest erasure by then", None)
+    after: Annotated[int, Whole(0, 2**50)] = option("The latest erasure by then")
 
 
 def confirming(context: Context, label: str, command: str) -> Button:
@@ -45,9 +44,7 @@ def check_confirmation(
 ) -> None:
     """Refuses a button that is old or was used, so that a stray tap can't erase later work."""
     asked, last = options.asked / 1000, last_erasure(transaction, context.caller.server, learner)
-    # A button of release 0.2.0 has only its time, like the erasures before it.
-    seen = (0, asked - 0.001) if options.after is None else (options.after, math.inf)
-    if last and last >= seen:
+    if last and last.number > options.after:
         raise Refusal("That has been erased already.")
     if abs(context.now.timestamp() - asked) > CONFIRM_WITHIN.total_seconds():
         again = Button.typing("/mydata delete" if learner else "/class end")

@@ -1,5 +1,6 @@
 """/inspect: a vector's numbers, a stereotype, maps and the tiny text. None changes anything."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -9,8 +10,9 @@ from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.charts import flat
 from lessons.embeddings_3d.reading import MOST_WORDS, split_list
 from lessons.embeddings_3d.state import WordsState
-from lessons.embeddings_3d.views import maps, scored, words_on_show
+from lessons.embeddings_3d.views import scored, words_on_show
 from lessons.embeddings_3d.vocabulary import Match, Vocabulary, vocabulary_of
+from lessons.embeddings_3d.word_map import GROUPS, WordMap, maps_of
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.shared import Part
@@ -18,7 +20,7 @@ from lessons.kit.commands.values import Text, Whole
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Refusal
-from lessons.kit.text import listed, with_minus
+from lessons.kit.text import listed, percent, with_minus
 
 NUMBERS_SHOWN, STRIPS = 40, 4
 JOBS = "nurse librarian dancer teacher secretary doctor pilot engineer mechanic soldier carpenter"
@@ -26,6 +28,59 @@ TEST_MORE = Suggestion(
     "Test other words.", '/inspect stereotypes words:"brave gentle pretty strong"'
 )
 GROW = Suggestion("See how vectors are learned from a text.", "/train 100")
+SAMPLES = [word for words in GROUPS.values() for word in words.split()[:2]]
+NAMED = 4
+
+
+def one_map(
+    vocabulary: Vocabulary, state: WordsState, own: Sequence[str], perplexity: int
+) -> Outcome:
+    [drawn] = maps_of(vocabulary, own, perplexity, state, 1)
+    finding = f"{percent(drawn.with_own_group)} of the words land next to one of their own group."
+    lines = [
+        f"**{len(drawn.words)} words on a drawn map,** made by t-SNE. It tries to keep each word "
+        f"near about {perplexity} neighbours, a setting called the **perplexity**. {finding}"
+    ]
+    on_map, true = (
+        drawn.neighbours,
+        WordMap(drawn.words, vocabulary.vectors(drawn.words)).neighbours,
+    )
+    for word in own[:NAMED]:
+        line = f"**{word}** lands next to {on_map[word]}"
+        if on_map[word] == true[word]:
+            lines.append(f"{line}, the one that it is most like.")
+        else:
+            lines.append(f"{line}, but of these words it is most like {true[word]}.")
+    alt = f"A map of {listed(list(drawn.centres))}. {finding}"
+    return Outcome(
+        text="\n".join(lines),
+        results={"mapped": len(drawn.words), "perplexity": perplexity}
+        | {"with_own_group": drawn.with_own_group}
+        | {"next_to": {word: on_map[word] for word in own}},
+        pictures=[Picture(alt, lambda: flat.one_map(drawn, own or SAMPLES))],
+        try_next=Suggestion("See which parts of it are luck.", "/inspect two-maps"),
+    )
+
+
+def two_maps(vocabulary: Vocabulary, state: WordsState, perplexity: int) -> Outcome:
+    both = maps_of(vocabulary, (), perplexity, state, 2)
+    first, second = (each.neighbour_groups for each in both)
+    moved = [name for name in first if first[name] != second[name]]
+    shares = [each.with_own_group for each in both]
+    finding = f"Groups whose nearest group differs between the maps: {len(moved)} of {len(first)}."
+    if moved:
+        name = moved[0]
+        finding += f" Nearest to {name}: {first[name]} on the left, {second[name]} on the right."
+    return Outcome(
+        text=(
+            "**The same vectors, mapped from two random starts.** Words next to one of their own "
+            f"group: {percent(shares[0])} and {percent(shares[1])}.\n{finding}"
+        ),
+        results={"perplexity": perplexity, "with_own_group": min(shares)}
+        | {"groups": len(first), "groups_moved": len(moved)},
+        pictures=[Picture(f"Two maps of the same words. {finding}", lambda: flat.two_maps(both))],
+        try_next=Suggestion("Put your own words on the map.", '/inspect map words:"turkey organ"'),
+    )
 
 
 class OwnWords(Options):
@@ -111,11 +166,11 @@ def _text(turn: Turn[WordsState]) -> Outcome:
 def _map(turn: Turn[WordsState], options: OwnMap) -> Outcome:
     vocabulary = vocabulary_of(turn.host)
     own = _chosen(vocabulary, "map", options, MOST_WORDS)
-    return maps.one_map(vocabulary, turn.state, own, options.perplexity)
+    return one_map(vocabulary, turn.state, own, options.perplexity)
 
 
 def _two_maps(turn: Turn[WordsState], options: MapOptions) -> Outcome:
-    return maps.two_maps(vocabulary_of(turn.host), turn.state, options.perplexity)
+    return two_maps(vocabulary_of(turn.host), turn.state, options.perplexity)
 
 
 PARTS = {

@@ -6,12 +6,7 @@ from engine.arrays import Array
 from engine.gradients.descent import LOOK_AHEAD, Descent, losses_ahead
 from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.gradient_descent.state import DescentState
-from lessons.gradient_descent.views.advice import (
-    ELSEWHERE,
-    onward,
-    safe_rate,
-    smaller_rate,
-)
+from lessons.gradient_descent.views.advice import ELSEWHERE, onward, safe_rate, smaller_rate
 from lessons.kit.lab import Suggestion
 from lessons.kit.text import counted, figure, term
 

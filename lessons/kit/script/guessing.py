@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lessons.kit.script.format import Script
+from lessons.kit.script.questions import Dealt
 from lessons.kit.text import percent
 
 HEDGES = re.compile(
@@ -45,18 +46,15 @@ RULES: dict[str, Callable[[str, str], float]] = {
 
 def quiz_of(script: Script, learner: str = "") -> list[Asked]:
     """Deals the questions that have answers to choose from, as this learner gets them."""
-    dealt = (each.deal(f"{learner}/{each.id}") for each in script.questions if each.answers)
-    return [Asked(d.text, d.choices, [a.right for a in d.answers].index(True)) for d in dealt]
+    return [_asked(each.deal(f"{learner}/{each.id}")) for each in script.questions if each.answers]
 
 
 def predictions_of(script: Script) -> list[Asked]:
-    return [
-        Asked(
-            each.text, [a.text for a in each.answers], [a.right for a in each.answers].index(True)
-        )
-        for step in script.steps
-        if (each := step.predict)
-    ]
+    return [_asked(step.predict.deal("")) for step in script.steps if step.predict]
+
+
+def _asked(dealt: Dealt) -> Asked:
+    return Asked(dealt.text, dealt.choices, [each.right for each in dealt.answers].index(True))
 
 
 def chance(questions: Sequence[Asked]) -> float:

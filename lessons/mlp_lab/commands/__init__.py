@@ -3,12 +3,11 @@
 from lessons.mlp_lab.commands import settings
 from lessons.mlp_lab.commands.columns import columns, how_it_was_read
 from lessons.mlp_lab.commands.data import set_dataset, upload
-from lessons.mlp_lab.commands.experiments import compare, sweep
+from lessons.mlp_lab.commands.experiments import compare, sweep, why
 from lessons.mlp_lab.commands.looks import inspect
 from lessons.mlp_lab.commands.runs import animate, baseline, export, history, last_look, train
 from lessons.mlp_lab.commands.settings import load, resample, set_dropout, tune
 from lessons.mlp_lab.commands.use import cutoff, predict
-from lessons.mlp_lab.commands.why import why
 
 COMMANDS = (
     set_dropout,

@@ -16,7 +16,7 @@ from lessons.mlp_lab.state import Decided, MlpState
 from lessons.mlp_lab.verdict import answers_in
 from lessons.mlp_lab.views.columns import SEND_AGAIN, columns_outcome
 from lessons.tables.doubts import NO_GROUP
-from lessons.tables.names import NoSuchColumn, columns_named, group_named
+from lessons.tables.rows import NoSuchColumn, columns_named, group_named
 from lessons.tables.stored import Answers, StoredTable, Use
 
 SKIP_OPTION = "Columns to leave out, with commas between"

@@ -30,13 +30,8 @@ from lessons.tables.doubts import Question
 from lessons.tables.files import MOST_MEGABYTES, TextTable, find_table, fold, read_grids
 from lessons.tables.files.delimited import CODE_PAGES, code_page_menus
 from lessons.tables.files.grid import MOST_LINES
-from lessons.tables.names import NoSuchColumn, columns_named, group_named
-from lessons.tables.reading import (
-    Account,
-    Wishes,
-    read_table,
-    without_rows,
-)
+from lessons.tables.reading import Account, Wishes, read_table, without_rows
+from lessons.tables.rows import NoSuchColumn, columns_named, group_named
 from lessons.tables.stored import StoredTable
 from lessons.tables.table import Table
 

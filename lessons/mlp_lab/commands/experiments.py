@@ -1,4 +1,4 @@
-"""/compare and /sweep: one thing changes, and everything else is held still."""
+"""/compare, /sweep and /why: one thing changes, and everything else is held still."""
 
 import re
 from typing import Annotated
@@ -18,16 +18,22 @@ from lessons.mlp_lab.cost import (
     training_megabytes,
 )
 from lessons.mlp_lab.data import size_of
+from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.recipe import ABOUT, EPOCHS, KINDS, for_dataset
+from lessons.mlp_lab.remedies import Remedy, likely_remedies
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
+from lessons.mlp_lab.symptoms import heavy_rows
+from lessons.mlp_lab.trials import affordable_stage, aimed_seconds, experiment
 from lessons.mlp_lab.views.comparisons import (
     REPLAY_SECONDS,
     pair_outcome,
     repeated_pair_outcome,
     why_not_repeatable,
 )
+from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.repeats import sweep_outcome
+from lessons.mlp_lab.views.why import advice_lines, why_outcome
 from lessons.mlp_lab.wording import written
 
 MOST_VALUES = 7
@@ -35,6 +41,36 @@ USUAL_VALUES = {name: about.sweep for name, about in ABOUT.items() if about.swee
 SWEPT = Choice(*sorted(USUAL_VALUES, key=lambda name: "dropout" not in name))
 # One value of these is itself a list with commas.
 LISTS = ("layers", "features")
+
+
+def run_to_explain(state: MlpState) -> Run:
+    if run := state.current_run:
+        return run
+    raise Refusal(
+        "`/why` explains a run, and these settings haven't been trained yet.",
+        train_next(state).button,
+    )
+
+
+@command(
+    "why",
+    "Find out by experiment what holds your last run back",
+    estimate=lambda state, options: Cost(aimed_seconds(run_to_explain(state))),
+    advises=True,
+)
+def why(turn: Turn[MlpState], options: Options) -> Outcome:
+    run, model = run_to_explain(turn.state), current_model(turn)
+    stage = affordable_stage(run)
+
+    def is_allowed(remedy: Remedy) -> bool:
+        changed = remedy.applied(stage)
+        after = turn.state.changed(**changed.recipe.settings())
+        return all(turn.allows(line, after) for line in advice_lines(remedy, changed))
+
+    likely = likely_remedies(run)
+    allowed = list(filter(is_allowed, likely))
+    found = experiment(run, allowed, model, turn.report)
+    return why_outcome(run, found, model.data, heavy_rows(model), len(likely) - len(allowed))
 
 
 class CompareOptions(Options):

@@ -12,13 +12,22 @@ from lessons.next_word.charts import letters, tokens
 from lessons.next_word.lists import EDGE, NameList, list_of
 from lessons.next_word.models import MODELS, invent
 from lessons.next_word.state import Built, NextWordState
-from lessons.next_word.views.sampling import sampling_note
 
 TITLES = {"pairs": "Pair counts", "mlp": "MLP", "transformer": "Transformer"}
 READS = {"mlp": "the last 3 letters", "transformer": "the whole name so far"}
 INVENTED = 8
 CLEAR_RISE = 0.1  # of the held-out loss, over its lowest
 INVENT = Suggestion("See what it makes up.", "/invent")
+
+
+def sampling_note(state: NextWordState) -> str:
+    """Writes a line of small print about any sampling settings that aren't the defaults."""
+    settings = [
+        *([f"temperature {state.temperature:g}"] if state.temperature != 1 else []),
+        *([f"top-k {state.top_k}"] if state.top_k else []),
+        *([f"top-p {state.top_p:g}"] if state.top_p < 1 else []),
+    ]
+    return f"\n-# You are using {listed(settings)}. `/sampling` changes that." if settings else ""
 
 
 def list_view(turn: Turn[NextWordState]) -> Outcome:

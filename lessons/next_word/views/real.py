@@ -14,7 +14,7 @@ from lessons.language_lab.distilgpt2 import PROMPT, LanguageModel, language_mode
 from lessons.language_lab.writing import HIDDEN, as_written_by, candidate, shown, visible
 from lessons.next_word.charts.tokens import Bar, Tile, as_chance, chances, tiles
 from lessons.next_word.state import NextWordState
-from lessons.next_word.views.sampling import sampling_note
+from lessons.next_word.views.letters import sampling_note
 
 SHOWN = 10
 

@@ -10,7 +10,7 @@ from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button
 from lessons.mlp_lab.commands import data, runs, use
-from lessons.mlp_lab.commands.why import why
+from lessons.mlp_lab.commands.experiments import why
 from lessons.mlp_lab.cost import SCREENING_SECONDS
 from lessons.project.state import Conclusion, ProjectState, Tested
 from lessons.project.views import repeats
