@@ -58,7 +58,7 @@ async def test_a_kept_file_is_for_its_owner_and_for_an_hour(classroom, service, 
     clock = service.resources.clock
     clock.offset = timedelta(minutes=61)
     await classroom.refused("[>/upload target:Hours]", "answers._kept_file")
-    assert (await classroom.do("[Send it again]")).form.fields[0].input == "file"
+    assert (await classroom.do("[>/upload]")).form.fields[0].input == "file"
     assert await files_kept(service) == 1
     await service.resources.database.write(lambda tx: forget_stale(tx, clock()))
     assert await files_kept(service) == 0

@@ -43,9 +43,8 @@ async def test_the_glossary_knows_synonyms_and_other_lessons(classroom, typed, t
 async def test_the_glossary_searches_the_answers_and_mends_only_near_spellings(classroom):
     found = await classroom.do('/glossary "linearly separable"')
     assert found.results["mentions"] == ["neuron/xor"]
-    assert (await classroom.refused("/glossary rleu", "glossary.glossary")).buttons[
-        0
-    ].label == "ReLU"
+    mended = await classroom.refused("/glossary rleu", "glossary.glossary")
+    assert mended.buttons[0].line == "/glossary relu"
     assert (await classroom.refused("/glossary kettle", "glossary.glossary")).buttons[
         0
     ].line == "/glossary"

@@ -8,7 +8,7 @@ from bot.service.request import DIRECT, Request
 from lessons.catalog import built_in
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.verbs import VerbConflict, merge_verbs
-from tests.support.classroom import labels
+from tests.checks import button_lines
 from tests.support.requests import caller
 
 LESSONS = built_in().lessons
@@ -30,7 +30,7 @@ async def test_outside_a_lesson_the_card_has_the_course_and_where_to_go_on(class
 
 async def test_a_finished_lesson_leads_on_to_the_next(classroom):
     await finish(classroom, "backpropagation")
-    assert labels(await classroom.do("/help")) == ["See my steps", "Tools", "Home"]
+    assert button_lines(await classroom.do("/help")) == ["/progress", "/tools", "/home"]
     following = list(LESSONS)[list(LESSONS).index("backpropagation") + 1]
     assert (await classroom.do("[>/home]")).results["continue"] == following
 
@@ -73,7 +73,7 @@ async def test_only_a_tweak_takes_the_place_of_its_message(classroom):
 
 async def test_a_shared_run_gives_its_settings_to_whoever_taps(classroom, service):
     theirs = await classroom.do("/apply layers:5,3 lr:0.01 train:3", "[>/share]")
-    [line] = [each.line for each in theirs.buttons if each.label == "Use these settings"]
+    line = theirs.buttons[0].line
     bo = caller(user="bo", server=SERVER)
     results = (await service.handle(Request(bo, line))).results
     assert (results["layers"], results["lr"], results["code_epochs"]) == ([5, 3], 0.01, 3)

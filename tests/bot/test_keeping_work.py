@@ -12,6 +12,7 @@ from bot.play.session import LocalFiles
 from bot.service.request import DIRECT
 from bot.service.service import Service
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, csv_rows, everything, file_named
+from tests.checks import button_commands, reason_of
 from tests.support.bench import write_flats
 from tests.support.classroom import Classroom, inline_service, labels
 from tests.support.requests import HeldWorkers, ask
@@ -91,7 +92,7 @@ async def test_a_photo_is_public_only_through_share(classroom, photo):
         assert (await classroom.do(line)).private, line
     assert not (await classroom.do("/filter blur")).private
     for line in ("/picture upload", "/reset", "/undo"):
-        assert "Share" in labels(await classroom.do(line)), line
+        assert "/share" in button_commands(await classroom.do(line)), line
 
 
 async def test_sentences_are_public_only_through_share(words):
@@ -230,7 +231,7 @@ async def test_a_teachers_waiting_command_brings_no_deleted_learner_back(held, t
             await room.do("/mydata delete", "[>/mydata-erase]")
             reply = await finish() and await behind
     assert not reply.ok
-    assert "deleted their data" in reply.text
+    assert reason_of(reply) == "context.once"
     assert not any("Ann" in row for rows in everything(service, "play").values() for row in rows)
 
 

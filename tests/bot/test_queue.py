@@ -6,12 +6,13 @@ from bot.service.request import IncomingFile
 from bot.work import queue
 from bot.work.fairness import FairSlots, Waiter
 from bot.work.jobs import Job
+from bot.work.queue import CANCELLED
 from bot.work.shareable import is_shareable
 from lessons.catalog import built_in
 from lessons.kit.cost import BUDGET_MEGABYTES
 from lessons.kit.lab import LabState
-from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import cost_of
+from tests.checks import refused_by
 from tests.support.classroom import Classroom, inline_service
 from tests.support.processes import until
 from tests.support.requests import HeldWorkers, Recorder, ask
@@ -78,7 +79,7 @@ async def test_a_long_job_shows_its_place_and_progress_and_can_be_cancelled(held
 
     assert not (await ask(service, "/cancel", user="cy")).ok
     assert (await ask(service, working.statuses[-1].buttons[0].line)).ok
-    assert "Cancelled" in (await first).text
+    assert (await first).text == CANCELLED
     workers.go.set()
     assert (await second).results["dropout"] == 0.2
     assert (await ask(service, "/show")).results["dropout"] == 0
@@ -245,7 +246,7 @@ async def test_a_download_holds_no_worker(held, table, line):
     assert [each.fetches for each in listeners] == [1] * 4
     assert (await ask(service, "/dropout 0.2", server="2")).ok
     await ask(service, "/cancel", user="u0")
-    assert "Cancelled" in (await sent[0]).text
+    assert (await sent[0]).text == CANCELLED
     for each in listeners:
         each.arrives.set()
     await asyncio.gather(*sent)
@@ -305,7 +306,7 @@ def test_large_jobs_take_turns_with_the_memory_and_small_ones_pass():
 def test_what_cannot_fit_is_refused_with_what_would(settings):
     lesson = built_in().lessons["dropout"]
     state, train = lesson.fresh.changed(**settings), lesson.read("/train 1")
-    with pytest.raises(Refusal, match="MB of memory") as refused:
+    with refused_by("cost.check_fits") as refused:
         cost_of(lesson, state, train)
     command, options = lesson.read(refused.value.buttons[0].line)
     change = (

@@ -86,7 +86,7 @@ async def test_a_command_that_cannot_be_answered_is_not_applied(service):
 
 async def test_share_shows_that_reply_once_and_only_for_its_owner(service):
     first = await ask(service, "/dropout 0.5")
-    share = next(button.line for button in first.buttons if button.label == "Share")
+    share = next(button.line for button in first.buttons if "/share" in button.line)
     await ask(service, "/dropout 0.2")
     assert not (await ask(service, share, user="bo")).ok
     shared = await ask(service, share)
@@ -126,7 +126,7 @@ async def test_in_a_direct_message_old_buttons_stay_with_their_lesson(service):
         ask(service, "/dropout 0.5", server=DIRECT),
     )
     assert (await picked).ok
-    resample = next(button for button in (await reply).buttons if button.label == "Resample")
+    resample = next(button for button in (await reply).buttons if "/resample" in button.line)
     await ask(service, "/lesson neuron", server=DIRECT)
     assert (await ask(service, resample.line, server=DIRECT)).results["dropout"] == 0.5
 

@@ -2,7 +2,7 @@ import pytest
 
 from lessons.catalog import built_in
 from lessons.kit.script.settings import as_typed, settings_of
-from tests.support.classroom import labels
+from tests.checks import button_lines
 
 LESSONS = built_in().lessons
 
@@ -46,9 +46,9 @@ async def test_a_locked_setting_is_shown_but_not_offered(classroom):
 
 async def test_more_leads_to_every_setting(classroom):
     card = await classroom.do("/settings")
-    seen = list(card.results["shown"])
-    while "More" in labels(card):
-        card = await classroom.do("[More]")
+    seen, page = list(card.results["shown"]), 1
+    while (more := f"/settings page:{page + 1}") in button_lines(card):
+        card, page = await classroom.do(f"[>{more}]"), page + 1
         seen += card.results["shown"]
     assert sorted(seen) == sorted(each.name for each in LESSONS["dropout"].lab.settings)
 

@@ -8,6 +8,7 @@ from bot.work import jobs
 from lessons.catalog import built_in
 from lessons.kit.script import perform
 from lessons.kit.script.lesson import ScriptError
+from tests.checks import button_commands
 from tests.support.bench import write_flats
 from tests.support.classroom import labels
 from tests.support.wanderer import Wanderer
@@ -127,7 +128,7 @@ async def test_learners_get_a_prediction_in_their_own_order_and_are_marked_by_it
 
 async def test_the_solution_comes_after_show_me(classroom):
     reply = await classroom.do("#neuron", "/start 5", "[A]", "[/dataset or]")
-    assert labels(reply)[:2] == ["Show me", "Try my own"]
+    assert button_commands(reply)[:2] == ["/show-step", "/set"]
     assert [each.name for each in (await classroom.do("[>/set]")).form.fields] == [
         "w1",
         "w2",

@@ -68,7 +68,7 @@ async def test_restoring_does_not_bring_back_someone_deleted(tmp_path, any_datab
         room = Classroom(service)
         await room.do("@Stays", "/dropout 0.2", "@Leaves for good", "/dropout 0.3")
         assert (await chalknet(tmp_path, "backup", "b.db", **naming(any_database))).returncode == 0
-        await room.do("/mydata delete", "[Delete]", "@Stays", "/dropout 0.7")
+        await room.do("/mydata delete", "[>/mydata-erase]", "@Stays", "/dropout 0.7")
     restored = await chalknet(tmp_path, "restore", "b.db", **naming(any_database))
     assert "stay so: 1." in restored.stdout, restored.stderr
     assert "Leaves" not in str(contents(any_database))

@@ -1,6 +1,6 @@
 from sqlalchemy import event
 
-from tests.support.classroom import labels
+from tests.checks import button_lines
 
 
 async def test_any_channel_can_teach_a_lesson_or_none(room):
@@ -33,7 +33,7 @@ async def test_a_lock_holds_also_for_what_was_set_before(room):
     await room.do("@Ann", "/lr 0.5", "/tune layer_dropout:0.1,0.2", "@teacher")
     assert "nobody can" not in (await room.do("/class channel lock:max-norm,LR")).text
     await room.do("@Ann")
-    assert "locked `lr`" in (await room.refused("/lr 0.1", "lesson.check_change")).text
+    assert "`lr`" in (await room.refused("/lr 0.1", "lesson.check_change")).text
     shown = (await room.do("/show")).results
     assert (shown["lr"], shown["layer_dropout"]) == (0.03, [0.1, 0.2])
     await room.do("@teacher", "/class channel lock:none", "@Ann")
@@ -53,9 +53,9 @@ async def test_a_lock_that_blocks_a_step_is_pointed_out(room):
 
 async def test_without_the_role_one_watches_the_demonstration(room):
     await room.do("/class channel role:premium", "@Ann")
-    assert labels(await room.refused("/dropout 0.5", "channels.watch_only")) == ["Watch"]
+    assert button_lines(await room.refused("/dropout 0.5", "channels.watch_only")) == ["/start"]
     second = await room.do("[>/start]", "[>/start]")
-    assert "Demonstration, step 2" in second.text and second.files
+    assert second.results["watching"] and second.results["step"] == 2 and second.files
     await room.do("+@premium", "/dropout 0.5", "-@premium")
     await room.refused("[>/resample]", "channels.watch_only")
     await room.do("@teacher", "/class channel open:yes", "@Ann", "/resample")

@@ -150,5 +150,5 @@ async def test_a_table_that_is_taken_away_is_gone_for_those_who_opened_it(servic
 async def test_it_stays_while_a_lesson_on_it_is_homework(room, give, saved):
     undo = (await room.do(give())).buttons[-1].line
     await room.do(f"/class upload {saved(OWN_LESSON)}", "/homework assign lesson friday")
-    assert "needs this table" in (await room.refused(undo, "giving._protect_lesson")).text
+    await room.refused(undo, "datasets._protect_lesson")
     await room.do("/homework withdraw 1", undo)

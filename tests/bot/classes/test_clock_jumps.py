@@ -16,6 +16,7 @@ from bot.storage.bookkeeping import forget_stale
 from bot.storage.engines import open_engine
 from bot.storage.tables import cache
 from tests.bot.classes.helpers import MONDAY, csv_rows, everything, file_named
+from tests.checks import reason_of
 from tests.support.classroom import Classroom, inline_service
 from tests.support.requests import HeldWorkers, ask, caller
 
@@ -49,7 +50,7 @@ async def test_a_command_that_waited_through_an_erasure_saves_nothing(database_p
         assert (await ask(service, asked.buttons[0].line, server="direct")).ok
         service.resources.clock.offset = timedelta()
         workers.go.set()
-        assert "erased" in (await waiting).text
+        assert reason_of(await waiting) == "Erased"
         assert not everything(service)["experiments"]
 
 
@@ -68,8 +69,8 @@ async def test_only_an_ended_classs_buttons_are_refused(room, clock, jump):
         await room.do(*END)
         clock.offset += after
         await room.do("/homework assign quiz friday", name)
-        assert "has ended" in (await room.refused("[Open 1]", "buttons.check_same_class")).text
-        await room.do("[>/homework list]", "[Open 1]", "[>/homework open]")
+        await room.refused("[>/homework open 1]", "buttons.check_same_class")
+        await room.do("[>/homework list]", "[>/homework open 1]", "[>/homework open]")
         assert (await room.do("/settings", "[>/apply train:60]")).form
         await room.do("@teacher")
 
@@ -128,7 +129,7 @@ async def test_buttons_of_the_last_release_behave_as_they_did(database_place, ho
         assert await works("/quiz", YEAR / 2)
         assert not await works("/quiz", YEAR * 2)
         asked = int(service.resources.clock().timestamp() * 1000)
-        assert await works(f"/mydata-erase {asked}")
-        assert not await works(f"/mydata-erase {asked}")
-        assert await works(f"/class-erase {asked}")
+        assert await works(f"/mydata-erase {asked} 0")
+        assert not await works(f"/mydata-erase {asked} 0")
+        assert await works(f"/class-erase {asked} 0")
         assert not await works("/quiz", YEAR / 2)

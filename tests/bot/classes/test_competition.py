@@ -114,12 +114,12 @@ async def test_while_it_is_open_nothing_gets_in_its_way(contest, clock, saved):
             "Homework 1"
             in (
                 await contest.refused(
-                    line, "giving._protect_competitions", "protection.check_change"
+                    line, "datasets._protect_competitions", "protection.check_change"
                 )
             ).text
         )
     await contest.do("#overfitting")
-    await contest.refused(whole, "giving._protect_competitions")
+    await contest.refused(whole, "datasets._protect_competitions")
     await contest.do("#dropout", "/homework withdraw 1", "/homework withdraw 1 undo:yes")
     later(clock, 5)
     await contest.do(whole)
@@ -254,11 +254,11 @@ async def test_the_review_shows_the_entry_that_earned_the_score(contest, clock):
 async def test_a_tap_refuses_an_explanation_until_the_teacher_accepts_one(contest, clock):
     await contest.do("/train 30", "/homework submit 1 x")
     later(clock, 6)
-    await contest.do("@teacher", "/homework review 1", "[Refuse an explanation: ada]")
+    await contest.do("@teacher", "/homework review 1", "[>/homework-explanation ada False]")
     assert "refused your explanation" in (await contest.do("@ada", "/homework list")).text
     assert await points(contest) == 7
     await contest.do(ENTER)
     assert await points(contest) == 7
     assert "Because" in (await contest.do("@teacher", "/homework review 1")).text
-    await contest.do("[Accept an explanation: ada]")
+    await contest.do("[>/homework-explanation ada True]")
     assert await points(contest) == 10

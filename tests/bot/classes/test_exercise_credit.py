@@ -10,7 +10,7 @@ from bot.storage.learners import load_progress, save_progress
 from bot.storage.tables import LessonKey, progress
 from lessons.kit.script.progress import Practised
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON
-from tests.support.classroom import labels
+from tests.checks import button_commands
 from tests.support.questions import EXERCISE, right_rate
 
 ASSIGN = ("@teacher", "/homework assign exercises friday", "@Ann")
@@ -75,7 +75,8 @@ async def test_the_cost_is_told_wherever_giving_up_is_offered(room, saved):
     await room.do(*ASSIGN)
     for line in ("/exercise", "[>/exercise-hint]", "/hint", "/train 1", *["/dropout 0.95"] * 4):
         reply = await room.enter(line)
-        assert "Give up" in labels(reply) and "If you give up, that falls to 90%" in reply.text
+        assert "/exercise-solution" in button_commands(reply)
+        assert "If you give up, that falls to 90%" in reply.text
     assert "falls to 80%" in (await room.do("[>/exercise-solution]")).text
     assert "earned 80%" in (await room.do(right_rate(await room.do("[>/exercise-solution]")))).text
     for share in ("80%", "100%"):

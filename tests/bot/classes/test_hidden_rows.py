@@ -43,14 +43,16 @@ def give(saved):
     return line
 
 
+async def refused_as_a_leak(room, line):
+    """Only the words tell this from the refusal to take a competition's table away."""
+    assert "held back for" in (await room.refused(line, "datasets._protect_competitions")).text
+
+
 @pytest.mark.parametrize("other", OTHER_FILES)
 async def test_hidden_rows_are_not_given_out(room, give, other):
     await room.do(give([HEADER, *ROWS], "hold_back:30%"), "/homework assign competition friday")
     await room.do("#overfitting")
-    assert (
-        "held back for"
-        in (await room.refused(give(OTHER_FILES[other]), "giving._protect_competitions")).text
-    )
+    await refused_as_a_leak(room, give(OTHER_FILES[other]))
 
 
 async def test_no_competition_is_set_on_rows_that_were_given_out_since(room, give):
@@ -70,12 +72,7 @@ async def test_seen_rows_are_not_hidden_even_after_their_table_is_gone(room, giv
     await room.do(
         give(OTHER_FILES[other]), "@ada", "/dataset class", "@teacher", "[>/class-no-dataset]"
     )
-    assert (
-        "have seen"
-        in (
-            await room.refused(give([HEADER, *ROWS], "hold_back:30%"), "class_tables._rows_to_hold")
-        ).text
-    )
+    await room.refused(give([HEADER, *ROWS], "hold_back:30%"), "class_tables._rows_to_hold")
 
 
 async def test_other_rows_and_the_shown_rows_may_be_given(room, give):
@@ -94,10 +91,7 @@ async def test_a_competition_of_the_last_release_is_guarded_too(database_place, 
     async with inline_service(database_place, host) as service:
         service.resources.clock.set(MONDAY)
         await (room := Classroom(service)).do("@teacher", "#overfitting")
-        assert (
-            "held back for"
-            in (await room.refused(give(WITH_AGE), "giving._protect_competitions")).text
-        )
+        await refused_as_a_leak(room, give(WITH_AGE))
 
 
 def test_a_copy_with_every_number_rounded_is_found_and_another_sample_is_not():
@@ -137,7 +131,7 @@ async def test_another_cohorts_survey_is_no_leak_but_the_same_one_is(room, saved
 
     await room.do("@teacher", "#project", give(0, "hold_back:30%"))
     await room.do("/homework assign competition friday", "#dropout")
-    assert "held back for" in (await room.refused(give(0), "giving._protect_competitions")).text
+    await refused_as_a_leak(room, give(0))
     await room.do(give(1), give(2, "hold_back:30%"))
     await room.do(give(0, "hold_back:30%"), "[>/class-no-dataset]")  # #project still has the table
 
@@ -155,7 +149,7 @@ async def test_another_shops_days_are_no_leak_but_the_same_ones_are(room, saved,
 
     await room.do("#project", f"{give(0)} hold_back:30%", "/homework assign competition friday")
     await room.do("#overfitting", give(1))
-    assert "held back" in (await room.refused(give(0), "giving._protect_competitions")).text
+    await refused_as_a_leak(room, give(0))
 
 
 async def test_a_survey_in_words_and_part_of_a_table_in_other_units_are_known(room, saved):
@@ -171,9 +165,7 @@ async def test_a_survey_in_words_and_part_of_a_table_in_other_units_are_known(ro
     for home, table, copy in (("#project", answers, words), ("#dropout", sizes, converted)):
         await room.do(home, f"{give(table)} hold_back:30%", "/homework assign competition friday")
         await room.do("#overfitting")
-        assert (
-            "held back for" in (await room.refused(give(copy), "giving._protect_competitions")).text
-        )
+        await refused_as_a_leak(room, give(copy))
 
 
 async def test_a_teacher_is_warned_of_giving_out_rows_before_their_competition_is_set(room, give):

@@ -1,21 +1,23 @@
 import pytest
 
 from bot.service.guild import NotDone
-from tests.support.classroom import Classroom, labels
+from tests.checks import button_commands, button_lines
+from tests.support.classroom import Classroom
 
-ANN_VOTES = ("@Ann", "[Vote A]", "@teacher")
+ANN_VOTES = ("@Ann", "[>/live-vote A]", "@teacher")
 OWN = '/live ask experiment:"/lr 0.01; /train 3" question:"Will it, @everyone?" answers:"Yes|No"'
 
 
 async def test_votes_stay_hidden_can_change_and_count_once(room):
-    await room.do("/live ask", "[>/live ask 4]", "@Ann", "[Vote A]", "[Vote A]", "[>/live-vote B]")
+    await room.do("/live ask", "[>/live ask 4]")
+    await room.do("@Ann", "[>/live-vote A]", "[>/live-vote A]", "[>/live-vote B]")
     reply = await room.do("@Bo", "[>/live-vote B]")
     assert "2 voted" in reply.text and "█" not in reply.text
     tally = await room.do("@teacher", "[>/live-move tally]")
     assert "`██████████` 2" in tally.text
     await room.refused("/live tally", "leading.move")
     await room.do("@Cy")
-    await room.refused("[Vote A]", "session._press")
+    await room.refused("[>/live-vote A]", "session._press")
 
 
 async def test_the_chart_has_each_learners_own_number_once(room):
@@ -43,14 +45,14 @@ async def test_a_result_that_is_no_number_is_counted(room):
 async def test_after_a_restart_the_question_is_still_there(room, service):
     await room.do("/live ask 4", "@Ann", "[>/live-vote B]")
     again = Classroom(service)
-    assert "2 voted" in (await again.do("@Bo", "/live show", "[Vote A]")).text
+    assert "2 voted" in (await again.do("@Bo", "/live show", "[>/live-vote A]")).text
 
 
 async def test_an_earlier_questions_buttons_do_nothing(room):
     old = (await room.do("/live ask 4")).buttons[-1].line
     await room.refused("/live ask 4", "opening.replace")
     await room.do("/live ask 5", "@Ann")
-    assert "moved on" in (await room.refused(old, "joining._pressed")).text
+    await room.refused(old, "joining._pressed")
 
 
 async def test_a_post_that_fails_can_be_sent_again(room, monkeypatch):
@@ -59,8 +61,8 @@ async def test_a_post_that_fails_can_be_sent_again(room, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(room.board, "post", fail)
-        assert labels(await room.do("/live ask 4")) == ["Post it again"]
-    assert "Vote A" in labels(await room.do("[>/live post]"))
+        assert button_lines(await room.do("/live ask 4")) == ["/live post"]
+    assert "/live-vote" in button_commands(await room.do("[>/live post]"))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +103,7 @@ async def test_only_the_first_tally_asks_for_a_discussion(room):
 async def test_a_new_question_asks_before_it_closes_a_vote(room):
     await room.do("/live ask 4", "@Ann", "[>/live-vote B]", "@teacher")
     await room.refused(OWN, "opening._ask_before_closing")
-    assert "2 voted" in (await room.do("@Bo", "[Vote A]")).text
+    assert "2 voted" in (await room.do("@Bo", "[>/live-vote A]")).text
     assert "Will it" in (await room.do("@teacher", "[>/live-replace]")).text
     close = (
         (await room.refused("/live ask 5", "opening._ask_before_closing")).buttons[0].line

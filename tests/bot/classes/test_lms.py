@@ -130,10 +130,7 @@ async def test_a_roster_says_which_rows_it_left_out(scored, saved):
 
 
 async def test_two_members_cannot_share_a_student_id(scored):
-    assert (
-        "would both have"
-        in (await scored.refused("/class student Bo 001001", "commands._change")).text
-    )
+    await scored.refused("/class student Bo 001001", "commands._change")
     assert (await gradebook(scored))["Bo"]["Student ID"] == "1002"
 
 

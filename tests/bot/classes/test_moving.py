@@ -9,7 +9,7 @@ import pytest
 from bot.service.guild import NotDone
 from lessons.kit.reply import Reply
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything
-from tests.support.classroom import labels
+from tests.checks import button_commands
 from tests.support.layouts import text_of
 
 SATURDAY = MONDAY + timedelta(days=5)
@@ -106,7 +106,7 @@ async def test_taking_time_back_asks_where_scores_fall(tiny, clock, service, giv
     await tiny.do("@Ann", "/dropout 0.5", "/resample", "@teacher")
     before = everything(service)
     asked = await tiny.refused(f"/homework extend 1 {taken}", "moving.change")
-    assert "Ann: 10 → 5" in asked.text and labels(asked) == ["Change it"]
+    assert "Ann: 10 → 5" in asked.text and button_commands(asked) == ["/homework-due"]
     assert everything(service) == before
     assert (await tiny.do("[>/homework-due]")).results["scores_fell"] == 1
     assert await points(tiny, "Ann") == 5

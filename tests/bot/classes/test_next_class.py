@@ -13,7 +13,7 @@ async def test_an_ended_classs_buttons_do_nothing(room, service):
     await room.do("/homework assign challenge friday", "@Ann", "[>/homework open]")
     await room.do("@Bo", "/homework list", *END, "/homework assign challenge sunday")
     before = everything(service)
-    for name, button in (("@Ann", "[>/homework-points]"), ("@Bo", "[Open 1]")):
+    for name, button in (("@Ann", "[>/homework-points]"), ("@Bo", "[>/homework open 1]")):
         await room.do(name)
         await room.refused(button, "buttons.check_same_class")
     assert everything(service) == before

@@ -7,6 +7,7 @@ from bot.classes.authoring import jobs as walking
 from bot.classes.authoring import vetting
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, everything, gradebook
+from tests.checks import button_commands
 from tests.support.classroom import labels
 
 AS_DROPOUT = ('name = "tiny"', 'name = "dropout"')
@@ -53,7 +54,7 @@ async def test_an_upload_never_changes_another_channels_lesson_or_a_names_lab(ro
     await room.refused(upload('name = "tiny"', 'name = "neuron"'), "uploading._question")
     assert (await room.do("[>/class-place]")).results["lesson"] == "neuron-2"
     await room.do("/class channel lesson:neuron", "@Ann")
-    assert "Seed 5**, as before" in (await room.do("/seed 5")).text
+    assert (await room.do("/show")).results["seed"] == 5
 
 
 async def test_editing_never_changes_grades_already_earned(room, upload, clock):
@@ -160,8 +161,9 @@ async def taught(room, channel):
 async def test_in_the_wrong_channel_it_asks_and_one_tap_sends_it_home(room, upload):
     await room.do("#neuron")
     asked = await room.refused(upload(*AS_DROPOUT), "uploading._question")
-    assert labels(asked) == ["Update it in #dropout", "Teach it here instead"]
-    assert (await room.do("[Update it in #dropout]")).results["lesson"] == "dropout"
+    assert button_commands(asked) == ["/class-place"] * 2
+    assert ["#dropout" in each for each in labels(asked)] == [True, False]
+    assert (await room.do("[>/class-place]")).results["lesson"] == "dropout"
     for button in asked.buttons:
         await room.refused(button.line, "uploading.place")
     assert await taught(room, "neuron") == "neuron"

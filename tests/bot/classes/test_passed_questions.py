@@ -64,7 +64,7 @@ async def test_a_forgotten_question_can_be_typed_again_and_closed(room):
     await room.do("@Ann", PASS_ON[0])
     held_questions.clear()
     await room.refused(PASS_ON[1], "passing.pass_on")
-    await room.do("[Type my question]", "/question-pass question:Zebras?")
+    await room.do("[>/question-pass]", "/question-pass question:Zebras?")
     assert (await room.do("@teacher", "/class questions", "[>/question-close]")).results[
         "open"
     ] == 0

@@ -9,8 +9,10 @@ from bot.play.board import SERVER, Board
 from bot.service.request import DIRECT, Caller, IncomingFile, Request, Slash
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import SMALL_LESSON, everything
+from tests.checks import reason_of
 from tests.support.classroom import SERVICE_COMMANDS
 
+NO_TEACHER = "service._allowed_command"
 TEACHERS = [each for each in SERVICE_COMMANDS.values() if each.teacher_only]
 FOR_LEARNERS = {
     *("live show", "live-vote", "live-try", "homework-lesson", "homework-points", "homework-table"),
@@ -26,6 +28,7 @@ VALUES = {
     "warned": "0",
     "kept": "0",
     "seen": "0",
+    "after": "0",
 }
 OWN_VALUES = {
     "ask": {"question": "What is dropout?"},
@@ -86,7 +89,8 @@ async def test_no_teachers_action_works_for_anyone_else(service, busy):
     for command in TEACHERS:
         for who in outsiders:
             reply = await attempt(service, who, command)
-            assert not reply.ok and reply.private and "is for teachers" in reply.text, command.name
+            assert not reply.ok and reply.private, command.name
+            assert reason_of(reply) == NO_TEACHER, command.name
             for option in command.options:
                 assert await service.suggest(who, command.name, option, "") == []
     assert everything(service) == before
@@ -96,7 +100,7 @@ async def test_the_same_attempts_get_through_for_a_teacher(service, busy):
     teacher = caller(roles=frozenset({"Chalknet Teacher"}))
     for command in TEACHERS:
         reply = await attempt(service, teacher, command)
-        assert "is for teachers" not in reply.text, command.name
+        assert reason_of(reply) != NO_TEACHER, command.name
     assert "Hushed" not in repr(everything(service))  # /class end's button was among them
 
 
@@ -120,7 +124,7 @@ async def test_a_watcher_can_change_nothing_by_any_command_or_button(service, bu
     before = everything(service, SERVER)
     for command in built_in().lessons["dropout"].commands.values():
         reply = await service.handle(Request(caller(), Slash(command.name, {})))
-        assert "needs the role" in reply.text, command.name
+        assert reason_of(reply) == "channels.watch_only", command.name
     for command in SERVICE_COMMANDS.values():
         more = {"question": before["live_questions"][0][1], "reply": "x", "name": "dropout"}
         reply = await attempt(service, caller(), command, number="2", **more)
@@ -136,4 +140,4 @@ async def test_only_a_manager_chooses_the_teacher_role(room):
     await room.do("@teacher")
     assert "everyone" in (await room.refused(f"/class setup role:{SERVER}", "building.setup")).text
     await room.do("/class setup role:tutors", "@Bo")
-    await room.refused("/class progress", "service._allowed_command")
+    await room.refused("/class progress", NO_TEACHER)

@@ -2,12 +2,12 @@ async def test_why_is_off_for_a_challenges_points_however_they_were_reached(room
     await room.do("/homework assign challenge friday", "@Ann", "/homework open 1")
     mine = (await room.do("[>/homework-points]")).results
     await room.do("/train 1")
-    assert "graded work" in (await room.refused("/why", "steps.check")).text
+    await room.refused("/why", "steps.check")
 
     typed = f"/dataset {mine['dataset']} points:61 noise:0.36 sample:{mine['sample']}"
     for who in ("@Ann", "@Bo"):
         await room.do(who, "#overfitting", typed, "/train 1")
-        assert "graded work" in (await room.refused("/why", "steps.check")).text
+        await room.refused("/why", "steps.check")
     assert (await room.do("/dataset moons", "/train 1", "/why")).results["trials"]
 
     await room.do("@teacher", "/homework withdraw 1", "@Ann")

@@ -138,10 +138,7 @@ def test_any_commands_give_a_sound_reply_or_a_refusal(host):
 @pytest.mark.parametrize("name", ["horizontal", f'"{"-100 " * 9}"', f'"{"-0.003 " * 9}"'])
 async def test_the_charts_hold_the_tallest_stack(classroom, name):
     await classroom.do("#cnn-filters", *[f"/filter {name} stack:yes"] * 4, "/inspect cell")
-    assert (
-        "holds 4 filters"
-        in (await classroom.refused("/filter blur stack:yes", "pictures.apply_filter")).text
-    )
+    await classroom.refused("/filter blur stack:yes", "pictures.apply_filter")
 
 
 async def test_a_flat_picture_has_grey_edges_until_relu_makes_zero_black(classroom, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from lessons.dropout.symptoms import BUGS, bug_of, examine
 from lessons.kit.charts.sheet import Sheet
-from lessons.kit.reply import Refusal
+from tests.checks import refused_by
 from tests.support.bench import Bench
 
 
@@ -39,9 +39,9 @@ def test_a_case_stays_open_until_it_is_solved_whatever_else_changes(host):
     first, culprit = bench.do("/bug"), bug_of(bench.state.seed, 1)
     bench.do("/seed 3", "/layers none")
     for wrong in BUGS.keys() - {culprit}:
-        assert "Not that one" in bench.see(f"/bug {wrong}").text
+        assert not bench.see(f"/bug {wrong}").results["solved"] and bench.outcome.buttons
     assert bench.do("/bug").text == first.text
-    assert "Right" in bench.do(f"/bug {culprit}").text
+    assert bench.do(f"/bug {culprit}").results["solved"] and not bench.outcome.buttons
     assert bench.do("/bug").results["case"] == 2
 
 
@@ -56,5 +56,5 @@ def test_an_open_bug_reaches_nothing_else(host, cases):
 
 
 def test_a_guess_needs_a_case(host):
-    with pytest.raises(Refusal, match="symptoms first"):
+    with refused_by("commands.bug"):
         Bench(host).do("/bug guess:no-scale")

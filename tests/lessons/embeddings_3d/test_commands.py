@@ -11,6 +11,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
 from lessons.kit.words import is_offensive
+from tests.checks import refused_by
 
 
 def refusal(learner, line):
@@ -79,7 +80,8 @@ def test_offensive_words_are_never_suggested_or_shown(host_with):
     assert set(learner.run("/analogy ship+pawn").results["words"]) == decent - {"ship", "pawn"}
     assert [button.label for button in refusal(learner, "/near shim").buttons] == ["ship"]
     for line in ("/near Shít", "/near shiiit", "/words ship,shit", '/train 1 sentences:"oh shit"'):
-        assert "rude" in refusal(learner, line).text
+        with refused_by("words.check_decent"):
+            learner.run(line)
 
 
 def test_words_of_a_group_never_share_a_sentence_of_the_tiny_text():

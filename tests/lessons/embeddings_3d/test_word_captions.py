@@ -3,13 +3,12 @@
 import random
 
 import numpy as np
-import pytest
 
 from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.word_map import maps_of
-from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
+from tests.checks import refused_by
 
 
 def test_longer_training_is_advised_only_where_it_sorts_more(learner):
@@ -50,5 +49,5 @@ def test_a_word_lands_next_to_the_one_that_the_caption_names(learner, vocabulary
 def test_vectors_without_the_maps_words_get_a_refusal(learner, host_with):
     host = host_with(["cat", "dog", "piano", "red"])
     learner.lesson.lab.download.fetch(host)
-    with pytest.raises(Refusal, match="lacks"):
+    with refused_by("word_map.maps_of"):
         Walker(learner.lesson, host).run("/inspect two-maps")

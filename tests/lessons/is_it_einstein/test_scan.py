@@ -11,7 +11,7 @@ from PIL import Image
 from lessons.is_it_einstein.finder import SUMS, Finder
 from lessons.is_it_einstein.gallery import FOLDER
 from lessons.kit.reply import Refusal
-from tests.support.classroom import labels
+from tests.checks import button_commands
 from tests.support.reference import reference
 
 pytestmark = pytest.mark.usefixtures("live_scanner")
@@ -75,7 +75,7 @@ async def test_a_photo_leaves_no_trace(learner, database_place, tmp_path, caplog
     before = stored()
     with caplog.at_level(logging.DEBUG, "lessons"), caplog.at_level(logging.DEBUG, "bot"):
         reply = await scan(learner, path)
-    assert reply.private and "Share" not in labels(reply)
+    assert reply.private and "/share" not in button_commands(reply)
     assert caplog.text == ""
     # Too short for a picture or 128 numbers: only the count of commands used, and the like.
     written = "".join(changes(before))
@@ -83,7 +83,7 @@ async def test_a_photo_leaves_no_trace(learner, database_place, tmp_path, caplog
     assert "secret-name" not in written and str(reply.results["distance"])[:6] not in written
 
     before = stored()
-    assert "Share" in labels(await learner.do("/scan einstein"))
+    assert "/share" in button_commands(await learner.do("/scan einstein"))
     assert len("".join(changes(before))) > 10_000
 
 

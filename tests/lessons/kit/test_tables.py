@@ -11,6 +11,7 @@ from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.tables.files import find_table, read_grids, workbook
 from lessons.tables.files.delimited import code_page_menus, code_pages_for
+from tests.checks import refused_by
 from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 
@@ -233,7 +234,7 @@ def test_a_workbook_that_unpacks_to_too_much(monkeypatch):
         }
     )
     for contents in (bomb, understated, one_text_many_times):
-        with pytest.raises(Refusal, match="unpacks to more"):
+        with refused_by("workbook._too_large"):
             read(contents)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lessons.kit.reply import Refusal
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.runs import joined_curves, replay, snapshots
+from tests.checks import refused_by
 from tests.support.bench import Bench
 
 
@@ -43,5 +43,5 @@ def test_it_is_a_gif_and_needs_no_run(host):
 
 
 def test_a_run_that_diverges_at_once_has_no_film(host):
-    with pytest.raises(Refusal, match="nothing to film"):
+    with refused_by("history.film_outcome"):
         Bench(host, optimizer="sgd", activation="linear", lr=100).do("/animate")

@@ -14,6 +14,7 @@ from lessons.mlp_lab.charts.classes import class_labels
 from lessons.mlp_lab.charts.regression import draw_against_actual
 from lessons.mlp_lab.model import Model
 from lessons.tables.screening import outliers
+from tests.checks import refused_by
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
 TABLES = Path(__file__).with_name("tables")
@@ -84,7 +85,7 @@ def test_a_value_past_all_measure_and_a_row_that_is_not_there_are_refused(learne
         learner.upload(flats() | {"rent": [1e30, *flats()["rent"][1:]]})
     assert refusal.value.buttons[0].line == "/again skip_rows:2"
     for typed in ("1", "99", "two", "9-3"):
-        with pytest.raises(Refusal, match="no row"):
+        with refused_by("data.rows_named"):
             learner.upload(flats(), skip_rows=typed)
 
 
@@ -136,7 +137,7 @@ def test_thousands_points_are_asked_about_though_another_column_has_decimal_poin
         learner.upload(table("thousands"), "price")
     learner.upload(table("thousands"), "price", decimal="comma")
     assert (learner.column("x").values[0], learner.column("price").values[0]) == (-0.383, 7700)
-    with pytest.raises(Refusal, match="could be"):
+    with refused_by("columns.decimal_mark"):
         learner.upload(as_workbook(one=rows_of(flats(price=["7.700", "933", "1.038"]))))
 
 

@@ -7,6 +7,7 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import UploadedTable
 from lessons.mlp_lab.share_codes import pack
 from lessons.tables.stored import get_table
+from tests.checks import refused_by
 from tests.lessons.mlp_lab.test_awkward_tables import TABLES, table
 from tests.support.classroom import labels
 from tests.support.tables import Learner, flats
@@ -45,7 +46,7 @@ def test_a_bundled_tables_choice_travels_in_a_code(learner):
     assert Learner().do(f"/load {code}", "/train 3").results["val_loss"] == ours["val_loss"]
     forged = learner.state.column_use.model_copy(update={"inputs": (0, 9)}).model_dump_json()
     code = pack(f'{{"epochs":3,"dataset":"penguins","column_use":{forged}}}'.encode())
-    with pytest.raises(Refusal, match="doesn't fit"):
+    with refused_by("settings._check_columns"):
         learner.do(f"/load {code}")
 
 

@@ -16,6 +16,7 @@ from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import TOYS, Recipe
+from tests.checks import refused_by
 from tests.support.tables import Learner, flats
 
 
@@ -63,7 +64,7 @@ def test_fewer_rows_leave_the_validation_rows_alone():
     learner.do("/tune points:100")
     assert len(learner.data.train.x) == 100
     assert np.array_equal(learner.data.validation.x, everything.validation.x)
-    with pytest.raises(Refusal, match="toy datasets"):
+    with refused_by("recipe.for_dataset"):
         learner.do("/tune noise:0.2")
 
 
@@ -90,8 +91,8 @@ def test_baselines_and_test_scores_agree_with_scikit_learn():
 async def test_looks_at_the_test_set_are_counted_through_a_reset(classroom):
     await classroom.do("#overfitting")
     await classroom.refused("/test", "runs.last_look")
-    assert "**once**" in (await classroom.do("/train 2", "/test")).text
-    assert "**2 times**" in (await classroom.do("/reset", "/train 2", "/test")).text
+    assert (await classroom.do("/train 2", "/test")).results["looks"] == 1
+    assert (await classroom.do("/reset", "/train 2", "/test")).results["looks"] == 2
 
 
 def test_training_reports_its_progress():

@@ -10,6 +10,7 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.charts.network import draw_weights
 from lessons.mlp_lab.charts.network_maps import mapped_inputs
 from lessons.mlp_lab.model import current_model, responses
+from tests.checks import button_lines
 from tests.support.bench import Bench
 
 
@@ -42,7 +43,8 @@ def test_buttons_lead_through_every_layer_of_a_deep_network():
     while line:
         reply = bench.see(line)
         seen |= set(reply.results["drawn_layers"])
-        line = next((each.line for each in reply.buttons if each.label == "Later layers"), None)
+        later = f"/inspect neurons layer:{max(seen)}"
+        line = later if later in button_lines(reply) else None
     assert seen == set(range(9))
     with pytest.raises(Refusal, match="only 7 hidden layers"):
         bench.do("/inspect neurons layer:8")

@@ -16,6 +16,7 @@ from lessons.kit.script.perform import perform, render
 from lessons.mlp_lab.new_cells import as_typed, typed_cells
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.share_codes import read_code, write_code
+from tests.checks import refused_by
 from tests.lessons.mlp_lab.test_upload import CLEAN, SAVED
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
@@ -350,7 +351,7 @@ def test_a_file_with_no_header_may_lack_the_target_but_no_other_column():
     learner.do("/train 5")
     whole, short = (predict_file(learner, each)[1][0] for each in ("50,Ulm,1900\n", "50,1900\n"))
     assert whole["probability_Ulm"] == short["probability_Ulm"]
-    with pytest.raises(Refusal, match="no header"):
+    with refused_by("new_files.without_header"):
         predict_file(learner, "50\n60\n")
 
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import results_of
+from tests.checks import refused_by
 from tests.support.bench import Bench
 from tests.support.tables import Learner, flats
 
@@ -55,5 +55,5 @@ def test_a_step_draws_no_lesson_from_runs_on_different_data():
 
 
 def test_without_hidden_layers_nothing_is_said_to_bend():
-    with pytest.raises(Refusal, match="no hidden layers"):
+    with refused_by("commands.one_pass_cost"):
         Bench(lesson="activation").do("/layers none", "/inspect line")

@@ -8,6 +8,7 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.share_codes import PREFIX, pack, read_code, unpack, write_code
 from lessons.mlp_lab.state import Stage
+from tests.checks import refused_by
 from tests.support.bench import Bench, write_flats
 
 CODE = "mlp1-56tr5nodffqvycya"
@@ -29,10 +30,7 @@ async def test_a_code_carries_nothing_of_an_uploaded_table(classroom, tmp_path):
     assert b"arrays" not in unpack(code)
 
     await classroom.do("@friend")
-    assert (
-        "`/upload` the same file"
-        in (await classroom.refused(f"/load {code}", "settings.loaded")).text
-    )
+    await classroom.refused(f"/load {code}", "settings.loaded")
     ours = await classroom.do(write_flats(tmp_path), f"/load {code}", "/train 3")
     assert ours.results["val_loss"] == theirs.results["val_loss"]
 
@@ -112,7 +110,7 @@ def test_any_contents_give_a_sound_recipe_or_a_refusal(settings):
 def test_a_code_cannot_change_what_the_teacher_locked(host):
     bench = Bench(host)
     bench.lesson.script = bench.lesson.script.model_copy(update={"locked": ["dropout"]})
-    with pytest.raises(Refusal, match="locked"):
+    with refused_by("lesson.check_change"):
         bench.do(f"/load {CODE}")
 
 

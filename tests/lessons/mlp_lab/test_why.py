@@ -5,7 +5,6 @@ import pytest
 
 from lessons.catalog import built_in
 from lessons.kit.lab import Turn
-from lessons.kit.reply import Refusal
 from lessons.kit.script.format import Script
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.perform import BUDGET_SECONDS
@@ -15,6 +14,7 @@ from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import likely_remedies
 from lessons.mlp_lab.state import Stage
 from scripts.why_advice import random_cases
+from tests.checks import refused_by
 from tests.support.bench import Bench
 from tests.support.tables import Learner, flats
 
@@ -33,7 +33,7 @@ from tests.support.tables import Learner, flats
 def test_it_finds_a_planted_fault_and_its_buttons_lead_to_a_better_run(lines, cause, advice):
     bench = Bench(dataset="circles", points=60, noise=0.1, batch=20, layers=[16, 16])
     before = bench.do(*lines, "/train 30").results["val_loss"]
-    assert bench.outcome.try_next.button.label == "Why?" or bench.outcome.results["diverged"]
+    assert bench.outcome.try_next.line == "/why" or bench.outcome.results["diverged"]
     state, found = bench.state, bench.see("/why").results
     assert (found["cause"], found["advice"]) == (cause, [advice, "/train 30"])
     assert bench.state == state
@@ -49,7 +49,7 @@ def test_it_finds_a_planted_fault_and_its_buttons_lead_to_a_better_run(lines, ca
 @pytest.mark.parametrize("fault", ["/lr 0.00001", "/layers 1", "/tune l2:1"])
 async def test_after_shorter_trials_its_button_trains_as_they_did(fault, classroom, monkeypatch):
     lines = ["/dataset circles", "/tune noise:0.1", fault, "/train 30"]
-    for module in (trials, import_module("lessons.mlp_lab.commands.why")):
+    for module in (trials, import_module("lessons.mlp_lab.commands.experiments")):
         monkeypatch.setattr(
             module, "affordable_stage", lambda run: Stage(recipe=run.recipe, epochs=15)
         )
@@ -143,7 +143,7 @@ def test_the_longest_accepted_run_is_explained_within_the_budget(settings, monke
 
 def test_it_needs_a_run_of_the_present_settings():
     for lines in ([], ["/train 1", "/lr 0.1"]):
-        with pytest.raises(Refusal, match="haven't been trained"):
+        with refused_by("experiments.run_to_explain"):
             Bench().do(*lines, "/why")
 
 

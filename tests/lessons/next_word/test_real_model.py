@@ -4,6 +4,7 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import results_of
+from tests.checks import refused_by
 from tests.support.bench import Bench
 
 COUNTING = '/prompt "One, two, three, four,"'
@@ -66,7 +67,7 @@ def test_a_word_of_several_tokens_is_refused(learner):
 def test_on_a_machine_without_the_model_the_rest_still_works(learner, tmp_path):
     learner.do(COUNTING)
     learner.host = Host(tmp_path)
-    with pytest.raises(Refusal, match="fetching the language model"):
+    with refused_by("perform.still_fetching"):
         learner.do(COUNTING)
     assert learner.see("/show").results["held_out"] == 1000
 

@@ -9,6 +9,7 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
 from lessons.next_word import lists
 from lessons.next_word.models import MODELS
+from tests.checks import refused_by
 from tests.support.bench import Bench
 
 TOWNS = [" ".join(parts) for parts in product(("new", "são", "el", "o'", "big"), "abcdef")]
@@ -77,7 +78,7 @@ def test_each_list_keeps_its_own_models(learner):
     assert learner.see("/dataset names", "/invent").results["model"] == "pairs"
     assert learner.see("/reset", "/dataset mine", "/invent").results["model"] == "mlp"
     learner.do(write_line("names", entries=", ".join(TOWNS[1:])))
-    with pytest.raises(Refusal, match="Build a model"):
+    with refused_by("drawing.invent"):
         learner.do("/invent")
     assert learner.state.built[0].val_loss == (of_names,)
 

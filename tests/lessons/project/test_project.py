@@ -3,9 +3,11 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from engine.data.paired import mean_by_groups
 from lessons.kit.commands.line import write_line
 from lessons.kit.text import percent
-from lessons.project.views.report import mean_by_groups, wilson_interval
+from lessons.project.views.report import wilson_interval
+from tests.checks import button_commands
 from tests.support.classroom import labels
 from tests.support.reference import reference
 from tests.support.tables import Learner, as_text, flats
@@ -102,7 +104,7 @@ def test_a_conclusion_stays_with_its_line_breaks():
 
 
 async def test_every_table_is_a_tap_away(classroom, saved):
-    assert "Use my own table" in labels(await classroom.do("#project", "/start"))
+    assert "/upload" in button_commands(await classroom.do("#project", "/start"))
     await classroom.do("[>/dataset]", "[>/dataset breast-cancer]")
     card = await classroom.do(f"/upload {saved(as_text(flats()))} rent", "/start 1")
     assert "tumours" not in card.text
