@@ -97,7 +97,7 @@ def _load(
             raise Refusal("There is nothing to undo.")
         experiment = experiment._replace(states=experiment.states[:-1])
     state = experiment.states[-1] if experiment.states else None
-    progress = load_progress(transaction, activity.key._replace(lesson=activity.lesson.name))
+    progress = load_progress(transaction, activity.key)  # an exercise has none
     return experiment, LabJob(
         script=activity.lesson.script_json,
         command=command.name,

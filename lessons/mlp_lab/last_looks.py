@@ -10,10 +10,11 @@ from lessons.mlp_lab.data import stored_table
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.state import MlpState
 from lessons.tables.cell_hashes import CellHashes, hashes_of, originals_in
+from lessons.tables.related import find_copies
 from lessons.tables.stored import StoredTable
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 32, 12
-DATASETS_KEPT, FEW_COLUMNS = 30, 5
+DATASETS_KEPT, SAMPLES_KEPT, FEW_COLUMNS = 30, 4, 5
 
 
 class Sample(Message):
@@ -27,7 +28,7 @@ class Sample(Message):
 
 class Looks(Message):
     key: str  # of the data, at the first look
-    sample: Sample | None = None
+    samples: list[Sample] = []  # of the latest files that had these rows
     count: int = 0
     provisional: int = 0  # those among them that left a question open
 
@@ -52,22 +53,28 @@ class Rows(NamedTuple):
     def of(cls, recipe: Recipe, table: StoredTable | None) -> Self:
         if not (recipe.table and table):
             return cls(recipe.data_key)
+        has_twins = table.origin and table.origin.has_twins
         varied = sorted(table.columns, key=lambda column: -len(np.unique(column.values)))
         columns = [each for each in varied if not each.missing.all()][: SAMPLED_COLUMNS - 1]
-        hashes, rows = hashes_of([*columns, table.target]), len(table.target.values)
+        copies = table.copies if table.origin else find_copies(table.columns, table.target)
+        distinct = slice(None) if copies is None or has_twins else np.unique(copies)
+        *columns, target = (e._replace(values=e.values[distinct]) for e in (*columns, table.target))
+        hashes, rows = hashes_of([*columns, target]), len(target.values)
         places = np.random.default_rng(0).permutation(rows)[:SAMPLED_ROWS]
         sample = Sample(
             names=hashes.names.astype("<u2").tobytes(),
             cells=hashes.cells[places].astype("<u2").tobytes(),
-            commonest=np.unique(table.target.values, return_counts=True)[1].max(),
+            commonest=np.unique(target.values, return_counts=True)[1].max(),
             rows=rows,
         )
         return cls(recipe.data_key, hashes._replace(banded=hashes.cells), sample)
 
     def are_those_of(self, looks: Looks) -> bool:
-        if looks.key == self.key or not (looks.sample and self.hashes and self.sample):
-            return looks.key == self.key
-        old, new = looks.sample, self.sample
+        return looks.key == self.key or any(map(self._have, looks.samples))
+
+    def _have(self, old: Sample) -> bool:
+        if not (self.hashes and (new := self.sample)):
+            return False
         # Where most rows agree by chance, any table of the kind has the sample's rows.
         is_dense = 2 * len(np.unique(self.hashes.cells, axis=0)) < new.rows
         if is_dense and abs(old.commonest - new.commonest) > abs(old.rows - new.rows):
@@ -93,7 +100,7 @@ def remembered(turn: Turn[MlpState]) -> list[Looks]:
     for key, count in state.earlier_looks(turn.uses.get("test", 0)).items():
         recipe = tables.get(key)
         sample = Rows.of(recipe, stored_table(recipe, turn.arrays)).sample if recipe else None
-        found.append(Looks(key=key, sample=sample, count=count))
+        found.append(Looks(key=key, samples=[sample] if sample else [], count=count))
     return found
 
 
@@ -108,4 +115,6 @@ def looks_here(turn: Turn[MlpState]) -> tuple[Looks, list[Looks]]:
     for each in remembered(turn):
         (here if rows.are_those_of(each) else others).append(each)
     count, provisional = sum(e.count for e in here), sum(e.provisional for e in here)
-    return Looks(key=rows.key, sample=rows.sample, count=count, provisional=provisional), others
+    samples = [*(each for looks in here for each in looks.samples), *filter(None, [rows.sample])]
+    samples = list(dict.fromkeys(samples))[-SAMPLES_KEPT:]
+    return Looks(key=rows.key, samples=samples, count=count, provisional=provisional), others

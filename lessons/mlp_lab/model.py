@@ -122,7 +122,11 @@ def rare_class(data: Dataset) -> int | None:
         return None
     counts = np.bincount(decode_classes(data.validation.y))
     rarest = int(np.where(counts, counts, np.inf).argmin())
-    return rarest if 4 * counts[rarest] <= counts.max() else None
+    in_all = np.bincount(
+        decode_classes(np.concatenate([data.train.y, data.validation.y, data.test.y]))
+    )
+    is_rare = all(4 * each[rarest] <= each.max() for each in (counts, in_all))
+    return rarest if is_rare else None
 
 
 def baseline_score(data: Dataset, split: Split | None = None) -> float:

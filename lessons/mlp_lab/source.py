@@ -26,6 +26,7 @@ class Source:
     is_table: bool = True  # points and pixels aren't centred, so a missing one counts as 0
     test: Array | None = None
     layout: Layout = field(default_factory=Layout)
+    related: str = ""  # the rows of one group in words, with {name} for its column
 
     @classmethod
     def of(cls, recipe: Recipe, arrays: ArrayStore) -> "Source":
@@ -37,7 +38,8 @@ class Source:
             table, np.random.default_rng(recipe.sample), recipe.rows
         )
         layout = stored.origin.layout if stored.origin else Layout()
-        return cls(table, data, train, validation, test=test, layout=layout)
+        related = stored.rows_sharing(table.group or "", "{name}")
+        return cls(table, data, train, validation, test=test, layout=layout, related=related)
 
     @classmethod
     def _of_numbers(cls, data: Dataset, features: tuple[str, ...]) -> "Source":

@@ -116,7 +116,7 @@ def _exact_terms(terms: Terms, y: Array, most: int, rounding: float) -> list[tup
     if not names or rows.sum() < FEWEST_TO_JUDGE:
         return []
     x, y = np.column_stack([terms[name][rows] for name in names]), y[rows]
-    x = (x - x.mean(axis=0)) / np.maximum(np.ptp(x, axis=0), 1e-300)
+    x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0), np.ptp(x, axis=0), np.inf)
     x /= np.maximum(x.std(axis=0), 1e-300)
     chosen = list(range(len(names)))
     if 3 * len(names) > len(y):

@@ -138,7 +138,11 @@ def implied_identity(column: Column) -> tuple[Array, str] | None:
     if not len(known) or len(np.unique(known)) < len(known):
         return None
     is_named = PERSON.fullmatch(words_of(column.name)) or IDENTIFIER_NAME.search(column.name)
-    if is_named and not column.missing[0] and column.missing.mean() >= 0.5:  # merged cells
+    gaps = np.diff(np.flatnonzero(~column.missing))
+    is_regular = column.categories and len(gaps) and np.mean(gaps == np.median(gaps)) > 0.7
+    if (
+        (is_named or is_regular) and not column.missing[0] and column.missing.mean() >= 0.5
+    ):  # merged cells
         return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
     parts = [ID_PART.findall(each) for each in column.categories]
     if column.missing.any() or len({*map(len, parts)}) != 1 or len(parts[0]) > MOST_ID_PARTS:

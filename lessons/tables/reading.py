@@ -35,6 +35,7 @@ from lessons.tables.table import EMPTY, FARTHEST_TARGET, Column
 
 IDENTIFIER = "an identifier, different in each row"
 ROW_LABELS = "row numbers with no name, as pandas and R add them"
+CLOCK_TIMES = "times with no date, which I can use if each cell has its date too"
 ASKED = "as you asked"
 TOO_MANY_CODES = "codes, and too many different ones"
 COPY = "a copy of the target or worked out from it, which gives the answer away"
@@ -134,7 +135,7 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
         if not text.holds_clock_times:
             with suppress(*[Refusal] if is_skipped else []):  # no question about it matters then
                 whole = _only(_noting_strays(read(place), text, noted), used)
-        found = _usable(whole, text) if whole else "times with no date"
+        found = _usable(whole, text) if whole else CLOCK_TIMES
         column = without_values(text.name, int(used.sum())) if isinstance(found, str) else found
         columns.append(column)
         if is_skipped or isinstance(found, str):

@@ -15,7 +15,7 @@ from lessons.tables.table import Column
 # Columns go together in real tables, so chance gives more equal rows than is expected of it.
 MARGIN, MARGIN_WITHOUT_A_COLUMN = 6, 30
 FALSE_ALARMS = 0.01
-FEWEST_KINDS = 12
+FEWEST_KINDS, FEW_COLUMNS = 12, 16
 MOST_DIFFERING, MOST_CELLS_SEARCHED = 3, 3_000_000
 MOST_TWINS, TWIN_GAP, MOST_ROWS_FOR_TWINS, MOST_COMPARED = 30, 2, 10_000, 30
 
@@ -81,6 +81,8 @@ def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
     nearly = np.array([_equal_pairs(whole - each) - equal for each in cells])
     if equal > 10 and nearly.sum() > equal / 2 and len(np.unique(whole)) > 0.7 * len(whole):
         return False  # a common way to answer, such as agreeing with everything
+    if len(cells) > FEW_COLUMNS and 4 * len(np.unique(whole)) < len(whole):
+        return bool(equal > margin * pairs * agreeing.prod())
     by_near_misses = nearly * agreeing / np.maximum(1 - agreeing, 1 / pairs)
     expected = margin * max(pairs * agreeing.prod(), by_near_misses.max())
     # With a handful of pairs, one more is no surprise.

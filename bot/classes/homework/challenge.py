@@ -252,7 +252,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     settings = "Your other settings haven't changed. `/history` has those of earlier runs."
     if changed:
         settings = f"To start you off, I changed {changed}. `/undo` takes all this back."
-    advice = "Few neurons can't memorize them. Try more with `/layers`, and a long `/train`."
+    advice = "To memorize them it takes enough neurons, from `/layers`, and a long `/train`."
     if overfitted:
         advice = how_to_fix(work)
     return Reply(

@@ -14,7 +14,7 @@ from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import option
 from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Refusal, Reply
-from lessons.kit.script.progress import Progress
+from lessons.kit.script.progress import EXERCISE, Progress
 
 
 def _activity_of(transaction: Transaction, context: Context, number: int) -> ScoredRun:
@@ -26,7 +26,8 @@ def find_homework_activity(
     transaction: Transaction, context: Context, progress: Progress
 ) -> ScoredRun | None:
     command, _, number = (progress.own_activity or "").partition(" ")
-    if command.startswith("/homework-") and not context.pressed_mark:
+    is_typed_in_exercise = context.pressed_mark is None and progress.activity == EXERCISE
+    if command.startswith("/homework-") and not (context.pressed_mark or is_typed_in_exercise):
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
             return _activity_of(transaction, context, int(number))
     return None

@@ -25,6 +25,7 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import START_OVER, Practice
 from lessons.kit.script.progress import Practised, Progress
 
+SET_BACK = "**It is as it began.** Opening another exercise took back any changes here."
 AS_LEFT = "**That is how it began. Your changes since then still hold,** unless you start over."
 
 
@@ -87,7 +88,8 @@ async def _open(
 
     def work(transaction: Transaction, progress: Progress) -> Reply:
         experiment = load_experiment(transaction, key)
-        if afresh or not is_same or progress.exercise != wanted.id:
+        was_left = is_same and progress.exercise != wanted.id
+        if afresh or not is_same or was_left:
             experiment = experiment._replace(states=[dealt.state])
             save_experiment(transaction, key, experiment, dealt.blobs)
             if not make_room(transaction, context.resources.storage_bytes, key) and dealt.blobs:
@@ -99,7 +101,7 @@ async def _open(
         context.reply_mark = practice.mark
         card = practice.card()
         if len(experiment.states) == 1:
-            return card
+            return card.changed(text=f"{card.text}\n{SET_BACK}") if was_left else card
         return card.changed(
             text=f"{card.text}\n{AS_LEFT}",
             buttons=(*card.buttons[:-2], START_OVER, *card.buttons[-2:]),

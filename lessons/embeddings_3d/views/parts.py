@@ -38,7 +38,7 @@ def one_map(
     [drawn] = maps_of(vocabulary, own, perplexity, state, 1)
     finding = f"{percent(drawn.with_own_group)} of the words land next to one of their own group."
     lines = [
-        f"**{len(drawn.words)} words on a drawn map,** made by t-SNE. It tries to keep each word "
+        f"**{len(drawn.words)} words on a flat map,** made by t-SNE. It tries to keep each word "
         f"near about {perplexity} neighbours, a setting called the **perplexity**. {finding}"
     ]
     on_map, true = (

@@ -145,7 +145,9 @@ def _data(predictor: Predictor) -> Iterator[str]:
     if source.table.times is not None:
         yield "Its rows follow one another, so the latest were the ones held out."
     if (groups := source.table.groups) is not None:
-        related = f"Rows that are related by {_name(source.table.group or '')}, and any copies,"
+        related = (
+            f"{source.related.replace('{name}', _name(source.table.group or ''))}, and any copies,"
+        )
         kept = related if source.table.group else "Copies and near twins"
         yield (
             f"{kept} were kept on one side of the "
@@ -264,7 +266,7 @@ def _limits_of_the_data(predictor: Predictor, top_column: str) -> Iterator[str]:
     if (rare := rare_class(data)) is not None:
         share = percent(float(np.mean(decode_classes(data.train.y) == rare)))
         name = _name(data.class_names[rare])
-        yield f"Only {share} of the rows are {name}. Accuracy hardly sees it."
+        yield f"Only {share} of the training rows are {name}. Accuracy hardly sees it."
     if gaps := sum(int(each.missing.sum()) for each in source.table.inputs):
         yield f"The table has {counted(gaps, 'missing cell')}. Missing numbers count as the mean."
     yield "The scores hold for rows like these. Other places, people or times may differ."

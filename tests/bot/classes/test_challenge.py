@@ -198,3 +198,9 @@ async def test_an_exercise_only_interrupts_the_challenge(ann):
 async def test_a_step_does_not_compare_runs_on_other_points(room):
     await room.do("/start 4", "/dropout 0", "/train 60", "/dataset moons sample:7", "/dropout 0.3")
     assert "/start 4" in [each.line for each in (await room.do("/train 60")).buttons]
+
+
+async def test_typing_goes_to_an_exercise_that_interrupts_the_challenge(ann):
+    own = await ann.do("/show")
+    assert "reached" in (await ann.do("/exercise 1", "/show")).results
+    assert (await ann.do("/start", "/show")).results == own.results

@@ -168,6 +168,7 @@ def people(count=60, each=5):
         ("name", "phon_R01_S{person:02}_{take}"),
         ("file", "spk{person}_take{take}.wav"),
         ("patient", "{first_only}"),
+        ("Plant", "{first_only}"),
         ("sample", "rep{take}_S{person:03}"),
     ],
 )
@@ -377,3 +378,23 @@ def test_the_linear_model_is_said_to_beat_luck_on_a_signal_and_seldom_on_noise()
             (learner := Learner()).upload({"a": x[0], "b": x[1], "c": x[2], "y": y}, "y")
             said[signal] += learner.do("/baseline").results["linear_beats_luck"]
     assert said[0] <= 3 and said[1] >= 28
+
+
+def test_the_count_of_looks_outlasts_new_names_and_the_deletion_of_copies():
+    _, columns = people(300, 1)
+    repeated = {name: np.tile(each, 3) for name, each in columns.items()}
+    renamed = {name if name == "y" else f"new_{name}": each for name, each in columns.items()}
+    fewer, learner = {name: each[:240] for name, each in columns.items()}, Learner()
+    for looks, file in enumerate((repeated, columns, renamed, fewer), 1):
+        learner.upload(file, "y")
+        assert learner.do("/train 1", "/test").results["uses"] == looks
+
+
+def test_a_few_patterns_of_many_symptoms_are_copies():
+    rng = np.random.default_rng(0)
+    disease = rng.integers(0, 20, 1200)
+    symptoms = (rng.random((20, 40)) < 0.15)[disease] & (rng.random((1200, 40)) < 0.95)
+    columns = {f"s{at}": each * 1 for at, each in enumerate(symptoms.T)}
+    assert (
+        Learner().upload(columns | {"y": [f"d{each}" for each in disease]}, "y").results["repeats"]
+    )
