@@ -8,7 +8,7 @@ from bot.service.request import DIRECT, Request
 from lessons.catalog import built_in
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.verbs import VerbConflict, merge_verbs
-from tests.checks import button_lines
+from tests.support.checks import button_lines
 from tests.support.requests import caller
 
 LESSONS = built_in().lessons

@@ -12,8 +12,8 @@ from bot.play.session import LocalFiles
 from bot.service.request import DIRECT
 from bot.service.service import Service
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, csv_rows, everything, file_named
-from tests.checks import button_commands, reason_of
 from tests.support.bench import write_flats
+from tests.support.checks import button_commands, reason_of
 from tests.support.classroom import Classroom, inline_service, labels
 from tests.support.requests import HeldWorkers, ask
 

@@ -12,7 +12,7 @@ from lessons.catalog import built_in
 from lessons.kit.cost import BUDGET_MEGABYTES
 from lessons.kit.lab import LabState
 from lessons.kit.script.perform import cost_of
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 from tests.support.classroom import Classroom, inline_service
 from tests.support.processes import until
 from tests.support.requests import HeldWorkers, Recorder, ask

@@ -2,7 +2,7 @@ import pytest
 
 from lessons.catalog import built_in
 from lessons.kit.script.settings import as_typed, settings_of
-from tests.checks import button_lines
+from tests.support.checks import button_lines
 
 LESSONS = built_in().lessons
 

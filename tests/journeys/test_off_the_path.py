@@ -8,8 +8,8 @@ from bot.work import jobs
 from lessons.catalog import built_in
 from lessons.kit.script import perform
 from lessons.kit.script.lesson import ScriptError
-from tests.checks import button_commands
 from tests.support.bench import write_flats
+from tests.support.checks import button_commands
 from tests.support.classroom import labels
 from tests.support.wanderer import Wanderer
 

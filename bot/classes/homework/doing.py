@@ -24,7 +24,7 @@ from lessons.kit.text import listed
 LISTED = 12
 ALL_HOMEWORK = Button(label="Homework", line="/homework list")
 DETAILS = {
-    "lesson": "If you begin here before any step is done, you get your own seed. Nothing to hand in.",
+    "lesson": "Begin here before any step, and you get your own seed. Nothing to hand in.",
     "quiz": "The numbers and the order of the answers are your own. Nothing to hand in.",
     "exercises": "The numbers are your own, and any solution counts. Nothing to hand in.",
 }

@@ -1,6 +1,6 @@
 from sqlalchemy import event
 
-from tests.checks import button_lines
+from tests.support.checks import button_lines
 
 
 async def test_any_channel_can_teach_a_lesson_or_none(room):

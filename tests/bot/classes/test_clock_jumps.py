@@ -16,7 +16,7 @@ from bot.storage.bookkeeping import forget_stale
 from bot.storage.engines import open_engine
 from bot.storage.tables import cache
 from tests.bot.classes.helpers import MONDAY, csv_rows, everything, file_named
-from tests.checks import reason_of
+from tests.support.checks import reason_of
 from tests.support.classroom import Classroom, inline_service
 from tests.support.requests import HeldWorkers, ask, caller
 

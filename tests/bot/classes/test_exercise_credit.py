@@ -10,7 +10,7 @@ from bot.storage.learners import load_progress, save_progress
 from bot.storage.tables import LessonKey, progress
 from lessons.kit.script.progress import Practised
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON
-from tests.checks import button_commands
+from tests.support.checks import button_commands
 from tests.support.questions import EXERCISE, right_rate
 
 ASSIGN = ("@teacher", "/homework assign exercises friday", "@Ann")

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.service.guild import NotDone
-from tests.checks import button_commands, button_lines
+from tests.support.checks import button_commands, button_lines
 from tests.support.classroom import Classroom
 
 ANN_VOTES = ("@Ann", "[>/live-vote A]", "@teacher")

@@ -9,7 +9,7 @@ import pytest
 from bot.service.guild import NotDone
 from lessons.kit.reply import Reply
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, everything
-from tests.checks import button_commands
+from tests.support.checks import button_commands
 from tests.support.layouts import text_of
 
 SATURDAY = MONDAY + timedelta(days=5)

@@ -7,7 +7,7 @@ from bot.classes.authoring import jobs as walking
 from bot.classes.authoring import vetting
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import MONDAY, SMALL_LESSON, answer_with, everything, gradebook
-from tests.checks import button_commands
+from tests.support.checks import button_commands
 from tests.support.classroom import labels
 
 AS_DROPOUT = ('name = "tiny"', 'name = "dropout"')

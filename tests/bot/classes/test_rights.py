@@ -9,7 +9,7 @@ from bot.play.board import SERVER, Board
 from bot.service.request import DIRECT, Caller, IncomingFile, Request, Slash
 from lessons.catalog import built_in
 from tests.bot.classes.helpers import SMALL_LESSON, everything
-from tests.checks import reason_of
+from tests.support.checks import reason_of
 from tests.support.classroom import SERVICE_COMMANDS
 
 NO_TEACHER = "service._allowed_command"

@@ -4,8 +4,8 @@ import pytest
 
 from lessons.dropout.symptoms import BUGS, bug_of, examine
 from lessons.kit.charts.sheet import Sheet
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 
 
 @pytest.mark.parametrize("bug", [*BUGS, None])

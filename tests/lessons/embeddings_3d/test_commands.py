@@ -11,7 +11,7 @@ from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
 from lessons.kit.words import is_offensive
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 
 
 def refusal(learner, line):

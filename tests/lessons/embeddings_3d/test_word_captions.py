@@ -8,7 +8,7 @@ from lessons.embeddings_3d import tiny
 from lessons.embeddings_3d.word_map import maps_of
 from lessons.kit.script.perform import render
 from lessons.kit.script.walk import Walker
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 
 
 def test_longer_training_is_advised_only_where_it_sorts_more(learner):

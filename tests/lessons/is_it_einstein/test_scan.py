@@ -11,7 +11,7 @@ from PIL import Image
 from lessons.is_it_einstein.finder import SUMS, Finder
 from lessons.is_it_einstein.gallery import FOLDER
 from lessons.kit.reply import Refusal
-from tests.checks import button_commands
+from tests.support.checks import button_commands
 from tests.support.reference import reference
 
 pytestmark = pytest.mark.usefixtures("live_scanner")

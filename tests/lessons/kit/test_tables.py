@@ -11,7 +11,7 @@ from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Refusal
 from lessons.tables.files import find_table, read_grids, workbook
 from lessons.tables.files.delimited import code_page_menus, code_pages_for
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 from tests.support.open_document import as_ods, ods_of
 from tests.support.tables import as_workbook
 

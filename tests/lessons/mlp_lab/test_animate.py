@@ -6,8 +6,8 @@ from PIL import Image
 
 from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.runs import joined_curves, replay, snapshots
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from lessons.mlp_lab.charts.classes import class_labels
 from lessons.mlp_lab.charts.regression import draw_against_actual
 from lessons.mlp_lab.model import Model
 from lessons.tables.screening import outliers
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
 TABLES = Path(__file__).with_name("tables")

@@ -7,8 +7,8 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import UploadedTable
 from lessons.mlp_lab.share_codes import pack
 from lessons.tables.stored import get_table
-from tests.checks import refused_by
 from tests.lessons.mlp_lab.test_awkward_tables import TABLES, table
+from tests.support.checks import refused_by
 from tests.support.classroom import labels
 from tests.support.tables import Learner, flats
 

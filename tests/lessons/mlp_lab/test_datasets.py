@@ -16,7 +16,7 @@ from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.model import Model
 from lessons.mlp_lab.recipe import TOYS, Recipe
-from tests.checks import refused_by
+from tests.support.checks import refused_by
 from tests.support.tables import Learner, flats
 
 

@@ -10,8 +10,8 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.charts.network import draw_weights
 from lessons.mlp_lab.charts.network_maps import mapped_inputs
 from lessons.mlp_lab.model import current_model, responses
-from tests.checks import button_lines
 from tests.support.bench import Bench
+from tests.support.checks import button_lines
 
 
 def model_of(bench):

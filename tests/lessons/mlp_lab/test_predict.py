@@ -16,8 +16,8 @@ from lessons.kit.script.perform import perform, render
 from lessons.mlp_lab.new_cells import as_typed, typed_cells
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.share_codes import read_code, write_code
-from tests.checks import refused_by
 from tests.lessons.mlp_lab.test_upload import CLEAN, SAVED
+from tests.support.checks import refused_by
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
 DATASETS = ["penguins", "breast-cancer", "moons", "three-classes", "curve", "digits points:200"]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lessons.kit.script.perform import results_of
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 from tests.support.tables import Learner, flats
 
 

@@ -8,8 +8,8 @@ from lessons.kit.reply import Refusal
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.share_codes import PREFIX, pack, read_code, unpack, write_code
 from lessons.mlp_lab.state import Stage
-from tests.checks import refused_by
 from tests.support.bench import Bench, write_flats
+from tests.support.checks import refused_by
 
 CODE = "mlp1-56tr5nodffqvycya"
 

@@ -14,8 +14,8 @@ from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import likely_remedies
 from lessons.mlp_lab.state import Stage
 from scripts.why_advice import random_cases
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 from tests.support.tables import Learner, flats
 
 

@@ -4,8 +4,8 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
 from lessons.kit.script.perform import results_of
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 
 COUNTING = '/prompt "One, two, three, four,"'
 

@@ -9,8 +9,8 @@ from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
 from lessons.next_word import lists
 from lessons.next_word.models import MODELS
-from tests.checks import refused_by
 from tests.support.bench import Bench
+from tests.support.checks import refused_by
 
 TOWNS = [" ".join(parts) for parts in product(("new", "são", "el", "o'", "big"), "abcdef")]
 TYPED = write_line("names", entries=", ".join(TOWNS))

@@ -7,7 +7,7 @@ from engine.data.paired import mean_by_groups
 from lessons.kit.commands.line import write_line
 from lessons.kit.text import percent
 from lessons.project.views.report import wilson_interval
-from tests.checks import button_commands
+from tests.support.checks import button_commands
 from tests.support.classroom import labels
 from tests.support.reference import reference
 from tests.support.tables import Learner, as_text, flats
