@@ -40,6 +40,14 @@ class Filling:
     filled: set[str] = field(default_factory=set)  # items
     is_renamed: bool = False  # a homework has followed its column to a new title
 
+    def __post_init__(self) -> None:
+        """Follows Canvas's columns to their new titles, which their ids make certain."""
+        items = layout.items_by_canvas_id(self.table)
+        for place, old in enumerate(self.earlier):
+            if (item := items.get(old.canvas_id, old.item)) != old.item:
+                self.earlier[place] = old.model_copy(update={"item": item})
+                self._remember(self.earlier[place], [old])
+
     def fill_all(self, chosen: list[Homework], header: str | None, maximum: float | None) -> None:
         """`maximum` is for the columns whose maximum isn't known, or for a lone homework's."""
         found = []
@@ -67,7 +75,10 @@ class Filling:
             self._follow_renaming(homework, column)
             if header and column.item != WORKSHEET and not self.is_renamed:
                 self._leave_other_columns(homework, column)
+            is_move = bool(header and self.taken_back)
             self._fill(homework, column, in_both)
+            if is_move and self.disputed and not self.replace:
+                self.changes.clear()  # or the scores would be in neither column
             if in_both:
                 roster = self.grades.records.roster
                 names = some_of([quoted(roster[each], 30) for each in in_both], 10)
@@ -90,17 +101,13 @@ class Filling:
                 place = column_for(self.table, (is_named and header) or item, may_add=False).place
             except Unsure:
                 place = self._column_with(scores)
-                if place is None or scores[0].homework == NO_HOMEWORK or item == WORKSHEET:
-                    continue
-                if not scores[0].canvas_id or scores[0].canvas_id != layout.canvas_id(
-                    self.table, place
-                ):
+                if place is not None and scores[0].homework != NO_HOMEWORK and item != WORKSHEET:
                     self.doubts.append(
                         f"⚠️ {quoted(self.table.header[place])} seems to have scores of mine that "
                         f"no longer hold. To take them back, name it with `number` "
                         f"{scores[0].homework} and `column`."
                     )
-                    continue
+                continue
             for row in self.rows_by_id.values():
                 self._take_back(row, place or 0, self._ours[row, item])
 
@@ -126,9 +133,12 @@ class Filling:
         old = self._renamed(homework)
         if column.place is not None and self._column_with(old) == column.place:
             self.is_renamed = True
-            for each in old:
+            items = {each.item for each in old}  # which another section's homework may share
+            for each in (each for each in self.earlier if each.item in items):
                 self._remember(moved := each.model_copy(update={"item": column.item}), [each])
                 self._ours[self._row_of(each), column.item].append(moved)
+                if each.item in self.maxima:
+                    self.maxima.setdefault(column.item, self.maxima[each.item])
 
     def _row_of(self, score: LmsScore) -> int | None:
         """Finds the row that it went into, which is another's if their id was corrected since."""
@@ -172,15 +182,11 @@ class Filling:
         return [each for each in written if each.item in gone]
 
     def _column_with(self, scores: list[LmsScore]) -> int | None:
-        """Finds a column of no other homework's that has these scores' id, or most of them."""
+        """Finds a column of no other homework's that has most of these scores."""
         rows = {member: row for row, member in self.members.items()}
         scores = [each for each in scores if each.learner in rows]
         others = {each.item for each in self.earlier}
-        ids = {each.canvas_id for each in scores} - {None}
-        places = layout.score_columns(self.table, others) if scores else []
-        if same := [place for place in places if layout.canvas_id(self.table, place) in ids]:
-            return same[0]
-        for place in places:
+        for place in layout.score_columns(self.table, others) if scores else ():
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
             found = sum(layout.number_in(a) == b.score for a, b in zip(cells, scores, strict=True))
             if 2 * found >= len(scores):
@@ -265,7 +271,8 @@ class Filling:
         """Empties a cell that has our score. That stays ours until it is seen to be gone."""
         cell = self.table.cell(row, column)
         if not _is_among(cell, ours):
-            self.gone += ours
+            # A worksheet may be another assignment's, sent by mistake.
+            self.gone += [each for each in ours if each.item != WORKSHEET]
             return
         if (row, column) not in self.taken_back:
             self.taken_back.append((row, column))

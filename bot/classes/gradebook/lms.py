@@ -75,7 +75,9 @@ class LmsJob(Job[Filled]):
                 )
             earlier = [each for each in earlier if each.homework == self.number]
             column = column or "Grade"
-        filling = Filling(table, members, rows, grades, earlier, dict(self.maxima), self.replace)
+        filling = Filling(
+            table, members, rows, grades, list(earlier), dict(self.maxima), self.replace
+        )
         chosen = [each for each in self.records.homework if self.number in (None, each.number)]
         filling.fill_all(chosen, column, self.maximum)
         if self.number is None or not chosen:
@@ -93,7 +95,7 @@ class LmsJob(Job[Filled]):
             for (row, column), score in filling.disputed.items()
         ]
         taken_back, by_hand = list[str](), list[str]()
-        for row, column in (each for each in filling.taken_back if filling.changes[each] == ""):
+        for row, column in (each for each in filling.taken_back if filling.changes.get(each) == ""):
             (by_hand if layout.is_worksheet(table, column) else taken_back).append(
                 f"{layout.row_label(table, row, ids)} ({quoted(table.cell(row, column), 12)} in "
                 f"{quoted(table.header[column], 30)})"

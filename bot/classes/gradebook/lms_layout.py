@@ -160,6 +160,11 @@ def canvas_id(table: Table, place: int) -> str | None:
     return found[0].strip(" ()") if found and points_row(table) is not None else None
 
 
+def items_by_canvas_id(table: Table) -> dict[str | None, str]:
+    ids = ((canvas_id(table, place), name) for place, name in enumerate(table.header))
+    return {found: title_key(_titles(name, canvas=True)[-1]) for found, name in ids if found}
+
+
 def has_column(table: Table, item: str) -> bool:
     return any(item in _keys(name) for name in table.header)
 

@@ -119,4 +119,4 @@ class RosterJob(Job[RosterRead]):
             raise LookupError(
                 "a spreadsheet has rounded its Discord ID; format that column as text"
             )
-        raise LookupError(f"nobody called {quoted(name or ''.join(ids), 30)} has used me here")
+        raise LookupError(f"nobody called {quoted(name or ''.join(ids), 30)} has saved work here")

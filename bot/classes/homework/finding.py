@@ -78,7 +78,7 @@ def own_homework(transaction: Transaction, context: Context, kind: Kind) -> list
 def member_named(transaction: Transaction, context: Context, member: str) -> str:
     if name := load_names(transaction, context.caller.server).get(member):
         return f"**{plain(name, 60)}**"
-    return f"{mention('member', member)} (who hasn't used me yet)"
+    return f"{mention('member', member)} (who has saved no work yet)"
 
 
 def heading(homework: Homework) -> str:

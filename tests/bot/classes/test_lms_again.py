@@ -92,18 +92,18 @@ async def test_moodles_maximum_is_asked_for_once(room, send, saved):
 
 
 async def test_a_renamed_column_is_asked_about_and_then_followed(room, send):
-    renamed = CANVAS.replace("Week 1", "Warm-up")
-    await send(CANVAS, "", "")
+    renamed = MOODLE.replace("Week 1", "Warm-up")
+    await send(MOODLE, "", "", more="maximum:20")
     await room.do("/homework score 1 Ann 9")
-    assert "`Warm-up (12)` looks like it" in (await send(renamed, 20, 0)).text
+    assert "`Quiz: Warm-up (Real)` looks like it" in (await send(renamed, 20, 0)).text
     for more in ("1 Warm-up", ""):
         assert returned(await send(renamed, 20, 0, more=more)) == renamed.format(18, 0)
 
 
 async def test_a_renamed_column_is_followed_past_a_score_that_was_changed_by_hand(room, send):
-    renamed = CANVAS.replace("Week 1", "Warm-up")
-    await send(CANVAS, "", "")
-    assert (await send(renamed, 20, 7, more="1 Warm-up")).results["kept_rows"] == [4]
+    renamed = MOODLE.replace("Week 1", "Warm-up")
+    await send(MOODLE, "", "", more="maximum:20")
+    assert (await send(renamed, 20, 7, more="1 Warm-up")).results["kept_rows"] == [3]
     await room.do("/homework score 1 Ann 9")
     assert returned(await send(renamed, 20, 7)) == renamed.format(18, 7)
 
@@ -217,8 +217,33 @@ async def test_a_score_stays_when_its_learner_loses_their_row(room, send, studen
 
 async def test_a_renamed_column_is_known_by_its_id_whatever_its_scores(room, send):
     await send(CANVAS, "", "")
-    asked = await send(CANVAS.replace("Week 1", "Check"), 17, 2)
-    assert not asked.ok and "`Check (12)`" in asked.text
+    await room.do("/homework score 1 Ann 9")
+    renamed = CANVAS.replace("Week 1", "Check")
+    assert returned(await send(renamed, 20, "")) == renamed.format(18, 0)
+
+
+async def test_a_title_that_another_canvas_column_takes_is_not_followed(room, send):
+    await send(CANVAS, "", "")
+    await room.do("/homework score 1 Ann 9")
+    export = "Student,SIS User ID,Old (12),Week 1 (13)\nPoints Possible,,20,20\n"
+    export += "Ann,1,{},20\nBo,2,0,\n"
+    assert returned(await send(export, 20)) == export.format(18)
+
+
+async def test_a_move_onto_someone_elses_scores_waits_for_the_teachers_answer(room, send):
+    export = "Student,SIS User ID,Week 1 (11),Lab (12)\nPoints Possible,,20,20\n"
+    export += "Ann,1,{},{}\nBo,2,{},{}\n"
+    await send(export, "", 7, "", 8)
+    assert not (await send(export, 20, 7, 0, 8, more="1 Lab")).ok
+    moved = await send(export, 20, 7, 0, 8, more="1 Lab replace:yes")
+    assert returned(moved) == export.format("", 20, "", 0)
+
+
+async def test_another_assignments_worksheet_makes_the_bot_forget_nothing(room, send):
+    await send(WORKSHEET, "", "", more="1")
+    await room.do("/homework withdraw 1")
+    await send(WORKSHEET, 3, 4, more="1")
+    assert returned(await send(WORKSHEET, 20, 0, more="1")) == WORKSHEET.format("", "")
 
 
 async def test_withdrawn_scores_in_a_renamed_moodle_column_are_asked_about(room, send):
