@@ -12,6 +12,7 @@ from lessons.kit.charts.sheet import Sheet
 from lessons.kit.lab import DownloadFailed, Host, fetch_missing
 from lessons.language_lab.distilgpt2 import language_model
 from lessons.language_lab.download import DISTILGPT2
+from tests.support.checks import flaws_of
 from tests.support.classroom import Classroom, inline_service
 from tests.support.reference import SETTING
 from tests.support.servers import Postgres
@@ -82,7 +83,7 @@ def no_flawed_charts(monkeypatch):
 
     def checked(sheet):
         picture = finish(sheet)
-        flaws.extend(sheet.flaws())
+        flaws.extend(flaws_of(sheet))
         return picture
 
     monkeypatch.setattr(Sheet, "finish", checked)

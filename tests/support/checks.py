@@ -1,6 +1,7 @@
 """Checks of refusals and buttons that don't read their words."""
 
 from contextlib import contextmanager
+from itertools import combinations
 
 import pytest
 
@@ -32,4 +33,20 @@ def button_commands(reply):
     return [
         next((word for word in line.split() if word.startswith("/")), None)
         for line in button_lines(reply)
+    ]
+
+
+def flaws_of(sheet):
+    """Lists text that is cut off or that overlaps other text."""
+    edge = sheet.box
+    cut = [
+        f"{text!r} is cut off"
+        for text, box in sheet.labels
+        if min(box.left, box.top, edge.right - box.right, edge.bottom - box.bottom) < 0
+    ]
+    return cut + [
+        f"{first!r} overlaps {second!r}"
+        for (first, a), (second, b) in combinations(sheet.labels, 2)
+        if min(a.right, b.right) - max(a.left, b.left) > 1
+        and min(a.bottom, b.bottom) - max(a.top, b.top) > 3
     ]

@@ -1,7 +1,6 @@
 """One chart: a white card that reads on Discord's dark and light backgrounds alike."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -91,21 +90,6 @@ class Sheet(Surface):
                 self.line([left, left + 36], y, key.colour, 5, dash=key.dash, alpha=key.alpha)
             self.text(left + swatch, y, key.label, align="left")
             left += width
-
-    def flaws(self) -> list[str]:
-        """Lists text that is cut off or that overlaps other text. The tests allow none."""
-        sheet = self.box
-        cut = [
-            f"{text!r} is cut off"
-            for text, box in self.labels
-            if min(box.left, box.top, sheet.right - box.right, sheet.bottom - box.bottom) < 0
-        ]
-        return cut + [
-            f"{first!r} overlaps {second!r}"
-            for (first, a), (second, b) in combinations(self.labels, 2)
-            if min(a.right, b.right) - max(a.left, b.left) > 1
-            and min(a.bottom, b.bottom) - max(a.top, b.top) > 3
-        ]
 
     def copy(self, title: str = "") -> "Sheet":
         """Returns a new sheet with all that is on this one, for a film's frames to share."""

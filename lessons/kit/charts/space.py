@@ -1,6 +1,5 @@
 """Draws three-dimensional points on a flat sheet."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,15 +48,6 @@ class Camera:
         sheet.segments(self.project(np.vstack([along_x, along_y])), style.GRID)
         rim = self.project([(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1)])
         sheet.polygon(rim[:, 0], rim[:, 1], None, style.FAINT)
-
-    def draw_axes(self, sheet: Surface, labels: Sequence[str] = ()) -> None:
-        """Draws an arrow from the origin to each far face, with a label beyond its tip."""
-        tail, tips = self.project((0, 0, 0)), self.project(np.eye(3))
-        for tip in tips:
-            sheet.arrow((tail[0], tail[1]), (tip[0], tip[1]), style.FAINT, 2)
-        for tip, label in zip(tips, labels, strict=False):
-            x, y = tip + 24 * (tip - tail) / (np.hypot(*(tip - tail)) or 1)
-            sheet.text(x, y, label, style.MUTED)
 
     def _from_camera(self, points: ArrayLike) -> Array:
         """Returns each point as (to the right, upwards, away)."""

@@ -12,6 +12,7 @@ from lessons.backpropagation.reading import read_values
 from lessons.backpropagation.state import PRESETS
 from lessons.backpropagation.worked import Worked, measure, moment_at
 from lessons.kit.reply import Refusal
+from tests.support.checks import flaws_of
 
 VALUES = {"a": 2.0, "b": -3.0, "c": 0.5}
 FUNCTIONS = [
@@ -239,7 +240,7 @@ def test_bad_values_are_refused(text, cause):
 @given(expressions, values)
 def test_no_text_in_a_graph_overlaps(source, given):
     worked = worked_or_skipped(source, given)
-    assert draw_graph(worked, moment_at(worked, worked.last_step), "Done").flaws() == []
+    assert flaws_of(draw_graph(worked, moment_at(worked, worked.last_step), "Done")) == []
 
 
 MICROGRAD = (  # the example in its README
@@ -280,4 +281,4 @@ def test_a_large_graph_is_drawn_around_the_current_box():
     for step in range(1, worked.last_step + 1):
         moment = moment_at(worked, step)
         assert {moment.node, *worked.graph[moment.node].inputs} < {*boxes_in_view(worked, moment)}
-    assert draw_graph(worked, moment_at(worked, 150), "Backward").flaws() == []
+    assert flaws_of(draw_graph(worked, moment_at(worked, 150), "Backward")) == []

@@ -9,6 +9,7 @@ from PIL import Image
 from lessons.embeddings_3d.charts import cloud, flat
 from lessons.embeddings_3d.scenes import Scene
 from lessons.kit.charts.sheet import Sheet
+from tests.support.checks import flaws_of
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def test_twenty_words_in_one_corner_all_get_a_place(width, frames):
     points = np.vstack([np.ones((19, 3)), -np.ones(3)])
     cloud.still(Scene("w" * 99, ["w" * width] * 20, ["word"] * 20, points, 1))
     assert len(frames[0].labels) == 22
-    assert frames[0].flaws() == []
+    assert flaws_of(frames[0]) == []
 
 
 @pytest.mark.parametrize("line", ["/near international 19", "/train 40"])
@@ -32,7 +33,7 @@ def test_every_frame_of_a_gif_names_every_word(learner, line, frames):
     outcome = learner.run("/animate")
     assert Image.open(io.BytesIO(outcome.pictures[0].draw())).n_frames == len(frames) > 15
     assert len({len(sheet.labels) for sheet in frames}) == 1
-    assert not any(sheet.flaws() for sheet in frames)
+    assert not any(flaws_of(sheet) for sheet in frames)
 
 
 def test_an_analogys_arrows_are_the_same_offset(learner, monkeypatch):
@@ -48,7 +49,7 @@ def test_flat_charts_at_their_extremes(frames):
     flat.bars("zero", {"a": 0.0}, "note")
     flat.angle(long, long, -1)
     flat.numbers({long: -np.ones(1024), "b": np.zeros(1024)}, 40)
-    assert [sheet.flaws() for sheet in frames] == [[]] * 4
+    assert [flaws_of(sheet) for sheet in frames] == [[]] * 4
 
 
 def test_long_words_stay_whole_while_there_is_room(learner, frames):

@@ -7,13 +7,14 @@ from PIL import Image, ImageSequence
 from lessons.kit.charts.pictures import encode_gif, encode_png
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
+from tests.support.checks import flaws_of
 
 
 def test_the_chart_check_sees_overlapping_and_cut_off_text():
     sheet = Sheet("A title")
     sheet.text(400, 40, "on top")
     sheet.text(790, 400, "over the edge")
-    assert sheet.flaws() == ["'over the edge' is cut off", "'A title' overlaps 'on top'"]
+    assert flaws_of(sheet) == ["'over the edge' is cut off", "'A title' overlaps 'on top'"]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (37, 800)])
@@ -55,5 +56,5 @@ def test_a_copy_of_a_sheet_is_checked_with_the_text_that_it_took_over():
     backdrop = Sheet("A title")
     sheet = backdrop.copy()
     sheet.text(400, 40, "on top")
-    assert sheet.flaws() == ["'A title' overlaps 'on top'"]
-    assert backdrop.flaws() == []
+    assert flaws_of(sheet) == ["'A title' overlaps 'on top'"]
+    assert flaws_of(backdrop) == []

@@ -14,7 +14,7 @@ from lessons.mlp_lab.charts.classes import class_labels
 from lessons.mlp_lab.charts.regression import draw_against_actual
 from lessons.mlp_lab.model import Model
 from lessons.tables.screening import outliers
-from tests.support.checks import refused_by
+from tests.support.checks import flaws_of, refused_by
 from tests.support.tables import Learner, as_text, as_workbook, flats, rows_of
 
 TABLES = Path(__file__).with_name("tables")
@@ -147,7 +147,7 @@ def test_dollars_have_thousands_commas_and_their_chart_has_numbers(learner):
     sheet, model = Sheet(), Model.untrained(learner.state, learner.data)
     draw_against_actual(sheet, Box(16, 348, 364, 364), model, model.data.validation)
     assert sum(bool(re.match(r"\d", text)) for text, _ in sheet.labels) >= 4
-    assert not sheet.flaws()
+    assert not flaws_of(sheet)
 
 
 def test_long_names_differ_in_the_reply_and_can_be_given_back(learner):

@@ -8,6 +8,7 @@ from lessons.kit.charts import style
 from lessons.kit.charts.axis import Axis
 from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.charts.surface import Box
+from tests.support.checks import flaws_of
 
 BOX = Box(10, 20, 320, 100)
 
@@ -45,7 +46,7 @@ def test_a_plot_keeps_all_its_text_inside_its_room(x, y, title, keyed, side):
     for text, box in sheet.labels:
         assert room.left <= box.left and box.right <= room.right, text
         assert room.top <= box.top and box.bottom <= room.bottom, text
-    assert sheet.flaws() == []
+    assert flaws_of(sheet) == []
     assert panel.box.width * panel.box.height > 0.35 * room.width * room.height
 
 

@@ -35,10 +35,7 @@ def test_into_cube_keeps_proportions():
     assert into_cube(np.ones((1, 3))).tolist() == [[0, 0, 0]]
 
 
-def test_floor_and_axes_are_drawn():
+def test_the_floor_is_drawn():
     sheet, camera = Sheet(), Camera(BOX)
     camera.draw_floor(sheet)
     assert np.asarray(sheet.finish()).min() < 255
-    camera.draw_axes(sheet, "xyz")
-    assert [text for text, _ in sheet.labels] == ["x", "y", "z"]
-    assert sheet.flaws() == []
