@@ -23,7 +23,7 @@ MOST_SPLIT_COPIES = 0.02  # of the rows. Fewer can't move a score by more than l
 class Standing(NamedTuple):
     """The known reasons to doubt scores on the table in use."""
 
-    doubts: Doubts = Doubts([], [], [], [], [])
+    doubts: Doubts = Doubts([], [], [], [], [], [])
     splits_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
     shuffles_series: bool = False
 

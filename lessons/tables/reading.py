@@ -33,7 +33,7 @@ from lessons.tables.stored import (
 )
 from lessons.tables.table import EMPTY, FARTHEST_TARGET, Column
 
-IDENTIFIER = "an identifier, different in each row"
+IDENTIFIER = "an identifier, which seldom or never repeats"
 ROW_LABELS = "row numbers with no name, as pandas and R add them"
 CLOCK_TIMES = "times with no date, which I can use if each cell has its date too"
 ASKED = "as you asked"

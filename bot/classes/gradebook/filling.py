@@ -63,7 +63,10 @@ class Filling:
             ]
             # Two sections' homework can share a column, but one cell can't hold two scores.
             in_both = [m for m in scored if any(self._has_score(m, e.number) for e in sharing)]
-            if (sharing and column.place is None) or 2 * len(in_both) > len(scored):
+            is_new = all(
+                (e.homework, e.item) != (homework.number, column.item) for e in self.earlier
+            )
+            if (sharing and column.place is None) or (is_new and 2 * len(in_both) > len(scored)):
                 self.doubts.append(
                     f"⚠️ {_title(homework)}: other homework would go in the same column. Fill in "
                     f"this one alone with `number` {homework.number}, and `column`."

@@ -228,9 +228,11 @@ def _doubts(standing: Standing) -> Iterator[str]:
         yield "Copies of rows are on both sides of the split, so the scores can be far too good."
     if standing.shuffles_series:
         yield SHUFFLED_SERIES
-    for names in doubts.giveaways:
+    for names in (*doubts.giveaways, *doubts.left_out):
         found = f"The target follows almost exactly from {_names(list(names))}."
-        if names in doubts.vouched_for:
+        if names in doubts.left_out:
+            yield f"{found} That was left out, in whole or in part."
+        elif names in doubts.vouched_for:
             yield f"{found} Asked whether that is known beforehand, the answer was yes."
         else:
             yield f"{found} Whether that is known beforehand hasn't been answered."

@@ -117,6 +117,9 @@ async def test_two_sections_share_a_column(room, saved):
     for more in ('1 "Week 1"', '2 "Week 1"', ""):
         export = returned(await room.do(f"/class lms {saved(export)} {more}"))
     assert export == CANVAS.format(10, 10)
+    await room.do("/homework score 1 Bo 9", "/homework score 2 Ann 9")
+    both = await room.do(f"/class lms {saved(export)}")
+    assert returned(both) == export and both.text.count("left them out: `1` and `2`") == 2
 
 
 async def test_a_score_in_both_sections_is_named_and_never_overwritten_unasked(room, saved):

@@ -118,7 +118,8 @@ async def test_no_score_is_final_until_a_giveaway_is_answered_for(classroom, ans
         await classroom.do("/train 5")
     assert (await classroom.do("/test")).results["final"]
     page = (await classroom.do("/report")).files[0].data
-    assert (b"the answer was yes" in page) == (b"casual" in page) == answer.startswith("Yes")
+    assert (b"the answer was yes" in page) == answer.startswith("Yes")
+    assert (b"That was left out" in page) == answer.startswith("No")
     assert not (await classroom.do("/test")).results["final"]
 
 
