@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from lessons.kit.commands.typed import as_typed
 from lessons.kit.text import counted, listed, number
-from lessons.mlp_lab.recipe import ABOUT, CLASS, CURES, DATA_SETTINGS, UPLOAD, ColumnChoice, Recipe
+from lessons.mlp_lab.recipe import (
+    ABOUT,
+    CLASS,
+    CURES,
+    DATA_SETTINGS,
+    FOR_TOYS_ONLY,
+    UPLOAD,
+    ColumnChoice,
+    Recipe,
+)
 from lessons.mlp_lab.state import Run
 
 # What a run differs in, besides the settings that a learner sets by name.
@@ -91,7 +100,8 @@ def cures_label(recipe: Recipe, without: str) -> str:
 def describe_settings(recipe: Recipe, usual: Recipe) -> str:
     """Lists the main settings, and any others that differ from the lesson's."""
     main = ["dataset", "layers", "dropout"]
-    others = [name for name in recipe.differences(usual) if name not in (*main, "table")]
+    unsaid = (*main, "table", *(() if recipe.is_toy else (*FOR_TOYS_ONLY, "features")))
+    others = [name for name in recipe.differences(usual) if name not in unsaid]
     return " · ".join(f"{name_of(name)} {written(getattr(recipe, name))}" for name in main + others)
 
 

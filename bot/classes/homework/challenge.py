@@ -249,7 +249,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
     work, points, changed = await context.save(load)
     shown = await look_at(context, Steps(context), "/show")
     overfitted = work.entry.overfit_at is not None
-    settings = "Your other settings haven't changed. `/history` has those of earlier runs."
+    settings = "Your other settings haven't changed."
     if changed:
         settings = f"To start you off, I changed {changed}. `/undo` takes all this back."
     advice = "To memorize them it takes enough neurons, from `/layers`, and a long `/train`."
@@ -260,7 +260,7 @@ async def load_points(context: Context, options: WhichHomework) -> Reply:
         f"`/reset` alone: only runs on these count. {settings}\n\n{advice}",
         results=shown.results,
         files=shown.files,
-        buttons=() if overfitted else (check_button(work.homework),),
+        buttons=((hand_in_button if overfitted else check_button)(work.homework),),
         separate=True,
     )
 

@@ -10,6 +10,7 @@ from bot.classes.homework.review import EXPLANATION_LIMIT
 from bot.classes.homework.scored_run import ScoredRun
 from bot.service.context import Context, service_command
 from bot.storage.database import Transaction
+from bot.storage.learners import load_progress
 from lessons.kit.commands.answers import answer
 from lessons.kit.commands.declaration import option
 from lessons.kit.commands.values import Text, Whole
@@ -54,4 +55,13 @@ async def submit(context: Context, options: SubmitOptions) -> Reply:
             f"now run {last}. {activity.unspent}",
             answer(f"Hand in run {last}", run=last),
         )
-    return await activity.hand_in(state, options.explanation)
+    try:
+        return await activity.hand_in(state, options.explanation)
+    except Refusal as refusal:
+        if (await context.read(lambda tx: load_progress(tx, activity.key))).activity == EXERCISE:
+            load = activity.load_button
+            refusal.text += (
+                f"\n⚠️ What you type goes to your exercise until you tap **{load.label}**."
+            )
+            refusal.buttons = (load, *(each for each in refusal.buttons if each != load))
+        raise

@@ -118,7 +118,7 @@ class Tracker:
         step = self.step
         if unmet := self.goal.unmet_needs(self.state.facts()):
             text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
-            return Note(f"{text}One tap sets it up, and keeps your work.", self.way_out())
+            return Note(f"{text}One tap sets it up, and keeps your runs.", self.way_out())
         command, line = self.lesson.read(self.next_line).command, self.next_line
         if (asked := self._own_options(line)) and not self.progress.effort.shown:
             rest = {name: value for name, value in command.bind(line).items() if name not in asked}
@@ -224,7 +224,7 @@ class Tracker:
         if strayed:
             return self.offer().after(self._not_yet())
         # The same lines again would lead round in a circle.
-        text = "It expects other settings than yours. One tap sets them up, and keeps your work."
+        text = "It expects other settings than yours. One tap sets them up, and keeps your runs."
         if effort.kept == KEEPING[-1]:
             text = "Its commands can't finish it in this channel. Tell your teacher, and go on."
         return Note(text, self.way_out()).after(self._not_yet())

@@ -195,6 +195,16 @@ async def test_an_exercise_only_interrupts_the_challenge(ann):
     assert "/homework submit" in main_button(await ann.do("/train 2")).line
 
 
+async def test_a_refused_hand_in_offers_the_way_out_of_an_exercise(ann):
+    await ann.do("/train 1", "/exercise")
+    assert main_button(await ann.enter("/homework submit 1")).line == "/homework-points 1"
+
+
+async def test_a_table_is_not_shown_with_the_challenges_points(ann):
+    assert "noise" in (await ann.do("/show")).text
+    assert "noise" not in (await ann.do("/dataset penguins", "/show")).text
+
+
 async def test_a_step_does_not_compare_runs_on_other_points(room):
     await room.do("/start 4", "/dropout 0", "/train 60", "/dataset moons sample:7", "/dropout 0.3")
     assert "/start 4" in [each.line for each in (await room.do("/train 60")).buttons]
