@@ -49,6 +49,10 @@ class Activity(ABC):
     @abstractmethod
     def hint(self, transaction: Transaction, progress: Progress) -> Reply: ...
 
+    def offers(self, command: str, option: str) -> bool:
+        """Tells whether the Settings form may use this option."""
+        return True
+
     def ways_out(self, transaction: Transaction, call: Call) -> tuple[Button, ...]:
         """Gives buttons for the refusal of this command."""
         return ()

@@ -92,7 +92,7 @@ class LmsScore(Message):
     learner: str
     homework: int
     item: str
-    score: float
+    score: float | None  # None keeps only the column, for homework with no score there now
     earlier: float | None = None
     student: str = ""  # the id of its row. Release 0.2.0 recorded none
     canvas_id: str | None = None

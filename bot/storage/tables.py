@@ -175,7 +175,7 @@ lms_scores = Table(
     Column("homework", Integer, primary_key=True, autoincrement=False),
     *keys("item"),  # the title of the gradebook's column
     *keys("student"),  # the id of the row that it went into
-    Column("score", Double, nullable=False),
+    Column("score", Double),
     Column("earlier", Double),  # its own score that this replaced, until this is seen imported
     Column("canvas_id", Text),  # of its column, which outlasts a change of title
 )

@@ -6,7 +6,7 @@ from lessons.gradient_descent.views import show
 from lessons.kit.lab import SEED_SETTING, Lab, Setting
 
 SETTINGS = (
-    Setting("surface", "Landscape"),
+    Setting("surface", "Landscape", lambda s: None if s.valley else s.surface),
     Setting("lr", "Learning rate"),
     Setting("optimizer", "Optimizer"),
     Setting("start_x", "Starting point, across", lambda s: s.start[0]),

@@ -30,6 +30,7 @@ class Answers(NamedTuple):
 
     known: tuple[int, ...] = ()  # they are known before the target is
     not_groups: tuple[int, ...] = ()  # they name no person or thing
+    skipped: tuple[int, ...] = ()  # they stay out, also after being the group
 
 
 class Layout(NamedTuple):

@@ -6,6 +6,7 @@ import pytest
 
 from bot.work.jobs import LabJob
 from lessons.catalog import built_in
+from lessons.kit.reply import Refusal
 from tests.support.cluster import Cluster
 from tests.support.processes import until
 from tests.support.servers import RedisServer
@@ -32,7 +33,8 @@ async def test_every_worker_tries_to_fetch_what_one_has_needed(tmp_path):
         await broker.start()
         assert (await broker.run(job("count"), print)).reply.ok
         assert TRIED not in cluster.logs
-        assert not (await broker.run(job("tokens", text="Hello"), print)).reply.ok
+        with pytest.raises(Refusal):
+            await broker.run(job("tokens", text="Hello"), print)
         await cluster.add_worker()
         await until(lambda: all(TRIED in worker.log for worker in cluster.workers))
         await broker.close()

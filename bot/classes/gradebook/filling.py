@@ -114,6 +114,14 @@ class Filling:
             for row in self.rows_by_id.values():
                 self._take_back(row, place or 0, self._ours[row, item])
 
+    def keep_columns(self, named: int | None) -> None:
+        """Remembers the column of homework whose last score is gone, unless another was `named`."""
+        gone = set(map(id, self.gone))
+        kept = {e.homework for e in (*self.written.values(), *self.earlier) if id(e) not in gone}
+        for old in {each.homework: each for each in self.gone}.values():
+            if old.homework not in (*kept, named, NO_HOMEWORK):
+                self._remember(old.model_copy(update={"score": None, "earlier": None}), [])
+
     def _has_score(self, member: str, number: int) -> bool:
         numbered = (each for each in self.grades.records.homework if each.number == number)
         return any(self.grades.of(member, each).points is not None for each in numbered)
@@ -187,7 +195,7 @@ class Filling:
     def _column_with(self, scores: list[LmsScore]) -> int | None:
         """Finds a column of no other homework's that has most of these scores."""
         rows = {member: row for row, member in self.members.items()}
-        scores = [each for each in scores if each.learner in rows]
+        scores = [each for each in scores if each.learner in rows and each.score is not None]
         others = {each.item for each in self.earlier}
         for place in layout.score_columns(self.table, others) if scores else ():
             cells = (self.table.cell(rows[each.learner], place) for each in scores)
@@ -241,6 +249,7 @@ class Filling:
             self._write(row, place, new, ours)
 
     def _write(self, row: int, column: int, new: LmsScore, ours: list[LmsScore]) -> None:
+        assert new.score is not None
         cell = self.table.cell(row, column)
         if fold(cell) in LEFT_ALONE:
             return

@@ -82,6 +82,7 @@ class LmsJob(Job[Filled]):
         filling.fill_all(chosen, column, self.maximum)
         if self.number is None or not chosen:
             filling.take_back_withdrawn(self.number, column)
+        filling.keep_columns(self.number if column else None)
         reply, written = self._reply(filling, ids), [*filling.written.values()]
         return Filled(reply=reply, written=written, gone=filling.gone, maxima=filling.maxima)
 

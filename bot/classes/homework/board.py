@@ -1,8 +1,8 @@
-"""A competition's board: the public one until the deadline, and then the final one."""
+"""A competition's board: public until the deadline, then final, with a chart of how ranks moved."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from bot.classes.homework.charts import Move, moves_chart
 from bot.classes.homework.finding import heading
 from bot.classes.homework.grades import Grades
 from bot.storage.coursework import Homework, Result, Rules
@@ -10,6 +10,9 @@ from bot.storage.database import Transaction
 from bot.storage.homework import load_influences
 from bot.storage.records import load_records
 from bot.work.jobs import Job, Report
+from lessons.kit.charts import style
+from lessons.kit.charts.lettering import fit
+from lessons.kit.charts.sheet import Key, Sheet
 from lessons.kit.competition import METRICS, Score, size_note, within_luck
 from lessons.kit.lab import Host
 from lessons.kit.reply import Attachment, Message, Reply
@@ -18,6 +21,38 @@ from lessons.kit.text import plain
 PLACES = 30
 BASELINES = ("Blind guess", "Linear model")
 JOINING = "Joining shows the class your name and your best result. Teachers aren't ranked."
+TOP, LINE = 160, 34
+BEFORE, AFTER, NAME, RIGHT = 80, 330, 385, 785
+CLOSE = Key("within luck of first place", style.VALIDATION, "o")
+BEHIND = Key("clearly behind", style.TRAIN, "s")
+
+
+class Move(NamedTuple):
+    name: str
+    before: int
+    after: int
+    score: str
+    is_close: bool  # to first place
+
+
+def moves_chart(moves: Sequence[Move], board_rows: int, final_rows: int) -> bytes:
+    """Draws a line for each entry. They come in their final order."""
+    sheet = Sheet("How the ranks moved", TOP + LINE * len(moves) + 50)
+    for across, title, rows in ((BEFORE, "Public", board_rows), (AFTER, "Final", final_rows)):
+        sheet.text(across, 86, title, size=style.NORMAL, bold=True)
+        sheet.text(across, 118, f"{rows:,} rows", style.MUTED)
+    earlier = sorted(range(len(moves)), key=lambda place: moves[place].before)
+    for place, move in enumerate(moves):
+        key = CLOSE if move.is_close else BEHIND
+        start, end = TOP + LINE * earlier.index(place), TOP + LINE * place
+        sheet.line([BEFORE, AFTER], [start, end], key.colour, 3, alpha=0.6)
+        sheet.markers([BEFORE, AFTER], [start, end], key.colour, 16, key.shape or "o")
+        sheet.text(BEFORE - 16, start, str(move.before), style.MUTED, align="right")
+        sheet.text(AFTER + 16, end, str(move.after), bold=True, align="left")
+        score = sheet.text(RIGHT, end, move.score, align="right")
+        sheet.text(NAME + 10, end, fit(move.name, score.left - NAME - 25), align="left")
+    sheet.legend(style.WIDTH / 2, sheet.box.bottom - 28, [CLOSE, BEHIND])
+    return sheet.png()
 
 
 class Row(Message):

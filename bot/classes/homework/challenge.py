@@ -99,6 +99,7 @@ class InChallenge(ScoredRun):
         self.challenge = self.lesson.lab.challenge(
             variant_number(self.homework, context.caller.user)
         )
+        self.data_key = self.challenge.data_key
 
     @property
     def load_button(self) -> Button:

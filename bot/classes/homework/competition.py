@@ -120,14 +120,14 @@ class InCompetition(ScoredRun):
         rules, tables = self.homework.rules, self.lesson.lab.tables
         if rules is None or tables is None:
             raise Refusal("That homework isn't a competition.", card_button(self.homework))
-        self.rules, self.tables = rules, tables
+        self.rules, self.tables, self.data_key = rules, tables, tables.data_key(rules.label)
 
     @property
     def load_button(self) -> Button:
         return table_button(self.homework)
 
     def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
-        number, key = self.homework.number, self.tables.data_key(self.rules.label)
+        number, key = self.homework.number, self.data_key
         if self.work.submissions and self.context.now.timestamp() > self.work.due:
             return None
         if run.after.data_key != key:

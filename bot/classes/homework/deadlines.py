@@ -49,14 +49,15 @@ def read_deadline(
         moments = []
     if not moments:
         raise Refusal(f"I can't read {quoted(typed)} as a deadline. {FORMS}")
-    ahead = [each for each in moments if now < each] or (moments if may_be_past else [])
+    ahead = [each for each in moments if now < each or may_be_past]
     if not ahead:
         raise Refusal(f"{listed([_written(each) for each in moments], 'or')} is in the past.")
     if len(moments) > 1:
         buttons = (
             Button(label=_written(each), line=line_with(f"{each:%Y-%m-%d %H:%M}")) for each in ahead
         )
-        options = listed([f"**{_written(each)}**" for each in moments], "or")
+        written = (f"**{_written(each)}**{'' if now < each else ' (past)'}" for each in moments)
+        options = listed(list(written), "or")
         raise Refusal(f"{quoted(typed)} could mean {options}. Which do you mean?", *buttons)
     (due,) = moments
     if due - now > FARTHEST:

@@ -9,13 +9,14 @@ from bot.classes.homework.finding import work_of
 from bot.classes.homework.grades import Work
 from bot.learning.steps.activity import Steps
 from bot.service.context import Context
-from bot.storage.coursework import Submission
+from bot.storage.coursework import Homework, Submission
 from bot.storage.database import Transaction
 from bot.storage.homework import save_submission
-from bot.storage.learners import changing_progress
+from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
+from lessons.kit.script.progress import EXERCISE
 
 
 class Score(NamedTuple):
@@ -26,9 +27,18 @@ class Score(NamedTuple):
     verdict: Reply | None = None
 
 
+def leave_exercise(transaction: Transaction, context: Context, homework: Homework) -> None:
+    """Sends typed commands to the learner's own experiment, in which the homework is done."""
+    key = context.lesson_key._replace(lesson=homework.lesson)
+    if load_progress(transaction, key).activity == EXERCISE:
+        with changing_progress(transaction, key, context.now) as progress:
+            progress.leave_exercise()
+
+
 class ScoredRun(Steps):
     """Homework as an activity: it says what comes next, in place of the lesson's steps."""
 
+    data_key: str | None
     off_the_data: str  # the refusal of a run on other data
     unspent: str  # says that a refusal cost nothing
 
@@ -100,8 +110,7 @@ class ScoredRun(Steps):
                 final=score.final,
             )
             save_submission(transaction, self.homework.server, submission, score.influences)
-            with changing_progress(transaction, self.key, context.now) as progress:
-                progress.leave_exercise()
+            leave_exercise(transaction, context, self.homework)
             self.reload(transaction)
             return self.receipt(transaction, run, score, is_repeat=same is not None)
 

@@ -18,6 +18,7 @@ from bot.classes.homework.finding import (
 from bot.classes.homework.grades import Work
 from bot.classes.homework.protection import items_of
 from bot.classes.homework.review import ReviewJob
+from bot.classes.homework.scored_run import leave_exercise
 from bot.classes.teaching import teaching_here
 from bot.classes.wording import Member, Points
 from bot.service.context import Context, service_command, teacher_command
@@ -38,11 +39,11 @@ PLACES = 20
 @service_command("homework open", "See what to do, and begin", suggest=BY_TITLE)
 async def open_homework(context: Context, options: WhichHomework) -> Reply:
     work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
-    if work.homework.kind == "challenge":
-        return challenge_card(context, work)
-    if work.homework.kind == "competition":
-        return competition_card(context, work)
-    return lesson_or_quiz_card(context, work)
+    cards = {"challenge": challenge_card, "competition": competition_card}
+    card = cards.get(work.homework.kind, lesson_or_quiz_card)(context, work)
+    if work.homework.kind in cards:
+        await context.write(lambda tx: leave_exercise(tx, context, work.homework))
+    return card
 
 
 class BoardOptions(WhichHomework):

@@ -1,6 +1,7 @@
 """/homework submit, and finding the challenge or competition that a learner is in."""
 
 from contextlib import suppress
+from itertools import chain
 from typing import Annotated
 
 from bot.classes.homework.challenge import InChallenge
@@ -26,12 +27,21 @@ def _activity_of(transaction: Transaction, context: Context, number: int) -> Sco
 def find_homework_activity(
     transaction: Transaction, context: Context, progress: Progress
 ) -> ScoredRun | None:
+    """Finds the one whose data is loaded, as after an /undo, or else the one last taken up."""
     command, _, number = (progress.own_activity or "").partition(" ")
     is_typed_in_exercise = context.pressed_mark is None and progress.activity == EXERCISE
-    if command.startswith("/homework-") and not (context.pressed_mark or is_typed_in_exercise):
+    if not command.startswith("/homework-") or context.pressed_mark or is_typed_in_exercise:
+        return None
+    others = (
+        e for kind in ("challenge", "competition") for e in context.own_homework(transaction, kind)
+    )
+    found = []
+    for each in chain([int(number)], (homework.number for homework in others)):
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
-            return _activity_of(transaction, context, int(number))
-    return None
+            found.append(activity := _activity_of(transaction, context, each))
+            if activity.data_key == activity.state(transaction).data_key:
+                return activity
+    return next((each for each in found if each.homework.number == int(number)), None)
 
 
 class SubmitOptions(WhichHomework):

@@ -49,7 +49,7 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
     lesson, settings = activity.lesson, settings_of(activity.lesson)
     values = settings.values(await context.read(activity.state))
     locked = [name for name in values if name in lesson.held]
-    free = [name for name in values if name not in locked]
+    free = [name for name in values if name not in (*locked, *_barred(activity))]
     pages = [free[start : start + FORM_FIELDS] for start in range(0, len(free), FORM_FIELDS)]
     page = min(options.page, len(pages) or 1)
     shown = [name for name in settings.by_name if pages and name in pages[page - 1]]
@@ -79,6 +79,11 @@ async def show_settings(context: Context, options: PageOptions) -> Reply:
         buttons=tuple(buttons),
         in_place=bool(options.given()),
     )
+
+
+def _barred(activity: Activity) -> list[str]:
+    places = settings_of(activity.lesson).places.items()
+    return [name for name, (verb, each) in places if not activity.offers(verb.name, each.name)]
 
 
 def _amount(transaction: Transaction, activity: Activity, step: str) -> int | None:
@@ -115,7 +120,7 @@ def _apply_in(lesson: Lesson) -> ServiceCommand:
 async def apply(context: Context, options: Options) -> Reply:
     activity = await context.enter_activity()
     lesson, state = activity.lesson, await context.read(activity.state)
-    commands = settings_of(lesson).commands_for(state, options.given())
+    commands = settings_of(lesson).commands_for(state, options.given(), _barred(activity))
     return await run_lab_commands(context, commands or [(lesson.commands["show"], {})], activity)
 
 

@@ -71,14 +71,16 @@ class Variant:
             return self.numbers.get(whole[1], value)
         return fill_line(value, self.numbers) if isinstance(value, str) else value
 
+    def offers(self, command: str, *options: str) -> bool:
+        allowed = self.exercise.allowed
+        is_offered = command in allowed and {*options} <= {*(allowed[command] or options)}
+        return is_offered or command in ALWAYS_ALLOWED
+
     def check(self, call: Call) -> None:
         """Refuses a command or an option that the exercise doesn't offer."""
-        name, allowed = call.command.name, self.exercise.allowed
-        options = allowed.get(name) or call.command.options
-        if name in ALWAYS_ALLOWED or (
-            name in allowed and call.options.given().keys() <= {*options}
-        ):
+        if self.offers(call.command.name, *call.options.given()):
             return
+        allowed = self.exercise.allowed
         offered = [
             f"`/{' '.join([each, *(f'{o}:' for o in some)])}`" for each, some in allowed.items()
         ]

@@ -1,7 +1,7 @@
 """A lab's settings as one form, and the commands that a filled one stands for."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
@@ -81,7 +81,7 @@ class LessonSettings:
         return {name: as_typed(value) for name, value in read.items() if value is not None}
 
     def commands_for(
-        self, state: LabState, wanted: Mapping[str, object]
+        self, state: LabState, wanted: Mapping[str, object], barred: Collection[str] = ()
     ) -> list[tuple[LabCommand, dict[str, str]]]:
         """Lists the commands, each with its options, that give the wanted settings."""
         now = self.values(state)
@@ -93,7 +93,7 @@ class LessonSettings:
         for name, (command, declared) in self.places.items():
             # A command with a main value starts afresh, so it is told its other settings too.
             afresh = any(each.required for each in command.options.values())
-            if command in lines and afresh and now.get(name):
+            if command in lines and afresh and now.get(name) and name not in barred:
                 lines[command].setdefault(declared.name, now[name])
         if (verb := self.lesson.lab.runs_with) in typed:
             lines[self.lesson.commands[verb]] = {self._amount(verb).name: typed[verb]}

@@ -92,11 +92,13 @@ def _apply_options(
         if use.group is not None and _can_be_input(stored, use.group):
             inputs.add(use.group)
         inputs -= {group}
+    skip = {*answers.skipped, *skip} - back
     inputs = (inputs | back) - skip
+    known = {*answers.known, *known} - skip
     codes = {place for place in categories if not stored.columns[place].categories}
     return (
         Use(tuple(sorted(inputs)), tuple(sorted({*use.categories, *codes} - numbers)), group),
-        Answers(tuple(sorted({*answers.known, *known} - skip)), tuple(sorted(not_groups))),
+        Answers(*(tuple(sorted(each)) for each in (known, not_groups, skip))),
     )
 
 

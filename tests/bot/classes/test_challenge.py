@@ -214,3 +214,7 @@ async def test_typing_goes_to_an_exercise_that_interrupts_the_challenge(ann):
     own = await ann.do("/show")
     assert "reached" in (await ann.do("/exercise 1", "/show")).results
     assert (await ann.do("/start", "/show")).results == own.results
+
+
+async def test_opening_the_challenge_leaves_an_exercise(ann):
+    assert "reached" not in (await ann.do("/exercise 1", "/homework open 1", "/show")).results

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from bot.classes.homework.charts import Move, moves_chart
+from bot.classes.homework.board import Move, moves_chart
 from lessons.kit.competition import METRICS, within_luck
 from tests.bot.classes.helpers import MONDAY, csv_rows, file_named, gradebook, pupils_csv, shown
 from tests.support.classroom import Classroom, inline_service
@@ -26,6 +26,12 @@ async def contest(room, saved):
     await set_up(room, saved(pupils_csv(), "pupils.csv"), "attempts:2")
     await room.do("@ada", "/homework open 1", "[>/homework-table]")
     return room
+
+
+async def test_undo_returns_to_the_homework_whose_data_it_brings_back(contest):
+    await contest.do("@teacher", "/homework assign challenge friday", "@ada", "/homework open 2")
+    back = await contest.do("[>/homework-points]", "/undo", "/train 2")
+    assert back.buttons[0].line.startswith("/homework submit 1")
 
 
 def later(clock, days):

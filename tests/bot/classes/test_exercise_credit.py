@@ -125,7 +125,7 @@ async def test_leaving_and_coming_back_gives_no_new_numbers_or_tries(room, saved
     card = await room.do("/exercise 1", "/dropout 0.95", "/undo", "/exercise")
     assert "numbers: 2." in card.text
     for away in (["/exercise 2"], ["/start", "/reset"]):
-        assert (await room.do(*away, "/exercise 1")).text == card.text
+        assert (await room.do(*away, "/exercise 1")).text.startswith(card.text)
 
 
 async def test_tries_in_practice_and_solutions_while_it_was_withdrawn_are_free(room, saved):

@@ -209,3 +209,10 @@ async def test_a_learner_whose_exercise_was_edited_is_told_before_anything_chang
     await tiny.do(f"/class upload {edited}", "@Ann")
     await tiny.refused("/dropout 0.44", "exercises.find_exercise")
     assert (await tiny.do("[>/start]", "/show")).results["dropout"] == 0
+
+
+@pytest.mark.parametrize("lesson, change", [("loss", "guess:3"), ("cnn-filters", "filter:blur")])
+async def test_the_settings_form_has_what_the_exercise_offers(room, lesson, change):
+    shown = (await room.do(f"#{lesson}", "/exercise 1", "/settings")).results["shown"]
+    assert change.split(":")[0] in shown and not {"examples", "picture", "relu"} & {*shown}
+    assert "reached" in (await room.do(f"/apply {change}")).results

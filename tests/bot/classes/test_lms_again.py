@@ -262,3 +262,14 @@ async def test_a_move_with_a_file_that_lacks_the_old_column_is_finished_later(ro
     await send(MOODLE.replace("Week 1", "Lab"), "", "", more="1 Lab maximum:10")
     both = "ID number,Quiz: Week 1 (Real),Quiz: Lab (Real)\n1,{},10\n2,{},0\n"
     assert returned(await send(both, 10, 0)) == both.format("", "")
+
+
+async def test_a_named_column_outlasts_the_last_score_in_it(room, send):
+    other = CANVAS.replace("Week 1", "Other")
+    await send(other, "", "", more="1 Other")
+    await room.do("/homework withdraw 1")
+    await send(other, 20, 0)
+    await room.do("/homework assign lesson friday Extra")
+    await send(other, "", "")
+    await room.do("/homework withdraw 2", "/homework withdraw 1 undo:yes")
+    assert returned(await send(other, "", "")) == other.format(20, 0)

@@ -146,3 +146,11 @@ async def test_the_last_code_page_is_remembered_and_unicode_is_still_read(classr
     assert (await classroom.do("@other", upload)).results["features"] == ["yaş", "şehir"]
     file.write_bytes(table("turkish_cp1254").decode("cp1254").encode())
     assert (await classroom.do("@learner", upload)).results["features"] == ["yaş", "şehir"]
+
+
+@pytest.mark.parametrize("lines", [("skip:floor", "group:floor"), ("group:floor", "skip:floor")])
+def test_a_skipped_column_stays_out_after_being_the_group(learner, lines):
+    learner.upload(flats(60, floor=range(7)))
+    learner.do(*(f"/columns {each}" for each in lines))
+    assert "floor" not in learner.do("/columns group:none").results["features"]
+    assert "floor" in learner.do("/columns keep:floor").results["features"]

@@ -14,7 +14,7 @@ def upgrade() -> None:
         *(Column(name, Text, primary_key=True) for name in ("server", "learner")),
         Column("homework", Integer, primary_key=True, autoincrement=False),
         *(Column(name, Text, primary_key=True) for name in ("item", "student")),
-        Column("score", Double, nullable=False),
+        Column("score", Double),
         Column("earlier", Double),
         Column("canvas_id", Text),
     )
