@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_type_hints
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_serializer
 from pydantic_core import from_json
 
 from bot.work.shareable import is_shareable
@@ -24,19 +24,22 @@ Result = TypeVar("Result", bound=BaseModel, covariant=True)
 
 
 class Job(Message, Generic[Result]):
-    """Work for a worker. A subclass gives `kind` a value of its own, which registers it."""
+    """Work for a worker, which finds its class again by name."""
 
     kinds: ClassVar[dict[str, Any]] = {}
 
-    kind: str = ""
+    kind: str = ""  # in its JSON, the name of its class
     tables: dict[str, bytes] = {}  # those of `tables_named`, filled in as it is sent
     allowance: Cost | None = None  # the most that the queue has room for; filled in too
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: object) -> None:
-        kind = cls.model_fields["kind"].default
-        if kind and Job.kinds.setdefault(kind, cls) is not cls:
-            raise TypeError(f"Two jobs are of the kind {kind}")
+        if Job.kinds.setdefault(cls.__name__, cls) is not cls:
+            raise TypeError(f"Two jobs are called {cls.__name__}")
+
+    @field_serializer("kind")
+    def _name(self, kind: str) -> str:
+        return type(self).__name__
 
     @property
     def cost(self) -> Cost:
@@ -94,7 +97,6 @@ class LabResult(Message):
 
 
 class LabJob(Job[LabResult]):
-    kind: str = "lab"
     script: str  # as JSON, because a teacher's lesson is known only to the database
     command: str
     options: dict[str, str | Upload] = {}

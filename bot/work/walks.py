@@ -24,7 +24,6 @@ SECONDS_A_LINE = 0.1
 class DemoJob(Job[Reply]):
     """Runs a lesson's first steps, or some lines. Earlier steps' results are `step-id.name`."""
 
-    kind: str = "demo"
     script: str
     seed: int
     steps: int = 0  # how many of the lesson's steps to do
@@ -99,7 +98,6 @@ class BlockedSteps(Message):
 class BlockedStepsJob(Job[BlockedSteps]):
     """Finds the steps that none of their ways can finish, under the script's locks."""
 
-    kind: str = "blocked-steps"
     script: str
 
     @property

@@ -1,5 +1,6 @@
 """Decides whether a test score is one to report."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,16 @@ class Standing(NamedTuple):
     @property
     def is_settled(self) -> bool:
         return not (self.doubts.questions or self.splits_copies)
+
+    def caveats(self, write: Callable[[str], str]) -> Iterator[str]:
+        """Says what the learner's own choice of split means. `write` writes a column's name."""
+        if self.shuffles_series:
+            yield SHUFFLED_SERIES
+        for name in self.doubts.not_groups[:1]:
+            yield (
+                f"Rows with the same {write(name)} are alike, and the answer was that they may be "
+                "split. So the score doesn't hold for new values of that."
+            )
 
     def is_final(self, looks: Looks) -> bool:
         return self.is_settled and looks.is_first

@@ -58,7 +58,6 @@ async def test_an_idle_worker_that_died_costs_no_command(workers):
 
 
 class WaitsForFile(Job):
-    kind: str = "waits-for-file"
     folder: Path
     name: str
 

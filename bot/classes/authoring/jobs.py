@@ -38,7 +38,6 @@ class ReadLesson(Message):
 
 
 class ReadLessonJob(Job[ReadLesson]):
-    kind: str = "read-lesson"
     file: Upload
     cost: ClassVar[Cost] = Cost.usual(0.2)
 
@@ -61,7 +60,6 @@ class Walked(Message):
 
 
 class WalkJob(Job[Walked]):
-    kind: str = "walk"
     script: str
     seeds: list[int]
     share_done: float = 0  # of the whole check, of which this job is a slice

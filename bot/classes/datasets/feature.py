@@ -57,7 +57,6 @@ class TableRead(Message):
 class TableJob(Job[TableRead]):
     """Reads a teacher's table. To hold rows back, it reads the file twice more."""
 
-    kind: str = "class-table"
     lab: str
     options: dict[str, str | bool | Upload]
     share: float

@@ -17,7 +17,6 @@ NAMED = 10
 
 
 class GradebookJob(Job[Reply]):
-    kind: str = "gradebook"
     records: Records
     now: float
     lessons: list[str]  # in the order of their columns

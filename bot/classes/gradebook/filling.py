@@ -128,7 +128,7 @@ class Filling:
 
     def _leave_other_columns(self, homework: Homework, named: Column) -> None:
         """Treats these rows' scores in its other columns as withdrawn, here or in a later file."""
-        for old in (each for each in self.earlier if each.homework == homework.number):
+        for old in (e for e in self.earlier if e.homework in (homework.number, NO_HOMEWORK)):
             if old.item in (named.item, WORKSHEET) or (row := self._row_of(old)) is None:
                 continue
             place = None
@@ -175,6 +175,17 @@ class Filling:
                 before.append(column_for(self.table, item, may_add=False))
         if before:
             return list(dict.fromkeys(before))
+        is_canvas = layout.points_row(self.table) is not None
+        elsewhere = [
+            each
+            for each in self._renamed(homework)
+            if each.item != WORKSHEET and bool(each.canvas_id) == is_canvas and self._row_of(each)
+        ]
+        if elsewhere and layout.has_column(self.table, layout.title_key(homework.title)):
+            raise Unsure(
+                f"its column, {quoted(elsewhere[0].item)}, isn't in this file. To move it, name "
+                f"another with `number` {homework.number} and `column`."
+            )
         with suppress(Unsure):
             return [column_for(self.table, homework.title, may_add=False)]
         if (renamed := self._column_with(self._renamed(homework))) is not None:
@@ -244,7 +255,7 @@ class Filling:
                 homework=homework.number,
                 item=column.item,
                 score=score,
-                canvas_id=canvas_id,
+                canvas_id=canvas_id or next((each.canvas_id for each in ours), None),
             )
             self._write(row, place, new, ours)
 

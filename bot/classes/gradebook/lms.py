@@ -29,7 +29,6 @@ class Filled(Message):
 
 
 class LmsJob(Job[Filled]):
-    kind: str = "lms"
     records: Records
     written: list[LmsScore]
     maxima: dict[str, float]

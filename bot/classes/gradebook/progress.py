@@ -33,7 +33,6 @@ class Row(NamedTuple):
 
 
 class ProgressJob(Job[Reply]):
-    kind: str = "progress"
     records: Records
     now: float
     script: str

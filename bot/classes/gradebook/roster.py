@@ -1,6 +1,7 @@
 """A roster as a file: the one to fill in, and reading it back."""
 
 from collections import defaultdict
+from typing import ClassVar
 
 from bot.classes.gradebook.sheets import ROUNDED, Cell, as_workbook, defused, id_key, read_table
 from bot.service.guild import is_discord_id
@@ -19,13 +20,9 @@ ID_LIMIT = 100
 
 
 class RosterFormJob(Job[Reply]):
-    kind: str = "roster-form"
     names: dict[str, str]
     roster: dict[str, str]
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.3)
+    cost: ClassVar[Cost] = Cost.usual(0.3)
 
     def run(self, host: Host, report: Report) -> Reply:
         members = sorted(
@@ -52,14 +49,10 @@ class RosterRead(Message):
 
 
 class RosterJob(Job[RosterRead]):
-    kind: str = "roster"
     file: Upload
     names: dict[str, str]
     roster: dict[str, str]
-
-    @property
-    def cost(self) -> Cost:
-        return Cost.usual(0.5)
+    cost: ClassVar[Cost] = Cost.usual(0.5)
 
     def run(self, host: Host, report: Report) -> RosterRead:
         table = read_table(

@@ -64,7 +64,6 @@ class Row(Message):
 
 
 class BoardJob(Job[Reply]):
-    kind: str = "board"
     heading: str
     rules: Rules
     rows: list[Row]

@@ -99,11 +99,7 @@ class InChallenge(ScoredRun):
         self.challenge = self.lesson.lab.challenge(
             variant_number(self.homework, context.caller.user)
         )
-        self.data_key = self.challenge.data_key
-
-    @property
-    def load_button(self) -> Button:
-        return load_button(self.homework)
+        self.data_key, self.load_button = self.challenge.data_key, load_button(self.homework)
 
     def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
         """Says what to do next in the challenge. The reply may be public, so it has no score."""

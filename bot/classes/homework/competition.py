@@ -121,10 +121,7 @@ class InCompetition(ScoredRun):
         if rules is None or tables is None:
             raise Refusal("That homework isn't a competition.", card_button(self.homework))
         self.rules, self.tables, self.data_key = rules, tables, tables.data_key(rules.label)
-
-    @property
-    def load_button(self) -> Button:
-        return table_button(self.homework)
+        self.load_button = table_button(self.homework)
 
     def next_move(self, run: Run, suggested: Suggestion | None) -> Note | None:
         number, key = self.homework.number, self.data_key

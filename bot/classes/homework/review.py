@@ -27,7 +27,6 @@ class Page:
 
 
 class ReviewJob(Job[Reply]):
-    kind: str = "review"
     records: Records
     now: float
     number: int

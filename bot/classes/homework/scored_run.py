@@ -39,6 +39,7 @@ class ScoredRun(Steps):
     """Homework as an activity: it says what comes next, in place of the lesson's steps."""
 
     data_key: str | None
+    load_button: Button  # loads its data. Its line is also the activity's stored name
     off_the_data: str  # the refusal of a run on other data
     unspent: str  # says that a refusal cost nothing
 
@@ -46,11 +47,6 @@ class ScoredRun(Steps):
         require_may_do(context, work)
         super().__init__(context)
         self.work, self.homework = work, work.homework
-
-    @property
-    @abstractmethod
-    def load_button(self) -> Button:
-        """The button that loads its data. Its line is also the activity's stored name."""
 
     @abstractmethod
     def last_run(self, state: LabState) -> ChallengeRun | None: ...

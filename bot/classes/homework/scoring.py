@@ -19,7 +19,6 @@ from lessons.kit.reply import Refusal, Reply
 
 
 class ScoringJob(Job[Reply]):
-    kind: str = "scoring"
     lab: str
     trained: str
     blobs: dict[str, bytes] = {}
@@ -48,7 +47,6 @@ class CompetitionJob(Job[Scores], Generic[Scores]):
 class BaselinesJob(CompetitionJob[Rules]):
     """Gives the rules with the baselines' scores filled in."""
 
-    kind: str = "baselines"
     cost: ClassVar[Cost] = Cost.usual(2)
 
     def run(self, host: Host, report: Report) -> Rules:
@@ -60,7 +58,6 @@ class BaselinesJob(CompetitionJob[Rules]):
 class EntryJob(CompetitionJob[Scored]):
     """Scores an entry. Only the board's score may be shown at once."""
 
-    kind: str = "entry"
     trained: str
     cost: ClassVar[Cost] = Cost.usual(0.3)
 

@@ -10,6 +10,7 @@ from bot.classes.homework.finding import BY_TITLE, WhichHomework, work_of
 from bot.classes.homework.review import EXPLANATION_LIMIT
 from bot.classes.homework.scored_run import ScoredRun
 from bot.service.context import Context, service_command
+from bot.storage.coursework import Kind
 from bot.storage.database import Transaction
 from bot.storage.learners import load_progress
 from lessons.kit.commands.answers import answer
@@ -18,10 +19,12 @@ from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.progress import EXERCISE, Progress
 
+SCORED: dict[Kind, type[ScoredRun]] = {"challenge": InChallenge, "competition": InCompetition}
+
 
 def _activity_of(transaction: Transaction, context: Context, number: int) -> ScoredRun:
     work = work_of(transaction, context, number, context.caller.user)
-    return (InCompetition if work.homework.kind == "competition" else InChallenge)(context, work)
+    return SCORED.get(work.homework.kind, InChallenge)(context, work)
 
 
 def find_homework_activity(
@@ -32,11 +35,9 @@ def find_homework_activity(
     is_typed_in_exercise = context.pressed_mark is None and progress.activity == EXERCISE
     if not command.startswith("/homework-") or context.pressed_mark or is_typed_in_exercise:
         return None
-    others = (
-        e for kind in ("challenge", "competition") for e in context.own_homework(transaction, kind)
-    )
+    others = (e.number for kind in SCORED for e in context.own_homework(transaction, kind))
     found = []
-    for each in chain([int(number)], (homework.number for homework in others)):
+    for each in chain([int(number)], others):
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
             found.append(activity := _activity_of(transaction, context, each))
             if activity.data_key == activity.state(transaction).data_key:

@@ -15,7 +15,6 @@ from lessons.kit.text import counted, listed, number, plain, shorten
 
 
 class ClassRunsJob(Job[Reply]):
-    kind: str = "class-runs"
     plan: LiveQuestion
     votes: list[list[int]]
     runs: list[Observed]

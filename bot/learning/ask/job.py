@@ -20,7 +20,6 @@ class Matched(Message):
 
 
 class AskJob(Job[Matched]):
-    kind: str = "ask"
     question: str
     script: str | None  # this channel's
     has_model: bool  # where the bot has it, a worker on another machine fetches it too

@@ -48,7 +48,6 @@ class Deal(Message):
 
 
 class DealJob(ExerciseJob[Deal]):
-    kind: str = "deal"
     seen: tuple[int, ...] = ()  # fingerprints of variants to avoid
 
     def run(self, host: Host, report: Report) -> Deal:
@@ -71,8 +70,6 @@ class DealJob(ExerciseJob[Deal]):
 
 
 class SolutionJob(ExerciseJob[Reply]):
-    kind: str = "solution"
-
     def run(self, host: Host, report: Report) -> Reply:
         lesson = lesson_from(self.script)
         dealing = work_through(Variant(lesson, self._exercise, self.seed), host)

@@ -203,8 +203,8 @@ def _how_it_is_split(table: Table, account: Account) -> Iterator[str]:
     if time := account.time:
         last = np.fmax.reduce(time.values[train], initial=time.values[~time.missing].min())
         yield (
-            f"This is a series in time, so **the latest rows are held out**: it learns from "
-            f"{_names(account, [time.name])} up to "
+            f"By {_names(account, [time.name])}, this is a series in time, so **the latest rows "
+            "are held out**: it learns from those up to "
             f"{date_text(last) if time.notation.dates else f'{last:g}'}, and is checked on what "
             "came after. Rows held out at random could make it look better than it is."
         )

@@ -16,7 +16,7 @@ from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing
+from lessons.mlp_lab.verdict import Standing
 from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.views.pictures import train_next
 from lessons.mlp_lab.views.runs import WHY, against_baseline
@@ -138,8 +138,7 @@ def last_look_outcome(
             f"Those rows come in {counted(groups, 'related group')}, so luck plays a larger part "
             "than the number of rows suggests."
         )
-    if standing.shuffles_series:
-        lines.append(f"⚠️ {SHUFFLED_SERIES}")
+    lines += [f"⚠️ {each}" for each in standing.caveats(quoted)]
     lead = (
         f"**Run {run.number} on {counted(rows, 'test example')},** which played no part in "
         "training or in choosing settings."

@@ -33,7 +33,7 @@ from lessons.neuron.state import (
     Weights,
 )
 from lessons.neuron.views import training
-from lessons.neuron.views.remedies import trial_seconds
+from lessons.neuron.views.training import trial_seconds
 
 
 class SetOptions(SetByName):

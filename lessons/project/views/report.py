@@ -23,7 +23,7 @@ from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import Cutoff
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.verdict import SHUFFLED_SERIES, Standing, standing_of
+from lessons.mlp_lab.verdict import Standing, standing_of
 from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.wording import dataset_title, some_of, training_labels, written
 from lessons.project.charts import training_chart
@@ -226,8 +226,7 @@ def _doubts(standing: Standing) -> Iterator[str]:
     doubts = standing.doubts
     if standing.splits_copies:
         yield "Copies of rows are on both sides of the split, so the scores can be far too good."
-    if standing.shuffles_series:
-        yield SHUFFLED_SERIES
+    yield from standing.caveats(_name)
     for names in (*doubts.giveaways, *doubts.left_out):
         found = f"The target follows almost exactly from {_names(list(names))}."
         if names in doubts.left_out:
@@ -238,11 +237,6 @@ def _doubts(standing: Standing) -> Iterator[str]:
             yield f"{found} Whether that is known beforehand hasn't been answered."
     for name in doubts.open_groups:
         yield f"Rows with the same {_name(name)} are alike. They may have to stay together."
-    if doubts.not_groups:
-        yield (
-            f"Rows with the same {_names(doubts.not_groups)} are alike, and the answer was that "
-            "they may be split. So the score doesn't hold for new values of that."
-        )
 
 
 def _limits_of_the_score(

@@ -273,3 +273,21 @@ async def test_a_named_column_outlasts_the_last_score_in_it(room, send):
     await send(other, "", "")
     await room.do("/homework withdraw 2", "/homework withdraw 1 undo:yes")
     assert returned(await send(other, "", "")) == other.format(20, 0)
+
+
+async def test_a_move_holds_when_it_is_sent_twice_or_an_export_lacks_the_new_column(room, send):
+    export = "Student,SIS User ID,Week 1 (12),Lab (13)\nPoints Possible,,20,20\n"
+    export += "Ann,1,{},{}\nBo,2,{},{}\n"
+    await send(export, "", "", "", "")
+    for _ in range(2):
+        moved = await send(export, 20, "", 0, "", more="1 Lab")
+        assert returned(moved) == export.format("", 20, "", 0)
+    assert not (await send(CANVAS, "", "")).ok
+    assert returned(await send(export, "", 20, "", 0)) == export.format("", 20, "", 0)
+
+
+async def test_a_moodle_file_between_loses_no_canvas_column(room, send):
+    await send(CANVAS, "", "")
+    await send(MOODLE, "", "", more="maximum:100")
+    renamed = CANVAS.replace("Week 1", "Check")
+    assert returned(await send(renamed, 20, 0)) == renamed.format(20, 0)

@@ -154,3 +154,9 @@ def test_a_skipped_column_stays_out_after_being_the_group(learner, lines):
     learner.do(*(f"/columns {each}" for each in lines))
     assert "floor" not in learner.do("/columns group:none").results["features"]
     assert "floor" in learner.do("/columns keep:floor").results["features"]
+
+
+def test_the_test_says_that_a_persons_rows_were_split(learner):
+    learner.upload(flats(200) | {"patient": [*range(40)] * 5, "price": [*range(40)] * 5})
+    assert "⚠️" not in learner.do("/train 1", "/test").text
+    assert "same `patient`" in learner.do("/columns group:none", "/train 1", "/test").text
