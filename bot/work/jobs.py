@@ -53,7 +53,6 @@ class Job(Message, Generic[Result]):
 
     @property
     def downloads(self) -> list[Download]:
-        """The downloads that it needs."""
         return []
 
     @property

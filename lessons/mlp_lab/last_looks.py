@@ -22,6 +22,7 @@ class Sample(Message):
 
     names: bytes
     cells: bytes
+    bands: bytes  # of those cells, which no change of unit alters
     commonest: int  # how many rows have the commonest target
     rows: int
 
@@ -64,6 +65,7 @@ class Rows(NamedTuple):
         sample = Sample(
             names=hashes.names.astype("<u2").tobytes(),
             cells=hashes.cells[places].astype("<u2").tobytes(),
+            bands=hashes.banded[places].astype("<u2").tobytes(),
             commonest=np.unique(target.values, return_counts=True)[1].max(),
             rows=rows,
         )
@@ -75,6 +77,8 @@ class Rows(NamedTuple):
     def _have(self, old: Sample) -> bool:
         if not (self.hashes and (new := self.sample)):
             return False
+        if (old.names, old.bands, old.rows) == (new.names, new.bands, new.rows):
+            return True
         # Where most rows agree by chance, any table of the kind has the sample's rows.
         is_dense = 2 * len(np.unique(self.hashes.cells, axis=0)) < new.rows
         if is_dense and abs(old.commonest - new.commonest) > abs(old.rows - new.rows):

@@ -71,8 +71,7 @@ async def draw_up(context: Context, metric: str | None) -> Rules:
             held=load_held(transaction, server, table.number),
         )
 
-    job = await context.read(gather)
-    return await context.work(job)
+    return await context.work(await context.read(gather))
 
 
 def advice_on(rules: Rules) -> str:
@@ -112,6 +111,7 @@ def is_competition_data(transaction: Transaction, context: Context, key: str) ->
 
 
 class InCompetition(ScoredRun):
+    kind = "competition"
     off_the_data = "Your last run wasn't on the class's table. Load it, then `/train`."
     unspent = "No entry was used."
 

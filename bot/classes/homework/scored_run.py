@@ -2,21 +2,23 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from bot.classes.homework.doing import require_may_do
 from bot.classes.homework.finding import work_of
 from bot.classes.homework.grades import Work
 from bot.learning.steps.activity import Steps
+from bot.service.activity import Run
 from bot.service.context import Context
-from bot.storage.coursework import Homework, Submission
+from bot.storage.coursework import Kind, Submission
 from bot.storage.database import Transaction
 from bot.storage.homework import save_submission
 from bot.storage.learners import changing_progress, load_progress
 from lessons.kit.challenge import ChallengeRun
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.script.progress import EXERCISE
+from lessons.kit.script.progress import EXERCISE, Progress
 
 
 class Score(NamedTuple):
@@ -27,17 +29,20 @@ class Score(NamedTuple):
     verdict: Reply | None = None
 
 
-def leave_exercise(transaction: Transaction, context: Context, homework: Homework) -> None:
+def out_of_exercise(transaction: Transaction, context: Context, work: Work, reply: Reply) -> Reply:
     """Sends typed commands to the learner's own experiment, in which the homework is done."""
-    key = context.lesson_key._replace(lesson=homework.lesson)
-    if load_progress(transaction, key).activity == EXERCISE:
-        with changing_progress(transaction, key, context.now) as progress:
-            progress.leave_exercise()
+    key = context.lesson_key._replace(lesson=work.homework.lesson)
+    if load_progress(transaction, key).activity != EXERCISE:
+        return reply
+    with changing_progress(transaction, key, context.now) as progress:
+        progress.leave_exercise()
+    return reply.changed(text=f"{reply.text}\nYou have left the exercise. `/exercise` goes back.")
 
 
 class ScoredRun(Steps):
     """Homework as an activity: it says what comes next, in place of the lesson's steps."""
 
+    kind: Kind
     data_key: str | None
     load_button: Button  # loads its data. Its line is also the activity's stored name
     off_the_data: str  # the refusal of a run on other data
@@ -66,6 +71,18 @@ class ScoredRun(Steps):
         self, transaction: Transaction, run: ChallengeRun, score: Score, *, is_repeat: bool
     ) -> Reply:
         """Gives the reply, once `work` has the submission. It may record more."""
+
+    def follow(self, transaction: Transaction, progress: Progress, run: Run) -> Reply:
+        """Hands over to other homework if the run went back to its data, as /undo can."""
+        context, key = self.context, run.after.data_key
+        for scored in ScoredRun.__subclasses__() if key != self.data_key else ():
+            for homework in context.own_homework(transaction, scored.kind):
+                with suppress(Refusal):
+                    work = work_of(transaction, context, homework.number, context.caller.user)
+                    if (other := scored(context, work)).data_key == key:
+                        progress.activity = other.load_button.line
+                        return other.follow(transaction, progress, run)
+        return super().follow(transaction, progress, run)
 
     def take_up(self, transaction: Transaction) -> None:
         with changing_progress(transaction, self.key, self.context.now) as progress:
@@ -106,9 +123,9 @@ class ScoredRun(Steps):
                 final=score.final,
             )
             save_submission(transaction, self.homework.server, submission, score.influences)
-            leave_exercise(transaction, context, self.homework)
             self.reload(transaction)
-            return self.receipt(transaction, run, score, is_repeat=same is not None)
+            receipt = self.receipt(transaction, run, score, is_repeat=same is not None)
+            return out_of_exercise(transaction, context, self.work, receipt)
 
         return await context.save(record)
 

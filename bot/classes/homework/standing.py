@@ -19,7 +19,7 @@ from bot.classes.homework.grades import EXPLANATION_SHARE, Work
 from bot.classes.homework.posts import tell_member
 from bot.classes.homework.protection import items_of
 from bot.classes.homework.review import ReviewJob
-from bot.classes.homework.scored_run import leave_exercise
+from bot.classes.homework.scored_run import out_of_exercise
 from bot.classes.teaching import teaching_here
 from bot.classes.wording import Member, Points
 from bot.service.context import Context, service_command, teacher_command
@@ -82,10 +82,11 @@ async def judge(context: Context, options: JudgeOptions) -> Reply:
 async def open_homework(context: Context, options: WhichHomework) -> Reply:
     work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
     cards = {"challenge": challenge_card, "competition": competition_card}
-    card = cards.get(work.homework.kind, lesson_or_quiz_card)(context, work)
-    if work.homework.kind in cards:
-        await context.write(lambda tx: leave_exercise(tx, context, work.homework))
-    return card
+    if card := cards.get(work.homework.kind):
+        return await context.write(
+            lambda tx: out_of_exercise(tx, context, work, card(context, work))
+        )
+    return lesson_or_quiz_card(context, work)
 
 
 class BoardOptions(WhichHomework):

@@ -1,7 +1,6 @@
 """/homework submit, and finding the challenge or competition that a learner is in."""
 
 from contextlib import suppress
-from itertools import chain
 from typing import Annotated
 
 from bot.classes.homework.challenge import InChallenge
@@ -10,7 +9,6 @@ from bot.classes.homework.finding import BY_TITLE, WhichHomework, work_of
 from bot.classes.homework.review import EXPLANATION_LIMIT
 from bot.classes.homework.scored_run import ScoredRun
 from bot.service.context import Context, service_command
-from bot.storage.coursework import Kind
 from bot.storage.database import Transaction
 from bot.storage.learners import load_progress
 from lessons.kit.commands.answers import answer
@@ -19,30 +17,21 @@ from lessons.kit.commands.values import Text, Whole
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.progress import EXERCISE, Progress
 
-SCORED: dict[Kind, type[ScoredRun]] = {"challenge": InChallenge, "competition": InCompetition}
-
 
 def _activity_of(transaction: Transaction, context: Context, number: int) -> ScoredRun:
     work = work_of(transaction, context, number, context.caller.user)
-    return SCORED.get(work.homework.kind, InChallenge)(context, work)
+    return (InCompetition if work.homework.kind == "competition" else InChallenge)(context, work)
 
 
 def find_homework_activity(
     transaction: Transaction, context: Context, progress: Progress
 ) -> ScoredRun | None:
-    """Finds the one whose data is loaded, as after an /undo, or else the one last taken up."""
     command, _, number = (progress.own_activity or "").partition(" ")
     is_typed_in_exercise = context.pressed_mark is None and progress.activity == EXERCISE
-    if not command.startswith("/homework-") or context.pressed_mark or is_typed_in_exercise:
-        return None
-    others = (e.number for kind in SCORED for e in context.own_homework(transaction, kind))
-    found = []
-    for each in chain([int(number)], others):
+    if command.startswith("/homework-") and not (context.pressed_mark or is_typed_in_exercise):
         with suppress(Refusal):  # it has been withdrawn, or is no longer theirs
-            found.append(activity := _activity_of(transaction, context, each))
-            if activity.data_key == activity.state(transaction).data_key:
-                return activity
-    return next((each for each in found if each.homework.number == int(number)), None)
+            return _activity_of(transaction, context, int(number))
+    return None
 
 
 class SubmitOptions(WhichHomework):

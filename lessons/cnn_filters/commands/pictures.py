@@ -7,7 +7,7 @@ from lessons.cnn_filters import state as kinds
 from lessons.cnn_filters.kernels import FilterWeights, Typed
 from lessons.cnn_filters.scene import fits, load_scene
 from lessons.cnn_filters.state import MOST_LAYERS, SIDE, CnnState, Layer
-from lessons.cnn_filters.views import filtering, picture, puzzle
+from lessons.cnn_filters.views import filtering, picture
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import shared_command
 from lessons.kit.commands.values import Choice, Upload, YesNo
@@ -94,7 +94,7 @@ def apply_filter(turn: Turn[CnnState], options: FilterOptions) -> Outcome:
     layer = Layer(weights=options.name, **options.model_dump(exclude={"name", "stack"}))
     state = turn.state.changed(layers=(*below, layer), view="output")
     if state.puzzle:
-        return puzzle.attempt(state, state.puzzle)
+        return filtering.attempt(state, state.puzzle)
     outcome = filtering.output(replace(turn, state=state))
     return replace(outcome, results={**outcome.results, "typed": isinstance(options.name, Typed)})
 

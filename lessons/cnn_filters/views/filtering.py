@@ -1,4 +1,4 @@
-"""What filters make of a picture: the whole output, one cell's arithmetic, and a GIF."""
+"""What filters make of a picture: the output, one cell's arithmetic, a GIF, an exercise's try."""
 
 import math
 from collections.abc import Sequence
@@ -16,9 +16,10 @@ from lessons.cnn_filters.scene import (
     field_of_view,
     load_scene,
     patch_start,
+    puzzle_picture,
     stages_of,
 )
-from lessons.cnn_filters.state import STRIDE, CnnState, Layer
+from lessons.cnn_filters.state import STRIDE, CnnState, Layer, Puzzle
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
@@ -27,6 +28,31 @@ from lessons.kit.text import counted, number
 # An output is "near zero" within this share of the strongest one.
 NEAR_ZERO = 0.1
 ANIMATED_SIDE = 7  # with the padding
+TOLERANCE = 0.1  # so that 3.33 will do for 10/3
+
+
+def attempt(state: CnnState, puzzle: Puzzle) -> Outcome:
+    pixels = puzzle_picture(puzzle, state.rng("puzzle"))
+    wanted = apply(puzzle.layer, pixels).outputs
+    last = stages_of(state.layers, pixels)[-1] if state.layers else None
+    text, wrong = "**A small picture, and the output that is wanted.**", wanted.size
+    alt = f"Pixels, row by row: {_rows(pixels)}. Wanted output: {_rows(wanted)}."
+    if last:
+        if last.outputs.shape == wanted.shape:
+            wrong = int(np.sum(np.abs(last.outputs - wanted) > TOLERANCE))
+        text = f"**Outputs that are as wanted: {wanted.size - wrong} of {wanted.size}.**"
+        alt += f" Yours: {_rows(last.outputs)}."
+    return Outcome(
+        text=text,
+        state=state,
+        results={"wrong_outputs": wrong, "lit": np.sum(wanted > 0)}
+        | {"pixels": pixels, "wanted": wanted},
+        pictures=[Picture(alt, lambda: pictures.puzzle(pixels, wanted, last))],
+    )
+
+
+def _rows(values: Array) -> str:
+    return "; ".join(" ".join(map(in_full, row)) for row in values)
 
 
 def output(turn: Turn[CnnState]) -> Outcome:

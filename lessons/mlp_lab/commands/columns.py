@@ -19,6 +19,8 @@ from lessons.tables.doubts import NO_GROUP
 from lessons.tables.rows import NoSuchColumn, columns_named, group_named
 from lessons.tables.stored import Answers, StoredTable, Use
 
+DATES_OPTION = "How to read 01/02/2024, where the file leaves it open"
+ENCODING_OPTION = "The file's alphabet, if its letters come out wrong"
 SKIP_OPTION = "Columns to leave out, with commas between"
 CATEGORIES_OPTION = "Columns whose values are categories, such as postcodes"
 KNOWN_OPTION = "Columns that give the target away, but that you do know beforehand"

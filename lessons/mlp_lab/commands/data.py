@@ -15,6 +15,8 @@ from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted
 from lessons.mlp_lab.commands.columns import (
     CATEGORIES_OPTION,
+    DATES_OPTION,
+    ENCODING_OPTION,
     GROUP_OPTION,
     KNOWN_OPTION,
     SKIP_OPTION,
@@ -77,9 +79,7 @@ class UploadOptions(Options):
     split: Annotated[str | None, Choice("random", "latest")] = option(
         "Which rows to keep back. For a series in time, I take the latest", None
     )
-    dates: Annotated[str | None, Choice(DAY_FIRST, MONTH_FIRST)] = option(
-        "How to read 01/02/2024, where the file leaves it open", None
-    )
+    dates: Annotated[str | None, Choice(DAY_FIRST, MONTH_FIRST)] = option(DATES_OPTION, None)
     missing: Annotated[str | None, Text()] = option(
         "What else stands for a missing cell, such as -999, with commas between", None
     )
@@ -89,9 +89,7 @@ class UploadOptions(Options):
     header: Annotated[bool | None, YesNo()] = option(
         "Whether the first row has the columns' names", None
     )
-    encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(
-        "The file's alphabet, if its letters come out wrong", None
-    )
+    encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(ENCODING_OPTION, None)
     group: Annotated[str | None, Text(300)] = option(GROUP_OPTION, None)
     categories: Annotated[str | None, Text(1000)] = option(CATEGORIES_OPTION, None)
     known: Annotated[str | None, Text(1000)] = option(KNOWN_OPTION, None)

@@ -12,6 +12,7 @@ from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import quoted, shorten
+from lessons.mlp_lab.commands.columns import DATES_OPTION, ENCODING_OPTION
 from lessons.mlp_lab.cost import DRAWING_SECONDS, pass_seconds, rows_seconds
 from lessons.mlp_lab.new_cells import file_rows, some_quoted, typed_cells
 from lessons.mlp_lab.predictor import Predictor, rarer_class, shuffle_seconds, shuffles_for
@@ -57,12 +58,8 @@ class PredictOptions(Options):
         "One row, as name=value for each input, such as age=30 sex=female", None, label="The row"
     )
     file: Annotated[Upload | None, File(MOST_MEGABYTES)] = option(PREDICT_FILE_OPTION, None)
-    encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(
-        "The file's alphabet, if its letters come out wrong", None
-    )
-    dates: Annotated[str | None, Choice(DAY_FIRST, MONTH_FIRST)] = option(
-        "How to read 01/02/2024, where the file leaves it open", None
-    )
+    encoding: Annotated[str | None, Choice(*CODE_PAGES)] = option(ENCODING_OPTION, None)
+    dates: Annotated[str | None, Choice(DAY_FIRST, MONTH_FIRST)] = option(DATES_OPTION, None)
 
 
 def predict_cost(state: MlpState, options: PredictOptions) -> Cost:

@@ -13,9 +13,8 @@ from lessons.mlp_lab.commands import data, runs, use
 from lessons.mlp_lab.commands.experiments import why
 from lessons.mlp_lab.cost import SCREENING_SECONDS
 from lessons.project.state import Conclusion, ProjectState, Tested
-from lessons.project.views import repeats
 from lessons.project.views.report import NO_NOTES, report_outcome
-from lessons.project.views.table import other_tables, show_table
+from lessons.project.views.table import REPEATS_SECONDS, other_tables, show_repeats, show_table
 from lessons.project.views.without_cutoff import without_cutoff
 
 DRAWING_SECONDS = 0.5
@@ -80,7 +79,7 @@ COMMANDS = (
     inspect_command(
         {
             "data": Part(show_table),
-            "repeats": Part(repeats.show_repeats, lambda *_: Cost(repeats.SECONDS)),
+            "repeats": Part(show_repeats, lambda *_: Cost(REPEATS_SECONDS)),
         }
         | use.PARTS
     ),

@@ -1,4 +1,4 @@
-"""A first look at the table. It describes only the training rows, so the others stay unseen."""
+"""Looks at the table before any tuning: its training rows, and what its copies do to a score."""
 
 from collections.abc import Sequence
 
@@ -7,16 +7,19 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.reply import Button
-from lessons.kit.text import counted, number, quoted
+from lessons.kit.text import counted, number, percent, quoted
 from lessons.mlp_lab.bundled import BUNDLED
-from lessons.mlp_lab.recipe import CLASS, UPLOAD
+from lessons.mlp_lab.data import stored_table, use_of
+from lessons.mlp_lab.recipe import CLASS, UPLOAD, Recipe
+from lessons.mlp_lab.runs import replayed_model
 from lessons.mlp_lab.source import Source
-from lessons.mlp_lab.state import MlpState
-from lessons.mlp_lab.views.columns import COLUMNS
-from lessons.mlp_lab.views.pictures import examples_picture
+from lessons.mlp_lab.state import MlpState, Stage
+from lessons.mlp_lab.views.columns import COLUMNS, about_related_rows
+from lessons.mlp_lab.views.pictures import examples_picture, picture_of
 from lessons.mlp_lab.wording import dataset_title
+from lessons.project.charts import false_and_true
 from lessons.tables.new_rows import cell_text
-from lessons.tables.table import Column
+from lessons.tables.table import Column, Table, table_dataset
 
 COLUMNS_LISTED = 6
 OFFERED = {
@@ -25,6 +28,41 @@ OFFERED = {
     "penguins": "Use the penguins",
     "breast-cancer": "Use the tumours",
 }
+PEOPLE, INPUTS, COPIES, EPOCHS = 250, 10, 4, 40
+REPEATS_SECONDS = 0.5
+
+
+def show_repeats(turn: Turn[MlpState]) -> Outcome:
+    state = turn.state
+    rng = state.rng("coin tosses")
+    person = np.repeat(np.arange(PEOPLE), COPIES)
+    inputs = tuple(Column(f"x{at}", rng.normal(size=PEOPLE)[person]) for at in range(INPUTS))
+    tosses = Column("toss", rng.permutation(PEOPLE)[person] % 2.0, ("heads", "tails"))
+    stage = Stage(recipe=Recipe(seed=state.seed, layers=(32, 32), lr=0.01, batch=64), epochs=EPOCHS)
+
+    def score(groups: np.ndarray | None) -> float:
+        data = table_dataset(Table(inputs, tosses, groups=groups), state.rng("split of tosses"))
+        return replayed_model([stage], data).score(data.test)
+
+    at_random, together = score(None), score(person)
+    finding = (
+        f"Split at random, the test says **{percent(at_random)}** right. With each row's copies "
+        f"kept on one side, it says **{percent(together)}**."
+    )
+    lines = [
+        f"I made up {PEOPLE} rows of random numbers, each with a coin toss for its target, and "
+        f"wrote each row {COPIES} times. Nothing can predict a new toss better than 50%.",
+        finding,
+    ]
+    if stored := stored_table(state, turn.arrays):
+        found = list(about_related_rows(stored, stored.table(use_of(state, stored))))
+        if found:
+            lines += ["Your own table has related rows too.", *found]
+    return Outcome(
+        text="\n".join(lines),
+        results={"false_score": at_random, "true_score": together},
+        pictures=[picture_of(finding, lambda: false_and_true(at_random, together))],
+    )
 
 
 def show_table(turn: Turn[MlpState]) -> Outcome:

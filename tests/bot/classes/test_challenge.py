@@ -217,4 +217,5 @@ async def test_typing_goes_to_an_exercise_that_interrupts_the_challenge(ann):
 
 
 async def test_opening_the_challenge_leaves_an_exercise(ann):
-    assert "reached" not in (await ann.do("/exercise 1", "/homework open 1", "/show")).results
+    assert "`/exercise`" in (await ann.do("/exercise 1", "/homework open 1")).text
+    assert "reached" not in (await ann.do("/show")).results

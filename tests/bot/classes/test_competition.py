@@ -30,8 +30,9 @@ async def contest(room, saved):
 
 async def test_undo_returns_to_the_homework_whose_data_it_brings_back(contest):
     await contest.do("@teacher", "/homework assign challenge friday", "@ada", "/homework open 2")
-    back = await contest.do("[>/homework-points]", "/undo", "/train 2")
-    assert back.buttons[0].line.endswith("/homework submit 1")
+    back = await contest.do("[>/homework-points]", "/undo")
+    assert "Homework 1" in back.text
+    assert (await contest.do("/train 2")).buttons[0].line.endswith("/homework submit 1")
 
 
 def later(clock, days):

@@ -160,3 +160,10 @@ def test_the_test_says_that_a_persons_rows_were_split(learner):
     learner.upload(flats(200) | {"patient": [*range(40)] * 5, "price": [*range(40)] * 5})
     assert "⚠️" not in learner.do("/train 1", "/test").text
     assert "same `patient`" in learner.do("/columns group:none", "/train 1", "/test").text
+
+
+def test_the_count_of_looks_outlasts_another_unit_in_a_narrow_table(learner):
+    area, target = np.random.default_rng(0).uniform(20, 90, (2, 30)).round(1)
+    for uses, unit in enumerate([1, 1000], 1):
+        learner.upload({"area": area, "rent": np.divide(target, unit)})
+        assert learner.do("/train 1", "/test").results["uses"] == uses
