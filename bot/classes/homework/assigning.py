@@ -131,7 +131,7 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
     if role:
         posted += (
             f"\nIt is for members with {mention('role', role)}, and the others get no score. "
-            "I see a member's roles whenever they use me."
+            "I see a member's roles once they open homework or save work."
         )
     for other in await context.read(lambda tx: load_homework(tx, caller.server)):
         if are_rivals(other, homework):

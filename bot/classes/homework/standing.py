@@ -80,13 +80,14 @@ async def judge(context: Context, options: JudgeOptions) -> Reply:
 
 @service_command("homework open", "See what to do, and begin", suggest=BY_TITLE)
 async def open_homework(context: Context, options: WhichHomework) -> Reply:
-    work = await context.read(lambda tx: work_of(tx, context, options.number, context.caller.user))
-    cards = {"challenge": challenge_card, "competition": competition_card}
-    if card := cards.get(work.homework.kind):
-        return await context.write(
-            lambda tx: out_of_exercise(tx, context, work, card(context, work))
-        )
-    return lesson_or_quiz_card(context, work)
+    def begin(transaction: Transaction) -> Reply:  # as a save, so that the gradebook knows them
+        work = work_of(transaction, context, options.number, context.caller.user)
+        cards = {"challenge": challenge_card, "competition": competition_card}
+        if card := cards.get(work.homework.kind):
+            return out_of_exercise(transaction, context, work, card(context, work))
+        return lesson_or_quiz_card(context, work)
+
+    return await context.save(begin)
 
 
 class BoardOptions(WhichHomework):

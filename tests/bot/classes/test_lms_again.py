@@ -291,3 +291,11 @@ async def test_a_moodle_file_between_loses_no_canvas_column(room, send):
     await send(MOODLE, "", "", more="maximum:100")
     renamed = CANVAS.replace("Week 1", "Check")
     assert returned(await send(renamed, 20, 0)) == renamed.format(20, 0)
+
+
+async def test_a_member_who_only_opened_their_sections_homework_has_a_zero(room, saved, clock):
+    await room.do("/class channel role:A", '/homework assign quiz friday "Week 1"')
+    await room.do("/class student Ann 1", "@Ann", "+@A", "/homework open 1", "@teacher")
+    clock.set(MONDAY + timedelta(days=6))
+    filled = await room.do(f"/class lms {saved(CANVAS.format('', ''))}")
+    assert returned(filled) == CANVAS.format(0, "")
