@@ -32,8 +32,7 @@ class Predictor:
 
     @classmethod
     def of(cls, run: Run, arrays: ArrayStore) -> "Predictor":
-        source = Source.of(run.recipe, arrays)
-        return cls(run, model_of(run, arrays), source)
+        return cls(run, model_of(run, arrays), Source.of(run.recipe, arrays))
 
     @property
     def data(self) -> Dataset:

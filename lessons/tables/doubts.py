@@ -48,7 +48,8 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     found = (each for each in suspects(stored) if each.is_label or not has_runs)
     likely = [each.place for each in found if each.shares_target]
     likely = likely if use.group is None else []
-    unsettled = [place for place in likely if place not in answers.not_groups]
+    declined = [at for at in likely if at in answers.not_groups]
+    unsettled = [place for place in likely if not any(stored.fixes(at, place) for at in declined)]
 
     def questions() -> Iterator[Question]:
         for place in unsettled[:1]:
@@ -70,7 +71,7 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
         list(questions()),
         giveaways,
         [each for each in giveaways if known.issuperset(each)],
-        [names[place] for place in likely if place in answers.not_groups],
+        [names[place] for place in declined],
         [names[place] for place in unsettled[:1]],
         [each for each in at_first if not in_use.issuperset(each)],
     )

@@ -80,6 +80,11 @@ class StoredTable(NamedTuple):
     def identity(self, place: int) -> Array:
         return self.identities.get(place, self.columns[place].values)
 
+    def fixes(self, one: int, other: int) -> bool:
+        """Tells whether rows with the same value of one column, as a name, share the other's."""
+        values = self.identity(other)
+        return np.array_equal(values[numbered(self.identity(one))], values, equal_nan=True)
+
     def rows_sharing(self, column: str, written: str) -> str:
         """Names the rows that this column relates, with its name written thus."""
         implied = self.origin.implied if self.origin else {}

@@ -176,11 +176,8 @@ class Filling:
         if before:
             return list(dict.fromkeys(before))
         is_canvas = layout.points_row(self.table) is not None
-        elsewhere = [
-            each
-            for each in self._renamed(homework)
-            if each.item != WORKSHEET and bool(each.canvas_id) == is_canvas and self._row_of(each)
-        ]
+        absent = (e for e in self._renamed(homework) if e.item != WORKSHEET and self._row_of(e))
+        elsewhere = [each for each in absent if bool(each.canvas_id) == is_canvas]
         if elsewhere and layout.has_column(self.table, layout.title_key(homework.title)):
             raise Unsure(
                 f"its column, {quoted(elsewhere[0].item)}, isn't in this file. To move it, name "

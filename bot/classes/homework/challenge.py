@@ -6,7 +6,7 @@ from bot.classes.homework.doing import card, replace_state, standing, variant_nu
 from bot.classes.homework.finding import WhichHomework, work_of
 from bot.classes.homework.grades import OVERFIT_SHARE, Work
 from bot.classes.homework.review import EXPLANATION_LIMIT
-from bot.classes.homework.scored_run import Score, ScoredRun, out_of_exercise
+from bot.classes.homework.scored_run import Score, ScoredRun, leave_exercise
 from bot.classes.homework.scoring import ScoringJob
 from bot.learning.steps.activity import Steps
 from bot.service.activity import Run
@@ -85,7 +85,7 @@ def is_challenge_data(transaction: Transaction, context: Context, key: str) -> b
 
 
 class InChallenge(ScoredRun):
-    kind = "challenge"
+    kind, card = "challenge", staticmethod(challenge_card)
     off_the_data = "Your last run wasn't on your own points. Load them, then `/train`."
     unspent = "No attempt was used."
 
@@ -134,25 +134,24 @@ class InChallenge(ScoredRun):
             reply = await super().hand_in(state, explanation)
             return reply.changed(text=f"{done}\n\n{reply.text}")
 
+        def record(transaction: Transaction) -> str:
+            self._note_part_one(transaction)
+            left = leave_exercise(transaction, self.context, self.work)
+            self.take_up(transaction)
+            return left
+
+        left = await self.context.save(record)
         unscored = "**Part 2 isn't handed in yet,** and no attempt was used."
         if explanation:
             unscored += (
                 " I haven't kept your explanation. If this run is your fix, send the same command "
                 f"again to have it scored. You wrote: “{plain(explanation, EXPLANATION_LIMIT)}”"
             )
-        reply = Reply(
-            text=f"{done}\n{unscored}\n\n**Now fix it.** {how_to_fix(self.work)}",
+        return Reply(
+            text=f"{done}\n{unscored}\n\n**Now fix it.** {how_to_fix(self.work)}{left}",
             results={"overfitted": True, "attempts_used": len(self.work.submissions)},
             buttons=(hand_in_button(self.homework),),
         )
-
-        def record(transaction: Transaction) -> Reply:
-            self._note_part_one(transaction)
-            told = out_of_exercise(transaction, self.context, self.work, reply)
-            self.take_up(transaction)
-            return told
-
-        return await self.context.save(record)
 
     def _note_part_one(self, transaction: Transaction) -> None:
         self.reload(transaction)

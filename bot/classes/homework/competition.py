@@ -111,7 +111,7 @@ def is_competition_data(transaction: Transaction, context: Context, key: str) ->
 
 
 class InCompetition(ScoredRun):
-    kind = "competition"
+    kind, card = "competition", staticmethod(competition_card)
     off_the_data = "Your last run wasn't on the class's table. Load it, then `/train`."
     unspent = "No entry was used."
 

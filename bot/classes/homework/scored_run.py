@@ -1,7 +1,7 @@
 """Homework for which a run is handed in and scored on hidden data: a challenge or a competition."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -29,20 +29,21 @@ class Score(NamedTuple):
     verdict: Reply | None = None
 
 
-def out_of_exercise(transaction: Transaction, context: Context, work: Work, reply: Reply) -> Reply:
-    """Sends typed commands to the learner's own experiment, in which the homework is done."""
+def leave_exercise(transaction: Transaction, context: Context, work: Work) -> str:
+    """Sends typed commands to the experiment that has the homework. Returns a line on that."""
     key = context.lesson_key._replace(lesson=work.homework.lesson)
     if load_progress(transaction, key).activity != EXERCISE:
-        return reply
+        return ""
     with changing_progress(transaction, key, context.now) as progress:
         progress.leave_exercise()
-    return reply.changed(text=f"{reply.text}\nYou have left the exercise. `/exercise` goes back.")
+    return "\nYou have left the exercise. `/exercise` goes back."
 
 
 class ScoredRun(Steps):
     """Homework as an activity: it says what comes next, in place of the lesson's steps."""
 
     kind: Kind
+    card: Callable[[Context, Work], Reply]
     data_key: str | None
     load_button: Button  # loads its data. Its line is also the activity's stored name
     off_the_data: str  # the refusal of a run on other data
@@ -84,6 +85,12 @@ class ScoredRun(Steps):
                         return other.follow(transaction, progress, run)
         return super().follow(transaction, progress, run)
 
+    def hint(self, transaction: Transaction, progress: Progress) -> Reply:
+        is_on_it = self.state(transaction).data_key == self.data_key
+        return (
+            self.card(self.context, self.work) if is_on_it else super().hint(transaction, progress)
+        )
+
     def take_up(self, transaction: Transaction) -> None:
         with changing_progress(transaction, self.key, self.context.now) as progress:
             progress.activity = self.load_button.line
@@ -124,8 +131,9 @@ class ScoredRun(Steps):
             )
             save_submission(transaction, self.homework.server, submission, score.influences)
             self.reload(transaction)
+            left = leave_exercise(transaction, context, self.work)
             receipt = self.receipt(transaction, run, score, is_repeat=same is not None)
-            return out_of_exercise(transaction, context, self.work, receipt)
+            return receipt.changed(text=receipt.text + left)
 
         return await context.save(record)
 

@@ -19,7 +19,7 @@ from bot.classes.homework.grades import EXPLANATION_SHARE, Work
 from bot.classes.homework.posts import tell_member
 from bot.classes.homework.protection import items_of
 from bot.classes.homework.review import ReviewJob
-from bot.classes.homework.scored_run import out_of_exercise
+from bot.classes.homework.scored_run import leave_exercise
 from bot.classes.teaching import teaching_here
 from bot.classes.wording import Member, Points
 from bot.service.context import Context, service_command, teacher_command
@@ -84,7 +84,8 @@ async def open_homework(context: Context, options: WhichHomework) -> Reply:
         work = work_of(transaction, context, options.number, context.caller.user)
         cards = {"challenge": challenge_card, "competition": competition_card}
         if card := cards.get(work.homework.kind):
-            return out_of_exercise(transaction, context, work, card(context, work))
+            shown = card(context, work)
+            return shown.changed(text=shown.text + leave_exercise(transaction, context, work))
         return lesson_or_quiz_card(context, work)
 
     return await context.save(begin)

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.mlp.network import raw_outputs
-from lessons.activation.charts.functions import all_functions, one_function
-from lessons.activation.charts.layers import dead_chart, twins_chart
+from lessons.activation.charts.layers import all_functions, dead_chart, one_function, twins_chart
 from lessons.activation.functions import FACTS, curve_of
 from lessons.activation.measuring import EXAMPLES_AT_ONCE, check_health, collapse, count
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from engine.data.detection import Counts
 from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.reply import Button
@@ -20,6 +22,46 @@ from lessons.mlp_lab.views.predictions import (
 MISTAKES_LISTED, MISTAKES_IN_FILE = 4, 50
 COLUMNS_LISTED = 3
 CUTOFFS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
+COVERED = 0.9
+
+
+def without_cutoff(predictor: Predictor) -> Outcome:
+    finding, results = (_hardest_class if predictor.data.class_names else _margin)(predictor)
+    return Outcome(
+        text=finding,
+        results=results | {"has_cutoff": False},
+        pictures=[picture_of(finding, lambda: mistakes_chart(predictor.model, None))],
+    )
+
+
+def _margin(predictor: Predictor) -> tuple[str, dict[str, object]]:
+    x, y = predictor.data.validation
+    errors = np.abs(predictor.model.predict(x) - y) * predictor.data.target_scale
+    median, margin = np.quantile(errors, [0.5, COVERED], method="higher")
+    return (
+        "**Amounts have no cutoff.** Give a margin with each prediction instead: on the validation "
+        f"rows, half are within {number(median)} of the truth, and {percent(COVERED)} are within "
+        f"**{number(margin)}**.",
+        {"median_error": median, "margin": margin},
+    )
+
+
+def _hardest_class(predictor: Predictor) -> tuple[str, dict[str, object]]:
+    counts, names = predictor.model.confusion(predictor.data.validation), predictor.data.class_names
+    found, totals = counts.diagonal(), counts.sum(axis=1)
+    recalls = {names[each]: found[each] / totals[each] for each in np.flatnonzero(totals)}
+    hardest = min(recalls, key=recalls.__getitem__)
+    finding = (
+        f"On the validation rows it is lowest for {quoted(hardest, 30)}: "
+        f"**{percent(recalls[hardest])}**."
+        if recalls[hardest] < 1
+        else "On the validation rows, it finds all of every class."
+    )
+    return (
+        f"**With {len(names)} classes there is no cutoff:** the likeliest class is the answer. "
+        f"Check each class's **recall** instead, the share of it that is found. {finding}",
+        {"recalls": recalls},
+    )
 
 
 def counts_in_words(counts: Counts, name: str) -> list[str]:

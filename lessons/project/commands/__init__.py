@@ -12,10 +12,10 @@ from lessons.kit.reply import Button
 from lessons.mlp_lab.commands import data, runs, use
 from lessons.mlp_lab.commands.experiments import why
 from lessons.mlp_lab.cost import SCREENING_SECONDS
+from lessons.mlp_lab.views.understanding import without_cutoff
 from lessons.project.state import Conclusion, ProjectState, Tested
 from lessons.project.views.report import NO_NOTES, report_outcome
 from lessons.project.views.table import REPEATS_SECONDS, other_tables, show_repeats, show_table
-from lessons.project.views.without_cutoff import without_cutoff
 
 DRAWING_SECONDS = 0.5
 

@@ -60,8 +60,8 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
     headline = "It hasn't been tested, so it has no honest score."
     if tested:
         headline = _test_score(predictor)
-        if not standing.is_settled:
-            headline = f"This score isn't final, as a point about the table is open. {headline}"
+        if not standing.is_final(looks):
+            headline = f"This score isn't final: see its limits. {headline}"
     measure = "loss" if data.class_names else "average error"
     charts = {
         "The loss during training.": training_chart(curves_of(run, turn.arrays)),

@@ -269,3 +269,9 @@ async def test_a_tap_refuses_an_explanation_until_the_teacher_accepts_one(contes
     assert "Because" in (await contest.do("@teacher", "/homework review 1")).text
     await contest.do("[>/homework-explanation ada True]")
     assert await points(contest) == 10
+
+
+async def test_a_hint_keeps_to_the_competition_and_an_entry_says_that_it_ends_an_exercise(contest):
+    assert (await contest.do("/hint")).buttons[0].line == "/homework-table 1"
+    entry = '/homework submit 1 "Two hidden layers, since the pattern is not linear"'
+    assert "`/exercise`" in (await contest.do("/train 2", "/exercise 1", entry)).text

@@ -120,7 +120,8 @@ async def test_no_score_is_final_until_a_giveaway_is_answered_for(classroom, ans
     page = (await classroom.do("/report")).files[0].data
     assert (b"the answer was yes" in page) == answer.startswith("Yes")
     assert (b"That was left out" in page) == answer.startswith("No")
-    assert not (await classroom.do("/test")).results["final"]
+    assert b"t final" not in page and not (await classroom.do("/test")).results["final"]
+    assert b"t final" in (await classroom.do("/report")).files[0].data
 
 
 @pytest.mark.parametrize(
@@ -167,3 +168,12 @@ def test_the_count_of_looks_outlasts_another_unit_in_a_narrow_table(learner):
     for uses, unit in enumerate([1, 1000], 1):
         learner.upload({"area": area, "rent": np.divide(target, unit)})
         assert learner.do("/train 1", "/test").results["uses"] == uses
+
+
+def test_an_answer_about_people_also_settles_what_is_fixed_for_each(learner):
+    rng, person = np.random.default_rng(0), np.repeat(range(25), 8)
+    names = np.array([f"{a}{b}n" for a in "BDKLM" for b in "aeiou"])[person]
+    rent = rng.normal(80, 12, 25)[person] + rng.normal(0, 4, 200)
+    asked = learner.upload({"Name": names, "age": rng.integers(20, 60, 25)[person], "rent": rent})
+    assert "same `Name`" in asked.text
+    assert "same `age`" not in learner.do("/columns categories:Name").text
