@@ -32,8 +32,6 @@ class Learner(NamedTuple):
 
 
 class LessonKey(NamedTuple):
-    """One learner in one lesson."""
-
     server: str
     learner: str
     lesson: str

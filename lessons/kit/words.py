@@ -26,7 +26,6 @@ def is_word(text: str) -> bool:
 
 
 def words_in(text: str) -> list[str]:
-    """The words of running text."""
     return ["".join(run) for letters, run in groupby(standard(text), _is_letter) if letters]
 
 

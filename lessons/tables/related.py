@@ -67,16 +67,19 @@ def _equal_pairs(values: Array) -> float:
 def _beats_chance(cells: Sequence[Array], margin: float) -> bool:
     """Tells whether far more rows are equal than chance would make so.
 
-    Chance is judged as if the columns had nothing to do with one another, as if one of them
-    followed from the others, and by the rows that differ in just one column, of which it leaves
-    many and copying leaves none.
+    Chance is judged as if the columns had nothing to do with one another, without those that
+    follow from others, and by the rows that differ in just one column, of which it leaves many
+    and copying leaves none.
     """
     whole = np.sum(cells, axis=0)
     equal, pairs = _equal_pairs(whole), len(whole) * (len(whole) - 1) / 2
     agreeing = np.array([_equal_pairs(each) / pairs for each in cells])
-    if_one_follows = pairs * agreeing.prod() / np.maximum(agreeing, 1 / pairs)
-    fits = np.abs(equal - if_one_follows) < 0.3 * if_one_follows + 3 * np.sqrt(if_one_follows)
-    if np.any(fits & (if_one_follows > 2) & (agreeing < 0.2)):
+    so_far, left, of_free_columns = np.zeros_like(whole), pairs, pairs
+    for place in np.argsort(-agreeing):  # a total parts no rows that its price and count don't
+        if (now := _equal_pairs(so_far := so_far + cells[place])) < left:
+            left, of_free_columns = now, of_free_columns * agreeing[place]
+    is_near = abs(equal - of_free_columns) < 0.3 * of_free_columns + 3 * of_free_columns**0.5
+    if is_near and of_free_columns > 2:
         return False
     nearly = np.array([_equal_pairs(whole - each) - equal for each in cells])
     if equal > 10 and nearly.sum() > equal / 2 and len(np.unique(whole)) > 0.7 * len(whole):

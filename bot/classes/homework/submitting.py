@@ -49,19 +49,17 @@ class SubmitOptions(WhichHomework):
 async def submit(context: Context, options: SubmitOptions) -> Reply:
     activity = await context.read(lambda tx: _activity_of(tx, context, options.number))
     state = await context.read(activity.state)
-    if options.run and (last := activity.counting_run(state).number) != options.run:
-        raise Refusal(
-            f"That was for run {options.run}, but only your last run can be handed in, and that is "
-            f"now run {last}. {activity.unspent}",
-            answer(f"Hand in run {last}", run=last),
-        )
     try:
+        if options.run and (last := activity.counting_run(state).number) != options.run:
+            raise Refusal(
+                f"That was for run {options.run}, but only your last run can be handed in, and "
+                f"that is now run {last}. {activity.unspent}",
+                answer(f"Hand in run {last}", run=last),
+            )
         return await activity.hand_in(state, options.explanation)
     except Refusal as refusal:
         if (await context.read(lambda tx: load_progress(tx, activity.key))).activity == EXERCISE:
             load = activity.load_button
-            refusal.text += (
-                f"\n⚠️ What you type goes to your exercise until you tap **{load.label}**."
-            )
+            refusal.text += f"\n⚠️ Until you tap **{load.label}**, you are in your exercise."
             refusal.buttons = (load, *(each for each in refusal.buttons if each != load))
         raise

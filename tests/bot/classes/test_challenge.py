@@ -197,7 +197,8 @@ async def test_an_exercise_only_interrupts_the_challenge(ann):
 
 async def test_a_refused_hand_in_offers_the_way_out_of_an_exercise(ann):
     await ann.do("/train 1", "/exercise")
-    assert main_button(await ann.enter("/homework submit 1")).line == "/homework-points 1"
+    for line in ("/homework submit 1", "/homework submit 1 run:7"):
+        assert main_button(await ann.enter(line)).line == "/homework-points 1"
 
 
 async def test_a_table_is_not_shown_with_the_challenges_points(ann):

@@ -177,3 +177,11 @@ def test_an_answer_about_people_also_settles_what_is_fixed_for_each(learner):
     asked = learner.upload({"Name": names, "age": rng.integers(20, 60, 25)[person], "rent": rent})
     assert "same `Name`" in asked.text
     assert "same `age`" not in learner.do("/columns categories:Name").text
+
+
+def test_orders_whose_prices_and_totals_follow_from_a_few_choices_are_not_related(learner):
+    item, count, off, day = np.random.default_rng(0).integers([5, 5, 3, 900], size=(300, 4)).T
+    price = np.array([3.8, 2.75, 5.25, 1.5, 4.1])[item]
+    orders = {"item": np.array([*"ABCDE"])[item], "count": count + 1, "price": price, "off": off}
+    total = (price * (count + 1) * (1 - off / 10)).round(2)
+    assert learner.upload(orders | {"till": day, "rent": total}).results["repeats"] == 0
