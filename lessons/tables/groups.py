@@ -62,6 +62,8 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             continue
         if is_time(column) or DATE_NAME.search(column.name):
             continue
+        if np.any(known % 1) and not CATEGORY.search(words):
+            words = ""  # years at school, with decimals, name no school
         is_text = bool(column.categories) or place in table.identities
         is_label = bool(is_text or is_person or is_id or PLACE_NAME.fullmatch(words))
         pairs = _Pairs.of(identity)

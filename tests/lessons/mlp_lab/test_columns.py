@@ -185,3 +185,11 @@ def test_orders_whose_prices_and_totals_follow_from_a_few_choices_are_not_relate
     orders = {"item": np.array([*"ABCDE"])[item], "count": count + 1, "price": price, "off": off}
     total = (price * (count + 1) * (1 - off / 10)).round(2)
     assert learner.upload(orders | {"till": day, "rent": total}).results["repeats"] == 0
+
+
+def test_a_measurement_with_decimals_is_treated_alike_under_a_places_name():
+    rng, country = np.random.default_rng(0), np.repeat(range(35), 10)
+    years = (rng.uniform(3, 13, 35)[country] + rng.normal(0, 0.3, 350)).round(1)
+    rent = 50 + 2 * years + rng.normal(0, 7, 35)[country]
+    school, other = (Learner().upload({name: years, "rent": rent}) for name in ("School", "x"))
+    assert school.results["questions"] == other.results["questions"] == 0
