@@ -66,9 +66,8 @@ class Job(Message, Generic[Result]):
         return None
 
     def _digest(self, **changes: object) -> bytes | None:
-        if self.tables_named:
-            return None
-        return hashlib.sha256(self.model_copy(update=changes).model_dump_json().encode()).digest()
+        written = self.model_copy(update=changes).model_dump_json()
+        return None if self.tables_named else hashlib.sha256(written.encode()).digest()
 
     def run(self, host: Host, report: Report) -> Result:
         raise NotImplementedError

@@ -94,7 +94,6 @@ class UploadedTable(NamedTuple):
 
     @classmethod
     def of(cls, table: StoredTable, arrays: ArrayStore) -> Self:
-        """Stores the table."""
         inputs = sum(column.width for column in table.table().inputs)
         return cls(put_table(table, arrays), len(table.target.values), inputs, table.target.width)
 

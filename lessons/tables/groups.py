@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.text import quoted
 from lessons.tables.screening import IDENTIFIER_NAME, PLACE_NAME, POSTCODE_NAME, ranks, words_of
-from lessons.tables.series import DATE_NAME, is_time
+from lessons.tables.series import DATE_NAME, clocks
 from lessons.tables.stored import FEWEST_GROUPS, StoredTable, numbered
 from lessons.tables.table import Column
 
@@ -60,7 +60,7 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         fewest = 2 if is_person and are_codes else FEWEST_GROUPS
         if not fewest <= count < len(known) or POSTCODE_NAME.search(words):
             continue
-        if is_time(column) or DATE_NAME.search(column.name):
+        if clocks([column], table.target) or DATE_NAME.search(column.name):
             continue
         if np.any(known % 1) and not CATEGORY.search(words):
             words = ""  # years at school, with decimals, name no school

@@ -232,7 +232,7 @@ def _noting_strays(column: Column, text: TextColumn, account: Account) -> Column
 
 
 def _doubt(column: Column, target: Column, header: Sequence[str], place: int) -> str | None:
-    if series.is_time(column):
+    if series.clocks([column], target):
         return None
     if screening.copies_target(column, target):
         return COPY

@@ -31,6 +31,7 @@ VAGUE_NAME = re.compile(
 YEAR_NAME = re.compile(r"(?i)year|\byr|jahr|año|\bano\b|année|\banno\b|год|年|년|연도")
 BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|geburt|nacimiento|naissance")
 COUNTER_NAME = re.compile(r"(t|time|timestep|step|second|minute|hour|day|week|month|period)s?\b")
+TRENDING = ("day", "week")
 CALENDAR_NAME = re.compile(
     r"(is )?(year|yr|season|quarter|month|mnth|week|weekday|weekend|day|dow|holiday|working ?day"
     r"|hour|hr)( ?of ?(week|month|year))?"
@@ -146,9 +147,11 @@ def _counts_time(column: Column, target: Column) -> bool:
     if column.categories or column.missing.any() or not COUNTER_NAME.match(words_of(column.name)):
         return False
     _, times, counts = np.unique(column.values, return_inverse=True, return_counts=True)
-    if len(counts) < FEWEST_COUNTED or np.mean(counts == np.median(counts)) < 0.8:
+    if len(counts) < FEWEST_TIMES or np.mean(counts == np.median(counts)) < 0.8:
         return False
     y = np.bincount(times, target.values) / counts
+    if len(y) < FEWEST_COUNTED:  # as few as the days of a month, so only a steady trend tells
+        return words_of(column.name) in TRENDING and abs(correlation(y, np.arange(len(y)))) > 0.9
     return correlation(y[1:], y[:-1]) > max(0.5, 3 / len(y) ** 0.5)
 
 

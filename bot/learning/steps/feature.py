@@ -66,8 +66,7 @@ async def show_step(context: Context, options: WhichStep) -> Reply:
 
 @service_command("hint", "Get a hint for your step")
 async def hint(context: Context, options: Options) -> Reply:
-    activity = await context.enter_activity()
-    return await context.save_progress(activity.hint)
+    return await context.save_progress((await context.enter_activity()).hint)
 
 
 async def guess(context: Context, step: Step, card: str, letter: str) -> Reply:

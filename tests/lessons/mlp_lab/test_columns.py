@@ -193,3 +193,12 @@ def test_a_measurement_with_decimals_is_treated_alike_under_a_places_name():
     rent = 50 + 2 * years + rng.normal(0, 7, 35)[country]
     school, other = (Learner().upload({name: years, "rent": rent}) for name in ("School", "x"))
     assert school.results["questions"] == other.results["questions"] == 0
+
+
+@pytest.mark.parametrize("name, split", [("Day", "latest"), ("Hours", "random")])
+@pytest.mark.parametrize("plants", [1, 4])
+def test_a_short_log_of_growth_is_a_series_but_hours_of_study_are_not(learner, name, split, plants):
+    rng, day = np.random.default_rng(0), np.tile(range(1, 16), plants)
+    log = {name: day, "light": rng.normal(size=len(day)), "rent": day + rng.normal(size=len(day))}
+    results = learner.upload(log).results
+    assert results["split"] == split and (name in results["features"] or split == "random")
