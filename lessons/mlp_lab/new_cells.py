@@ -63,11 +63,11 @@ def file_rows(file: Upload, source: Source, code_page: str | None) -> TextTable:
     def inputs_in(table: Table) -> int:
         return inputs_named(table.header, names, target)
 
-    def fullest(tables: list[Table]) -> Table:
-        return max(tables, key=inputs_in)
-
-    if found := find_headers(grids, inputs_in, fullest):
-        return table_under(*fullest(found))
+    is_lone = len((grid := grids[0]).rows[0]) == 1 and inputs_named(grid.rows[0], names, target)
+    if is_lone and grid.separator == "," != layout.separator:  # they are decimal commas
+        grids = [grid._replace(rows=[[",".join(row)] for row in grid.rows])]
+    if found := find_headers(grids, inputs_in, lambda tables: max(tables, key=inputs_in)):
+        return table_under(*max(found, key=inputs_in))
     if layout.numbered:
         top = find_table(grids[:1], "column 1", header=False).header_row
         return without_header(grids[0], top - 1, layout.numbered, target)

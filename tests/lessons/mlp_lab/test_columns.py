@@ -1,5 +1,7 @@
 """/columns, the questions that it answers, and the count of looks that outlasts it."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -202,3 +204,14 @@ def test_a_short_log_of_growth_is_a_series_but_hours_of_study_are_not(learner, n
     log = {name: day, "light": rng.normal(size=len(day)), "rent": day + rng.normal(size=len(day))}
     results = learner.upload(log).results
     assert results["split"] == split and (name in results["features"] or split == "random")
+
+
+async def test_a_lone_column_is_predicted_with_its_tables_decimal_commas(classroom, tmp_path):
+    rows = "".join(f"{at},{at % 7};{100 + 9 * at + 40 * (at % 5)}\n" for at in range(30))
+    (table := tmp_path / "t.csv").write_text(f"years;pay\n{rows}")
+    (new := tmp_path / "new.csv").write_text("years\n3,5\n7,2\n")
+    await classroom.do("#project", f'/upload "{table}" pay', "/train 5")
+    found = (await classroom.do(f'/predict file:"{new}"')).files[-1].data.decode("utf-8-sig")
+    new.write_text("years;note\n3,5;a\n7,2;b\n")
+    wanted = (await classroom.do(f'/predict file:"{new}"')).files[-1].data.decode("utf-8-sig")
+    assert re.findall(r"\d+", found) == re.findall(r"\d+", wanted)
