@@ -178,7 +178,7 @@ class Context:
         def once(transaction: Transaction) -> Found:
             claim_interaction(transaction, self.request.id, self.now)
             caller = self.caller
-            if erased_meanwhile(transaction, caller.server, about, self.latest_erasure):
+            if erased_meanwhile(transaction, (caller.server, DIRECT), about, self.latest_erasure):
                 raise Refusal(
                     "A member in that command deleted their data while it waited, so nothing "
                     "changed. Send it again if you still want it."

@@ -75,10 +75,10 @@ def check_not_erased(transaction: Transaction, who: Learner, also_in: str, after
 
 
 def erased_meanwhile(
-    transaction: Transaction, server: str, learners: Collection[str], after: int
+    transaction: Transaction, servers: Collection[str], learners: Collection[str], after: int
 ) -> bool:
-    """Tells whether an erasure after that number took any of these learners here."""
-    digests = [_digest(server, each) for each in learners]
+    """Tells whether an erasure after that number took any of these learners in these servers."""
+    digests = [_digest(server, each) for server in servers for each in learners]
     return bool(digests) and _any_erased(transaction, digests, after)
 
 

@@ -76,4 +76,4 @@ class Source:
         return Encoding(table.inputs, data.input_scales, data.train.x.dtype)
 
     def encode(self, cells: Mapping[str, Sequence[str]], dates: str | None = None) -> NewRows:
-        return self.with_features(encode_rows(self.encoding, cells, dates))
+        return self.with_features(encode_rows(self.encoding, cells, dates, is_typed=True))

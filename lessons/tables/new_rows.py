@@ -63,6 +63,7 @@ def encode_rows(
     cells: Mapping[str, Sequence[str]],
     dates: str | None = None,
     in_workbook: bool = False,
+    is_typed: bool = False,  # by hand, so one cell's decimal mark says nothing of another's
 ) -> NewRows:
     """Encodes raw cells, given by column name in any order. It asks where a date could be two.
 
@@ -81,7 +82,7 @@ def encode_rows(
         )
         for each, name in zip(table.inputs, given.values(), strict=True)
     ]
-    other_mark = None if in_workbook else _other_decimal_mark(table.inputs, texts)
+    other_mark = None if in_workbook or is_typed else _other_decimal_mark(table.inputs, texts)
     for column, text in zip(table.inputs, texts, strict=True):
         written = column._replace(
             notation=column.notation._replace(decimal=other_mark or column.notation.decimal)

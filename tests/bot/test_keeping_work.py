@@ -269,3 +269,18 @@ async def test_an_edit_gives_nobody_a_step_that_they_didnt_do(
     await upload(SMALL_LESSON.replace(old, new).replace('id = "again"', 'id = "anew"'))
     done = (await classroom.do("/progress")).results["steps_done"]
     assert (await classroom.do("/seed 3", "/progress")).results["steps_done"] == done
+
+
+async def test_a_waiting_command_stores_nothing_on_one_who_deleted_in_a_direct_message(held):
+    service, workers = held
+    teacher, room = (
+        {"user": "teacher", "server": "play", "manages_server": True},
+        Classroom(service),
+    )
+    await room.do("@teacher", "/class timezone UTC", "/homework assign lesson friday")
+    finish = await queued(service, workers, "/show", **teacher)
+    behind = asyncio.create_task(room.enter("/homework score 1 Ann 5"))
+    asked = await ask(service, "/mydata delete", user="Ann", server=DIRECT)
+    await ask(service, asked.buttons[0].line, user="Ann", server=DIRECT)
+    await finish()
+    assert reason_of(await behind) == "context.once"

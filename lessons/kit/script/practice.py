@@ -80,10 +80,8 @@ class Variant:
         """Refuses a command or an option that the exercise doesn't offer."""
         if self.offers(call.command.name, *call.options.given()):
             return
-        allowed = self.exercise.allowed
-        offered = [
-            f"`/{' '.join([each, *(f'{o}:' for o in some)])}`" for each, some in allowed.items()
-        ]
+        allowed = self.exercise.allowed.items()
+        offered = [f"`/{' '.join([each, *(f'{o}:' for o in some)])}`" for each, some in allowed]
         raise Refusal(
             f"That doesn't work in the exercise, which is done with {listed(offered)}.",
             Button(label="See the exercise", line="/exercise", primary=True),

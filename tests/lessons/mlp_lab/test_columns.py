@@ -206,6 +206,14 @@ def test_a_short_log_of_growth_is_a_series_but_hours_of_study_are_not(learner, n
     assert results["split"] == split and (name in results["features"] or split == "random")
 
 
+def test_one_typed_value_does_not_change_how_another_is_read(learner):
+    rows = "".join(f"{5000 * at};1,{at % 7};{900 - 9 * at + 99 * (at % 5)}\n" for at in range(30))
+    learner.upload(f"km;motor;rent\n{rows}")
+    learner.do("/train 5")
+    typed, plain = (learner.do(f'/predict "km={each} motor=1.6"') for each in ("85.000", "85000"))
+    assert typed.results == plain.results
+
+
 async def test_a_lone_column_is_predicted_with_its_tables_decimal_commas(classroom, tmp_path):
     rows = "".join(f"{at},{at % 7};{100 + 9 * at + 40 * (at % 5)}\n" for at in range(30))
     (table := tmp_path / "t.csv").write_text(f"years;pay\n{rows}")
