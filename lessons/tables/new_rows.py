@@ -63,7 +63,7 @@ def encode_rows(
     cells: Mapping[str, Sequence[str]],
     dates: str | None = None,
     in_workbook: bool = False,
-    is_typed: bool = False,  # by hand, so one cell's decimal mark says nothing of another's
+    is_typed: bool = False,  # by hand, so perhaps with mixed decimal marks
 ) -> NewRows:
     """Encodes raw cells, given by column name in any order. It asks where a date could be two.
 
@@ -82,11 +82,12 @@ def encode_rows(
         )
         for each, name in zip(table.inputs, given.values(), strict=True)
     ]
-    other_mark = None if in_workbook or is_typed else _other_decimal_mark(table.inputs, texts)
+    other_mark = None if in_workbook else _other_decimal_mark(table.inputs, texts)
     for column, text in zip(table.inputs, texts, strict=True):
-        written = column._replace(
-            notation=column.notation._replace(decimal=other_mark or column.notation.decimal)
-        )
+        own, known = column.notation.decimal, column.values
+        fits = is_typed and np.nanmin(known) <= text.numbers(own)[0] <= np.nanmax(known)
+        decimal = own if fits else other_mark or own
+        written = column._replace(notation=column.notation._replace(decimal=decimal))
         if column.categories:
             values, kinds = _categories(written, text)
         else:

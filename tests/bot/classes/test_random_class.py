@@ -264,6 +264,21 @@ class RandomClass(JudgedClass):
         due = None if member and self.sometimes(0.2) else self.deadline(-4, -1, 1, 5, 40)
         await self.extend(number, member, due)
 
+    @move(2)
+    async def excuse_late_work(self):
+        model = self.model
+        late = [
+            (number, who)
+            for number, each in model.standing().items()
+            for who in LEARNERS
+            if any(
+                ok and at > each.due_for(who)
+                for at, ok in model.work(who, each, model.items(who, each))
+            )
+        ]
+        if late:
+            await self.extend(*self.pick(late), self.deadline(5))
+
     async def extend(self, number, member, due):
         def effect(sent, results):
             if member:
