@@ -90,12 +90,11 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             is_sure, may_be = is_thing or (look_alike and count >= 10), True
         elif is_text:
             is_sure = bool(look_alike and count >= 10 and column.categories and are_codes)
-            may_be = (count >= 15 and is_small) or (count >= 8 and (look_alike or shared > 0.8))
+            is_likely = look_alike or shared > 0.8 or words == "name"
+            may_be = (count >= 15 and is_small) or (count >= 8 and is_likely)
         else:
-            is_sure, may_be = (
-                False,
-                count >= 15 and shared > 0.5 and not _follows_a_category(table, identity, rows),
-            )
+            is_sure = False
+            may_be = count >= 15 and shared > 0.5 and not _follows_a_category(table, identity, rows)
             if counts_up and (look_alike or (in_turn and known.min() <= 1 and count >= 15)):
                 may_be, is_label = True, True
         if counts_up and is_label and may_be and not (shared or is_text):

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     import jinja2
 
 NAMES_LISTED = 8
+NOT_KEPT = "No test score is kept for this run, and these test rows have already been used."
 NO_NOTES = "none"
 Z = 1.96  # standard errors either side, for 95%
 
@@ -57,7 +58,7 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
         name: Scores(baseline_score(data, split), linear.score(split), model.score(split))
         for name, split in splits.items()
     }
-    headline = "It hasn't been tested, so it has no honest score."
+    headline = NOT_KEPT if looks.count else "It hasn't been tested, so it has no honest score."
     if tested:
         headline = _test_score(predictor)
         if not standing.is_final(looks):
@@ -115,7 +116,7 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
         },
         files=[Attachment(name="report.html", data=page.encode(), alt="The project's report.")],
         buttons=[*answers, *writing],
-        try_next=None if tested else Suggestion("When all is chosen, test it once.", "/test"),
+        try_next=None if looks.count else Suggestion("When all is chosen, test it once.", "/test"),
     )
 
 

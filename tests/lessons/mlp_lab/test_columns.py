@@ -223,3 +223,15 @@ async def test_a_lone_column_is_predicted_with_its_tables_decimal_commas(classro
     new.write_text("years;note\n3,5;a\n7,2;b\n")
     wanted = (await classroom.do(f'/predict file:"{new}"')).files[-1].data.decode("utf-8-sig")
     assert re.findall(r"\d+", found) == re.findall(r"\d+", wanted)
+
+
+def test_a_dozen_names_are_asked_about(learner):
+    rng, person = np.random.default_rng(0), np.repeat(range(12), 10)
+    names = np.array([f"{a}{b}n" for a in "BDK" for b in "aeio"])[person]
+    rent = rng.normal(7, 1, 12)[person] + rng.normal(0, 0.8, 120)
+    assert learner.upload({"Name": names, "x": rng.random(120), "rent": rent}).results["questions"]
+
+
+async def test_a_report_invites_no_second_look_after_a_test_is_undone(classroom):
+    report = await classroom.do("#project", "/train 5", "/test", "/undo", "/report")
+    assert "been tested" not in report.text and "test it once" not in report.text
