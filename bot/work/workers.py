@@ -25,6 +25,7 @@ from lessons.kit.reply import Refusal
 log = logging.getLogger(__name__)
 
 REPORT_SECONDS = 0.5
+PAUSES_BEFORE_TRIES = (0, 0, 0.2, 1, 3)  # seconds. No worker starts while the fork server is dying.
 SPARE_SECONDS = 5 * 60  # about the time from one step of a class to its next
 
 CRASHED = "The process working on that stopped unexpectedly. Nothing changed, so please try again."
@@ -155,18 +156,21 @@ class LocalWorkers:
         slot = await self._free.get()
         try:
             deaths_in_job = 0
-            for _ in range(3):
+            for pause in PAUSES_BEFORE_TRIES:
+                await asyncio.sleep(pause)
                 worker = self._workers[slot]
                 try:
                     return await worker.call(function, list(arguments), self.time_limit, report)
                 except BrokenProcessPool:
                     log.warning("An idle worker had died. Starting another.")
-                    worker.is_outdated = True
-                    self._replace_outdated()
                 except ProcessExpired as error:
                     log.warning("A worker died in mid-job with exit code %s.", error.exitcode)
-                    if (deaths_in_job := deaths_in_job + 1) == 2:  # the job may be the cause
-                        break
+                    deaths_in_job += 1
+                # Never the same pool again: a worker that lost its fork server may still read it.
+                worker.is_outdated = True
+                self._replace_outdated()
+                if deaths_in_job == 2:  # the job may be the cause
+                    break
             raise Refusal(CRASHED)
         except TimeoutError:
             log.warning("A job was stopped after %s seconds.", self.time_limit)

@@ -3,6 +3,7 @@ import os
 import time
 from pathlib import Path
 
+import pebble.pool.process
 import psutil
 import pytest
 
@@ -55,6 +56,20 @@ async def test_an_idle_worker_that_died_costs_no_command(workers):
     dead = await workers.call(os.getpid)
     psutil.Process(dead).kill()
     assert await workers.call(os.getpid) != dead
+
+
+async def test_a_job_waits_out_a_moment_in_which_no_worker_can_start(workers, monkeypatch):
+    launch, back_at = pebble.pool.process.launch_process, []
+
+    def refusing_at_first(*arguments):
+        back_at.append(time.monotonic() + 0.3)
+        if time.monotonic() < back_at[0]:
+            raise ConnectionRefusedError
+        return launch(*arguments)
+
+    monkeypatch.setattr(pebble.pool.process, "launch_process", refusing_at_first)
+    workers.renew()
+    assert await workers.call(abs, -1) == 1
 
 
 class WaitsForFile(Job):
