@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from bot.classes.homework.doing import require_may_do
@@ -78,11 +77,14 @@ class ScoredRun(Steps):
         context, key = self.context, run.after.data_key
         for scored in ScoredRun.__subclasses__() if key != self.data_key else ():
             for homework in context.own_homework(transaction, scored.kind):
-                with suppress(Refusal):
+                try:
                     work = work_of(transaction, context, homework.number, context.caller.user)
-                    if (other := scored(context, work)).data_key == key:
-                        progress.activity = other.load_button.line
-                        return other.follow(transaction, progress, run)
+                    other = scored(context, work)
+                except Refusal:
+                    continue
+                if other.data_key == key:
+                    progress.activity = other.load_button.line
+                    return other.follow(transaction, progress, run)
         return super().follow(transaction, progress, run)
 
     def hint(self, transaction: Transaction, progress: Progress) -> Reply:
