@@ -8,7 +8,7 @@ from lessons.kit.lab import Turn
 from lessons.kit.reply import Message
 from lessons.mlp_lab.data import stored_table
 from lessons.mlp_lab.recipe import Recipe
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import RUNS_KEPT, Cutoff, MlpState, Run
 from lessons.tables.cell_hashes import CellHashes, hashes_of, originals_in
 from lessons.tables.related import find_copies
 from lessons.tables.stored import StoredTable
@@ -27,11 +27,25 @@ class Sample(Message):
     rows: int
 
 
+class Tested(Message):
+    """A network that /test scored, and its cutoff then."""
+
+    run: str | int  # the reference to its weights, or from 0.2.0 its number
+    cutoff: Cutoff | None
+
+
 class Looks(Message):
     key: str  # of the data, at the first look
     samples: list[Sample] = []  # of the latest files that had these rows
     count: int = 0
     provisional: int = 0  # those among them that left a question open
+    tested: list[Tested] = []
+
+    def after(self, run: Run, *, is_settled: bool) -> Self:
+        """Adds one look. It goes by the weights, so it holds if the same network is made again."""
+        tested = [*self.tested, Tested(run=run.weights or run.number, cutoff=run.cutoff)]
+        counts = {"count": self.count + 1, "provisional": self.provisional + int(not is_settled)}
+        return self.model_copy(update=counts | {"tested": tested[-RUNS_KEPT:]})
 
     @property
     def is_first(self) -> bool:
@@ -118,7 +132,11 @@ def looks_here(turn: Turn[MlpState]) -> tuple[Looks, list[Looks]]:
     here, others = list[Looks](), list[Looks]()
     for each in remembered(turn):
         (here if rows.are_those_of(each) else others).append(each)
-    count, provisional = sum(e.count for e in here), sum(e.provisional for e in here)
     samples = [*(each for looks in here for each in looks.samples), *filter(None, [rows.sample])]
-    samples = list(dict.fromkeys(samples))[-SAMPLES_KEPT:]
-    return Looks(key=rows.key, samples=samples, count=count, provisional=provisional), others
+    return Looks(
+        key=rows.key,
+        samples=list(dict.fromkeys(samples))[-SAMPLES_KEPT:],
+        count=sum(each.count for each in here),
+        provisional=sum(each.provisional for each in here),
+        tested=[each for looks in here for each in looks.tested],
+    ), others

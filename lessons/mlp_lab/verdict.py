@@ -10,6 +10,7 @@ from lessons.mlp_lab.data import stored_table, use_of
 from lessons.mlp_lab.last_looks import Looks
 from lessons.mlp_lab.state import MlpState
 from lessons.tables.doubts import Doubts, doubts_about
+from lessons.tables.giveaways import find_giveaways
 from lessons.tables.related import find_copies
 from lessons.tables.stored import Answers, StoredTable
 from lessons.tables.table import Table
@@ -24,7 +25,7 @@ MOST_SPLIT_COPIES = 0.02  # of the rows. Fewer can't move a score by more than l
 class Standing(NamedTuple):
     """The known reasons to doubt scores on the table in use."""
 
-    doubts: Doubts = Doubts([], [], [], [], [], [])
+    doubts: Doubts = Doubts([], [], [], [], [])
     splits_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
     shuffles_series: bool = False
 
@@ -55,6 +56,14 @@ def standing_of(turn: Turn[MlpState]) -> Standing:
     is_checked = stored.origin is not None and {*stored.use.inputs} <= {*use.inputs}
     shuffles = bool(stored.origin and stored.origin.shuffles_series) and use.group is None
     return Standing(doubts, not is_checked and _splits_copies(stored.table(use)), shuffles)
+
+
+def left_out_giveaways(turn: Turn[MlpState]) -> list[tuple[str, ...]]:
+    """Finds the file's giveaways that are no longer inputs."""
+    if not turn.state.column_use or (stored := stored_table(turn.state, turn.arrays)) is None:
+        return []
+    in_use = {stored.columns[place].name for place in use_of(turn.state, stored).inputs}
+    return [each for each in find_giveaways(stored.table()) if not in_use.issuperset(each)]
 
 
 def _splits_copies(table: Table) -> bool:

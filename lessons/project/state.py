@@ -1,18 +1,12 @@
-"""The network lab's state, which here holds on to its table, and remembers what was tested."""
+"""The network lab's state, which here holds on to its table, and has the report's conclusion."""
 
 from typing import ClassVar, Self
 
 from lessons.kit.lab import Record
 from lessons.mlp_lab.data import suited_batch
+from lessons.mlp_lab.last_looks import Tested
 from lessons.mlp_lab.recipe import DATA_SETTINGS
-from lessons.mlp_lab.state import Cutoff, MlpState
-
-
-class Tested(Record):
-    """The run and cutoff that /test last scored. The report gives test scores only for these."""
-
-    run: int
-    cutoff: Cutoff | None
+from lessons.mlp_lab.state import MlpState
 
 
 class Conclusion(Record):
@@ -25,12 +19,8 @@ class ProjectState(MlpState):
     without_cures: ClassVar[str] = "plain training"
     kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "tested", "conclusion")
 
-    tested: Tested | None = None
+    tested: Tested | None = None  # as release 0.2.0 saved it
     conclusion: Conclusion | None = None
-
-    @property
-    def shareable(self) -> tuple[str, ...]:
-        return (*super().shareable, "tested") if super().shareable else ()
 
     def reset(self, fresh: Self) -> Self:
         """Resets the settings but keeps the table, so that /reset and steps don't swap it away."""

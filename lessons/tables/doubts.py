@@ -34,15 +34,12 @@ class Doubts(NamedTuple):
     vouched_for: list[tuple[str, ...]]  # the giveaways that are said to be known beforehand
     not_groups: list[str]  # columns that looked like a person or thing, and are said not to be
     open_groups: list[str]  # those about which nothing is said
-    left_out: list[tuple[str, ...]]  # giveaways of the file that are no longer inputs
 
 
 def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     table, names = stored.table(use), [column.name for column in stored.columns]
     short = dict(zip(names, told_apart(names), strict=True))
     giveaways = find_giveaways(table)
-    at_first = find_giveaways(stored.table()) if {*stored.use.inputs} - {*use.inputs} else []
-    in_use = {names[place] for place in use.inputs}
     known = {names[place] for place in answers.known}
     has_runs = stored.origin and stored.origin.has_runs  # which explain why numbers repeat
     found = (each for each in suspects(stored) if each.is_label or not has_runs)
@@ -73,7 +70,6 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
         [each for each in giveaways if known.issuperset(each)],
         [names[place] for place in declined],
         [names[place] for place in unsettled[:1]],
-        [each for each in at_first if not in_use.issuperset(each)],
     )
 
 

@@ -130,8 +130,7 @@ def last_look(turn: Turn[MlpState], options: Options) -> Outcome:
     if run.diverged_at is not None or not all(map(math.isfinite, scores.values())):
         raise Refusal(f"Run {run.number} diverged, so there is no finished network to test.")
     standing, (looks, others) = standing_of(turn), looks_here(turn)
-    provisional = looks.provisional + (0 if standing.is_settled else 1)
-    looks = looks.model_copy(update={"count": looks.count + 1, "provisional": provisional})
+    looks = looks.after(run, is_settled=standing.is_settled)
     outcome = last_look_outcome(turn.state, predictor, scores, standing, looks)
     return replace(outcome, memory=as_memory([*others, looks]))
 

@@ -13,7 +13,7 @@ from lessons.mlp_lab.commands import data, runs, use
 from lessons.mlp_lab.commands.experiments import why
 from lessons.mlp_lab.cost import SCREENING_SECONDS
 from lessons.mlp_lab.views.understanding import without_cutoff
-from lessons.project.state import Conclusion, ProjectState, Tested
+from lessons.project.state import Conclusion, ProjectState
 from lessons.project.views.report import NO_NOTES, report_outcome
 from lessons.project.views.table import REPEATS_SECONDS, other_tables, show_repeats, show_table
 
@@ -43,12 +43,6 @@ def ask_why(turn: Turn[ProjectState], options: Options) -> Outcome:
     outcome = why.run(turn, options)
     advice = [Button.typing(outcome.try_next.line)] if outcome.try_next else []
     return replace(outcome, buttons=[*outcome.buttons, *advice])
-
-
-def last_look(turn: Turn[ProjectState], options: Options) -> Outcome:
-    outcome, run = runs.last_look.run(turn, options), use.run_to_use(turn.state)
-    tested = Tested(run=run.number, cutoff=run.cutoff)
-    return replace(outcome, state=turn.state.changed(tested=tested))
 
 
 class ReportOptions(Options):
@@ -85,7 +79,6 @@ COMMANDS = (
     ),
     replace(data.set_dataset, run=choose_table),
     replace(use.cutoff, run=choose_cutoff),
-    replace(runs.last_look, run=last_look),
     replace(why, run=ask_why),
     report,
 )

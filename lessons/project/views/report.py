@@ -17,23 +17,23 @@ from lessons.kit.reply import Attachment, Button
 from lessons.kit.text import counted, listed, number, one_line, percent, shorten
 from lessons.mlp_lab.bundled import BUNDLED
 from lessons.mlp_lab.charts.understanding import importance_chart, mistakes_chart
-from lessons.mlp_lab.last_looks import looks_here
+from lessons.mlp_lab.last_looks import Tested, looks_here
 from lessons.mlp_lab.model import Model, baseline_score, rare_class, score_name
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import Cutoff
 from lessons.mlp_lab.trials import linear_model
-from lessons.mlp_lab.verdict import Standing, standing_of
+from lessons.mlp_lab.verdict import Standing, left_out_giveaways, standing_of
 from lessons.mlp_lab.views.columns import open_points
 from lessons.mlp_lab.wording import dataset_title, some_of, training_labels, written
 from lessons.project.charts import training_chart
-from lessons.project.state import ProjectState, Tested
+from lessons.project.state import ProjectState
 
 if TYPE_CHECKING:
     import jinja2
 
 NAMES_LISTED = 8
-NOT_KEPT = "No test score is kept for this run, and these test rows have already been used."
+NOT_KEPT = "This run wasn't tested, and these test rows have already been used."
 NO_NOTES = "none"
 Z = 1.96  # standard errors either side, for 95%
 
@@ -48,8 +48,9 @@ class Scores(NamedTuple):
 
 def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
     state, run, data, model = turn.state, predictor.run, predictor.data, predictor.model
-    tested = state.tested if state.tested and state.tested.run == run.number else None
     looks, standing = looks_here(turn)[0], standing_of(turn)
+    latest_first = filter(None, [*reversed(looks.tested), state.tested])
+    tested = next((each for each in latest_first if each.run in (run.weights, run.number)), None)
     conclusion = state.conclusion
     notes = conclusion.text if conclusion and conclusion.target == data.target_name else None
     linear, rises = linear_model(run.recipe, data), predictor.importance()
@@ -70,7 +71,7 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
         "The columns that it relies on.": importance_chart(rises, measure),
     }
     limits = [
-        *_doubts(standing),
+        *_doubts(standing, left_out_giveaways(turn)),
         *_limits_of_the_score(bool(tested), looks.count, predictor, linear),
         *_limits_of_the_data(predictor, next(iter(rises))),
     ]
@@ -222,15 +223,15 @@ def _at_cutoff(predictor: Predictor, split: Split, cutoff: Cutoff) -> str:
     )
 
 
-def _doubts(standing: Standing) -> Iterator[str]:
+def _doubts(standing: Standing, left_out: list[tuple[str, ...]]) -> Iterator[str]:
     """Says what was asked about the table, and what was answered."""
     doubts = standing.doubts
     if standing.splits_copies:
         yield "Copies of rows are on both sides of the split, so the scores can be far too good."
     yield from standing.caveats(_name)
-    for names in (*doubts.giveaways, *doubts.left_out):
+    for names in (*doubts.giveaways, *left_out):
         found = f"The target follows almost exactly from {_names(list(names))}."
-        if names in doubts.left_out:
+        if names in left_out:
             yield f"{found} That was left out, in whole or in part."
         elif names in doubts.vouched_for:
             yield f"{found} Asked whether that is known beforehand, the answer was yes."

@@ -232,6 +232,10 @@ def test_a_dozen_names_are_asked_about(learner):
     assert learner.upload({"Name": names, "x": rng.random(120), "rent": rent}).results["questions"]
 
 
-async def test_a_report_invites_no_second_look_after_a_test_is_undone(classroom):
-    report = await classroom.do("#project", "/train 5", "/test", "/undo", "/report")
-    assert "been tested" not in report.text and "test it once" not in report.text
+async def test_a_networks_test_score_outlasts_undo(classroom):
+    tested = await classroom.do("#project", "/train 5", "/cutoff 0.3", "/test")
+    report = await classroom.do("/undo", "/undo", "/train 5", "/report")
+    assert report.results["test_accuracy"] == tested.results["test_accuracy"]
+    assert (report.results["looks"], report.results["final"]) == (1, True)
+    other = await classroom.do("/undo", "/train 6", "/report")
+    assert not other.results["is_tested"] and "test it once" not in other.text

@@ -116,3 +116,12 @@ def test_the_interval_of_grouped_errors_holds_the_truth():
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(15), np.arange(15) % 6 + 2)
     found = (mean_by_groups(rng.normal(size=15)[groups], groups) for _ in range(300))
     assert 0.88 < np.mean([not each.is_clear for each in found]) < 0.98
+
+
+def test_a_test_that_the_second_release_saved_is_still_reported():
+    learner = Learner("project")
+    learner.do("/train 3")
+    saved = learner.state.model_dump() | {"tested": {"run": 1, "cutoff": None}}
+    learner.state = type(learner.state).model_validate(saved)
+    assert learner.do("/report").results["is_tested"]
+    assert not learner.do("/train 4", "/report").results["is_tested"]
