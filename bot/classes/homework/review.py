@@ -121,10 +121,13 @@ def _deals(work: Work, exercises: list[str]) -> list[str]:
             solved, credit = record.solved_at.timestamp(), percent(record.credit(number, math.inf))
             if solved < (work.homework.set_at or 0):
                 parts.append(f"Exercise {name}: solved before it was set.")
-            elif solved > work.due:
-                parts.append(f"Exercise {name}: {deals}, {credit}, late.")
-            else:
-                parts.append(f"Exercise {name}: {deals}, {credit}.")
+                continue
+            is_won_back = record.mastered_at and record.shown_in(number)
+            marks = [
+                *(["won back"] if is_won_back else []),
+                *(["late"] if solved > work.due else []),
+            ]
+            parts.append(f"Exercise {name}: solved in {', '.join([deals, credit, *marks])}.")
     return [f"  {' '.join(parts)}"] if parts else []
 
 

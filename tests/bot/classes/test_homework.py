@@ -214,6 +214,9 @@ async def test_shown_solutions_lower_the_score_and_the_review_counts_the_deals(r
         await room.do(right_rate(card))
     await room.do("@Cy", "/exercise", "[>/exercise-solution]")
     review = (await room.do("@teacher", "/homework review 1")).text
-    assert "Ann: **8** (done)\n  Exercise 1: 3 deals, 80%." in review
-    assert "Bo: **1** (done)\n  Exercise 1: 7 deals, 10%." in review
+    assert "Ann: **8** (done)\n  Exercise 1: solved in 3 deals, 80%." in review
+    assert "Bo: **1** (done)\n  Exercise 1: solved in 7 deals, 10%." in review
     assert "Exercise 1: unsolved in 2 deals." in review
+    for _ in range(3):
+        await room.do(right_rate(await room.do("@Cy", "/exercise 1")))
+    assert "2 deals, 100%, won back." in (await room.do("@teacher", "/homework review 1")).text
