@@ -51,6 +51,11 @@ async def test_undo_goes_back_one_change_at_a_time(classroom):
     await classroom.refused("/undo", "lab_path._load")
 
 
+async def test_a_reset_that_changes_nothing_offers_no_undo(classroom):
+    assert "/undo" not in (await classroom.do("/train 2", "/reset")).text
+    assert "/undo" in (await classroom.do("/lr 0.1", "/reset")).text
+
+
 async def test_reset_leaves_progress_alone(classroom):
     reply = await classroom.do("/start", "/dropout 50%", "/resample", "/reset", "/progress")
     assert reply.results["steps_done"] == 2

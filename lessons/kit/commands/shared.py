@@ -177,8 +177,9 @@ def common_commands(lab: Lab) -> list[LabCommand]:
 
     @command("reset", "Go back to this lesson's first settings. Your data, runs and progress stay")
     def reset(turn: Turn[Any], options: Options) -> Outcome:
-        lead = "**Back to the first settings.** `/undo` takes this back."
-        return shown(turn, turn.state.reset(turn.fresh), lead)
+        if (state := turn.state.reset(turn.fresh)) == turn.state:
+            return shown(turn, state, "**You have the first settings already.** Nothing changed.")
+        return shown(turn, state, "**Back to the first settings.** `/undo` takes this back.")
 
     @command("seed", "Change the luck: the number behind every random choice")
     def seed(turn: Turn[Any], options: SeedOptions) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
-from lessons.kit.text import counted, number, percent
+from lessons.kit.text import counted
 from lessons.mlp_lab.charts import layouts
 from lessons.mlp_lab.model import BATCH_SHOWN, current_model, shown_masks
 from lessons.mlp_lab.recipe import ABOUT
@@ -41,8 +41,8 @@ def dropout_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
     lead = "**Dropout is off.**"
     if rate:
         lead = (
-            f"**Dropout {number(rate)}.** In training, each hidden neuron has a {percent(rate)} "
-            f"chance of being dropped and a {percent(1 - rate)} chance of being kept."
+            f"**Dropout {rate:g}.** In training, each hidden neuron has a {100 * rate:g}% "
+            f"chance of being dropped and a {100 - 100 * rate:g}% chance of being kept."
         )
     return _masks_outcome(turn, state, lead)
 
