@@ -12,7 +12,7 @@ from bot.storage.deletion_list import DeletionList, add_to_file, list_in, origin
 from bot.storage.erasure import reapply_deletions, scrub
 from bot.storage.errors import Unavailable
 from bot.storage.lock import exclusive
-from bot.storage.survey import reading
+from bot.storage.survey import check_undamaged, reading
 from bot.storage.transfer import is_empty, pour, snapshot
 
 
@@ -32,7 +32,9 @@ def back_up(database: str | Path, file: Path, *lists: Path) -> None:
     The list of deletions is kept beside it. That takes in `lists`, which know of the databases that
     this one was restored from.
     """
-    if file.exists() or file.name == DELETIONS_FILE:
+    if file.name == DELETIONS_FILE or file.name.endswith(("-wal", "-shm", "-journal")):
+        raise FileExistsError(f"The name {file.name} is kept for another file. Choose another.")
+    if file.exists():
         raise FileExistsError(f"{file} exists already. Choose another name.")
     if not file.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {file.parent}.")
@@ -58,6 +60,7 @@ async def restore(
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)
     async with exclusive(database):
+        check_undamaged(database)
         with _up_to_date_copy(file) as backup, closing(Database(database)) as present:
             with reading(file) as as_it_is:
                 stated = origin_of(as_it_is)

@@ -110,7 +110,7 @@ def restore(
     print(f"Learners and servers that were deleted since, and stay so: {left_out}.")
     if known_until:
         moment = datetime.fromtimestamp(known_until).astimezone()
-        print(f"That covers deletions up to {moment:%Y-%m-%d %H:%M %Z}.")
+        print(f"That covers the deletions since this backup, up to {moment:%Y-%m-%d %H:%M %Z}.")
     for warning in warnings:
         print(f"The restore is done, but: {warning}", file=sys.stderr)
 

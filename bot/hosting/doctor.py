@@ -16,8 +16,17 @@ from bot.settings import Settings
 from bot.startup import open_queue
 from bot.storage.deletion_list import list_in, read_list
 from bot.storage.engines import sqlite_file
-from bot.storage.errors import Unavailable
-from bot.storage.survey import Absent, Survey, location, reading, survey, try_disk, try_write
+from bot.storage.errors import Damaged, Unavailable
+from bot.storage.survey import (
+    Absent,
+    Survey,
+    check_undamaged,
+    location,
+    reading,
+    survey,
+    try_disk,
+    try_write,
+)
 from bot.work.jobs import LabJob
 from lessons.catalog import COURSE, built_in
 from lessons.kit.charts.lettering import scripts_lacking
@@ -53,17 +62,17 @@ def _database(settings: Settings) -> tuple[Finding, Survey | None]:
             if not os.access(nearest, os.W_OK) or not (nearest == file or nearest.is_dir()):
                 raise Unavailable(f"this account can't save to {file}")
             try_disk(file.parent if nearest == file else nearest)
+        check_undamaged(settings.database)
         data = survey(settings.database)
         with reading(settings.database) as transaction:  # which never commits
             try_write(transaction)
     except Absent as absent:
         return Finding("note", f"Database: {absent}. Otherwise its first start makes one."), None
+    except Damaged as error:
+        return Finding("FIX", f"Database: {error}."), None
     except (Unavailable, OSError) as error:
         where = "CHALKNET_DATABASE_URL" if settings.database_url else "CHALKNET_DATA_DIR"
-        mend = (
-            f"Check {where}, its permissions, the free space, and that no other program has it "
-            "locked. If it is damaged, restore a backup."
-        )
+        mend = f"Check {where}, its permissions, the free space, and that nothing has it locked."
         return Finding("FIX", f"Database: {one_line(str(error))}. {mend}"), None
     found = f"Database: {location(settings.database)}. {data.summary}"
     if data.up_to_date:

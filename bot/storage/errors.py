@@ -5,6 +5,10 @@ class Unavailable(Exception):
     """The database is locked, full, damaged or can't be reached."""
 
 
+class Damaged(Unavailable):
+    """SQLite's file is corrupt. The message says what to do."""
+
+
 class Conflict(Exception):
     """The experiment changed after it was loaded."""
 

@@ -1,5 +1,6 @@
 """Looks into a database of any release, without creating, migrating or changing it."""
 
+import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -12,21 +13,22 @@ from sqlalchemy.exc import DBAPIError
 
 from bot.storage.database import Transaction
 from bot.storage.engines import LOCK_WAIT_SECONDS, open_engine, sqlite_file, url_of
-from bot.storage.errors import Unavailable
+from bot.storage.errors import Damaged, Unavailable
 from bot.storage.migrations import known_revisions, revision_of
 from bot.storage.tables import channels, classes, homework, learners, memos
 
 TRIAL_BYTES = 2**20
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Absent(Unavailable):
     """No bot has used this place yet."""
 
     def __init__(self, where: str | Path) -> None:
-        super().__init__(
-            f"there is none at {location(where)}. If the bot has run, use its account, its folder "
-            "and its settings"
-        )
+        found, mend = "there is none at {}", "use its account, its folder and its settings"
+        if (file := sqlite_file(where)) and file.is_file():
+            found, mend = "{} holds none of Chalknet's data", "restore a backup"
+        super().__init__(f"{found.format(location(where))}. If the bot has run, {mend}")
 
 
 class Survey(NamedTuple):
@@ -65,6 +67,23 @@ def reading(where: str | Path) -> Iterator[Transaction]:
         raise Unavailable(str(error.orig)) from error
     finally:
         engine.dispose()
+
+
+def check_undamaged(where: str | Path) -> None:
+    """Reads every page of a SQLite file, if there is one. Damage shows only where it is read."""
+    if not (file := sqlite_file(where)) or not file.is_file():
+        return
+    with reading(where) as transaction:
+        try:
+            if transaction.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok":
+                return
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+                raise
+    raise Damaged(
+        f"{location(where)} is damaged. Stop the bot, move that file away with its -wal and -shm "
+        "files, and restore a backup"
+    )
 
 
 def try_write(transaction: Transaction) -> None:

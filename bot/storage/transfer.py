@@ -13,14 +13,14 @@ from bot.storage.database import Database, Transaction
 from bot.storage.engines import open_engine, sqlite_file
 from bot.storage.errors import Unavailable
 from bot.storage.migrations import migrate, revision_of
-from bot.storage.survey import Absent, location, reading
+from bot.storage.survey import DAMAGE, Absent, location, reading
 from bot.storage.tables import memos, metadata
 
 ROWS_AT_ONCE = 100  # a row can hold megabytes
 # Memos say which database this is, which putting other data in doesn't change.
 TABLES = [table for table in metadata.sorted_tables if table is not memos]
 CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC)
-NOT_OURS = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+NOT_OURS = (*DAMAGE, sqlite3.SQLITE_ERROR)
 
 
 def snapshot(where: str | Path, file: Path) -> None:

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, text
 
-from bot.hosting.backups import restore
+from bot.hosting.backups import back_up, restore
 from bot.storage.database import Database
 from bot.storage.deletion_list import read_list
 from bot.storage.engines import open_engine
@@ -217,7 +217,10 @@ async def test_a_backup_from_before_the_upgrade_is_restored_elsewhere(tmp_path, 
     if upgraded:
         await chalknet(old.parent, "play", typed="/mydata delete\n[Delete]\n")
         shutil.copy(old / "chalknet-deletions.json", tmp_path)
-    assert "That covers deletions up to" in (await chalknet(tmp_path, "restore", "b.db")).stdout
+    assert (
+        "That covers the deletions since this backup"
+        in (await chalknet(tmp_path, "restore", "b.db")).stdout
+    )
 
 
 async def test_the_list_still_serves_an_older_backup_after_a_move(machines, tmp_path):
@@ -263,3 +266,30 @@ async def test_doctor_reports_a_damaged_list(machines):
     assert "ok   List of deletions" in (await chalknet(old, "doctor")).stdout
     (old / "data" / "chalknet-deletions.json").write_text("junk")
     assert "FIX  List of deletions" in (await chalknet(old, "doctor")).stdout
+
+
+@pytest.mark.parametrize("damage", ["a page", "the header", "cut short"])
+async def test_a_damaged_database_is_named_with_the_way_out(tmp_path, damage):
+    await chalknet(tmp_path, "play", typed="/train 5")
+    await chalknet(tmp_path, "backup", "b.db")
+    live = tmp_path / "data" / "chalknet.db"
+    whole, at = live.read_bytes(), {"a page": 40960, "the header": 0}.get(damage)
+    live.write_bytes(whole[:9000] if at is None else whole[:at] + bytes(4096) + whole[at + 4096 :])
+    assert f"FIX  Database: {live} is damaged" in (await chalknet(tmp_path, "doctor")).stdout
+    assert f"{live} is damaged" in (await chalknet(tmp_path, "restore", "b.db")).stderr
+    live.rename(tmp_path / "broken")
+    assert (await chalknet(tmp_path, "restore", "b.db")).returncode == 0
+    assert contents(live) == contents(tmp_path / "b.db")
+
+
+async def test_an_emptied_database_is_not_called_absent(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "chalknet.db").touch()
+    assert "holds none of Chalknet's data" in (await chalknet(tmp_path, "doctor")).stdout
+
+
+@pytest.mark.parametrize("name", ["chalknet.db-wal", "chalknet-deletions.json"])
+def test_a_backup_never_takes_a_name_that_is_kept_for_another_file(tmp_path, name):
+    Database(tmp_path / "chalknet.db").close()
+    with pytest.raises(FileExistsError, match="kept for another file"):
+        back_up(tmp_path / "chalknet.db", tmp_path / name)

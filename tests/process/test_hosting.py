@@ -121,7 +121,7 @@ async def test_doctor_names_each_problem_and_its_mend(tmp_path, discord):
     assert "Interactions Endpoint URL" in fixes
     assert "in #dropout the bot lacks Attach Files" in fixes
     assert "#general" not in fixes
-    assert "Database: file is not a database" in fixes
+    assert "chalknet.db is damaged" in fixes
     assert "ok   Workers" in ran.stdout
     assert "chalknet models" in ran.stdout
 
