@@ -1,6 +1,7 @@
 """Puts numbers and users' text into replies, which are written in Discord's markdown."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -123,3 +124,11 @@ def term(value: float, digits: int = 4) -> str:
     """Writes a figure to go beside an operator: in brackets, unless it is plain and positive."""
     text = figure(value, digits)
     return f"({text})" if value < 0 or "×" in text else text
+
+
+def equals(value: float, *operands: float, digits: int = 4) -> str:
+    """Writes a sum's result after =, or after ≈ where it or an operand is rounded when written."""
+    if abs(value) < 1e-13 * max(map(abs, operands), default=0):  # terms that cancel leave noise
+        value = 0
+    is_exact = all(math.isclose(float(f"{each:.{digits}g}"), each) for each in (value, *operands))
+    return f"{'=' if is_exact else '≈'} {figure(value, digits)}"

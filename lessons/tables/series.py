@@ -110,7 +110,17 @@ def is_time(column: Column) -> bool:
 def clocks(columns: Sequence[Column], target: Column) -> list[Column]:
     """Lists the columns that may tell a row's time. One of years gets its month and day."""
     found = [_with_calendar(each, columns) for each in columns if is_time(each)]
+    found = [each for each in found if not any(_ends(each, start, target) for start in found)]
     return found + [each for each in columns if _counts_time(each, target)]
+
+
+def _ends(time: Column, start: Column, target: Column) -> bool:
+    """Spots the end of a stay whose length is the target. Its latest rows are the longest stays."""
+    known = ~(time.missing | start.missing)
+    ends, gaps, y = time.values[known], (time.values - start.values)[known], target.values[known]
+    if len(y) < FEWEST_TIMES or gaps.mean() <= 0:
+        return False
+    return abs(correlation(gaps, y)) > max(0.9, abs(correlation(ends, y)) + 0.1)
 
 
 def without_calendar(columns: Sequence[Column]) -> list[Column]:

@@ -7,7 +7,7 @@ from lessons.attention.charts.hand import Column, working
 from lessons.attention.state import WORDS, AttentionState
 from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.reply import Button
-from lessons.kit.text import figure, listed, term
+from lessons.kit.text import equals, figure, listed, term
 
 CHANGE_QUERY = Button.asking("Change a query", "/mix", "query1", "query2", "asker")
 CHANGE_KEY = Button.asking("Change a key or value", "/mix", "token", "key1", "key2", "value")
@@ -68,4 +68,4 @@ def hand_view(turn: Turn[AttentionState]) -> Outcome:
 def _match(query: tuple[float, float], column: Column) -> str:
     products = " + ".join(f"{term(q)}×{term(k)}" for q, k in zip(query, column.key, strict=True))
     hidden = ", but the mask hides it" if column.is_hidden else ""
-    return f"- {column.word}: {products} = {figure(column.match)}{hidden}"
+    return f"- {column.word}: {products} {equals(column.match, *query, *column.key)}{hidden}"

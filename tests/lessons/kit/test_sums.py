@@ -1,6 +1,6 @@
 import pytest
 
-from lessons.kit.text import figure, number, term
+from lessons.kit.text import equals, figure, number, term
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,12 @@ def test_numbers_are_written_as_in_school(value, written, as_term):
 )  # fmt: skip
 def test_numbers_in_sentences_are_written_as_at_school(value, written):
     assert number(value) == written
+
+
+@pytest.mark.parametrize(
+    ("numbers", "written"),
+    [((0.1 + 0.2, 0.1, 0.2), "= 0.3"), ((0.4 * 3 - 1.2, 0.4, 3, 1.2), "= 0"),
+     ((1 / 3, 1, 3), "≈ 0.3333"), ((1, 1 / 3, 3), "≈ 1"), ((1e-20, 1e-10, 1e-10), "= 1×10⁻²⁰")],
+)  # fmt: skip
+def test_a_result_is_called_equal_only_where_nothing_is_rounded(numbers, written):
+    assert equals(*numbers) == written

@@ -108,3 +108,11 @@ def test_the_day_of_the_week_is_learned_and_new_rows_get_it_too(learner):
     source = Source.of(learner.state, learner.arrays)
     rows = source.encode({"day": [str(day.date()) for day in days[-28:]]})
     assert sorted(rows.x.tolist()) == sorted(learner.data.test.x.tolist())
+
+
+def test_the_end_of_a_stay_does_not_decide_the_split(learner):
+    rng = np.random.default_rng(0)
+    start = np.datetime64("2024-01-01") + rng.integers(0, 60, 400)
+    nights = rng.integers(1, 30, 400)
+    stays = {"in": start.astype(str), "out": (start + nights).astype(str), "nights": nights}
+    assert learner.upload(stays, "nights").results["split"] == "random"
