@@ -1,14 +1,15 @@
 """`chalknet backup`, `restore` and `copy-database`."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from bot.settings import DELETIONS_FILE
 from bot.storage.database import UPGRADED, Database, Transaction
 from bot.storage.deletion_list import DeletionList, add_to_file, list_in, origin_of, read_list
+from bot.storage.engines import sqlite_file
 from bot.storage.erasure import reapply_deletions, scrub
 from bot.storage.errors import Unavailable
 from bot.storage.lock import exclusive
@@ -59,7 +60,7 @@ async def restore(
     listed, warnings = DeletionList(), []
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)
-    async with exclusive(database):
+    async with _leaving_none_on_failure(database), exclusive(database):
         check_undamaged(database)
         with _up_to_date_copy(file) as backup, closing(Database(database)) as present:
             with reading(file) as as_it_is:
@@ -88,6 +89,18 @@ async def restore(
         except OSError as error:
             warnings.append(f"Could not update the list of deletions in {each} ({error}).")
     return restored._replace(warnings=warnings)
+
+
+@asynccontextmanager
+async def _leaving_none_on_failure(database: str | Path) -> AsyncIterator[None]:
+    """Removes a SQLite file that failed work has made, since it would pass for the bot's data."""
+    made = file if (file := sqlite_file(database)) and not file.exists() else None
+    try:
+        yield
+    except (DeletionsUnknown, Unavailable, OSError):
+        if made:
+            made.unlink(missing_ok=True)
+        raise
 
 
 def _known_until(deleted: DeletionList, origin: str, present: Transaction) -> float | None:

@@ -92,7 +92,8 @@ def _deletions(settings: Settings) -> Finding:
     if behind:
         text = f"List of deletions: {file} lacks {len(behind)}. The bot adds them within an hour."
         return Finding("note", text)
-    return Finding("ok", f"List of deletions: {file} is up to date.")
+    found = "is up to date" if file.exists() else "will be made at the first deletion"
+    return Finding("ok", f"List of deletions: {file} {found}.")
 
 
 async def _workers(settings: Settings) -> Finding:

@@ -44,7 +44,7 @@ def snapshot(where: str | Path, file: Path) -> None:
 
 
 def _snapshot_of_sqlite(source: Path, file: Path) -> None:
-    if not source.is_file():
+    if not source.is_file() or not source.stat().st_size:
         raise Absent(source)
     file.touch(mode=0o600)
     # VACUUM leaves out free pages, and needs no migration of a database that is in use.

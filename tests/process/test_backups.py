@@ -9,10 +9,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, text
 
-from bot.hosting.backups import back_up, restore
+from bot.hosting.backups import DeletionsUnknown, back_up, restore
 from bot.storage.database import Database
 from bot.storage.deletion_list import read_list
 from bot.storage.engines import open_engine
+from bot.storage.errors import Unavailable
 from bot.storage.migrations import migrate
 from bot.storage.transfer import TABLES
 from tests.support.classroom import Classroom, inline_service
@@ -293,3 +294,12 @@ def test_a_backup_never_takes_a_name_that_is_kept_for_another_file(tmp_path, nam
     Database(tmp_path / "chalknet.db").close()
     with pytest.raises(FileExistsError, match="kept for another file"):
         back_up(tmp_path / "chalknet.db", tmp_path / name)
+
+
+@pytest.mark.parametrize("length", [None, 9000])
+async def test_a_refused_restore_leaves_no_database_behind(tmp_path, length):
+    Database(tmp_path / "old.db").close()
+    (file := tmp_path / "b.db").write_bytes((tmp_path / "old.db").read_bytes()[:length])
+    with pytest.raises((DeletionsUnknown, Unavailable)):
+        await restore(file, tmp_path / "new" / "chalknet.db")
+    assert [each.name for each in (tmp_path / "new").iterdir()] == ["chalknet.db.lock"]
