@@ -28,10 +28,10 @@ bench: everything
 	$(BIN)/python -m tests.benchmarks $(PARTS)
 
 soak: .venv/has-tests
-	KILLS=300 WANDERS=30 RANDOM_WALKS=40 EXERCISE_VARIANTS=100 RANDOM_CLASSES=20 \
+	KILLS=300 WANDERS=30 RANDOM_WALKS=40 EXERCISE_VARIANTS=100 RANDOM_CLASSES=20 STEP_DRAWS=30 \
 		$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal tests/process/test_kills.py \
 		tests/journeys/test_random_use.py tests/journeys/test_exercises.py tests/journeys/test_exercise_fairness.py \
-		tests/journeys/test_wandering.py tests/bot/classes/test_random_class.py
+		tests/journeys/test_wandering.py tests/journeys/test_own_numbers.py tests/bot/classes/test_random_class.py
 
 docs: .venv/has-bot
 	$(BIN)/python -m scripts.reference

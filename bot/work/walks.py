@@ -10,7 +10,7 @@ from lessons.catalog import built_in
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Download, Host
 from lessons.kit.reply import Message, Refusal, Reply
-from lessons.kit.script.conditions import fill
+from lessons.kit.script.finding import finding_of
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
 from lessons.kit.script.perform import cost_of, render
@@ -62,14 +62,10 @@ class DemoJob(Job[Reply]):
         walker, finding = Walker(lesson, host, Budget(self.budget)), ""
         for step in lesson.script.steps[: self.steps]:
             try:
-                failed = [says for says, true in walker.do_step(step, step.do) if not true]
+                list(walker.do_step(step, step.do))
             except ScriptError as error:
                 raise Refusal(f"The lesson didn't run on seed {self.seed}: {error}") from None
-            finding = fill(step.explain, walker.known)
-            if failed and step.otherwise:
-                finding = fill(step.otherwise, walker.known)
-            elif failed:
-                finding = f"This run went against the usual result, which is: *{failed[0]}*"
+            finding = finding_of(lesson, step, walker.known, walker.state).text
         for line in self.lines:
             walker.run(line)
         shown = render(lesson, walker.outcome)

@@ -13,7 +13,9 @@ async def test_an_answer_is_the_courses_text_and_leads_to_its_step(classroom):
     assert reply.results["answered"] is True
     assert built_in().lessons["dropout"].script.faq["scaling"].answer in reply.text
     card = await classroom.do(f"[{reply.buttons[0].label}]")
-    assert card.results["step"] == step_number("dropout", "scaling")
+    assert card.results["step"] == 1 and card.files
+    moved = await classroom.do(f"[>/start {step_number('dropout', 'scaling')}]")
+    assert moved.results["step"] == step_number("dropout", "scaling")
 
 
 async def test_a_related_question_opens_its_answer(classroom):
@@ -25,11 +27,11 @@ async def test_a_related_question_opens_its_answer(classroom):
 async def test_another_lessons_step_is_a_link_in_a_server_and_a_button_in_private(
     classroom, service
 ):
-    line, number = "/ask what is pooling for", step_number("cnn-filters", "pool")
+    line = "/ask what is pooling for"
     assert "**#cnn-filters**" in (await classroom.do(line)).text
     caller = Caller(server=DIRECT, user="a", name="A", channel="dm", channel_name="")
     reply = await service.handle(Request(caller, line))
-    assert [each.line for each in reply.buttons] == [f"#cnn-filters /start step:{number}"]
+    assert [each.line for each in reply.buttons] == ["#cnn-filters /see-step pool"]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ async def test_typing_leads_from_start_to_end(classroom, lesson):
             await classroom.do("/answer a")
         reply = await classroom.do(*step.do)
         assert f"Step {number} done" in reply.text
-        assert "went against" not in reply.text
+        assert "went against" not in reply.text and "Also changed" not in reply.text
         assert (await classroom.do("/next")).results["steps_done"] == number
 
 

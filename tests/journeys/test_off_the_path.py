@@ -178,3 +178,50 @@ async def test_a_lesson_that_declares_no_needs_can_be_entered_anywhere(classroom
 def test_a_mistake_in_a_step_is_named(source, message):
     with pytest.raises(ScriptError, match=message):
         built_in().load(HEAD + source)
+
+
+async def test_old_buttons_leave_the_learners_place_alone(classroom):
+    guess = (await classroom.do("/lr 5", "/start 4")).buttons[0].line
+    set_up = (await classroom.do(guess)).buttons[0].line
+    again = (await classroom.do("/start 1", "/dropout 0.5", "/start")).buttons[1].line
+    await classroom.do("/start 7")
+    assert not (await classroom.enter(set_up)).ok
+    for line in (guess, again):
+        await classroom.do(line)
+    assert (await classroom.do("/progress")).results["step"] == 7
+    assert (await classroom.do("/show")).results["lr"] == 5
+
+
+async def test_skip_leads_at_last_to_the_end(classroom, taught):
+    taught(doing("a", "/dropout 0.5"), doing("b", "/lr 0.1"))
+    end = await classroom.do("/start", "[Skip]", "[/lr 0.1]", "[Next]")
+    assert end.buttons[0].line == "/start 1"
+    assert (await classroom.do("[>/start 1]", "[Skip]")).text == end.text
+
+
+async def test_a_set_up_says_what_it_changed(classroom):
+    reply = await classroom.do("/lr 5", "/layers 2", "/start 8", "[>/set-up-step]")
+    assert all(each in reply.text for each in ("5 → 0.03", "2 → 8,8", "`/train 60`"))
+
+
+async def test_own_commands_finish_a_step_and_say_what_they_did_not_show(classroom):
+    missed = await classroom.do("/lr 0.00001", "/start 4", "[A]", "/dropout 0", "/train 59")
+    assert missed.buttons[0].line.startswith("/set-up-step") and await steps_done(classroom) == 0
+    reply = await classroom.do("/train 60")
+    assert "went against" in reply.text and await steps_done(classroom) == 1
+
+
+async def test_a_comparison_names_what_else_was_changed(classroom):
+    await classroom.do("/start 4", "/dropout 0", "/train 60")
+    assert "Also changed" not in (await classroom.do("/dropout 0.3", "/train 60")).text
+    reply = await classroom.do("/start 5", "/lr 0.02", "/dropout 0.3", "/train 60")
+    assert "Also changed since step 4: learning rate." in reply.text
+
+
+async def test_a_file_without_effects_keeps_its_goal(classroom, taught):
+    claim = 'claims = [{ says = "S", result = "val_loss", below = 0.01 }]'
+    taught(doing("a", "/train 5", more=f"done_when = {{ epochs = {{ at_least = 3 }} }}\n{claim}"))
+    await classroom.do("/start", "/train 2")
+    assert await steps_done(classroom) == 0
+    await classroom.do("/train 4")
+    assert await steps_done(classroom) == 1

@@ -115,12 +115,14 @@ def _to_step(context: Context, entry: Entry) -> list[Button | str]:
     for number, step in enumerate(lesson.script.steps if lesson else (), 1):
         if step.id != entry.step:
             continue
-        line, label = f"/start step:{number}", f"See it in step {number}"
+        line, label = f"/see-step {step.id}", f"See it in step {number}"
         if is_here:
             return [Button(label=label, line=line, primary=True)]
         if context.caller.is_direct:
             return [Button(label=f"{label} of {entry.lesson}", line=f"#{entry.lesson} {line}")]
-        return [f"-# To see it, go to {channel_link(entry.lesson)} and type `{line}`."]
+        return [
+            f"-# To see it, go to {channel_link(entry.lesson)} and type `/start step:{number}`."
+        ]
     return []
 
 

@@ -11,6 +11,7 @@ from bot.service.context import Context
 from bot.storage.cache import find_picture, forget, keep
 from bot.storage.database import Transaction
 from bot.storage.learners import load_progress
+from lessons.kit.commands.shared import SetupOptions
 from lessons.kit.lab import Call, LabState, Suggestion
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
 from lessons.kit.script.format import Step
@@ -80,6 +81,12 @@ class Steps(Activity):
         return guide
 
     def check(self, transaction: Transaction, call: Call) -> None:
+        if isinstance(call.options, SetupOptions):
+            guide = self.guide(transaction, load_progress(transaction, self.key))
+            goal = self.lesson.goals.get(call.options.step_id)
+            if goal and goal.step.id != guide.step.id:
+                text = "That button sets up another step than the one you are on. Nothing changed."
+                raise Refusal(text, *guide.elsewhere(goal.step))
         if call.command.advises and self._is_graded(transaction, self.state(transaction)):
             raise Refusal(
                 "This data is set as graded work, so finding what helps is up to you. "

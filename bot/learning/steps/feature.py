@@ -64,6 +64,24 @@ async def show_step(context: Context, options: WhichStep) -> Reply:
     return await _guided(context, lambda guide: guide.show_solution(options.step_id))
 
 
+@service_command("redo-step", "Do this step again", buttons_only=True)
+async def redo_step(context: Context, options: WhichStep) -> Reply:
+    return await _guided(context, lambda guide: guide.again(options.step_id))
+
+
+@service_command("see-step", "Watch a step, and stay where you are", buttons_only=True)
+async def see_step(context: Context, options: WhichStep) -> Reply:
+    guide = Guide(context.lesson, await context.read_progress())
+    if (step := next((each for each in guide.steps if each.id == options.step_id), None)) is None:
+        raise Refusal("This lesson no longer has that step.", Button.typing("/start"))
+    shown = await _demonstration(context, guide.steps.index(step) + 1)
+    return shown.changed(
+        text=f"{shown.text}\n\n*Your own experiment and your place haven't changed.*",
+        results=guide.results,
+        buttons=guide.elsewhere(step)[: 1 if step is guide.step else 2],
+    )
+
+
 @service_command("hint", "Get a hint for your step")
 async def hint(context: Context, options: Options) -> Reply:
     return await context.save_progress((await context.enter_activity()).hint)
@@ -95,8 +113,8 @@ async def lesson(context: Context, options: LessonOptions) -> Reply:
     return Reply(text=f"You are now in **{script.title}**. {script.summary}", buttons=(begin,))
 
 
-async def demonstrate(context: Context, number: int) -> Reply:
-    """Shows a watcher one step, run afresh on the lesson's own seed. Nothing is saved."""
+async def _demonstration(context: Context, number: int) -> Reply:
+    """Shows one step, run afresh on the lesson's own seed. Nothing is saved."""
     lesson = context.written_lesson
     steps = lesson.script.steps
     if number > len(steps):
@@ -104,22 +122,27 @@ async def demonstrate(context: Context, number: int) -> Reply:
     job = DemoJob(script=lesson.script_json, seed=lesson.fresh.seed, steps=number)
     shown = await context.work(job)
     step = steps[number - 1]
-    lead = f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}"
+    text = f"**Demonstration, step {number} of {len(steps)}: {step.title}**\n{step.text}"
     if step.do:
-        lead += f"\nI ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
+        text += f"\nI ran {listed([f'`{line}`' for line in step.do], 'then')}.\n\n{shown.text}"
+    return Reply(text=text, files=shown.files)
+
+
+async def demonstrate(context: Context, number: int) -> Reply:
+    """Leads a watcher through the demonstrations."""
+    shown, steps = await _demonstration(context, number), len(context.lesson.script.steps)
     role = mention("role", context.channel.needs_role or "")
     footer = f"\n\n*You are watching, and nothing is saved. To try it yourself, you need* {role}."
     onward = [Button(label="Next", line=f"/start {number + 1}", primary=True)]
     back = [Button(label="Back", line=f"/start {number - 1}")]
-    return Reply(
-        text=lead + footer,
-        results={"step": number, "steps": len(steps), "steps_done": 0, "watching": True},
-        files=shown.files,
-        buttons=(*(onward if number < len(steps) else ()), *(back if number > 1 else ())),
+    return shown.changed(
+        text=shown.text + footer,
+        results={"step": number, "steps": steps, "steps_done": 0, "watching": True},
+        buttons=(*(onward if number < steps else ()), *(back if number > 1 else ())),
     )
 
 
 FEATURE = Feature(
-    (start, next_step, after_step, show_step, hint, lesson),
+    (start, next_step, after_step, show_step, redo_step, see_step, hint, lesson),
     activity=lambda transaction, context, progress: Steps(context),
 )

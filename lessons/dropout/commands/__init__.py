@@ -31,8 +31,13 @@ def ensemble(turn: Turn[MlpState], options: Options) -> Outcome:
     return show_ensemble(turn)
 
 
+SHOW = "show"
+
+
 class BugOptions(Options):
-    guess: Annotated[str | None, Choice(*BUGS)] = option("Your answer to the open case", None)
+    guess: Annotated[str | None, Choice(*BUGS, SHOW)] = option(
+        f"Your answer to the open case, or {SHOW} to be told", None
+    )
 
 
 @command("bug", "Find the bug in a broken version of dropout")
@@ -43,8 +48,9 @@ def bug(turn: Turn[DropoutState], options: BugOptions) -> Outcome:
     if case is None or (case.solved and not options.guess):
         case = Case(number=case.number + 1 if case else 1, seed=turn.state.seed)
     culprit = bug_of(case.seed, case.number)
-    right = options.guess == culprit
-    outcome = case_outcome(case, examine(case.seed, case.number, culprit), options.guess, right)
+    guess, right = options.guess, options.guess in (culprit, SHOW)
+    symptoms = examine(case.seed, case.number, culprit)
+    outcome = case_outcome(case, symptoms, culprit if guess == SHOW else guess, right)
     solved = case.model_copy(update={"solved": case.solved or right})
     return replace(outcome, state=turn.state.changed(case=solved))
 

@@ -72,7 +72,7 @@ def case_outcome(case: Case, symptoms: Symptoms, guess: str | None, right: bool)
     return replace(
         outcome,
         text=(
-            f"**Right: it {suspect.label.lower()}.** Check {suspect.check} shows it: "
+            f"**That is the bug: it {suspect.label.lower()}.** Check {suspect.check} shows it: "
             f"{suspect.sign}. {suspect.cure}\nNo error message warns of this bug, so check for it."
         ),
         buttons=(),

@@ -87,17 +87,25 @@ class Condition(ScriptPart):
         )
 
 
-class Requirement(Condition):
+Reason = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class GoalPart(Condition):
+    resume: str | None = None  # the line of the step that leads toward it
+
+
+class Requirement(GoalPart):
     """One thing that a step needs, or one part of its goal."""
 
-    says: Annotated[str, Field(min_length=1, max_length=200)] | None = None  # where it is missed
+    says: Reason | None = None  # where it is missed
 
 
-class Claim(Condition):
+class Claim(GoalPart):
     """Something that a step says will happen. `chalknet check` tests it across seeds."""
 
     says: Annotated[str, Field(min_length=1, max_length=300)]
     result: str
+    missed: Reason | None = None  # makes it part of the goal, and is said to a run that lacks it
 
     @property
     def references(self) -> list[str]:

@@ -32,8 +32,9 @@ class Step(ScriptPart):
     try_first: Annotated[list[str], Field(max_length=5)] = []  # options that the learner fills in
     needs: Requirements | None = None  # true before its commands, and after
     about: Requirements = {}  # made true by its commands. A run without it is free play
+    usual: Requirements = {}  # facts with which its claims are sure to hold. They refuse nobody
     setup: Annotated[list[Line], Field(max_length=8)] = []
-    # Without done_when, the learner has to run each line of `do` as written.
+    # Without done_when or an effect, the learner has to run each line of `do` as written.
     done_when: Requirements = {}
     also_when: Requirements = {}  # of a second run, before or after that one
     done_by: list[str] = []  # commands that can finish the step, besides that of the last line
@@ -51,16 +52,30 @@ class Step(ScriptPart):
                 raise ValueError(f"a step without do is only read, so it can't have {min(keys)}")
         elif not self.hint or not self.explain:
             raise ValueError("a step with do needs a hint and an explain")
-        if (self.or_do or self.done_by or self.also_when or self.try_first) and not self.done_when:
-            raise ValueError("or_do, done_by, also_when and try_first need done_when")
+        if (self.or_do or self.done_by or self.also_when or self.try_first) and not self.judged:
+            raise ValueError("or_do, done_by, also_when and try_first need done_when or an effect")
+        for part in (*self.done_when.values(), *self.also_when.values(), *self.claims):
+            if part.resume not in (None, *self.do):
+                raise ValueError(f"resume must be one of the lines of do, and {part.resume} isn't")
         return self
+
+    @property
+    def effect(self) -> list[Claim]:
+        """The claims that a run must bear out, unless it is the step's own commands."""
+        return [claim for claim in self.claims if claim.missed]
+
+    @property
+    def judged(self) -> set[str]:
+        """The results that decide whether a run finishes it."""
+        return {*self.done_when, *(claim.result for claim in self.effect)}
 
     @property
     def references(self) -> list[str]:
         """The results that this step reads: `name` is its own, `step-id.name` an earlier step's."""
         conditions = [*self.done_when.values(), *self.also_when.values(), *self.claims]
         compared = [name for condition in conditions for name in condition.references]
-        worded = names_in(f"{self.explain} {self.otherwise or ''}")
+        texts = [self.explain, self.otherwise, *(claim.missed for claim in self.claims)]
+        worded = names_in(" ".join(filter(None, texts)))
         return [*self.done_when, *self.also_when, *compared, *worded]
 
 
@@ -82,6 +97,7 @@ class Script(ScriptPart):
     locked: list[str] = []
     limits: dict[str, Condition] = {}
     needs: Requirements | None = None  # of every step, unless it says otherwise
+    usual: Requirements = {}  # likewise
     names: dict[str, Title] = {}  # plain words for the facts and results that steps require
     buttons: Annotated[list[Shortcut], Field(max_length=3)] = []
     steps: Annotated[list[Step], Field(min_length=1, max_length=25)]

@@ -7,12 +7,12 @@ from lessons.kit.script.format import Step
 from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import Chosen
 from lessons.kit.script.quiz import CHANGED, lettered, position_of
-from lessons.kit.script.tracker import Tracker, bullets, onward
-from lessons.kit.text import quoted
+from lessons.kit.script.tracker import Tracker, bullets, go_to_step, onward
+from lessons.kit.text import listed, quoted
 
 HINT = Button(label="Hint", line="/hint")
 EXERCISES = Button(label="Exercises", line="/exercise")
-QUIZ = Button(label="Quiz", line="/quiz", primary=True)
+MOST_LEFT = 3  # skipped steps that get a button at the end
 
 
 class Guide(Tracker):
@@ -40,10 +40,17 @@ class Guide(Tracker):
 
     def start(self, number: int | None = None) -> Reply:
         self.check_step_number(number)
+        left = self.position + 1
+        is_jump = (
+            self.progress.started and number not in (None, left) and not self.is_done(self.step)
+        )
         self.progress.started, self.progress.activity = True, None
         if number is not None:
             self.go_to(number - 1)
         card, script = self.card(), self.lesson.script
+        if is_jump:
+            back = Button(label=f"Back to step {left}", line=f"/start {left}")
+            card = card.changed(buttons=(*card.buttons, back))
         if self.position > 0:
             return card
         return card.changed(
@@ -65,12 +72,18 @@ class Guide(Tracker):
             if not (past_done and self.is_done(self.steps[position])):
                 self.go_to(position)
                 return self.card()
-        left = [position for position, step in enumerate(self.steps) if not self.is_done(step)]
-        if not left:
-            return self._ending()
-        self.go_to(left[0])
-        card = self.card()
-        return card.changed(text=f"This earlier step is still to do.\n\n{card.text}")
+        return self._ending()
+
+    def again(self, step_id: str) -> Reply:
+        """Begins their step afresh. A button from another step only shows the current one."""
+        if step_id == self.step.id:
+            self.go_to(self.position)
+        return self.card()
+
+    def elsewhere(self, step: Step) -> tuple[Button, Button]:
+        """Makes the buttons for a reply about another step: back to their own, or over to it."""
+        back = Button(label=f"Back to step {self.position + 1}", line="/start", primary=True)
+        return back, go_to_step(self.steps.index(step) + 1)
 
     def card(self) -> Reply:
         """Shows the learner's step: first its prediction, if it has one, then what to do."""
@@ -85,8 +98,8 @@ class Guide(Tracker):
             answers = [answer.text for answer in self.answers_of(step)]
             lines, buttons = lettered(self.progress.asking, answers)
             text += f"\n\n**Guess first.** {step.predict.text}\n{lines}"
-        elif self.progress.followed >= len(step.do):
-            again = Button(label="Do it again", line=f"/start {self.position + 1}")
+        elif self.is_finished:
+            again = Button(label="Do it again", line=f"/redo-step {step.id}")
             buttons = (onward(step), again)
         else:
             offer = self.offer("Type `{line}`, or tap the button.")
@@ -108,7 +121,8 @@ class Guide(Tracker):
         return step.predict.deal(seed).card_id(step.id) if step.predict else step.id
 
     def ask_again(self, step: Step) -> Reply:
-        self._come_to(step)
+        if step is not self.step:
+            raise Refusal(CHANGED, *self.elsewhere(step))
         card = self.card()
         return card.changed(text=f"{CHANGED}\n\n{card.text}")
 
@@ -123,7 +137,9 @@ class Guide(Tracker):
         guessed = answers[position_of(letter, answers)]
         self.progress.guesses[step.id] = Chosen(choice=guessed.key, answer=guessed.text)
         self.progress.asking = None
-        self._come_to(step)
+        if step is not self.step:
+            text = f"Your guess for step {self.steps.index(step) + 1} is noted: “{guessed.text}”"
+            return Reply(text=text, results=self.results, buttons=self.elsewhere(step))
         card = self.card()
         return card.changed(text=f"Your guess: “{guessed.text}” Now find out.\n\n{card.text}")
 
@@ -135,24 +151,14 @@ class Guide(Tracker):
     def hint(self) -> Reply:
         card, effort = self.card(), self.progress.effort
         lines = [card.text, ""]
-        if effort.last and not self.is_done(self.step):
-            last, missed = quoted(f"/{effort.last}"), bullets(effort.missed)
-            if effort.missed and missed not in card.text:
-                lines.append(f"Your last command, {last}, didn't finish this step.\n{missed}")
-            elif effort.missed or effort.strayed:
-                lines.append(f"Your last command, {last}, didn't move this step on.")
-            else:
-                lines.append(f"Your last command, {last}, was right. There is more to do.")
+        if (missed := bullets(effort.missed)) not in card.text and not self.is_done(self.step):
+            lines.append(f"Your last command didn't finish this step.\n{missed}")
         lines.append(f"💡 {self.step.hint or 'This step is only for reading.'}")
         return card.changed(
             text="\n".join(lines),
             results=card.results | {"missed": list(effort.missed)},
             buttons=tuple(button for button in card.buttons if button != HINT),
         )
-
-    def _come_to(self, step: Step) -> None:
-        if step is not self.step:
-            self.go_to(self.steps.index(step))
 
     def overview(self) -> Reply:
         script, results = self.lesson.script, self.results
@@ -175,10 +181,18 @@ class Guide(Tracker):
 
     def _ending(self) -> Reply:
         script = self.lesson.script
+        left = [number for number, step in enumerate(self.steps, 1) if not self.is_done(step)]
         text = f"🎓 **You have finished “{script.title}”**\n{script.outro}"
+        if left:
+            text = (
+                f"**That was the last step of “{script.title}”**\n{script.outro}\n\n"
+                f"Steps that are still to do: {listed(list(map(str, left)))}."
+            )
         if script.next:
             text += f"\n\nThe next lesson is in **#{script.next}**."
-        buttons = [QUIZ] if script.questions else []
+        buttons = [go_to_step(number, primary=number == left[0]) for number in left[:MOST_LEFT]]
+        if script.questions:
+            buttons.append(Button(label="Quiz", line="/quiz", primary=not left))
         if script.exercises:
             buttons.append(EXERCISES)
         return Reply(text=text, results=self.results, buttons=tuple(buttons))

@@ -55,7 +55,7 @@ class Lesson:
     @cached_property
     def goals(self) -> dict[str, Goal]:
         """What each step asks for, by its id."""
-        return goals_of(self.script, self.lab, self.fresh, self.read)
+        return goals_of(self.script, self.lab, self.fresh, self.read, self.held)
 
     @cached_property
     def fresh(self) -> LabState:
@@ -208,9 +208,9 @@ def _lab_errors(lesson: Lesson) -> Iterator[str]:
 
 def _unknown_names(lesson: Lesson) -> Iterator[str]:
     facts = lesson.fresh.facts()
-    places = {"needs": lesson.script.needs or {}}
+    places = {"needs": lesson.script.needs or {}, "usual": lesson.script.usual}
     for step in lesson.script.steps:
-        places[f"step {step.id}"] = (step.needs or {}) | step.about
+        places[f"step {step.id}"] = (step.needs or {}) | step.about | step.usual
         given = {name for line in step.do for name in lesson.read(line).options.given()}
         for name in sorted(set(step.try_first) - given):
             yield f"step {step.id}: try_first: no line of do has the option {name}"

@@ -84,9 +84,7 @@ class Effort(BaseModel):
     """What has happened since the learner came to their step."""
 
     revising: bool = False  # it was done before they came
-    last: str | None = None  # the name of their last command
-    missed: list[str] = []  # why that command didn't finish the step, if it might have
-    strayed: bool = False  # other commands came between the step's own
+    missed: list[str] = []  # why their last command didn't finish the step, if it might have
     shown: bool = False  # they asked for the solution
     kept: str | None = None  # how much the last set-up kept of their settings
     met_also: bool = False  # a run has met also_when

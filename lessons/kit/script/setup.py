@@ -11,8 +11,10 @@ from lessons.kit.cost import expect
 from lessons.kit.lab import LabState, Outcome, Turn, quick
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.script.format import Step
+from lessons.kit.script.goals import written
 from lessons.kit.script.lesson import Lesson
-from lessons.kit.text import quoted
+from lessons.kit.script.settings import settings_of
+from lessons.kit.text import listed, plain, quoted
 
 
 def setup_line(step: Step, keeping: str = KEEPING[0]) -> str:
@@ -27,21 +29,37 @@ def set_up(lesson: Lesson, turn: Turn[Any], options: SetupOptions) -> Outcome:
     if options.step_id not in lesson.goals:
         raise Refusal("This lesson no longer has that step.", Button.typing("/start"))
     step = lesson.goals[options.step_id].step
-    state = _prepared(lesson, turn, step, options.keeping)
+    state, lines = _prepared(lesson, turn, step, options.keeping)
     lead = f"**Step {lesson.script.steps.index(step) + 1} is set up.**"
-    if state != turn.state:
-        lead += " `/undo` takes this back."
+    if changes := _changes(lesson, turn.state, state):
+        lead += f" Changed: {' · '.join(changes)}."
+    if lines:
+        lead += f" I ran {listed([quoted(line) for line in lines], 'then')}."
+    lead += " Nothing had to change." if state == turn.state else " `/undo` takes this back."
     if turn.state.way_to_own and not state.way_to_own:
         lead += f" Your own work is kept: {quoted(turn.state.way_to_own)} returns to it."
     shown = lesson.lab.show(replace(turn, state=state))
     return replace(shown, state=state, text=f"{lead}\n{shown.text}")
 
 
-def _prepared(lesson: Lesson, turn: Turn[Any], step: Step, keeping: str) -> LabState:
+def _changes(lesson: Lesson, before: LabState, after: LabState) -> list[str]:
+    """Lists the settings that differ, and the other facts that the script has a name for."""
+    settings, old, new = settings_of(lesson), before.facts(), after.facts()
+    return [plain(each, 80) for each in settings.changes(before, after)] + [
+        f"{label} {written(old[name])} → {written(new[name])}"
+        for name, label in lesson.script.names.items()
+        if name not in settings.by_name and old.get(name) != new.get(name)
+    ]
+
+
+def _prepared(
+    lesson: Lesson, turn: Turn[Any], step: Step, keeping: str
+) -> tuple[LabState, list[str]]:
+    """Gives the state that is set up, and the lines that had to be run for it."""
     goal, own = lesson.goals[step.id], turn.state
     facts = own.facts()
-    if keeping == "fitting" and not goal.unmet_needs(facts):
-        return own
+    if keeping == "fitting" and not goal.to_set_up(facts):
+        return own, []
     replayed, training = _replay(lesson, turn, step)
     state = own.reset(replayed)
     if keeping != "nothing":
@@ -49,21 +67,22 @@ def _prepared(lesson: Lesson, turn: Turn[Any], step: Step, keeping: str) -> LabS
     if keeping == "fitting":
         fitting = {
             name: getattr(own, name)
-            for name, need in goal.needs.items()
+            for name, need in (goal.needs | goal.usual).items()
             if name in lesson.settings and need.holds(facts[name], facts)
         }
         with suppress(ValidationError):
             state = state.changed(**fitting)
     skip = Button(label="Skip", line=skip_line(step), primary=True)
+    is_ready = keeping == "fitting" and not goal.to_set_up(state.facts())
+    lines = [] if is_ready else step.setup or training
     try:
-        if keeping != "fitting" or goal.unmet_needs(state.facts()):
-            for line in step.setup or training:
-                state = _after(lesson, replace(turn, state=state), line)
+        for line in lines:
+            state = _after(lesson, replace(turn, state=state), line)
     except Refusal as refusal:
         raise Refusal(f"I can't set this step up. {refusal.text}", skip) from None
-    if unmet := goal.unmet_needs(state.facts()):
+    if unmet := goal.to_set_up(state.facts()):
         raise Refusal(f"I can't set this step up. {unmet[0]}", skip)
-    return state
+    return state, lines
 
 
 def _replay(lesson: Lesson, turn: Turn[Any], step: Step) -> tuple[LabState, list[str]]:

@@ -6,18 +6,16 @@ from typing import NamedTuple
 from lessons.kit.commands.shared import KEEPING, SETUP
 from lessons.kit.lab import Call, LabState
 from lessons.kit.reply import Button, Results
-from lessons.kit.script.conditions import fill
+from lessons.kit.script.finding import finding_of, to_keep, why_not_comparable
 from lessons.kit.script.format import Step
-from lessons.kit.script.goals import DATASET, Goal
+from lessons.kit.script.goals import Goal
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import DoneStep, Effort, Progress
 from lessons.kit.script.setup import setup_line, skip_line
-from lessons.kit.text import listed, quoted, shorten
+from lessons.kit.text import listed, quoted
 
-EXPLANATION_LIMIT = 1500  # once its placeholders are filled
 MOST_MISSED = 4
-SAMPLE = "sample"  # the setting that says which draw of a dataset is in use
 
 
 class Note(NamedTuple):
@@ -38,6 +36,10 @@ class Note(NamedTuple):
 def onward(step: Step, label: str = "Next", *, primary: bool = True) -> Button:
     """A button that leaves this step, and no other."""
     return Button(label=label, line=skip_line(step), primary=primary)
+
+
+def go_to_step(number: int, *, primary: bool = False) -> Button:
+    return Button(label=f"Go to step {number}", line=f"/start {number}", primary=primary)
 
 
 def bullets(sentences: list[str]) -> str:
@@ -80,6 +82,11 @@ class Tracker:
         lines = self.step.do
         return self.lesson.typeable(lines[min(self.progress.followed, len(lines) - 1)])
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether their step has nothing more to run. One that they came back to has."""
+        return self.progress.followed >= len(self.step.do)
+
     def is_done(self, step: Step) -> bool:
         return step.id in self.progress.done
 
@@ -115,10 +122,20 @@ class Tracker:
 
     def offer(self, wording: str = "Now try `{line}`.") -> Note:
         """Offers the step's next move: setting it up, the learner's own try, or its next line."""
-        step = self.step
-        if unmet := self.goal.unmet_needs(self.state.facts()):
+        facts, move = self.state.facts(), self._next_move(wording)
+        if unmet := self.goal.unmet_needs(facts):
             text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
-            return Note(f"{text}One tap sets it up, and keeps your runs.", self.way_out())
+            return Note(f"{text}One tap sets it up, and `/undo` takes that back.", self.way_out())
+        if unusual := self.goal.unusual(facts):
+            text = (
+                f"With your settings, this step may not show its effect.\n{bullets(unusual)}\n"
+                "One tap sets up the usual ones. Or keep yours: any run that shows it counts."
+            )
+            own_way = (each.model_copy(update={"primary": False}) for each in move.buttons)
+            return Note(text, self.way_out(), tuple(own_way))
+        return move
+
+    def _next_move(self, wording: str) -> Note:
         command, line = self.lesson.read(self.next_line).command, self.next_line
         if (asked := self._own_options(line)) and not self.progress.effort.shown:
             rest = {name: value for name, value in command.bind(line).items() if name not in asked}
@@ -126,7 +143,7 @@ class Tracker:
             options = "value" if is_main else listed([f"`{name}`" for name in asked])
             return Note(
                 f"**Your turn:** run {quoted(command.write(rest))} with your own {options}.",
-                Button(label="Show me", line=f"/show-step {step.id}"),
+                Button(label="Show me", line=f"/show-step {self.step.id}"),
                 (Button.asking("Try my own", command.write(rest), *asked),),
             )
         return Note(wording.format(line=line), Button.typing(line, primary=True))
@@ -134,7 +151,7 @@ class Tracker:
     def way_out(self) -> Button:
         """Makes the button for a stuck step: an ever more thorough set-up, and at last Skip."""
         kept = self.progress.effort.kept or KEEPING[0]
-        if self.goal.unmet_needs(self.state.facts()):
+        if self.goal.to_set_up(self.state.facts()):
             keeping = KEEPING[0]
         elif kept == KEEPING[-1]:
             return onward(self.step, "Skip")
@@ -149,95 +166,100 @@ class Tracker:
         if call.command.confidential(call.options):
             return None  # finishing a step would save some of its results
         if name == SETUP:
-            return self._set_up(**dict(call.options))
-        known, following = self.known(call, results), self.position + 1
-        finished = progress.followed >= len(self.step.do)
+            progress.followed, progress.started, progress.activity = 0, True, None
+            kept, shown = dict(call.options)["keeping"], progress.effort.shown
+            progress.effort = Effort(revising=self.is_done(self.step), kept=kept, shown=shown)
+            return self.offer() if self.step.do else None
+        known = self.known(call, results)
         # Someone who types their way on without /next has still done the next step.
-        if finished and following < len(self.steps) and self._begins(following, call, known):
+        if self.is_finished and self._begins(self.position + 1, call, known):
             self.mark_read(now)
-            self.go_to(following)
-            finished = False
-        said, progress.effort.last, progress.effort.missed = progress.effort.missed, name, []
-        if finished:
+            self.go_to(self.position + 1)
+        if self.is_finished:
             return self._catch_up(call, known, now)
-        return self._follow(call, known, now, said)
-
-    def _set_up(self, step_id: str, keeping: str) -> Note | None:
-        shown = self.progress.effort.shown and step_id == self.step.id
-        self.go_to([step.id for step in self.steps].index(step_id))
-        self.progress.effort.kept, self.progress.effort.shown = keeping, shown
-        self.progress.started, self.progress.activity = True, None
-        return self.offer() if self.step.do else None
+        return self._follow(call, known, now)
 
     def _begins(self, position: int, call: Call, known: Results) -> bool:
-        step = self.steps[position]
-        if not step.do or self.lesson.goals[step.id].unmet_needs(self.state.facts()):
+        step = self.steps[position] if position < len(self.steps) else None
+        if not (step and step.do) or self.lesson.goals[step.id].unmet_needs(self.state.facts()):
             return False
         return call == self.lesson.read(step.do[0]) or self._finishes(step, call, known)
 
-    def _follow(self, call: Call, known: Results, now: datetime, said: list[str]) -> Note | None:
+    def _follow(self, call: Call, known: Results, now: datetime) -> Note | None:
         step, progress, effort = self.step, self.progress, self.progress.effort
-        facts = self.state.facts()
-        off_topic = self.goal.off_topic(facts)
+        off_topic, follows = self.goal.off_topic(self.state.facts()), self._counts_as_line(call)
+        is_own_way = self.is_finished and self._is_own_way(call)
+        was_told, effort.missed = bool(effort.missed), []
+        if self.is_finished or self._is_try(step, call, known):
+            effort.missed = off_topic or self._missed(known, is_excused=is_own_way)
+            if not effort.missed:
+                progress.step, progress.followed = step.id, len(step.do)
+                return self._finish(step, known | (effort.met_goal or {}), now)
+        if follows and not self.is_finished and not self._is_at_own_work:
+            tells = effort.missed and not off_topic and self._own_options(self.next_line)
+            return self.offer().after(bullets(effort.missed)) if tells else self.offer()
+        if effort.missed:
+            self._fall_back(None if off_topic else known)
+        caught_up = self._catch_up(call, known, now)
+        return caught_up or self._advice(is_own_way, bool(off_topic), was_told)
+
+    def _counts_as_line(self, call: Call) -> bool:
+        """Counts the step's next line. A command that overrides an earlier line takes it back."""
+        progress, facts = self.progress, self.state.facts()
         as_written = call == self.lesson.read(self.next_line) and not self.goal.unmet_needs(facts)
-        follows = as_written or (not off_topic and self._is_own_try(call))
-        effort.strayed = not as_written or (effort.strayed and progress.followed > 0)
-        if follows:
-            progress.step, progress.followed = step.id, progress.followed + 1
-        elif call.command.undoes:
-            progress.followed = 0
-        at_end = progress.followed >= len(step.do)
-        is_try = at_end or self._is_try(step, call, known)
-        if is_try:
-            effort.missed = off_topic or self._missed(known)
-        if is_try and not effort.missed and (step.done_when or at_end):
-            progress.step, progress.followed = step.id, len(step.do)
-            return self._finish(step, known | (effort.met_goal or {}), now)
-        if at_end:
-            return self._after_all_lines(off_topic)
-        if off_topic and self.state.way_to_own:
-            return None
-        if follows:
-            offer = self.offer()
-            explains = effort.missed and not off_topic and self._own_options(self.next_line)
-            return offer.after(self._not_yet()) if explains and effort.strayed else offer
-        if caught_up := self._catch_up(call, known, now):
-            return caught_up
-        if not effort.missed or self.is_done(step) or not progress.started or self.state.way_to_own:
-            return None
-        if not off_topic:
-            return self.offer().after(self._not_yet())
-        progress.followed = 0
-        aside = f"-# That doesn't count for step {self.position + 1}. {off_topic[0]}"
-        return None if said else Note(aside, None)
+        if as_written or (self._is_own_try(call) and not self.goal.off_topic(facts)):
+            progress.step, progress.followed = self.step.id, progress.followed + 1
+            return True
+        for place, line in reversed(list(enumerate(self.step.do[: progress.followed]))):
+            earlier = self.lesson.read(line)
+            if call.command.undoes or (call.command is earlier.command and call != earlier):
+                progress.followed = 0 if call.command.undoes else place
+                break
+        return False
 
-    def _after_all_lines(self, off_topic: list[str]) -> Note | None:
-        step, progress, effort = self.step, self.progress, self.progress.effort
-        strayed, effort.strayed = effort.strayed, False
-        own_tries = (place for place, line in enumerate(step.do) if self._own_options(line))
-        progress.followed = 0 if off_topic else next(own_tries, 0)
-        if off_topic and self.state.way_to_own and strayed:
+    def _is_own_way(self, call: Call) -> bool:
+        """Whether the lines that have all been run now were the step's own, numbers and all."""
+        *first, last = self.step.do
+        chose = any(map(self._own_options, first)) and not self.progress.effort.shown
+        is_chance = self._is_at_own_work and not self.progress.started
+        return call == self.lesson.read(last) and not chose and not is_chance
+
+    @property
+    def _is_at_own_work(self) -> bool:
+        """Whether a set-up would put their own table, picture or formula away."""
+        facts, goal = self.state.facts(), self.goal
+        return bool(self.state.way_to_own and (goal.off_topic(facts) or goal.unusual(facts)))
+
+    def _fall_back(self, known: Results | None) -> None:
+        """Picks the line to offer after a miss. `known` is None where it was about other things."""
+        place = 0 if known is None else self.goal.line_toward(known)
+        if place is None and self.is_finished:
+            place = next((at for at, line in enumerate(self.step.do) if self._own_options(line)), 0)
+        self.progress.followed = self.progress.followed if place is None else place
+
+    def _advice(self, is_own_way: bool, is_off_topic: bool, was_told: bool) -> Note | None:
+        """Says what a run missed, with a button that leads toward it."""
+        missed, number = self.progress.effort.missed, self.position + 1
+        if not missed or not self.progress.started:
             return None
-        if self.is_done(step):
-            number = self.position + 1
-            return Note(f"That run differs from step {number}, which stays done.", onward(step))
-        if strayed:
-            return self.offer().after(self._not_yet())
-        # The same lines again would lead round in a circle.
-        text = "It expects other settings than yours. One tap sets them up, and keeps your runs."
-        if effort.kept == KEEPING[-1]:
-            text = "Its commands can't finish it in this channel. Tell your teacher, and go on."
-        return Note(text, self.way_out()).after(self._not_yet())
+        lead = "" if self.is_done(self.step) else f"Step {number} isn't done yet.\n"
+        if is_own_way and not self._is_at_own_work:  # the same lines again would go in a circle
+            text = "It expects other settings than yours. One tap sets them up."
+            if self.progress.effort.kept == KEEPING[-1]:
+                text = "Its commands can't finish it in this channel. Tell your teacher, and go on."
+            return Note(text, self.way_out()).after(lead + bullets(missed))
+        if is_off_topic or self._is_at_own_work:
+            is_quiet = was_told or not lead or (is_off_topic and self.state.way_to_own)
+            aside = f"-# That doesn't count for step {number}. {missed[0]}"
+            return None if is_quiet else Note(aside, None)
+        return self.offer("One way there goes on with `{line}`.").after(lead + bullets(missed))
 
-    def _not_yet(self) -> str:
-        if self.is_done(self.step):
-            return bullets(self.progress.effort.missed)
-        return f"Step {self.position + 1} isn't done yet.\n{bullets(self.progress.effort.missed)}"
-
-    def _missed(self, known: Results) -> list[str]:
+    def _missed(self, known: Results, *, is_excused: bool) -> list[str]:
         """Judges a run by the step's goal. Of a goal in two runs, it remembers each half."""
         step, effort = self.step, self.progress.effort
         main, also = (self.goal.missed(parts, known) for parts in (step.done_when, step.also_when))
+        if not (main or is_excused):
+            main = self._unseen(step, known)
         if not step.also_when:
             return main
         if not also:
@@ -245,6 +267,11 @@ class Tracker:
         if not main:
             effort.met_goal = {name: known[name] for name in step.references if name in known}
         return [*(main if effort.met_goal is None else ()), *(() if effort.met_also else also)]
+
+    def _unseen(self, step: Step, known: Results) -> list[str]:
+        compares = any("." in name for claim in step.effect for name in claim.references)
+        obstacle = why_not_comparable(self.lesson, step, known) if compares else None
+        return [obstacle.text] if obstacle else self.lesson.goals[step.id].unseen(known)
 
     def _own_options(self, line: str) -> list[str]:
         """The options in a line of the step that are the learner's to choose."""
@@ -254,7 +281,7 @@ class Tracker:
     def _is_own_try(self, call: Call) -> bool:
         """Whether this is the step's next line with the learner's own numbers."""
         command, options = self.lesson.read(self.next_line)
-        if not self.step.try_first or call.command is not command:
+        if not self.step.try_first or self.progress.effort.shown or call.command is not command:
             return False
         own = self._own_options(self.next_line)
         fixed = options.given().keys() - own if own else ()
@@ -262,10 +289,10 @@ class Tracker:
 
     def _is_try(self, step: Step, call: Call, known: Results) -> bool:
         """Whether this is the kind of command that ends the step, whatever came of it."""
-        if not step.done_when:
+        if not step.judged:
             return [call] == list(map(self.lesson.read, step.do))
         last = [self.lesson.read(way[-1]).command.name for way in (step.do, *step.or_do)]
-        return call.command.name in (*last, *step.done_by) and step.done_when.keys() <= known.keys()
+        return call.command.name in (*last, *step.done_by) and step.judged <= known.keys()
 
     def _finishes(self, step: Step, call: Call, known: Results) -> bool:
         """Whether this one command does the whole of a step that the learner isn't on."""
@@ -275,6 +302,7 @@ class Tracker:
             and not step.also_when
             and not goal.off_topic(self.state.facts())
             and not goal.missed(step.done_when, known)
+            and not self._unseen(step, known)
         )
 
     def _catch_up(self, call: Call, known: Results, now: datetime) -> Note | None:
@@ -285,43 +313,18 @@ class Tracker:
         return None
 
     def _finish(self, step: Step, known: Results, now: datetime) -> Note:
-        wanted = {name for each in self.steps for name in each.references}
-        kept = {name: value for name, value in known.items() if f"{step.id}.{name}" in wanted}
-        kept |= {name: known[name] for name in (DATASET, SAMPLE) if kept and name in known}
-        earlier = self.progress.done.get(step.id)
+        earlier, kept = (
+            self.progress.done.get(step.id),
+            to_keep(self.lesson, step, known, self.state),
+        )
         self.progress.done[step.id] = DoneStep(at=earlier.at if earlier else now, results=kept)
-        return self._explanation(step, known)
-
-    def _explanation(self, step: Step, known: Results) -> Note:
-        """Explains a finished step, or says why the learner's run doesn't bear that out."""
-        heading = f"✅ **Step {self.steps.index(step) + 1} done.**"
-        for number, each in enumerate(self.steps, 1):
-            compared = [name for name in step.references if name.startswith(f"{each.id}.")]
-            before, now = known.get(f"{each.id}.{DATASET}"), known.get(DATASET)
-            sample = known.get(f"{each.id}.{SAMPLE}", known.get(SAMPLE))
-            if any(name not in known for name in compared):
-                text = f"Its lesson comes from comparing with step {number}, which you skipped."
-            elif compared and before and now and (before != now or sample != known.get(SAMPLE)):
-                text = (
-                    f"Its lesson comes from comparing with step {number}, which you did on "
-                    f"{quoted(before) if before != now else 'other examples'}. A fair comparison "
-                    "needs the same data in both."
-                )
-            else:
-                continue
-            back = Button(label=f"Go to step {number}", line=f"/start {number}")
-            return Note(f"{heading} {text}", onward(step), (back,))
-        failed = [claim for claim in step.claims if not claim.is_true(known)]
-        if failed and not step.otherwise:
-            text = (
-                f"Your run went against the usual result, which is: *{failed[0].says}* "
-                "Luck or other settings can do that."
-            )
-            usual = Button(label="See the usual run", line=setup_line(step, KEEPING[-1]))
-            return Note(f"{heading} {text}", onward(step), (usual,))
-        wording = step.otherwise if failed and step.otherwise else step.explain
-        text = shorten(fill(wording, known), EXPLANATION_LIMIT)
-        return Note(f"{heading} {text}{'' if failed else self._verdict(step)}", onward(step))
+        found = finding_of(self.lesson, step, known, self.state)
+        text = f"✅ **Step {self.steps.index(step) + 1} done.** {found.text}"
+        others = [go_to_step(found.to_redo)] if found.to_redo else []
+        if found.went_against and step is self.step:
+            others.append(Button(label="See the usual run", line=setup_line(step, KEEPING[-1])))
+        verdict = self._verdict(step) if found.is_usual else ""
+        return Note(text + verdict, onward(step), tuple(others))
 
     def _verdict(self, step: Step) -> str:
         if step.predict and self.in_public:  # where a wrong guess is nobody else's business

@@ -98,7 +98,7 @@ class Walker:
 
     def set_up(self, step: Step) -> None:
         """Taps "Set it up", if the step's card would offer that."""
-        if self.lesson.goals[step.id].unmet_needs(self.state.facts()):
+        if self.lesson.goals[step.id].to_set_up(self.state.facts()):
             try:
                 self.run(setup_line(step))
             except Refusal as refusal:
@@ -114,7 +114,7 @@ class Walker:
         self.set_up(step)
         for position, line in enumerate(lines):
             if position and self.tracker.is_done(step):
-                raise ScriptError(f"step {step.id}: done_when is met before {line} is run")
+                raise ScriptError(f"step {step.id}: its goal is met before {line} is run")
             try:
                 outcome = self.run(line)
             except Refusal as refusal:

@@ -1,0 +1,100 @@
+"""What a run says about a finished step: its explanation, or why that doesn't hold of the run."""
+
+from typing import NamedTuple
+
+from lessons.kit.lab import LabState
+from lessons.kit.reply import Results
+from lessons.kit.script.conditions import fill
+from lessons.kit.script.format import Step
+from lessons.kit.script.goals import DATASET
+from lessons.kit.script.lesson import Lesson
+from lessons.kit.script.settings import settings_of
+from lessons.kit.text import listed, quoted, shorten
+
+EXPLANATION_LIMIT = 1500  # once its placeholders are filled
+SAMPLE = "sample"  # the setting that says which draw of a dataset is in use
+SETTINGS = "settings"  # among a finished step's results: all of them, as they are typed
+EPOCHS = "epochs"
+
+
+class Finding(NamedTuple):
+    text: str
+    is_usual: bool = False  # all of the step's claims hold
+    went_against: bool = False  # and it has no text for a run on which they don't
+    to_redo: int | None = None  # the number of the earlier step that it can't be compared with
+
+
+def to_keep(lesson: Lesson, step: Step, known: Results, state: LabState) -> Results:
+    """Picks the results that later steps compare with, and what makes that comparison fair."""
+    wanted = {name for each in lesson.script.steps for name in each.references}
+    if not (kept := {name: each for name, each in known.items() if f"{step.id}.{name}" in wanted}):
+        return {}
+    kept |= {name: known[name] for name in (DATASET, SAMPLE, EPOCHS) if name in known}
+    return kept | {SETTINGS: dict(settings_of(lesson).values(state))}
+
+
+def _compared_with(lesson: Lesson, step: Step) -> dict[int, Step]:
+    earlier = {name.partition(".")[0] for name in step.references if "." in name}
+    return {at: each for at, each in enumerate(lesson.script.steps, 1) if each.id in earlier}
+
+
+def why_not_comparable(lesson: Lesson, step: Step, known: Results) -> Finding | None:
+    for number, earlier in _compared_with(lesson, step).items():
+        before, now = known.get(f"{earlier.id}.{DATASET}"), known.get(DATASET)
+        sample = known.get(f"{earlier.id}.{SAMPLE}", known.get(SAMPLE))
+        if any(name not in known for name in step.references if name.startswith(f"{earlier.id}.")):
+            text = f"Its lesson comes from comparing with step {number}, which you skipped."
+        elif before and now and (before != now or sample != known.get(SAMPLE)):
+            text = (
+                f"Its lesson comes from comparing with step {number}, which you did on "
+                f"{quoted(before) if before != now else 'other examples'}. A fair comparison "
+                "needs the same data in both."
+            )
+        else:
+            continue
+        return Finding(text, to_redo=number)
+    return None
+
+
+def finding_of(lesson: Lesson, step: Step, known: Results, state: LabState) -> Finding:
+    if obstacle := why_not_comparable(lesson, step, known):
+        return obstacle
+    failed = [claim for claim in step.claims if not claim.is_true(known)]
+    unseen = lesson.goals[step.id].unseen(known)
+    if unseen or (failed and not step.otherwise):
+        usual = next(iter([each for each in failed if each.missed] or failed or step.effect))
+        sentences = (
+            f"Your run went against the usual result, which is: *{usual.says}*",
+            *unseen[:1],
+            "Luck or other settings can do that.",
+        )
+        return Finding(" ".join(sentences), went_against=True)
+    wording = step.otherwise if failed and step.otherwise else step.explain
+    lines = [shorten(fill(wording, known), EXPLANATION_LIMIT)]
+    for number, earlier in _compared_with(lesson, step).items() if step.effect else ():
+        if changed := _also_changed(lesson, step, earlier, known, state):
+            lines.append(
+                f"-# Also changed since step {number}: {listed(changed)}. That may be part of "
+                "the difference."
+            )
+    return Finding("\n".join(lines), is_usual=not failed)
+
+
+def _also_changed(
+    lesson: Lesson, step: Step, earlier: Step, known: Results, state: LabState
+) -> list[str]:
+    """Names the settings that differ between two steps' runs, and that neither step is about."""
+    settings, before = settings_of(lesson), known.get(f"{earlier.id}.{SETTINGS}")
+    calls = [lesson.read(line) for line in (*step.do, *earlier.do)]
+    given = {(call.command.name, name) for call in calls for name in call.options.given()}
+    varied = {
+        name for name, (verb, each) in settings.places.items() if (verb.name, each.name) in given
+    }
+    varied |= {*step.about, *(step.needs or {}), *step.done_when}
+    changed = [
+        settings.by_name[name].label.lower()
+        for name, value in settings.values(state).items()
+        if isinstance(before, dict) and before.get(name, value) != value and name not in varied
+    ]
+    epochs = {known.get(EPOCHS), known.get(f"{earlier.id}.{EPOCHS}")} - {None}
+    return [*changed, "the number of epochs"] if len(epochs) > 1 and all(epochs) else changed
