@@ -6,6 +6,7 @@ A seed gives a remedy and the learner's own settings the same luck, so they are 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from lessons.mlp_lab.cost import stacked_seconds, training_seconds
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.recipe import BATCH, DATA_SETTINGS, EPOCHS, Recipe
-from lessons.mlp_lab.remedies import Remedy
+from lessons.mlp_lab.remedies import EARLY_STOPPING, SHORT_RUN, Remedy
 from lessons.mlp_lab.repeats import paired_seeds, train_stacked
 from lessons.mlp_lab.state import Run, Stage
 
@@ -30,6 +31,11 @@ LINEAR_EPOCHS, LINEAR_SECONDS = 100, 2
 MOST_SECONDS = BUDGET_SECONDS - LINEAR_SECONDS - 2  # the rest is for loading and drawing
 # To help is to lower validation loss by these shares: on average, and on every seed.
 LEAST_GAIN, LEAST_GAIN_ON_A_SEED = 0.05, 0.02
+# In the ranking, a loss counts as this many times itself. To find the fault is worth more than to
+# treat its symptom, and one change is simpler than two.
+FOR_FINDING_A_FAULT, FOR_A_SECOND_CHANGE = 0.7, 1.1
+# A best remedy that leaves this share of a blind guess's loss has mended little.
+STILL_POOR = 0.8
 # Under this share of a blind guess's loss, nothing worth having is left to gain.
 SOLVED_CLASSES, SOLVED_AMOUNTS = 0.02, 0.001
 
@@ -88,9 +94,32 @@ class Findings:
         steady = bool((self.changes(trial) < -LEAST_GAIN_ON_A_SEED).all())
         return trial.is_confirmed and steady and self.is_promising(trial)
 
+    def fits_better(self, trial: Trial) -> bool:
+        """Tells whether it lowers the training loss too."""
+        own = np.resize(self.own.train_losses, trial.seeds)
+        return bool(np.median(trial.train_losses - own) <= 0)
+
+    def finds_fault(self, remedy: Remedy) -> bool:
+        """Tells whether a repair gains by mending something, and not just by overfitting less."""
+        trial, stopped = self.trials[remedy], self.trials.get(EARLY_STOPPING)
+        if not remedy.is_repair or not (remedy.adds_stopping or stopped):
+            return remedy.is_repair and self.fits_better(trial)
+        seeds = min(trial.seeds, stopped.seeds) if stopped else 0
+        rival = np.mean(stopped.val_losses[:seeds]) if stopped else math.inf
+        beats_stopping = np.mean(trial.val_losses[: seeds or None]) < (1 - LEAST_GAIN) * rival
+        return bool(beats_stopping or (not remedy.adds_stopping and self.fits_better(trial)))
+
     @property
     def ranked(self) -> list[Remedy]:
-        return sorted(self.trials, key=lambda remedy: -self.gain(self.trials[remedy]))
+        """Best first. It leaves out repairs that owe their gain to the early stopping with them."""
+
+        def worth(remedy: Remedy) -> float:
+            left = 1 - self.gain(trial := self.trials[remedy])
+            left *= FOR_FINDING_A_FAULT if self.finds_fault(remedy) and self.gain(trial) > 0 else 1
+            return left * (FOR_A_SECOND_CHANGE if len(remedy.changes) > 1 else 1)
+
+        kept = (each for each in self.trials if not each.adds_stopping or self.finds_fault(each))
+        return sorted(kept, key=worth)
 
     @property
     def best(self) -> Remedy | None:
@@ -104,7 +133,8 @@ def relative(losses: Array | np.floating, own: Array | float) -> Array:
 
 
 def aimed_seconds(run: Run) -> float:
-    return min(TIMES_THE_RUN * training_seconds(run.recipe, run.epochs), MOST_SECONDS)
+    epochs = max(run.epochs, SHORT_RUN)  # a short run is set against longer ones
+    return min(TIMES_THE_RUN * training_seconds(run.recipe, epochs), MOST_SECONDS)
 
 
 def affordable_stage(run: Run) -> Stage:
@@ -116,8 +146,13 @@ def affordable_stage(run: Run) -> Stage:
 
 
 def experiment(
-    run: Run, remedies: Sequence[Remedy], model: Model, report: Callable[[float], None]
+    run: Run,
+    remedies: Sequence[Remedy],
+    plain: Remedy | None,
+    model: Model,
+    report: Callable[[float], None],
 ) -> Findings:
+    """Tries the remedies and, where none mends the run, the `plain` network."""
     data = model.data
     stage, seeds = affordable_stage(run), paired_seeds(run.recipe, MOST_SEEDS)
     train_loss, val_loss = (run.scores.get(name, math.inf) for name in ("train_loss", "val_loss"))
@@ -132,25 +167,49 @@ def experiment(
     untried, linear = len(remedies) - len(trials), linear_beside(model)
     found = Findings(own, trials, untried, linear, val_loss < floor, repeated)
 
-    # The first finalist is always tried. Others follow while time is left and none has helped.
-    waiting = [trials[each] for each in found.ranked if found.is_promising(trials[each])]
-    is_first = True
-    while waiting and not found.best:
+    spent += _confirm(found, control, first, aimed_seconds(run) - spent, MOST_SECONDS - spent, data)
+    left = np.mean(trials[best].val_losses) if (best := found.best) else math.inf
+    if plain and not found.is_solved and left > STILL_POOR * baseline_loss(data):
+        trial, total = Trial(plain.applied(stage)), 1 + FEWEST_MORE_SEEDS
+        if spent + _cost([trial], 1) + _cost([trial, *control], total) <= MOST_SECONDS:
+            trials[plain] = trial
+            _extend([trial], seeds[:1], data)
+            if found.is_promising(trial) and trial.val_losses[0] < (1 - LEAST_GAIN) * left:
+                _extend([trial, *control], seeds[:total], data)
+                trial.is_confirmed = True
+    return found
+
+
+def _confirm(
+    found: Findings, control: list[Trial], first: int, aim: float, most: float, data: Dataset
+) -> float:
+    """Tries the most promising remedies on more seeds, until one helps. Returns the seconds.
+
+    The first, and any that found a fault, may go past the seconds that it aims at.
+    """
+    seeds, spent = paired_seeds(found.own.stage.recipe, MOST_SEEDS), 0.0
+    while True:
+        ahead = takewhile(lambda each: not found.helps(found.trials[each]), found.ranked)
+        trials = {each: found.trials[each] for each in ahead}
+        waiting = [
+            r for r, each in trials.items() if found.is_promising(each) and not each.is_confirmed
+        ]
+        if not waiting:
+            return spent
         plans = [
-            ([*waiting[:count], *control], total)
+            ([*(trials[each] for each in waiting[:count]), *control], total)
             for count in range(FINALISTS, 0, -1)
             for total in range(MOST_SEEDS, first + FEWEST_MORE_SEEDS - 1, -1)
         ]
-        fitting = [plan for plan in plans if spent + _cost(*plan) <= aimed_seconds(run)]
-        if not fitting and not is_first:
-            break
+        fitting = [plan for plan in plans if spent + _cost(*plan) <= aim]
+        is_owed = found.finds_fault(waiting[0]) and spent + _cost(*plans[-1]) <= most
+        if spent and not (fitting or is_owed):
+            return spent
         finalists, total = fitting[0] if fitting else plans[-1]
-        spent, is_first = spent + _cost(finalists, total), False
+        spent += _cost(finalists, total)
         _extend(finalists, seeds[:total], data)
         for each in finalists:
             each.is_confirmed = True
-        waiting = [each for each in waiting if not each.is_confirmed]
-    return found
 
 
 def _first_round(run: Run, trials: Trials, own: Trial) -> tuple[Trials, int]:
@@ -167,7 +226,10 @@ def _first_round(run: Run, trials: Trials, own: Trial) -> tuple[Trials, int]:
             return trials, seeds
     chosen: Trials = {}
     for remedy, trial in trials.items():
-        if fits([*chosen.values(), trial], 1, hurried=len(chosen) >= FEWEST_REMEDIES):
+        is_spare = (
+            len(chosen) >= FEWEST_REMEDIES and not remedy.is_repair and remedy != EARLY_STOPPING
+        )
+        if fits([*chosen.values(), trial], 1, hurried=is_spare):
             chosen[remedy] = trial
     return chosen, 1
 

@@ -20,7 +20,7 @@ from lessons.mlp_lab.cost import (
 from lessons.mlp_lab.data import size_of
 from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.recipe import ABOUT, EPOCHS, KINDS, for_dataset
-from lessons.mlp_lab.remedies import Remedy, likely_remedies
+from lessons.mlp_lab.remedies import Remedy, likely_remedies, plain_network
 from lessons.mlp_lab.repeats import SEEDS, paired_seeds, repeat
 from lessons.mlp_lab.state import RUN_NUMBER, MlpState, Run, Stage, run_numbered, usual_epochs
 from lessons.mlp_lab.symptoms import heavy_rows
@@ -67,10 +67,11 @@ def why(turn: Turn[MlpState], options: Options) -> Outcome:
         after = turn.state.changed(**changed.recipe.settings())
         return all(turn.allows(line, after) for line in advice_lines(remedy, changed))
 
-    likely = likely_remedies(run)
+    likely, plain = likely_remedies(run, turn.state.comparable_run), plain_network(run.recipe)
     allowed = list(filter(is_allowed, likely))
-    found = experiment(run, allowed, model, turn.report)
-    return why_outcome(run, found, model.data, heavy_rows(model), len(likely) - len(allowed))
+    found = experiment(run, allowed, plain if is_allowed(plain) else None, model, turn.report)
+    barred = sum(not each.adds_stopping for each in likely if each not in allowed)
+    return why_outcome(run, found, model.data, heavy_rows(model), barred)
 
 
 class CompareOptions(Options):

@@ -22,9 +22,13 @@ CAUSES = {
     "rate-too-low": "**Its steps are too small.** It learns more with a higher learning rate.",
     "too-short": "**It stopped too soon.** It learns more in more epochs.",
     "too-small": "**It underfits.** A larger network learns more of the pattern in the same time.",
+    "too-large": "**Its network is too large to train well.** A smaller one learns more.",
+    "optimizer": "**Its optimizer holds it back.** At this rate, it learns more with another.",
+    "batch": "**Its batch size holds it back.** It learns more with another.",
+    "several": "**Several settings hold it back together.** No single change did as well as a "
+    "plain network with the usual settings.",
     "held-back": "**A cure for overfitting holds it back.** It learns more with less of that cure.",
-    "activation": "**Its activation holds it back.** It learns more when its neurons bend as a "
-    "ReLU does.",
+    "activation": "**Its activation holds it back.** It learns more with another.",
     "signal": "**The numbers that pass through its layers are badly sized.** It learns more when "
     "they are kept in a workable range.",
     "zero-start": "**Its weights all start at 0,** so its neurons start as copies of each other. "
@@ -37,27 +41,30 @@ CAUSES = {
     "ended with a lower validation loss than it had before.",
     "luck": "**No change helped reliably.** The best helped from some random starts and not from "
     "others, so luck plays a large part here.",
-    "beaten": "**No single change helped, but the data allows more:** a linear model does better. "
-    "A simpler model may suit this data, or several settings may be at fault together.",
+    "beaten": "**No change helped, but the data allows more:** a linear model does better. "
+    "A simpler model may suit this data.",
     "untested": "**I found no change that helps, but I couldn't try them all in full.**",
-    "data-limit": "**No change clearly helped, so this may be all that the data allows.** Noise "
-    "puts a floor under any loss. Or it may take several changes at once to do better.",
+    "data-limit": "**This may be all that the data allows.** No change clearly helped, and a plain "
+    "network with the usual settings did no better. Noise puts a floor under any loss.",
 }
 
 
+def _settings_in(remedy: Remedy) -> list[tuple[str, object]]:
+    return [each for each in remedy.changes if each[0] != "epochs"]
+
+
 def advice_lines(remedy: Remedy, stage: Stage) -> list[str]:
-    train = f"/train {stage.epochs}"
-    if remedy.setting == "epochs":
-        return [train]
-    return [line_that_sets(remedy.setting, remedy.value), train]
+    return [*(line_that_sets(*each) for each in _settings_in(remedy)), f"/train {stage.epochs}"]
 
 
-def label_of(remedy: Remedy) -> str:
-    if remedy.setting == "epochs":
-        return f"{remedy.value} epochs"
-    if not remedy.value:
-        return f"no {name_of(remedy.setting)}"
-    return cure_label(remedy.setting, remedy.value)
+def label_of(remedy: Remedy, stopping: str = " + stop") -> str:
+    if remedy.fault == "several":
+        return "a plain network"
+    setting, value = remedy.changes[0]
+    label = cure_label(setting, value) if value and setting != "epochs" else f"{value} epochs"
+    return (label if value else f"no {name_of(setting)}") + (
+        stopping if remedy.adds_stopping else ""
+    )
 
 
 def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> str:
@@ -66,18 +73,18 @@ def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> 
     if rows and rows.target is not None and not run.recipe.is_toy:
         return "few-rows"
     if best:
-        trial = found.trials[best]
-        own = np.resize(found.own.train_losses, trial.seeds)
-        return "overfitting" if np.median(trial.train_losses - own) > 0 else best.fault
+        is_mended = found.finds_fault(best) or found.fits_better(found.trials[best])
+        return best.fault if is_mended or best.fault == "several" else "overfitting"
     if run.diverged_at is not None:
         return "diverged"
     if found.is_solved:
         return "solved"
     if rows and rows.loss == "validation":
         return "few-rows"
-    if promising := list(filter(found.is_promising, found.trials.values())):
-        return "luck" if any(each.is_confirmed for each in promising) else "untested"
-    if barred or not found.trials or found.own.stage.epochs < run.epochs:
+    if promising := list(filter(found.is_promising, map(found.trials.__getitem__, found.ranked))):
+        return "luck" if all(each.is_confirmed for each in promising) else "untested"
+    has_yardstick = any(each.fault == "several" for each in found.trials)
+    if barred or not has_yardstick or found.own.stage.epochs < run.epochs:
         return "untested"
     beaten = found.linear.differs and found.linear.val_loss < (1 - LEAST_GAIN) * own_loss
     return "beaten" if beaten else "data-limit"
@@ -97,10 +104,13 @@ def why_outcome(
     if best:
         typed = ", then ".join(f"`{line}`" for line in advice)
         try_next = Suggestion(f"See for yourself: {typed}.", advice[0])
-        # After a change of settings, the next button would offer the run's own epochs.
-        if (epochs := found.trials[best].stage.epochs) < run.epochs and best.setting != "epochs":
-            both = f"/apply {best.setting}:{as_typed(best.value)} train:{epochs}"
-            try_next = try_next._replace(line=both, label="Apply and train")
+        # After one change of settings, the next button offers the run's own epochs.
+        epochs, settings = found.trials[best].stage.epochs, _settings_in(best)
+        if len(settings) > 1 or (settings and epochs != run.epochs):
+            values = " ".join(f"{name}:{as_typed(value)}" for name, value in settings)
+            try_next = try_next._replace(
+                line=f"/apply {values} train:{epochs}", label="Apply and train"
+            )
 
     chart = _chart_rows(found)
     alt = "Change in validation loss: " + "; ".join(
@@ -150,7 +160,8 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
 def _describe_best(best: Remedy, found: Findings) -> str:
     trial = found.trials[best]
     own, after = found.own_losses(trial).mean(), number(float(np.mean(trial.val_losses)))
-    won = f"The best one that won from all {trial.seeds} random starts was **{label_of(best)}**."
+    label = label_of(best, ", with early stopping")
+    won = f"This won from all {trial.seeds} random starts: **{label}**."
     if not np.isfinite(own):
         return f"{won} Its validation loss averaged **{after}**, where your settings overflow."
     return f"{won} On average, validation loss fell from {number(own)} to **{after}**."
@@ -165,7 +176,10 @@ def _beside_linear(found: Findings) -> str:
 
 
 def _chart_rows(found: Findings) -> list[Row]:
-    trials = {label_of(remedy): found.trials[remedy] for remedy in found.ranked}
+    by_change: dict[object, Remedy] = {}  # a repair is drawn once: with early stopping, or without
+    for remedy in filter(None, (found.best, *found.ranked)):
+        by_change.setdefault(remedy.changes[:1] if remedy.adds_stopping else remedy.changes, remedy)
+    trials = {label_of(remedy): found.trials[remedy] for remedy in by_change.values()}
     linear = relative(np.array([found.linear.val_loss]), found.own.val_losses[0])
     return [
         *(

@@ -11,7 +11,7 @@ from lessons.kit.script.perform import BUDGET_SECONDS
 from lessons.mlp_lab import trials
 from lessons.mlp_lab.cost import stacked_seconds, training_seconds
 from lessons.mlp_lab.model import current_model
-from lessons.mlp_lab.remedies import likely_remedies
+from lessons.mlp_lab.remedies import likely_remedies, plain_network
 from lessons.mlp_lab.state import Stage
 from scripts.why_advice import random_cases
 from tests.support.bench import Bench
@@ -137,7 +137,9 @@ def test_the_longest_accepted_run_is_explained_within_the_budget(settings, monke
 
     monkeypatch.setattr(trials, "_extend", every_remedy_looks_good)
     model = current_model(Turn(bench.state, bench.state, bench.arrays, bench.host, {}))
-    trials.experiment(run, likely_remedies(run), model, lambda share: None)
+    trials.experiment(
+        run, likely_remedies(run, None), plain_network(state), model, lambda share: None
+    )
     assert sum(spent) + stacked_seconds([trials.linear_stage(state)]) < BUDGET_SECONDS
 
 
