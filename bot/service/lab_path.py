@@ -19,10 +19,12 @@ from bot.storage.learners import load_progress
 from bot.storage.room import make_room
 from bot.work.jobs import LabJob, LabResult
 from lessons.kit.array_store import references_in
-from lessons.kit.lab import Call, LabCommand
+from lessons.kit.lab import Call, LabCommand, LabState
 from lessons.kit.reply import Refusal, Reply
+from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.settings import settings_of
+from lessons.kit.text import listed
 
 
 async def run_lab_commands(
@@ -39,7 +41,7 @@ async def run_lab_commands(
     doing = activity or await context.enter_activity()
 
     try:
-        experiment, job = await context.read(lambda tx: _load(tx, doing, calls))
+        experiment, job, undone = await context.read(lambda tx: _load(tx, doing, calls))
         before, results = doing.lesson.restore(job.state), []
         for call, raw in zip(calls, options, strict=True):
             job = job.model_copy(update={"command": call.command.name, "options": raw})
@@ -50,8 +52,8 @@ async def run_lab_commands(
         raise Refusal(refusal.text, *ways_out, *refusal.buttons[:23], menus=refusal.menus) from None
 
     result, after = _as_one(results), doing.lesson.restore(job.state)
-    if len(calls) > 1 and (changes := settings_of(doing.lesson).changes(before, after)):
-        text = f"**Applied:** {' · '.join(changes)}.\n{result.reply.text}"
+    if lead := _what_changed(doing.lesson, before, after, undone, len(calls)):
+        text = f"{lead}\n{result.reply.text}"
         result = result.model_copy(update={"reply": result.reply.changed(text=text)})
     # The state may have turned personal during the wait, and a download is always private.
     private = private or result.is_personal or not all(file.is_image for file in result.reply.files)
@@ -68,8 +70,18 @@ async def run_lab_commands(
 async def look_at(context: Context, activity: Activity, line: str) -> Reply:
     """Runs the line on the activity's experiment, and saves nothing."""
     call = activity.lesson.read(line)
-    _, job = await context.read(lambda transaction: _load(transaction, activity, [call]))
+    _, job, _ = await context.read(lambda transaction: _load(transaction, activity, [call]))
     return (await _run(context, activity, job, private=True)).reply
+
+
+def _what_changed(
+    lesson: Lesson, before: LabState, after: LabState, undone: str | None, calls: int
+) -> str | None:
+    """Says what several commands changed together, or what work /undo took away."""
+    if undone and (gone := [e for e in lesson.restore(undone).work() if e not in after.work()]):
+        return f"**Taken away:** {listed(gone)}."
+    changes = settings_of(lesson).changes(before, after) if calls > 1 else None
+    return f"**Applied:** {' · '.join(changes)}." if changes else None
 
 
 async def _may_be_public(context: Context, calls: Sequence[Call]) -> bool:
@@ -87,18 +99,20 @@ async def _may_be_public(context: Context, calls: Sequence[Call]) -> bool:
 
 def _load(
     transaction: Transaction, activity: Activity, calls: Sequence[Call]
-) -> tuple[Experiment, LabJob]:
-    """Checks the calls, and loads the experiment and a job. For /undo, it drops the last state."""
+) -> tuple[Experiment, LabJob, str | None]:
+    """Checks the calls, and loads the experiment and a job. For /undo, it splits off a state."""
     for call in calls:
         activity.check(transaction, call)
     experiment, command = load_experiment(transaction, activity.key), calls[0].command
+    undone = None
     if command.undoes:
         if len(experiment.states) < 2:
             raise Refusal("There is nothing to undo.")
-        experiment = experiment._replace(states=experiment.states[:-1])
+        *states, undone = experiment.states
+        experiment = experiment._replace(states=states)
     state = experiment.states[-1] if experiment.states else None
     progress = load_progress(transaction, activity.key)  # an exercise has none
-    return experiment, LabJob(
+    job = LabJob(
         script=activity.lesson.script_json,
         command=command.name,
         state=state,
@@ -106,6 +120,7 @@ def _load(
         uses=progress.uses,
         memory=progress.memory,
     )
+    return experiment, job, undone
 
 
 async def _run(context: Context, activity: Activity, job: LabJob, *, private: bool) -> LabResult:

@@ -54,6 +54,10 @@ class LabState(Record):
         """The line that returns to the learner's own table, picture or formula, if in use."""
         return None
 
+    def work(self) -> list[str]:
+        """Names what the learner has made or brought, so that /undo can say what it takes away."""
+        return []
+
     def facts(self) -> Results:
         """Returns what a step can need: the settings, and whatever a lab adds to them."""
         return self.model_dump(mode="json", exclude=set(self.kept))

@@ -122,6 +122,9 @@ class MlpState(Recipe):
     def way_to_own(self) -> str | None:
         return "/dataset upload" if self.is_on_own_table and self.table == self.upload else None
 
+    def work(self) -> list[str]:
+        return [*(["your table"] if self.upload else []), *(f"run {e.number}" for e in self.runs)]
+
     def facts(self) -> Results:
         run, last_two = self.current_run, [run.recipe for run in self.runs[-2:]]
         changed = last_two[0].differences(last_two[-1]) if last_two else []

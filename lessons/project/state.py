@@ -22,6 +22,9 @@ class ProjectState(MlpState):
     tested: Tested | None = None  # as release 0.2.0 saved it
     conclusion: Conclusion | None = None
 
+    def work(self) -> list[str]:
+        return [*super().work(), *(["your conclusion"] if self.conclusion else [])]
+
     def reset(self, fresh: Self) -> Self:
         """Resets the settings but keeps the table, so that /reset and steps don't swap it away."""
         first = super().reset(fresh)

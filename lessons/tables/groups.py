@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.text import quoted
 from lessons.tables.screening import IDENTIFIER_NAME, PLACE_NAME, POSTCODE_NAME, ranks, words_of
-from lessons.tables.series import DATE_NAME, clocks
+from lessons.tables.series import BIRTH_NAME, DATE_NAME, clocks
 from lessons.tables.stored import FEWEST_GROUPS, StoredTable, numbered
 from lessons.tables.table import Column
 
@@ -58,16 +58,22 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
         is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
         fewest = 2 if is_person and are_codes else FEWEST_GROUPS
-        if not fewest <= count < len(known) or POSTCODE_NAME.search(words):
+        if not fewest <= count < len(known):
             continue
-        if clocks([column], table.target) or DATE_NAME.search(column.name):
+        # A day of birth that keeps coming back is one person's.
+        is_birth = column.notation.dates and BIRTH_NAME.search(words) and 2 * count <= len(known)
+        if not is_birth and (clocks([column], table.target) or DATE_NAME.search(column.name)):
             continue
         if np.any(known % 1) and not CATEGORY.search(words):
             words = ""  # years at school, with decimals, name no school
-        is_text = bool(column.categories) or place in table.identities
+        is_text = bool(column.categories or is_birth) or place in table.identities
         is_label = bool(is_text or is_person or is_id or PLACE_NAME.fullmatch(words))
         pairs = _Pairs.of(identity)
         shared = pairs.likeness(*target, is_label)
+        if POSTCODE_NAME.search(words):  # a category, unless it settles the target as a home does
+            if count >= 15 and pairs.likeness(*target, is_label=True) > 0.999:
+                yield (True, True, False, -1, count), Suspect(place, False, True, True)
+            continue
         if not is_label and count > 0.6 * len(known):
             continue  # a measurement, of which a few are equal
         counts_up = count >= 8 and np.ptp(known) == count - 1  # as the numbers of mice do

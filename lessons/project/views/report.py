@@ -178,12 +178,18 @@ def _test_score(predictor: Predictor) -> str:
     model, data = predictor.model, predictor.data
     (x, y), score, groups = data.test, model.score(data.test), predictor.source.groups_in(data.test)
     sizes = np.unique(groups, return_counts=True)[1]
+    wording = (
+        f"gets {percent(score)} right"
+        if data.class_names
+        else f"is off by {number(score)} on average"
+    )
+    finding = f"On {counted(len(x), 'test row')}, it {wording}."
+    if predictor.source.table.times is not None:
+        return f"{finding} They are one stretch of a series, so they can't show how others will go."
     if data.class_names:
         # A group counts as one row, as if all its rows were right or wrong together.
         low, high = map(percent, wilson_interval(score, len(x) ** 2 / float(sizes @ sizes)))
-        finding = f"On {counted(len(x), 'test row')}, it gets {percent(score)} right."
     else:
-        finding = f"On {counted(len(x), 'test row')}, it is off by {number(score)} on average."
         errors = np.abs(model.predict(x) - y)[:, 0] * data.target_scale
         if (interval := mean_by_groups(errors, groups)) is None:
             return f"{finding} They are all related, so they can't show how much of that is luck."

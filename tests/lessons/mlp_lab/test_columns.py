@@ -239,3 +239,19 @@ async def test_a_networks_test_score_outlasts_undo(classroom):
     assert (report.results["looks"], report.results["final"]) == (1, True)
     other = await classroom.do("/undo", "/train 6", "/report")
     assert not other.results["is_tested"] and "test it once" not in other.text
+
+
+async def test_undo_names_the_work_that_it_takes_away(classroom):
+    await classroom.do("#project", "/train 5", "/report notes:Mine", "/lr 0.1")
+    texts = [(await classroom.do("/undo")).text.splitlines()[0] for _ in range(3)]
+    assert "Taken" not in texts[0] and "conclusion" in texts[1] and "run 1" in texts[2]
+
+
+@pytest.mark.parametrize("name", ["date_of_birth", "postcode"])
+def test_a_birthday_or_a_home_that_settles_the_target_is_asked_about_as_a_person(learner, name):
+    rng = np.random.default_rng(0)
+    person = rng.permutation(np.repeat(range(50), 8))
+    days = rng.choice(20000, 50, replace=False)
+    values = (np.datetime64("1950-01-01") + days).astype(str) if "birth" in name else days + 10000
+    table = {name: values[person], "x": rng.random(400), "ill": rng.integers(0, 2, 50)[person]}
+    assert any("group:" in each.line for each in learner.upload(table, "ill").buttons)

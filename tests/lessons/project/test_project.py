@@ -125,3 +125,10 @@ def test_a_test_that_the_second_release_saved_is_still_reported():
     learner.state = type(learner.state).model_validate(saved)
     assert learner.do("/report").results["is_tested"]
     assert not learner.do("/train 4", "/report").results["is_tested"]
+
+
+def test_a_series_gets_no_interval():
+    learner, days = Learner("project"), np.datetime64("2024-01-01") + np.arange(200)
+    walk = np.random.default_rng(0).normal(size=200).cumsum()
+    learner.upload({"date": days.astype(str), "sales": walk}, "sales")
+    assert "95%" not in Page(learner.do("/train 2", "/test", "/report")).text
