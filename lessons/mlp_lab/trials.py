@@ -97,7 +97,7 @@ class Findings:
     def fits_better(self, trial: Trial) -> bool:
         """Tells whether it lowers the training loss too."""
         own = np.resize(self.own.train_losses, trial.seeds)
-        return bool(np.median(trial.train_losses - own) <= 0)
+        return 2 * int((own >= trial.train_losses).sum()) >= trial.seeds
 
     def finds_fault(self, remedy: Remedy) -> bool:
         """Tells whether a repair gains by mending something, and not just by overfitting less."""

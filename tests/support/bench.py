@@ -25,7 +25,7 @@ class Bench(Walker):
         outcome = self.do(*lines)
         assert self.lesson.restore(self.state.model_dump_json()) == self.state
         for offer in filter(None, [*outcome.buttons, outcome.try_next]):
-            if not offer.line.startswith("?"):  # a form, which lacks what it asks for
+            if not offer.line.startswith(("?", "/apply ")):  # forms are the service's
                 self.lesson.read(offer.line)
         return render(self.lesson, outcome)
 

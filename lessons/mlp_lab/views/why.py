@@ -25,8 +25,8 @@ CAUSES = {
     "too-large": "**Its network is too large to train well.** A smaller one learns more.",
     "optimizer": "**Its optimizer holds it back.** At this rate, it learns more with another.",
     "batch": "**Its batch size holds it back.** It learns more with another.",
-    "several": "**Several settings hold it back together.** No single change did as well as a "
-    "plain network with the usual settings.",
+    "several": "**A plain network with the usual settings does better.** None of the single "
+    "changes that I tried did as well.",
     "held-back": "**A cure for overfitting holds it back.** It learns more with less of that cure.",
     "activation": "**Its activation holds it back.** It learns more with another.",
     "signal": "**The numbers that pass through its layers are badly sized.** It learns more when "
@@ -142,7 +142,7 @@ def why_outcome(
 
 
 def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
-    tried, epochs = len(found.trials), found.own.stage.epochs
+    tried, epochs = len(_chart_rows(found)) - 1, found.own.stage.epochs
     lines = [f"I tried {counted(tried, 'change')} on copies of your network."] if tried else []
     if best := found.best:
         lines.append(_describe_best(best, found))

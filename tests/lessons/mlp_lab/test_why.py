@@ -14,6 +14,7 @@ from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import likely_remedies, plain_network
 from lessons.mlp_lab.state import Stage
 from scripts.why_advice import random_cases
+from scripts.why_faults import FAULTS, plant
 from tests.support.bench import Bench
 from tests.support.checks import refused_by
 from tests.support.tables import Learner, flats
@@ -23,7 +24,7 @@ from tests.support.tables import Learner, flats
     ("lines", "cause", "advice"),
     [
         (["/activation linear"], "activation", "/activation relu"),
-        (["/layers 1"], "too-small", "/layers 16,16"),
+        (["/layers 1"], "too-small", "/layers 32,32"),
         (["/lr 100"], "rate-too-high", "/lr 0.01"),
         (["/lr 0.00001"], "rate-too-low", "/lr 0.01"),
         (["/tune init:zero"], "zero-start", "/tune init:he"),
@@ -58,6 +59,40 @@ async def test_after_shorter_trials_its_button_trains_as_they_did(fault, classro
     after = (await classroom.do(*lines, why.try_next.button.line)).results
     assert (after["epochs"], why.results["advice"][-1]) == (15, "/train 15")
     assert after["val_loss"] == pytest.approx(tried["val_losses"][0])
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("/dataset xor; /layers 1; /train 100", "too-small"),
+        ("/dataset circles; /activation linear; /train 100", "activation"),
+        ("/dataset circles; /tune l2:1; /train 100", "held-back"),
+        ("/tune init:zero; /train 100", "zero-start"),
+        ("/lr 1; /train 100", "rate-too-high"),
+        ("/lr 0.5; /train 100", "rate-too-high"),
+        ("/tune l1:0.5; /train 100", "held-back"),
+        ("/lr 0.00001; /train 100", "rate-too-low"),
+        ("/train 2", "too-short"),
+        ("/tune init:zero l2:5; /activation linear; /train 50", "several"),
+    ],
+)
+def test_it_names_a_fault_though_the_mended_network_overfits(lines, cause):
+    bench = Bench(lesson="overfitting")
+    before = bench.do(*lines.split("; ")).results["val_loss"]
+    found = bench.do("/why").results
+    assert found["cause"] == cause
+    assert bench.do(*found["advice"]).results["val_loss"] < 0.95 * before
+
+
+def test_planted_faults_are_named_and_mended():
+    rng = np.random.default_rng(0)
+    found = list(filter(None, (plant(rng) for _ in range(6))))
+    assert found and all(e.cause in FAULTS[e.kind][1] and e.won_back > 0.5 for e in found)
+
+
+def test_it_tries_taking_back_the_last_change():
+    found = Bench().do("/train 40", "/optimizer sgd", "/train 10", "/why").results
+    assert any("/optimizer adam" in each["lines"] for each in found["trials"])
 
 
 def test_memorizing_is_called_overfitting():
@@ -133,6 +168,7 @@ def test_the_longest_accepted_run_is_explained_within_the_budget(settings, monke
         spent.append(trials._cost(tried, len(seeds)))
         for trial in tried:
             new = len(seeds) - trial.seeds
+            trial.train_losses += [0.1] * new
             trial.val_losses += [run.scores["val_loss"] / (1 if trial.is_own else 2)] * new
 
     monkeypatch.setattr(trials, "_extend", every_remedy_looks_good)
