@@ -137,12 +137,18 @@ def fill(text: str, known: Mapping[str, object]) -> str:
     def written(match: re.Match[str]) -> str:
         value = known.get(match[1])
         if isinstance(value, int | float):
-            return percent(value) if match[2] else number(value)
+            return _share(value) if match[2] else number(value)
         if isinstance(value, list):
             return plain(", ".join(map(str, value)), 100)
         return "?" if value is None else plain(str(value), 100)
 
     return PLACEHOLDER.sub(written, text)
+
+
+def _share(value: float) -> str:
+    """Writes a percentage, which is all or nothing only where the share is."""
+    nearly = {"0%": "under 0.1%", "100%": "over 99.9%"} if 0 < value < 1 else {}
+    return nearly.get(percent(value), percent(value))
 
 
 def fill_exactly(text: str, known: Mapping[str, object]) -> str:

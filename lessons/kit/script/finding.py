@@ -63,12 +63,9 @@ def finding_of(lesson: Lesson, step: Step, known: Results, state: LabState) -> F
     unseen = lesson.goals[step.id].unseen(known)
     if unseen or (failed and not step.otherwise):
         usual = next(iter([each for each in failed if each.missed] or failed or step.effect))
-        sentences = (
-            f"Your run went against the usual result, which is: *{usual.says}*",
-            *unseen[:1],
-            "Luck or other settings can do that.",
-        )
-        return Finding(" ".join(sentences), went_against=True)
+        cause = unseen[0] if unseen else "Luck or other settings can do that."
+        text = f"Your run went against the usual result, which is: *{usual.says}* {cause}"
+        return Finding(text, went_against=True)
     wording = step.otherwise if failed and step.otherwise else step.explain
     lines = [shorten(fill(wording, known), EXPLANATION_LIMIT)]
     for number, earlier in _compared_with(lesson, step).items() if step.effect else ():

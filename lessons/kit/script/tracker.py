@@ -30,7 +30,7 @@ class Note(NamedTuple):
         return (self.button, *self.others) if self.button else self.others
 
     def after(self, lead: str) -> "Note":
-        return self._replace(text=f"{lead}\n{self.text}")
+        return self._replace(text=f"{lead}\n\n{self.text}")
 
 
 def onward(step: Step, label: str = "Next", *, primary: bool = True) -> Button:
@@ -124,11 +124,11 @@ class Tracker:
         """Offers the step's next move: setting it up, the learner's own try, or its next line."""
         facts, move = self.state.facts(), self._next_move(wording)
         if unmet := self.goal.unmet_needs(facts):
-            text = f"This step needs other settings than yours.\n{bullets(unmet)}\n"
+            text = f"This step needs other settings than yours.\n{bullets(unmet)}\n\n"
             return Note(f"{text}One tap sets it up, and `/undo` takes that back.", self.way_out())
         if unusual := self.goal.unusual(facts):
             text = (
-                f"With your settings, this step may not show its effect.\n{bullets(unusual)}\n"
+                f"With your settings, this step may not show its effect.\n{bullets(unusual)}\n\n"
                 "One tap sets up the usual ones. Or keep yours: any run that shows it counts."
             )
             own_way = (each.model_copy(update={"primary": False}) for each in move.buttons)

@@ -1,5 +1,6 @@
 import pytest
 
+from lessons.kit.script.conditions import fill
 from lessons.kit.text import equals, figure, number, term
 
 
@@ -35,3 +36,8 @@ def test_numbers_in_sentences_are_written_as_at_school(value, written):
 )  # fmt: skip
 def test_a_result_is_called_equal_only_where_nothing_is_rounded(numbers, written):
     assert equals(*numbers) == written
+
+
+def test_a_share_in_a_step_is_all_or_nothing_only_where_it_is():
+    shares = {"a": 0.99994, "b": 1, "c": 1e-5, "d": 0}
+    assert fill("{a:%} {b:%} {c:%} {d:%}", shares) == "over 99.9% 100% under 0.1% 0%"
