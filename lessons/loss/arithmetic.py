@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.parts.losses import log_softmax
-from lessons.kit.text import figure, number, percent
+from lessons.kit.text import equals, figure, number, percent
 
 # A share nearer than this to 0 or 1 is written as a bound.
 TINY = 1e-6
@@ -59,3 +59,17 @@ def cost(loss: float) -> str:
     if 0.1 <= loss < 100:
         return f"{loss:.2f}"
     return figure(loss, 2) if loss < 0.1 else number(loss)
+
+
+def minus_ln(loss: float) -> str:
+    """Writes the sum behind a cross-entropy, with enough digits to tell its chance from 1."""
+    if not (rest := -math.expm1(-loss)) or math.isinf(loss):
+        return f"`−ln({1 - rest:g})` = **{cost(loss)}**"
+    chance = figure(math.exp(-loss), 3 - math.floor(math.log10(rest)))
+    return f"`−ln({f'1 − {figure(rest, 3)}' if rest < TINY else chance})` ≈ **{cost(loss)}**"
+
+
+def comes_to(value: float, *operands: float) -> str:
+    """Writes a sum's result in bold, after = or ≈."""
+    sign, written = equals(value, *operands).split()
+    return f"{sign} **{written}**"

@@ -81,8 +81,9 @@ class LossState(LabState):
     guess: Annotated[float, GUESS] = 2
     examples: Annotated[tuple[float, ...], EXAMPLES] = BUS_WAITS
     chance: Annotated[float, CHANCE] = 0.7  # of yes
-    answer: Annotated[str, ANSWER] = "yes"  # the right one, for a chance or a single logit
+    answer: Annotated[str, ANSWER] = "yes"  # the right one, for a chance
     logits: Annotated[tuple[float, ...], LOGITS] = (1.0,)
+    logit_answer: Annotated[str, ANSWER] = "yes"  # the right one, for a single logit
     right: Annotated[str, Choice(*CLASSES)] = "a"  # the right class, for several logits
     w1: Annotated[float, SCORE] = 1
     bias: Annotated[float, SCORE] = -8.9
@@ -99,11 +100,11 @@ class LossState(LabState):
     @property
     def shareable(self) -> tuple[str, ...]:
         numbers = ("guess", "examples", "chance", "logits", "w1", "bias", "temperature")
-        return ("seed", "view", "answer", "right", "epochs", *numbers)
+        return ("seed", "view", "answer", "logit_answer", "right", "epochs", *numbers)
 
     @property
     def right_for_logits(self) -> str:
-        return self.answer if len(self.logits) == 1 else self.right
+        return self.logit_answer if len(self.logits) == 1 else self.right
 
     def facts(self) -> Results:
         return super().facts() | {"bus_waits": self.examples == BUS_WAITS}

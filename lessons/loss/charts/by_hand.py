@@ -123,7 +123,7 @@ def softmax_table(state: LossState, losses: Array) -> bytes:
     sheet.line([10, 790], bottom, style.FAINT, 2)
     rule = f"chance = e^logit ÷ their total, {figure(powers.sum(), 3)}"
     sheet.text(400, bottom + 38, rule, style.MUTED, style.NORMAL)
-    loss = f"loss = −ln(chance of {state.right.upper()}) = {cost(losses[right])}"
+    loss = f"loss = −ln(chance of {state.right.upper()}) ≈ {cost(losses[right])}"
     sheet.text(400, bottom + 88, loss, size=style.NORMAL, bold=True)
     return sheet.png()
 

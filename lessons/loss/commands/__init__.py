@@ -85,8 +85,8 @@ def logits(turn: Turn[LossState], options: LogitsOptions) -> Outcome:
         if place >= len(names):
             choices = listed([f"`right:{each}`" for each in names], "or")
             raise Refusal(f"These logits have no class {options.right.upper()}. Use {choices}.")
-        changes["answer" if count == 1 else "right"] = names[place]
-    return by_hand.logits(state.changed(**changes), note)
+        changes["logit_answer" if count == 1 else "right"] = names[place]
+    return by_hand.logits(state.changed(**changes), note, state.logits)
 
 
 class SetOptions(SetByName):

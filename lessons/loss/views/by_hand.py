@@ -6,24 +6,38 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.lab import Outcome, Picture, Suggestion
-from lessons.kit.reply import Button
-from lessons.kit.text import figure, percent, term
+from lessons.kit.reply import Button, Results
+from lessons.kit.text import equals, figure, percent, term
 from lessons.loss import rain
-from lessons.loss.arithmetic import Judged, cost, losses_by_class, share, softmax_share
+from lessons.loss.arithmetic import (
+    Judged,
+    comes_to,
+    cost,
+    losses_by_class,
+    minus_ln,
+    share,
+    softmax_share,
+)
 from lessons.loss.charts import by_hand as charts
 from lessons.loss.state import CLASSES, YES_NO, LossState
 
 HAPPENED = {"yes": "it rained", "no": "it stayed dry"}
+EXAMPLE_LOGITS = (2.0, 1.0, 0.0)
+TYPED = 10  # digits, enough to give a learner's number back as they typed it
+
+
+def _as_typed(numbers: tuple[float, ...]) -> str:
+    return ", ".join(figure(each, TYPED) for each in numbers)
 
 
 def guess(state: LossState) -> Outcome:
     examples = np.array(state.examples)
     squares = (state.guess - examples) ** 2
-    loss, written = squares.mean(), ", ".join(map(figure, examples))
+    loss, written = squares.mean(), _as_typed(state.examples)
     text = (
-        f"You guess **{figure(state.guess)}** for each of these: {written}.\n"
+        f"You guess **{figure(state.guess, TYPED)}** for each of these: {written}.\n"
         "Square each miss, and take the mean:\n"
-        f"`({' + '.join(map(figure, squares))}) ÷ {len(squares)}` = **{figure(loss)}**"
+        f"`({' + '.join(map(figure, squares))}) ÷ {len(squares)}` {comes_to(loss, *squares)}"
     )
     alt = f"A guess of {figure(state.guess)} for {written} has a squared error of {figure(loss)}."
     return Outcome(
@@ -36,6 +50,9 @@ def guess(state: LossState) -> Outcome:
             "loss": loss,
             "mean": examples.mean(),
             "off_mean": abs(state.guess - examples.mean()),
+            "lowest_loss": (examples - examples[0]).var(),  # exactly 0 where all are equal
+            "largest_share": squares.max() / (squares.sum() or 1),
+            "smallest_share": squares.min() / (squares.sum() or 1),
         },
         pictures=[Picture(alt, lambda: charts.misses(state))],
         buttons=[Button.asking("Another guess", "/guess", "value", "examples")],
@@ -46,13 +63,13 @@ def guess(state: LossState) -> Outcome:
 def chance(state: LossState) -> Outcome:
     judged = Judged.of(state.chance, state.answer)
     other = "no" if state.answer == "yes" else "yes"
-    given, miss = figure(judged.given, 6), figure(1 - judged.given, 6)
+    miss = 1 - judged.given
     squared, entropy = figure(judged.squared_error), cost(judged.cross_entropy)
     lines = [
         f"You said **{share(state.chance)}** for rain, and {HAPPENED[state.answer]}. "
         f"So you gave the right answer {share(judged.given)}.",
-        f"Squared error: `{f'({miss})' if '×' in miss else miss}²` = **{squared}**",
-        f"Cross-entropy: `−ln({given})` = **{entropy}**",
+        f"Squared error: `{term(miss, 6)}²` {comes_to(judged.squared_error, miss)}",
+        f"Cross-entropy: {minus_ln(judged.cross_entropy)}",
     ]
     if not judged.given:
         lines.append("You called it impossible, and it happened. No number is large enough.")
@@ -79,15 +96,14 @@ def chance(state: LossState) -> Outcome:
     )
 
 
-def logits(state: LossState, note: str = "") -> Outcome:
+def logits(state: LossState, note: str = "", before: tuple[float, ...] = ()) -> Outcome:
     losses, is_single = losses_by_class(state.logits), len(state.logits) == 1
     right = (YES_NO if is_single else CLASSES).index(state.right_for_logits)
     chances, loss = np.exp(-losses), losses[right]
     working, picture = _sigmoid(state, losses) if is_single else _softmax(state, losses)
-    name = state.answer if is_single else state.right.upper()
+    name = state.logit_answer if is_single else state.right.upper()
     verdict = (
-        f"The right answer is {name}, which got {softmax_share(loss)}. "
-        f"Loss: `−ln({figure(chances[right], 3)})` = **{cost(loss)}**"
+        f"Say the right answer is {name}. It got {softmax_share(loss)}. Loss: {minus_ln(loss)}"
     )
     return Outcome(
         text="\n".join(filter(None, [note, working, verdict])),
@@ -103,6 +119,8 @@ def logits(state: LossState, note: str = "") -> Outcome:
             "right": state.right_for_logits,
             "right_chance": chances[right],
             "loss": loss,
+            "logits_written": _as_typed(state.logits),
+            **_shift(state.logits, before),
         },
         pictures=[picture],
         try_next=Suggestion("Give three classes a logit each.", '/logits "2 1 0"')
@@ -111,11 +129,24 @@ def logits(state: LossState, note: str = "") -> Outcome:
     )
 
 
+def _shift(now: tuple[float, ...], before: tuple[float, ...]) -> Results:
+    """Finds one number that was added to each of the last logits, or to each of the example's."""
+    for start in (before, EXAMPLE_LOGITS):
+        if len(start) == len(now) > 1:
+            added, *others = {round(new - old, 6) for new, old in zip(now, start, strict=True)}
+            if added and not others:
+                shift = figure(added, TYPED)
+                return {"is_shifted": True, "shift": shift, "shifted_from": _as_typed(start)}
+    return {"is_shifted": False}
+
+
 def _sigmoid(state: LossState, losses: Array) -> tuple[str, Picture]:
     (logit,), yes = state.logits, softmax_share(losses[0])
+    sign = "≈" if logit else "="
     text = (
-        f"The sigmoid turns the logit **{figure(logit)}** into a chance of yes:\n"
-        f"`1 ÷ (1 + e^{term(-logit)})` = `1 ÷ (1 + {figure(math.exp(-logit), 3)})` = **{yes}**"
+        f"The sigmoid turns the logit **{figure(logit, TYPED)}** into a chance of yes:\n"
+        f"`1 ÷ (1 + e^{term(-logit, TYPED)})` {sign} "
+        f"`1 ÷ (1 + {figure(math.exp(-logit), 3)})` {sign} **{yes}**"
     )
     alt = f"The sigmoid's S-shaped curve. A logit of {figure(logit)} gives yes a chance of {yes}."
     return text, Picture(alt, lambda: charts.one_logit(logit, yes))
@@ -126,7 +157,8 @@ def _softmax(state: LossState, losses: Array) -> tuple[str, Picture]:
     chances = ", ".join(
         f"{name.upper()} {softmax_share(loss)}" for name, loss in zip(CLASSES, losses, strict=False)
     )
-    total = f"{' + '.join(figure(each, 3) for each in powers)} = {figure(powers.sum(), 3)}"
+    terms = " + ".join(figure(each, 3) for each in powers)
+    total = f"{terms} {equals(powers.sum(), *powers, digits=3)}"
     text = f"Raise e to each logit, and add up: `{total}`\nDivide each by that total: **{chances}**"
     alt = f"Softmax turns the logits {', '.join(map(figure, state.logits))} into {chances}."
     return text, Picture(alt, lambda: charts.softmax_table(state, losses))
@@ -137,6 +169,8 @@ def rain_neuron(state: LossState, before: LossState | None = None) -> Outcome:
     before = before or state
     (old_accuracy, old_loss), (accuracy, loss) = (_rain_scores(each) for each in (before, state))
     nudge = max(abs(state.w1 - before.w1), abs(state.bias - before.bias))
+    was_right, is_right = (rain.scores_of(each.w1, each.bias).is_right for each in (before, state))
+    went = "stayed" if figure(loss) == figure(old_loss) else "fell" if loss < old_loss else "rose"
     scores = f"Accuracy: **{percent(accuracy)}**\nLoss: **{figure(loss)}**"
     if nudge:
         scores = (
@@ -148,8 +182,8 @@ def rain_neuron(state: LossState, before: LossState | None = None) -> Outcome:
         f"{figure(loss)}. As the bias changes, accuracy moves in jumps and the loss in a curve."
     )
     return Outcome(
-        text=f"The neuron's logit is `{figure(state.w1)} × clouds + {term(state.bias)}`. "
-        f"On ten days:\n{scores}",
+        text="The neuron's logit is "
+        f"`{figure(state.w1, TYPED)} × clouds + {term(state.bias, TYPED)}`. On ten days:\n{scores}",
         state=state,
         results={
             "w1": state.w1,
@@ -159,6 +193,8 @@ def rain_neuron(state: LossState, before: LossState | None = None) -> Outcome:
             "nudge": nudge,
             "accuracy_change": accuracy - old_accuracy,
             "loss_change": loss - old_loss,
+            "loss_went": went,
+            "flipped": int((was_right != is_right).sum()),
         },
         pictures=[Picture(alt, lambda: charts.rain_neuron(state))],
         buttons=[Button.asking("Other numbers", "/set", "w1", "bias")],

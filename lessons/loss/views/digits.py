@@ -91,6 +91,7 @@ def calibration(state: LossState) -> Outcome:
     shown = {at: each for at, each in answers.groups.items() if each.answers >= SMALLEST_GROUP}
     sure, right, loss = answers.confidence.mean(), answers.is_right.mean(), answers.losses.mean()
     gap, ninety = calibration_error(list(answers.groups.values())), shown.get(NINETY)
+    untuned = Answers.of(state.changed(temperature=1))
     lines = [
         f"I grouped its answers to {NEW_DIGITS:,} new digits by how sure it was. "
         "Each dot is a group, and larger dots hold more digits.",
@@ -116,6 +117,8 @@ def calibration(state: LossState) -> Outcome:
             "confidence": sure,
             "overconfidence": sure - right,
             "calibration_error": gap,
+            "untuned_error": calibration_error(list(untuned.groups.values())),
+            "train_accuracy": run_of(state.seed, state.epochs).train_accuracy,
             "val_accuracy": right,
             "val_loss": loss,
         },

@@ -106,7 +106,10 @@ def opening(turn: Turn[NeuronState]) -> Outcome:
 def numbers_set(state: NeuronState, changes: Sequence[tuple[str, float, float]]) -> Outcome:
     told = [f"{name} {short(old)} → {short(new)}" for name, old, new in changes if old != new]
     lead = f"**Changed {listed(told)}.**" if told else "**That is how it was set already.**"
-    return outcome_of(state, lead, arithmetic(state))
+    outcome = outcome_of(state, lead, arithmetic(state))
+    changed = ", ".join(name for name, old, new in changes if old != new)
+    results = {"changed": changed, "own_inputs": (state.x1, state.x2) != (1, 1)}
+    return replace(outcome, results={**outcome.results, **results})
 
 
 def activation_set(state: NeuronState) -> Outcome:
@@ -169,10 +172,12 @@ def hidden_neurons(turn: Turn[NeuronState]) -> Outcome:
     moves = ", ".join(
         f"{pair(case)} → {pair(to)}" for case, to in zip(state.cases, moved, strict=True)
     )
-    effect = "splits them" if state.marks.all() else "doesn't split them yet"
+    effect = f"From those, it gets {state.correct} of the 4 right."
+    if state.marks.all():
+        effect = "Its one straight line splits them."
     text = (
         f"**The output neuron sees only what A and B give it.** They move the four cases: {moves}. "
-        f"Its one straight line {effect}."
+        f"{effect}"
     )
     return Outcome(
         text=text,

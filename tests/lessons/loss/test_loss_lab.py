@@ -152,3 +152,27 @@ def test_settings_offer_the_part_in_view(bench):
     assert settings.values(bench.do("/logits 2 right:no").state) == {"logits": "2", "right": "no"}
     ((command, options),) = settings.commands_for(bench.state, {"logits": (1.0, 2.0, 3.0)})
     assert bench.do(command.write(options)).results["right"] == "b"
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ('/logits "10 0 0"', "`−ln(0.99990921)` ≈ **9.1×10⁻⁵**"),
+        ("/logits 20", "`−ln(1 − 2.06×10⁻⁹)` ≈ **2.1×10⁻⁹**"),
+        ('/logits "2 1 0"', "`7.39 + 2.72 + 1 ≈ 11.1`"),
+        ("/logits 0", "`1 ÷ (1 + 1)` = **50%**"),
+        ("/chance 0.8 right:no", "`0.8²` = **0.64**\nCross-entropy: `−ln(0.2)` ≈ **1.61**"),
+        ("/chance 0.999 right:no", "`0.999²` ≈ **0.998**"),
+        ("/chance 1 right:no", "`−ln(0)` = **infinite**"),
+        ("/chance 1 right:yes", "`−ln(1)` = **0**"),
+        ("/guess 10", "÷ 5` = **15.6**"),
+        ("/guess 8.12345", "÷ 5` ≈ **11.62**"),
+    ],
+)
+def test_a_sum_works_out_as_written_or_is_marked_as_rounded(bench, line, written):
+    assert written in bench.do(line).text
+
+
+def test_a_logit_does_not_inherit_the_forecasts_answer(bench):
+    assert bench.do("/chance 0.8 right:no", "/logits -2").results["right"] == "yes"
+    assert bench.do("/logits -2 right:yes", "/chance 0.3").results["answer"] == "no"

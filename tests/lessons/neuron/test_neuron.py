@@ -174,3 +174,8 @@ def test_an_exercises_points_can_be_learned_and_drawn(host, no_flawed_charts):
         render(LESSON, outcome)
     assert outcome.results["correct"] == 4
     assert do(walker, "/dataset and").state.points is None
+
+
+def test_a_line_that_faces_the_wrong_way_is_told_by_its_score(walker):
+    outcome = do(walker, *XOR_BY_HAND, "/set neuron:out w1:-1 w2:1 bias:0.5", "/inspect hidden")
+    assert outcome.text.endswith("it gets 0 of the 4 right.")
