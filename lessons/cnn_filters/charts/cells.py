@@ -25,7 +25,16 @@ def brief(value: float) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= max(0.9995 * size, 9999.5):
             return with_minus(f"{value / size:.0f}{suffix}")
-    return in_full(round(value, 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2))
+    return in_full(rounded(value))
+
+
+def rounded(value: float) -> float:
+    return round(value, 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2)
+
+
+def is_exact(value: float) -> bool:
+    """Whether `brief` writes all of it."""
+    return abs(value) < 9999.5 and abs(rounded(value) - value) < 1e-9
 
 
 def as_weight(value: float) -> str:

@@ -57,8 +57,8 @@ def path(traces: Sequence[Trace], scores: Array, chances: Array) -> bytes:
         sheet.heading(area, name)
         tiles(sheet, area, brightened(maps), across, gap)
     sheet.arrow((225, 193), (385, 193), style.MUTED)
-    _bars(sheet, Box(20, 580, 760, 115), "5. A score for each digit", scores)
-    _bars(sheet, Box(20, 785, 760, 90), "6. Softmax: a chance for each", chances)
+    _bars(sheet, Box(20, 580, 760, 115), "5. A score for each digit, rounded", scores)
+    _bars(sheet, Box(20, 785, 760, 90), "6. Softmax: a chance for each, rounded", chances)
     for digit, column in enumerate(Box(20, 915, 760, 36).columns(10)):
         if digit == chances.argmax():
             sheet.rectangle(column[:2], column[2:], style.AWAKE)

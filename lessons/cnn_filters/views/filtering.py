@@ -66,11 +66,11 @@ def output(turn: Turn[CnnState]) -> Outcome:
         effect = "The last one reads the output of the one before."
     span = f"Outputs run from {number(outputs.min())} to {number(outputs.max())}."
     lines = [f"**Filter: {names}.** {effect} {span}", _output_size_text(stages[-1])]
+    negatives, strongest = int(np.sum(sums < 0)), np.abs(outputs).max()
     if layer.relu:
-        lines.insert(1, f"ReLU turned {np.sum(sums < 0):,} negative outputs into 0.")
-    view = field_of_view(state.layers)
+        lines.insert(1, f"ReLU turned {counted(negatives, 'negative output')} into 0.")
+    down, across = (min(field_of_view(state.layers), side) for side in stages[0].inputs.shape)
     if len(stages) > 1:
-        down, across = (min(view, side) for side in stages[0].inputs.shape)
         lines.append(f"Through the stack, one output draws on up to {across} × {down} pixels.")
     # Filters whose weights add up to 1 keep a picture's brightness, so they keep its scale.
     is_picture = math.isclose(math.prod(sum(each.weights) for each in state.layers), 1)
@@ -87,12 +87,15 @@ def output(turn: Turn[CnnState]) -> Outcome:
             "layers": len(stages),
             "weight_sum": total,
             "input_width": inputs.shape[1],
+            "unpooled_width": sums.shape[1],
             "width": width,
             "height": height,
             "lowest": outputs.min(),
             "highest": outputs.max(),
-            "near_zero": np.mean(np.abs(outputs) <= NEAR_ZERO * np.abs(outputs).max()),
-            "field_of_view": view,
+            "near_zero": np.mean(np.abs(outputs) <= NEAR_ZERO * strongest),
+            "strongest": strongest,
+            "negatives": negatives,
+            "field_of_view": across,
         },
         pictures=[Picture(alt, lambda: pictures.before_and_after(stages, scale))],
         buttons=[Button(label="Watch it slide", line="/animate")],
@@ -105,7 +108,8 @@ def _effect_of_sum(total: float) -> str:
         return "Its weights add up to 0, so flat areas give 0."
     if total == 1:
         return "Its weights add up to 1, so flat areas stay as they were."
-    return f"Its weights add up to {number(total)}, so flat areas are multiplied by that."
+    about = "" if total == float(f"{total:.3g}") else "about "
+    return f"Its weights add up to {about}{number(total)}, so flat areas are multiplied by that."
 
 
 def _scale(outputs: Array, relu: bool) -> tuple[float, float]:

@@ -113,7 +113,9 @@ def filters(turn: Turn[CnnState]) -> Outcome:
     )
     growth = float(np.linalg.norm(after) / np.linalg.norm(before))
     count, size = after.shape[:2]
-    finding = f"They began as faint noise, and their weights grew {growth:.0f} times as large."
+    finding = (
+        f"They began as faint noise, and their weights grew about {growth:.0f} times as large."
+    )
     alt = f"{count} filters before and after training. {finding}"
     return Outcome(
         text=(

@@ -6,6 +6,7 @@ from copy import copy
 import numpy as np
 
 from lessons.catalog import built_in
+from lessons.cnn_filters.charts.cells import is_exact
 from lessons.cnn_filters.scene import apply
 from lessons.kit.script.practice import deal
 from lessons.kit.script.walk import Walker
@@ -41,3 +42,21 @@ def test_any_filter_that_gives_the_wanted_output_counts(host):
         results = walker.run(f'/filter "{" ".join(map(str, weights))}" relu:yes').results
         assert np.allclose(apply(walker.state.layers[0], pixels).outputs, wanted)
         assert not dealing.variant.missed(results, dealing.known)
+
+
+def test_a_stack_sees_no_more_than_the_picture(host):
+    walker = Walker(LESSON, host)
+    walker.run("/filter blur stride:4 pool:4")
+    walker.run("/filter blur stride:4 pool:4 padding:2 stack:yes")
+    assert walker.run("/filter blur padding:1 stack:yes").results["field_of_view"] == 256
+
+
+def test_a_rounded_sum_of_weights_says_so(host):
+    walker = Walker(LESSON, host)
+    assert "add up to about 1," in walker.run(f'/filter "{"0.1111 " * 9}"').text
+    assert "add up to 0.99," in walker.run(f'/filter "{"0.11 " * 9}"').text
+
+
+def test_a_chart_knows_which_numbers_it_rounds():
+    assert all(map(is_exact, (0, -1600, 0.25, 22.5)))
+    assert not any(map(is_exact, (200 / 9, 127.5, 25_500)))
