@@ -114,6 +114,7 @@ def logits(state: LossState, note: str = "", before: tuple[float, ...] = ()) -> 
             "first_logit": state.logits[0],
             "chances": chances,
             "first_chance": chances[0],
+            "first_written": softmax_share(losses[0]),
             "second_chance": chances[1],
             "chance_spread": np.ptp(chances),
             "right": state.right_for_logits,
