@@ -61,9 +61,13 @@ class Scanner:
         return self.state.scanner == "pixels"
 
     @property
+    def own_threshold(self) -> float:
+        return threshold_from(self.left_out)
+
+    @property
     def threshold(self) -> float:
         chosen = self.state.threshold
-        return threshold_from(self.left_out) if chosen == "auto" else chosen
+        return self.own_threshold if chosen == "auto" else chosen
 
     @property
     def unsure_up_to(self) -> float:
@@ -87,15 +91,23 @@ class Scanner:
             "head": self.state.head,
             "examples": len(self.left_out),
             "threshold": self.threshold,
+            "own_threshold": as_shown(self.own_threshold),
             "unsure_up_to": self.unsure_up_to,
             "automatic": self.state.threshold == "auto",
         }
 
 
+def plain_scanner(state: FaceState) -> Scanner:
+    """Makes the scanner whose head is the examples' average."""
+    examples = examples_of(state)
+    return Scanner(state, fit_mean(examples), leave_one_out(examples, fit_mean))
+
+
 def load_scanner(turn: Turn[FaceState]) -> Scanner:
-    state, examples = turn.state, examples_of(turn.state)
+    state = turn.state
     if state.autoencoder is None:
-        return Scanner(state, fit_mean(examples), leave_one_out(examples, fit_mean))
+        return plain_scanner(state)
+    examples = examples_of(state)
     saved = turn.arrays.get(state.autoencoder.arrays)
     network = Network.zeros(autoencoder_for(examples), runs=1)
     network.flat[...] = saved["flat"]

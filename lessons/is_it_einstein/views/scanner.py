@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.embeddings.one_class import CODE_SIZE, threshold_from
+from engine.embeddings.one_class import CODE_SIZE
 from lessons.is_it_einstein.charts import distances, faces
 from lessons.is_it_einstein.scanner import (
     LAST_PLACE,
@@ -15,9 +15,11 @@ from lessons.is_it_einstein.scanner import (
     as_shown,
     examples_of,
     gallery_trials,
+    plain_scanner,
     portrait_trials,
     tally,
 )
+from lessons.is_it_einstein.state import ALL_PORTRAITS
 from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.reply import Button
 from lessons.kit.text import listed, percent
@@ -61,10 +63,13 @@ def error_counts(trials: list[Trial]) -> str:
 
 def examples(scanner: Scanner) -> Outcome:
     left_out, state = scanner.left_out, scanner.state
+    mean, spread = f"{left_out.mean():.3f}", f"{left_out.std():.3f}"
     finding = (
-        f"Their distances average {left_out.mean():.3f}. Adding twice their spread of "
-        f"{left_out.std():.3f} gives its own threshold, {threshold_from(left_out):.3f}."
+        f"Their distances average {mean}, with a spread of {spread}. Its own threshold adds twice "
+        f"the spread: {mean} + 2 × {spread} ≈ {scanner.own_threshold:.3f}."
     )
+    if state.threshold != "auto":
+        finding += f" It now uses yours instead, {scanner.threshold:.3f}."
 
     def draw() -> bytes:
         if scanner.on_pixels:
@@ -80,7 +85,8 @@ def examples(scanner: Scanner) -> Outcome:
             f"**It learns from {learned_from(scanner)},** and from nobody else. Each was left out "
             f"in turn and measured against the rest. {finding}"
         ),
-        results=scanner.settings() | {"left_out": left_out, "farthest_left_out": left_out.max()},
+        results=scanner.settings()
+        | {"left_out": left_out, "farthest_left_out": as_shown(left_out.max())},
         pictures=[Picture(f"The {len(left_out)} examples, each left out in turn. {finding}", draw)],
         try_next=Suggestion("Choose which it learns from.", "/tune portraits:1,2,3"),
     )
@@ -97,6 +103,8 @@ def trained(scanner: Scanner) -> Outcome:
         "train_loss": train_loss,
         "val_loss": np.mean(scanner.left_out**2),
         "kept": kept,
+        "errors": sum(trial.is_error for trial in trials),
+        "errors_of_mean": sum(trial.is_error for trial in all_trials(plain_scanner(scanner.state))),
         "train_accuracy": np.mean([scanner.verdict(miss) == "yes" for miss in misses]),
         "val_accuracy": np.mean([not trial.is_error for trial in trials]),
         "diverged": not np.isfinite(train_loss),
@@ -117,11 +125,13 @@ def gallery(scanner: Scanner, lead: str = "**The gallery.**") -> Outcome:
     shown, trials = gallery_trials(scanner), all_trials(scanner)
     # The chart needs every photo that the text counts, also those whose pixels aren't bundled.
     rest = [trial for trial in trials if trial not in shown]
+    of_six = plain_scanner(scanner.state.changed(scanner="descriptor", portraits=ALL_PORTRAITS))
     alt = f"Five faces. {verdicts(shown)}. {error_counts(trials)}"
     return Outcome(
         text=f"{lead} {summary(scanner)}\n{error_counts(trials)}",
         results=scanner.settings()
         | tally(trials)
+        | {"threshold_of_six": of_six.own_threshold}
         | {"verdicts": {trial.name: trial.verdict for trial in shown}},
         pictures=[Picture(alt, lambda: faces.gallery(scanner, shown, rest))],
         try_next=SEE_ERRORS,
@@ -141,10 +151,11 @@ def trade_off(scanner: Scanner) -> Outcome:
         try_next = Suggestion("Keep all the others out.", f"/threshold {nearest - LAST_PLACE:.3f}")
     elif counts["false_rejects"]:
         try_next = Suggestion("Let all his photos in.", f"/threshold {farthest:.3f}")
+    own = tally(all_trials(replace(scanner, state=scanner.state.changed(threshold="auto"))))
     alt = f"Each face's distance, and both errors at each threshold. {error_counts(trials)}"
     return Outcome(
         text=f"**Threshold {threshold:.3f}.** {error_counts(trials)}\n{margin}",
-        results=scanner.settings() | counts,
+        results=scanner.settings() | counts | {"own_false_rejects": own["false_rejects"]},
         pictures=[Picture(alt, lambda: distances.trade_off(scanner, trials))],
         try_next=try_next,
     )
@@ -161,7 +172,8 @@ def limits(scanner: Scanner) -> Outcome:
     if not accepted:
         doubt = (
             f"It accepts none, but so few prove little: a scanner that accepts "
-            f"{percent(round(hidden_rate, 2))} of strangers would pass this test 1 time in 20."
+            f"{percent(round(hidden_rate, 2))} of strangers would pass this test about "
+            "1 time in 20."
         )
     rows = [(trial.name, trial.distance) for trial in others]
     refused = [as_shown(trial.distance) for trial in others if not trial.is_error]

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.is_it_einstein.charts import faces
 from lessons.is_it_einstein.finder import Face
-from lessons.is_it_einstein.gallery import GALLERY, face_of
+from lessons.is_it_einstein.gallery import EINSTEINS, GALLERY, face_of
 from lessons.is_it_einstein.scanner import LAST_PLACE, UNSURE_UP_TO, Scanner, as_shown
 from lessons.kit.lab import Outcome, Picture, Suggestion
 from lessons.kit.text import with_minus
@@ -46,6 +46,11 @@ def verdict(scanner: Scanner, subject: Subject, photo: Array, face: Face) -> Out
         text="\n".join(lines),
         results=scanner.settings()
         | {"verdict": answer, "distance": distance, "faces": len(face.boxes)}
+        | {
+            "is_einstein": subject.name in EINSTEINS if subject.name else None,
+            "clear_distance": scanner.distance(face_of("einstein")),
+            "curie_distance": scanner.distance(face_of("curie")),
+        }
         # From about this threshold upwards, the verdict is no longer `no`.
         | {"unsure_from": as_shown(distance / UNSURE_UP_TO + LAST_PLACE / 2)},
         pictures=[Picture(alt, lambda: faces.stages(scanner, photo, face))],

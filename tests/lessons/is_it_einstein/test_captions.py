@@ -50,3 +50,18 @@ def test_the_gallery_shows_each_error_that_its_caption_counts(host, monkeypatch,
     outcome.pictures[0].draw()
     counted = outcome.results["false_accepts"] + outcome.results["false_rejects"]
     assert sum(trial.is_error for trial in drawn) == counted > 0
+
+
+def test_its_own_threshold_is_told_apart_from_the_one_in_the_chart(host):
+    walker = Walker(LESSON, host)
+    walker.run("/threshold 0.7")
+    assert "≈ 0.394. It now uses yours instead, 0.700." in walker.run("/inspect portraits").text
+
+
+def test_comparisons_dont_depend_on_what_the_learner_did_before(host):
+    walker = Walker(LESSON, host)
+    walker.run("/threshold 0.7")
+    plain = walker.run("/tune portraits:2,5").results
+    assert round(plain["threshold_of_six"], 3) == 0.394
+    assert walker.run("/threshold 1").results["own_false_rejects"] == plain["false_rejects"] == 5
+    assert walker.run("/train 60").results["errors_of_mean"] == 5
