@@ -26,6 +26,8 @@ TOKEN = re.compile(
 SHOWN_AROUND = 15
 ASSIGNMENT = re.compile(rf"(?<![\w.])({NAME})\s*[=:]")
 BETWEEN = " ,;"
+OPEN_ENDS = tuple("+-*/^=,;")
+CONTINUATIONS = ("+", "- ", "*", "/", "^", "=", ";")
 
 
 class Token(NamedTuple):
@@ -48,6 +50,17 @@ def plain_characters(text: str) -> str:
         return usual if len(usual) == 1 else char
 
     return "".join(map(plain, text)).translate(SIGNS)
+
+
+def in_one_line(source: str, limit: int) -> str:
+    """Puts `;` between lines, unless an operator or an open bracket carries the step on."""
+    text = ""
+    for line in filter(None, map(str.strip, source.splitlines())):
+        before, after = plain_characters(text), plain_characters(line)
+        is_open = sum(map(before.count, "([{")) > sum(map(before.count, ")]}"))
+        goes_on = is_open or before.endswith(OPEN_ENDS) or after.startswith(CONTINUATIONS)
+        text += f" {line}" if goes_on or not text else f"; {line}"
+    return text.strip() if len(text) <= limit else text.strip().replace("; ", ";")
 
 
 def tokenize(source: str) -> list[Token]:

@@ -1,6 +1,8 @@
 """A learner's expression, its values, and how far they have stepped through it."""
 
 import math
+import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Annotated, NamedTuple, Self
 
@@ -36,8 +38,8 @@ PRESETS = {
         ("x", "y"),
     ),
     "dropped": Preset(
-        "Two hidden neurons under dropout 0.5. The first is kept and doubled (m1 = 2). The second "
-        "is dropped (m2 = 0).",
+        "Two hidden neurons under dropout 0.5. Each is multiplied by its m: 2 if it is kept, and "
+        "0 if it is dropped.",
         "(v1*(m1*relu(w1*x)) + v2*(m2*relu(w2*x)) - y)^2",
         {"v1": 0.5, "m1": 2, "w1": 0.5, "x": 1, "v2": 0.8, "m2": 0, "w2": 1.5, "y": 1},
         ("m1", "x", "m2", "y"),
@@ -47,6 +49,13 @@ PRESETS = {
 TAUGHT = PRESETS | {"twice": Preset("A value that is used twice.", "a*b + a", {"a": 2, "b": 3})}
 MINE = "mine"
 EXPRESSION = Text(1000, (*PRESETS, "a*b + a", "u = a*b; u*u + a", "tanh(w*x + b)"))
+DATA = re.compile(r"[xyt]_?\d*|(?:input|target|label)\w*|y_?true", re.IGNORECASE)
+
+
+def data_among(names: Collection[str]) -> tuple[str, ...]:
+    """Picks the usual names of inputs and targets. A formula in only x, y and z has none."""
+    data = tuple(filter(DATA.fullmatch, names))
+    return data if set(names) - {*data, "z"} else ()
 
 
 class Formula(Record):
@@ -88,8 +97,13 @@ class GraphState(LabState):
                 # Values at which no neuron is off, so that every term counts.
                 values = {each: 0.3 + 0.17 * place for place, each in enumerate(self.values)}
                 with suppress(Refusal):
-                    one, other = (Worked(each.expression, values).value for each in (self, taught))
-                    if math.isclose(one, other):
+                    # And their own, at which a relu or an abs of theirs may make a difference.
+                    if all(
+                        math.isclose(
+                            *(Worked(each.expression, at).value for each in (self, taught))
+                        )
+                        for at in (values, self.values)
+                    ):
                         return name
         return "own"
 
@@ -109,4 +123,9 @@ class GraphState(LabState):
     def facts(self) -> Results:
         graph = self.graph
         first_values = graph in TAUGHT and self.values == TAUGHT[graph].values
-        return super().facts() | {"graph": graph, "first_values": first_values}
+        return super().facts() | {
+            "graph": graph,
+            "first_values": first_values,
+            "variables": len(self.values),
+            "movable": len(self.values.keys() - self.fixed),
+        }

@@ -101,7 +101,10 @@ class DescentState(LabState):
         return self.model_dump(exclude={"valley"}) | start | known
 
     def facts(self) -> Results:
-        return super().facts() | {"own_start": self.start != self.terrain.start}
+        return super().facts() | {
+            "own_start": self.start != self.terrain.start,
+            "level_start": not self.terrain.surface.gradient(*self.start).any(),
+        }
 
     def _new_optimizer(self) -> Optimizer:
         weights = np.array(self.start, float)

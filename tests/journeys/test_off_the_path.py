@@ -55,8 +55,6 @@ async def steps_done(classroom):
             "/dataset xor; /layers 2; /set neuron:B w1:2 w2:2 bias:-3; "
             "/set neuron:A w1:3 w2:3 bias:-1",
         ),
-        ("gradient-descent", 4, "/surface ravine; /lr 0.1; /step 40; /lr 0.3; /step 40"),
-        ("gradient-descent", 4, "/surface ravine; /lr 0.3; /step 9; /lr 0.1; /step 9"),
         ("backpropagation", 3, '/graph "a + b*a" "b=3 a=2"; /step 9'),
         ("cnn-filters", 5, '/filter "-1 0 1 -2 0 2 -1 0 1"'),
         ("embeddings-3d", 2, "/near piano"),

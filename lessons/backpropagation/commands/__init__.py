@@ -7,6 +7,7 @@ from lessons.backpropagation.charts.diagram import MOST_FRAMES
 from lessons.backpropagation.reading import (
     Assignments,
     Names,
+    in_one_line,
     matched,
     read_names,
     read_values,
@@ -19,6 +20,7 @@ from lessons.backpropagation.state import (
     PRESETS,
     GraphState,
     Preset,
+    data_among,
 )
 from lessons.backpropagation.views import gradients
 from lessons.backpropagation.worked import Worked, updated
@@ -59,7 +61,7 @@ class GraphOptions(Options):
 @command("graph", "Turn a formula into a graph to step through")
 def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
     # Discord passes on the quotation marks that a typed line needs.
-    source = options.expression.strip('"“” ')
+    source = in_one_line(options.expression.strip('"“” '), EXPRESSION.limit)
     own = turn.state.own_formula
     preset = PRESETS.get(tidy(source))
     if tidy(source) == MINE:
@@ -78,7 +80,7 @@ def graph(turn: Turn[GraphState], options: GraphOptions) -> Outcome:
     state = turn.state.changed(
         expression=worked.source,
         values=worked.variables,
-        fixed=preset.fixed if preset else (),
+        fixed=preset.fixed if preset else data_among(worked.variables),
         step=0,
         set_aside=own,
     )

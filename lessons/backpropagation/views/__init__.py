@@ -8,7 +8,7 @@ from lessons.backpropagation.state import GraphState, Preset
 from lessons.backpropagation.worked import Worked, moment_at, written
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
-from lessons.kit.text import counted, figure, listed, quoted, term
+from lessons.kit.text import counted, equals, figure, listed, quoted, term
 
 STEPS_WRITTEN_OUT = 4
 ONE_STEP = Suggestion("Work out the next box.", "/step 1")
@@ -18,6 +18,7 @@ UPDATE = Suggestion("Move each variable against its gradient.", "/step 1 update"
 
 def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
     """Gathers the results. Each gradient also has its own name, for a lesson's claims to read."""
+    sums = [link for link in worked.chain if link.before is not None]
     return state.model_dump(exclude={"step", "set_aside"}) | {
         "value": worked.value,
         "gradients": worked.gradients,
@@ -25,16 +26,29 @@ def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
         "steps_taken": state.step,
         "forward_done": state.step >= len(worked.forward_order),
         "backward_done": state.step == worked.last_step,
+        "reuses": len(sums),
+        "reused": worked.names[sums[-1].to] if sums else None,
+        "reused_gradient": sums[-1].total if sums else None,
+        **{f"variable_{name}": value for name, value in worked.variables.items()},
         **{f"gradient_{name}": gradient for name, gradient in worked.gradients.items()},
     }
 
 
+def _comes_to(kind: str, value: float, *inputs: float) -> str:
+    """Writes = or ≈, and the result. Only in a sum is a tiny result the noise of rounding."""
+    if kind in ("+", "-"):
+        return equals(value, *inputs)
+    is_exact = all(equals(each).startswith("=") for each in (value, *inputs))
+    return f"{'=' if is_exact else '≈'} {figure(value)}"
+
+
 def _passed_back(worked: Worked, link: ChainStep) -> str:
-    product = f"{term(link.local)} × {term(link.incoming)} = {figure(link.share)}"
-    line = f" to {worked.names[link.to]}: {product}"
+    share = _comes_to("*", link.share, link.local, link.incoming)
+    line = f" to {worked.names[link.to]}: {term(link.local)} × {term(link.incoming)} {share}"
     if link.before is None:
         return line
-    return f"{line}\n  adds up: {figure(link.before)} + {term(link.share)} = {figure(link.total)}"
+    total = equals(link.total, link.before, link.share)
+    return f"{line}\n  adds up: {figure(link.before)} + {term(link.share)} {total}"
 
 
 def arithmetic(worked: Worked, steps: range) -> str:
@@ -47,8 +61,9 @@ def arithmetic(worked: Worked, steps: range) -> str:
             backward += [worked.formula(node), *(_passed_back(worked, link) for link in chain)]
         elif node is not None:
             kind, inputs = worked.graph[node][:2]
-            numbers = written(kind, [worked.values[each] for each in inputs])
-            forward.append(f"{worked.formula(node)} = {numbers} = {figure(worked.values[node])}")
+            numbers = [worked.values[each] for each in inputs]
+            result = _comes_to(kind, worked.values[node], *numbers)
+            forward.append(f"{worked.formula(node)} = {written(kind, numbers)} {result}")
     parts = [f"Here are the last {len(shown)} steps."] if len(steps) > STEPS_WRITTEN_OUT else []
     if forward:
         parts += ["```", *forward, "```"]
@@ -131,6 +146,9 @@ def graph_set(state: GraphState, preset: Preset | None, worked: Worked) -> Outco
         "It doesn't use the value that you gave for {}.": worked.unused,
         "A step that is only a number gets no gradient. For one, move {} to `values`.": (
             worked.constants
+        ),
+        "I take {} to be data, which updates leave alone. `/set fixed:none` changes that.": (
+            () if preset else state.fixed
         ),
     }
     lines += [

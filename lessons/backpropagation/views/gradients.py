@@ -10,7 +10,7 @@ from lessons.backpropagation.views import UPDATE, results_of_graph
 from lessons.backpropagation.worked import Worked, at_a_corner, measure, updated
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import counted, figure, listed, quoted, term
+from lessons.kit.text import counted, equals, figure, listed, quoted, term
 
 LINES_WRITTEN_OUT = 6
 MORE_UPDATES = 20
@@ -51,7 +51,7 @@ def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
     lines = [
         f"{name} + {figure(nudge)} gives {figure(above, 9)}",
         f"{name} − {figure(nudge)} gives {figure(below, 9)}",
-        f"difference ÷ {figure(2 * nudge)} = {figure(slope)}",
+        f"difference ÷ {figure(2 * nudge)} ≈ {figure(slope)}",
     ]
     return "\n".join(["```", *lines, "```"])
 
@@ -83,7 +83,8 @@ def _same(one: float, other: float) -> bool:
 def what_helps(state: GraphState, worked: Worked, names: list[str]) -> Suggestion:
     """Suggests more updates or a smaller rate, whichever lowers the loss in a trial."""
     if _lowers_loss(worked, names, state.lr, MORE_UPDATES):
-        return Suggestion("Training is this, over and over.", f"/step {MORE_UPDATES} update")
+        text = "Training is this, over and over." if state.fixed else "Keep going."
+        return Suggestion(text, f"/step {MORE_UPDATES} update")
     for rate in (float(f"{max(state.lr / 5**n, 1e-6):.3g}") for n in range(1, 7)):
         if _lowers_loss(worked, names, rate, 5):
             return Suggestion("Try a smaller learning rate.", f"/lr {rate:g}")
@@ -98,10 +99,13 @@ def updates_made(
     finding, meaning = _change_of_loss(history, names)
     lines = [
         f"{name}: {figure(before.variables[name])} − {state.lr:g} × "
-        f"{term(before.gradients[name])} = {figure(after.variables[name])}"
+        f"{term(before.gradients[name])} "
+        + equals(after.variables[name], before.variables[name], before.gradients[name])
         for name in names[:LINES_WRITTEN_OUT]
     ]
-    held = f" It leaves {listed(list(map(quoted, state.fixed)))} alone." if state.fixed else ""
+    held = " It moves every variable. To hold an input or a target still, use `/set fixed`."
+    if state.fixed:
+        held = f" It leaves {listed(list(map(quoted, state.fixed)))} alone."
     rule = f"{'The last' if len(losses) > 2 else 'The'} update, as **old − rate × gradient**.{held}"
     rows = [(name, history[0].variables[name], after.variables[name]) for name in names]
     return Outcome(
@@ -110,7 +114,8 @@ def updates_made(
         ).strip(),
         state=state,
         results=results_of_graph(state, after)
-        | {"value_before": losses[0], "updates": len(losses) - 1},
+        | {"value_before": losses[0], "updates": len(losses) - 1}
+        | {"loss_drop": 0 if _same(losses[0], losses[-1]) else losses[0] - losses[-1]},
         pictures=[Picture(f"The loss by update. {finding}", lambda: draw_updates(losses, rows))],
         try_next=what_helps(state, after, names),
     )
@@ -120,9 +125,10 @@ def _change_of_loss(history: Sequence[Worked], names: list[str]) -> tuple[str, s
     first, last, updates = history[0].value, history[-1].value, counted(len(history) - 1, "update")
     if _same(first, last):
         flat = not any(history[0].gradients[name] for name in names)
-        why = "Every gradient is 0, so nothing moves." if flat else ""
+        why = "Every gradient that it uses is 0, so nothing moves." if flat else ""
         return f"After {updates}, the loss is still {figure(last)}.", why
-    change = f"from {figure(first)} to {figure(last)}"
+    digits = next(each for each in range(4, 18) if figure(first, each) != figure(last, each))
+    change = f"from {figure(first, digits)} to {figure(last, digits)}"
     if last > first:
         why = "The step was too long: a gradient only describes the ground nearby."
         if function := at_a_corner(history[0]):

@@ -3,17 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from engine.gradients.descent import Descent
 from lessons.gradient_descent.charts import maps
 from lessons.gradient_descent.state import NAMES, DescentState
 from lessons.gradient_descent.views.advice import suited_rate
-from lessons.gradient_descent.views.diagnosis import diagnose, last_update, rises
+from lessons.gradient_descent.views.diagnosis import (
+    diagnose,
+    is_in_hollow,
+    last_update,
+    rises,
+    stall,
+)
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.text import counted, figure, listed
 
 RULES = {
     "sgd": "**Plain descent (SGD).** Each step is the gradient times the rate, downhill.",
-    "momentum": "**Momentum.** It keeps most of its last speed, like a rolling ball.",
+    "momentum": "**Momentum.** It keeps a share of its last speed, like a rolling ball.",
     "adagrad": "**AdaGrad.** Each weight slows down as its gradients add up.",
     "rmsprop": "**RMSProp.** Each weight's step is divided by the size of its recent gradients.",
     "adam": "**Adam.** It joins momentum's memory to RMSProp's sizing of each weight's step.",
@@ -39,6 +47,8 @@ def title_of(state: DescentState) -> str:
 
 
 def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
+    strides = np.hypot(*np.diff(run.points, axis=0).T) if run.steps else np.zeros(1)
+    above_floor = run.losses - state.terrain.floor
     return state.settings() | {
         "steps": run.steps,
         "loss": run.losses[-1],
@@ -47,6 +57,13 @@ def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
         "diverged": run.diverged,
         "rate_limit": state.rate_limit,
         "uphill_steps": rises(run.losses),
+        "longest_stride": strides.max(),
+        "last_stride": strides[-1],
+        "stride_share": strides[-1] / strides.max() if strides.any() else 1,
+        "recent_loss": run.losses[-np.clip(run.steps // 3, 3, 10) :].max(),
+        "way_left": above_floor[-1] / above_floor[0] if above_floor[0] > 0 else 1,
+        "stall_loss": stall(run.losses),
+        "in_hollow": is_in_hollow(state, run),
         "x": run.points[-1, 0],
         "y": run.points[-1, 1],
     }

@@ -8,7 +8,7 @@ from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.gradient_descent.state import DescentState
 from lessons.gradient_descent.views.advice import ELSEWHERE, onward, safe_rate, smaller_rate
 from lessons.kit.lab import Suggestion
-from lessons.kit.text import counted, figure, term
+from lessons.kit.text import counted, equals, figure, term
 
 FLAT = 0.02  # a gradient shorter than this
 NEAR = 1e-3  # losses closer than this count as the same
@@ -17,6 +17,33 @@ NEAR = 1e-3  # losses closer than this count as the same
 def rises(losses: Array) -> int:
     """Counts the steps that raised the loss by more than rounding could."""
     return int(np.sum(losses[1:] > losses[:-1] * (1 + 1e-9)))
+
+
+def stall(losses: Array) -> float | None:
+    """Gives the loss where its curve was most level, if it later fell five times as fast."""
+    drops = -np.diff(losses)
+    fastest_later = np.maximum.accumulate(drops[::-1])[::-1]
+    speed_ups = fastest_later / (np.abs(drops) + 1e-12)
+    return float(losses[speed_ups.argmax()]) if np.any(speed_ups > 5) else None
+
+
+def is_in_hollow(state: DescentState, run: Descent) -> bool:
+    """Tells whether a walk has come to rest in one of the four minima."""
+    surface, point = state.terrain.surface, run.points[-1]
+    return bool(
+        state.surface == "minima"
+        and np.hypot(*surface.gradient(*point)) < FLAT
+        and np.linalg.eigvalsh(_bends(state, point))[0] > 0
+        and np.ptp(losses_ahead(surface, run.optimizer)) < NEAR
+    )
+
+
+def _bends(state: DescentState, point: Array) -> Array:
+    """Measures the curvature: how the gradient changes a little way along x and along y."""
+    gradient = state.terrain.surface.gradient
+    return (
+        np.array([gradient(*point + nudge) - gradient(*point) for nudge in np.eye(2) / 1e4]) * 1e4
+    )
 
 
 def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
@@ -65,11 +92,7 @@ def _on_flat_ground(
 ) -> tuple[str, Suggestion] | None:
     """Describes a walk on a ridge, a saddle or a local minimum. Gives None if it is on none."""
     surface, point = state.terrain.surface, run.points[-1]
-    # How the gradient changes a little way along x and along y: the curvature.
-    bends = [
-        surface.gradient(*point + nudge) - surface.gradient(*point) for nudge in np.eye(2) / 1e4
-    ]
-    curvatures, directions = np.linalg.eigh(np.array(bends) * 1e4)
+    curvatures, directions = np.linalg.eigh(_bends(state, point))
     if curvatures[0] < -0.1:
         if not directions[:, 0] @ surface.gradient(*point):
             return (
@@ -97,20 +120,23 @@ def _divergence(state: DescentState, run: Descent) -> str:
     # In an exercise's valley, the limit is the learner's to find.
     if (limit := state.rate_limit) and not state.valley:
         top = f"(2 + 2 × {state.momentum:g})" if state.optimizer == "momentum" else "2"
-        curvature = figure(max(state.terrain.surface.curvatures or ()))
-        text += f" The rate must stay under {top} ÷ curvature {curvature} = {figure(limit)}."
+        curvature = max(state.terrain.surface.curvatures or ())
+        text += (
+            f" The rate must stay under {top} ÷ curvature {figure(curvature)} "
+            f"{equals(limit, curvature)}."
+        )
     return text
 
 
 def last_update(run: Descent) -> str:
     optimizer, gradient = run.optimizer, run.gradient
     lines = [f"gradient = ({figure(gradient[0])}, {figure(gradient[1])})"]
-    rule, pushes = "gradient", [term(each) for each in gradient]
+    rule, pushes = "gradient", gradient[:, None]  # each weight's numbers, to be divided in turn
     if isinstance(optimizer, Momentum):
-        rule, pushes = "speed", [term(each) for each in optimizer.velocity]
+        rule, pushes = "speed", optimizer.velocity[:, None]
         lines.append(f"speed = {optimizer.beta:g} × old speed + gradient")
         lines += [
-            f"{name}: {figure(speed - slope)} + {term(slope)} = {figure(speed)}"
+            f"{name}: {figure(speed - slope)} + {term(slope)} {equals(speed, speed - slope, slope)}"
             for name, speed, slope in zip("xy", optimizer.velocity, gradient, strict=True)
         ]
     elif isinstance(optimizer, AdaGrad | RMSProp | Adam):
@@ -124,10 +150,11 @@ def last_update(run: Descent) -> str:
             tops = optimizer.mean / (1 - Adam.MEAN_DECAY**optimizer.steps)
             squares = squares / (1 - Adam.SQUARE_DECAY**optimizer.steps)
         sizes = np.sqrt(squares) + optimizer.EPSILON
-        pushes = [f"{term(top)} ÷ {term(size)}" for top, size in zip(tops, sizes, strict=True)]
+        pushes = np.column_stack([tops, sizes])
     lines.append(f"new = old − rate × {rule}")
     lines += [
-        f"{name}: {figure(old)} − {optimizer.rate:g} × {push} = {figure(new)}"
+        f"{name}: {figure(old)} − {optimizer.rate:g} × {' ÷ '.join(map(term, push))} "
+        + equals(new, old, *push)
         for name, old, push, new in zip("xy", run.points[-2], pushes, run.points[-1], strict=True)
     ]
     return "\n".join([f"Step {run.steps:,} in numbers:", "```", *lines, "```"])

@@ -15,7 +15,7 @@ from lessons.gradient_descent.views.diagnosis import diagnose
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button, Refusal
-from lessons.kit.text import counted, figure, percent
+from lessons.kit.text import counted, equals, figure, percent
 
 PREVIEW_STEPS = 50
 GUESSES = 30
@@ -60,20 +60,23 @@ def race(
     picture = Picture(alt, lambda: maps.race(title, state.terrain, named).png())
     if gif:
         picture = Picture(alt, lambda: maps.race_film(title, state.terrain, named), "race.gif")
+    ends = [run.losses[-1] for run in runs.values()]
+    onward = f"Walk with the winner, and give it its rate, {runs[ranking[0]].optimizer.rate:g}."
     fairer = write_line("race", steps, tuned="yes")
     watch = write_line("race", steps, gif="yes", tuned="yes" if tuned else "no")
     return Outcome(
         text="\n".join([f"**{lead}:**", *lines, "The order depends on the surface and the rate."]),
         results=state.settings()
         | {"steps": steps, "winner": ranking[0], "ranking": ranking}
+        | {"winner_name": NAMES[ranking[0]], "best_loss": min(ends), "worst_loss": max(ends)}
         | {f"{name}_loss": run.losses[-1] for name, run in runs.items()}
         | {f"{name}_lr": run.optimizer.rate for name, run in runs.items()}
         | {f"{name}_diverged": run.diverged for name, run in runs.items()},
         pictures=[picture],
         buttons=[] if gif else [Button(label="Watch the race", line=watch)],
-        try_next=Suggestion("Walk with the winner.", f"/optimizer {ranking[0]}")
+        try_next=Suggestion(onward, f"/optimizer {ranking[0]}")
         if tuned
-        else Suggestion("One rate doesn't suit them all. Give each its best.", fairer),
+        else Suggestion("One rate may not suit them all. Give each its best.", fairer),
     )
 
 
@@ -137,6 +140,7 @@ def dropout_mathematics(turn: Turn[DescentState]) -> Outcome:
     plain, extra = plain_loss(x, y, weights), penalty(x, weights, p)
     losses = sampled_losses(state.rng("masks"), x, y, weights, p, PASSES)
     sampled, formula = float(losses.mean()), plain + extra
+    odds, weighted = p / (1 - p), penalty(x, weights, 0.5)
     apart = abs(sampled / formula - 1)
     finding = (
         f"Sampling gives {figure(sampled)} and the formula {figure(formula)}: "
@@ -147,9 +151,9 @@ def dropout_mathematics(turn: Turn[DescentState]) -> Outcome:
         f"squared error {PASSES:,} times, with new masks each time, and took the mean.",
         "```",
         "penalty = p/(1−p) × Σ w² × mean(x²)",
-        f"        = {figure(p / (1 - p))} × {figure(penalty(x, weights, 0.5))} = {figure(extra)}",
+        f"        = {figure(odds)} × {figure(weighted)} {equals(extra, odds, weighted)}",
         "formula = plain loss + penalty",
-        f"        = {figure(plain)} + {figure(extra)} = {figure(formula)}",
+        f"        = {figure(plain)} + {figure(extra)} {equals(formula, plain, extra)}",
         "```",
         f"Σ adds over the inputs x, each with its weight w. **{finding}**",
     ]

@@ -136,3 +136,36 @@ def test_any_commands_give_a_sound_reply_or_a_refusal(bench):
         assert reply.results["value"] is not None
         drawn += 1
     assert drawn > 70
+
+
+@pytest.mark.parametrize(
+    ("typed", "read", "value"),
+    [
+        ("u = a*b\nu^2 + a", "u = a*b; u^2 + a", 38),
+        ("u = a*b;\r\n\r\n-u + a", "u = a*b; -u + a", -4),
+        ("u = a*b\n-u + a", "u = a*b; -u + a", -4),
+        ("a*b +\na\n− b", "a*b + a − b", 5),
+        ("max(a,\nb\n)", "max(a, b )", 3),
+    ],
+)
+def test_steps_can_have_their_own_lines(bench, typed, read, value):
+    results = bench.do(f'/graph "{typed}" "a=2 b=3"').results
+    assert (results["expression"], results["value"]) == (read, value)
+
+
+def test_an_update_leaves_the_data_of_ones_own_formula_alone(bench):
+    assert "`x` and `y` to be data" in bench.do('/graph "(w*x - y)^2" "w=1 x=2 y=3"').text
+    assert bench.do("/step 1 update").results["values"] == {"w": 1.4, "x": 2, "y": 3}
+    moved = bench.do('/graph "x^2 + y^2" "x=1 y=2"', "/step 1 update")
+    assert "moves every variable" in moved.text
+    assert "Training" not in moved.try_next.text
+
+
+def test_numbers_are_true_as_printed(bench):
+    assert "exp(−40) ≈ 4.248×10⁻¹⁸" in bench.do("/graph exp(a) a=-40", "/step 1").text
+    assert "from 0.25 to 0.24997" in bench.do("/graph neuron", "/lr 0.0001", "/step 1 update").text
+
+
+def test_a_look_alike_is_not_the_taught_graph(bench):
+    bench.do('/graph "relu(a*b) + c" "a=2 b=-3 c=1"')
+    assert bench.state.graph == "own"

@@ -66,7 +66,7 @@ def test_a_walk_in_two_parts_ends_where_pytorch_does(bench, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_written_arithmetic_adds_up(bench, name):
     text = bench.do(f"/optimizer {name}", "/step 3").text
-    sums = re.findall(r"^[xy]: (.+) = (.+)$", text.translate(str.maketrans("−×÷", "-*/")), re.M)
+    sums = re.findall(r"^[xy]: (.+) [=≈] (.+)$", text.translate(str.maketrans("−×÷", "-*/")), re.M)
     assert len(sums) == (4 if name == "momentum" else 2)
     for left, right in sums:
         assert eval(left) == pytest.approx(float(right), abs=0.01)
@@ -156,3 +156,17 @@ def test_the_saddle_step_needs_a_walk_that_stalls(bench):
     bench.tracker.go_to(bench.tracker.steps.index(step))
     bench.do("/surface saddle", "/set start_x:1", "/step 100")
     assert not bench.tracker.is_done(step)
+
+
+def test_a_rounded_sum_is_marked(bench):
+    assert "x: −4 − 0.1 × (−8) = −3.2\n" in bench.do("/step 1").text
+    assert "x: −1.638 − 0.1 × (−3.277) ≈ −1.311\n" in bench.do("/step 4").text
+
+
+async def test_the_same_rate_means_the_learners(classroom):
+    await classroom.do("#gradient-descent", "/start", "/lr 0.05", "/step 1", "/next")
+    card = await classroom.do("[A]")
+    assert card.buttons[0].line == "/step 25"
+    reply = await classroom.do("/step 25")
+    assert "Step 2 done" in reply.text
+    assert (reply.results["lr"], reply.results["steps"]) == (0.05, 26)
