@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.parts.losses import softmax
 from engine.transformer.network import Switches, forward, logits
 from engine.transformer.training import surprises
 from lessons.language_lab.distilgpt2 import LanguageModel
@@ -15,6 +16,7 @@ RANDOM_TOKENS = 15
 # Random tokens, said twice. Only copying can predict the second half.
 TWICE = 2 * tuple(np.random.default_rng(0).integers(1000, 20000, RANDOM_TOKENS).tolist())
 ORDINARY = "She opened the window to let in some fresh air, and then sat down to read a book."
+NAMED, NAME_GOES_ON = "Mr Zorblat went home. Later, Mr Zor", "bl"
 
 
 class Reading(NamedTuple):
@@ -46,6 +48,22 @@ def share_of(habit: str, tokens: Sequence[int], attention: Array) -> Array | Non
     marked = places_of(habit, tokens)
     rows = marked.any(axis=1).sum()
     return (attention * marked).sum(axis=(-2, -1)) / rows if rows else None
+
+
+def scores_of(model: LanguageModel, habit: str, switches: Switches) -> Array:
+    """Scores every head for a habit, on the random tokens: (layers, heads)."""
+    scores = share_of(habit, TWICE, read(model, TWICE, switches).attention)
+    assert scores is not None  # they repeat, so each habit has its places
+    return scores
+
+
+def chances(model: LanguageModel, tokens: Sequence[int], switches: Switches) -> Array:
+    """Returns each token's chance of coming next."""
+    return softmax(read(model, tuple(tokens), switches).next_scores)
+
+
+def name_chance(model: LanguageModel, switches: Switches) -> float:
+    return float(chances(model, model.encode(NAMED), switches)[model.encode(NAME_GOES_ON)[0]])
 
 
 class Losses(NamedTuple):

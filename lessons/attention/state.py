@@ -69,6 +69,7 @@ class Run(Record):
     val_loss: tuple[float, ...]
     train_accuracy: float
     val_accuracy: float
+    accuracy_with_positions: float | None = None  # of the same training, if this one had none
     source_share: float  # of its attention, on the letter that it has to write
     example: str  # a held-out row of letters
     written: str  # its answer to that

@@ -34,18 +34,19 @@ def learning(
 ) -> bytes:
     """Draws the attention on one example at the end, then at earlier epochs, and the losses."""
     epochs = len(patterns) - 1
-    sheet, box = Sheet(f"Where it looks, at epoch {epochs}", 1000), Box(170, 112, 600, 260)
+    sheet, box = Sheet(f"Where it looks, at epoch {epochs}", 1032), Box(170, 112, 600, 260)
     grid(sheet, box, patterns[-1])
     label(sheet, box, [f"to write {each}" for each in answer], f"{letters}>{answer[:-1]}")
     sheet.text(400, 398, "Each row shares out 100% of its attention.", style.MUTED)
+    sheet.text(400, 430, "After >, it is fed the right letters, as in training.", style.MUTED)
     # The pattern forms early, however long the run.
     earlier = range(min(3, epochs))
-    for room, epoch in zip(Box(20, 476, 760, 120).columns(3, gap=20), earlier, strict=False):
+    for room, epoch in zip(Box(20, 508, 760, 120).columns(3, gap=20), earlier, strict=False):
         grid(sheet, room, patterns[epoch])
         sheet.heading(room, f"Epoch {epoch}" if epoch else "Untrained")
     keys = [Key("training", style.TRAIN, dash=(10, 6)), Key("held out", style.VALIDATION)]
     across, up = Axis(0, epochs, "epoch", whole=True), Axis(0, 1.1 * max(*train, *held_out), "loss")
-    panel = sheet.plot(Box(10, 620, 780, 370), across, up, keys=keys)
+    panel = sheet.plot(Box(10, 652, 780, 370), across, up, keys=keys)
     panel.line(np.arange(epochs + 1), held_out, style.VALIDATION, 5)
     panel.line(np.arange(epochs + 1), train, style.TRAIN, dash=(10, 6))
     return sheet.png()
@@ -76,13 +77,20 @@ def label(
         sheet.text(column.centre, box.top - 6, name, anchor="bottom", upright=upright)
 
 
+def drawn_places(weights: Array) -> list[int]:
+    """Picks the tokens that fit: the first, the one that the last looks at most, and the latest."""
+    wanted = dict.fromkeys([0, int(weights[-1].argmax()), *reversed(range(len(weights)))])
+    return sorted(list(wanted)[:MOST_DRAWN])
+
+
 def head(title: str, pieces: Sequence[str], weights: Array) -> bytes:
-    names = [fit(visible(piece), LONGEST_NAME) for piece in pieces[:MOST_DRAWN]]
+    places = drawn_places(weights)
+    names = [fit(visible(pieces[place]), LONGEST_NAME) for place in places]
     count, margin = len(names), round(max(map(width_of, names))) + 18
     side = count * min(LARGEST_CELL, (790 - margin) // count)
     box = Box((style.WIDTH + margin - side) // 2, 56 + margin, side, side)
     sheet = Sheet(title, round(box.bottom) + 84)
-    grid(sheet, box, weights[:count, :count], hidden=~np.tri(count, dtype=bool))
+    grid(sheet, box, weights[np.ix_(places, places)], hidden=~np.tri(count, dtype=bool))
     label(sheet, box, names, names, upright=True)
     notes = (
         "Each row's token looks at the columns' tokens.",

@@ -1,12 +1,13 @@
 """One token's attention as a table, to be read from the top down."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from lessons.kit.charts import style
 from lessons.kit.charts.sheet import Sheet
 from lessons.kit.charts.surface import Box
-from lessons.kit.text import figure
+from lessons.kit.text import equals, figure
 
 
 class Column(NamedTuple):
@@ -25,25 +26,47 @@ ROWS = (
     ("Key", "what it offers"),
     ("Match", "query × key"),
     ("Score", "match ÷ √2"),
-    ("Weight", "softmax of scores"),
+    ("Raised", "e to the score"),
+    ("Weight", "raised ÷ their sum"),
     ("Value", "what it hands over"),
     ("Taken", "weight × value"),
 )
 
 
-def _short(value: float) -> str:
-    return figure(round(value, 2))
+def short(value: float, decimals: int = 2, *, is_rough: bool = False) -> str:
+    """Writes a number of the working, after ≈ if it is rounded, or comes from ones that are."""
+    is_exact = math.isclose(float(f"{round(value, decimals):.4g}"), value) and not is_rough
+    return ("" if is_exact else "≈ ") + figure(round(value, decimals))
+
+
+def _as_drawn(value: float) -> float:
+    return float(f"{round(value, 2):.3g}")
 
 
 def _pair(numbers: tuple[float, float]) -> str:
-    return f"{figure(round(numbers[0], 2), 3)}, {figure(round(numbers[1], 2), 3)}"
+    return ", ".join(figure(_as_drawn(each)) for each in numbers)
+
+
+def entries(query: tuple[float, float], column: Column) -> tuple[str, ...]:
+    """Writes a token's number for each of the rows."""
+    is_rough = any(_as_drawn(each) != each for each in (*query, *column.key))
+    raised = equals(math.exp(column.score), digits=3 if abs(column.score) < 6 else 1)
+    return (
+        _pair(column.key),
+        short(column.match, is_rough=is_rough),
+        "masked" if column.is_hidden else short(column.score),
+        "0" if column.is_hidden else raised.removeprefix("= "),
+        short(column.weight, 3),
+        short(column.value),
+        short(column.weight * column.value),
+    )
 
 
 def working(
     asker: str, query: tuple[float, float], columns: Sequence[Column], output: float
 ) -> bytes:
-    sheet = Sheet(f"“{asker}” asks with the query ({_pair(query)})", 700)
-    table = Box(256, 140, 534, 480)
+    sheet = Sheet(f"“{asker}” asks with the query ({_pair(query)})", 780)
+    table = Box(256, 140, 534, 560)
     for row, (name, meaning) in zip(table.rows(len(ROWS)), ROWS, strict=True):
         sheet.line([14, table.right], row.top, style.GRID, 2)
         sheet.text(16, row.middle - 14, name, size=style.NORMAL, align="left", bold=True)
@@ -52,20 +75,12 @@ def working(
         colour = style.MUTED if column.is_hidden else style.INK
         sheet.text(room.centre, 106, column.word, colour, 36, bold=True)
         cells = room.rows(len(ROWS))
-        bar = cells[3].inset(top=12, bottom=12)
+        bar = cells[4].inset(top=12, bottom=12)
         sheet.rectangle(bar[:2], (bar.width * column.weight, bar.height), style.TRAIN, alpha=0.45)
         sheet.rectangle(bar[:2], bar[2:], None, style.FAINT)
-        entries = (
-            _pair(column.key),
-            _short(column.match),
-            "masked" if column.is_hidden else _short(column.score),
-            f"{column.weight:.2f}",
-            _short(column.value),
-            _short(column.weight * column.value),
-        )
-        for cell, entry in zip(cells, entries, strict=True):
+        for cell, entry in zip(cells, entries(query, column), strict=True):
             sheet.text(cell.centre, cell.middle, entry, colour, style.NORMAL)
     sheet.line([14, table.right], table.bottom, style.INK, 3)
-    total = f"Output, the sum of what is taken: {_short(output)}"
-    sheet.text(400, 660, total, style.TRAIN, style.NORMAL, bold=True)
+    total = f"Output, the sum of what is taken: {short(output)}"
+    sheet.text(400, 740, total, style.TRAIN, style.NORMAL, bold=True)
     return sheet.png()

@@ -1,11 +1,12 @@
 """The commands of #attention: by hand, on the tiny transformer, and inside distilgpt2."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
 from engine.transformer.network import Switches
-from engine.transformer.parameters import initialize
+from engine.transformer.parameters import Transformer, initialize
 from lessons.attention import tiny
 from lessons.attention.state import (
     COMPONENT,
@@ -21,6 +22,7 @@ from lessons.attention.state import (
     Run,
 )
 from lessons.attention.views import changed_to
+from lessons.attention.views.hand import what_moved
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.shared import EPOCHS_OPTION, setting_command, shared_command
 from lessons.kit.commands.values import YesNo
@@ -42,7 +44,7 @@ class AttentionOptions(TextOptions):
     "attention",
     "See where one head of a language model looks in your text",
     download=DISTILGPT2,
-    estimate=lambda state, options: Cost(0.3),
+    estimate=lambda state, options: Cost(0.5),
 )
 def attention(turn: Turn[AttentionState], options: AttentionOptions) -> Outcome:
     ids = language_model(turn.host).read(options.text).tolist()
@@ -61,7 +63,7 @@ class HeadsOptions(Options):
     "heads",
     "Find a language model's heads by what they do, or switch some off",
     download=DISTILGPT2,
-    estimate=lambda state, options: Cost(0.8),
+    estimate=lambda state, options: Cost(1.0),
 )
 def heads(turn: Turn[AttentionState], options: HeadsOptions) -> Outcome:
     view = "damage" if options.off else "map"
@@ -104,20 +106,32 @@ def mix(turn: Turn[AttentionState], options: MixOptions) -> Outcome:
         old = state.tokens[options.token]
         key = _updated(old.key, options.key1, options.key2)
         state = state.having(options.token, key=key, value=given.get("value", old.value))
-    return changed_to(turn, state)
+    shown = changed_to(turn, state)
+    return replace(shown, results=shown.results | what_moved(turn.state, state))
 
 
 class TrainOptions(Options):
     epochs: Annotated[int, EPOCHS] = option(EPOCHS_OPTION)
 
 
-@shared_command("train", estimate=lambda state, options: Cost(0.15 + 0.02 * options.epochs))
+def _training_cost(state: AttentionState, options: TrainOptions) -> Cost:
+    return Cost(0.15 + 0.02 * options.epochs * (1 if state.positions else 2))
+
+
+@shared_command("train", estimate=_training_cost)
 def train(turn: Turn[AttentionState], options: TrainOptions) -> Outcome:
     state = turn.state
     switches = Switches(positions=state.positions, causal=state.mask)
     rows, held_out = tiny.examples(state.dataset, state.rng("rows"))
-    model = initialize(tiny.SHAPE, state.rng("weights"))
-    epochs = list(tiny.fit(model, rows, held_out, switches, options.epochs, state.rng("order")))
+
+    def trained(how: Switches) -> tuple[Transformer, list[tiny.Epoch]]:
+        model = initialize(tiny.SHAPE, state.rng("weights"))
+        return model, list(tiny.fit(model, rows, held_out, how, options.epochs, state.rng("order")))
+
+    (model, epochs), with_positions = trained(switches), None
+    if not state.positions:  # a short training fails with them too, so failing alone shows nothing
+        told = Switches(causal=state.mask)
+        with_positions = tiny.accuracy(tiny.answers(trained(told)[0], held_out, told), held_out)
     written = tiny.answers(model, held_out, switches)
     on_source = epochs[-1].attention[:, np.arange(tiny.LENGTH), tiny.SOURCES[state.dataset]]
     run = Run(
@@ -128,6 +142,7 @@ def train(turn: Turn[AttentionState], options: TrainOptions) -> Outcome:
         val_loss=tuple(each.val_loss for each in epochs),
         train_accuracy=tiny.accuracy(tiny.answers(model, rows, switches), rows),
         val_accuracy=tiny.accuracy(written, held_out),
+        accuracy_with_positions=with_positions,
         source_share=float(on_source.mean()),
         example=tiny.spelled(held_out.tokens[0, : tiny.LENGTH]),
         written=tiny.spelled(written[0]),

@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.transformer import attention
-from lessons.attention.charts.hand import Column, working
+from lessons.attention.charts.hand import Column, short, working
 from lessons.attention.state import WORDS, AttentionState
 from lessons.kit.lab import Outcome, Picture, Turn
-from lessons.kit.reply import Button
-from lessons.kit.text import equals, figure, listed, term
+from lessons.kit.reply import Button, Results
+from lessons.kit.text import equals, listed, term
 
 CHANGE_QUERY = Button.asking("Change a query", "/mix", "query1", "query2", "asker")
 CHANGE_KEY = Button.asking("Change a key or value", "/mix", "token", "key1", "key2", "value")
@@ -40,13 +40,15 @@ def hand_view(turn: Turn[AttentionState]) -> Outcome:
     (columns, output), query = _columns(state), state.tokens[state.asker].query
     other_order = _columns(state.changed(swap=not state.swap))[1]
     shares = listed([f"{each.weight:.0%} from “{each.word}”" for each in columns])
-    finding = f"“{state.asker}” takes {shares}."
-    lines = [f"**{finding}** Its output is **{figure(round(output, 2))}**."]
+    is_rounded = any(round(each.weight, 2) != each.weight for each in columns)
+    finding = f"“{state.asker}” takes {'about ' if is_rounded else ''}{shares}."
+    best = max(columns, key=lambda each: each.match)
+    lines = [f"**{finding}** Its output is **{short(output)}**."]
     if any(query):
         lines.append("Each **match** is query × key, number by number, added up:")
         lines += [_match(query, each) for each in columns]
     if state.swap:
-        lines.append(f"With “cat” first, the output is {figure(round(other_order, 2))}.")
+        lines.append(f"With “cat” first, the output is {short(other_order)}.")
     if not state.mask:
         lines.append("The mask is off, so a token can read later ones.")
     return Outcome(
@@ -56,6 +58,10 @@ def hand_view(turn: Turn[AttentionState]) -> Outcome:
             "swap": state.swap,
             "output": output,
             "output_in_other_order": other_order,
+            "sees_all": not any(each.is_hidden for each in columns),
+            "best_word": best.word,
+            "best_match": best.match,
+            "best_is_hidden": best.is_hidden,
             **{f"{each.word}_match": each.match for each in columns},
             **{f"{each.word}_value": each.value for each in columns},
             **{f"{each.word}_weight": each.weight for each in columns},
@@ -63,6 +69,17 @@ def hand_view(turn: Turn[AttentionState]) -> Outcome:
         pictures=[Picture(finding, lambda: working(state.asker, query, columns, output))],
         buttons=[CHANGE_QUERY, CHANGE_KEY],
     )
+
+
+def what_moved(before: AttentionState, after: AttentionState) -> Results:
+    """Compares the weights and the output with those before a command."""
+    (old, old_output), (new, output) = _columns(before), _columns(after)
+    weights = {each.word: each.weight for each in old}
+    return {
+        "output_before": old_output,
+        "output_moved": abs(output - old_output),
+        "weights_moved": max(abs(each.weight - weights[each.word]) for each in new),
+    }
 
 
 def _match(query: tuple[float, float], column: Column) -> str:

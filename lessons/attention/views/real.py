@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.parts.losses import softmax
+from engine.arrays import Array
 from engine.transformer.network import ALL_ON
 from lessons.attention import probes
 from lessons.attention.charts import grids as charts
@@ -10,8 +10,8 @@ from lessons.attention.state import HABIT, HEAD, LAYER, NO_HEADS, AttentionState
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Turn
 from lessons.kit.reply import Button
-from lessons.kit.text import counted, listed, percent
-from lessons.language_lab.distilgpt2 import language_model
+from lessons.kit.text import counted, listed, percent, quoted
+from lessons.language_lab.distilgpt2 import LanguageModel, language_model
 from lessons.language_lab.writing import candidate, shown, visible
 
 LOOKS_AT = {
@@ -27,14 +27,34 @@ ALL_BACK_ON = Button(label="All heads on", line=f"/heads off:{NO_HEADS}")
 OFF_NOTE = "Switched off: {}. Such a head still looks, but hands nothing on."
 
 
+def _switching(state: AttentionState) -> list[Button]:
+    """The form starts from the heads that are off, since its list replaces theirs."""
+    if state.off == NO_HEADS:
+        return [SWITCH_OFF]
+    return [Button.asking(SWITCH_OFF.label, write_line("heads", off=state.off), "off"), ALL_BACK_ON]
+
+
+def _with_all_on(model: LanguageModel, prompt: tuple[int, ...], now: Array) -> str:
+    """Says what the heads that are off did to the guess for the learner's own text."""
+    whole = probes.chances(model, prompt, ALL_ON)
+    best = int(whole.argmax())
+    guess = f"{shown(candidate(model, prompt, best))}, at {percent(float(whole[best]))}"
+    fate = "" if best == now.argmax() else f" That token now has {percent(float(now[best]))}."
+    return f"With all heads on, it is {guess}.{fate}"
+
+
 def head_view(turn: Turn[AttentionState]) -> Outcome:
     state, model = turn.state, language_model(turn.host)
     reading = probes.read(model, state.prompt, state.real_switches)
     weights, pieces = reading.attention[state.layer - 1, state.head - 1], model.pieces(state.prompt)
     habits = {habit: probes.share_of(habit, state.prompt, weights) for habit in HABIT.names}
     shares = {habit: None if share is None else float(share) for habit, share in habits.items()}
-    most, best = int(weights[-1].argmax()), int(reading.next_scores.argmax())
-    favourite, chance = candidate(model, state.prompt, best), softmax(reading.next_scores)[best]
+    chances = probes.chances(model, state.prompt, state.real_switches)
+    most, best = int(weights[-1].argmax()), int(chances.argmax())
+    favourite, chance = candidate(model, state.prompt, best), chances[best]
+    followers, seen = probes.places_of("copying", state.prompt), np.tri(len(pieces))
+    even = probes.share_of("copying", state.prompt, seen / seen.sum(axis=1, keepdims=True))
+    on_the_map = probes.scores_of(model, "copying", state.real_switches)
     title = f"Layer {state.layer}, head {state.head}"
     finding = (
         f"The last token, {shown(pieces[-1])}, looks most at token {most + 1}, "
@@ -52,9 +72,12 @@ def head_view(turn: Turn[AttentionState]) -> Outcome:
         f"{percent(float(chance))}.",
     ]
     if state.off != NO_HEADS:
-        lines.append(OFF_NOTE.format(state.off))
+        lines += [_with_all_on(model, state.prompt, chances), OFF_NOTE.format(state.off)]
     if len(pieces) > charts.MOST_DRAWN:
-        lines.append(f"The chart has the first {charts.MOST_DRAWN} of your {len(pieces)} tokens.")
+        lines.append(
+            f"The chart leaves out {len(pieces) - charts.MOST_DRAWN} of your {len(pieces)} tokens, "
+            "from after the first. So its rows can add up to less than 100%."
+        )
     text = model.decode(state.prompt)
     layer, head = divmod(((state.layer - 1) * HEAD.high + state.head), HEAD.high)
     onward = write_line("attention", text, layer=layer % LAYER.high + 1, head=head + 1)
@@ -67,6 +90,10 @@ def head_view(turn: Turn[AttentionState]) -> Outcome:
             "token_count": len(pieces),
             "weights": weights,
             **{f"{habit}_share": share for habit, share in shares.items()},
+            "repeats": int(followers.any(axis=1).sum()),
+            "even_copying_share": None if even is None else float(even),
+            "copying_score": float(on_the_map[state.layer - 1, state.head - 1]),
+            "favourite_is_copied": best in np.array(state.prompt)[followers[-1]].tolist(),
             "favourite": visible(favourite.removeprefix(" ")),
             "favourite_chance": float(chance),
         },
@@ -75,15 +102,14 @@ def head_view(turn: Turn[AttentionState]) -> Outcome:
             Button(label="Next head", line=onward),
             Button.asking("Pick a head", write_line("attention", text), "layer", "head"),
             OWN_TEXT,
+            *(_switching(state) if state.off != NO_HEADS else ()),
         ],
     )
 
 
 def map_view(turn: Turn[AttentionState]) -> Outcome:
     state = turn.state
-    reading = probes.read(language_model(turn.host), probes.TWICE, state.real_switches)
-    scores = probes.share_of(state.find, probes.TWICE, reading.attention)
-    assert scores is not None  # the random tokens repeat, so each habit has its places
+    scores = probes.scores_of(language_model(turn.host), state.find, state.real_switches)
     order = (divmod(int(k), HEAD.high) for k in np.argsort(-scores, axis=None)[:LEADERS])
     leaders = {f"{layer + 1}.{head + 1}": float(scores[layer, head]) for layer, head in order}
     title = f"Attention on {LOOKS_AT[state.find]}"
@@ -92,7 +118,7 @@ def map_view(turn: Turn[AttentionState]) -> Outcome:
     text = (
         f"**Which heads look at {LOOKS_AT[state.find]}?** I gave the model "
         f"{probes.RANDOM_TOKENS} random tokens, twice over. Each square is one head, with the "
-        "percentage of its attention that went there."
+        f"percentage of its attention that went there, on average{WHERE.get(state.find, '')}."
     )
     return Outcome(
         text=f"{text}\n{OFF_NOTE.format(state.off)}" if off else text,
@@ -100,7 +126,7 @@ def map_view(turn: Turn[AttentionState]) -> Outcome:
         pictures=[
             Picture(f"{title}. As layer.head: {named}.", lambda: charts.heads(title, scores, off))
         ],
-        buttons=[OWN_TEXT, SWITCH_OFF, ALL_BACK_ON] if off else [OWN_TEXT, SWITCH_OFF],
+        buttons=[OWN_TEXT, *_switching(state)],
     )
 
 
@@ -120,15 +146,23 @@ def damage_view(turn: Turn[AttentionState]) -> Outcome:
         "Copying random tokens": (whole.copying, now.copying),
         "An ordinary sentence": (whole.ordinary, now.ordinary),
     }
+    usual_chance, chance = (probes.name_chance(model, how) for how in (ALL_ON, state.real_switches))
+    name = (
+        f"After {quoted(probes.NAMED)}, the chance of {quoted(probes.NAME_GOES_ON)} is "
+        f"{percent(chance)}" + (f", against {percent(usual_chance)} with all on." if count else ".")
+    )
     return Outcome(
-        text=f"**{lead}**\n{finding} Lower is better.",
+        text=f"**{lead}**\n{finding} Lower is better.\n{name}",
         results={
             "heads_off": count,
+            "off_list": state.off.split() if count else [],
+            "name_chance": chance,
+            "usual_name_chance": usual_chance,
             "copying_loss": now.copying,
             "ordinary_loss": now.ordinary,
             "usual_copying_loss": whole.copying,
             "usual_ordinary_loss": whole.ordinary,
         },
         pictures=[Picture(f"Bars of the loss. {finding}", lambda: charts.damage(tests, count))],
-        buttons=[SWITCH_OFF, ALL_BACK_ON] if count else [SWITCH_OFF],
+        buttons=[*_switching(state), OWN_TEXT],
     )

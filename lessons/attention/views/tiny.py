@@ -40,7 +40,10 @@ def run_view(turn: Turn[AttentionState]) -> Outcome:
         return task_view(turn)
     epochs, best = len(run.val_loss) - 1, int(np.argmin(run.val_loss))
     answer, patterns = _answer(run.dataset, run.example), turn.arrays.get(run.patterns)["patterns"]
-    looks = f"On average, {run.source_share:.0%} of its attention is on the letter to be written."
+    looks = (
+        f"When it is fed the right letters so far, {run.source_share:.0%} of its attention is on "
+        "the letter to be written, on average."
+    )
     alt = f"Grids of its attention as it trains, and its loss curves. {looks}"
     curves = run.train_loss, run.val_loss
     return Outcome(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lessons.attention import tiny
+from lessons.attention.charts.hand import Column, entries
 from lessons.kit.lab import Host
 from lessons.kit.reply import Refusal
 from tests.support.bench import Bench
@@ -62,3 +63,16 @@ def test_a_run_keeps_its_own_settings_and_its_answer(learner):
 def test_show_works_without_the_real_model(learner, view):
     learner.state = learner.state.changed(view=view, prompt=(1, 2))
     assert learner.see("/show").results["output"] == pytest.approx(20)
+
+
+def test_rounded_numbers_of_the_working_say_so(learner):
+    milk = Column("milk", (0, 2), 0, 0, 0.16358, 50, is_hidden=False)
+    assert entries((1, 0), milk) == ("0, 2", "0", "0", "1", "≈ 0.164", "50", "≈ 8.18")
+    assert entries((1, 0), milk._replace(key=(19.99, 0), match=19.99))[:2] == ("20, 0", "≈ 19.99")
+    assert "takes about 67%" in learner.do("/mix query1:1").text
+    assert "takes 100%" in learner.do("/mix asker:cat").text
+
+
+def test_a_run_without_positions_is_compared_with_the_same_training_with_them(learner):
+    told = learner.do("/train 3").results["val_accuracy"]
+    assert learner.do("/tune positions:no", "/train 3").results["accuracy_with_positions"] == told

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lessons.attention import probes
+from lessons.attention.charts.grids import drawn_places
 from lessons.attention.state import HEADS
 from lessons.kit.commands.line import write_line
 from lessons.kit.commands.typed import BadValue
@@ -10,6 +11,7 @@ from tests.support.bench import Bench
 from tests.support.gpt2 import reference_gpt2
 
 TEXT = "Mr Zorblat went home. Later, Mr Zor"
+SIX = "4.3 4.11 4.12 5.7 5.10 6.10"
 
 
 @pytest.fixture
@@ -75,3 +77,34 @@ def test_next_head_goes_round_all_layers(learner):
 def test_no_exercise_needs_the_download():
     lesson = Bench(lesson="attention").lesson
     assert exercise_downloads(lesson, lesson.script.exercises) == []
+
+
+def test_the_name_is_copied_without_the_six_darkest_heads_but_not_without_two_more(learner):
+    assert learner.do('/attention "Mr Smith went home. Later, Mr Zor"').results["favourite"] != "bl"
+    assert sorted(learner.do("/heads find:copying").results["leaders"]) == sorted(SIX.split())
+    six = learner.see(f'/heads off:"{SIX}"').results
+    assert six["name_chance"] > 0.99
+    assert six["copying_loss"] > 7 * six["usual_copying_loss"]
+    assert learner.do(f'/heads off:"{SIX} 5.1 6.7"').results["name_chance"] < 0.01
+
+
+def test_an_own_text_shows_its_guess_with_the_heads_off_and_on(learner):
+    line = '/attention "My friend Priyanka likes tea. I gave tea to Pri"'
+    assert "all heads on" not in learner.do(line).text
+    text = learner.do(f'/heads off:"{SIX}"', line).text
+    assert "`y`, at 97.8%.\nWith all heads on, it is `y`, at 99.3%.\n" in text
+    text = learner.do(f'/heads off:"{SIX} 5.1 6.7"', f'/attention "{TEXT}"').text
+    assert "it is `bl`, at 99.9%. That token now has 0.4%." in text
+
+
+@pytest.mark.parametrize("line", ["/show", "/heads find:copying", '/attention "a b"'])
+def test_the_form_starts_from_the_heads_that_are_off(learner, line):
+    buttons = learner.do('/heads off:"4.11 4.3"', line).buttons
+    assert '?off /heads off:"4.3 4.11"' in [each.line for each in buttons]
+
+
+def test_a_long_texts_chart_has_the_square_that_its_caption_names():
+    weights = np.eye(40)
+    weights[-1] = weights[5]
+    assert drawn_places(weights) == [0, 5, *range(20, 40)]
+    assert drawn_places(np.eye(3)) == [0, 1, 2]
