@@ -107,7 +107,7 @@ def mix(turn: Turn[AttentionState], options: MixOptions) -> Outcome:
         key = _updated(old.key, options.key1, options.key2)
         state = state.having(options.token, key=key, value=given.get("value", old.value))
     shown = changed_to(turn, state)
-    return replace(shown, results=shown.results | what_moved(turn.state, state))
+    return replace(shown, results={**shown.results, **what_moved(turn.state, state)})
 
 
 class TrainOptions(Options):
