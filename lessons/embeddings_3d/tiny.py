@@ -51,11 +51,14 @@ class TinyRun:
     def vectors(self, words: list[str], epoch: int = -1) -> Array:
         return self.history[epoch][[self.words.index(word) for word in words]]
 
-    def closest(self, word: str, epoch: int = -1) -> str:
-        """Which of the grouped words is most like this one."""
+    def ranked(self, word: str, epoch: int = -1) -> list[str]:
+        """The other grouped words, from the one that is most like this one."""
         others = [each for each in GROUP_OF if each != word]
         scores = cosines(self.vectors([word], epoch), self.vectors(others, epoch))
-        return others[int(np.argmax(scores))]
+        return [others[place] for place in np.argsort(-scores.ravel(), kind="stable")]
+
+    def closest(self, word: str, epoch: int = -1) -> str:
+        return self.ranked(word, epoch)[0]
 
     def sorted_words(self, epoch: int = -1) -> int:
         """How many of the grouped words are closest to one of their own group."""

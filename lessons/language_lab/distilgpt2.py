@@ -1,5 +1,6 @@
 """The real model and its tokenizer. A command that uses them declares `download=DISTILGPT2`."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +20,11 @@ from lessons.language_lab.download import ARCHITECTURE, TOKENIZER, WEIGHTS, fold
 PROMPT = OwnText(300)
 MOST_TOKENS = 64
 END_OF_TEXT = 50256
+# Whole phrases, since no rule about capitals can tell a name from an insult.
+HARMLESS = re.compile(
+    r"\b(moby dick|philip k dick|dick van dyke|willy wonka|homo (sapiens|erectus|habilis)"
+    r"|naked eye|cum laude|maine coons?)\b"
+)
 
 # The tokenizer spells a token with a letter for each byte: a visible byte stands for itself, and
 # the others take the letters from 256 on.
@@ -26,6 +32,11 @@ VISIBLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != or
 BYTE_OF = {chr(byte): byte for byte in VISIBLE} | {
     chr(letter): byte for letter, byte in enumerate(sorted({*range(256)} - {*VISIBLE}), 256)
 }
+
+
+def words_to_check(text: str) -> list[str]:
+    """Lists a text's words, without the harmless phrases that hold a listed one."""
+    return HARMLESS.sub("", " ".join(words_in(text))).split()
 
 
 class TextOptions(Options):
@@ -46,7 +57,7 @@ class LanguageModel:
 
     def read(self, text: str, most: int = MOST_TOKENS) -> Array:
         """Encodes a learner's text. Refuses one that is too long, or has an offensive word."""
-        for word in words_in(text):
+        for word in words_to_check(text):
             check_decent(word)
         if len(ids := self.encode(text)) > most:
             raise Refusal(

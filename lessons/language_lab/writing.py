@@ -9,8 +9,8 @@ from engine.arrays import Array
 from engine.parts.losses import softmax
 from engine.transformer.generation import Sampling, generate
 from lessons.kit.text import one_line, quoted
-from lessons.kit.words import is_offensive, words_in
-from lessons.language_lab.distilgpt2 import END_OF_TEXT, LanguageModel
+from lessons.kit.words import is_offensive
+from lessons.language_lab.distilgpt2 import END_OF_TEXT, LanguageModel, words_to_check
 
 HIDDEN = "(hidden)"
 ENOUGH_TOKENS = 12  # after these, writing stops with the sentence
@@ -18,7 +18,7 @@ SENTENCE_ENDS = (".", "!", "?", '."', ".”")
 
 
 def is_decent(text: str) -> bool:
-    return not any(map(is_offensive, words_in(text)))
+    return not any(map(is_offensive, words_to_check(text)))
 
 
 def may_follow(model: LanguageModel, ids: Sequence[int], token: int) -> bool:

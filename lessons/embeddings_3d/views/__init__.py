@@ -80,6 +80,7 @@ def analogy_view(vocabulary: Vocabulary, terms: Sum) -> View:
         "subtracted": terms.with_sign(-1),
         "terms": len(terms.words),
         "different_terms": len(set(terms.words)),
+        "is_analogy": len(set(step or ())) == 3,
     }
     scene = scenes.analogy_scene(vocabulary, terms, best.word)
     return View(scene, "\n".join(lines), finding, results)
@@ -111,6 +112,7 @@ def tiny_view(state: WordsState, run: tiny.TinyRun) -> View:
         "diverged": False,
         "sorted_before": before,
         "sorted": after,
+        "dog_rank": run.ranked("cat").index("dog") + 1,
         "new_words": len(closest),
         "new_word": next(iter(closest), None),
         "new_word_closest": next(iter(closest.values()), None),

@@ -48,7 +48,7 @@ def one_map(
     for word in own[:NAMED]:
         line = f"**{word}** lands next to {on_map[word]}"
         if on_map[word] == true[word]:
-            lines.append(f"{line}, the one that it is most like.")
+            lines.append(f"{line}, and of these words it is most like that one.")
         else:
             lines.append(f"{line}, but of these words it is most like {true[word]}.")
     alt = f"A map of {listed(list(drawn.centres))}. {finding}"
@@ -141,9 +141,12 @@ def _stereotypes(turn: Turn[WordsState], options: OwnWords) -> Outcome:
     )
     title, note = "Closer to “he” or to “she”?", "← closer to “he”          closer to “she” →"
     alt = f"Similarity to she minus similarity to he: {scored(leans)}."
+    most, furthest = max(leans, key=lambda each: abs(each.similarity))
     return Outcome(
         text="\n".join(lines),
         results={"words": [each.word for each in leans]}
+        | {"strongest": most, "strongest_lean": round(abs(furthest), 2)}
+        | {"strongest_side": "she" if furthest > 0 else "he"}
         | {f"lean_{word}": lean for word, lean in leans},
         pictures=[Picture(alt, lambda: flat.bars(title, dict(leans), note))],
         try_next=GROW if options.words else TEST_MORE,

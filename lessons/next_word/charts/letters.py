@@ -30,13 +30,13 @@ def task(name: str) -> bytes:
     return sheet.png()
 
 
-def pair_grid(alphabet: str, counts: Array) -> bytes:
-    """Shows each row's shares. Of a long alphabet, only the commonest letters fit."""
+def pair_grid(alphabet: str, counts: Array, chances: Array) -> bytes:
+    """Shows each row's chances. Of a long alphabet, only the commonest letters fit."""
     shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_ON_GRID])
-    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
+    shares = chances[np.ix_(shown, shown)]
     sheet, box = Sheet("Which letter comes next?", 900), Box(84, 134, 702, 702)
     # The square root keeps rare pairs from vanishing.
-    dark = np.sqrt(shares / (shares.max() or 1))
+    dark = np.sqrt(shares / shares.max())
     sheet.image(box, blend(np.stack([dark, 1 - dark], axis=-1), (style.TRAIN, style.PAPER)))
     sheet.rectangle(box[:2], box[2:], None, style.FAINT)
     for place, token in enumerate(shown):

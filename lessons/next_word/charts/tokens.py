@@ -55,7 +55,7 @@ class Bar(NamedTuple):
     is_watched: bool = False
 
 
-def chances(prompt: str, bars: Sequence[Bar], rest: float) -> bytes:
+def chances(prompt: str, bars: Sequence[Bar], rest: float, rest_is_cut: bool) -> bytes:
     """Draws a bar for each token, and a last one for all the others together."""
     sheet = Sheet("What comes next?", 232 + 50 * len(bars))
     ending = prompt
@@ -69,11 +69,13 @@ def chances(prompt: str, bars: Sequence[Bar], rest: float) -> bytes:
         chance = bar.chance if bar else rest
         label = fit(visible(bar.piece), 225, style.NORMAL, bold) if bar else "all the others"
         colour = style.FAINT if not bar else style.TEST if bold else style.TRAIN
-        fill = colour if not bar or bar.is_kept else None
+        fill = colour if (bar.is_kept if bar else not rest_is_cut) else None
         sheet.text(240, y, label, size=style.NORMAL, align="right", bold=bold)
         sheet.rectangle((254, y - 16), (max(2, scale * chance), 32), fill, colour)
         written = as_chance(chance)
         sheet.text(266 + scale * chance, y, written, size=style.NORMAL, align="left", bold=bold)
-    cut = "" if all(bar.is_kept for bar in bars) else " Hollow bars are cut off."
+    cut = (
+        "" if all(bar.is_kept for bar in bars) and not rest_is_cut else " Hollow bars are cut off."
+    )
     sheet.text(400, sheet.box.bottom - 30, f"␣ is a space, ↵ a new line.{cut}", style.MUTED)
     return sheet.png()

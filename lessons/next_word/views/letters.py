@@ -4,19 +4,26 @@ import math
 
 import numpy as np
 
+from engine.parts.losses import softmax
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
 from lessons.kit.reply import Button
 from lessons.kit.text import counted, listed, percent, quoted
 from lessons.language_lab.writing import as_written_by, shown
 from lessons.next_word.charts import letters, tokens
 from lessons.next_word.lists import EDGE, NameList, list_of
-from lessons.next_word.models import MODELS, invent
+from lessons.next_word.models import MODELS, Pairs, invent, measure
 from lessons.next_word.state import Built, NextWordState
 
 TITLES = {"pairs": "Pair counts", "mlp": "MLP", "transformer": "Transformer"}
 READS = {"mlp": "the last 3 letters", "transformer": "the whole name so far"}
 INVENTED = 8
 CLEAR_RISE = 0.1  # of the held-out loss, over its lowest
+VISIBLE_GAP = 0.01  # between two losses, as they are written
+TOO_FEW = (
+    "The network fits the training names better than they do, but that doesn't carry over to new "
+    "ones. A network usually needs a longer list."
+)
+TOO_SOON = "The network is behind them on the training names too, so try more epochs."
 INVENT = Suggestion("See what it makes up.", "/invent")
 
 
@@ -53,7 +60,10 @@ def model_view(turn: Turn[NextWordState]) -> Outcome:
     state, names = turn.state, list_of(turn, turn.state)
     built, best = state.models[-1], int(np.argmin(state.models[-1].val_loss))
     even = math.log(len(names.alphabet))
-    losses = {each.kind: each.val_loss[-1] for each in state.models}
+    # Counting is quick, so a network always has it to compare with.
+    pairs = Pairs(names, state.rng("weights"))
+    pairs_train, pairs_loss = (measure(pairs, batch).loss for batch in names.measured)
+    losses = {"pairs": pairs_loss} | {each.kind: each.val_loss[-1] for each in state.models}
     results = {
         "model": built.kind,
         "parameters": built.parameters,
@@ -69,31 +79,40 @@ def model_view(turn: Turn[NextWordState]) -> Outcome:
         **{f"{kind}_loss": losses.get(kind) for kind in MODELS},
     }
     if built.kind == "pairs":
-        text, picture = _pairs(turn, built, names, even)
+        text, picture = _pairs(pairs, built, names, even)
     else:
         ladder = {"Even guess": even} | {TITLES[k]: losses[k] for k in MODELS if k in losses}
         text, picture = _network(built, ladder, best)
+        if built.val_loss[-1] > pairs_loss + VISIBLE_GAP:
+            cause = TOO_FEW if built.train_loss[-1] < pairs_train else TOO_SOON
+            text += f"\nThe pair counts do better, at {pairs_loss:.2f}. {cause}"
     return Outcome(text=text, results=results, pictures=[picture], try_next=INVENT)
 
 
-def _pairs(
-    turn: Turn[NextWordState], built: Built, names: NameList, even: float
-) -> tuple[str, Picture]:
-    counts = turn.arrays.get(built.weights)["weights"]
+def _pairs(model: Pairs, built: Built, names: NameList, even: float) -> tuple[str, Picture]:
+    counts, chances = model.weights, softmax(model.scores(np.arange(len(names.alphabet))))
     first, second = (
         int(each) + 1 for each in divmod(counts[1:, 1:].argmax(), len(counts) - 1 or 1)
     )
-    finding = (
-        f"The commonest pair of letters is {shown(names.alphabet[first] + names.alphabet[second])}"
-        f", seen {counted(int(counts[first, second]), 'time')}."
+    most, pair = int(counts[first, second]), shown(names.alphabet[first] + names.alphabet[second])
+    lead = (
+        "The commonest pair"
+        if (counts[1:, 1:] == most).sum() == 1
+        else "One of the commonest pairs"
     )
+    finding = f"{lead} of letters is {pair}, seen {counted(most, 'time')}."
+    if not most:
+        finding = "None of them has two letters."
     text = (
-        f"**I counted which letter follows which, in {len(names.training):,} names.** {finding}\n"
+        f"**I counted which letter follows which, in {len(names.training):,} names.** {finding} "
+        "I add 1 to every count, so that no pair is impossible.\n"
         f"On the held-out names its **loss** is **{built.val_loss[-1]:.2f}**. An even guess among "
         f"the {len(names.alphabet)} symbols has {even:.2f}. Lower is better."
     )
-    alt = f"A grid of how often each letter follows each other. {finding}"
-    return text, Picture(alt, lambda: letters.pair_grid(names.alphabet, counts))
+    if len(names.alphabet) > letters.MOST_ON_GRID:
+        text += f"\n-# The grid has room for the {letters.MOST_ON_GRID} commonest symbols."
+    alt = f"A grid of each letter's chance of following each other. {finding}"
+    return text, Picture(alt, lambda: letters.pair_grid(names.alphabet, counts, chances))
 
 
 def _network(built: Built, ladder: dict[str, float], best: int) -> tuple[str, Picture]:
@@ -132,15 +151,16 @@ def invented_view(turn: Turn[NextWordState]) -> Outcome:
         for name, chances in invented
     ]
     title = f"Invented by a model: {TITLES[built.kind]}"
-    note = f"Under each letter is its chance, in percent. {EDGE} is the end."
+    note = f"Under each letter is the model's own chance, in %. {EDGE} is the end."
     return Outcome(
         text=f"{as_written_by(f'your model ({TITLES[built.kind]})', ', '.join(made))}\n"
-        f"Each letter was drawn by the model's chances. New, and not in the list: {new} of "
+        f"It wrote them a letter at a time. New, and not in the list: {new} of "
         f"{len(made)}.{sampling_note(state)}",
         results={
             "model": built.kind,
             "invented": made,
             "new": new,
+            "different": len(set(made)),
             "mean_chance": float(np.mean(chances)) if chances else None,
         },
         pictures=[Picture(f"{title}: {listed(made)}.", lambda: tokens.tiles(title, rows, note))],

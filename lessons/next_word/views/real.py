@@ -1,10 +1,12 @@
 """The replies about distilgpt2: a text's tokens, what may come next, and what it wrote."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.parts.losses import softmax
 from engine.transformer.network import forward, logits
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import Outcome, Picture, Turn
@@ -17,6 +19,7 @@ from lessons.next_word.state import NextWordState
 from lessons.next_word.views.letters import sampling_note
 
 SHOWN = 10
+WORD = re.compile(r" ?(?:[^\W\d_]+|\d+)")  # letters or digits, as the tokenizer first cuts them
 
 
 @lru_cache(maxsize=16)
@@ -44,9 +47,11 @@ def tokens_view(turn: Turn[NextWordState]) -> Outcome:
         for place, (piece, token) in enumerate(zip(pieces, ids, strict=True))
     ]
     note = "Under each token is its number. ␣ is a space."
+    split = sum(len(model.encode(word)) > 1 for word in WORD.findall(text))
     return Outcome(
         text=reply,
-        results={"tokens": pieces, "ids": ids, "token_count": len(ids), "word_count": words},
+        results={"tokens": pieces, "ids": ids, "token_count": len(ids), "word_count": words}
+        | {"split_words": split},
         pictures=[Picture(f"{finding} {'|'.join(pieces)}", lambda: tiles("Tokens", [row], note))],
         buttons=[
             Button(label="What comes next?", line=write_line("prompt", text)),
@@ -77,12 +82,13 @@ def prompt_view(turn: Turn[NextWordState]) -> Outcome:
     ]
     if state.top_k or state.top_p < 1:
         lines.append(
-            f"Top-k and top-p leave {counted(int(kept.sum()), 'token')} to draw from. Those share "
-            "the chances of the rest."
+            f"Your settings leave {counted(int(kept.sum()), 'token')} to draw from. The bars show "
+            "the chances before that cut."
         )
     if any(bar.piece == HIDDEN for bar in bars.values()):
         lines.append("I hide tokens that would make a rude or hurtful word.")
     rest = max(0.0, 1 - sum(bar.chance for bar in bars.values()))
+    rest_is_cut = int(kept.sum()) == sum(bar.is_kept for bar in bars.values())
     word_chances = [*(bar.chance for bar in watched), None, None]
     leaders = listed([f"{bars[k].piece.strip()} {as_chance(bars[k].chance)}" for k in best[:3]])
     alt = f"Bars of the next token's chances, led by {leaders}."
@@ -93,11 +99,17 @@ def prompt_view(turn: Turn[NextWordState]) -> Outcome:
             "next": [(bars[token].piece, bars[token].chance) for token in best],
             "favourite": visible(first.piece.removeprefix(" ")),
             "favourite_chance": first.chance,
+            "own_chance": float(softmax(scores)[best[0]]),  # the favourite's, at temperature 1
+            "word": watched[0].piece.strip() if watched else None,
             "word_chance": word_chances[0],
             "second_word_chance": word_chances[1],
             "tokens_kept": int(kept.sum()),
+            "is_question": "?" in text,
+            **{f"{w}_chance": float(tempered[model.encode(f" {w}")[0]]) for w in ("she", "he")},
         },
-        pictures=[Picture(alt, lambda: chances(one_line(text), list(bars.values()), rest))],
+        pictures=[
+            Picture(alt, lambda: chances(one_line(text), [*bars.values()], rest, rest_is_cut))
+        ],
         buttons=[
             Button(label="Let it write on", line=write_line("generate", text)),
             Button.asking("Try my own text", "/prompt", "text"),
@@ -109,8 +121,11 @@ def written_view(turn: Turn[NextWordState]) -> Outcome:
     state, model = turn.state, language_model(turn.host)
     prompt, written = model.decode(state.prompt), model.decode(id for id, _ in state.written)
     row = [Tile(model.piece(token), as_chance(chance), chance) for token, chance in state.written]
-    title, note = "Written by a model: distilgpt2", "Under each token is the model's chance for it."
-    remark = "It only picks likely tokens, so none of this need be true."
+    title, note = (
+        "Written by a model: distilgpt2",
+        "Under each token is the model's own chance for it.",
+    )
+    remark = "It looks nothing up, so none of this need be true."
     return Outcome(
         text=f"You began with {quoted(prompt, PROMPT.limit)}.\n"
         f"{as_written_by('distilgpt2, a language model', written)}\n"

@@ -70,6 +70,15 @@ def test_a_long_or_rude_prompt_is_refused(distilgpt2, text, cause):
         distilgpt2.read(text)
 
 
+def test_a_harmless_phrase_is_read_and_written_on_from_but_excuses_nothing_else(distilgpt2):
+    prompt = distilgpt2.read("Moby-Dick was written by").tolist()
+    [(drawn, _)] = go_on(distilgpt2, prompt, Sampling(0), np.random.default_rng(0), 1)
+    assert candidate(distilgpt2, prompt, drawn) != HIDDEN
+    for text in ("Moby Dick is a Dick", "Moby Dickhead"):
+        with pytest.raises(Refusal, match="rude"):
+            distilgpt2.read(text)
+
+
 def test_a_listed_word_is_not_finished_even_where_it_is_the_favourite(distilgpt2):
     prompt, model = distilgpt2.encode("You son of a"), distilgpt2.transformer
     favourite = logits(model, forward(model, np.array([prompt])).outputs[0, -1]).argmax()

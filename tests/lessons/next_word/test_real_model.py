@@ -28,6 +28,11 @@ def test_half_the_temperature_squares_the_odds_and_stays(learner):
     assert cold[0][1] / cold[1][1] == pytest.approx((first / second) ** 2)
 
 
+def test_the_models_own_chance_is_that_at_temperature_1(learner):
+    own = learner.do(COUNTING).results["favourite_chance"]
+    assert learner.do("/sampling temperature:2").results["own_chance"] == pytest.approx(own, 1e-4)
+
+
 def test_top_p_keeps_more_where_the_model_is_unsure_and_top_k_does_not(learner):
     def kept(cut):
         lines = (f"{COUNTING} {cut}", '/prompt "My favourite food is"')

@@ -8,6 +8,7 @@ import pytest
 from lessons.kit.commands.line import write_line
 from lessons.kit.reply import Refusal
 from lessons.next_word import lists
+from lessons.next_word.charts import letters
 from lessons.next_word.models import MODELS
 from tests.support.bench import Bench
 from tests.support.checks import refused_by
@@ -60,6 +61,21 @@ def test_a_short_list_is_learned_by_heart(learner):
     assert learner.see("/invent temperature:0.3").results["new"] <= 1
 
 
+def test_a_network_that_loses_to_the_counts_is_told_why(learner):
+    assert "pair counts do better" not in learner.do("/train 2").text
+    learner.do(write_line("names", entries=" ".join(lists.bundled().training[:83])))
+    assert "try more epochs" in learner.do("/train 1 model:mlp").text
+    assert "longer list" in learner.do("/train 60 model:transformer").text
+
+
+def test_the_grid_shows_the_chances_that_names_are_drawn_by(learner, monkeypatch):
+    drawn, grid = [], letters.pair_grid
+    monkeypatch.setattr(letters, "pair_grid", lambda *given: drawn.append(given) or grid(*given))
+    learner.see(TYPED, "/count")
+    _, counts, chances = drawn[-1]
+    np.testing.assert_allclose(chances, (counts + 1) / (counts + 1).sum(axis=1, keepdims=True))
+
+
 def test_a_listed_word_is_neither_learned_nor_invented(learner, monkeypatch):
     def invented():
         return {name for _ in range(30) for name in learner.do("/invent").results["invented"]}
@@ -74,7 +90,7 @@ def test_a_listed_word_is_neither_learned_nor_invented(learner, monkeypatch):
 
 def test_each_list_keeps_its_own_models(learner):
     of_names = learner.do("/count").results["pairs_loss"]
-    assert learner.see(TYPED, "/train 2").results["pairs_loss"] is None
+    assert learner.see(TYPED, "/train 2").results["pairs_loss"] != of_names
     assert learner.see("/dataset names", "/invent").results["model"] == "pairs"
     assert learner.see("/reset", "/dataset mine", "/invent").results["model"] == "mlp"
     learner.do(write_line("names", entries=", ".join(TOWNS[1:])))
