@@ -90,7 +90,9 @@ def prompt_view(turn: Turn[NextWordState]) -> Outcome:
     rest = max(0.0, 1 - sum(bar.chance for bar in bars.values()))
     rest_is_cut = int(kept.sum()) == sum(bar.is_kept for bar in bars.values())
     word_chances = [*(bar.chance for bar in watched), None, None]
-    leaders = listed([f"{bars[k].piece.strip()} {as_chance(bars[k].chance)}" for k in best[:3]])
+    leaders = listed(
+        [f"{visible(bars[k].piece.strip(' '))} {as_chance(bars[k].chance)}" for k in best[:3]]
+    )
     alt = f"Bars of the next token's chances, led by {leaders}."
     return Outcome(
         text="\n".join(lines) + sampling_note(state),
