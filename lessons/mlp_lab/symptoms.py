@@ -10,7 +10,7 @@ from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.runs import Curves
 
 Shape: TypeAlias = Literal[
-    "stopped", "parted", "rose", "worse", "flat", "falling", "uneven", "level"
+    "stopped", "parted", "rose", "worse", "flat", "falling", "uneven", "level", "blind"
 ]
 
 NOTICEABLE = 0.01
@@ -42,6 +42,11 @@ def shape_of_curves(curves: Curves) -> Shape:
     if np.ptp(val[late]) <= max(2 * SLIGHT * val[-1], NOTICEABLE / 10) and not _falls(val[late]):
         return "level"
     return "falling" if _falls(val[late]) else "uneven"
+
+
+def last_good_epoch(curves: Curves) -> int:
+    """Finds the last epoch at which validation loss was still near its best."""
+    return int(np.flatnonzero(curves.val_loss <= RISE * curves.val_loss.min())[-1])
 
 
 def _falls(losses: Array) -> bool:

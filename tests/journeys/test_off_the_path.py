@@ -73,9 +73,9 @@ async def test_ones_own_way_to_the_goal_counts(classroom, ready, lesson, number,
 
 
 async def test_the_reply_and_the_hint_name_the_part_that_is_missed(classroom):
-    reply = await classroom.do("#overfitting", "/start 4", "/layers 3", "/train 5")
+    reply = await classroom.do("#overfitting", "/start 9", "/tune l2:0.1 l1:0.1", "/train 5")
     missed = (await classroom.do("/hint")).results["missed"]
-    assert missed == ["Epochs: this step needs at least 40, and you have 5."]
+    assert missed == ["L2 penalty: this step needs 0, and you have 0.1."]
     assert missed[0] in reply.text
 
 

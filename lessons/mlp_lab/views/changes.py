@@ -39,6 +39,8 @@ def settings_outcome(turn: Turn[MlpState], state: MlpState, given: dict[str, obj
 def dropout_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
     rate = state.dropout
     lead = "**Dropout is off.**"
+    if state.input_dropout:
+        lead = "**Dropout is off for hidden neurons,** but inputs are still dropped."
     if rate:
         lead = (
             f"**Dropout {rate:g}.** In training, each hidden neuron has a {100 * rate:g}% "

@@ -4,7 +4,7 @@ from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.text import number
 from lessons.mlp_lab.charts.comparisons import Side, paired_chart, side_by_side
 from lessons.mlp_lab.cost import affordable_seeds, repeat_seconds
-from lessons.mlp_lab.data import load_data
+from lessons.mlp_lab.data import load_data, size_of
 from lessons.mlp_lab.repeats import Repeats, difference
 from lessons.mlp_lab.runs import curves_of, replayed_model
 from lessons.mlp_lab.state import MlpState, Run
@@ -64,7 +64,7 @@ def judge_single(first: Run, second: Run) -> tuple[str, Suggestion]:
     gap = second.scores["val_loss"] - first.scores["val_loss"]
     text = "Both end with the same validation loss."
     if gap:
-        text = f"Run {(second if gap < 0 else first).number} is lower by {number(abs(gap))}."
+        text = f"Run {(second if gap < 0 else first).number} is lower by about {number(abs(gap))}."
     if found.keys() == {"seed"}:
         return f"{text} Only the seed differs, so this shows how much luck matters.", try_next
     if len(found) > 1:
@@ -99,10 +99,16 @@ def pair_outcome(turn: Turn[MlpState], first: Run, second: Run) -> Outcome:
             "first_val_loss": first.scores.get("val_loss"),
             "second_val_loss": second.scores.get("val_loss"),
             "seeds": 1,
+            **dict.fromkeys(("smaller_wins", "within_spread")),
         },
         pictures=[picture_of(" ".join(["Two runs side by side.", *lines]), draw)],
         try_next=try_next,
     )
+
+
+def _parameters(run: Run) -> int:
+    size = size_of(run.recipe)
+    return run.recipe.hyperparameters(size.inputs, size.outputs, 0).architecture.parameter_count
 
 
 def repeated_pair_outcome(first: Run, second: Run, old: Repeats, new: Repeats) -> Outcome:
@@ -117,6 +123,7 @@ def repeated_pair_outcome(first: Run, second: Run, old: Repeats, new: Repeats) -
     ]
     if len(found) > 1:
         lines.append(MANY_CHANGES)
+    smaller, larger = (old, new) if _parameters(first) < _parameters(second) else (new, old)
     results = {
         "differences": list(found),
         "first": old.results(),
@@ -125,6 +132,7 @@ def repeated_pair_outcome(first: Run, second: Run, old: Repeats, new: Repeats) -
         "second_val_loss": new.mean_val_loss,
         "seeds": count,
         "second_wins": int((new.val_loss < old.val_loss).sum()),
+        "smaller_wins": int((smaller.val_loss < larger.val_loss).sum()),
         "difference": gap and gap.mean,
         "interval": gap and (gap.low, gap.high),
         "within_spread": gap and not gap.is_clear,

@@ -146,6 +146,7 @@ def film_outcome(turn: Turn[MlpState], stages: tuple[Stage, ...], run: Run | Non
             "kept_epoch": last,
             "best_epoch": best,
             "val_loss": curves.val_loss[last],
+            "best_val_loss": curves.val_loss[best],
             "diverged": diverged,
         },
         pictures=[

@@ -93,8 +93,8 @@ def seeds_outcome(turn: Turn[MlpState], stage: Stage, count: int) -> Outcome:
     if found.finished.sum() > 1:
         spread = float(np.ptp(found.val_loss[found.finished]))
         lines.append(
-            f"Luck alone moved it by **{number(spread)}** from best to worst. If two of your runs "
-            "differ by less, check them with `/compare seeds:10`."
+            f"Luck alone moved it by about **{number(spread)}** from best to worst. If two of your "
+            "runs differ by less, check them with `/compare seeds:10`."
         )
     text = "\n".join(lines)
     return Outcome(

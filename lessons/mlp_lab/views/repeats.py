@@ -8,6 +8,7 @@ from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, listed, number, percent
 from lessons.mlp_lab.charts.comparisons import Column, loss_columns
 from lessons.mlp_lab.cost import affordable_seeds
+from lessons.mlp_lab.recipe import LEARNING_RATE
 from lessons.mlp_lab.repeats import Repeats, best_of, difference, tied_with
 from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.views.pictures import picture_of
@@ -30,6 +31,11 @@ def run_summary(run: Run) -> str:
     return f"validation loss **{number(run.scores['val_loss'])}**, {score}"
 
 
+def _beats_blind_guess(each: Repeats) -> bool:
+    score = each.mean(each.val_score)
+    return score < each.baseline if each.score_name == "mae" else score > each.baseline
+
+
 def describe_repeats(each: Repeats) -> str:
     """Writes the validation loss and its range, the score, and any divergence."""
     seeds = len(each.val_loss)
@@ -40,7 +46,7 @@ def describe_repeats(each: Repeats) -> str:
     if len(losses) > 1:
         text += f" ({number(losses.min())} to {number(losses.max())})"
     text += f", {score_in_words(each.score_name, score)}"
-    if not (score < each.baseline if each.score_name == "mae" else score > each.baseline):
+    if not _beats_blind_guess(each):
         text += ", no better than a blind guess"
     return text + (f", leaving out {each.diverged} that diverged" if each.diverged else "")
 
@@ -55,8 +61,9 @@ def judge_pair(first: Repeats, second: Repeats) -> str:
     pairs = int((first.finished & second.finished).sum())
     wins = int((lower.val_loss < higher.val_loss).sum())
     measured = (
-        f"{lower.label} is lower on {wins} of {pairs} seeds, and by {number(abs(found.mean))} "
-        f"on average. Luck could move that average by {number(found.high - found.mean)}."
+        f"{lower.label} is lower on {wins} of {pairs} seeds, and by about "
+        f"{number(abs(found.mean))} on average. "
+        f"Luck could move that average by {number(found.high - found.mean)}."
     )
     if first.diverged or second.diverged:
         measured += " Only seeds on which neither diverged are counted."
@@ -71,7 +78,9 @@ def judge_pair(first: Repeats, second: Repeats) -> str:
 def judge_sweep(name: str, swept: Sequence[Repeats]) -> str:
     best = best_of(swept)
     if best is None:
-        return "Every run diverged: the steps are too large for this network."
+        return "Every run diverged. A lower `/lr` usually cures that."
+    if len(swept) > 1 and all((each.val_loss == best.val_loss).all() for each in swept):
+        return "**No difference at all:** each value ends with the same loss."
     text = f"**Best here: {name} {best.label}.**"
     if len(best.val_loss) == 1:
         return f"{text} {MAY_BE_LUCK}"
@@ -106,8 +115,10 @@ def sweep_outcome(
     table = [f"`{each.label}`: {describe_repeats(each)}" for each in swept]
     measure = "Average validation loss" if repeated else "Validation loss"
     tied = tied_with(best, swept) if best else []
+    amounts = [each for each in values.values() if isinstance(each, int | float)]
 
-    try_next = Suggestion("Take smaller steps.", "/lr 0.01")
+    rate = max(LEARNING_RATE.low, min(0.01, *(stage.recipe.lr / 10 for stage in stages)))
+    try_next = Suggestion("Take smaller steps.", line_that_sets("lr", rate))
     if not repeated and best and (most := affordable_seeds(stages)) > 1:
         line = write_line("sweep", setting, **typed, seeds=most)
         try_next = Suggestion(f"Repeat it on {most} seeds to find out.", line)
@@ -125,6 +136,9 @@ def sweep_outcome(
             "values": list(values.values()),
             "val_losses": [each.mean_val_loss for each in swept],
             "repeats": [each.results() for each in swept],
+            "lowest_value": min(amounts, default=None),
+            "highest_value": max(amounts, default=None),
+            "learned": bool(best and _beats_blind_guess(best)),
             "seeds": seeds,
             "epochs": epochs,
             "best": best and values[best.label],

@@ -3,12 +3,18 @@
 from engine.data.datasets import Dataset
 from lessons.kit.lab import Outcome, Suggestion, Turn
 from lessons.kit.text import counted, listed, number, percent, quoted
-from lessons.mlp_lab.model import TINY_WEIGHT, current_model, rare_class
+from lessons.mlp_lab.model import TINY_WEIGHT, baseline_loss, current_model, rare_class
 from lessons.mlp_lab.recipe import LEARNING_RATE
 from lessons.mlp_lab.remedies import usual_rate
 from lessons.mlp_lab.runs import curves_of
 from lessons.mlp_lab.state import MlpState, Run
-from lessons.mlp_lab.symptoms import NOTICEABLE, heavy_rows, shape_of_curves
+from lessons.mlp_lab.symptoms import (
+    NOTICEABLE,
+    SLIGHT,
+    heavy_rows,
+    last_good_epoch,
+    shape_of_curves,
+)
 from lessons.mlp_lab.views.pictures import (
     CLASSES_IN_OVERVIEW,
     confusion_picture,
@@ -52,11 +58,20 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         pictures.append(confusion_picture(model))
     results = results_of_run(run)
     results["changes"] = len(run.recipe.differences(turn.state.runs[0].recipe))
+    results |= {
+        "parameters": model.network.architecture.parameter_count,
+        "examples": len(model.data.train.x),
+        "blind_loss": baseline_loss(model.data),
+        "learned": run.diverged_at is None and has_learned(run.scores, model.data),
+        "curves": None,
+    }
     if run.diverged_at is None:
         curves, rows = curves_of(run, turn.arrays), heavy_rows(model)
         shape = shape_of_curves(curves)
         if rows and rows.loss == "validation" and shape == "parted":
             shape = "rose"  # so few rows can't show that it does worse on new examples at large
+        if not results["learned"] and shape in ("parted", "falling", "uneven", "level"):
+            shape = "blind"  # a dead network's loss falls too, toward a blind guess's
         seen = [describe_curves(curves, shape)]
         if rows:
             seen.append(describe_heavy_rows(rows, model.data))
@@ -65,6 +80,7 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
             seen.append(FATES[fate])
         text = describe_run(run, model.data, seen, turn.state)
         results["last_epoch"] = len(curves.val_loss) - 1
+        results["last_good_epoch"] = last_good_epoch(curves)
         results |= {"curves": shape, "heavy_rows": rows.heavy if rows else 0}
     else:
         text = _divergence(run)
@@ -118,6 +134,15 @@ def describe_run(run: Run, data: Dataset, symptoms: list[str], state: MlpState) 
     if previous and previous.diverged_at is None:
         lines.append(_against_previous(run, previous))
     return "\n".join(lines)
+
+
+def has_learned(scores: dict[str, float], data: Dataset) -> bool:
+    """Tells whether it clearly beats a blind guess, in training loss or in validation score."""
+    if scores["train_loss"] < (1 - SLIGHT) * baseline_loss(data):
+        return True
+    if "val_mae" in scores:
+        return _verdict(scores["val_mae"], scores["baseline_mae"]) == "beats"
+    return _verdict(1 - scores["val_accuracy"], 1 - scores["baseline_accuracy"]) == "beats"
 
 
 def against_baseline(scores: dict[str, float], data: Dataset) -> str:
@@ -182,7 +207,7 @@ def _divergence(run: Run) -> str:
     return (
         f"**Run {run.number} diverged in epoch {run.diverged_at}.** The loss shot up instead of "
         "falling: each step overshot, and the next overshot further. Nothing is broken. "
-        f"{cause} The chart stops at epoch {run.kept_epoch}."
+        f"{cause} It keeps the weights of epoch {run.kept_epoch}."
     )
 
 

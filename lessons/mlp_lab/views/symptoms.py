@@ -15,11 +15,13 @@ SHAPES: dict[Shape, str] = {
     "parted": "Validation loss was best at epoch {best_epoch} ({best}) and ended {rise}, while "
     "training loss fell further. That is **overfitting**.",
     "rose": "Validation loss was best at epoch {best_epoch} ({best}) and ended {rise}.",
-    "worse": "Training loss ended higher than it began, at {first}.",
+    "worse": "Training loss began at {first}, and ended higher.",
     "flat": "Training loss has hardly moved from where it began, at {first}.",
     "falling": "Validation loss was still falling at the end.",
     "uneven": "Validation loss hadn't settled at the end.",
     "level": "Validation loss changed little in the last quarter of the run.",
+    "blind": "**It has learned next to nothing:** even on its training examples, its loss is "
+    "about that of a blind guess, or worse.",
 }
 BEST_BEFORE_RESUMING = (
     "Early stopping kept the weights of epoch {kept}. Epoch {best_epoch} was better ({best}), but "
@@ -66,7 +68,7 @@ def describe_curves(curves: Curves, shape: Shape) -> str:
         rise=f"{val / best - 1:.0%} higher" if val < 2 * best else f"at {number(val)}",
         first=number(curves.train_loss[0]),
     )
-    if shape != "parted" and val > max(WIDE_GAP * train, train + 5 * NOTICEABLE):
+    if shape not in ("parted", "blind") and val > max(WIDE_GAP * train, train + 5 * NOTICEABLE):
         return f"{text} Its loss is clearly lower on the examples it has seen than on new ones."
     return text
 

@@ -78,3 +78,17 @@ def test_looks_at_the_test_examples_are_counted_for_each_dataset():
     assert learner.do("/reset", "/train 1", "/test").results["looks"] == 3
     learner.upload(flats(40))
     assert learner.do("/train 1", "/test").results["looks"] == 2
+
+
+def test_a_dead_network_is_not_said_to_be_still_falling():
+    found = Learner().do("/tune l2:1 init:large", "/lr 0.003", "/train 100")
+    assert "learned next to nothing" in found.text and not found.results["learned"]
+    assert Learner().do("/train 10").results["learned"]
+
+
+def test_a_sweep_that_changes_nothing_has_no_winner():
+    assert "No difference at all" in Learner().do('/sweep patience "50 60" epochs:3').text
+
+
+def test_dropout_is_not_called_off_while_inputs_are_dropped():
+    assert "inputs are still dropped" in Learner().do("/tune input_dropout:0.2", "/dropout 0").text
