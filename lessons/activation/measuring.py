@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.data.datasets import Dataset
 from engine.mlp.network import backward, forward
 from engine.mlp.parameters import Architecture, Network, split_into_layers
 from engine.parts.activations import ACTIVATIONS
@@ -13,6 +14,7 @@ from engine.parts.losses import LOSSES
 from lessons.activation.functions import FACTS
 from lessons.activation.state import Measurement
 from lessons.mlp_lab.model import Model
+from lessons.mlp_lab.recipe import Recipe
 
 EXAMPLES_AT_ONCE = 256
 # Rules of thumb. With everyday learning rates, plain descent stalls or overshoots outside them.
@@ -57,6 +59,12 @@ def diagnose_gradients(measurement: Measurement) -> Diagnosis:
     if smallest < WORKABLE[0] / EDGE:
         return "vanishing"
     return "healthy" if WORKABLE[0] <= smallest <= largest <= WORKABLE[1] else "borderline"
+
+
+def plain_verdict(recipe: Recipe, data: Dataset) -> Diagnosis:
+    """Diagnoses the first weights as they would be without batch normalization."""
+    plain = Model.untrained(recipe.changed(batch_norm=False), data)
+    return diagnose_gradients(measure_layers(plain))
 
 
 def check_health(model: Model) -> Health:

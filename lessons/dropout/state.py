@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from lessons.kit.lab import Record
+from lessons.kit.reply import Results
 from lessons.mlp_lab.state import MlpState
 
 
@@ -18,6 +19,9 @@ class DropoutState(MlpState):
     kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, "case")
 
     case: Case | None = None
+
+    def facts(self) -> Results:
+        return super().facts() | {"other_dropout": max((self.input_dropout, *self.layer_dropout))}
 
     @property
     def shareable(self) -> tuple[str, ...]:

@@ -17,19 +17,24 @@ USUAL_RATE = 0.3
 DIVERGED = "Training diverges with these settings, so there is nothing to measure. Lower `/lr`."
 
 
-def with_hidden_dropout(state: MlpState) -> Recipe:
-    """Puts one rate on every hidden layer: the learner's highest, if they have one."""
+def _check_has_hidden(state: MlpState) -> None:
     if not state.layers:
         raise Refusal(
             "This needs hidden neurons, and your network has none.",
             Button.typing("/layers 8,8", primary=True),
         )
+
+
+def with_hidden_dropout(state: MlpState) -> Recipe:
+    """Puts one rate on every hidden layer: the learner's highest, if they have one."""
+    _check_has_hidden(state)
     rate = max(state.hidden_rates) or USUAL_RATE
     return state.recipe.changed(dropout=rate, layer_dropout=(), input_dropout=0)
 
 
 def thinning_cost(state: MlpState, options: Options) -> Cost:
     if not state.drops:
+        _check_has_hidden(state)
         raise Refusal(
             "This needs a network that was trained with dropout. Switch it on, then train.",
             Button.typing(f"/dropout {USUAL_RATE}", primary=True),

@@ -3,12 +3,14 @@
 import math
 from dataclasses import replace
 
+from engine.data.datasets import Dataset
 from lessons.activation.charts.layers import gradients_chart
 from lessons.activation.measuring import (
     WORKABLE,
     check_health,
     diagnose_gradients,
     measure_layers,
+    plain_verdict,
     typical_size,
 )
 from lessons.activation.state import ActivationState, Measurement
@@ -19,7 +21,7 @@ from lessons.mlp_lab.data import load_data
 from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.recipe import Recipe
 from lessons.mlp_lab.remedies import suited_init
-from lessons.mlp_lab.state import MlpState
+from lessons.mlp_lab.state import MlpState, Run
 from lessons.mlp_lab.views.pictures import picture_of, train_next
 from lessons.mlp_lab.views.runs import WHY
 
@@ -60,6 +62,7 @@ def gradients_outcome(state: ActivationState, model: Model, measurement: Measure
     alt = f"Gradient size by layer for {measurement.label}: {verdict}. {finding}"
     last_weights = model.network.layers[-2].weights
     found = {"verdict": verdict, "trained": trained, "weight_size": typical_size(last_weights)}
+    found["plain_verdict"] = plain_verdict(state.recipe, model.data)
     return Outcome(
         text=f"**Gradient size, {when}.** {finding} {meaning}",
         results=state.settings() | _results(measurement) | found,
@@ -75,9 +78,9 @@ def _finding(measurement: Measurement) -> str:
         return f"It is **{size(first)}** in the one hidden layer."
     text = f"It is **{size(last)}** in layer {depth} and **{size(first)}** in layer 1"
     if first and last > 10 * first:
-        return f"{text}: {size(last / first)} times weaker."
+        return f"{text}: about {size(last / first)} times weaker."
     if last and first > 10 * last:
-        return f"{text}: {size(first / last)} times stronger."
+        return f"{text}: about {size(first / last)} times stronger."
     return f"{text}."
 
 
@@ -95,6 +98,8 @@ def _results(measurement: Measurement) -> dict[str, object]:
         "first_signal": signals[0],
         "last_signal": signals[-1],
         "gradients": sizes,
+        "first_gradient": sizes[0],
+        "last_gradient": sizes[-1],
         "smallest_gradient": min(sizes),
         "largest_gradient": max(sizes),
         "signal_factor": factor(signals[0], signals[-1]),
@@ -140,26 +145,40 @@ def cure(recipe: Recipe, measurement: Measurement) -> Suggestion:
         return Suggestion("Start from weights that suit this activation.", f"/tune init:{wanted}")
     if not recipe.batch_norm and recipe.batch > 1:
         return rescale
-    return Suggestion("Try a shallower, wider network.", "/layers 32,32,32")
+    return Suggestion("Try three layers of 32 neurons.", "/layers 32,32,32")
 
 
 def with_cause(outcome: Outcome, arrays: ArrayStore) -> Outcome:
-    """Adds the likely cause to the reply of a run that learned little, if one can be measured."""
+    """Adds how a run compares with a blind guess, and the likely cause if it learned little."""
     state = outcome.state
     if not isinstance(state, ActivationState) or not state.layers or not (run := state.last_run):
         return outcome
-    if state.init == "zero":  # the run's own reply explains that
-        return outcome
-    data = load_data(state, arrays)
-    if run.diverged_at is None and run.scores["train_loss"] <= LITTLE_LEARNED * baseline_loss(data):
-        return outcome
-    verdict = diagnose_gradients(measure_layers(Model.untrained(state, data)))
-    if verdict in ("vanishing", "exploding"):
-        sign = f"Its gradients were {verdict} before the first step."
-    elif state.activation == "linear" and run.diverged_at is None:
-        sign = "With no bend between its layers, it can only learn straight lines."
-    elif any(layer.all() for layer in check_health(Model.saved(run, data, arrays)).dead):
-        sign = "A whole layer is dead, so no gradient gets through it."
+    data, scores = load_data(state, arrays), run.scores
+    if data.task == "regression":
+        error, blind = scores.get("val_mae"), scores["baseline_mae"]
     else:
-        return outcome
-    return replace(outcome, text=f"{outcome.text}\n{sign}")
+        error, blind = 1 - scores.get("val_accuracy", 0), 1 - scores["baseline_accuracy"]
+    found = {
+        "val_accuracy": scores.get("val_accuracy"),  # None for an amount, so that steps can compare
+        "blind_loss": baseline_loss(data),
+        "error_share": error / blind if blind and error is not None else 1,
+        "plain_verdict": plain_verdict(state.recipe, data),
+    }
+    text = f"{outcome.text}\n{_cause(state, run, data, arrays)}".rstrip()
+    return replace(outcome, text=text, results={**outcome.results, **found})
+
+
+def _cause(state: MlpState, run: Run, data: Dataset, arrays: ArrayStore) -> str:
+    if state.init == "zero":  # the run's own reply explains that
+        return ""
+    if run.diverged_at is None and run.scores["train_loss"] <= LITTLE_LEARNED * baseline_loss(data):
+        return ""
+    first = measure_layers(Model.untrained(state, data))
+    verdict = diagnose_gradients(first)
+    if verdict in ("vanishing", "exploding") and all(first.gradients):
+        return f"Its gradients were {verdict} before the first step."
+    if state.activation == "linear" and run.diverged_at is None and not state.features:
+        return "With no bend between its layers, it can only learn straight lines."
+    if any(layer.all() for layer in check_health(Model.saved(run, data, arrays)).dead):
+        return "A whole layer is dead, so next to no gradient gets through it."
+    return ""

@@ -23,7 +23,10 @@ def with_function(outcome: Outcome, name: str) -> Outcome:
     facts = FACTS[name]
     text = f"**{facts.title}** {facts.does}. Its slope is {facts.slope}."
     picture = picture_of(text, lambda: one_function(name))
-    return replace(outcome, text=f"{text} Every hidden neuron now uses it.", pictures=[picture])
+    use = "Every hidden neuron now uses it."
+    if isinstance(outcome.state, MlpState) and not outcome.state.layers:
+        use = "Your network has no hidden neurons to use it."
+    return replace(outcome, text=f"{text} {use}", pictures=[picture])
 
 
 def show_functions(turn: Turn[MlpState]) -> Outcome:
@@ -65,7 +68,7 @@ def show_line(turn: Turn[MlpState]) -> Outcome:
     found = {"weights": layer.weights[0].T, "biases": layer.biases[0, 0], "largest_difference": gap}
     return Outcome(
         text=text,
-        results=turn.state.settings() | found,
+        results=turn.state.settings() | found | {"sums_match": rounding},
         pictures=[picture_of(text, lambda: twins_chart(deep, flat))],
         try_next=Suggestion("Put a bend between the layers.", "/activation relu"),
     )
@@ -87,6 +90,8 @@ def show_dead(turn: Turn[MlpState]) -> Outcome:
         if state.current_run
         else " This is before training."
     )
+    if (run := state.current_run) and run.diverged_at is not None:
+        text += f" Your run diverged, so this is the network at epoch {run.kept_epoch}."
     if leaking:
         text += f" The leak keeps {leaking:,} alive whose sums are never above 0."
     try_next = Suggestion("Measure the gradients too.", "/gradients")
@@ -102,6 +107,8 @@ def show_dead(turn: Turn[MlpState]) -> Outcome:
         "dead_at_start": at_start,
         "leaking": leaking,
         "trained": state.current_run is not None,
+        # A run that diverged later still shows what its first epochs did.
+        "diverged": bool(run and run.diverged_at is not None and not run.kept_epoch),
     }
     return Outcome(
         text=text,

@@ -70,12 +70,14 @@ def removal_chart(costs: Mapping[str, Array]) -> bytes:
 
 def worked_example(rate: float, rows: Mapping[str, Array]) -> bytes:
     sheet = Sheet(f"Six neurons, one example, p = {number(rate)}", height=720)
+    is_rounded = any(not np.isclose(float(f"{v:.3g}"), v) for row in rows.values() for v in row)
     for section, (heading, labels) in enumerate(SECTIONS.items()):
         top = 130 + 208 * section
         sheet.text(20, top - 30, heading, size=style.NORMAL, align="left", bold=True)
         for row, (label, name) in enumerate(labels.items()):
             y = top + ROW * row
-            sheet.text(LEFT - 14, y + 30, label, size=style.NORMAL, align="right")
+            sign = " ≈" if is_rounded and label == "× gate" else ""
+            sheet.text(LEFT - 14, y + 30, label + sign, size=style.NORMAL, align="right")
             gated = label not in ("values", "gradient")
             for column, (value, kept) in enumerate(zip(rows[name], rows["mask"], strict=True)):
                 fill = (style.AWAKE if kept else style.DROPPED) if gated else style.GRID

@@ -11,7 +11,7 @@ from lessons.dropout.charts.checks import removal_chart, scaling_chart, worked_e
 from lessons.dropout.probes import mean_outputs, removal_costs
 from lessons.dropout.twins import USUAL_RATE, train_twins, with_hidden_dropout
 from lessons.kit.lab import Outcome, Picture, Suggestion, Turn
-from lessons.kit.text import number
+from lessons.kit.text import equals, number
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.pictures import picture_of
 
@@ -51,11 +51,11 @@ def show_code(turn: Turn[MlpState]) -> Outcome:
     gate = dropout.training_gate(mask, p, state.scaling)
     outputs, gradients = dropout.forward(VALUES, gate), dropout.backward(GRADIENTS, gate)
 
-    scale = f"becomes 1 ÷ {number(1 - rate)} = {number(1 / (1 - rate))}"
+    scale = f"becomes 1 ÷ {1 - rate:g} {equals(1 / (1 - rate), 1 - rate, digits=3)}"
     if state.scaling != "inverted":
         scale = f"stays 1, because your scaling is `{state.scaling}`"
     finding = (
-        f"With p = {number(rate)}, a dropped neuron's **gate** is 0, and a kept one's {scale}. "
+        f"With p = {rate:g}, a dropped neuron's **gate** is 0, and a kept one's {scale}. "
         f"This mask keeps {mask.sum()} of {len(mask)}."
     )
     code = "\n\n".join(map(source_of, SHOWN))
@@ -66,7 +66,7 @@ def show_code(turn: Turn[MlpState]) -> Outcome:
         for name, row in rows.items()
     )
     return Outcome(
-        text=f"**These very lines train your network.**\n```python\n{code}\n```\n{finding}",
+        text=f"**These very lines do the dropping.**\n```python\n{code}\n```\n{finding}",
         results={
             **rows,
             "rate": rate,
@@ -92,7 +92,7 @@ def show_scaling(turn: Turn[MlpState]) -> Outcome:
             f"{name}_testing": testing,
             f"{name}_val_loss": loss,
         }
-        rule = RULES[name].format(keep=number(1 - recipe.dropout))
+        rule = RULES[name].format(keep=f"{1 - recipe.dropout:g}")
         lines.append(
             f"**{name.capitalize()}** ({rule}): {number(training)} → {number(testing)}. "
             f"Validation loss {number(loss)}."

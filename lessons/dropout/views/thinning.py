@@ -14,6 +14,9 @@ from lessons.mlp_lab.model import current_model, shown_masks
 from lessons.mlp_lab.state import MlpState
 from lessons.mlp_lab.views.pictures import picture_of, shape_of
 
+# Two amounts agree if they are within this share of the targets' spread.
+NEAR = 0.25
+
 
 def show_network(turn: Turn[MlpState]) -> Outcome:
     model = current_model(turn)
@@ -37,10 +40,15 @@ def show_ensemble(turn: Turn[MlpState]) -> Outcome:
     difference = float(np.abs(full - average).max(axis=-1).mean())
     if data.task == "regression":
         difference *= data.target_scale
-        measured = f"Its answers are {number(difference)} away from their average, on average."
+        near = NEAR * float(data.train.y.std())
+        agreement = float(np.mean(np.abs(full - average) <= near))
+        measured = (
+            f"It agrees with their average to within {number(near * data.target_scale)} for "
+            f"{percent(agreement)} of the examples. The two are {number(difference)} apart, "
+            "on average."
+        )
     else:
         agreement = float(np.mean(decode_classes(full) == decode_classes(average)))
-        results["agreement"] = agreement
         measured = (
             f"It picks the same class as their average for {percent(agreement)} of the examples. "
             f"Its probabilities differ from that average by {number(difference)}, on average."
@@ -53,7 +61,7 @@ def show_ensemble(turn: Turn[MlpState]) -> Outcome:
     alt = f"{THINNED} thinned networks. {finding} {measured}"
     return Outcome(
         text=f"**Each mask makes a thinned network. Here are {THINNED}.** {finding}\n{measured}",
-        results=results | {"difference": difference, "thinned": THINNED},
+        results=results | {"agreement": agreement, "difference": difference, "thinned": THINNED},
         pictures=[picture_of(alt, lambda: ensemble_chart(model, losses))],
         try_next=Suggestion("See where they disagree.", "/inspect uncertainty"),
     )

@@ -137,3 +137,18 @@ def test_the_depth_of_an_explosion_follows_from_the_numbers_in_its_task(host):
         )
         assert 1 + round(math.log(last / first, factor)) == dealing.variant.numbers["layers"]
         assert dealing.known["start.first_signal"] == dealing.known["solution.first_signal"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "said", "unsaid"),
+    [
+        (["/layers none", "/activation tanh"], "no hidden neurons", "Every hidden"),
+        (["/layers 1 repeat:20", "/train 1"], "A whole layer is dead", "vanishing"),
+        (["/activation linear", "/tune features:squares", "/train 1"], "Run 1", "straight"),
+        (["/lr 100", "/train 20", "/inspect dead"], "Your run diverged", "This is before"),
+    ],
+)
+def test_a_reply_fits_the_learners_network(walker, lines, said, unsaid):
+    text = do(walker, *lines).text
+    assert said in text
+    assert unsaid not in text

@@ -94,9 +94,15 @@ def test_disagreement_is_the_share_of_votes_against_the_winner(host):
         (["/train 5", "/ensemble"], "trained with dropout"),
         (["/train 5", "/dropout 0.3", "/inspect uncertainty"], "Train with your settings"),
         (["/layers none", "/inspect scaling"], "needs hidden neurons"),
+        (["/layers none", "/dropout 0.3", "/train 1", "/ensemble"], "needs hidden neurons"),
         (["/optimizer sgd", "/activation linear", "/lr 100", "/inspect co-adaptation"], "diverges"),
     ],
 )
 def test_what_cannot_be_measured_is_refused(host, lines, cause):
     with pytest.raises(Refusal, match=cause):
         Bench(host).do(*lines)
+
+
+@pytest.mark.parametrize(("rate", "sum_"), [(0.2, "1 ÷ 0.8 = 1.25"), (0.3, "1 ÷ 0.7 ≈ 1.43")])
+def test_a_rounded_gate_says_so(host, rate, sum_):
+    assert sum_ in Bench(host, dropout=rate).see("/inspect code").text
