@@ -149,6 +149,11 @@ class Suggestion(NamedTuple):
             return Button(label=self.label, line=self.line, primary=True)
         return Button.typing(self.line, primary=True)
 
+    @property
+    def aside(self) -> Button:
+        """Its button, for a reply whose main button is another."""
+        return self.button.model_copy(update={"primary": False})
+
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:

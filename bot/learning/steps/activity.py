@@ -127,8 +127,9 @@ class Steps(Activity):
         """Adds what comes next: in homework, in the learner's step, or by the lab's idea."""
         reply, suggested, done = run.result.reply, run.result.try_next, len(guide.progress.done)
         advising = [f"/{each.name}" for each in self.lesson.commands.values() if each.advises]
-        if suggested and suggested.line in advising and self._is_graded(transaction, run.after):
-            suggested = None
+        if suggested and advising and self._is_graded(transaction, run.after):
+            suggested = None if suggested.line in advising else suggested
+            reply = reply.changed(buttons=tuple(b for b in reply.buttons if b.line not in advising))
         note = _observe(guide, run.replies, self.context.arrived)
         move = self.next_move(run, suggested) if guide.progress.activity else None
         if note and not note.button:  # small print, under a reply that is the lab's own

@@ -93,12 +93,14 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
             f"\nThe dotted line ends at {number(run.scores['batch_loss'])}. It is the training "
             "loss as measured during training, with any dropout on."
         )
+    try_next = what_next(turn, run)
     return Outcome(
         text=text,
         state=turn.state,
         results=results,
         pictures=pictures,
-        try_next=what_next(turn, run),
+        buttons=[] if try_next is WHY else [WHY.aside],
+        try_next=try_next,
     )
 
 

@@ -8,7 +8,6 @@ from lessons.kit.commands.shared import Part, inspect_command
 from lessons.kit.commands.values import OwnText
 from lessons.kit.cost import Cost
 from lessons.kit.lab import Outcome, Turn, command
-from lessons.kit.reply import Button
 from lessons.mlp_lab.commands import data, runs, use
 from lessons.mlp_lab.commands.experiments import why
 from lessons.mlp_lab.cost import SCREENING_SECONDS
@@ -41,7 +40,7 @@ def choose_table(turn: Turn[ProjectState], options: data.DatasetOptions) -> Outc
 def ask_why(turn: Turn[ProjectState], options: Options) -> Outcome:
     """Runs /why, and keeps its advice as a button, which the lesson's Next would replace."""
     outcome = why.run(turn, options)
-    advice = [Button.typing(outcome.try_next.line)] if outcome.try_next else []
+    advice = [outcome.try_next.aside] if outcome.try_next else []
     return replace(outcome, buttons=[*outcome.buttons, *advice])
 
 

@@ -18,3 +18,14 @@ async def test_a_run_off_the_script_offers_why(room):
     await room.do("@Ann", "/lr 0.00001", "/train 20")
     assert (await room.do("[>/why]")).results["advice"] == ["/lr 0.01", "/train 20"]
     assert (await room.do("[/lr 0.01]", "[/train 20]")).results["lr"] == 0.01
+
+
+async def test_a_diverged_run_offers_why_unless_it_is_graded(room):
+    diverge = ("/optimizer sgd", "/activation linear", "/lr 100", "/train 20")
+    assert (await room.do("@Ann", *diverge)).results["diverged"]
+    assert (await room.do("[>/why]")).results["advice"]
+
+    await room.do("@teacher", "/homework assign challenge friday", "@Ann", "/homework open 1")
+    reply = await room.do("[>/homework-points]", *diverge)
+    assert reply.results["diverged"]
+    assert "/why" not in [button.line for button in reply.buttons]
