@@ -86,10 +86,16 @@ def _deletions(settings: Settings) -> Finding:
         try_disk(next(each for each in file.parents if each.exists()))
         listed = read_list(file).erasures
         with reading(settings.database) as transaction:
-            behind = list_in(transaction).erasures.keys() - listed.keys()
+            applied = list_in(transaction).erasures
     except (Unavailable, OSError) as error:
         return Finding("FIX", f"List of deletions: {one_line(str(error)).rstrip('.')}.")
-    if behind:
+    if unapplied := [key for key, each in listed.items() if applied.get(key, (-1,)) < each]:
+        text = (
+            f"List of deletions: {file} has {len(unapplied)} that this database hasn't seen, so it "
+            "may hold data that people deleted. Make a backup, and restore it: that applies them."
+        )
+        return Finding("note", text)
+    if behind := applied.keys() - listed.keys():
         text = f"List of deletions: {file} lacks {len(behind)}. The bot adds them within an hour."
         return Finding("note", text)
     found = "is up to date" if file.exists() else "will be made at the first deletion"

@@ -22,6 +22,7 @@ from lessons.kit.text import figure, quoted, term
 
 NUDGE = 1e-4
 CORNERED = ("relu", "leaky_relu", "abs", "max")
+ACTIVATIONS = ("relu", "leaky_relu", "sigmoid", "tanh")
 WRITTEN = {
     "+": "{} + {}",
     "-": "{} − {}",
@@ -152,9 +153,13 @@ def measure(worked: Worked, name: str) -> Measured:
     return min(tries, key=lambda each: (not each.agrees, each.slope is None))
 
 
-def at_a_corner(worked: Worked) -> str | None:
-    """Names a function that a nudge may push across its corner."""
-    for node in worked.graph:
+def at_a_corner(worked: Worked, names: Collection[str]) -> str | None:
+    """Names a function that a nudge of these variables may push across its corner."""
+    moved = {worked.index_of[name] for name in names}
+    for index, node in enumerate(worked.graph):
+        if moved.isdisjoint(node.inputs):
+            continue
+        moved.add(index)
         if node.kind in CORNERED:
             inputs = [worked.values[each] for each in node.inputs]
             corner = inputs[1] if node.kind == "max" else 0

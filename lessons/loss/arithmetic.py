@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.parts.losses import log_softmax
 from lessons.kit.text import equals, figure, number, percent
 
 # A share nearer than this to 0 or 1 is written as a bound.
@@ -33,7 +32,9 @@ class Judged(NamedTuple):
 
 def losses_by_class(logits: tuple[float, ...]) -> Array:
     """Gives the loss if each class is the right one. A lone logit is yes, against 0 for no."""
-    return 0.0 - log_softmax(np.array(logits if len(logits) > 1 else (*logits, 0.0)))
+    scores = np.array(logits if len(logits) > 1 else (*logits, 0.0))
+    # Each less its own logit first, so that a tiny loss isn't rounded to 0.
+    return np.asarray(np.logaddexp.reduce(scores - scores[:, None], axis=1))
 
 
 def share(chance: float) -> str:

@@ -83,6 +83,7 @@ class LossState(LabState):
     chance: Annotated[float, CHANCE] = 0.7  # of yes
     answer: Annotated[str, ANSWER] = "yes"  # the right one, for a chance
     logits: Annotated[tuple[float, ...], LOGITS] = (1.0,)
+    earlier_logits: tuple[tuple[float, ...], ...] = ()  # the latest first
     logit_answer: Annotated[str, ANSWER] = "yes"  # the right one, for a single logit
     right: Annotated[str, Choice(*CLASSES)] = "a"  # the right class, for several logits
     w1: Annotated[float, SCORE] = 1

@@ -39,7 +39,10 @@ def shape_of_curves(curves: Curves) -> Shape:
         return "worse"
     if np.ptp(train) <= SLIGHT * train[0]:
         return "flat"
-    if np.ptp(val[late]) <= max(2 * SLIGHT * val[-1], NOTICEABLE / 10) and not _falls(val[late]):
+    spread = np.ptp(val[late])
+    if spread <= NOTICEABLE / 100 or (
+        spread <= max(2 * SLIGHT * val[-1], NOTICEABLE / 10) and not _falls(val[late])
+    ):
         return "level"
     return "falling" if _falls(val[late]) else "uneven"
 

@@ -9,7 +9,7 @@ from lessons.kit.text import listed, quoted, told_apart
 from lessons.tables.giveaways import find_giveaways
 from lessons.tables.groups import suspects
 from lessons.tables.screening import gaps_give_target_away
-from lessons.tables.stored import FEWEST_GROUPS, Answers, StoredTable, Use
+from lessons.tables.stored import FEWEST_GROUPS, Answers, StoredTable, Use, numbered
 
 NO_GROUP = "none"
 
@@ -45,6 +45,10 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     found = (each for each in suspects(stored) if each.is_label or not has_runs)
     likely = [each.place for each in found if each.shares_target]
     likely = likely if use.group is None else []
+    for place in likely[:1]:  # what only tells people apart is no formula for the target
+        of_each = find_giveaways(table._replace(groups=numbered(stored.identity(place))))
+        fixed = {name for at, name in enumerate(names) if stored.fixes(place, at)}
+        giveaways = [e for e in giveaways if len(e) == 1 or e in of_each or not fixed >= {*e}]
     declined = [at for at in likely if at in answers.not_groups]
     unsettled = [place for place in likely if not any(stored.fixes(at, place) for at in declined)]
 

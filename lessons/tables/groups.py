@@ -90,7 +90,10 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             may_be = bool(is_id or PLACE_NAME.fullmatch(words)) or (count >= 15 and is_small)
             may_be = may_be or (count >= 8 and look_alike)
         elif CATEGORY.search(words):
+            # Countries over the years can be recognized by their other columns, as people can.
+            is_recognizable = shared > 0.5 and (look_alike or max(likenesses, default=0) > 0.9)
             is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
+            may_be = may_be or (count >= 10 and is_recognizable)
         elif is_id:
             is_thing = count >= 20 and is_small
             is_sure, may_be = is_thing or (look_alike and count >= 10), True

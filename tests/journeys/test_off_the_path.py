@@ -223,3 +223,14 @@ async def test_a_file_without_effects_keeps_its_goal(classroom, taught):
     assert await steps_done(classroom) == 0
     await classroom.do("/train 4")
     assert await steps_done(classroom) == 1
+
+
+async def test_a_miss_is_told_though_the_run_finishes_a_skipped_step(classroom):
+    reply = await classroom.do("#loss", "/start 4", "/chance 0.6 right:no")
+    assert "Step 3 done" in reply.text and "Step 4 isn't done" in reply.text
+
+
+async def test_a_setting_that_a_step_only_restores_is_named_if_it_differs(classroom):
+    await classroom.do("#overfitting", "/start 2", "/train 100", "/start 6", "/layers 24,40")
+    reply = await classroom.do("/tune points:300", "/train 100")
+    assert "Also changed since step 2: layers." in reply.text

@@ -194,6 +194,17 @@ async def test_without_the_list_a_restore_on_a_new_machine_is_refused(machines):
     assert names_on(new) == {"Stays", "Leaves"}
 
 
+async def test_doctor_tells_of_a_list_that_came_after_the_restore(machines):
+    old, new = machines
+    await chalknet(new, "restore", "b.db", "--without-deletions")
+    shutil.copy(old / "data" / "chalknet-deletions.json", new / "data")
+    assert "has 1 that this database hasn't seen" in (await chalknet(new, "doctor")).stdout
+    await chalknet(new, "backup", "again.db")
+    await chalknet(new, "restore", "again.db")
+    assert names_on(new) == {"Stays"}
+    assert "is up to date" in (await chalknet(new, "doctor")).stdout
+
+
 async def test_deletions_outlive_a_lost_database_and_a_start_without_it(machines):
     old, _ = machines
     (old / "data" / "chalknet.db").unlink()

@@ -161,9 +161,7 @@ def _effects(move: Move) -> list[str]:
     if move.was != move.due:
         lines.append(f"It was due {moment(move.was)}.")
     if move.falls:
-        lines.append(
-            f"Work since then is late, so these scores fell: {some_of(move.falls, NAMED)}."
-        )
+        lines.append(f"With that deadline, these scores fell: {some_of(move.falls, NAMED)}.")
     else:
         lines.append("All work until then counts as on time, and no score fell.")
         if move.homework.kind == "competition":

@@ -122,11 +122,11 @@ def _deals(work: Work, exercises: list[str]) -> list[str]:
             if solved < (work.homework.set_at or 0):
                 parts.append(f"Exercise {name}: solved before it was set.")
                 continue
-            is_won_back = record.mastered_at and record.shown_in(number)
-            marks = [
-                *(["won back"] if is_won_back else []),
-                *(["late"] if solved > work.due else []),
-            ]
+            marks = ["won back"] if record.mastered_at and record.shown_in(number) else []
+            if solved > work.due:
+                marks.append("late")
+            elif (in_time := percent(record.credit(number, work.due))) != credit:
+                marks.append(f"{in_time} by the deadline and the rest late")
             parts.append(f"Exercise {name}: solved in {', '.join([deals, credit, *marks])}.")
     return [f"  {' '.join(parts)}"] if parts else []
 

@@ -25,7 +25,7 @@ from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.practice import START_OVER, Practice
 from lessons.kit.script.progress import Practised, Progress
 
-SET_BACK = "**It is as it began.** Opening another exercise took back any changes here."
+SET_BACK = "**It is as it began.** Changes here aren't kept once you open another exercise."
 AS_LEFT = "**That is how it began. Your changes since then still hold,** unless you start over."
 
 

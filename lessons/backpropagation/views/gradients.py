@@ -26,7 +26,7 @@ def check(turn: Turn[GraphState]) -> Outcome:
     finding, reason = "Nudging and backpropagation agree on every gradient.", ""
     if differing:
         finding = f"Nudging doesn't confirm {listed(list(map(quoted, differing)))}."
-        reason = _why_they_differ(worked, list(slopes.values()))
+        reason = _why_they_differ(worked, {name: slopes[name] for name in differing})
     name = (differing or list(slopes))[0]
     nudge, slope, _ = measured[name]
     example = "" if slope is None else _example(worked, name, nudge, slope)
@@ -56,10 +56,10 @@ def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
     return "\n".join(["```", *lines, "```"])
 
 
-def _why_they_differ(worked: Worked, slopes: list[float | None]) -> str:
-    if None in slopes:
+def _why_they_differ(worked: Worked, slopes: dict[str, float | None]) -> str:
+    if None in slopes.values():
         return "A nudge leads to values where the formula has no answer."
-    if function := at_a_corner(worked):
+    if function := at_a_corner(worked, slopes):
         return f"`{function}` is at its corner, where the slope differs on the two sides."
     return "Nudging is only an estimate. It fails on very sharp bends, and when rounding hides it."
 
@@ -131,7 +131,7 @@ def _change_of_loss(history: Sequence[Worked], names: list[str]) -> tuple[str, s
     change = f"from {figure(first, digits)} to {figure(last, digits)}"
     if last > first:
         why = "The step was too long: a gradient only describes the ground nearby."
-        if function := at_a_corner(history[0]):
+        if function := at_a_corner(history[0], names):
             why = f"`{function}` was at its corner, where the slope differs on the two sides."
         return f"In {updates}, the loss rose {change}.", why
     why = "Your formula's result counts as the loss, so it can go below 0." if last < 0 else ""

@@ -23,7 +23,7 @@ PATH = style.NEGATIVE
 MOST_DOTS = 60
 MAP = Box(100, 96, 676, 394)
 FRAMES = 20
-SMALLEST_LOSS = 1e-9  # a log scale has to stop somewhere
+SMALLEST_LOSS = 1e-9  # a log scale has to stop somewhere. A lower curve leaves the panel
 
 
 def overview(title: str, terrain: Terrain, run: Descent) -> Sheet:
@@ -118,7 +118,7 @@ def _loss_panel(sheet: Sheet, box: Box, runs: Sequence[Descent]) -> Panel:
 
 
 def _draw_losses(panel: Panel, run: Descent, upto: int, key: Key) -> None:
-    losses = np.maximum(run.losses[: upto + 1], SMALLEST_LOSS)
+    losses = np.maximum(run.losses[: upto + 1], 1e-300)
     panel.line(np.arange(len(losses)), losses, key.colour, 4, dash=key.dash)
     panel.markers(len(losses) - 1, losses[-1], key.colour, 16, key.shape or "o", edge=style.INK)
 
@@ -145,8 +145,7 @@ def _draw_map(sheet: Sheet, box: Box, terrain: Terrain) -> Panel:
 def _draw_path(
     panel: Panel, points: Array, colour: str = PATH, shape: str = "o", dash: Dash = None
 ) -> None:
-    # Pulling far points in along their own direction keeps the angle at which the path leaves.
-    x, y = (points / np.maximum(1, np.abs(points).max(axis=1, keepdims=True) / 300)).T
+    x, y = points.T
     panel.line(x, y, colour, 3.5 if len(x) < 300 else 2, dash=dash)
     if len(x) <= MOST_DOTS and dash is None:
         panel.markers(x, y, colour, 11, shape)

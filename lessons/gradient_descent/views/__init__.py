@@ -64,6 +64,7 @@ def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
         "way_left": above_floor[-1] / above_floor[0] if above_floor[0] > 0 else 1,
         "stall_loss": stall(run.losses),
         "in_hollow": is_in_hollow(state, run),
+        "on_ridge": not run.points[-1, 0],
         "x": run.points[-1, 0],
         "y": run.points[-1, 1],
     }

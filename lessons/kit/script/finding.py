@@ -82,11 +82,8 @@ def _also_changed(
 ) -> list[str]:
     """Names the settings that differ between two steps' runs, and that neither step is about."""
     settings, before = settings_of(lesson), known.get(f"{earlier.id}.{SETTINGS}")
-    calls = [lesson.read(line) for line in (*step.do, *earlier.do)]
-    given = {(call.command.name, name) for call in calls for name in call.options.given()}
-    varied = {
-        name for name, (verb, each) in settings.places.items() if (verb.name, each.name) in given
-    }
+    then, now = (settings.as_written(each.id) for each in (earlier, step))
+    varied = {name for name in now if now[name] != then.get(name)}
     varied |= {*step.about, *(step.needs or {}), *step.done_when}
     changed = [
         settings.by_name[name].label.lower()

@@ -80,6 +80,18 @@ class LessonSettings:
         read = {name: self.by_name[name].value_in(state) for name in self.ranked}
         return {name: as_typed(value) for name, value in read.items() if value is not None}
 
+    def as_written(self, step_id: str) -> dict[str, str]:
+        """Gives the settings that the steps' own lines have led to, by the end of this step."""
+        values = self.values(self.lesson.fresh)
+        for step in self.lesson.script.steps:
+            for command, options in map(self.lesson.read, step.do):
+                for name, (verb, each) in self.places.items():
+                    if verb.name == command.name and each.name in options.given():
+                        values[name] = as_typed(getattr(options, each.name))
+            if step.id == step_id:
+                break
+        return values
+
     def commands_for(
         self, state: LabState, wanted: Mapping[str, object], barred: Collection[str] = ()
     ) -> list[tuple[LabCommand, dict[str, str]]]:

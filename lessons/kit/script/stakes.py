@@ -10,7 +10,7 @@ from lessons.kit.text import percent
 WAY_BACK = f"For 100%, solve {RUN_FOR_FULL_CREDIT} new sets of numbers in a row, without giving up."
 NO_WAY_BACK = "You have met too many of its solutions to win credit back."
 LAST_CHANCE = "After giving up, too few new solutions would be left to win credit back."
-LATE = "Work after the deadline counts as late, and gets {share} of what it earns."
+LATE = "Of the credit that you earn after the deadline, {share} counts."
 
 
 class Stake(NamedTuple):

@@ -201,7 +201,12 @@ class Tracker:
         if effort.missed:
             self._fall_back(None if off_topic else known)
         caught_up = self._catch_up(call, known, now)
-        return caught_up or self._advice(is_own_way, bool(off_topic), was_told)
+        advice = self._advice(is_own_way, bool(off_topic), was_told)
+        if caught_up and advice:
+            return (advice if advice.button else caught_up._replace(text=advice.text)).after(
+                caught_up.text
+            )
+        return caught_up or advice
 
     def _counts_as_line(self, call: Call) -> bool:
         """Counts the step's next line. A command that overrides an earlier line takes it back."""
@@ -249,10 +254,9 @@ class Tracker:
                 text = "Its commands can't finish it in this channel. Tell your teacher, and go on."
             return Note(text, self.way_out()).after(lead + bullets(missed))
         if is_off_topic or self._is_at_own_work:
-            is_quiet = was_told or not lead or (is_off_topic and self.state.way_to_own)
             aside = f"-# That doesn't count for step {number}. {missed[0]}"
-            return None if is_quiet else Note(aside, None)
-        return self.offer("One way there goes on with `{line}`.").after(lead + bullets(missed))
+            return None if was_told or not lead else Note(aside, None)
+        return self.offer("The step's own way goes on with `{line}`.").after(lead + bullets(missed))
 
     def _missed(self, known: Results, *, is_excused: bool) -> list[str]:
         """Judges a run by the step's goal. Of a goal in two runs, it remembers each half."""

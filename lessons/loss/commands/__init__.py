@@ -34,6 +34,8 @@ from lessons.loss.state import (
 )
 from lessons.loss.views import by_hand, digits, shown
 
+LOGITS_KEPT = 10
+
 
 class GuessOptions(Options):
     value: Annotated[float, GUESS] = option("One guess for all the examples", label="Your guess")
@@ -86,7 +88,9 @@ def logits(turn: Turn[LossState], options: LogitsOptions) -> Outcome:
             choices = listed([f"`right:{each}`" for each in names], "or")
             raise Refusal(f"These logits have no class {options.right.upper()}. Use {choices}.")
         changes["logit_answer" if count == 1 else "right"] = names[place]
-    return by_hand.logits(state.changed(**changes), note, state.logits)
+    if options.scores != state.logits:
+        changes["earlier_logits"] = (state.logits, *state.earlier_logits)[:LOGITS_KEPT]
+    return by_hand.logits(state.changed(**changes), note)
 
 
 class SetOptions(SetByName):

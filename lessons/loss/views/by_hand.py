@@ -96,7 +96,7 @@ def chance(state: LossState) -> Outcome:
     )
 
 
-def logits(state: LossState, note: str = "", before: tuple[float, ...] = ()) -> Outcome:
+def logits(state: LossState, note: str = "") -> Outcome:
     losses, is_single = losses_by_class(state.logits), len(state.logits) == 1
     right = (YES_NO if is_single else CLASSES).index(state.right_for_logits)
     chances, loss = np.exp(-losses), losses[right]
@@ -121,7 +121,7 @@ def logits(state: LossState, note: str = "", before: tuple[float, ...] = ()) -> 
             "right_chance": chances[right],
             "loss": loss,
             "logits_written": _as_typed(state.logits),
-            **_shift(state.logits, before),
+            **_shift(state.logits, state.earlier_logits),
         },
         pictures=[picture],
         try_next=Suggestion("Give three classes a logit each.", '/logits "2 1 0"')
@@ -130,9 +130,9 @@ def logits(state: LossState, note: str = "", before: tuple[float, ...] = ()) -> 
     )
 
 
-def _shift(now: tuple[float, ...], before: tuple[float, ...]) -> Results:
-    """Finds one number that was added to each of the last logits, or to each of the example's."""
-    for start in (before, EXAMPLE_LOGITS):
+def _shift(now: tuple[float, ...], earlier: tuple[tuple[float, ...], ...]) -> Results:
+    """Finds one number that was added to each of some earlier logits, or of the example's."""
+    for start in (*earlier, EXAMPLE_LOGITS):
         if len(start) == len(now) > 1:
             added, *others = {round(new - old, 6) for new, old in zip(now, start, strict=True)}
             if added and not others:

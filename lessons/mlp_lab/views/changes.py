@@ -43,8 +43,8 @@ def dropout_outcome(turn: Turn[MlpState], state: MlpState) -> Outcome:
         lead = "**Dropout is off for hidden neurons,** but inputs are still dropped."
     if rate:
         lead = (
-            f"**Dropout {rate:g}.** In training, each hidden neuron has a {100 * rate:g}% "
-            f"chance of being dropped and a {100 - 100 * rate:g}% chance of being kept."
+            f"**Dropout {rate:g}.** In training, each hidden neuron's chance of being dropped is "
+            f"{100 * rate:g}%, and of being kept {100 - 100 * rate:g}%."
         )
     return _masks_outcome(turn, state, lead)
 

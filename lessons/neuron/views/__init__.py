@@ -108,7 +108,11 @@ def numbers_set(state: NeuronState, changes: Sequence[tuple[str, float, float]])
     lead = f"**Changed {listed(told)}.**" if told else "**That is how it was set already.**"
     outcome = outcome_of(state, lead, arithmetic(state))
     changed = ", ".join(name for name, old, new in changes if old != new)
-    results = {"changed": changed, "own_inputs": (state.x1, state.x2) != (1, 1)}
+    results = {
+        "changed": changed,
+        "raised": all(new >= old for _, old, new in changes),
+        "own_inputs": (state.x1, state.x2) != (1, 1),
+    }
     return replace(outcome, results={**outcome.results, **results})
 
 

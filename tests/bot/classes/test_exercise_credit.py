@@ -104,7 +104,8 @@ async def test_lateness_is_told_after_the_deadline(room, saved, clock):
     await teach(room, saved)
     card = await room.do(*ASSIGN, "/exercise")
     clock.set(MONDAY + timedelta(days=6))
-    assert "late" not in card.text and "counts as late" in (await room.do(right_rate(card))).text
+    assert "deadline" not in card.text
+    assert "after the deadline" in (await room.do(right_rate(card))).text
 
 
 async def test_numbers_do_not_come_again_while_there_are_others(room, saved):

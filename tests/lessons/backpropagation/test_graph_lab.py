@@ -169,3 +169,7 @@ def test_numbers_are_true_as_printed(bench):
 def test_a_look_alike_is_not_the_taught_graph(bench):
     bench.do('/graph "relu(a*b) + c" "a=2 b=-3 c=1"')
     assert bench.state.graph == "own"
+
+
+def test_the_corner_that_is_named_is_the_one_that_the_variable_meets(bench):
+    assert "`relu` is at" in bench.do('/graph "abs(a) + relu(d)" "a=0 d=0"', "/inspect check").text

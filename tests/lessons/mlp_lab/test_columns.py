@@ -255,3 +255,27 @@ def test_a_birthday_or_a_home_that_settles_the_target_is_asked_about_as_a_person
     values = (np.datetime64("1950-01-01") + days).astype(str) if "birth" in name else days + 10000
     table = {name: values[person], "x": rng.random(400), "ill": rng.integers(0, 2, 50)[person]}
     assert any("group:" in each.line for each in learner.upload(table, "ill").buttons)
+
+
+@pytest.mark.parametrize("are_alike", [True, False])
+def test_countries_are_asked_about_if_other_columns_give_them_away(learner, are_alike):
+    rng = np.random.default_rng(0)
+    country = rng.permutation(np.repeat(range(30), 16))
+    inputs = {n: are_alike * rng.random(30)[country] + rng.normal(0, 0.02, 480) for n in "abc"}
+    names = np.array([f"Land {chr(97 + each // 6)}{chr(97 + each % 6)}" for each in range(30)])
+    life = rng.normal(70, 9, 30)[country] + rng.normal(0, 3, 480)
+    reply = learner.upload({"country": names[country], **inputs, "life": life}, "life")
+    assert any("group:" in each.line for each in reply.buttons) == are_alike
+
+
+def test_columns_that_only_tell_patients_apart_are_no_formula(learner):
+    rng = np.random.default_rng(0)
+    who = np.tile(range(60), 6)
+    fixed = {"age": rng.integers(20, 80, 60)[who], "height": rng.integers(150, 200, 60)[who]}
+    table = {
+        "patient_id": who,
+        **fixed,
+        "pulse": rng.random(360),
+        "ill": rng.integers(0, 2, 60)[who],
+    }
+    assert ["age", "height"] not in learner.upload(table, "ill", group="none").results["giveaways"]
