@@ -99,7 +99,7 @@ def tiny_view(state: WordsState, run: tiny.TinyRun) -> View:
     ]
     closest = {word: run.closest(word) for word in run.new_words}
     if closest:
-        pairs = [f"**{word}** is closest to {near}" for word, near in islice(closest.items(), 4)]
+        pairs = [f"**{word}** is closest to {near}" for word, near in islice(closest.items(), 8)]
         lines.append(f"Among those {grouped}, your {listed(pairs)}.")
     if len(closest) > (room := MOST_WORDS - grouped):
         lines.append(f"The chart has room for the first {room} of your {len(closest)} new words.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lessons.kit.commands.shared import KEEPING, SETUP
 from lessons.kit.lab import Call, LabState
 from lessons.kit.reply import Button, Results
-from lessons.kit.script.finding import finding_of, to_keep, why_not_comparable
+from lessons.kit.script.finding import Finding, finding_of, to_keep, why_not_comparable
 from lessons.kit.script.format import Step
 from lessons.kit.script.goals import Goal
 from lessons.kit.script.lesson import Lesson
@@ -163,8 +163,12 @@ class Tracker:
         """Records a command, and returns a note on it, or None if it is unrelated to the step."""
         name, progress = call.command.name, self.progress
         progress.uses[name] = progress.uses.get(name, 0) + 1
-        if call.command.confidential(call.options):
-            return None  # finishing a step would save some of its results
+        if call.command.confidential(call.options):  # finishing a step would save its results
+            is_try = (
+                not self.is_finished and self.lesson.read(self.next_line).command is call.command
+            )
+            aside = "-# Nothing about your own file is saved, so it doesn't count for a step."
+            return Note(aside, None) if is_try and progress.started else None
         if name == SETUP:
             progress.followed, progress.started, progress.activity = 0, True, None
             kept, shown = dict(call.options)["keeping"], progress.effort.shown
@@ -327,14 +331,17 @@ class Tracker:
         others = [go_to_step(found.to_redo)] if found.to_redo else []
         if found.went_against and step is self.step:
             others.append(Button(label="See the usual run", line=setup_line(step, KEEPING[-1])))
-        verdict = self._verdict(step) if found.is_usual else ""
-        return Note(text + verdict, onward(step), tuple(others))
+        return Note(text + self._verdict(step, found), onward(step), tuple(others))
 
-    def _verdict(self, step: Step) -> str:
-        if step.predict and self.in_public:  # where a wrong guess is nobody else's business
-            right = next(answer for answer in step.predict.answers if answer.right)
+    def _verdict(self, step: Step, found: Finding) -> str:
+        guess = self.guess_of(step)
+        if not step.predict or found.went_against or found.to_redo:
+            return ""
+        right = next(answer for answer in step.predict.answers if answer.right)
+        if not found.is_usual:
+            usual = f"\n-# For the step's own example, the right guess is “{right.text}”"
+            return usual if guess else ""
+        if self.in_public:  # where a wrong guess is nobody else's business
             return f"\n**The answer:** “{right.text}” {right.why}"
-        if answer := self.guess_of(step):
-            verdict = "You predicted it" if answer.right else "Your guess was different"
-            return f"\n**{verdict}:** “{answer.text}” {answer.why}"
-        return ""
+        verdict = "You predicted it" if guess is right else "Your guess was different"
+        return f"\n**{verdict}:** “{guess.text}” {guess.why}" if guess else ""
