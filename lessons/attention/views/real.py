@@ -151,11 +151,17 @@ def damage_view(turn: Turn[AttentionState]) -> Outcome:
         f"After {quoted(probes.NAMED)}, the chance of {quoted(probes.NAME_GOES_ON)} is "
         f"{percent(chance)}" + (f", against {percent(usual_chance)} with all on." if count else ".")
     )
+    on_the_map = probes.scores_of(model, "copying", ALL_ON)
+    score, layer, head = max(
+        ((on_the_map[each], *each) for each in state.real_switches.heads_off), default=(0, 0, 0)
+    )
     return Outcome(
         text=f"**{lead}**\n{finding} Lower is better.\n{name}",
         results={
             "heads_off": count,
             "off_list": state.off.split() if count else [],
+            "darkest": f"{layer + 1}.{head + 1}" if count else None,
+            "darkest_score": float(score),
             "name_chance": chance,
             "usual_name_chance": usual_chance,
             "copying_loss": now.copying,

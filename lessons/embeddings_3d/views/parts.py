@@ -51,6 +51,8 @@ def one_map(
             lines.append(f"{line}, and of these words it is most like that one.")
         else:
             lines.append(f"{line}, but of these words it is most like {true[word]}.")
+    if own[NAMED:]:
+        lines.append("Your other words are named on the map.")
     alt = f"A map of {listed(list(drawn.centres))}. {finding}"
     return Outcome(
         text="\n".join(lines),

@@ -19,7 +19,7 @@ from lessons.next_word.state import NextWordState
 from lessons.next_word.views.letters import sampling_note
 
 SHOWN = 10
-WORD = re.compile(r" ?(?:[^\W\d_]+|\d+)")  # letters or digits, as the tokenizer first cuts them
+WORD = re.compile(r" ?\w(?:\S*\w)?")  # without the punctuation around it
 
 
 @lru_cache(maxsize=16)
