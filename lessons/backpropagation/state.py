@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from lessons.backpropagation.worked import ACTIVATIONS, Worked
+from lessons.backpropagation.worked import Worked
 from lessons.kit.commands.values import Number, Text
 from lessons.kit.lab import LabState, Record
 from lessons.kit.reply import Refusal, Results
@@ -126,7 +126,7 @@ class GraphState(LabState):
         return super().facts() | {
             "graph": graph,
             "first_values": first_values,
-            "neurons": sum(node.kind in ACTIVATIONS for node in self.work().graph),
+            "neurons": len(self.work().neuron_gradients),
             "variables": len(self.values),
             "movable": len(self.values.keys() - self.fixed),
         }

@@ -62,6 +62,9 @@ class Worked:
             raise refusal_at(source, self.places[failure.node], cause) from None
         self.value = self.values[-1]
         self.gradients = {name: gradients[i] for name, i in self.index_of.items()}
+        self.neuron_gradients = [
+            gradients[i] for i, node in enumerate(self.graph) if node.kind in ACTIVATIONS
+        ]
         self.varies = depends_on_variables(self.graph)
         self.forward_order = [i for i, node in enumerate(self.graph) if node.inputs]
         self.backward_order = [i for i in reversed(self.forward_order) if self.varies[i]]

@@ -26,6 +26,7 @@ def results_of_graph(state: GraphState, worked: Worked) -> dict[str, object]:
         "steps_taken": state.step,
         "forward_done": state.step >= len(worked.forward_order),
         "backward_done": state.step == worked.last_step,
+        "silenced": worked.neuron_gradients.count(0) if worked.value else 0,
         "reuses": len(sums),
         "reused": worked.names[sums[-1].to] if sums else None,
         "reused_gradient": sums[-1].total if sums else None,

@@ -48,9 +48,11 @@ def _example(worked: Worked, name: str, nudge: float, slope: float) -> str:
         forward(worked.graph, worked.variables | {name: value + shift})[-1]
         for shift in (nudge, -nudge)
     )
+    shared = len(f"{abs(above) / abs(above - below):.0f}") if above != below else 0
+    digits = min(max(9, shared + 4), 17)  # enough for the difference to be worked out by hand
     lines = [
-        f"{name} + {figure(nudge)} gives {figure(above, 9)}",
-        f"{name} − {figure(nudge)} gives {figure(below, 9)}",
+        f"{name} + {figure(nudge)} gives {figure(above, digits)}",
+        f"{name} − {figure(nudge)} gives {figure(below, digits)}",
         f"difference ÷ {figure(2 * nudge)} ≈ {figure(slope)}",
     ]
     return "\n".join(["```", *lines, "```"])

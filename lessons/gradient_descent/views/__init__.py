@@ -60,6 +60,7 @@ def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
         "longest_stride": strides.max(),
         "last_stride": strides[-1],
         "stride_share": strides[-1] / strides.max() if strides.any() else 1,
+        "is_slowing": strides[-1] < max(strides.max() / 2, (1 - 1e-6) * strides[-3:].max()),
         "recent_loss": run.losses[-np.clip(run.steps // 3, 3, 10) :].max(),
         "way_left": above_floor[-1] / above_floor[0] if above_floor[0] > 0 else 1,
         "stall_loss": stall(run.losses),

@@ -173,3 +173,8 @@ def test_a_look_alike_is_not_the_taught_graph(bench):
 
 def test_the_corner_that_is_named_is_the_one_that_the_variable_meets(bench):
     assert "`relu` is at" in bench.do('/graph "abs(a) + relu(d)" "a=0 d=0"', "/inspect check").text
+
+
+def test_the_nudged_results_have_the_digits_for_their_difference(bench):
+    text = bench.do('/graph "a + b^2" "a=1000000 b=2"', "/inspect check").text
+    assert "gives 1000004.0001\n" in text and "gives 1000003.9999\n" in text
