@@ -167,7 +167,7 @@ def _usual_settings(run: Run) -> Iterator[tuple[str, object]]:
 def _taken_back(run: Run, earlier: Run | None) -> Iterator[tuple[str, object]]:
     if earlier and earlier.scores.get("val_loss", math.inf) < run.scores.get("val_loss", math.inf):
         for name in run.recipe.differences(earlier.recipe):
-            if name in ("lr", "layers", *FAULT_OF_SETTING):
+            if name in ("lr", "layers", *FAULT_OF_SETTING) and name != "scaling":
                 yield name, getattr(earlier.recipe, name)
 
 

@@ -26,6 +26,7 @@ CATEGORY = re.compile(
     r"|occupation|job|industry|sector|status|level|grade|month|weekday|hour)\b"
 )
 EITHER = re.compile(r"\b(store|shop|branch|school|site|station|product|item|model|team|course)\b")
+SAMPLE = re.compile(r"sample|specimen|record|recording|visit|case|scan|trial")
 ID_PART = re.compile(r"\d+|[^\W\d_]+")
 MOST_ID_PARTS = 12
 MOST_COMPARED, MOST_PAIRS = 30, 3000
@@ -143,25 +144,37 @@ def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
 
 
 def implied_identity(column: Column) -> tuple[Array, str] | None:
-    """Finds whose each row is, where no value of the column repeats. Also says how."""
-    known = column.values[~column.missing]
+    """Finds whose each row is, where equal values don't say it all. Also says how."""
+    known, words = column.values[~column.missing], words_of(column.name)
+    is_named = PERSON.fullmatch(words) or IDENTIFIER_NAME.search(column.name)
+    is_whole = len(known) and not column.missing.any()
+    if is_whole and (is_named or SAMPLE.fullmatch(words)) and np.any(known % 1):
+        stems = np.floor(known)
+        if 2 * FEWEST_GROUPS <= len(np.unique(stems)) <= len(known) / 2:
+            return stems, "Rows whose {name} is the same before its point"
+    parts = [tuple(ID_PART.findall(each.casefold())) for each in column.categories]
+
+    def by_row(stems: Sequence[object]) -> Array:
+        codes = np.unique(list(map(str, stems)), return_inverse=True)[1]
+        return np.where(column.missing, np.nan, codes[np.nan_to_num(column.values).astype(int)])
+
     if not len(known) or len(np.unique(known)) < len(known):
-        return None
-    is_named = PERSON.fullmatch(words_of(column.name)) or IDENTIFIER_NAME.search(column.name)
+        are_codes = all(re.search(r"\d", each) for each in column.categories)
+        is_respelled = are_codes and FEWEST_GROUPS <= len({*parts}) < len(parts)  # P-07 and P07
+        return (by_row(parts), "Rows with the same {name}") if is_respelled else None
     gaps = np.diff(np.flatnonzero(~column.missing))
     is_regular = column.categories and len(gaps) and np.mean(gaps == np.median(gaps)) > 0.7
-    if (
-        (is_named or is_regular) and not column.missing[0] and column.missing.mean() >= 0.5
-    ):  # merged cells
+    if (is_named or is_regular) and not column.missing[0] and column.missing.mean() >= 0.5:
+        # That is how merged cells are saved.
         return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
-    parts = [ID_PART.findall(each) for each in column.categories]
-    if column.missing.any() or len({*map(len, parts)}) != 1 or len(parts[0]) > MOST_ID_PARTS:
+    if not is_whole or len({*map(len, parts)}) != 1 or (count := len(parts[0])) > MOST_ID_PARTS:
         return None
-    for place in reversed(range(len(parts[0]))):
-        stems = ["".join(each[:place] + each[place + 1 :]) for each in parts]
-        distinct, codes = np.unique(stems, return_inverse=True)
-        if 2 * FEWEST_GROUPS <= len(distinct) <= len(stems) / 2 and re.search(r"\d", stems[0]):
-            return codes[column.values.astype(int)] * 1.0, "Rows whose {name} differs in one part"
+    cuts = [(place, place + 1, "differs in one part") for place in reversed(range(count))]
+    cuts += [(place, count, "begins alike") for place in reversed(range(1, count - 1))]
+    for start, end, how in cuts:
+        kept = [each[:start] + each[end:] for each in parts]
+        if 2 * FEWEST_GROUPS <= len({*kept}) <= len(kept) / 2 and any(map(str.isdigit, kept[0])):
+            return by_row(kept), f"Rows whose {{name}} {how}"
     return None
 
 

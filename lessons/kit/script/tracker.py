@@ -164,9 +164,7 @@ class Tracker:
         name, progress = call.command.name, self.progress
         progress.uses[name] = progress.uses.get(name, 0) + 1
         if call.command.confidential(call.options):  # finishing a step would save its results
-            is_try = (
-                not self.is_finished and self.lesson.read(self.next_line).command is call.command
-            )
+            is_try = not self.is_finished and self.next_line.startswith(f"/{name} ")
             aside = "-# Nothing about your own file is saved, so it doesn't count for a step."
             return Note(aside, None) if is_try and progress.started else None
         if name == SETUP:

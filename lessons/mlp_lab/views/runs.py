@@ -68,8 +68,8 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
     if run.diverged_at is None:
         curves, rows = curves_of(run, turn.arrays), heavy_rows(model)
         shape = shape_of_curves(curves)
-        if rows and rows.loss == "validation" and shape == "parted":
-            shape = "rose"  # so few rows can't show that it does worse on new examples at large
+        if rows and rows.loss == "validation" and shape == "parted" and not run.recipe.is_toy:
+            shape = "rose"  # a few wild rows can't show that it does worse on new ones at large
         if not results["learned"] and shape in ("parted", "falling", "uneven", "level"):
             shape = "blind"  # a dead network's loss falls too, toward a blind guess's
         seen = [describe_curves(curves, shape)]

@@ -179,8 +179,11 @@ def _chart_rows(found: Findings) -> list[Row]:
     by_change: dict[object, Remedy] = {}  # a repair is drawn once: with early stopping, or without
     for remedy in filter(None, (found.best, *found.ranked)):
         by_change.setdefault(remedy.changes[:1] if remedy.adds_stopping else remedy.changes, remedy)
-    trials = {label_of(remedy): found.trials[remedy] for remedy in by_change.values()}
-    linear = relative(np.array([found.linear.val_loss]), found.own.val_losses[0])
+    trials = {
+        label_of(remedy).replace("learning rate", "rate"): found.trials[remedy]
+        for remedy in by_change.values()
+    }
+    linear = relative(np.array([found.linear.val_loss]), np.mean(found.own.val_losses))
     return [
         *(
             Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))

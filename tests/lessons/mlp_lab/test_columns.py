@@ -279,3 +279,18 @@ def test_columns_that_only_tell_patients_apart_are_no_formula(learner):
         "ill": rng.integers(0, 2, 60)[who],
     }
     assert ["age", "height"] not in learner.upload(table, "ill", group="none").results["giveaways"]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda who, visit: f"{who}.{visit + 1}",
+        lambda who, visit: f"patient{who}_visit{visit}_2023{who * 4 + visit:04}.wav",
+        lambda who, visit: f"P{'-' * (visit % 2)}{who:03}",
+    ],
+)
+def test_an_id_names_one_person_however_its_visits_are_written(learner, write):
+    rng = np.random.default_rng(0)
+    ids = [write(who, visit) for who in range(1, 61) for visit in range(4)]
+    table = {"subject": ids, "x": rng.random(240), "ill": rng.integers(0, 2, 60).repeat(4)}
+    assert "in 60 groups" in learner.upload(table, "ill").text
