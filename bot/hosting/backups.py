@@ -57,6 +57,8 @@ async def restore(
     It finds them in the present database, in the list beside the backup, and in `lists`, which
     learn what the others knew.
     """
+    if file.is_file() and not file.stat().st_size:
+        raise Unavailable(f"{file} is damaged, or isn't Chalknet's (it is empty)")
     listed, warnings = DeletionList(), []
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)

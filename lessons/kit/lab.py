@@ -54,7 +54,7 @@ class LabState(Record):
         """The line that returns to the learner's own table, picture or formula, if in use."""
         return None
 
-    def work(self) -> list[str]:
+    def belongings(self) -> list[str]:
         """Names what the learner has made or brought, so that /undo can say what it takes away."""
         return []
 

@@ -122,7 +122,7 @@ class MlpState(Recipe):
     def way_to_own(self) -> str | None:
         return "/dataset upload" if self.is_on_own_table and self.table == self.upload else None
 
-    def work(self) -> list[str]:
+    def belongings(self) -> list[str]:
         return [*(["your table"] if self.upload else []), *(f"run {e.number}" for e in self.runs)]
 
     def facts(self) -> Results:

@@ -10,7 +10,7 @@ from lessons.mlp_lab.model import Model, baseline_loss
 from lessons.mlp_lab.runs import Curves
 
 Shape: TypeAlias = Literal[
-    "stopped", "parted", "rose", "worse", "flat", "falling", "uneven", "level", "blind"
+    "stopped", "parted", "rose", "worse", "flat", "falling", "uneven", "level"
 ]
 
 NOTICEABLE = 0.01

@@ -22,8 +22,8 @@ class ProjectState(MlpState):
     tested: Tested | None = None  # as release 0.2.0 saved it
     conclusion: Conclusion | None = None
 
-    def work(self) -> list[str]:
-        return [*super().work(), *(["your conclusion"] if self.conclusion else [])]
+    def belongings(self) -> list[str]:
+        return [*super().belongings(), *(["your conclusion"] if self.conclusion else [])]
 
     def reset(self, fresh: Self) -> Self:
         """Resets the settings but keeps the table, so that /reset and steps don't swap it away."""

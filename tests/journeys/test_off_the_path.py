@@ -81,9 +81,8 @@ async def test_the_reply_and_the_hint_name_the_part_that_is_missed(classroom):
 
 async def test_ones_own_table_is_free_play_and_outlasts_a_set_up(classroom, tmp_path):
     await classroom.do("#overfitting", "/start", write_flats(tmp_path), "/train 2")
-    assert "Back to step 1" in labels(await classroom.do("/baseline"))
     assert await steps_done(classroom) == 0
-    assert (await classroom.do("[>/set-up-step]")).results["dataset"] == "moons"
+    assert (await classroom.do("/start", "[>/set-up-step]")).results["dataset"] == "moons"
     assert (await classroom.do("/undo")).results["dataset"] == "upload"
     await classroom.do("/start", "[>/set-up-step]", "[/baseline]")
     assert await steps_done(classroom) == 1

@@ -105,7 +105,7 @@ def updates_made(
         + equals(after.variables[name], before.variables[name], before.gradients[name])
         for name in names[:LINES_WRITTEN_OUT]
     ]
-    held = " It moves every variable. To hold an input or a target still, use `/set fixed`."
+    held = " It moves every variable. To hold an input or a target still, use `/set fixed:x`."
     if state.fixed:
         held = f" It leaves {listed(list(map(quoted, state.fixed)))} alone."
     rule = f"{'The last' if len(losses) > 2 else 'The'} update, as **old − rate × gradient**.{held}"

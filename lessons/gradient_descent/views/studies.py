@@ -67,7 +67,7 @@ def race(
     return Outcome(
         text="\n".join([f"**{lead}:**", *lines, "The order depends on the surface and the rate."]),
         results=state.settings()
-        | {"steps": steps, "winner": ranking[0], "ranking": ranking}
+        | {"steps": steps, "tuned": tuned, "winner": ranking[0], "ranking": ranking}
         | {"winner_name": NAMES[ranking[0]], "best_loss": min(ends), "worst_loss": max(ends)}
         | {f"{name}_loss": run.losses[-1] for name, run in runs.items()}
         | {f"{name}_lr": run.optimizer.rate for name, run in runs.items()}

@@ -50,7 +50,7 @@ class Exercise(ScriptPart):
     def version(self) -> int:
         """A checksum of the exercise, without its wording or that of its variants."""
         wording: dict[str, Any] = dict.fromkeys([*WORDING, "variants"], True)
-        says = {part: {"__all__": {"says"}} for part in ("goal", "rules")}
+        says = {part: {"__all__": {"says", "resume"}} for part in ("goal", "rules")}
         working = self.model_dump_json(exclude=wording | says)
         used = names_in(working)
         variants = [
@@ -61,7 +61,8 @@ class Exercise(ScriptPart):
 
     def has_version(self, version: int) -> bool:
         """Tells whether a saved version is current. 0.2.0's checksum covered some wording."""
-        as_released = self.model_dump_json(exclude={*WORDING, "rules"})
+        left_out: dict[str, Any] = dict.fromkeys([*WORDING, "rules"], True)
+        as_released = self.model_dump_json(exclude=left_out | {"goal": {"__all__": {"resume"}}})
         return version in (self.version, zlib.crc32(as_released.encode()))
 
     @property

@@ -91,4 +91,7 @@ def _also_changed(
         if isinstance(before, dict) and before.get(name, value) != value and name not in varied
     ]
     epochs = {known.get(EPOCHS), known.get(f"{earlier.id}.{EPOCHS}")} - {None}
-    return [*changed, "the number of epochs"] if len(epochs) > 1 and all(epochs) else changed
+    calls = map(lesson.read, (*earlier.do, *step.do))
+    as_written = {getattr(call.options, EPOCHS, None) for call in calls} - {None}
+    is_other_length = len(epochs) > 1 and all(epochs) and len(as_written) < 2
+    return [*changed, "the number of epochs"] if is_other_length else changed

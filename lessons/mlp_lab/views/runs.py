@@ -21,7 +21,13 @@ from lessons.mlp_lab.views.pictures import (
     overview_picture,
     train_next,
 )
-from lessons.mlp_lab.views.symptoms import FATES, describe_curves, describe_heavy_rows, fate_of
+from lessons.mlp_lab.views.symptoms import (
+    BLIND,
+    FATES,
+    describe_curves,
+    describe_heavy_rows,
+    fate_of,
+)
 from lessons.mlp_lab.wording import (
     cure_labels,
     describe_changes,
@@ -70,9 +76,9 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         shape = shape_of_curves(curves)
         if rows and rows.loss == "validation" and shape == "parted" and not run.recipe.is_toy:
             shape = "rose"  # a few wild rows can't show that it does worse on new ones at large
-        if not results["learned"] and shape in ("parted", "falling", "uneven", "level"):
-            shape = "blind"  # a dead network's loss falls too, toward a blind guess's
-        seen = [describe_curves(curves, shape)]
+        # A dead network's loss falls too, toward a blind guess's.
+        is_blind = not results["learned"] and shape not in ("stopped", "worse", "flat")
+        seen = [BLIND if is_blind else describe_curves(curves, shape)]
         if rows:
             seen.append(describe_heavy_rows(rows, model.data))
         if run.recipe.init == "zero" and run.recipe.layers and run.kept_epoch:

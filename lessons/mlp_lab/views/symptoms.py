@@ -20,9 +20,11 @@ SHAPES: dict[Shape, str] = {
     "falling": "Validation loss was still falling at the end.",
     "uneven": "Validation loss hadn't settled at the end.",
     "level": "Validation loss changed little in the last quarter of the run.",
-    "blind": "**It has learned next to nothing:** even on its training examples, its loss is "
-    "about that of a blind guess, or worse.",
 }
+BLIND = (
+    "**It has learned next to nothing:** even on its training examples, its loss is about that of "
+    "a blind guess, or worse."
+)
 BEST_BEFORE_RESUMING = (
     "Early stopping kept the weights of epoch {kept}. Epoch {best_epoch} was better ({best}), but "
     "only a run from the start can keep that one."
@@ -68,7 +70,7 @@ def describe_curves(curves: Curves, shape: Shape) -> str:
         rise=f"{val / best - 1:.0%} higher" if val < 2 * best else f"at {number(val)}",
         first=number(curves.train_loss[0]),
     )
-    if shape not in ("parted", "blind") and val > max(WIDE_GAP * train, train + 5 * NOTICEABLE):
+    if shape != "parted" and val > max(WIDE_GAP * train, train + 5 * NOTICEABLE):
         return f"{text} Its loss is clearly lower on the examples it has seen than on new ones."
     return text
 

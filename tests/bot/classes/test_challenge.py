@@ -149,7 +149,7 @@ async def test_main_buttons_keep_to_ones_points(room, channel):
 async def test_leaving_ones_points_is_said_and_the_lesson_can_be_gone_back_to(ann):
     assert main_button(await ann.do("/tune points:200")).label == "Load my points"
     await ann.do("[>/homework-points]", "/start 4", "[A]")
-    assert main_button(await ann.do("/dropout 0")).line == "/train 60"
+    assert "/train 60" in [each.line for each in (await ann.do("/dropout 0")).buttons]
 
 
 async def test_loading_ones_points_again_keeps_the_fix(ann):

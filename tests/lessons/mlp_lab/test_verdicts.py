@@ -81,7 +81,7 @@ def test_looks_at_the_test_examples_are_counted_for_each_dataset():
 
 
 def test_a_dead_network_is_not_said_to_be_still_falling():
-    found = Learner().do("/tune l2:1 init:large", "/lr 0.003", "/train 100")
+    found = Learner().do("/tune l2:1 init:large", "/lr 0.01", "/train 100")
     assert "learned next to nothing" in found.text and not found.results["learned"]
     assert Learner().do("/train 10").results["learned"]
 
