@@ -57,8 +57,6 @@ async def restore(
     It finds them in the present database, in the list beside the backup, and in `lists`, which
     learn what the others knew.
     """
-    if file.is_file() and not file.stat().st_size:
-        raise Unavailable(f"{file} is damaged, or isn't Chalknet's (it is empty)")
     listed, warnings = DeletionList(), []
     for each in (file.with_name(DELETIONS_FILE), *lists):
         listed |= read_list(each)
@@ -132,6 +130,8 @@ async def copy_database(file: Path, database: str | Path) -> None:
 @contextmanager
 def _up_to_date_copy(file: Path) -> Iterator[Database]:
     """Opens a copy of the file, since opening migrates it and the original must not change."""
+    if file.is_file() and not file.stat().st_size:
+        raise Unavailable(f"{file} is damaged, or isn't Chalknet's (it is empty)")
     with _copy_in(Path(tempfile.gettempdir()), file) as copy, closing(Database(copy)) as database:
         yield database
 

@@ -78,9 +78,8 @@ def _what_changed(
     lesson: Lesson, before: LabState, after: LabState, undone: str | None, calls: int
 ) -> str | None:
     """Says what several commands changed together, or what work /undo took away."""
-    if undone and (
-        gone := [e for e in lesson.restore(undone).belongings() if e not in after.belongings()]
-    ):
+    had = lesson.restore(undone).belongings() if undone else []
+    if gone := [each for each in had if each not in after.belongings()]:
         return f"**Taken away:** {listed(gone)}."
     changes = settings_of(lesson).changes(before, after) if calls > 1 else None
     return f"**Applied:** {' · '.join(changes)}." if changes else None

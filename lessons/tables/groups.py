@@ -143,7 +143,7 @@ def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
     return False
 
 
-def implied_identity(column: Column) -> tuple[Array, str] | None:
+def implied_identity(column: Column, target: Column) -> tuple[Array, str] | None:
     """Finds whose each row is, where equal values don't say it all. Also says how."""
     known, words = column.values[~column.missing], words_of(column.name)
     is_named = PERSON.fullmatch(words) or IDENTIFIER_NAME.search(column.name)
@@ -152,30 +152,55 @@ def implied_identity(column: Column) -> tuple[Array, str] | None:
         stems = np.floor(known)
         if 2 * FEWEST_GROUPS <= len(np.unique(stems)) <= len(known) / 2:
             return stems, "Rows whose {name} is the same before its point"
-    parts = [tuple(ID_PART.findall(each.casefold())) for each in column.categories]
-
-    def by_row(stems: Sequence[object]) -> Array:
-        codes = np.unique(list(map(str, stems)), return_inverse=True)[1]
-        return np.where(column.missing, np.nan, codes[np.nan_to_num(column.values).astype(int)])
-
+    parts = [
+        tuple(part.lstrip("0") or "0" for part in ID_PART.findall(each.casefold()))
+        for each in column.categories
+    ]
     if not len(known) or len(np.unique(known)) < len(known):
         are_codes = all(re.search(r"\d", each) for each in column.categories)
         is_respelled = are_codes and FEWEST_GROUPS <= len({*parts}) < len(parts)  # P-07 and P07
-        return (by_row(parts), "Rows with the same {name}") if is_respelled else None
+        return (_by_row(column, parts), "Rows with the same {name}") if is_respelled else None
     gaps = np.diff(np.flatnonzero(~column.missing))
     is_regular = column.categories and len(gaps) and np.mean(gaps == np.median(gaps)) > 0.7
     if (is_named or is_regular) and not column.missing[0] and column.missing.mean() >= 0.5:
         # That is how merged cells are saved.
         return np.cumsum(~column.missing).astype(float), "Rows from one {name} down to the next"
-    if not is_whole or len({*map(len, parts)}) != 1 or (count := len(parts[0])) > MOST_ID_PARTS:
+    if not is_whole or len({*map(len, parts)}) != 1 or len(parts[0]) > MOST_ID_PARTS:
         return None
-    cuts = [(place, place + 1, "differs in one part") for place in reversed(range(count))]
-    cuts += [(place, count, "begins alike") for place in reversed(range(1, count - 1))]
-    for start, end, how in cuts:
-        kept = [each[:start] + each[end:] for each in parts]
-        if 2 * FEWEST_GROUPS <= len({*kept}) <= len(kept) / 2 and any(map(str.isdigit, kept[0])):
-            return by_row(kept), f"Rows whose {{name}} {how}"
-    return None
+    return _shared_part(column, parts, target)
+
+
+def _shared_part(
+    column: Column, parts: Sequence[tuple[str, ...]], target: Column
+) -> tuple[Array, str] | None:
+    """Finds the parts of an id that name someone: those by which rows are most alike in target.
+
+    Where the target doesn't tell, it takes the id's beginning, or else all parts but one.
+    """
+    codes = [np.unique(each, return_inverse=True)[1] for each in zip(*parts, strict=True)]
+    varying = [at for at, each in enumerate(codes) if each.any()]
+    usual = [varying[:end] for end in reversed(range(1, len(varying)))]
+    usual += [[at for at in varying if at != odd] for odd in reversed(varying)]
+    rows, found = np.random.default_rng(0).permutation(len(column.values)), []
+    values = _comparable(target, rows)
+    for rank, kept in enumerate([*usual, *([at] for at in varying)]):
+        if not any(parts[0][at].isdigit() for at in kept):
+            continue
+        stems = np.unique([codes[at] for at in kept], axis=1, return_inverse=True)[1].ravel()
+        if 2 * FEWEST_GROUPS <= stems.max() + 1 <= len(parts) / 2:
+            identity = stems[column.values.astype(int)] * 1.0
+            likeness = _Pairs.of(identity[rows]).likeness(*values, is_label=True)
+            if likeness or rank < len(usual):
+                how = "differs in one part" if len(kept) + 1 == len(varying) else "shares a part"
+                # Of two that are as telling, the one with fewer values keeps more rows together.
+                order = (-round(likeness, 1), stems.max() if likeness else 0, rank)
+                found.append((order, identity, f"Rows whose {{name}} {how}"))
+    return min(found, key=lambda each: each[0])[1:] if found else None
+
+
+def _by_row(column: Column, stems: Sequence[tuple[str, ...]]) -> Array:
+    codes = np.unique(list(map(str, stems)), return_inverse=True)[1]
+    return np.where(column.missing, np.nan, codes[np.nan_to_num(column.values).astype(int)])
 
 
 def paired_identities(table: StoredTable) -> Iterator[tuple[int, Array, str]]:

@@ -144,7 +144,7 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
             doubts[text.name] = doubt
         if whole and whole.categories != column.categories and whole.categories[1:]:
             identities[at] = whole.values
-        if whole and (whose := implied_identity(whole)):
+        if whole and (whose := implied_identity(whole, target)):
             identities[at], implied[text.name] = whose
         if whole and _tells_rows_apart(whole, source.header, place):
             telling.append(whole)

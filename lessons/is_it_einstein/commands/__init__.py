@@ -66,6 +66,8 @@ def tune(turn: Turn[FaceState], options: TuneOptions) -> Outcome:
     lead = "**It has learned afresh.**"
     if before.autoencoder or before.threshold != "auto":
         lead = "**It has learned afresh,** with the plain average and its own threshold."
+    if state.scanner != before.scanner:
+        lead += f" It is now the `{state.scanner}` scanner."
     return replace(views.gallery(load_scanner(replace(turn, state=state)), lead), state=state)
 
 
@@ -82,7 +84,10 @@ def train(turn: Turn[FaceState], options: TrainOptions) -> Outcome:
     state = turn.state.changed(
         autoencoder=train_autoencoder(turn, options.epochs), threshold="auto"
     )
-    return replace(views.trained(load_scanner(replace(turn, state=state))), state=state)
+    outcome = views.trained(load_scanner(replace(turn, state=state)))
+    if turn.state.threshold != "auto":
+        outcome = replace(outcome, text=f"{outcome.text}\nThat replaces the threshold you set.")
+    return replace(outcome, state=state)
 
 
 def _part(show: Callable[[Scanner], Outcome]) -> Part:

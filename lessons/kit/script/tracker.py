@@ -277,7 +277,9 @@ class Tracker:
     def _unseen(self, step: Step, known: Results) -> list[str]:
         compares = any("." in name for claim in step.effect for name in claim.references)
         obstacle = why_not_comparable(self.lesson, step, known) if compares else None
-        return [obstacle.text] if obstacle else self.lesson.goals[step.id].unseen(known)
+        if obstacle:
+            return [f"{obstacle.text} Do that step first: `/start {obstacle.to_redo}`."]
+        return self.lesson.goals[step.id].unseen(known)
 
     def _own_options(self, line: str) -> list[str]:
         """The options in a line of the step that are the learner's to choose."""

@@ -183,7 +183,7 @@ def _chart_rows(found: Findings) -> list[Row]:
         label_of(remedy).replace("learning rate", "rate"): found.trials[remedy]
         for remedy in by_change.values()
     }
-    linear = relative(np.array([found.linear.val_loss]), np.mean(found.own.val_losses))
+    linear = relative(np.array([found.linear.val_loss]), float(np.mean(found.own.val_losses)))
     return [
         *(
             Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))

@@ -286,6 +286,8 @@ def test_columns_that_only_tell_patients_apart_are_no_formula(learner):
     [
         lambda who, visit: f"{who}.{visit + 1}",
         lambda who, visit: f"patient{who}_visit{visit}_2023{who * 4 + visit:04}.wav",
+        lambda who, visit: f"P{who:03}_V{visit}_202401{(who + visit) % 12 + 1:02}",
+        lambda who, visit: f"{who * 4 + visit}_P{who}_{visit}",
         lambda who, visit: f"P{'-' * (visit % 2)}{who:03}",
     ],
 )
