@@ -13,8 +13,8 @@ from lessons.kit.reply import Message, Refusal, Reply
 from lessons.kit.script.finding import finding_of
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.notes import NoteWriter
 from lessons.kit.script.perform import cost_of, render
-from lessons.kit.script.tracker import Tracker
 from lessons.kit.script.walk import Budget, Walker
 from lessons.kit.text import shorten
 
@@ -119,7 +119,7 @@ class BlockedStepsJob(Job[BlockedSteps]):
 def _having_done(walker: Walker, step: Step, way: list[str]) -> Walker | None:
     """A copy of the walker that has finished the step this way, if it can."""
     trial = copy(walker)
-    trial.tracker = Tracker(walker.lesson, walker.tracker.progress.model_copy(deep=True))
+    trial.tracker = NoteWriter(walker.lesson, walker.tracker.progress.model_copy(deep=True))
     with suppress(ScriptError):
         list(trial.do_step(step, way))
     return trial if trial.tracker.is_done(step) else None

@@ -128,7 +128,7 @@ def term(value: float, digits: int = 4) -> str:
 
 def equals(value: float, *operands: float, digits: int = 4) -> str:
     """Writes a sum's result after =, or after ≈ where it or an operand is rounded when written."""
-    if abs(value) < 1e-13 * max(map(abs, operands), default=0):  # terms that cancel leave noise
+    if abs(value) < 1e-13 * sorted([0, 0, *map(abs, operands)])[-2]:  # two terms cancel to noise
         value = 0
     is_exact = all(math.isclose(float(f"{each:.{digits}g}"), each) for each in (value, *operands))
     return f"{'=' if is_exact else '≈'} {figure(value, digits)}"

@@ -90,8 +90,8 @@ async def test_ones_own_table_is_free_play_and_outlasts_a_set_up(classroom, tmp_
 
 
 async def test_the_main_button_goes_on_with_ones_own_formula(classroom):
-    reply = await classroom.do("#backpropagation", "/start", '/graph x*y "x=1 y=2"', "/step 1")
-    assert (await classroom.do(f"[{labels(reply)[0]}]")).results["expression"] == "x*y"
+    reply = await classroom.do("#backpropagation", "/start 4", '/graph x*y*x "x=1 y=2"', "/step 1")
+    assert (await classroom.do(f"[{labels(reply)[0]}]")).results["expression"] == "x*y*x"
 
 
 async def test_a_set_up_keeps_the_choices_that_fit(classroom):
@@ -233,3 +233,9 @@ async def test_a_setting_that_a_step_only_restores_is_named_if_it_differs(classr
     await classroom.do("#overfitting", "/start 2", "/train 100", "/start 6", "/layers 24,40")
     reply = await classroom.do("/tune points:300", "/train 100")
     assert "Also changed since step 2: layers." in reply.text
+
+
+async def test_a_guess_is_answered_for_the_steps_example_after_other_numbers(classroom):
+    await classroom.do("#gradient-descent", "/start 8", "[A]", "/surface minima")
+    reply = await classroom.do("/set start_x:-0.3 start_y:0.4", "/step 100")
+    assert "Step 8 done" in reply.text and "For the step's own example" in reply.text

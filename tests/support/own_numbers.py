@@ -14,8 +14,8 @@ from bot.work.process import prepare_to_compute
 from lessons.catalog import built_in
 from lessons.kit.reply import Refusal
 from lessons.kit.script.format import Step
+from lessons.kit.script.notes import NoteWriter
 from lessons.kit.script.perform import cost_of
-from lessons.kit.script.tracker import Tracker
 from lessons.kit.script.walk import Walker
 from tests.support.wanderer import any_line, with_own_numbers
 
@@ -25,7 +25,7 @@ QUICK_SECONDS = 0.3
 def fork(walker, step):
     """Copies a learner, and puts the copy at the start of a step."""
     other = copy(walker)
-    other.tracker = Tracker(
+    other.tracker = NoteWriter(
         walker.lesson, walker.tracker.progress.model_copy(deep=True), walker.state
     )
     other.tracker.progress.started = True

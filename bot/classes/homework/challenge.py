@@ -20,7 +20,7 @@ from lessons.kit.challenge import OVERFIT_GAP, OVERFIT_RISE, Challenge, Challeng
 from lessons.kit.commands.line import write_line
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.script.tracker import Note
+from lessons.kit.script.notes import Note
 from lessons.kit.text import counted, number, percent, plain
 
 LONG_RUN = Button.typing("/train epochs:200", primary=True)

@@ -24,7 +24,7 @@ from lessons.kit.commands.answers import answer
 from lessons.kit.competition import METRICS, size_note, within_luck
 from lessons.kit.lab import LabState, Suggestion
 from lessons.kit.reply import Button, Refusal, Reply
-from lessons.kit.script.tracker import Note
+from lessons.kit.script.notes import Note
 from lessons.kit.text import listed, percent
 
 ENTRIES_A_DAY = 5

@@ -16,8 +16,8 @@ from lessons.kit.lab import Call, LabState, Suggestion
 from lessons.kit.reply import Attachment, Button, Refusal, Reply
 from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
+from lessons.kit.script.notes import Note
 from lessons.kit.script.progress import Progress
-from lessons.kit.script.tracker import Note
 from lessons.kit.text import shorten
 
 MOST_BYTES = 500_000  # which leaves out films
@@ -111,7 +111,8 @@ class Steps(Activity):
         context, result = self.context, run.result
         progress.leave_exercise()
         progress.memory, done = result.memory, dict(progress.done)
-        guide = Guide(self.lesson, progress, run.after, in_public=not run.is_private)
+        guide = Guide(self.lesson, progress, run.after)
+        guide.in_public = not run.is_private
         reply = self._with_guidance(transaction, guide, run)
         if finished := [step for step, each in progress.done.items() if each is not done.get(step)]:
             is_personal = result.is_personal or run.is_confidential

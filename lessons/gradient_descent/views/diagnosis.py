@@ -12,6 +12,11 @@ from lessons.kit.text import counted, equals, figure, term
 
 FLAT = 0.02  # a gradient shorter than this
 NEAR = 1e-3  # losses closer than this count as the same
+SIZES = {
+    AdaGrad: "size = √(sum of gradient² so far)",
+    RMSProp: f"size² = {RMSProp.DECAY:g} × old size² + {1 - RMSProp.DECAY:g} × gradient², from 0",
+    Adam: "size = √(mean of gradient²). In both means, recent steps count more",
+}
 
 
 def rises(losses: Array) -> int:
@@ -142,9 +147,7 @@ def last_update(run: Descent) -> str:
     elif isinstance(optimizer, AdaGrad | RMSProp | Adam):
         tops, squares = gradient, optimizer.squares
         rule = "gradient ÷ size"
-        lines.append(
-            f"size = √({'sum' if isinstance(optimizer, AdaGrad) else 'mean'} of gradient²)"
-        )
+        lines.append(SIZES[type(optimizer)])
         if isinstance(optimizer, Adam):
             rule = "mean gradient ÷ size"
             tops = optimizer.mean / (1 - Adam.MEAN_DECAY**optimizer.steps)

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from lessons.kit.reply import Button, Refusal, Reply, Results
 from lessons.kit.script.format import Step
+from lessons.kit.script.notes import NoteWriter, bullets, go_to_step, onward
 from lessons.kit.script.parts import Answer
 from lessons.kit.script.progress import Chosen
 from lessons.kit.script.quiz import CHANGED, lettered, position_of
-from lessons.kit.script.tracker import Tracker, bullets, go_to_step, onward
 from lessons.kit.text import listed, quoted
 
 HINT = Button(label="Hint", line="/hint")
@@ -15,7 +15,7 @@ EXERCISES = Button(label="Exercises", line="/exercise")
 MOST_LEFT = 3  # skipped steps that get a button at the end
 
 
-class Guide(Tracker):
+class Guide(NoteWriter):
     learner = ""  # decides the order of a prediction's answers
 
     @property

@@ -12,11 +12,11 @@ from lessons.kit.lab import Call, Host, Outcome, Turn
 from lessons.kit.reply import Refusal, Results
 from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson, ScriptError
+from lessons.kit.script.notes import Note, NoteWriter
 from lessons.kit.script.perform import cost_of, perform, results_of
 from lessons.kit.script.progress import Progress
 from lessons.kit.script.questions import Dealt
 from lessons.kit.script.setup import setup_line
-from lessons.kit.script.tracker import Note, Tracker
 
 REQUIRED_SHARE = 0.9
 
@@ -72,7 +72,7 @@ class Walker:
         self.call = lesson.read("/show")
         self.state = lesson.fresh
         self.arrays = ArrayStore(host.tables)
-        self.tracker = Tracker(lesson, Progress())
+        self.tracker = NoteWriter(lesson, Progress())
 
     @property
     def known(self) -> Results:

@@ -10,8 +10,8 @@ from lessons.kit.commands.values import Upload
 from lessons.kit.commands.verbs import VerbConflict, merge_verbs
 from lessons.kit.lab import Call
 from lessons.kit.script.lesson import ScriptError
+from lessons.kit.script.notes import NoteWriter
 from lessons.kit.script.progress import Progress
-from lessons.kit.script.tracker import Tracker
 from tests.support.reference import ROOT
 
 SOURCE = """
@@ -75,7 +75,7 @@ def test_a_private_photo_finishes_no_step_since_that_would_save_its_results():
     lesson = built_in().load(
         source.replace('/train 20"]', '/scan curie"]\ndone_when = { verdict = "no" }')
     )
-    scan, tracker, now = lesson.commands["scan"], Tracker(lesson, Progress()), datetime.now(UTC)
+    scan, tracker, now = lesson.commands["scan"], NoteWriter(lesson, Progress()), datetime.now(UTC)
     photo = Call(scan, scan.parse({"photo": Upload(name="me.jpg", data=b"")}))
     tracker.observe(photo, {"verdict": "no"}, now)
     assert tracker.progress.done == {}
