@@ -17,6 +17,8 @@ SLACK, ROWS_FITTED = 0.02, 0.9
 # Of a blind guess's errors, the share that a rule for classes may still make.
 ERRORS_LEFT = 0.03
 FEWEST_FOR_A_RULE = 60
+# With fewer rows, some weighted sum parts even classes that overlap.
+FEWEST_FOR_A_CUT, ROWS_A_WEIGHT = 120, 20
 MOST_COMBINED, MOST_IN_TRIPLES = 12, 6
 
 Terms = Mapping[tuple[str, ...], Array]  # by the names of the columns in each
@@ -39,9 +41,18 @@ def find_giveaways(table: Table) -> list[tuple[str, ...]]:
             break
         inputs = tuple(each for each in inputs if each.name not in names)
         if len(names) > 1:
+            names |= {each.name for each in inputs if _marks_classes(each, sample.target)}
             found = [each for each in found if not names.issuperset(each)]
             found.append(tuple(each.name for each in table.inputs if each.name in names))
     return found
+
+
+def _marks_classes(column: Column, target: Column) -> bool:
+    """Spots a column that the class alone decides, such as the last of its own dummy columns."""
+    if not target.categories or column.missing.any() or not np.ptp(column.values):
+        return False
+    pairs = np.unique(np.column_stack([target.values, column.values]), axis=0)
+    return len(pairs) == len(np.unique(target.values))
 
 
 def _gives_away(column: Column, target: Column) -> bool:
@@ -65,7 +76,7 @@ def _together(inputs: Sequence[Column], target: Column) -> set[str]:
         return _formula(numbers, y) or _lookup(inputs, target)
     if _has_many_signs(inputs, y):
         return set()
-    found = _lookup(inputs, target) or _stretches(numbers, y)
+    found = _lookup(inputs, target) or _stretches(numbers, y) or _cut_sum(numbers, y)
     # Whole numbers may have been taken for classes, such as a count that is the sum of two.
     if not found and len(target.categories) > 2 and all(map(str.isdecimal, target.categories)):
         return _formula(numbers, np.array(target.categories, float)[y.astype(int)])
@@ -182,14 +193,55 @@ def _stretches(numbers: Terms, y: Array) -> set[str]:
         known = np.isfinite(values)
         if known.sum() < FEWEST_FOR_A_RULE:
             continue
-        # Rows with the same value are in random order, so that they can't be told apart.
-        classes = y[known][values[known].argsort(kind="stable")].astype(int)
-        counts = np.bincount(classes)
-        blind_errors = len(classes) - counts.max()
-        slips = (np.count_nonzero(np.diff(classes)) - np.count_nonzero(counts) + 1) / 2
-        if blind_errors >= 15 and slips <= ERRORS_LEFT / 2 * blind_errors // 1:
+        if _is_in_stretches(values[known], y[known], ERRORS_LEFT / 2):
             return {name for term in names for name in term}
     return set()
+
+
+def _is_in_stretches(values: Array, y: Array, slips_allowed: float) -> bool:
+    # Rows with the same value are in random order, so that they can't be told apart.
+    classes = y[values.argsort(kind="stable")].astype(int)
+    counts = np.bincount(classes)
+    blind_errors = len(classes) - counts.max()
+    slips = (np.count_nonzero(np.diff(classes)) - np.count_nonzero(counts) + 1) / 2
+    return bool(blind_errors >= 15 and slips <= slips_allowed * blind_errors // 1)
+
+
+def _cut_sum(numbers: Terms, y: Array) -> set[str]:
+    """Finds classes that were cut from a weighted sum or a product of powers, as grades are."""
+    whole = {name: x for name, x in numbers.items() if np.isfinite(x).all()}
+    logs = {name: np.log(x) for name, x in whole.items() if x.min() > 0}
+    classes = [each for each in np.unique(y) if np.sum(y == each) >= 15][:MOST_COMBINED]
+    for terms, chosen in product((whole, logs), classes):
+        names = list(terms)
+        if not 2 <= len(names) <= min(2 * MOST_TERMS, len(y) // 10) or len(y) < FEWEST_FOR_A_CUT:
+            continue
+        x = np.column_stack([(each - each.mean()) / each.std() for each in terms.values()])
+        if (weights := _parting(x, y == chosen)) is None:
+            continue
+        kept = list(range(len(names)))
+        for place in np.argsort(np.abs(weights)):
+            others = [each for each in kept if each != place]
+            if (lighter := _parting(x[:, others], y == chosen)) is not None:
+                kept, weights = others, lighter
+        # One cut gives the weights only roughly, so the other classes get more slack.
+        is_cut = _is_in_stretches(x[:, kept] @ weights, y, 4 * ERRORS_LEFT)
+        if is_cut and ROWS_A_WEIGHT * len(kept) <= len(y):
+            return {name for place in kept for name in names[place]}
+    return set()
+
+
+def _parting(x: Array, is_in: Array) -> Array | None:
+    """Finds weights whose sum parts a class from the rest with no error, by logistic regression."""
+    design = np.column_stack([x, np.ones(len(x))])
+    weights = np.zeros(design.shape[1])
+    for _ in range(25):
+        chances = (1 + np.tanh(design @ weights / 2)) / 2
+        bends = (design.T * (chances * (1 - chances))) @ design + 1e-6 * np.eye(len(weights))
+        weights += np.linalg.solve(bends, design.T @ (is_in - chances))
+        if np.array_equal(design @ weights > 0, is_in):
+            return weights[:-1]
+    return None
 
 
 def _combined(

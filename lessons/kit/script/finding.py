@@ -14,7 +14,7 @@ from lessons.kit.text import listed, quoted, shorten
 EXPLANATION_LIMIT = 1500  # once its placeholders are filled
 SAMPLE = "sample"  # the setting that says which draw of a dataset is in use
 SETTINGS = "settings"  # among a finished step's results: all of them, as they are typed
-EPOCHS = "epochs"
+EPOCHS, LAST_EPOCH = "epochs", "last_epoch"
 
 
 class Finding(NamedTuple):
@@ -43,7 +43,7 @@ def why_not_comparable(lesson: Lesson, step: Step, known: Results) -> Finding | 
         before, now = known.get(f"{earlier.id}.{DATASET}"), known.get(DATASET)
         sample = known.get(f"{earlier.id}.{SAMPLE}", known.get(SAMPLE))
         if any(name not in known for name in step.references if name.startswith(f"{earlier.id}.")):
-            text = f"Its lesson comes from comparing with step {number}, which you skipped."
+            text = f"Its lesson comes from comparing with step {number}, which isn't done."
         elif before and now and (before != now or sample != known.get(SAMPLE)):
             text = (
                 f"Its lesson comes from comparing with step {number}, which you did on "
@@ -93,5 +93,6 @@ def _also_changed(
     epochs = {known.get(EPOCHS), known.get(f"{earlier.id}.{EPOCHS}")} - {None}
     calls = map(lesson.read, (*earlier.do, *step.do))
     as_written = {getattr(call.options, EPOCHS, None) for call in calls} - {None}
-    is_other_length = len(epochs) > 1 and all(epochs) and len(as_written) < 2
+    ran_to_end = known.get(LAST_EPOCH, known.get(EPOCHS)) == known.get(EPOCHS)
+    is_other_length = len(epochs) > 1 and all(epochs) and len(as_written) < 2 and ran_to_end
     return [*changed, "the number of epochs"] if is_other_length else changed

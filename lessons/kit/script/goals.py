@@ -47,12 +47,12 @@ class Goal:
         return self.unmet_needs(facts) + self.unusual(facts)
 
     def unseen(self, known: Known) -> list[str]:
-        """Lists the parts of the step's effect that a run doesn't show."""
+        """Gives the first part of the effect that a run lacks. Later ones may build on it."""
         step = self.step
         if step.effect and known.get("diverged") and "diverged" not in step.references:
             return ["That run diverged, so its numbers show nothing else."]
         lacking = (claim.missed or "" for claim in step.effect if not claim.is_true(known))
-        return list(dict.fromkeys(fill(each, known) for each in lacking))
+        return [fill(each, known) for each in lacking][:1]
 
     def line_toward(self, known: Known) -> int | None:
         """Gives the place of the line that leads toward the first missed part, if it names one."""

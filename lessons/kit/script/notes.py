@@ -116,9 +116,7 @@ class NoteWriter(Tracker):
         if not missed or not self.progress.started:
             return None
         lead = "" if self.is_done(self.step) else f"Step {number} isn't done yet.\n"
-        if (
-            found.is_own_way and not self._is_at_own_work
-        ):  # the same lines again would go in a circle
+        if found.is_own_way and not self._is_at_own_work:  # the same lines again would be a loop
             text = "It expects other settings than yours. One tap sets them up."
             if self.progress.effort.kept == KEEPING[-1]:
                 text = "Its commands can't finish it in this channel. Tell your teacher, and go on."

@@ -48,10 +48,9 @@ def draw_network(sheet: Sheet, box: Box, model: Model, kept: Sequence[Array]) ->
         sheet.text(columns[0] - diameter / 2 - 8, y, name, align="right")
 
     for depth, layer in enumerate(network.layers):
-        weights = layer.weights[0, : shown[depth], : shown[depth + 1]]
         live = awake[depth][:, None] & awake[depth + 1]
         between = columns[depth], columns[depth + 1]
-        draw_weights(sheet, weights, between, rows[depth], rows[depth + 1], live)
+        draw_weights(sheet, layer.weights[0], between, rows[depth], rows[depth + 1], live)
 
     for depth, (x, y, on) in enumerate(zip(columns, rows, awake, strict=True)):
         fill = style.AWAKE if 0 < depth < len(sizes) - 1 else style.PAPER
@@ -69,13 +68,14 @@ def draw_weights(
     ends: Array,
     live: Array | bool = True,
 ) -> None:
-    """Joins two columns of neurons, at these heights. Unused and zero weights are faint."""
+    """Joins a layer's first neurons, at these heights. Its largest weight would be the thickest."""
+    largest, weights = np.abs(weights).max(), weights[: len(starts), : len(ends)]
     lines = np.empty((*weights.shape, 2, 2))
     lines[..., 0] = between
     lines[..., 0, 1], lines[..., 1, 1] = starts[:, None], ends
     used = (weights != 0) & live
     sheet.segments(lines[~used], style.GRID, 1.2)
-    share = np.abs(weights) / (np.abs(weights).max() or 1)
+    share = np.abs(weights) / (largest or 1)
     grade = (share * len(THICKNESSES)).astype(int).clip(max=len(THICKNESSES) - 1)
     for level, (thickness, alpha) in enumerate(zip(THICKNESSES, ALPHAS, strict=True)):
         for key, signed in zip(WEIGHT_KEYS, (weights > 0, weights < 0), strict=True):

@@ -52,7 +52,7 @@ def maps_chart(title: str, model: Model, outputs: Sequence[Array], depths: range
     rows = {at: room.middle + spacing * (np.arange(n) - (n - 1) / 2) for at, n in shown.items()}
 
     for at in depths[:-1]:
-        weights = model.network.layers[at].weights[0, : shown[at], : shown[at + 1]]
+        weights = model.network.layers[at].weights[0]
         between = columns[at] + side / 2, columns[at + 1] - side / 2
         draw_weights(sheet, weights, between, rows[at], rows[at + 1])
     for at, x in columns.items():

@@ -12,6 +12,7 @@ from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows
 from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
 from lessons.mlp_lab.views.pictures import picture_of
+from lessons.mlp_lab.views.runs import has_learned
 from lessons.mlp_lab.views.symptoms import describe_heavy_rows
 from lessons.mlp_lab.wording import cure_label, line_that_sets, name_of
 
@@ -44,6 +45,8 @@ CAUSES = {
     "beaten": "**No change helped, but the data allows more:** a linear model does better. "
     "A simpler model may suit this data.",
     "untested": "**I found no change that helps, but I couldn't try them all in full.**",
+    "unclear": "**No change clearly lowered the validation loss.** The data needn't be to blame: "
+    "with few examples, a better network can be right more often and still have a higher loss.",
     "data-limit": "**This may be all that the data allows.** No change clearly helped, and a plain "
     "network with the usual settings did no better. Noise puts a floor under any loss.",
 }
@@ -67,7 +70,7 @@ def label_of(remedy: Remedy, stopping: str = " + stop") -> str:
     )
 
 
-def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> str:
+def cause_of(run: Run, found: Findings, data: Dataset, rows: HeavyRows | None, barred: int) -> str:
     best, own_loss = found.best, found.own.val_losses[0]
     # One wild amount decides a squared error, whatever the settings.
     if rows and rows.target is not None and not run.recipe.is_toy:
@@ -87,14 +90,17 @@ def cause_of(run: Run, found: Findings, rows: HeavyRows | None, barred: int) -> 
     if barred or not has_yardstick or found.own.stage.epochs < run.epochs:
         return "untested"
     beaten = found.linear.differs and found.linear.val_loss < (1 - LEAST_GAIN) * own_loss
-    return "beaten" if beaten else "data-limit"
+    repairs = {each.fault for each in found.trials if each.is_repair}
+    if has_learned(run.scores, data):  # then a cure or a short run is no plain fault
+        repairs -= {"held-back", "too-short"}
+    return "beaten" if beaten else "unclear" if repairs else "data-limit"
 
 
 def why_outcome(
     run: Run, found: Findings, data: Dataset, rows: HeavyRows | None, barred: int
 ) -> Outcome:
     """Reports the findings. `barred` remedies were left out for the lesson's locks and limits."""
-    cause, best = cause_of(run, found, rows, barred), found.best
+    cause, best = cause_of(run, found, data, rows, barred), found.best
     advice = advice_lines(best, found.trials[best].stage) if best else []
     lines = [CAUSES[cause]]
     if rows:

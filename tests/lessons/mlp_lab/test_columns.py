@@ -278,7 +278,7 @@ def test_columns_that_only_tell_patients_apart_are_no_formula(learner):
         "pulse": rng.random(360),
         "ill": rng.integers(0, 2, 60)[who],
     }
-    assert ["age", "height"] not in learner.upload(table, "ill", group="none").results["giveaways"]
+    assert "age" not in learner.upload(table, "ill", group="none").results["giveaways"]
 
 
 @pytest.mark.parametrize(
@@ -296,3 +296,30 @@ def test_an_id_names_one_person_however_its_visits_are_written(learner, write):
     ids = [write(who, visit) for who in range(1, 61) for visit in range(4)]
     table = {"subject": ids, "x": rng.random(240), "ill": rng.integers(0, 2, 60).repeat(4)}
     assert "in 60 groups" in learner.upload(table, "ill").text
+
+
+@pytest.mark.parametrize(
+    ("count", "rule"),
+    [
+        (3, lambda x: x @ (0.2, 0.3, 0.5) > 55),
+        (4, lambda x: np.digitize(x.mean(axis=1), (45, 55, 65))),
+        (9, lambda x: (x // 25).sum(axis=1) >= 16),
+        (2, lambda x: np.digitize(x[:, 0] / x[:, 1] ** 2, (0.01, 0.02, 0.04))),
+        (5, lambda x: (x > 92).any(axis=1)),
+    ],
+)
+def test_classes_that_are_cut_from_a_formula_are_asked_about(learner, count, rule):
+    rng = np.random.default_rng(0)
+    x = rng.integers(10, 100, (500, count))
+    shown = {9: x // 25, 5: x > 92}.get(count, x)
+    parts = {f"part{at}": each * 1 for at, each in enumerate(shown.T)}
+    table = parts | {"age": rng.normal(40, 9, 500), "y": np.array([*"ABCD"])[rule(x) * 1]}
+    assert set(learner.upload(table, "y").results["giveaways"]) == set(parts)
+
+
+def test_every_dummy_column_of_the_target_is_named(learner):
+    rng = np.random.default_rng(0)
+    plan = rng.choice(["basic", "plus", "pro"], 300)
+    dummies = {f"is_{each}": (plan == each) * 1 for each in ("basic", "plus", "pro")}
+    table = dummies | {"age": rng.normal(40, 9, 300), "plan": plan}
+    assert set(learner.upload(table, "plan").results["giveaways"]) == set(dummies)

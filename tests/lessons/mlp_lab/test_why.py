@@ -8,6 +8,7 @@ from lessons.kit.lab import Turn
 from lessons.kit.script.format import Script
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.perform import BUDGET_SECONDS
+from lessons.kit.script.walk import Walker
 from lessons.mlp_lab import trials
 from lessons.mlp_lab.cost import stacked_seconds, training_seconds
 from lessons.mlp_lab.model import current_model
@@ -198,3 +199,15 @@ def test_it_explains_odd_runs_in_every_lesson_that_takes_uploads(lines):
     for name, lesson in built_in().lessons.items():
         assert "upload" not in lesson.commands or "why" in lesson.commands, name
     assert Bench().see(*lines, "/why").results["trials"]
+
+
+def test_the_data_is_not_blamed_while_a_setting_is_far_from_usual(host):
+    lesson = built_in().lessons["overfitting"]
+    causes = set()
+    for seed in range(3):
+        learner = Walker(lesson.with_defaults(seed=seed), host)
+        for line in ("/dataset spiral points:30 noise:0.05 sample:598", "/activation linear"):
+            learner.run(line)
+        learner.run("/train 100")
+        causes.add(learner.run("/why").results["cause"])
+    assert "unclear" in causes and "data-limit" not in causes
