@@ -179,15 +179,16 @@ def _shared_part(
     """
     codes = [np.unique(each, return_inverse=True)[1] for each in zip(*parts, strict=True)]
     varying = [at for at, each in enumerate(codes) if each.any()]
+    if len(varying) < 2 or not any(map(str.isdigit, parts[0])):
+        return None
     usual = [varying[:end] for end in reversed(range(1, len(varying)))]
     usual += [[at for at in varying if at != odd] for odd in reversed(varying)]
+    fewest = max(2 * FEWEST_GROUPS, len(target.categories) + 1)  # or the part may be the class
     rows, found = np.random.default_rng(0).permutation(len(column.values)), []
     values = _comparable(target, rows)
     for rank, kept in enumerate([*usual, *([at] for at in varying)]):
-        if not any(parts[0][at].isdigit() for at in kept):
-            continue
         stems = np.unique([codes[at] for at in kept], axis=1, return_inverse=True)[1].ravel()
-        if 2 * FEWEST_GROUPS <= stems.max() + 1 <= len(parts) / 2:
+        if fewest <= stems.max() + 1 <= len(parts) / 2:
             identity = stems[column.values.astype(int)] * 1.0
             likeness = _Pairs.of(identity[rows]).likeness(*values, is_label=True)
             if likeness or rank < len(usual):

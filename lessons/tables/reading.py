@@ -208,6 +208,10 @@ def _tells_rows_apart(column: Column, header: Sequence[str], place: int) -> bool
 
 def _sure_group(table: StoredTable, found: Sequence[Suspect]) -> int | None:
     for each in found:
+        # A doctor's id is no help where the rows that are alike are a patient's.
+        rivals = (other.place for other in found if other.is_label and other.shares_target)
+        if not each.shares_target and any(not table.fixes(at, each.place) for at in rivals):
+            continue
         groups = joined(table.identity(each.place), table.copies)
         if each.is_sure and len(set(groups)) >= FEWEST_GROUPS:
             return each.place

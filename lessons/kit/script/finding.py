@@ -67,14 +67,14 @@ def finding_of(lesson: Lesson, step: Step, known: Results, state: LabState) -> F
         text = f"Your run went against the usual result, which is: *{usual.says}* {cause}"
         return Finding(text, went_against=True)
     wording = step.otherwise if failed and step.otherwise else step.explain
-    lines = [shorten(fill(wording, known), EXPLANATION_LIMIT)]
+    text = shorten(fill(wording, known), EXPLANATION_LIMIT)
     for number, earlier in _compared_with(lesson, step).items() if step.effect else ():
         if changed := _also_changed(lesson, step, earlier, known, state):
-            lines.append(
-                f"-# Also changed since step {number}: {listed(changed)}. That may be part of "
-                "the difference."
+            return Finding(
+                f"Also changed since step {number}: {listed(changed)}. So this run can't show "
+                f"what made the difference. If this step's change did, here is why.\n{text}"
             )
-    return Finding("\n".join(lines), is_usual=not failed)
+    return Finding(text, is_usual=not failed)
 
 
 def _also_changed(

@@ -75,7 +75,7 @@ class NoteWriter(Tracker):
         """Offers the step's next move: setting it up, the learner's own try, or its next line."""
         facts, move = self.state.facts(), self._next_move(wording)
         if unmet := self.goal.unmet_needs(facts):
-            text = f"This step needs other settings than yours.\n{bullets(unmet)}\n\n"
+            text = f"This step needs something first.\n{bullets(unmet)}\n\n"
             return Note(f"{text}One tap sets it up, and `/undo` takes that back.", self.way_out())
         if unusual := self.goal.unusual(facts):
             text = (
@@ -133,10 +133,12 @@ class NoteWriter(Tracker):
         if found.went_against and step is self.step:
             others.append(Button(label="See the usual run", line=setup_line(step, KEEPING[-1])))
         if step.predict and not (found.went_against or found.to_redo):
-            text += self._verdict(step, judged.is_own_way and step is self.step, found.is_usual)
+            is_own_way = judged.is_own_way and step is self.step
+            is_usual = found.is_usual and not self.goal.unusual(self.state.facts())
+            text += self._verdict(step, is_its_example=is_own_way and is_usual)
         return Note(text, onward(step), tuple(others))
 
-    def _verdict(self, step: Step, is_own_way: bool, is_usual: bool) -> str:
+    def _verdict(self, step: Step, *, is_its_example: bool) -> str:
         """Answers the step's prediction, which is about its own example and not about any run."""
         assert step.predict
         right = next(each for each in step.predict.answers if each.right)
@@ -145,6 +147,6 @@ class NoteWriter(Tracker):
             return ""
         if not self.in_public:
             lead = "You predicted it" if guess.right else "Your guess was different"
-        if not (is_own_way and is_usual):
+        if not is_its_example:
             lead = f"For the step's own example, {lead.lower()}"
         return f"\n**{lead}:** “{guess.text}” {guess.why}"

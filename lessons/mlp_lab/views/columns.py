@@ -64,8 +64,8 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
         rows = stored.rows_sharing(table.group, quoted(table.group, 40))
         yield (
             f"**{rows} stay on one side of the split,** in "
-            f"{len(np.unique(table.groups)):,} groups. So the test is of ones that the network has "
-            "never met, and can't just recognize."
+            f"{len(np.unique(table.groups)):,} groups. So the network can't score by "
+            "recognizing a group that it trained on."
         )
 
 

@@ -18,7 +18,7 @@ SHAPES: dict[Shape, str] = {
     "worse": "Training loss began at {first}, and ended higher.",
     "flat": "Training loss has hardly moved from where it began, at {first}.",
     "falling": "Validation loss was still falling at the end.",
-    "uneven": "Validation loss hadn't settled at the end.",
+    "uneven": "In the last quarter of the run, validation loss still moved, with no steady fall.",
     "level": "Validation loss changed little in the last quarter of the run.",
 }
 BLIND = (

@@ -103,6 +103,8 @@ def why_outcome(
     cause, best = cause_of(run, found, data, rows, barred), found.best
     advice = advice_lines(best, found.trials[best].stage) if best else []
     lines = [CAUSES[cause]]
+    if cause != "scaling" and run.recipe.drops and run.recipe.scaling == "none":
+        lines.append("Its dropout also isn't scaled, so its sums grow at test time.")
     if rows:
         lines.append(describe_heavy_rows(rows, data))
     lines += [*_what_was_tried(run, found, barred), _beside_linear(found)]
@@ -118,7 +120,7 @@ def why_outcome(
                 line=f"/apply {values} train:{epochs}", label="Apply and train"
             )
 
-    chart = _chart_rows(found)
+    chart = _chart_rows(found) or [_linear_row(found)]
     alt = "Change in validation loss: " + "; ".join(
         f"{row.label} {change_in_words(row.average)}" for row in chart
     )
@@ -142,13 +144,13 @@ def why_outcome(
                 for remedy, trial in found.trials.items()
             ],
         },
-        pictures=[picture_of(f"{alt}.", lambda: trials_chart(run.number, chart))],
+        pictures=[picture_of(f"{alt}.", lambda: trials_chart(chart))],
         try_next=try_next,
     )
 
 
 def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
-    tried, epochs = len(_chart_rows(found)) - 1, found.own.stage.epochs
+    tried, epochs = len(_chart_rows(found)), found.own.stage.epochs
     lines = [f"I tried {counted(tried, 'change')} on copies of your network."] if tried else []
     if best := found.best:
         lines.append(_describe_best(best, found))
@@ -178,7 +180,10 @@ def _beside_linear(found: Findings) -> str:
     if found.linear.differs:
         is_lower = loss < found.own.val_losses[0]
         verdict = "That is better than your run." if is_lower else "Your run does better."
-    return f"A linear model, with no hidden layer, gets {number(loss)}. {verdict}"
+    return (
+        f"A linear model, with no hidden layer, gets {number(loss)}, and your settings "
+        f"{number(found.own.val_losses[0])} on your seed. {verdict}"
+    )
 
 
 def _chart_rows(found: Findings) -> list[Row]:
@@ -189,11 +194,12 @@ def _chart_rows(found: Findings) -> list[Row]:
         label_of(remedy).replace("learning rate", "rate"): found.trials[remedy]
         for remedy in by_change.values()
     }
-    linear = relative(np.array([found.linear.val_loss]), float(np.mean(found.own.val_losses)))
     return [
-        *(
-            Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))
-            for label, trial in trials.items()
-        ),
-        Row("a linear model", linear, float(linear[0]), helps=False),
+        Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))
+        for label, trial in trials.items()
     ]
+
+
+def _linear_row(found: Findings) -> Row:
+    change = relative(np.array([found.linear.val_loss]), found.own.val_losses[0])
+    return Row("a linear model", change, float(change[0]), helps=False)

@@ -287,6 +287,7 @@ def test_columns_that_only_tell_patients_apart_are_no_formula(learner):
         lambda who, visit: f"{who}.{visit + 1}",
         lambda who, visit: f"patient{who}_visit{visit}_2023{who * 4 + visit:04}.wav",
         lambda who, visit: f"P{who:03}_V{visit}_202401{(who + visit) % 12 + 1:02}",
+        lambda who, visit: f"{chr(97 + who // 26)}{chr(97 + who % 26)}n_{visit * 7 + who % 5}.wav",
         lambda who, visit: f"{who * 4 + visit}_P{who}_{visit}",
         lambda who, visit: f"P{'-' * (visit % 2)}{who:03}",
     ],
@@ -323,3 +324,11 @@ def test_every_dummy_column_of_the_target_is_named(learner):
     dummies = {f"is_{each}": (plan == each) * 1 for each in ("basic", "plus", "pro")}
     table = dummies | {"age": rng.normal(40, 9, 300), "plan": plan}
     assert set(learner.upload(table, "plan").results["giveaways"]) == set(dummies)
+
+
+def test_an_id_that_says_nothing_does_not_hide_the_patients(learner):
+    rng = np.random.default_rng(0)
+    who = rng.permutation(np.repeat(range(120), 6))
+    table = {"Record": [f"P{each}" for each in who], "Doctor ID": rng.integers(0, 25, 720)}
+    table |= {"x": rng.random(720), "ill": rng.integers(0, 2, 120)[who]}
+    assert any("group:Record" in each.line for each in learner.upload(table, "ill").buttons)
