@@ -95,7 +95,7 @@ def show_dead(turn: Turn[MlpState]) -> Outcome:
     if leaking:
         text += f" The leak keeps {leaking:,} alive whose sums are never above 0."
     try_next = Suggestion("Measure the gradients too.", "/gradients")
-    if dead > MANY_DEAD * hidden:
+    if dead > MANY_DEAD * hidden and state.init not in ("zero", "small"):
         try_next = Suggestion("Leaky ReLU has no flat part.", "/activation leaky-relu")
     elif not state.current_run:
         try_next = train_next(state)

@@ -105,7 +105,8 @@ class Guide(NoteWriter):
             offer = self.offer("Type `{line}`, or tap the button.")
             text += f"\n\n{offer.text}"
             if self.state.way_to_own and self.goal.off_topic(self.state.facts()):
-                text += f"\n-# If you leave your own work, {quoted(self.state.way_to_own)} returns to it."
+                way_back = quoted(self.state.way_to_own)
+                text += f"\n-# If you leave your own work, {way_back} returns to it."
             leave = onward(step, "Next" if is_done else "Skip", primary=False)
             buttons = (*offer.buttons, HINT, leave)
         return Reply(text=text, results=self.results, buttons=buttons)

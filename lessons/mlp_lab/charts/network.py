@@ -89,7 +89,7 @@ def _label_layers(sheet: Sheet, columns: Array, box: Box, sizes: Sequence[int]) 
         (box.left + 50, _count(sizes[0], "input")),
         (columns[-1], _count(sizes[-1], "output")),
     ]
-    cut = f" ({NEURONS_SHOWN} drawn)" if max(hidden, default=0) > NEURONS_SHOWN else ""
+    cut = ", cut to fit" if max(hidden, default=0) > NEURONS_SHOWN else ""
     if len(hidden) <= 2:
         labels += [
             (x, f"{NEURONS_SHOWN} of {size}" if size > NEURONS_SHOWN else f"{size} hidden")

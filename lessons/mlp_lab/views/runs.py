@@ -209,12 +209,12 @@ def _divergence(run: Run) -> str:
             f"**Run {run.number} overflowed before its first step.** The first weights are so "
             "large that the numbers outgrow the computer as they pass through the layers."
         )
-    cause = f"The learning rate, {run.recipe.lr:g}, is too high for this network."
+    cause = f"Steps overshoot like that when the learning rate, here {run.recipe.lr:g}, is high."
     if run.recipe.init == "large":
         cause = "Large first weights can do that, even at a low learning rate."
     return (
-        f"**Run {run.number} diverged in epoch {run.diverged_at}.** The loss shot up instead of "
-        "falling: each step overshot, and the next overshot further. Nothing is broken. "
+        f"**Run {run.number} diverged in epoch {run.diverged_at}.** The loss shot up so far that "
+        "I stopped the run, and the chart ends before that. Nothing is broken. "
         f"{cause} It keeps the weights of epoch {run.kept_epoch}."
     )
 

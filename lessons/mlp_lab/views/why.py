@@ -179,7 +179,7 @@ def _beside_linear(found: Findings) -> str:
     loss, verdict = found.linear.val_loss, "These examples can't show which of the two is better."
     if found.linear.differs:
         is_lower = loss < found.own.val_losses[0]
-        verdict = "That is better than your run." if is_lower else "Your run does better."
+        verdict = "The linear one is better." if is_lower else "Yours is better."
     return (
         f"A linear model, with no hidden layer, gets {number(loss)}, and your settings "
         f"{number(found.own.val_losses[0])} on your seed. {verdict}"
