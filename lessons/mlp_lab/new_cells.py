@@ -25,11 +25,13 @@ def as_typed(cells: Mapping[str, str]) -> str:
     return " ".join(f"{name}={cell}" for name, cell in cells.items())
 
 
-def typed_cells(text: str, names: Sequence[str], target: str, retry: Button) -> dict[str, str]:
+def typed_cells(
+    text: str, names: Sequence[str], others: Sequence[str], retry: Button
+) -> dict[str, str]:
     """Reads `age=30 home town=New York`. The table's names show where a value with spaces ends."""
     known = "|".join(
         r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", name)))
-        for name in sorted([*names, target], key=len, reverse=True)
+        for name in sorted(filter(None, [*names, *others]), key=len, reverse=True)
     )
     # After <, > or !, an equals sign is part of a value such as <=50K.
     label = rf"(?<![^\s,;])[{QUOTES}]?((?:{known})(?=[{QUOTES}]?\s*[=:])|[^\s,;=<>!]+(?=\s*=))"

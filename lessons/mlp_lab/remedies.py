@@ -124,6 +124,8 @@ def _fault(recipe: Recipe, setting: str, value: Any) -> Fault:
     if setting == "lr":
         return "rate-too-low" if value > recipe.lr else "rate-too-high"
     if setting == "layers":
+        if len(recipe.layers) >= DEEP > len(value):
+            return "too-large"
         is_wider = min(value, default=0) > min(recipe.layers, default=0)
         return "too-small" if is_wider or sum(value) > sum(recipe.layers) else "too-large"
     if setting == "init" and recipe.init == "zero":

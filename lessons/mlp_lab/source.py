@@ -27,6 +27,7 @@ class Source:
     test: Array | None = None
     layout: Layout = field(default_factory=Layout)
     related: str = ""  # the rows of one group in words, with {name} for its column
+    all_names: tuple[str, ...] = ()  # also of the columns that are no input
 
     @classmethod
     def of(cls, recipe: Recipe, arrays: ArrayStore) -> "Source":
@@ -39,7 +40,9 @@ class Source:
         )
         layout = stored.origin.layout if stored.origin else Layout()
         related = stored.rows_sharing(table.group or "", "{name}")
-        return cls(table, data, train, validation, test=test, layout=layout, related=related)
+        names = tuple(column.name for column in stored.columns)
+        source = cls(table, data, train, validation, test=test, layout=layout, related=related)
+        return replace(source, all_names=names)
 
     @classmethod
     def _of_numbers(cls, data: Dataset, features: tuple[str, ...]) -> "Source":

@@ -19,6 +19,10 @@ SHUFFLED_SERIES = (
     "These rows follow one another, and were split at random as asked. So the score is for filling "
     "gaps between known rows, and may be far too good for later ones."
 )
+GROUPED_SERIES = (
+    "These rows have an order in time, and were split by group. So the score is for new groups in "
+    "the same period, and may be too good for later times."
+)
 MOST_SPLIT_COPIES = 0.02  # of the rows. Fewer can't move a score by more than luck does
 
 
@@ -28,6 +32,7 @@ class Standing(NamedTuple):
     doubts: Doubts = Doubts([], [], [], [], [])
     splits_copies: bool = False  # as a table from 0.2.0 may, or one with columns left out since
     shuffles_series: bool = False
+    groups_series: bool = False  # a series that is split by group, and so not by time
 
     @property
     def is_settled(self) -> bool:
@@ -37,6 +42,8 @@ class Standing(NamedTuple):
         """Says what the learner's own choice of split means. `write` writes a column's name."""
         if self.shuffles_series:
             yield SHUFFLED_SERIES
+        if self.groups_series:
+            yield GROUPED_SERIES
         for name in self.doubts.not_groups[:1]:
             yield (
                 f"Rows with the same {write(name)} are alike, and the answer was that they may be "
@@ -54,8 +61,14 @@ def standing_of(turn: Turn[MlpState]) -> Standing:
     use = use_of(state, stored)
     doubts = doubts_about(stored, use, answers_in(state, stored))
     is_checked = stored.origin is not None and {*stored.use.inputs} <= {*use.inputs}
-    shuffles = bool(stored.origin and stored.origin.shuffles_series) and use.group is None
-    return Standing(doubts, not is_checked and _splits_copies(stored.table(use)), shuffles)
+    table, shuffles = stored.table(use), bool(stored.origin and stored.origin.shuffles_series)
+    is_out_of_order = table.times is None and (shuffles or stored.times is not None)
+    return Standing(
+        doubts,
+        splits_copies=not is_checked and _splits_copies(table),
+        shuffles_series=is_out_of_order and use.group is None,
+        groups_series=is_out_of_order and use.group is not None,
+    )
 
 
 def left_out_giveaways(turn: Turn[MlpState]) -> list[tuple[str, ...]]:

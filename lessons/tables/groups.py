@@ -57,7 +57,7 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         known = identity[~np.isnan(identity)]
         count = len(np.unique(known))
         are_codes = all(re.search(r"\d", each) for each in column.categories[:-1])
-        is_person, is_id = PERSON.fullmatch(words), IDENTIFIER_NAME.search(column.name)
+        is_person, is_id = PERSON.fullmatch(words), _is_named_as_id(column)
         fewest = 2 if is_person and are_codes else FEWEST_GROUPS
         if not fewest <= count < len(known):
             continue
@@ -66,7 +66,7 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         if not is_birth and (clocks([column], table.target) or DATE_NAME.search(column.name)):
             continue
         if np.any(known % 1) and not CATEGORY.search(words):
-            words = ""  # years at school, with decimals, name no school
+            words, is_id = "", False  # years at school, with decimals, name no school
         is_text = bool(column.categories or is_birth) or place in table.identities
         is_label = bool(is_text or is_person or is_id or PLACE_NAME.fullmatch(words))
         pairs = _Pairs.of(identity)
@@ -115,6 +115,12 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
             yield order, Suspect(place, bool(is_sure), is_label or bool(in_turn), shared > 0)
 
 
+def _is_named_as_id(column: Column) -> bool:
+    """An index that repeats is a measure, such as of body mass or air quality."""
+    is_index = words_of(column.name).endswith("index")
+    return bool(IDENTIFIER_NAME.search(column.name)) and not is_index
+
+
 def _share_explained(identity: Array, values: Array, inputs: Sequence[Array]) -> float:
     """Gives the share of the variance that lies between groups, or 0 if luck could be all.
 
@@ -146,12 +152,15 @@ def _follows_a_category(table: StoredTable, values: Array, rows: Array) -> bool:
 def implied_identity(column: Column, target: Column) -> tuple[Array, str] | None:
     """Finds whose each row is, where equal values don't say it all. Also says how."""
     known, words = column.values[~column.missing], words_of(column.name)
-    is_named = PERSON.fullmatch(words) or IDENTIFIER_NAME.search(column.name)
+    is_named = PERSON.fullmatch(words) or _is_named_as_id(column)
     is_whole = len(known) and not column.missing.any()
     if is_whole and (is_named or SAMPLE.fullmatch(words)) and np.any(known % 1):
-        stems = np.floor(known)
-        if 2 * FEWEST_GROUPS <= len(np.unique(stems)) <= len(known) / 2:
-            return stems, "Rows whose {name} is the same before its point"
+        # Visits are counted from the same number for everyone, unlike a measurement's decimals.
+        stems, firsts = np.unique(np.floor(ordered := np.sort(known)), return_index=True)
+        starts = np.unique((ordered[firsts] % 1).round(6), return_counts=True)[1]
+        is_counted = starts.max() > 0.9 * len(stems) and len(np.unique(known)) > 0.9 * len(known)
+        if is_counted and 2 * FEWEST_GROUPS <= len(stems) <= len(known) / 2:
+            return np.floor(known), "Rows whose {name} is the same before its point"
     parts = [
         tuple(part.lstrip("0") or "0" for part in ID_PART.findall(each.casefold()))
         for each in column.categories

@@ -81,7 +81,8 @@ def predict(turn: Turn[MlpState], options: PredictOptions) -> Outcome:
     if not options.values:
         return example_outcome(predictor)
     retry = row_form("Change it", options.values)
-    cells = typed_cells(options.values, predictor.source.names, predictor.data.target_name, retry)
+    others = (predictor.data.target_name, *predictor.source.all_names)
+    cells = typed_cells(options.values, predictor.source.names, others, retry)
     return row_outcome(predictor, cells, options.dates)
 
 

@@ -67,6 +67,8 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
             f"{len(np.unique(table.groups)):,} groups. So the network can't score by "
             "recognizing a group that it trained on."
         )
+        if table.group not in (each.name for each in table.inputs):
+            yield "That column is no input."
 
 
 def asking(questions: Sequence[Question]) -> Iterator[str]:

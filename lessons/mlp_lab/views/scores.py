@@ -139,10 +139,7 @@ def last_look_outcome(
             "than the number of rows suggests."
         )
     lines += [f"⚠️ {each}" for each in standing.caveats(quoted)]
-    lead = (
-        f"**Run {run.number} on {counted(rows, 'test example')},** which played no part in "
-        "training or in choosing settings."
-    )
+    lead = f"**Run {run.number} on {counted(rows, 'test example')},** which it wasn't trained on."
     asked, answers = open_points(standing, state)
     counts_of_looks = {"looks": looks.count, "uses": looks.count, "final": standing.is_final(looks)}
     return Outcome(

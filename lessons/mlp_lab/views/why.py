@@ -22,8 +22,8 @@ CAUSES = {
     "rate-too-high": "**Its steps are too large.** It learns more with a lower learning rate.",
     "rate-too-low": "**Its steps are too small.** It learns more with a higher learning rate.",
     "too-short": "**It stopped too soon.** It learns more in more epochs.",
-    "too-small": "**It underfits.** A larger network learns more of the pattern in the same time.",
-    "too-large": "**Its network is too large to train well.** A smaller one learns more.",
+    "too-small": "**It underfits.** With wider layers, or more of them, it learns more.",
+    "too-large": "**It is too large or too deep to train well.** It learns more with less.",
     "optimizer": "**Its optimizer holds it back.** At this rate, it learns more with another.",
     "batch": "**Its batch size holds it back.** It learns more with another.",
     "several": "**A plain network with the usual settings does better.** None of the single "

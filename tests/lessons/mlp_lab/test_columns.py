@@ -332,3 +332,27 @@ def test_an_id_that_says_nothing_does_not_hide_the_patients(learner):
     table = {"Record": [f"P{each}" for each in who], "Doctor ID": rng.integers(0, 25, 720)}
     table |= {"x": rng.random(720), "ill": rng.integers(0, 2, 120)[who]}
     assert any("group:Record" in each.line for each in learner.upload(table, "ill").buttons)
+
+
+@pytest.mark.parametrize(("name", "digits"), [("Body Mass Index", 1), ("Air Quality Index", 0)])
+def test_an_index_that_measures_something_is_an_input(learner, name, digits):
+    rng = np.random.default_rng(0)
+    x = rng.normal(60, 9, 300).round(digits)
+    table = {"age": rng.integers(20, 80, 300), name: x, "bp": x + rng.normal(0, 5, 300)}
+    found = learner.upload(table, "bp").results
+    assert (found["group"], found["questions"]) == (None, 0)
+    learner.do(f'/columns skip:"{name}"', "/train 1")
+    assert "can't read" not in learner.do(f'/predict values:"age=40 {name}=35"').text
+
+
+def test_a_series_that_is_split_by_group_says_what_its_score_is_for(learner):
+    rng = np.random.default_rng(0)
+    days = (np.datetime64("2024-01-01") + np.arange(20).repeat(12)).astype(str)
+    table = {
+        "date": days,
+        "shop": np.tile(range(12), 20),
+        "y": rng.random(240),
+        "x": rng.random(240),
+    }
+    learner.upload(table, "y", group="shop")
+    assert "same period" in learner.do("/train 1", "/test").text

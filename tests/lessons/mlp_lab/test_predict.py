@@ -97,13 +97,13 @@ def test_the_example_can_be_sent_back_and_every_part_is_drawn(dataset):
     ],
 )
 def test_a_row_is_read_however_it_is_typed(typed):
-    cells = typed_cells(typed, ["age", "town", "home town"], "pay", Button.typing("/predict"))
+    cells = typed_cells(typed, ["age", "town", "home town"], ["pay"], Button.typing("/predict"))
     assert list(cells.values()) == ["30", "New York", "<=50K"]
 
 
 def test_the_target_is_not_listed_among_the_inputs():
     with pytest.raises(Refusal, match="inputs are `age` and `town`"):
-        typed_cells("30, Oslo", ["age", "town"], "pay", Button.typing("/predict"))
+        typed_cells("30, Oslo", ["age", "town"], ["pay"], Button.typing("/predict"))
 
 
 def test_what_is_odd_about_a_row_is_named():

@@ -211,3 +211,10 @@ def test_the_data_is_not_blamed_while_a_setting_is_far_from_usual(host):
         learner.run("/train 100")
         causes.add(learner.run("/why").results["cause"])
     assert "unclear" in causes and "data-limit" not in causes
+
+
+def test_going_back_to_fewer_layers_is_not_called_underfitting(host):
+    learner = Walker(built_in().lessons["activation"], host)
+    for line in ("/train 40", "/layers 8 repeat:10", "/tune init:small", "/train 40"):
+        learner.run(line)
+    assert learner.run("/why").results["cause"] in ("too-large", "signal")
