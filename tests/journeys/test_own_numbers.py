@@ -27,7 +27,7 @@ def problems_in(found, step):
         is_explained = (
             "went against" not in learner.note.text and "comparing" not in learner.note.text
         )
-        if not is_explained and learner.call != lesson.read(step.do[-1]):
+        if goal.unseen(known) and learner.call != lesson.read(step.do[-1]):
             yield "it was accepted without its effect"
         holds = all(claim.is_true(known) for claim in step.claims)
         shown = step.explain if holds else step.otherwise or ""

@@ -17,7 +17,7 @@ SHAPES: dict[Shape, str] = {
     "rose": "Validation loss was best at epoch {best_epoch} ({best}) and ended {rise}.",
     "worse": "Training loss began at {first}, and ended higher.",
     "flat": "Training loss has hardly moved from where it began, at {first}.",
-    "falling": "Validation loss was still falling at the end.",
+    "falling": "Validation loss was still falling over the last quarter of the run.",
     "uneven": "In the last quarter of the run, validation loss still moved, with no steady fall.",
     "level": "Validation loss changed little in the last quarter of the run.",
 }

@@ -107,7 +107,7 @@ def why_outcome(
         lines.append("Its dropout also isn't scaled, so its sums grow at test time.")
     if rows:
         lines.append(describe_heavy_rows(rows, data))
-    lines += [*_what_was_tried(run, found, barred), _beside_linear(found)]
+    lines += [*_what_was_tried(run, found, barred), _beside_linear(run, found)]
     try_next = None
     if best:
         typed = ", then ".join(f"`{line}`" for line in advice)
@@ -175,8 +175,10 @@ def _describe_best(best: Remedy, found: Findings) -> str:
     return f"{won} On average, validation loss fell from {number(own)} to **{after}**."
 
 
-def _beside_linear(found: Findings) -> str:
+def _beside_linear(run: Run, found: Findings) -> str:
     loss, verdict = found.linear.val_loss, "These examples can't show which of the two is better."
+    if run.diverged_at is not None:
+        return f"A linear model, with no hidden layer, gets {number(loss)}."
     if found.linear.differs:
         is_lower = loss < found.own.val_losses[0]
         verdict = "The linear one is better." if is_lower else "Yours is better."
