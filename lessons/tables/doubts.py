@@ -42,9 +42,11 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
     giveaways = find_giveaways(table)
     known = {names[place] for place in answers.known}
     has_runs = stored.origin and stored.origin.has_runs  # which explain why numbers repeat
-    found = (each for each in suspects(stored) if each.is_label or not has_runs)
+    needs_label = has_runs or use.group is not None
+    found = (each for each in suspects(stored, use.group) if each.is_label or not needs_label)
     likely = [each.place for each in found if each.shares_target]
-    likely = likely if use.group is None else []
+    if use.group is not None:
+        likely = [at for at in likely if len(np.unique(stored.identity(at))) >= FEWEST_GROUPS]
     for place in likely[:1]:  # what only tells people apart is no formula for the target
         of_each = find_giveaways(table._replace(groups=numbered(stored.identity(place))))
         fixed = {name for at, name in enumerate(names) if stored.fixes(place, at)}
@@ -59,7 +61,9 @@ def doubts_about(stored: StoredTable, use: Use, answers: Answers) -> Doubts:
             )
             name = short[names[place]]
             rows = stored.rows_sharing(names[place], quoted(name, 120))
-            if (count := len(np.unique(stored.identity(place)))) < FEWEST_GROUPS:
+            if use.group is not None:
+                yield _about_larger_group(name, rows, short[names[use.group]])
+            elif (count := len(np.unique(stored.identity(place)))) < FEWEST_GROUPS:
                 yield _about_a_few(rows, count)
             else:
                 yield _about_group(name, rows, table.times is not None, can_be_category)
@@ -94,6 +98,15 @@ def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -
     no = Choice("No, any rows may be split", "group", (NO_GROUP,))
     if can_be_category:
         no = Choice("No, it is a category", "categories", (name,))
+    return Question(text, (Choice("Yes, keep them together", "group", (name,)), no), True)
+
+
+def _about_larger_group(name: str, rows: str, group: str) -> Question:
+    text = (
+        f"{rows} are alike in their target too, as those of one family or class can be. **Will "
+        "you predict for new ones of those?** If so, they must stay together as well."
+    )
+    no = Choice("No, only for these", "group", (group,))
     return Question(text, (Choice("Yes, keep them together", "group", (name,)), no), True)
 
 

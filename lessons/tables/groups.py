@@ -11,7 +11,7 @@ from engine.arrays import Array
 from lessons.kit.text import quoted
 from lessons.tables.screening import IDENTIFIER_NAME, PLACE_NAME, POSTCODE_NAME, ranks, words_of
 from lessons.tables.series import BIRTH_NAME, DATE_NAME, clocks
-from lessons.tables.stored import FEWEST_GROUPS, StoredTable, numbered
+from lessons.tables.stored import FEWEST_GROUPS, StoredTable, joined, numbered
 from lessons.tables.table import Column
 
 PERSON = re.compile(
@@ -41,11 +41,12 @@ class Suspect(NamedTuple):
     shares_target: bool  # its rows are alike in their target, so a split by rows would flatter
 
 
-def suspects(table: StoredTable) -> list[Suspect]:
-    """Lists them, with the likeliest first."""
-    rows = np.arange(len(table.target.values)) if table.copies is None else np.unique(table.copies)
-    rows = np.random.default_rng(0).permutation(rows)
-    return [each for _, each in sorted(_judged(table, rows))]
+def suspects(table: StoredTable, group: int | None = None) -> list[Suspect]:
+    """Lists them, likeliest first. With a group, it lists those that hold whole groups."""
+    related = table.copies if group is None else joined(table.identity(group), table.copies)
+    rows = np.arange(len(table.target.values)) if related is None else np.unique(related)
+    found = (each for _, each in sorted(_judged(table, np.random.default_rng(0).permutation(rows))))
+    return [each for each in found if group is None or table.fixes(group, each.place)]
 
 
 def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...], Suspect]]:
@@ -93,7 +94,7 @@ def _judged(table: StoredTable, rows: Array) -> Iterator[tuple[tuple[float, ...]
         elif CATEGORY.search(words):
             # Countries over the years can be recognized by their other columns, as people can.
             is_recognizable = shared > 0.5 and (look_alike or max(likenesses, default=0) > 0.9)
-            is_sure, may_be = False, look_alike and is_small and count >= 15 and bool(is_id)
+            is_sure, may_be = False, is_small and count >= 15 and bool(is_id)
             may_be = may_be or (count >= 10 and is_recognizable)
         elif is_id:
             is_thing = count >= 20 and is_small

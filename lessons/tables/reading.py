@@ -157,7 +157,8 @@ def read_table(source: TextTable, wishes: Wishes) -> tuple[StoredTable, Account]
     for at, identity, wording in list(paired_identities(table)):
         identities[at], implied[columns[at].name] = identity, wording
     named = moved(wishes.categories)
-    said = Answers(moved(wishes.known), moved(in_table) if wishes.no_group else named)
+    has_chosen = wishes.no_group or wishes.group is not None
+    said = Answers(moved(wishes.known), moved(in_table) if has_chosen else named)
     group, twins = next(iter(moved([wishes.group])), None), None
     is_series = bool(account.time and series.is_series(account.time, target))
     repeats = 0 if table.copies is None else len(table.copies) - len(np.unique(table.copies))

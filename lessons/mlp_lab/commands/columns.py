@@ -89,7 +89,9 @@ def _apply_options(
         group = group_named(options.group, names)
         if group is None and use.group is None and stored.origin and stored.origin.has_twins:
             raise Refusal("To part near twins, send the file again with `group:none`.")
-        not_groups = set(range(len(names))) if group is None else not_groups - {group}
+        if group in (None, use.group):  # which says that no other column is one
+            not_groups = set(range(len(names)))
+        not_groups -= {group}
     if group != use.group:
         if use.group is not None and _can_be_input(stored, use.group):
             inputs.add(use.group)

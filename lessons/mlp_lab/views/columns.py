@@ -68,7 +68,7 @@ def about_related_rows(stored: StoredTable, table: Table) -> Iterator[str]:
             "recognizing a group that it trained on."
         )
         if table.group not in (each.name for each in table.inputs):
-            yield "That column is no input."
+            yield f"{quoted(table.group, 40)} is no input."
 
 
 def asking(questions: Sequence[Question]) -> Iterator[str]:

@@ -65,14 +65,18 @@ def judge_pair(first: Repeats, second: Repeats) -> str:
         f"{number(abs(found.mean))} on average. "
         f"Luck could move that average by {number(found.high - found.mean)}."
     )
-    if first.diverged or second.diverged:
-        measured += " Only seeds on which neither diverged are counted."
+    verdict = "**The difference is more than luck.**"
     if not found.is_clear:
         measured += _too_few(pairs)
-        return f"**The difference is within the spread between seeds: it may be luck.** {measured}"
-    if abs(found.mean) < found.spread:
-        return f"**More than luck on average, but one run can go either way.** {measured}"
-    return f"**The difference is more than luck.** {measured}"
+        verdict = "**The difference is within the spread between seeds: it may be luck.**"
+    elif abs(found.mean) < found.spread:
+        verdict = "**More than luck on average, but one run can go either way.**"
+    if first.diverged or second.diverged:
+        verdict = (
+            f"{first.label} diverged on {counted(first.diverged, 'seed')}, and {second.label} on "
+            f"{second.diverged}. The rest is about the seeds on which neither did.\n{verdict}"
+        )
+    return f"{verdict} {measured}"
 
 
 def judge_sweep(name: str, swept: Sequence[Repeats]) -> str:

@@ -153,7 +153,7 @@ def _data(predictor: Predictor) -> Iterator[str]:
         kept = related if source.table.group else "Copies and near twins"
         yield (
             f"{kept} were kept on one side of the "
-            f"split. That leaves {len(np.unique(groups)):,} independent groups."
+            f"split. That leaves {len(np.unique(groups)):,} groups."
         )
     if bundled := BUNDLED.get(predictor.run.recipe.dataset):
         yield f"Source: {bundled.credit}."

@@ -356,3 +356,17 @@ def test_a_series_that_is_split_by_group_says_what_its_score_is_for(learner):
     }
     learner.upload(table, "y", group="shop")
     assert "same period" in learner.do("/train 1", "/test").text
+
+
+@pytest.mark.parametrize("outer", ["family_id", "class_id"])
+@pytest.mark.parametrize("answer", [0, 1])
+def test_families_of_the_people_in_a_group_are_asked_about(learner, outer, answer):
+    rng = np.random.default_rng(0)
+    person = rng.permutation(np.repeat(range(180), 2))
+    table = {outer: person // 3, "person_id": person} | {each: rng.random(360) for each in "abcd"}
+    asked = learner.upload(table | {"ill": rng.integers(0, 2, 60)[person // 3]}, "ill")
+    assert (asked.results["group"], asked.results["questions"]) == ("person_id", 1)
+    group = (outer, "person_id")[answer]
+    assert f"/columns group:{group}" in [each.line for each in asked.buttons]
+    after = learner.do(f"/columns group:{group}").results
+    assert (after["group"], after["questions"]) == (group, 0)
