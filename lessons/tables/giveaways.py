@@ -76,7 +76,8 @@ def _together(inputs: Sequence[Column], target: Column) -> set[str]:
         return _formula(numbers, y) or _lookup(inputs, target)
     if _has_many_signs(inputs, y):
         return set()
-    found = _lookup(inputs, target) or _stretches(numbers, y) or _cut_sum(numbers, y)
+    found = _lookup(inputs, target) or _stretches(numbers, y)
+    found = found or _cut_sum(numbers, y) or _thresholds(numbers, y)
     # Whole numbers may have been taken for classes, such as a count that is the sum of two.
     if not found and len(target.categories) > 2 and all(map(str.isdecimal, target.categories)):
         return _formula(numbers, np.array(target.categories, float)[y.astype(int)])
@@ -205,6 +206,24 @@ def _is_in_stretches(values: Array, y: Array, slips_allowed: float) -> bool:
     blind_errors = len(classes) - counts.max()
     slips = (np.count_nonzero(np.diff(classes)) - np.count_nonzero(counts) + 1) / 2
     return bool(blind_errors >= 15 and slips <= slips_allowed * blind_errors // 1)
+
+
+def _thresholds(numbers: Terms, y: Array) -> set[str]:
+    """Finds one of two classes that has 2 or 3 columns within bounds, as with three pass marks."""
+    classes, counts = np.unique(y, return_counts=True)
+    if len(classes) != 2 or counts.min() < 30 or len(y) < FEWEST_FOR_A_CUT:
+        return set()
+    for chosen in classes:
+        outside = {}
+        for name, x in numbers.items():
+            if len(inside := x[(y == chosen) & np.isfinite(x)]):
+                outside[name] = ((x < inside.min()) | (x > inside.max()))[y != chosen]
+        best = sorted(outside, key=lambda name: -outside[name].sum())[:MOST_IN_TRIPLES]
+        for names in (each for count in (1, 2, 3) for each in combinations(best, count)):
+            errors = np.sum(~np.any([outside[name] for name in names], axis=0))
+            if errors <= ERRORS_LEFT * counts.min():
+                return {name for term in names for name in term}
+    return set()
 
 
 def _cut_sum(numbers: Terms, y: Array) -> set[str]:

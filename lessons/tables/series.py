@@ -115,12 +115,19 @@ def clocks(columns: Sequence[Column], target: Column) -> list[Column]:
 
 
 def _ends(time: Column, start: Column, target: Column) -> bool:
-    """Spots the end of a stay whose length is the target. Its latest rows are the longest stays."""
+    """Spots the end of a stay whose length decides the target. The latest are the longest."""
     known = ~(time.missing | start.missing)
     ends, gaps, y = time.values[known], (time.values - start.values)[known], target.values[known]
     if len(y) < FEWEST_TIMES or gaps.mean() <= 0:
         return False
-    return abs(correlation(gaps, y)) > max(0.9, abs(correlation(ends, y)) + 0.1)
+
+    def closeness(values: Array) -> float:
+        if not target.categories:
+            return abs(correlation(values, y))
+        classes = np.unique(y, return_inverse=True)[1]
+        return correlation(values, (np.bincount(classes, values) / np.bincount(classes))[classes])
+
+    return closeness(gaps) > max(0.5, closeness(ends) + 0.1)
 
 
 def without_calendar(columns: Sequence[Column]) -> list[Column]:

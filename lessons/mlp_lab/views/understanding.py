@@ -190,7 +190,6 @@ def importance_outcome(predictor: Predictor) -> Outcome:
             "shuffles": shuffles,
             "top_column": next(iter(means)),
             "top_importance": max(means.values()),
-            "top_spread": spreads[next(iter(means))],
             "least_importance": min(means.values()),
         },
         pictures=[picture_of(finding, lambda: importance_chart(rises, measure))],

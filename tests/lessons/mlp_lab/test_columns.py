@@ -306,6 +306,8 @@ def test_an_id_names_one_person_however_its_visits_are_written(learner, write):
         (4, lambda x: np.digitize(x.mean(axis=1), (45, 55, 65))),
         (9, lambda x: (x // 25).sum(axis=1) >= 16),
         (2, lambda x: np.digitize(x[:, 0] / x[:, 1] ** 2, (0.01, 0.02, 0.04))),
+        (3, lambda x: (x >= 30).all(axis=1)),
+        (2, lambda x: (x > 75).any(axis=1)),
         (5, lambda x: (x > 92).any(axis=1)),
     ],
 )
@@ -370,3 +372,11 @@ def test_families_of_the_people_in_a_group_are_asked_about(learner, outer, answe
     assert f"/columns group:{group}" in [each.line for each in asked.buttons]
     after = learner.do(f"/columns group:{group}").results
     assert (after["group"], after["questions"]) == (group, 0)
+
+
+def test_a_table_is_not_split_by_a_date_that_decides_its_class(learner):
+    rng = np.random.default_rng(0)
+    lent, days = np.datetime64("2024-03-01") + rng.integers(0, 31, 600), rng.integers(1, 29, 600)
+    table = {"lent": lent.astype(str), "back": (lent + days).astype(str), "x": rng.random(600)}
+    late = np.where(days > 14, "yes", "no")
+    assert learner.upload(table | {"late": late}, "late").results["split"] == "random"
