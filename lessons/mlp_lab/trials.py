@@ -48,6 +48,7 @@ class Trial:
     train_losses: list[float] = field(default_factory=list)
     val_losses: list[float] = field(default_factory=list)
     is_own: bool = False
+    has_diverged: bool = False  # on any seed
     is_confirmed: bool = False  # it has been tried on seeds that played no part in choosing it
 
     @property
@@ -157,7 +158,7 @@ def experiment(
     stage, seeds = affordable_stage(run), paired_seeds(run.recipe, MOST_SEEDS)
     train_loss, val_loss = (run.scores.get(name, math.inf) for name in ("train_loss", "val_loss"))
     own, repeated = Trial(stage, [train_loss], [val_loss], is_own=True), run.stages == (stage,)
-    control = [own] if repeated else []
+    own.has_diverged, control = run.diverged_at is not None, [own] if repeated else []
 
     trials, first = _first_round(run, {each: Trial(each.applied(stage)) for each in remedies}, own)
     spent = _cost([*trials.values(), *control], first)
@@ -246,6 +247,7 @@ def _extend(trials: Sequence[Trial], seeds: Sequence[int], data: Dataset) -> Non
         trial, kept = wanted[place][0], result.kept_epoch
         # The learner's own settings are credited with what they reached before any divergence.
         counts = (result.diverged_at is None or trial.is_own) and np.isfinite(result.val_loss[kept])
+        trial.has_diverged |= result.diverged_at is not None
         trial.train_losses.append(float(result.train_loss[kept]) if counts else math.inf)
         trial.val_losses.append(float(result.val_loss[kept]) if counts else math.inf)
 

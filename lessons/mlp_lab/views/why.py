@@ -120,7 +120,9 @@ def why_outcome(
                 line=f"/apply {values} train:{epochs}", label="Apply and train"
             )
 
-    chart = _chart_rows(found) or [_linear_row(found)]
+    # Beside settings that diverge, a change that diverges too is no worse.
+    chart = [e for e in _chart_rows(found) if np.isfinite(e.average) or not found.own.has_diverged]
+    chart = chart or [_linear_row(found)]
     alt = "Change in validation loss: " + "; ".join(
         f"{row.label} {change_in_words(row.average)}" for row in chart
     )
@@ -156,6 +158,8 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
         lines.append(_describe_best(best, found))
     elif found.untried:
         lines.append(f"There was no time for {counted(found.untried, 'change')}.")
+    if found.own.has_diverged:
+        lines.append("Where your own settings diverge, I count the loss that they had before that.")
     if tried and epochs < run.epochs:
         lines.append(f"To save time, the copies had only {counted(epochs, 'epoch')}.")
     elif tried and not found.repeated:

@@ -23,7 +23,9 @@ async def test_a_run_off_the_script_offers_why(room):
 async def test_a_diverged_run_offers_why_unless_it_is_graded(room):
     diverge = ("/optimizer sgd", "/activation linear", "/lr 100", "/train 20")
     assert (await room.do("@Ann", *diverge)).results["diverged"]
-    assert (await room.do("[>/why]")).results["advice"]
+    reply = await room.do("[>/why]")
+    assert reply.results["advice"] and "your own settings diverge" in reply.text
+    assert "diverged" not in reply.files[0].alt
 
     await room.do("@teacher", "/homework assign challenge friday", "@Ann", "/homework open 1")
     reply = await room.do("[>/homework-points]", *diverge)
