@@ -93,7 +93,7 @@ def _about_group(name: str, rows: str, is_series: bool, can_be_category: bool) -
     text = (
         f"{found} **Are such rows of one person or thing, and will you predict for new "
         "ones?** If so, each one's rows must stay together, or the network can score by "
-        "recognizing them."
+        "recognizing them. The column is then no input."
     )
     no = Choice("No, any rows may be split", "group", (NO_GROUP,))
     if can_be_category:

@@ -19,7 +19,7 @@ ERRORS_LEFT = 0.03
 FEWEST_FOR_A_RULE = 60
 # With fewer rows, some weighted sum parts even classes that overlap.
 FEWEST_FOR_A_CUT, ROWS_A_WEIGHT = 120, 20
-MOST_COMBINED, MOST_IN_TRIPLES = 12, 6
+MOST_COMBINED, MOST_IN_TRIPLES, MOST_ANSWERS = 12, 6, 7
 
 Terms = Mapping[tuple[str, ...], Array]  # by the names of the columns in each
 
@@ -72,6 +72,7 @@ def _together(inputs: Sequence[Column], target: Column) -> set[str]:
         for each in inputs
         if len(each.categories) < 3 and each.missing.mean() < 0.5 and np.nanstd(each.values)
     }
+    numbers |= _answer_counts(inputs)
     if not target.categories:
         return _formula(numbers, y) or _lookup(inputs, target)
     if _has_many_signs(inputs, y):
@@ -82,6 +83,20 @@ def _together(inputs: Sequence[Column], target: Column) -> set[str]:
     if not found and len(target.categories) > 2 and all(map(str.isdecimal, target.categories)):
         return _formula(numbers, np.array(target.categories, float)[y.astype(int)])
     return found
+
+
+def _answer_counts(inputs: Sequence[Column]) -> Terms:
+    """Counts each word in the columns that share a scale, such as Never, Sometimes and Often."""
+    left, terms = [each for each in inputs if 3 <= len(each.categories) <= MOST_ANSWERS], {}
+    while left:
+        scale = max((each.categories for each in left), key=len)
+        items = [each for each in left if {*each.categories} <= {*scale}]
+        left = [each for each in left if not {*each.categories} <= {*scale}]
+        names = tuple(each.name for each in items)
+        for count, word in enumerate(scale[1:] if len(items) >= 3 else (), 1):
+            given = (e.values == e.categories.index(word) for e in items if word in e.categories)
+            terms[names * count] = np.sum(list(given), axis=0) * 1.0  # repeated, to be its own key
+    return {name: counts for name, counts in terms.items() if counts.std()}
 
 
 def _has_many_signs(inputs: Sequence[Column], y: Array) -> bool:

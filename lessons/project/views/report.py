@@ -92,6 +92,7 @@ def report_outcome(turn: Turn[ProjectState], predictor: Predictor) -> Outcome:
     lines, answers = open_points(standing, state)
     lines += [
         f"**Your report on run {run.number}.** {headline}",
+        *(_cutoffs(predictor, tested) if tested else ()),
         "Download it and open it in a browser. From there you can print it, or save it as a PDF.",
     ]
     writing = [Button.asking("Add my conclusion", "/report", "notes")]
@@ -210,7 +211,7 @@ def _cutoffs(predictor: Predictor, tested: Tested | None) -> Iterator[str]:
     """Tells of the cutoff that was tested and, if it is another, of the one in use."""
     data, in_use = predictor.data, predictor.run.cutoff
     if in_use or (tested and tested.cutoff):
-        yield "Those scores are for a cutoff of 0.5."
+        yield "That is with a cutoff of 0.5."
     if tested and tested.cutoff:
         yield f"The test was at {_at_cutoff(predictor, data.test, tested.cutoff)}"
     if in_use and not (tested and tested.cutoff == in_use):

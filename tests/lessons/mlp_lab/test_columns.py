@@ -380,3 +380,13 @@ def test_a_table_is_not_split_by_a_date_that_decides_its_class(learner):
     table = {"lent": lent.astype(str), "back": (lent + days).astype(str), "x": rng.random(600)}
     late = np.where(days > 14, "yes", "no")
     assert learner.upload(table | {"late": late}, "late").results["split"] == "random"
+
+
+@pytest.mark.parametrize("cut", [None, 10])
+def test_a_sum_of_answers_in_words_is_asked_about(learner, cut):
+    scores = np.random.default_rng(0).integers(0, 4, (7, 400))
+    words, total = np.array(["Never", "Some days", "Most days", "Always"]), scores.sum(axis=0)
+    items = {f"q{at}": words[each] for at, each in enumerate(scores)}
+    y = total if cut is None else np.where(total >= cut, "yes", "no")
+    table = items | {"age": np.random.default_rng(1).normal(40, 9, 400), "y": y}
+    assert set(learner.upload(table, "y").results["giveaways"]) == set(items)
