@@ -34,6 +34,7 @@ LEAST_GAIN, LEAST_GAIN_ON_A_SEED = 0.05, 0.02
 # In the ranking, a loss counts as this many times itself. To find the fault is worth more than to
 # treat its symptom, and one change is simpler than two.
 FOR_FINDING_A_FAULT, FOR_A_SECOND_CHANGE = 0.7, 1.1
+AS_GOOD_AS_GONE = 0.1  # remedies that leave less of the loss than this rank alike
 # A best remedy that leaves this share of a blind guess's loss has mended little.
 STILL_POOR = 0.8
 # Under this share of a blind guess's loss, nothing worth having is left to gain.
@@ -115,7 +116,7 @@ class Findings:
         """Best first. It leaves out repairs that owe their gain to the early stopping with them."""
 
         def worth(remedy: Remedy) -> float:
-            left = 1 - self.gain(trial := self.trials[remedy])
+            left = max(1 - self.gain(trial := self.trials[remedy]), AS_GOOD_AS_GONE)
             left *= FOR_FINDING_A_FAULT if self.finds_fault(remedy) and self.gain(trial) > 0 else 1
             return left * (FOR_A_SECOND_CHANGE if len(remedy.changes) > 1 else 1)
 

@@ -21,7 +21,7 @@ from lessons.tables.table import Column, Notation
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
 MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "\\n", *ERRORS}
 # Among words, these can be answers in their own right.
-MISSING_AMONG_NUMBERS = {*MISSING, "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".."}
+MISSING_AMONG_NUMBERS = {*MISSING, "none", "nil", "missing", "unknown", "error", "--", "..", *"-–—"}
 LARGEST = 1e100
 CLOCK = re.compile(r"\d\d?:\d\d.*")
 PLAIN = re.compile(r"-?[0-9]{1,50}(?:[.,][0-9]{1,50})?")

@@ -30,6 +30,15 @@ def find_copies(columns: Sequence[Column], target: Column, differing: int = 1) -
     for column in (*columns, target):
         distinct, codes = np.unique(column.values, return_inverse=True)
         cells.append(rng.integers(2**64, size=len(distinct), dtype=np.uint64)[codes])
+    # Gaps hide that one column follows from others, so the rows without any must bear it out.
+    filled = ~np.any([each.missing for each in (*columns, target)], axis=0)
+    found = _copies_in(cells, differing)
+    if found is None or not 0.5 < filled.mean() < 1:
+        return found
+    return None if _copies_in([each[filled] for each in cells], differing) is None else found
+
+
+def _copies_in(cells: Sequence[Array], differing: int) -> Array | None:
     whole = np.sum(cells, axis=0)
     equal = _equal_pairs(whole)
     for odd in _odd_columns(cells, equal, differing):

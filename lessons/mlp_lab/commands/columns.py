@@ -79,7 +79,10 @@ def _apply_options(
     if both := (skip & keep) | (categories & numbers):
         raise Refusal(f"That says two opposite things of {quoted(names[min(both)])}.")
     if worded := [place for place in numbers if stored.columns[place].categories]:
-        raise Refusal(f"{quoted(names[worded[0]])} holds text, so it can't be read as numbers.")
+        raise Refusal(
+            f"{quoted(names[worded[0]])} holds text, so it can't be read as numbers. "
+            "If a word in it stands for a gap, send the file again with that word as `missing`."
+        )
     back = keep | ((categories | numbers) - skip)
     _check_usable(stored, back)
     group, inputs, not_groups = use.group, set(use.inputs), {*answers.not_groups, *categories}

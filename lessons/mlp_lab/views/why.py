@@ -17,23 +17,23 @@ from lessons.mlp_lab.views.symptoms import describe_heavy_rows
 from lessons.mlp_lab.wording import cure_label, line_that_sets, name_of
 
 CAUSES = {
-    "overfitting": "**It overfits.** It does better on new examples when it fits its own less "
-    "closely.",
-    "rate-too-high": "**Its steps are too large.** It learns more with a lower learning rate.",
-    "rate-too-low": "**Its steps are too small.** It learns more with a higher learning rate.",
-    "too-short": "**It stopped too soon.** It learns more in more epochs.",
-    "too-small": "**It underfits.** With wider layers, or more of them, it learns more.",
-    "too-large": "**It is too large or too deep to train well.** It learns more with less.",
-    "optimizer": "**Its optimizer holds it back.** At this rate, it learns more with another.",
-    "batch": "**Its batch size holds it back.** It learns more with another.",
+    "overfitting": "**It overfits.** From most random starts, it does better on new examples when "
+    "it fits its own less closely.",
+    "rate-too-high": "**Its steps are too large.** It does better with a lower learning rate.",
+    "rate-too-low": "**Its steps are too small.** It does better with a higher learning rate.",
+    "too-short": "**It stopped too soon.** It does better in more epochs.",
+    "too-small": "**It underfits.** With wider layers, or more of them, it does better.",
+    "too-large": "**It is too large or too deep to train well.** It does better with less.",
+    "optimizer": "**Its optimizer holds it back.** At this rate, it does better with another.",
+    "batch": "**Its batch size holds it back.** It does better with another.",
     "several": "**A plain network with the usual settings does better.** None of the single "
     "changes that I tried did as well.",
-    "held-back": "**A cure for overfitting holds it back.** It learns more with less of that cure.",
-    "activation": "**Its activation holds it back.** It learns more with another.",
-    "signal": "**The numbers that pass through its layers are badly sized.** It learns more when "
+    "held-back": "**A cure for overfitting holds it back.** It does better with less of that cure.",
+    "activation": "**Its activation holds it back.** It does better with another.",
+    "signal": "**The numbers that pass through its layers are badly sized.** It does better when "
     "they are kept in a workable range.",
     "zero-start": "**Its weights all start at 0,** so its neurons start as copies of each other. "
-    "It learns more from random first weights.",
+    "It does better from random first weights.",
     "scaling": "**Its dropout isn't scaled,** so its sums grow at test time.",
     "unsteady": "**Its training is unsteady.** Reining it in lowers even the training loss.",
     "few-rows": "**This loss says little about your settings.**",
@@ -180,16 +180,10 @@ def _describe_best(best: Remedy, found: Findings) -> str:
 
 
 def _beside_linear(run: Run, found: Findings) -> str:
-    loss, verdict = found.linear.val_loss, "These examples can't show which of the two is better."
+    text = f"A linear model, with no hidden layer, gets {number(found.linear.val_loss)}."
     if run.diverged_at is not None:
-        return f"A linear model, with no hidden layer, gets {number(loss)}."
-    if found.linear.differs:
-        is_lower = loss < found.own.val_losses[0]
-        verdict = "The linear one is better." if is_lower else "Yours is better."
-    return (
-        f"A linear model, with no hidden layer, gets {number(loss)}, and your settings "
-        f"{number(found.own.val_losses[0])} on your seed. {verdict}"
-    )
+        return text
+    return f"{text} Your settings get {number(found.own.val_losses[0])} on your seed."
 
 
 def _chart_rows(found: Findings) -> list[Row]:

@@ -390,3 +390,14 @@ def test_a_sum_of_answers_in_words_is_asked_about(learner, cut):
     y = total if cut is None else np.where(total >= cut, "yes", "no")
     table = items | {"age": np.random.default_rng(1).normal(40, 9, 400), "y": y}
     assert set(learner.upload(table, "y").results["giveaways"]) == set(items)
+
+
+@pytest.mark.parametrize("gap", ["", "ERROR"])
+def test_gaps_make_no_copies_of_sales_that_agree_by_chance(learner, gap):
+    rng = np.random.default_rng(0)
+    item, count = rng.integers(0, 8, 400), rng.integers(1, 6, 400)
+    price = np.array([1, 1.5, 2, 3, 3.5, 4, 4.5, 5])[item]
+    table = {"item": np.array([*"abcdefgh"])[item], "price": price, "total": count * price}
+    table["count"] = np.where(rng.random(400) < 0.08, gap, count.astype(str))
+    found = learner.upload(table | {"paid": rng.choice(["cash", "card", "app"], 400)}, "total")
+    assert found.results["repeats"] == 0 and "count" in found.results["giveaways"]

@@ -218,3 +218,10 @@ def test_going_back_to_fewer_layers_is_not_called_underfitting(host):
     for line in ("/train 40", "/layers 8 repeat:10", "/tune init:small", "/train 40"):
         learner.run(line)
     assert learner.run("/why").results["cause"] in ("too-large", "signal")
+
+
+def test_a_repair_wins_over_another_change_that_mends_the_run_as_well(host):
+    learner = Walker(built_in().lessons["activation"], host)
+    for line in ("/tune init:small", "/train 60"):
+        learner.run(line)
+    assert learner.run("/why").results["cause"] == "signal"
