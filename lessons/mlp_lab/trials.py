@@ -74,7 +74,7 @@ class Findings:
     untried: int  # remedies for which there was no time
     linear: Linear
     is_solved: bool
-    # False where the run was resumed or is too long to repeat. Then it stands for every seed.
+    # False where the run is too long to repeat. Then it stands for every seed.
     repeated: bool
 
     def own_losses(self, trial: Trial) -> Array:
@@ -158,8 +158,11 @@ def experiment(
     data = model.data
     stage, seeds = affordable_stage(run), paired_seeds(run.recipe, MOST_SEEDS)
     train_loss, val_loss = (run.scores.get(name, math.inf) for name in ("train_loss", "val_loss"))
-    own, repeated = Trial(stage, [train_loss], [val_loss], is_own=True), run.stages == (stage,)
-    own.has_diverged, control = run.diverged_at is not None, [own] if repeated else []
+    repeated, own = stage.epochs == run.epochs, Trial(stage, is_own=True)
+    if run.stages == (stage,) or not repeated:  # a resumed run is trained anew, as the copies are
+        own.train_losses, own.val_losses = [train_loss], [val_loss]
+        own.has_diverged = run.diverged_at is not None
+    control = [own] if repeated else []
 
     trials, first = _first_round(run, {each: Trial(each.applied(stage)) for each in remedies}, own)
     spent = _cost([*trials.values(), *control], first)
@@ -167,7 +170,7 @@ def experiment(
     report(FIRST_ROUND_SHARE)
     floor = (SOLVED_CLASSES if data.class_names else SOLVED_AMOUNTS) * baseline_loss(data)
     untried, linear = len(remedies) - len(trials), linear_beside(model)
-    found = Findings(own, trials, untried, linear, val_loss < floor, repeated)
+    found = Findings(own, trials, untried, linear, own.val_losses[0] < floor, repeated)
 
     spent += _confirm(found, control, first, aimed_seconds(run) - spent, MOST_SECONDS - spent, data)
     left = np.mean(trials[best].val_losses) if (best := found.best) else math.inf

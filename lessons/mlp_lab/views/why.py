@@ -162,8 +162,9 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
         lines.append("Where your own settings diverge, I count the loss that they had before that.")
     if tried and epochs < run.epochs:
         lines.append(f"To save time, the copies had only {counted(epochs, 'epoch')}.")
-    elif tried and not found.repeated:
-        lines.append("Your run was resumed, but each copy was trained in one go.")
+        lines.append("Each is measured against your own whole run, on its one seed.")
+    elif len(run.stages) > 1:
+        lines.append("Your run was resumed, so I judged its last settings, trained in one go.")
     if barred:
         lines.append(f"I left out {counted(barred, 'change')} that the limits here don't allow.")
     return lines

@@ -225,3 +225,12 @@ def test_a_repair_wins_over_another_change_that_mends_the_run_as_well(host):
     for line in ("/tune init:small", "/train 60"):
         learner.run(line)
     assert learner.run("/why").results["cause"] == "signal"
+
+
+def test_a_resumed_run_is_judged_like_the_same_settings_in_one_go(host):
+    found = []
+    for lines in (["/train 30"], ["/train 20", "/train 10 resume:yes"]):
+        learner = Walker(built_in().lessons["activation"], host)
+        found.append([learner.run(line) for line in (*lines, "/why")][-1].results)
+    assert found[1]["advice"] == found[0]["advice"]
+    assert found[1]["val_losses"][:2] == pytest.approx(found[0]["val_losses"][:2])
