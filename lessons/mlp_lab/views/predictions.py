@@ -14,6 +14,7 @@ from lessons.kit.text import counted, listed, number, percent, quoted
 from lessons.mlp_lab.new_cells import as_typed, some_quoted
 from lessons.mlp_lab.predictor import Predictor
 from lessons.mlp_lab.source import Source
+from lessons.tables.columns import LIKE_THOUSANDS
 from lessons.tables.files import TextTable
 from lessons.tables.files.body import same_name
 from lessons.tables.files.delimited import code_page_note
@@ -204,10 +205,11 @@ def _describe_remark(source: Source, remark: Remark) -> str:
     if remark.kind == "far":
         ends = np.nanmin(column.values), np.nanmax(column.values)
         low, high = (quoted(cell_text(column, end)) for end in ends)
-        return (
-            f"{cell} is far outside what {name} has had, {low} to {high}. "
-            "Don't trust the answer there."
-        )
+        text = f"{cell} is far outside what {name} has had, {low} to {high}."
+        thousands = "." if column.notation.decimal == "comma" else ","
+        if thousands in remark.cell and LIKE_THOUSANDS.fullmatch(remark.cell):
+            text += f" In the training table, `{thousands}` marks thousands, and not decimals."
+        return f"{text} Don't trust the answer there."
     if OTHER in column.categories:
         return f"{cell} is new or rare in {name}, so it counts as one of the rare categories."
     known = some_quoted(column.categories, 4)

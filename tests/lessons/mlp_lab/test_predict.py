@@ -405,3 +405,9 @@ def test_a_category_that_only_held_out_rows_have_is_warned_of():
     (learner := Learner()).upload(columns, split="latest")
     assert "No training row had `Kiel`" in learner.do("/train 2", "/predict area=50 town=Kiel").text
     assert "No training" not in learner.do("/predict area=50 town=Ulm").text
+
+
+def test_a_point_that_may_mark_thousands_is_named_where_it_gives_a_far_number():
+    (learner := Learner()).upload(as_text(flats(), ";").replace(".", ","))
+    reply = learner.do("/train 1", '/predict values:"area=101.125 town=Ulm"')
+    assert "marks thousands" in reply.text
