@@ -74,7 +74,8 @@ class Rates(Value):
     """A rate for each hidden layer: 0.2,0.5 or, with decimal commas, 0,2 0,5."""
 
     def parse(self, raw: Any) -> tuple[float, ...]:
-        separators = r"[\s,;]+" if re.search(r"[.%]", str(raw)) else r",?[\s;]+"
+        has_decimal_commas = re.search("[1-9]", str(raw)) and not re.search("[.%]", str(raw))
+        separators = r",?[\s;]+" if has_decimal_commas else r"[\s,;]+"
         return tuple(Rate().parse(item) for item in _items(raw, separators))
 
 
@@ -182,7 +183,10 @@ class Recipe(LabState):
         help="Examples for each step",
         meaning="Small batches take many noisy steps, and large ones few smooth steps.",
     )] = 8
-    dropout: Annotated[float, Rate(), About("dropout", 5, sweep="0 0.1 0.2 0.3 0.5 0.7")] = 0.0
+    dropout: Annotated[float, Rate(), About(
+        "dropout", 5, sweep="0 0.1 0.2 0.3 0.5 0.7",
+        read=lambda s: "" if s.layer_dropout else s.dropout,
+    )] = 0.0
     layer_dropout: Annotated[tuple[float, ...], Rates(), About(
         "layer dropout", 17,
         help="A dropout rate for each hidden layer, such as 0.2,0.5",

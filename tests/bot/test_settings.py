@@ -66,9 +66,17 @@ def test_a_form_that_is_sent_as_it_opened_changes_nothing(name):
     assert settings.commands_for(state, settings.model.model_validate(shown).given()) == []
 
 
-def test_rates_of_zero_stay_two_rates():
-    rates = LESSONS["dropout"].commands["tune"].options["layer_dropout"].value
-    assert rates.parse(as_typed((0.0, 0.0))) == (0.0, 0.0)
+@pytest.mark.parametrize("zeros", [as_typed((0.0, 0.0)), "0,0", "0", "0,0,0"])
+async def test_rates_of_zero_switch_each_layers_dropout_off(classroom, zeros):
+    reply = await classroom.do("/dropout 0.5", f'/tune layer_dropout:"{zeros}"', "/show")
+    assert reply.results["layer_dropout"] == [0, 0]
+
+
+@pytest.mark.parametrize("rate", [0, 0.3])
+async def test_a_form_sets_dropout_though_the_layers_own_rates_had_taken_its_place(classroom, rate):
+    lines = f"/dropout {rate}", "/tune layer_dropout:0.9,0.9", f"/apply dropout:{rate}", "/show"
+    shown = (await classroom.do(*lines)).results
+    assert (shown["dropout"], bool(shown["layer_dropout"])) == (rate, False)
 
 
 @pytest.mark.parametrize("name", LESSONS)

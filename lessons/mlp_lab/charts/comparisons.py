@@ -60,7 +60,7 @@ def trials_chart(rows: Sequence[Row]) -> bytes:
     sheet.text(box.right, box.bottom + 8, "worse →", style.MUTED, align="right", anchor="top")
     keys = [Key("one random start", style.INK, "o")]
     if any(row.helps for row in rows):
-        keys.append(Key("confirmed on more starts", HELPED, "s"))
+        keys.append(Key("better again on a retest", HELPED, "s"))
     sheet.legend(400, box.bottom + 78, keys)
     return sheet.png()
 

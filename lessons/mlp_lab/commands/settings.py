@@ -122,7 +122,9 @@ def tune(turn: Turn[MlpState], options: TuneOptions) -> Outcome:
     if options.class_weights and not load_data(turn.state, turn.arrays).class_names:
         raise Refusal("Class weights are for classes, and this data's target is an amount.")
     depth = len(turn.state.layers)
-    if options.layer_dropout and len(options.layer_dropout) != depth:
+    if options.layer_dropout and not any(options.layer_dropout):  # 0 is off, as for the others
+        settings["layer_dropout"] = (0.0,) * depth
+    elif options.layer_dropout and len(options.layer_dropout) != depth:
         example = f", as in `/tune layer_dropout:{','.join(['0.2'] * depth)}`" if depth else ""
         raise Refusal(
             f"Your network has {counted(depth, 'hidden layer')}. Give one rate for each{example}."

@@ -209,7 +209,10 @@ def _divergence(run: Run) -> str:
             f"**Run {run.number} overflowed before its first step.** The first weights are so "
             "large that the numbers outgrow the computer as they pass through the layers."
         )
-    cause = f"Steps overshoot like that when the learning rate, here {run.recipe.lr:g}, is high."
+    cause = (
+        "That happens when steps overshoot. Their size depends on the learning rate, here "
+        f"{run.recipe.lr:g}, and on other settings too."
+    )
     if run.recipe.init == "large":
         cause = "Large first weights can do that, even at a low learning rate."
     return (

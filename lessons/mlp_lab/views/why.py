@@ -7,7 +7,7 @@ from lessons.kit.commands.typed import as_typed
 from lessons.kit.lab import Outcome, Suggestion
 from lessons.kit.text import counted, number
 from lessons.mlp_lab.charts.comparisons import Row, change_in_words, trials_chart
-from lessons.mlp_lab.remedies import Remedy
+from lessons.mlp_lab.remedies import PATIENCE, Remedy
 from lessons.mlp_lab.state import Run, Stage
 from lessons.mlp_lab.symptoms import HeavyRows
 from lessons.mlp_lab.trials import LEAST_GAIN, Findings, relative
@@ -26,8 +26,8 @@ CAUSES = {
     "too-large": "**It is too large or too deep to train well.** It does better with less.",
     "optimizer": "**Its optimizer holds it back.** At this rate, it does better with another.",
     "batch": "**Its batch size holds it back.** It does better with another.",
-    "several": "**A plain network with the usual settings does better.** None of the single "
-    "changes that I tried did as well.",
+    "several": "**A plain network with the usual settings does better.** The commands below "
+    "turn yours into it.",
     "held-back": "**A cure for overfitting holds it back.** It does better with less of that cure.",
     "activation": "**Its activation holds it back.** It does better with another.",
     "signal": "**The numbers that pass through its layers are badly sized.** It does better when "
@@ -50,6 +50,10 @@ CAUSES = {
     "data-limit": "**This may be all that the data allows.** No change clearly helped, and a plain "
     "network with the usual settings did no better. Noise puts a floor under any loss.",
 }
+LONGER_BAR = (
+    "The best bar isn't always my choice: a change must hold from every start of a retest, "
+    "and I prefer a simple repair."
+)
 
 
 def _settings_in(remedy: Remedy) -> list[tuple[str, object]]:
@@ -60,14 +64,16 @@ def advice_lines(remedy: Remedy, stage: Stage) -> list[str]:
     return [*(line_that_sets(*each) for each in _settings_in(remedy)), f"/train {stage.epochs}"]
 
 
-def label_of(remedy: Remedy, stopping: str = " + stop") -> str:
+def _label(remedy: Remedy, found: Findings) -> str:
+    """Names a remedy by its first change."""
     if remedy.fault == "several":
         return "a plain network"
     setting, value = remedy.changes[0]
-    label = cure_label(setting, value) if value and setting != "epochs" else f"{value} epochs"
-    return (label if value else f"no {name_of(setting)}") + (
-        stopping if remedy.adds_stopping else ""
-    )
+    if not value:
+        return f"no {name_of(setting)}"
+    if setting == "patience" and found.own.stage.recipe.patience:
+        return f"patience {value}"
+    return f"{value} epochs" if setting == "epochs" else cure_label(setting, value)
 
 
 def cause_of(run: Run, found: Findings, data: Dataset, rows: HeavyRows | None, barred: int) -> str:
@@ -121,7 +127,12 @@ def why_outcome(
             )
 
     # Beside settings that diverge, a change that diverges too is no worse.
-    chart = [e for e in _chart_rows(found) if np.isfinite(e.average) or not found.own.has_diverged]
+    tried = _chart_rows(found)
+    chart = [each for each in tried if np.isfinite(each.average) or not found.own.has_diverged]
+    if hidden := len(tried) - len(chart):
+        lines.append(f"The chart leaves out {counted(hidden, 'change')} that diverged too.")
+    if best and any(each.average < chart[0].average for each in chart):
+        lines.append(LONGER_BAR)
     chart = chart or [_linear_row(found)]
     alt = "Change in validation loss: " + "; ".join(
         f"{row.label} {change_in_words(row.average)}" for row in chart
@@ -173,8 +184,10 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
 def _describe_best(best: Remedy, found: Findings) -> str:
     trial = found.trials[best]
     own, after = found.own_losses(trial).mean(), number(float(np.mean(trial.val_losses)))
-    label = label_of(best, ", with early stopping")
-    won = f"This won from all {trial.seeds} random starts: **{label}**."
+    label = _label(best, found)
+    if best.adds_stopping:
+        label += f", with early stopping at patience {PATIENCE}"
+    won = f"This beat your settings from all {trial.seeds} random starts: **{label}**."
     if not np.isfinite(own):
         return f"{won} Its validation loss averaged **{after}**, where your settings overflow."
     return f"{won} On average, validation loss fell from {number(own)} to **{after}**."
@@ -191,10 +204,10 @@ def _chart_rows(found: Findings) -> list[Row]:
     by_change: dict[object, Remedy] = {}  # a repair is drawn once: with early stopping, or without
     for remedy in filter(None, (found.best, *found.ranked)):
         by_change.setdefault(remedy.changes[:1] if remedy.adds_stopping else remedy.changes, remedy)
-    trials = {
-        label_of(remedy).replace("learning rate", "rate"): found.trials[remedy]
-        for remedy in by_change.values()
-    }
+    trials = {}
+    for remedy in by_change.values():
+        label = _label(remedy, found).replace("learning rate", "rate")
+        trials[f"{label} + stop" if remedy.adds_stopping else label] = found.trials[remedy]
     return [
         Row(label, found.changes(trial), -found.gain(trial), found.helps(trial))
         for label, trial in trials.items()

@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 
 import numpy as np
@@ -14,6 +15,7 @@ from lessons.mlp_lab.cost import stacked_seconds, training_seconds
 from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import likely_remedies, plain_network
 from lessons.mlp_lab.state import Stage
+from lessons.mlp_lab.views.why import LONGER_BAR
 from scripts.why_advice import random_cases
 from scripts.why_faults import FAULTS, plant
 from tests.support.bench import Bench
@@ -234,3 +236,35 @@ def test_a_resumed_run_is_judged_like_the_same_settings_in_one_go(host):
         found.append([learner.run(line) for line in (*lines, "/why")][-1].results)
     assert found[1]["advice"] == found[0]["advice"]
     assert found[1]["val_losses"][:2] == pytest.approx(found[0]["val_losses"][:2])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["/tune layer_dropout:0.9,0.9"],
+        ["/dropout 0.2", "/tune layer_dropout:0.9,0.9"],
+        ["/tune layer_dropout:0.9,0.9 init:zero l2:5"],
+        ["/layers 4,4,4", "/tune layer_dropout:0.5,0.5,0.5 patience:1"],
+    ],
+)
+async def test_its_button_makes_the_run_that_it_tried(lines, classroom):
+    why = await classroom.do(*lines, "/train 40", "/why")
+    tried = next(each for each in why.results["trials"] if each["lines"] == why.results["advice"])
+    first = why.results["advice"][0]
+    line = next(e.line for e in why.controls if e.line == first or e.line.startswith("/apply "))
+    after = await classroom.do(line, *([] if "train" in line else ["/train 40"]))
+    assert after.results["val_loss"] == pytest.approx(tried["val_losses"][0])
+
+
+def test_it_says_why_just_where_its_choice_has_not_the_best_bar():
+    seen = set()
+    for seed in range(6):
+        bench = Bench(lesson="overfitting", seed=seed)
+        why = bench.do("/dataset curve", "/optimizer momentum", "/lr 0.1", "/train 60", "/why")
+        if why.results["advice"]:
+            bars = re.findall(r"([−+]\d+)%", why.pictures[0].alt)
+            chosen, *others = (int(each.replace("−", "-")) for each in bars)
+            if chosen not in others:
+                seen.add(is_passed := min(others, default=0) < chosen)
+                assert (LONGER_BAR in why.text) == is_passed
+    assert seen == {True, False}
