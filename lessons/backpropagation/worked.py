@@ -63,7 +63,7 @@ class Worked:
         self.value = self.values[-1]
         self.gradients = {name: gradients[i] for name, i in self.index_of.items()}
         self.neuron_gradients = [
-            gradients[i] for i, node in enumerate(self.graph) if node.kind in ACTIVATIONS
+            gradients[i] for i in sorted(gradients) if self.graph[i].kind in ACTIVATIONS
         ]
         self.varies = depends_on_variables(self.graph)
         self.forward_order = [i for i, node in enumerate(self.graph) if node.inputs]

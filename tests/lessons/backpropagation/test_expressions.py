@@ -282,3 +282,8 @@ def test_a_large_graph_is_drawn_around_the_current_box():
         moment = moment_at(worked, step)
         assert {moment.node, *worked.graph[moment.node].inputs} < {*boxes_in_view(worked, moment)}
     assert flaws_of(draw_graph(worked, moment_at(worked, 150), "Backward")) == []
+
+
+def test_an_activation_of_a_plain_number_is_no_neuron():
+    worked = Worked("a + relu(2) + 3*relu(a)", {"a": 1.0})
+    assert (worked.value, worked.gradients, worked.neuron_gradients) == (6, {"a": 4}, [3])
