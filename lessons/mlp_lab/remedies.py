@@ -150,7 +150,8 @@ def _usual_settings(run: Run) -> Iterator[tuple[str, object]]:
     if min(recipe.layers, default=0) < (NARROW if recipe.is_toy else _usual_width(recipe) / 2):
         yield "layers", (_usual_width(recipe),) * 2
     batch = min(recipe.batch, size_of(recipe).train)
-    if not 1 / FAR_FROM_USUAL < batch / suited_batch(recipe) < FAR_FROM_USUAL**2:
+    least = 0.5 if recipe.batch_norm else 1 / FAR_FROM_USUAL  # it needs examples to compare
+    if not least < batch / suited_batch(recipe) < FAR_FROM_USUAL**2:
         yield "batch", suited_batch(recipe)
     if (rate := max(recipe.hidden_rates, default=0)) > 0:
         yield "dropout", 0.2 if rate > 0.4 and min(recipe.layers) >= 2 * NARROW else 0.0

@@ -76,6 +76,7 @@ class Findings:
     is_solved: bool
     # False where the run is too long to repeat. Then it stands for every seed.
     repeated: bool
+    blind_loss: float
 
     def own_losses(self, trial: Trial) -> Array:
         """Returns the validation losses of the learner's settings on the trial's seeds."""
@@ -116,7 +117,10 @@ class Findings:
         """Best first. It leaves out repairs that owe their gain to the early stopping with them."""
 
         def worth(remedy: Remedy) -> float:
-            left = max(1 - self.gain(trial := self.trials[remedy]), AS_GOOD_AS_GONE)
+            trial = self.trials[remedy]
+            # Beside a loss that has blown up, even a broken network would seem a full cure.
+            to_beat = min(self.own_losses(trial).mean(), self.blind_loss)
+            left = max(1 + float(relative(np.mean(trial.val_losses), to_beat)), AS_GOOD_AS_GONE)
             left *= FOR_FINDING_A_FAULT if self.finds_fault(remedy) and self.gain(trial) > 0 else 1
             return left * (FOR_A_SECOND_CHANGE if len(remedy.changes) > 1 else 1)
 
@@ -168,13 +172,14 @@ def experiment(
     spent = _cost([*trials.values(), *control], first)
     _extend([*trials.values(), *control], seeds[:first], data)
     report(FIRST_ROUND_SHARE)
-    floor = (SOLVED_CLASSES if data.class_names else SOLVED_AMOUNTS) * baseline_loss(data)
+    blind = baseline_loss(data)
+    floor = (SOLVED_CLASSES if data.class_names else SOLVED_AMOUNTS) * blind
     untried, linear = len(remedies) - len(trials), linear_beside(model)
-    found = Findings(own, trials, untried, linear, own.val_losses[0] < floor, repeated)
+    found = Findings(own, trials, untried, linear, own.val_losses[0] < floor, repeated, blind)
 
     spent += _confirm(found, control, first, aimed_seconds(run) - spent, MOST_SECONDS - spent, data)
     left = np.mean(trials[best].val_losses) if (best := found.best) else math.inf
-    if plain and not found.is_solved and left > STILL_POOR * baseline_loss(data):
+    if plain and not found.is_solved and left > STILL_POOR * blind:
         trial, total = Trial(plain.applied(stage)), 1 + FEWEST_MORE_SEEDS
         if spent + _cost([trial], 1) + _cost([trial, *control], total) <= MOST_SECONDS:
             trials[plain] = trial

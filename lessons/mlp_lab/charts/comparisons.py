@@ -41,9 +41,9 @@ def change_in_words(change: float) -> str:
     return "over 2×" if change > 1 else with_minus(f"{change:+z.0%}")
 
 
-def trials_chart(rows: Sequence[Row]) -> bytes:
+def trials_chart(title: str, rows: Sequence[Row]) -> bytes:
     box = Box(290, 84, 380, ROW_HEIGHT * len(rows))
-    sheet = Sheet("What each change did to validation loss", height=int(box.bottom) + 110)
+    sheet = Sheet(title, height=int(box.bottom) + 110)
     reach = min(max(0.2, *(float(np.abs(row.changes).max()) for row in rows)), 1)
     across = Axis(-1.08 * reach, 1.08 * reach, ticks={0: "yours"})
     panel = sheet.panel(box, across, Axis(0, len(rows), ticks={}))

@@ -156,7 +156,7 @@ def has_learned(scores: dict[str, float], data: Dataset) -> bool:
 def against_baseline(scores: dict[str, float], data: Dataset) -> str:
     if "val_mae" in scores:
         ours, blind = scores["val_mae"], scores["baseline_mae"]
-        verdict = _verdict(ours, blind)
+        verdict = "is about the same as" if number(ours) == number(blind) else _verdict(ours, blind)
         return (
             f"On new examples it is off by {number(ours)} on average, which {verdict} always "
             f"guessing the mean ({number(blind)})."

@@ -35,7 +35,7 @@ CAUSES = {
     "zero-start": "**Its weights all start at 0,** so its neurons start as copies of each other. "
     "It does better from random first weights.",
     "scaling": "**Its dropout isn't scaled,** so its sums grow at test time.",
-    "unsteady": "**Its training is unsteady.** Reining it in lowers even the training loss.",
+    "unsteady": "**A cure for overfitting helps it.** It does better with more of that cure.",
     "few-rows": "**This loss says little about your settings.**",
     "solved": "**There is next to nothing left to improve.** Its validation loss is close to 0.",
     "diverged": "**It diverged.** Smaller steps usually stop that, but no single change reliably "
@@ -134,6 +134,9 @@ def why_outcome(
     if best and any(each.average < chart[0].average for each in chart):
         lines.append(LONGER_BAR)
     chart = chart or [_linear_row(found)]
+    title = "What each change did to validation loss"
+    if tried and not found.repeated:
+        title = f"Shorter copies, against your {counted(run.epochs, 'epoch')}"
     alt = "Change in validation loss: " + "; ".join(
         f"{row.label} {change_in_words(row.average)}" for row in chart
     )
@@ -157,7 +160,7 @@ def why_outcome(
                 for remedy, trial in found.trials.items()
             ],
         },
-        pictures=[picture_of(f"{alt}.", lambda: trials_chart(chart))],
+        pictures=[picture_of(f"{alt}.", lambda: trials_chart(title, chart))],
         try_next=try_next,
     )
 

@@ -268,3 +268,16 @@ def test_it_says_why_just_where_its_choice_has_not_the_best_bar():
                 seen.add(is_passed := min(others, default=0) < chosen)
                 assert (LONGER_BAR in why.text) == is_passed
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_beside_a_loss_that_blew_up_it_advises_what_beats_a_blind_guess(optimizer):
+    bench = Bench(lesson="activation")
+    broken = "/layers 32 repeat:12", "/tune init:large", f"/optimizer {optimizer}", "/train 30"
+    after = bench.do(*bench.do(*broken, "/why").results["advice"]).results
+    assert after["val_loss"] < 0.8 * after["blind_loss"]
+
+
+def test_it_tries_a_larger_batch_for_batch_normalization():
+    found = Bench().do("/tune batch:2 batch_norm:yes", "/train 15", "/why").results
+    assert any("/tune batch:8" in each["lines"] for each in found["trials"])
