@@ -47,9 +47,10 @@ CAUSES = {
     "untested": "**I found no change that helps, but I couldn't try them all in full.**",
     "unclear": "**No change clearly lowered the validation loss.** The data needn't be to blame: "
     "with few examples, a better network can be right more often and still have a higher loss.",
-    "data-limit": "**This may be all that the data allows.** No change clearly helped, and a plain "
-    "network with the usual settings did no better. Noise puts a floor under any loss.",
+    "data-limit": "**This may be all that the data allows.** No change clearly helped, nor did a "
+    "plain network with the usual settings. Noise puts a floor under any loss.",
 }
+BETTER_CURE = "**Early stopping suits it better than its present cure for overfitting.**"
 LONGER_BAR = (
     "The best bar isn't always my choice: a change must hold from every start of a retest, "
     "and I prefer a simple repair."
@@ -108,7 +109,7 @@ def why_outcome(
     """Reports the findings. `barred` remedies were left out for the lesson's locks and limits."""
     cause, best = cause_of(run, found, data, rows, barred), found.best
     advice = advice_lines(best, found.trials[best].stage) if best else []
-    lines = [CAUSES[cause]]
+    lines = [_verdict(cause, found)]
     if cause != "scaling" and run.recipe.drops and run.recipe.scaling == "none":
         lines.append("Its dropout also isn't scaled, so its sums grow at test time.")
     if rows:
@@ -163,6 +164,18 @@ def why_outcome(
         pictures=[picture_of(f"{alt}.", lambda: trials_chart(title, chart))],
         try_next=try_next,
     )
+
+
+def _verdict(cause: str, found: Findings) -> str:
+    """Words the cause, and says where a repair helps only together with early stopping."""
+    best = found.best
+    if not (best and best.adds_stopping and cause == best.fault):
+        return CAUSES[cause]
+    alone = found.trials.get(best._replace(changes=best.changes[:1]))
+    if alone and found.is_promising(alone):
+        return CAUSES[cause]
+    text = BETTER_CURE if cause == "held-back" else f"{CAUSES[cause]} That is with early stopping."
+    return f"{text} Without early stopping, the change didn't clearly help." if alone else text
 
 
 def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:

@@ -15,7 +15,7 @@ from lessons.mlp_lab.cost import stacked_seconds, training_seconds
 from lessons.mlp_lab.model import current_model
 from lessons.mlp_lab.remedies import likely_remedies, plain_network
 from lessons.mlp_lab.state import Stage
-from lessons.mlp_lab.views.why import LONGER_BAR
+from lessons.mlp_lab.views.why import BETTER_CURE, LONGER_BAR
 from scripts.why_advice import random_cases
 from scripts.why_faults import FAULTS, plant
 from tests.support.bench import Bench
@@ -281,3 +281,13 @@ def test_beside_a_loss_that_blew_up_it_advises_what_beats_a_blind_guess(optimize
 def test_it_tries_a_larger_batch_for_batch_normalization():
     found = Bench().do("/tune batch:2 batch_norm:yes", "/train 15", "/why").results
     assert any("/tune batch:8" in each["lines"] for each in found["trials"])
+
+
+@pytest.mark.parametrize(("cure", "helps"), [("/dropout 0.5", True), ("/tune l2:1", False)])
+def test_a_cure_is_said_to_hold_a_run_back_only_if_the_run_is_better_without_it(cure, helps):
+    bench = Bench(seed=4)
+    without = bench.do("/train 60").results["val_loss"]
+    with_it = bench.do(cure, "/train 60").results["val_loss"]
+    why = bench.do("/why")
+    assert why.results["cause"] == "held-back"
+    assert (BETTER_CURE in why.text) == (with_it < without) == helps
