@@ -109,7 +109,7 @@ def why_outcome(
     """Reports the findings. `barred` remedies were left out for the lesson's locks and limits."""
     cause, best = cause_of(run, found, data, rows, barred), found.best
     advice = advice_lines(best, found.trials[best].stage) if best else []
-    lines = [_verdict(cause, found)]
+    lines = [_verdict(cause, found, run.diverged_at is None and has_learned(run.scores, data))]
     if cause != "scaling" and run.recipe.drops and run.recipe.scaling == "none":
         lines.append("Its dropout also isn't scaled, so its sums grow at test time.")
     if rows:
@@ -166,7 +166,7 @@ def why_outcome(
     )
 
 
-def _verdict(cause: str, found: Findings) -> str:
+def _verdict(cause: str, found: Findings, learned: bool) -> str:
     """Words the cause, and says where a repair helps only together with early stopping."""
     best = found.best
     if not (best and best.adds_stopping and cause == best.fault):
@@ -174,8 +174,9 @@ def _verdict(cause: str, found: Findings) -> str:
     alone = found.trials.get(best._replace(changes=best.changes[:1]))
     if alone and found.is_promising(alone):
         return CAUSES[cause]
-    text = BETTER_CURE if cause == "held-back" else f"{CAUSES[cause]} That is with early stopping."
-    return f"{text} Without early stopping, the change didn't clearly help." if alone else text
+    is_a_swap = cause == "held-back" and learned
+    text = BETTER_CURE if is_a_swap else f"{CAUSES[cause]} That is with early stopping."
+    return f"{text} Alone, “{_label(best, found)}” didn't clearly help." if alone else text
 
 
 def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
@@ -186,7 +187,7 @@ def _what_was_tried(run: Run, found: Findings, barred: int) -> list[str]:
     elif found.untried:
         lines.append(f"There was no time for {counted(found.untried, 'change')}.")
     if found.own.has_diverged:
-        lines.append("Where your own settings diverge, I count the loss that they had before that.")
+        lines.append("From a start where your own settings diverge, I count the loss before that.")
     if tried and epochs < run.epochs:
         lines.append(f"To save time, the copies had only {counted(epochs, 'epoch')}.")
         lines.append("Each is measured against your own whole run, on its one seed.")

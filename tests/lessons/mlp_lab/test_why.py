@@ -291,3 +291,8 @@ def test_a_cure_is_said_to_hold_a_run_back_only_if_the_run_is_better_without_it(
     why = bench.do("/why")
     assert why.results["cause"] == "held-back"
     assert (BETTER_CURE in why.text) == (with_it < without) == helps
+
+
+def test_a_cure_that_stops_all_learning_is_not_called_second_best():
+    why = Bench(seed=8).do("/dropout 0.92", "/train 80", "/why")
+    assert why.results["cause"] == "held-back" and BETTER_CURE not in why.text
