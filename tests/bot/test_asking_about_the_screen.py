@@ -140,5 +140,6 @@ async def test_a_number_is_compared_and_one_left_out_makes_it_unsure(classroom):
     old = (await classroom.do(*TWO_RUNS[:3])).figures[0].shown
     name, new, _ = (await classroom.do(*TWO_RUNS[3:])).figures[0]
     text = (await classroom.do(f"/ask why {new}")).text
-    assert f"Before, {name} was {old}. The earlier reply came from `{TWO_RUNS[2]}`." in text
+    assert f"Before, {name} was {old}, perhaps in another experiment." in text
+    assert f"The earlier reply came from `{TWO_RUNS[2]}`." in text
     assert not (await classroom.do(f"/ask why {new} and 7654.3")).results["answered"]

@@ -54,8 +54,9 @@ def _number_text(figure: Figure, age: int, screens: Sequence[Screen]) -> str:
     then, old = shown_before(figure, screens)
     if not old:
         return figure_text(figure)
-    before = f"Before, {plain(figure.name)} was {plain(old)}."
-    return f"{figure_text(figure)}\n{before} {source_of(screens[then].origin)}"
+    before = f"Before, {plain(figure.name)} was {plain(old)}, perhaps in another experiment."
+    source = source_of(screens[then].origin) if screens[then].origin.lines else ""
+    return f"{figure_text(figure)}\n{before} {source}".strip()
 
 
 def _about_numbers(rows: Sequence[int], screens: Sequence[Screen]) -> Reply:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Array
 from lessons.kit.ask import model
-from lessons.kit.ask.english import stems_in, words_in
+from lessons.kit.ask.english import ENGLISH, stems_in, words_in
 from lessons.kit.ask.entries import GENERAL, SCREEN, Course, Entry
 from lessons.kit.ask.looks import describes_a_chart, speaks_of_a_picture
 from lessons.kit.ask.meaning import likeness
@@ -147,7 +147,8 @@ def _sure_entry(
         return first if is_better else term
     is_sure = score >= tuning.close and score + tuning.lead * (score - second) >= tuning.sure
     is_near = any(len(stems & e) >= NEARLY * len(stems | e) for e in words_of(first).phrasings)
-    is_sure = is_sure and (is_near or score - second >= tuning.margin)
+    is_general = not ENGLISH.screen.seen.search(text.casefold())
+    is_sure = is_sure and (is_near or (is_general and score - second >= tuning.margin))
     is_quote = (is_phrasing and len(stems) > 2) or words_in(text) in map(words_in, first.asked)
     if (is_sure or is_quote) and _has_answer(first):
         return None if vocabulary.unmentioned(text, words_of(first)) else first

@@ -103,6 +103,10 @@ class Question:
         if seen.kind == "key" and WORDS.why.search(self.text):
             return not rest and bool(WORDS.variety.search(self.text))
         told = [each.origin.simply for each in self.screens[:1]]
+        if seen.kind == "mark":
+            meanings = [self.key[row].meaning for row in seen.rows]
+            if WORDS.judging.search(self.text) or self._leaves_out(meanings):
+                return False
         if seen.kind == "number":
             told += [self.figures[row][1].how for row in seen.rows]
             told += [self.key[row].meaning for row in seen.marks]
@@ -231,8 +235,10 @@ class Question:
         described = [each for each in looks if each.adjectives]
         drawn = described or [each for each in looks if alike(each.shape, LOOKS.shapes)]
         is_tinted = any(alike(e, LOOKS.colours) for look in looks for e in look.adjectives)
-        if is_tinted or ((drawn or self.places) and not self.rest):
+        if is_tinted or ((described or self.places) and not self.rest):
             fit = Fit.PLAIN
+        elif drawn and not self.rest:  # a bare shape may be a verb: "why square it"
+            fit = max(fit, Fit.LIKELY)
         elif not drawn and self.rest:
             fit = min(fit, Fit(bool(WORDS.which.match(self.text))))
         if self._distinct:  # it is that number which is asked about

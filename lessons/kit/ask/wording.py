@@ -70,6 +70,8 @@ class Vocabulary:
             for entry in reversed(entries)
             for alias in entry.aliases
         }
+        # Each is a word such as "normalization", of which the word before it names a kind.
+        self._kinds = {term[-1] for term in self.terms if len(term) > 1}
         aliases = (alias.casefold() for each in entries for alias in each.aliases)
         self.long_terms = [each for each in aliases if len(words_in(each)) > 1]
         texts = [text for each in entries for text in (*each.asked, each.answer)]
@@ -117,7 +119,7 @@ class Vocabulary:
 
         A name is a term or a proper noun, or a word that neither everyday English nor the course
         has much use for. So are two words side by side that the course seldom puts together, or
-        that are all that is asked about.
+        that are all that is asked about, unless one phrasing has them both.
         """
         meant = {each for each in stems_in(question) - PLAIN if not each.isdigit()}
         missing = [each for each in meant - words.anywhere if self._is_name(each)]
@@ -129,7 +131,8 @@ class Vocabulary:
             is_name = (
                 pair in self.terms or pair in subject or (is_compound and pair not in self.pairs)
             )
-            if is_name and pair not in words.pairs:
+            is_phrased = pair[1] not in self._kinds and any({*pair} <= e for e in words.phrasings)
+            if is_name and pair not in words.pairs and not is_phrased:
                 missing.append(" ".join(pair))
         return missing
 

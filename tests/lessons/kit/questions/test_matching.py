@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,12 @@ def test_a_lessons_answers_and_synonyms_point_at_what_it_has(name):
     script = LESSONS[name].script
     assert {each.step for each in script.faq.values()} <= {None, *(s.id for s in script.steps)}
     assert set(script.synonyms.values()) <= set(script.glossary)
+
+
+def test_no_answer_opens_with_a_bare_yes_or_no():
+    # "Do the weights stay fixed?" and "Does it keep learning?" share an answer.
+    openings = {each.key: each.answer[:4] for each in course_in("neuron").entries}
+    assert not [key for key, text in openings.items() if re.match(r"(Yes|No)[.,:]", text)]
 
 
 def test_the_labels_name_entries_that_exist():
