@@ -24,15 +24,15 @@ def problems_in(found, step):
     if found.refusal or learner.note is None:
         return
     if is_done and not step.also_when:
-        is_explained = (
-            "went against" not in learner.note.whole and "comparing" not in learner.note.whole
-        )
+        is_explained = "went against" not in learner.note.around(
+            ""
+        ) and "comparing" not in learner.note.around("")
         if goal.unseen(known) and learner.call != lesson.read(step.do[-1]):
             yield "it was accepted without its effect"
         holds = all(claim.is_true(known) for claim in step.claims)
         shown = step.explain if holds else step.otherwise or ""
         if is_explained and any(known.get(name) is None for name in names_in(shown)):
-            yield f"its text lacks a number: {learner.note.whole}"
+            yield f"its text lacks a number: {learner.note.around('')}"
     elif (
         not is_done
         and not step.also_when
@@ -44,7 +44,7 @@ def problems_in(found, step):
         if (
             bears_out
             and not goal.missed(step.done_when, known)
-            and "comparing" not in learner.note.whole
+            and "comparing" not in learner.note.around("")
         ):
             yield "it showed the effect, and was refused"
 

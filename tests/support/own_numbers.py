@@ -93,7 +93,7 @@ def main(name, draws="10", *only):
             else:
                 print(
                     found.learner.outcome.text,
-                    found.learner.note and found.learner.note.whole,
+                    found.learner.note and found.learner.note.around(""),
                     sep="\n--- ",
                 )
 

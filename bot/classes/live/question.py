@@ -85,9 +85,8 @@ def from_step(lesson: Lesson, number: int, channel: str) -> LiveQuestion:
         experiment = f"{step.text}\nHere, I will run one solution for you."
     if number > 1:
         experiment += " It goes on from where the lesson's earlier steps end."
-    earlier = {name.partition(".")[0] for name in step.references if "." in name}
     for position, each in enumerate(steps, 1):
-        if each.id in earlier:
+        if each.id in step.compared_with:
             experiment += f" Step {position}, to compare with, was {_commands(each.do)}."
     answers = step.predict.answers
     answers = random.Random(f"{channel}/{step.id}").sample(answers, len(answers))

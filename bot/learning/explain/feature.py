@@ -15,10 +15,10 @@ from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Text, Whole
 from lessons.kit.explained import Chart, Figure, Mark, Origin, Screen
 from lessons.kit.reply import LABEL_LIMIT, Attachment, Button, Menu, Refusal, Reply
+from lessons.kit.script.guide import HINT
 from lessons.kit.text import capitalized, plain, shorten
 
 ASK = Button.asking("Ask a question", "/ask", "question")
-HINT = Button(label="Hint", line="/hint")
 SENTENCES = 600  # characters
 
 

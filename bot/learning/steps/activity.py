@@ -38,7 +38,7 @@ def with_earlier_picture(
     steps, owner = context.lesson.script.steps, context.caller.learner
     picture = next((file for file in reply.files if file.is_image), None)
     for step in steps:
-        if step.id in finished and any(_compares(later, step) for later in steps):
+        if step.id in finished and any(step.id in later.compared_with for later in steps):
             if picture and not is_personal and len(picture.data) <= MOST_BYTES:
                 data = picture.model_dump_json().encode()
                 keep(transaction, owner, "picture", data, context.now, _key(context, step))
@@ -46,15 +46,13 @@ def with_earlier_picture(
                 forget(transaction, owner, "picture", _key(context, step))
     comparing = [step for step in steps if step.id in finished and not guide.obstacle_to(step)]
     for number, earlier in reversed(list(enumerate(steps, 1))) if picture else ():
-        if earlier.id in finished or not any(_compares(step, earlier) for step in comparing):
+        if earlier.id in finished or not any(
+            earlier.id in step.compared_with for step in comparing
+        ):
             continue
         if saved := find_picture(transaction, owner, _key(context, earlier)):
             return _beside(reply, Attachment.model_validate_json(saved), number)
     return reply
-
-
-def _compares(step: Step, earlier: Step) -> bool:
-    return any(name.startswith(f"{earlier.id}.") for name in step.references)
 
 
 def _key(context: Context, step: Step) -> str:

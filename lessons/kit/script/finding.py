@@ -35,7 +35,7 @@ def to_keep(lesson: Lesson, step: Step, known: Results, state: LabState) -> Resu
 
 
 def _compared_with(lesson: Lesson, step: Step) -> dict[int, Step]:
-    earlier = {name.partition(".")[0] for name in step.references if "." in name}
+    earlier = step.compared_with
     return {at: each for at, each in enumerate(lesson.script.steps, 1) if each.id in earlier}
 
 

@@ -82,6 +82,11 @@ class Step(ScriptPart):
         worded = names_in(" ".join(filter(None, texts)))
         return [*self.done_when, *self.also_when, *compared, *worded]
 
+    @property
+    def compared_with(self) -> set[str]:
+        """The ids of the earlier steps whose results it reads."""
+        return {name.partition(".")[0] for name in self.references if "." in name}
+
 
 class Shortcut(ScriptPart):
     label: Title

@@ -32,10 +32,6 @@ class Note(NamedTuple):
     def buttons(self) -> tuple[Button, ...]:
         return (self.button, *self.others) if self.button else self.others
 
-    @property
-    def whole(self) -> str:
-        return self.around("")
-
     def around(self, caption: str) -> str:
         return "\n\n".join(filter(None, [self.finding, caption, self.text]))
 

@@ -144,11 +144,7 @@ class Tracker:
         found = Judged(known) if self.is_finished else self._follow(call, known)
         if not (found.finished or found.follows):  # it may do all of an earlier, skipped step
             # One run can't be both sides of a comparison.
-            compared = {
-                name.partition(".")[0]
-                for name in self.step.references
-                if found.missed and "." in name
-            }
+            compared = self.step.compared_with if found.missed else set()
             skipped = (
                 e for e in self.steps[: self.position] if not (self.is_done(e) or e.id in compared)
             )
