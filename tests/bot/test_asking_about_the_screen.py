@@ -136,10 +136,37 @@ async def test_a_question_that_matches_nothing_is_offered_the_step_and_the_key(c
     assert not results["answered"] and results["related"][-2:] == ["screen:step", "screen:key"]
 
 
-async def test_a_number_is_compared_and_one_left_out_makes_it_unsure(classroom):
+async def test_a_number_is_explained_alone_and_one_left_out_makes_it_unsure(classroom):
     old = (await classroom.do(*TWO_RUNS[:3])).figures[0].shown
-    name, new, _ = (await classroom.do(*TWO_RUNS[3:])).figures[0]
+    new = (await classroom.do(*TWO_RUNS[3:])).figures[0].shown
     text = (await classroom.do(f"/ask why {new}")).text
-    assert f"Before, {name} was {old}, perhaps in another experiment." in text
-    assert f"The earlier reply came from `{TWO_RUNS[2]}`." in text
+    assert new in text and old not in text
     assert not (await classroom.do(f"/ask why {new} and 7654.3")).results["answered"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "why did the loss go down in the first 10 epochs",
+        "why did the loss go up after epoch 12",
+        "what is my training accuracy",
+        "what is my test accuracy",
+        "what happens if dropout is too low",
+        "why is my test score better than my validation score",
+    ],
+)
+async def test_no_sure_answer_is_to_an_opposite_or_about_what_is_not_shown(classroom, question):
+    assert not (await classroom.do(*TWO_RUNS, f"/ask {question}")).results["answered"]
+
+
+async def test_a_comparison_is_read_the_right_way_round(classroom):
+    await classroom.do("/start")
+    await asked(
+        classroom, "why is training loss lower than validation loss", "overfitting/gap-size"
+    )
+    await asked(classroom, "why is validation loss lower than training loss", "dropout/below")
+
+
+async def test_markers_that_are_all_off_the_chart_are_not_in_its_key(classroom):
+    key = (await classroom.do("#gradient-descent", "/lr 1.5", "/step 6")).files[0].key
+    assert not [each for each in key if "red dots" in each.look and "walk" in each.meaning]

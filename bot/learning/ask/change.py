@@ -23,7 +23,7 @@ def _lines(lines: Sequence[str]) -> str:
     return ", ".join(map(quoted, lines[-MOST_LISTED:]))
 
 
-def source_of(earlier: Origin) -> str:
+def _source_of(earlier: Origin) -> str:
     """Names what an earlier reply came from, as that may have been another experiment."""
     if earlier.lines:
         return f"The earlier reply came from {_lines(earlier.lines)}."
@@ -47,7 +47,7 @@ def change_reply(screens: Sequence[Screen]) -> Reply | None:
     if main.name not in figures:
         text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
     text += _listing("**These settings changed**", settings)
-    text.append(source_of(before))
+    text.append(_source_of(before))
     if lines:
         text.append(f"Since then, you ran {_lines(lines)}.")
     if len(settings) > 1:

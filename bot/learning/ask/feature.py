@@ -86,7 +86,7 @@ async def ask(context: Context, options: AskOptions) -> Reply:
 def _unsure(question: str, choices: tuple[Button, ...], *, may_pass_on: bool) -> Reply:
     lines = [f"> {plain(question, QUESTION.limit)}"]
     if choices:
-        lines.append("I have no sure answer, and the course may not cover that. These are nearest.")
+        lines.append("I have no sure answer. If none of these fits, the course may not cover it.")
     else:
         lines.append("I found no answer. The course doesn't seem to cover that.")
     if any(len(each.label) > FITS_A_PHONE for each in choices):

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from bot.learning.ask.change import change_reply, source_of
+from bot.learning.ask.change import change_reply
 from bot.learning.explain.feature import figure_text, key_results, key_text, mark_text, step_help
 from bot.service.context import Context
 from bot.storage.learners import load_progress
 from lessons.kit.ask.english import ENGLISH
-from lessons.kit.ask.seen import Seen, figures_of, key_of, shown_before
-from lessons.kit.explained import Figure, Mark, Origin, Screen
+from lessons.kit.ask.seen import Seen, figures_of, key_of
+from lessons.kit.explained import Mark, Origin, Screen
 from lessons.kit.reply import Button, Reply
 from lessons.kit.text import listed, plain
 
 EXPLAIN = Button(label="Explain the whole chart", line="/explain")
+EARLIER = "\n-# That was in an earlier reply."
 
 
 def title_of(seen: Seen, screens: Sequence[Screen]) -> str:
@@ -48,20 +49,9 @@ def _about_chart(seen: Seen, screens: Sequence[Screen]) -> Reply:
     return Reply(text=text, results={"key": key_results(key)})
 
 
-def _number_text(figure: Figure, age: int, screens: Sequence[Screen]) -> str:
-    if age:
-        return f"{figure_text(figure)}\n-# That was in an earlier reply."
-    then, old = shown_before(figure, screens)
-    if not old:
-        return figure_text(figure)
-    before = f"Before, {plain(figure.name)} was {plain(old)}, perhaps in another experiment."
-    source = source_of(screens[then].origin) if screens[then].origin.lines else ""
-    return f"{figure_text(figure)}\n{before} {source}".strip()
-
-
 def _about_numbers(rows: Sequence[int], screens: Sequence[Screen]) -> Reply:
     found = [each for row, each in enumerate(figures_of(screens)) if row in rows]
-    lines = [_number_text(each, age, screens) for age, each in found]
+    lines = [figure_text(each) + (EARLIER if age else "") for age, each in found]
     return Reply(
         text="\n".join(lines) or "I have no number of yours in this lesson yet.",
         results={"numbers": [each._asdict() for _, each in found]},
@@ -97,6 +87,8 @@ async def screen_reply(context: Context, seen: Seen, screens: Sequence[Screen]) 
     if seen.kind == "step":
         words, ways = await context.read(lambda tx: step_help(tx, context, screens))
         text = words or "You aren't on a step just now. `/hint` helps with what you are doing."
+        if ways:
+            text += f"\n-# To go on, tap **{plain(ways[0].label)}**."
         return Reply(text=text, buttons=ways, separate=True)
     origin = screens[0].origin if screens else Origin()
     if seen.kind == "change":

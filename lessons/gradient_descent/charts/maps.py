@@ -202,7 +202,7 @@ def _draw_path(panel: Panel, points: Array, key: Key, means: Meaning = "") -> No
     if len(x) > 1:
         panel.line(x, y, colour, 3.5 if len(x) < 300 else 2, dash=key.dash, means=means or WALK)
     if 1 < len(x) <= MOST_DOTS and key.dash is None:
-        panel.markers(x, y, colour, 11, shape, means=means or ("dot", WALK))
+        panel.markers(x[1:], y[1:], colour, 11, shape, means=means or ("dot", WALK))
     panel.markers(x[0], y[0], style.PAPER, 20, "s", edge=style.INK, width=3, means=START)
     panel.markers(x[-1], y[-1], colour, 21, shape, edge=style.INK, width=2, means=means or NOW)
 

@@ -55,10 +55,12 @@ class ScreenWords(BaseModel):
     unseen: re.Pattern[str]
     judging: re.Pattern[str]
     general: re.Pattern[str]
+    own_fact: re.Pattern[str]
     seen: re.Pattern[str]
     own: re.Pattern[str]
     supposing: re.Pattern[str]
     changed: list[re.Pattern[str]]
+    within_a_run: re.Pattern[str]
     lately: re.Pattern[str]
     moving: Group
     lost: Group
@@ -73,6 +75,7 @@ class Language(BaseModel):
     fillers: Stems
     everyday: Stems
     defining: list[re.Pattern[str]]
+    scales: list[tuple[Group, Group]]
     my_run: re.Pattern[str]
     ends_a_term: re.Pattern[str]
     short: dict[str, str]

@@ -14,7 +14,7 @@ from lessons.kit.ask.meaning import likeness
 from lessons.kit.ask.screen import Fit, Question
 from lessons.kit.ask.seen import Seen, words_on
 from lessons.kit.ask.spelling import respelled
-from lessons.kit.ask.wording import vocabulary_of, words_of
+from lessons.kit.ask.wording import is_opposite, vocabulary_of, words_of
 from lessons.kit.explained import Screen
 from lessons.kit.lab import Host
 
@@ -136,10 +136,11 @@ def _sure_entry(
 ) -> Entry | None:
     vocabulary, here = vocabulary_of(course), course.here and course.here.name
     term = vocabulary.defined(text)
-    written = [each for each in ranked if not each[0].aliases]
+    written = [each for each in ranked if not (each[0].aliases or is_opposite(text, each[0]))]
     if len(written) < 2:
         return term
-    (first, score), (next_best, second) = written[:2]
+    (first, score), (next_best, _) = written[:2]
+    second = max(other for each, other in ranked if not each.aliases and each != first)
     stems = stems_in(text)
     is_phrasing = stems in words_of(first).phrasings and stems not in words_of(next_best).phrasings
     if term:  # a written answer says more, unless the term means something else in this lesson
@@ -149,8 +150,9 @@ def _sure_entry(
     is_near = any(len(stems & e) >= NEARLY * len(stems | e) for e in words_of(first).phrasings)
     is_general = not ENGLISH.screen.seen.search(text.casefold())
     is_sure = is_sure and (is_near or (is_general and score - second >= tuning.margin))
-    is_quote = (is_phrasing and len(stems) > 2) or words_in(text) in map(words_in, first.asked)
-    if (is_sure or is_quote) and _has_answer(first):
+    is_sure = is_sure or (is_phrasing and len(stems) > 2)
+    is_sure = is_sure and not ENGLISH.screen.own_fact.search(text.casefold())
+    if (is_sure or words_in(text) in map(words_in, first.asked)) and _has_answer(first):
         return None if vocabulary.unmentioned(text, words_of(first)) else first
     return None
 

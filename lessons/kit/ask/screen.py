@@ -18,7 +18,7 @@ from lessons.kit.ask.looks import (
     rewritten,
 )
 from lessons.kit.ask.numbers import NUMBER, is_in, numbers_in
-from lessons.kit.ask.seen import Seen, earlier_like, figures_of, key_of, shown_before, words_on
+from lessons.kit.ask.seen import Seen, earlier_like, figures_of, key_of, words_on
 from lessons.kit.explained import Screen
 
 WORDS = ENGLISH.screen
@@ -132,7 +132,6 @@ class Question:
             known = " ".join([known, *WORDS.moving])
         seen = Seen("number", tuple(rows), marks=self._named_marks)
         told = [f"{e.shown} {e.how}" for e in (self.figures[row][1] for row in rows)]
-        told += [shown_before(self.figures[row][1], self.screens)[1] for row in rows]
         told += [self.key[row].meaning for row in seen.marks]
         if self._leaves_out(told):
             origin = self.screens[0].origin
@@ -184,7 +183,8 @@ class Question:
                 return
             told = [each.shown for _, each in self.figures]
             told += [value for each in self.screens for _, value in each.origin.settings]
-            if self._quotes_unmoved or self._leaves_out([*told, origin.simply, *origin.lines]):
+            is_left_out = self._leaves_out([*told, origin.simply, *origin.lines])
+            if self._quotes_unmoved or is_left_out or WORDS.within_a_run.search(self.text):
                 fit = Fit.POSSIBLE
             known += [self.key[row].meaning for row in rows]
             yield from self._reading(Seen("change", rows), fit, " ".join(known))
@@ -211,7 +211,7 @@ class Question:
         named = stems_in(" ".join(self.figures[row][1].name for row in shown))
         is_old = all(self.figures[row][0] for row in shown) and not self.topic & named
         if shown and is_old and within:
-            yield from self._numbers([*within[: FEW - 1], *shown], doubtful)
+            yield from self._numbers(within, doubtful)
         elif shown and is_old and self.screens[0].charts:  # which may have the same number
             yield from self._numbers(shown, Fit.POSSIBLE)
         elif shown:
@@ -274,7 +274,8 @@ class Question:
         if rows := whole or [row for row, name in names.items() if name & self.topic]:
             most = max(len(names[row] & self.stems) for row in rows)
             rows = [row for row in rows if len(names[row] & self.stems) == most]
-            is_all = self.topic <= frozenset().union(*(names[row] for row in rows))
+            # "Training accuracy" is neither the training loss nor the validation accuracy.
+            is_all = self.topic <= frozenset().union(*(names[row] for row in whole or rows[:1]))
             if 2 * most < min(len(names[row]) for row in rows):
                 fit = Fit.POSSIBLE
             elif WORDS.own.search(self.text):

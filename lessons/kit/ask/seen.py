@@ -34,13 +34,6 @@ def figures_of(screens: Sequence[Screen]) -> list[tuple[int, Figure]]:
     return [(age, figure) for age, screen in newest for figure in screen.figures]
 
 
-def shown_before(figure: Figure, screens: Sequence[Screen]) -> tuple[int, str]:
-    """Gives how many screens back a figure last was, and its value then if that was another."""
-    earlier = ((age, e.shown) for age, e in figures_of(screens) if age and e.name == figure.name)
-    age, old = next(earlier, (0, ""))
-    return age, "" if old == figure.shown else old
-
-
 def earlier_like(screens: Sequence[Screen]) -> int | None:
     """Counts back to the last earlier screen that has the newest one's main figure."""
     main = {each.name for screen in screens[:1] for each in screen.figures[:1]}

@@ -32,6 +32,34 @@ def _asked_for(question: str) -> list[tuple[str, ...]]:
     return [tuple(map(stem, each.split())) for each in named]
 
 
+def _leanings(text: str) -> set[tuple[int, str, bool]]:
+    """Lists each scale on which the text takes a side: its number, what for, and which end.
+
+    "A is higher than B" puts A at one end, and B at the other. "Too high" names no subject.
+    """
+    words, found = words_in(text), set[tuple[int, str, bool]]()
+    cut = words.index("than") if "than" in words else len(words)
+    first, second = stems_in(" ".join(words[:cut])), stems_in(" ".join(words[cut:]))
+    for scale, (top, bottom) in enumerate(ENGLISH.scales):
+        if (is_top := bool(top & {*words[:cut]})) == bool(bottom & {*words[:cut]}):
+            continue
+        if not second and "too" in words:
+            found.add((scale, "", is_top))
+        elif second:
+            found |= {(scale, each, is_top) for each in first - second}
+            found |= {(scale, each, not is_top) for each in second - first}
+    return found
+
+
+def is_opposite(question: str, entry: Entry) -> bool:
+    """Tells whether the entry is only ever asked the other way round."""
+    asked = set[tuple[int, str, bool]]().union(*map(_leanings, entry.asked))
+    return any(
+        (scale, subject, not end) in asked and (scale, subject, end) not in asked
+        for scale, subject, end in _leanings(question)
+    )
+
+
 class Words(NamedTuple):
     phrasings: list[frozenset[str]]
     asked: frozenset[str]

@@ -202,7 +202,9 @@ class Surface(ABC):
                 to_rgba(fill, alpha) if fill else None,
             )
             name = "ring" if shape == "o" and not fill else SHAPES.get(shape, "mark")
-            self._note_filled(means, name, fill, edge, points, len(points) > 1, alpha)
+            low, high = corners_of(self.box.inset(left=-2, top=-2, right=-2, bottom=-2))
+            seen = points[((low <= points) & (points <= high)).all(axis=1)]
+            self._note_filled(means, name, fill, edge, seen, len(points) > 1, alpha)
 
     def arrow(
         self,
