@@ -1,5 +1,6 @@
 import pytest
 
+from bot.learning.ask.feature import IN_GENERAL
 from lessons.kit.ask import model
 
 TWO_RUNS = ("/start", "/dropout 0", "/train 20", "/dropout 0.3", "/train 20")
@@ -151,6 +152,7 @@ async def test_a_number_is_explained_alone_and_one_left_out_makes_it_unsure(clas
         "why did the loss go up after epoch 12",
         "what is my training accuracy",
         "what is my test accuracy",
+        "what was the loss at the start",
         "what happens if dropout is too low",
         "why is my test score better than my validation score",
     ],
@@ -170,3 +172,8 @@ async def test_a_comparison_is_read_the_right_way_round(classroom):
 async def test_markers_that_are_all_off_the_chart_are_not_in_its_key(classroom):
     key = (await classroom.do("#gradient-descent", "/lr 1.5", "/step 6")).files[0].key
     assert not [each for each in key if "red dots" in each.look and "walk" in each.meaning]
+
+
+async def test_a_written_cause_is_marked_as_unchecked(classroom):
+    reply = await classroom.do(*TWO_RUNS, "/ask Why does the loss curve jump up and down?")
+    assert reply.results["entry"] == "gradient-descent/wobble" and IN_GENERAL in reply.text

@@ -26,6 +26,7 @@ from lessons.kit.text import plain, shorten
 QUESTION = OwnText(300)
 PASS_ON = "question-pass"  # a class feature's command
 HELD_SECONDS = 900
+IN_GENERAL = "-# This is a general answer. I haven't checked it against your own run."
 MOST_ROWS = 48
 FITS_A_PHONE = 34  # characters of a button's label
 
@@ -64,6 +65,8 @@ async def ask(context: Context, options: AskOptions) -> Reply:
         reply = await screen_reply(context, best, job.screens)
     else:
         reply = entry_reply(context, entries[best])
+        if screens and ENGLISH.screen.why.search(options.question.casefold()):
+            reply = reply.changed(text=f"{reply.text}\n{IN_GENERAL}")
     entry, *related = (e.key if isinstance(e, Seen) else e for e in (best, *matched.related))
     return reply.changed(
         results={

@@ -9,7 +9,7 @@ from engine.arrays import Array
 from lessons.kit.ask import model
 from lessons.kit.ask.english import ENGLISH, stems_in, words_in
 from lessons.kit.ask.entries import GENERAL, SCREEN, Course, Entry
-from lessons.kit.ask.looks import describes_a_chart, speaks_of_a_picture
+from lessons.kit.ask.looks import describes_a_chart, looks_in, speaks_of_a_picture
 from lessons.kit.ask.meaning import likeness
 from lessons.kit.ask.screen import Fit, Question
 from lessons.kit.ask.seen import Seen, words_on
@@ -21,6 +21,7 @@ from lessons.kit.lab import Host
 RELATED = 4
 RANKED = 20
 NEARLY = 0.66  # the share of their words that a question and a phrasing have in common
+CLEARLY = 0.12  # so far above `close`, with twice that lead, it might as well be a phrasing
 Answer = Entry | Seen
 
 
@@ -64,19 +65,25 @@ def find(question: str, course: Course, screens: Sequence[Screen], host: Host | 
     ranked = [(vocabulary.entries[n], float(scores[n])) for n in np.argsort(-scores)[:RANKED]]
     own = (GENERAL, course.here and course.here.name)
     is_on_screen = asked.is_pointing or any(each.fit for each in readings)
-    if is_on_screen:
-        ranked = [e for e in ranked if e[0].lesson in own or not describes_a_chart(e[0].answer)]
+    if is_on_screen or ENGLISH.screen.vague.search(text):
+        ranked = [e for e in ranked if e[0].lesson in own or not _is_about_a_chart(e[0])]
     # Where an entry is very near, a mere word in common with the screen counts for less.
     is_topic = not asked.is_pointing and any(score >= tuning.close for _, score in ranked)
 
-    stored = _sure_entry(text, ranked, course, tuning)
+    stored, is_for_this = _sure_entry(text, ranked, course, tuning)
     best = _as_answer(stored) if stored else None
-    needed = Fit.PLAIN if isinstance(best, Entry) or (is_topic and not best) else Fit.LIKELY
+    is_written = isinstance(best, Entry) and (is_for_this or not asked.numbers)
     first: list[Answer] = []
-    if readings and readings[0].fit >= needed and not vocabulary.defined(text):
-        best, first = readings[0].seen if readings[0].is_whole else None, [readings[0].seen]
-    elif readings and readings[0].fit and not is_topic and not vocabulary.defined(text):
-        best = None  # both have a claim
+    if readings and readings[0].fit and not vocabulary.defined(text):
+        reading = readings[0]
+        if reading.fit >= (Fit.PLAIN if is_written or (is_topic and not best) else Fit.LIKELY):
+            first = [reading.seen]
+            # A mark's meaning seldom says why, and an answer that was written for this does.
+            only_names = reading.seen.kind == "mark" and ENGLISH.screen.why.search(text)
+            if not (is_written and is_for_this and (only_names or not reading.is_whole)):
+                best = reading.seen if reading.is_whole else None
+        elif not (is_topic or is_for_this):
+            best = None  # both have a claim
 
     near = tuning.close - 0.1 if best else tuning.near
     if isinstance(best, Seen) or Seen("absent") in first:
@@ -133,28 +140,43 @@ def _scores(text: str, course: Course, host: Host | None, tuning: Tuning) -> Arr
 
 def _sure_entry(
     text: str, ranked: list[tuple[Entry, float]], course: Course, tuning: Tuning
-) -> Entry | None:
+) -> tuple[Entry | None, bool]:
+    """Gives the sure entry, if any, and whether it was written for just this question."""
     vocabulary, here = vocabulary_of(course), course.here and course.here.name
     term = vocabulary.defined(text)
     written = [each for each in ranked if not (each[0].aliases or is_opposite(text, each[0]))]
     if len(written) < 2:
-        return term
+        return term, False
     (first, score), (next_best, _) = written[:2]
-    second = max(other for each, other in ranked if not each.aliases and each != first)
-    stems = stems_in(text)
-    is_phrasing = stems in words_of(first).phrasings and stems not in words_of(next_best).phrasings
+    lead = score - max(other for each, other in ranked if not each.aliases and each != first)
+    stems, phrasings = stems_in(text), words_of(first).phrasings
+    is_phrasing = stems in phrasings and stems not in words_of(next_best).phrasings
     if term:  # a written answer says more, unless the term means something else in this lesson
         is_better = first.answer and is_phrasing and (first.lesson == here or term.lesson != here)
-        return first if is_better else term
-    is_sure = score >= tuning.close and score + tuning.lead * (score - second) >= tuning.sure
-    is_near = any(len(stems & e) >= NEARLY * len(stems | e) for e in words_of(first).phrasings)
-    is_general = not ENGLISH.screen.seen.search(text.casefold())
-    is_sure = is_sure and (is_near or (is_general and score - second >= tuning.margin))
-    is_sure = is_sure or (is_phrasing and len(stems) > 2)
+        return first if is_better else term, False
+    is_for_this = any(len(stems & e) >= NEARLY * len(stems | e) for e in phrasings)
+    is_for_this = is_for_this or (score >= tuning.close + CLEARLY and lead >= 2 * CLEARLY)
+    is_clear = lead >= tuning.margin and not ENGLISH.screen.seen.search(text.casefold())
+    is_high = score >= tuning.close and score + tuning.lead * lead >= tuning.sure
+    is_sure = (is_high and (is_for_this or is_clear)) or (is_phrasing and len(stems) > 2)
+    # "What is the orange line" asks for less than "why does the orange line rise" answers.
+    is_sure = is_sure and not (_only_points(text) and first.answer)
     is_sure = is_sure and not ENGLISH.screen.own_fact.search(text.casefold())
-    if (is_sure or words_in(text) in map(words_in, first.asked)) and _has_answer(first):
-        return None if vocabulary.unmentioned(text, words_of(first)) else first
-    return None
+    is_sure = is_sure or words_in(text) in map(words_in, first.asked)
+    if is_sure and _has_answer(first) and not vocabulary.unmentioned(text, words_of(first)):
+        return first, is_for_this
+    return None, False
+
+
+def _only_points(text: str) -> bool:
+    looks = looks_in(words_in(text))
+    named = stems_in(" ".join(word for e in looks for word in (*e.adjectives, e.shape)))
+    return any(each.adjectives for each in looks) and stems_in(text) <= named
+
+
+def _is_about_a_chart(entry: Entry) -> bool:
+    is_asked_so = entry.answer and sum(map(describes_a_chart, entry.asked)) > 1
+    return bool(is_asked_so) or describes_a_chart(entry.answer)
 
 
 def _has_answer(entry: Entry) -> bool:

@@ -14,7 +14,8 @@ from engine.arrays import Array
 from lessons.kit.ask.english import ENGLISH, SOURCE, stem, stems_in, words_in
 from lessons.kit.ask.entries import Course, Entry
 
-PLAIN = ENGLISH.fillers | ENGLISH.everyday
+COLOURS = {stem(word) for group in ENGLISH.screen.looks.colours for word in group}
+PLAIN = ENGLISH.fillers | ENGLISH.everyday | COLOURS | {"left"}
 COMMON = 0.06  # the share of all entries that have a word such as "network", which names no topic
 RARE = 4  # entries
 PROPER = re.compile(r"(?<=[a-z,] )\**([A-Z]\w+)")
