@@ -152,6 +152,11 @@ async def test_a_number_is_explained_alone_and_one_left_out_makes_it_unsure(clas
         "why did the loss go up after epoch 12",
         "what is my training accuracy",
         "what is my test accuracy",
+        "what was my loss in run 1",
+        "why is the accuracy low at the start",
+        "what is the dotted line on the loss chart",
+        "what is the grey dashed line",
+        "what is the vertical line",
         "what was the loss at the start",
         "what happens if dropout is too low",
         "why is my test score better than my validation score",
@@ -177,3 +182,13 @@ async def test_markers_that_are_all_off_the_chart_are_not_in_its_key(classroom):
 async def test_a_written_cause_is_marked_as_unchecked(classroom):
     reply = await classroom.do(*TWO_RUNS, "/ask Why does the loss curve jump up and down?")
     assert reply.results["entry"] == "gradient-descent/wobble" and IN_GENERAL in reply.text
+
+
+async def test_a_variable_is_told_from_its_gradient_and_from_the_article(classroom):
+    graph = '/graph "a*b + c" values:"a=4 b=-2 c=2"'
+    await classroom.do("#backpropagation", graph, "/step 2 phase:forward", "/step 2 phase:backward")
+    for question in ("what is the gradient of a", "why is the gradient of a 4"):
+        found = await asked(classroom, question, "screen:number")
+        assert [each["name"] for each in found["numbers"]] == ["Gradient of a"]
+    for question in ("what is the value of b", "what is -4"):
+        assert not (await classroom.do(f"/ask {question}")).results["answered"], question

@@ -61,6 +61,7 @@ class ScreenWords(BaseModel):
     supposing: re.Pattern[str]
     changed: list[re.Pattern[str]]
     within_a_run: re.Pattern[str]
+    which_run: re.Pattern[str]
     lately: re.Pattern[str]
     moving: Group
     lost: Group
@@ -77,6 +78,7 @@ class Language(BaseModel):
     defining: list[re.Pattern[str]]
     scales: list[tuple[Group, Group]]
     my_run: re.Pattern[str]
+    letter_a: re.Pattern[str]
     ends_a_term: re.Pattern[str]
     short: dict[str, str]
     screen: ScreenWords
@@ -86,4 +88,4 @@ ENGLISH = Language.model_validate(TABLES)
 
 
 def stems_in(text: str) -> frozenset[str]:
-    return frozenset(map(stem, words_in(text))) - ENGLISH.fillers
+    return frozenset(map(stem, words_in(ENGLISH.letter_a.sub("aa", text)))) - ENGLISH.fillers

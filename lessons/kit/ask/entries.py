@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     step: str | None = None
     line: str | None = None
     aliases: tuple[str, ...] = ()  # a term and its synonyms; a written answer has none
+    only_here: bool = False
 
     @property
     def key(self) -> str:
@@ -58,7 +59,9 @@ def general_entries() -> tuple[Entry, ...]:
 
 def _entries(lesson: str, text: Script | General) -> tuple[Entry, ...]:
     entries = [
-        Entry(lesson, name, tuple(each.asked), each.answer, each.step, each.line)
+        Entry(
+            lesson, name, tuple(each.asked), each.answer, each.step, each.line, (), each.only_here
+        )
         for name, each in text.faq.items()
     ]
     steps = text.steps if isinstance(text, Script) else []
@@ -90,7 +93,8 @@ class Course(NamedTuple):
     def entries(self) -> list[Entry]:
         """All entries. This channel's come first and win on equal keys. Synonyms add up."""
         first: dict[str, Entry] = {}
-        for group in (entries_of(self.here) if self.here else (), *self.groups):
+        shared = ([each for each in group if not each.only_here] for group in self.groups)
+        for group in (entries_of(self.here) if self.here else (), *shared):
             for entry in group:
                 kept = first.setdefault(entry.key.casefold(), entry)
                 if more := tuple(each for each in entry.aliases[1:] if each not in kept.aliases):

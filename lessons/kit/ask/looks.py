@@ -114,7 +114,7 @@ def marks_like(wanted: Look, key: Sequence[Mark]) -> tuple[list[int], bool]:
         if any(look) and (found := [n for n, e in enumerate(key) if _has(e, look, colours)]):
             if tints and not any(_has(key[row], Look(tints), exact) for row in found):
                 found += [n for n, each in enumerate(key) if _has(each, Look(tints), exact)]
-            return found, number == 0 or (number == 1 and bool(tints))
+            return found, number == 0
     return [], False
 
 

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from lessons.kit.commands.typed import tidy
 
-NUMBER = re.compile(r"(?<![\w.])(\d*[.,]?\d+(?:,\d{3})*)(?:(?:e|×10\^)([-+]?\d{1,3}))?(?![a-z\d])")
+NUMBER = re.compile(
+    r"(- ?)?(?<![\w.])(\d*[.,]?\d+(?:,\d{3})*)(?:(?:e|×10\^)([-+]?\d{1,3}))?(?![a-z\d])"
+)
 
 
 class Quoted(NamedTuple):
-    """A number's size. People drop its sign."""
+    """A number's size. People drop a minus sign, but don't add one."""
 
     value: float
     last_place: float  # what a 1 in its last digit is worth
+    is_negative: bool
 
     @property
     def is_distinct(self) -> bool:
@@ -22,20 +25,21 @@ class Quoted(NamedTuple):
 
 def numbers_in(text: str) -> list[Quoted]:
     found = []
-    for digits, power in NUMBER.findall(tidy(text)):
+    for minus, digits, power in NUMBER.findall(tidy(text)):
         is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", digits)
         written = digits.replace(",", "") if is_grouped else digits.replace(",", ".", 1)
         whole, _, part = written.replace(",", "").partition(".")
         exponent = int(power or 0)
-        found.append(
-            Quoted(float(f"{whole}.{part}e{exponent}"), float(f"1e{exponent - len(part)}"))
-        )
+        size, last_place = float(f"{whole}.{part}e{exponent}"), float(f"1e{exponent - len(part)}")
+        found.append(Quoted(size, last_place, bool(minus)))
     return found
 
 
 def is_in(typed: Quoted, text: str, *, roughly: bool = False) -> bool:
     """Tells whether the text has the number. Roughly, it may be rounded, cut short or a share."""
-    for value, _ in numbers_in(text):
+    for value, _, is_negative in numbers_in(text):
+        if typed.is_negative and not is_negative:
+            continue
         if value == typed.value:
             return True
         for each in (value, value / 100) if "%" in text else (value,):

@@ -103,11 +103,17 @@ class Question:
         if seen.kind == "key" and WORDS.why.search(self.text):
             return not rest and bool(WORDS.variety.search(self.text))
         told = [each.origin.simply for each in self.screens[:1]]
+        quantities = self.topic & stems_in(". ".join(e.name for age, e in self.figures if not age))
         if seen.kind == "mark":
-            meanings = [self.key[row].meaning for row in seen.rows]
-            if WORDS.judging.search(self.text) or self._leaves_out(meanings):
+            meanings = [f"{self.key[row].look}. {self.key[row].meaning}" for row in seen.rows]
+            is_other = not quantities & rest <= stems_in(" ".join(meanings))
+            if is_other or WORDS.judging.search(self.text) or self._leaves_out(meanings):
                 return False
         if seen.kind == "number":
+            names = stems_in(". ".join(self.figures[row][1].name for row in seen.rows))
+            is_elsewhere = WORDS.which_run.search(self.text) or WORDS.within_a_run.search(self.text)
+            if is_elsewhere or not quantities <= names:
+                return False
             told += [self.figures[row][1].how for row in seen.rows]
             told += [self.key[row].meaning for row in seen.marks]
         left = rest - WORDS.remarks - stems_in(" ".join(told))
@@ -276,7 +282,10 @@ class Question:
             rows = [row for row in rows if len(names[row] & self.stems) == most]
             # "Training accuracy" is neither the training loss nor the validation accuracy.
             is_all = self.topic <= frozenset().union(*(names[row] for row in whole or rows[:1]))
-            if 2 * most < min(len(names[row]) for row in rows):
+            # Whoever asks for "y" doesn't ask for "the gradient of y".
+            parts = (self.figures[row][1].name.partition(" of ") for row in rows)
+            is_part = all(of and not stems_in(what) & self.stems for what, of, _ in parts)
+            if is_part or 2 * most < min(len(names[row]) for row in rows):
                 fit = Fit.POSSIBLE
             elif WORDS.own.search(self.text):
                 fit = Fit.PLAIN if is_all else Fit(self.topic - ENGLISH.everyday <= names[rows[0]])

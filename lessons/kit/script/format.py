@@ -21,6 +21,7 @@ class Faq(ScriptPart):
     answer: Paragraph
     step: str | None = None  # the id of the step that shows it; it may since have been cut
     line: Line | None = None  # or an experiment
+    only_here: bool = False  # it is about this lesson's example, so other channels don't get it
 
 
 class Step(ScriptPart):

@@ -45,12 +45,12 @@ def test_a_lessons_answers_and_synonyms_point_at_what_it_has(name):
 
 def test_no_answer_opens_with_a_bare_yes_or_no():
     # "Do the weights stay fixed?" and "Does it keep learning?" share an answer.
-    openings = {each.key: each.answer[:4] for each in course_in("neuron").entries}
+    openings = {each.key: each.answer[:4] for name in LESSONS for each in course_in(name).entries}
     assert not [key for key, text in openings.items() if re.match(r"(Yes|No)[.,:]", text)]
 
 
 def test_the_labels_name_entries_that_exist():
-    keys = {each.key.casefold() for each in course_in("neuron").entries}
+    keys = {each.key.casefold() for name in LESSONS for each in course_in(name).entries}
     labels = {part.strip() for case in CASES for each in case.right for part in each.split("&")}
     named = {each.casefold() for each in labels if ask_accuracy.ENTRY.fullmatch(each)}
     assert named <= keys | {f"screen:{kind}" for kind in KINDS}
