@@ -153,6 +153,7 @@ async def test_a_number_is_explained_alone_and_one_left_out_makes_it_unsure(clas
         "what is my training accuracy",
         "what is my test accuracy",
         "what was my loss in run 1",
+        "why is the boundary not straight",
         "why is the accuracy low at the start",
         "what is the dotted line on the loss chart",
         "what is the grey dashed line",
@@ -192,3 +193,9 @@ async def test_a_variable_is_told_from_its_gradient_and_from_the_article(classro
         assert [each["name"] for each in found["numbers"]] == ["Gradient of a"]
     for question in ("what is the value of b", "what is -4"):
         assert not (await classroom.do(f"/ask {question}")).results["answered"], question
+
+
+async def test_a_rising_loss_is_not_explained_as_a_falling_one(classroom):
+    await classroom.do("#gradient-descent", "/start", "/lr 1.5", "/step 8")
+    for question in ("why does the loss go up", "why does the loss not go down"):
+        assert (await classroom.do(f"/ask {question}")).results["entry"] != "gradient-descent/falls"

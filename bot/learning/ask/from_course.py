@@ -30,7 +30,7 @@ def entry_reply(context: Context, entry: Entry) -> Reply:
     """Shows an entry, with the ways to see it happen."""
     ways = [*_to_step(context, entry), *_to_experiment(context, entry)]
     title, here = f"**{entry.title}**", context.channel.lesson
-    if not entry.aliases and entry.lesson not in (GENERAL, here and here.name):
+    if entry.lesson not in (GENERAL, here and here.name):
         title += f"\n-# This is from {channel_link(entry.lesson)}, and any example is from there."
     return Reply(
         text="\n".join([title, entry.answer, *(way for way in ways if isinstance(way, str))]),

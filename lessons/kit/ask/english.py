@@ -77,6 +77,7 @@ class Language(BaseModel):
     everyday: Stems
     defining: list[re.Pattern[str]]
     scales: list[tuple[Group, Group]]
+    sides: list[re.Pattern[str]]
     my_run: re.Pattern[str]
     letter_a: re.Pattern[str]
     ends_a_term: re.Pattern[str]

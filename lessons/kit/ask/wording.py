@@ -33,31 +33,27 @@ def _asked_for(question: str) -> list[tuple[str, ...]]:
     return [tuple(map(stem, each.split())) for each in named]
 
 
-def _leanings(text: str) -> set[tuple[int, str, bool]]:
-    """Lists each scale on which the text takes a side: its number, what for, and which end.
-
-    "A is higher than B" puts A at one end, and B at the other. "Too high" names no subject.
-    """
-    words, found = words_in(text), set[tuple[int, str, bool]]()
-    cut = words.index("than") if "than" in words else len(words)
-    first, second = stems_in(" ".join(words[:cut])), stems_in(" ".join(words[cut:]))
-    for scale, (top, bottom) in enumerate(ENGLISH.scales):
-        if (is_top := bool(top & {*words[:cut]})) == bool(bottom & {*words[:cut]}):
-            continue
-        if not second and "too" in words:
-            found.add((scale, "", is_top))
-        elif second:
-            found |= {(scale, each, is_top) for each in first - second}
-            found |= {(scale, each, not is_top) for each in second - first}
-    return found
+def _comparisons(text: str) -> set[tuple[int, str, bool]]:
+    """Reads "A is higher than B" as A at one end of a scale, and B at the other."""
+    before, _, after = text.casefold().partition(" than ")
+    first, second, words = stems_in(before), stems_in(after), {*words_in(before)}
+    return {
+        (scale, each, bool(top & words) == (each in first))
+        for scale, (top, bottom) in enumerate(ENGLISH.scales)
+        if after and bool(top & words) != bool(bottom & words)
+        for each in first ^ second
+    }
 
 
 def is_opposite(question: str, entry: Entry) -> bool:
-    """Tells whether the entry is only ever asked the other way round."""
-    asked = set[tuple[int, str, bool]]().union(*map(_leanings, entry.asked))
+    """Tells whether the question takes a side that none of the entry's phrasings takes."""
+    text, phrasings = question.casefold(), ". ".join(entry.asked).casefold()
+    if any(side.search(text) and not side.search(phrasings) for side in ENGLISH.sides):
+        return True
+    asked = set[tuple[int, str, bool]]().union(*map(_comparisons, entry.asked))
     return any(
         (scale, subject, not end) in asked and (scale, subject, end) not in asked
-        for scale, subject, end in _leanings(question)
+        for scale, subject, end in _comparisons(text)
     )
 
 
