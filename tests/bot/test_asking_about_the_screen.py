@@ -153,6 +153,9 @@ async def test_a_number_is_explained_alone_and_one_left_out_makes_it_unsure(clas
         "what is my training accuracy",
         "what is my test accuracy",
         "what was my loss in run 1",
+        "what if dropout is 0.1",
+        "what if the sum is above 0",
+        "why does less data help",
         "why is the boundary not straight",
         "why is the accuracy low at the start",
         "what is the dotted line on the loss chart",
@@ -199,3 +202,8 @@ async def test_a_rising_loss_is_not_explained_as_a_falling_one(classroom):
     await classroom.do("#gradient-descent", "/start", "/lr 1.5", "/step 8")
     for question in ("why does the loss go up", "why does the loss not go down"):
         assert (await classroom.do(f"/ask {question}")).results["entry"] != "gradient-descent/falls"
+
+
+async def test_a_change_of_setting_is_found_without_a_run_to_compare(classroom):
+    await classroom.do("#overfitting", "/start", "/train 5", "/layers 4")
+    assert (await asked(classroom, "what just changed", "screen:change"))["settings"]

@@ -31,25 +31,27 @@ def _source_of(earlier: Origin) -> str:
 
 
 def change_reply(screens: Sequence[Screen]) -> Reply | None:
-    """Returns None where no earlier reply has the newest one's main figure."""
-    if (age := earlier_like(screens)) is None:
+    """Without an earlier reply of the same kind, it takes the one just before, if any."""
+    if not screens[1:]:
         return None
-    now, main = screens[0], screens[0].figures[0]
+    now, like = screens[0], earlier_like(screens)
+    age = like or 1
     shown = [{each.name: each.shown for each in screen.figures} for screen in screens]
     before = screens[age].origin
     figures = _differences(shown[age], shown[0])
     settings = _differences(dict(before.settings), dict(now.origin.settings))
     lines = [line for each in reversed(screens[:age]) for line in each.origin.lines]
     results = {"moved": figures, "settings": settings, "lines": lines}
-    text = _listing(
-        "**These numbers moved**", {n: e for n, e in figures.items() if n not in settings}
-    )
-    if main.name not in figures:
+    moved = {name: each for name, each in figures.items() if name not in settings}
+    text = _listing("**These numbers moved**", moved)
+    if like and (main := now.figures[0]).name not in figures:
         text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
     text += _listing("**These settings changed**", settings)
     text.append(_source_of(before))
     if lines:
         text.append(f"Since then, you ran {_lines(lines)}.")
+    if "/undo" in lines:
+        text.append("`/undo` took back the change or the run before it.")
     if len(settings) > 1:
         text.append("Several settings changed, so this doesn't show what each one did.")
     return Reply.model_validate({"text": "\n".join(text).strip(), "results": results})

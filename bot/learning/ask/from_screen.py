@@ -70,9 +70,7 @@ def _about_change(seen: Seen, screens: Sequence[Screen], simply: str, *, is_done
     """A finished step's own words lead, since they know which comparison matters."""
     if (changed := change_reply(screens)) is None:
         reply = _about_numbers([0], screens[:1])
-        note = "\n-# Your last few replies have no other number of this name to compare it with."
-        has_note = reply.results["numbers"] and not is_done
-        return _with_parts(reply, simply, reply.text + (note if has_note else ""))
+        return _with_parts(reply, "I have no earlier reply to compare with.", simply, reply.text)
     marks = _key_rows(seen.rows, screens)
     if not is_done:
         return _with_parts(changed, marks, changed.text, simply)

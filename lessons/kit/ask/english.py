@@ -78,6 +78,7 @@ class Language(BaseModel):
     defining: list[re.Pattern[str]]
     scales: list[tuple[Group, Group]]
     sides: list[re.Pattern[str]]
+    what_if: re.Pattern[str]
     my_run: re.Pattern[str]
     letter_a: re.Pattern[str]
     ends_a_term: re.Pattern[str]

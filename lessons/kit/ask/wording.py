@@ -13,6 +13,7 @@ import numpy as np
 from engine.arrays import Array
 from lessons.kit.ask.english import ENGLISH, SOURCE, stem, stems_in, words_in
 from lessons.kit.ask.entries import Course, Entry
+from lessons.kit.ask.numbers import is_in, numbers_in
 
 COLOURS = {stem(word) for group in ENGLISH.screen.looks.colours for word in group}
 PLAIN = ENGLISH.fillers | ENGLISH.everyday | COLOURS | {"left"}
@@ -46,9 +47,11 @@ def _comparisons(text: str) -> set[tuple[int, str, bool]]:
 
 
 def is_opposite(question: str, entry: Entry) -> bool:
-    """Tells whether the question takes a side that none of the entry's phrasings takes."""
+    """Tells whether the question takes a side, or supposes a number, that no phrasing does."""
     text, phrasings = question.casefold(), ". ".join(entry.asked).casefold()
     if any(side.search(text) and not side.search(phrasings) for side in ENGLISH.sides):
+        return True
+    if ENGLISH.what_if.search(text) and not all(is_in(e, phrasings) for e in numbers_in(text)):
         return True
     asked = set[tuple[int, str, bool]]().union(*map(_comparisons, entry.asked))
     return any(

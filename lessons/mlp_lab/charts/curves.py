@@ -58,7 +58,8 @@ def draw_curves(
             for curve, key in zip((each.train_loss, each.val_loss), LOSS_KEYS, strict=True):
                 means = f"The {key.label} of your earlier run {each.number}, to compare with."
                 panel.line(x, curve, key.colour, 3, alpha=FAINT, means=means)
-            keys.append(Key(f"{'' if batch_loss else 'faint: '}run {each.number}", style.FAINT))
+            label = f"{'' if batch_loss else 'faint: '}run {each.number}"
+            keys.append(Key(label, style.TRAIN, alpha=FAINT))
     sheet.legend(box.centre - 12, box.bottom + 84, SHORT_KEYS)
     sheet.legend(box.centre - 12, box.bottom + 114, keys)
 
