@@ -207,3 +207,12 @@ async def test_a_rising_loss_is_not_explained_as_a_falling_one(classroom):
 async def test_a_change_of_setting_is_found_without_a_run_to_compare(classroom):
     await classroom.do("#overfitting", "/start", "/train 5", "/layers 4")
     assert (await asked(classroom, "what just changed", "screen:change"))["settings"]
+
+
+async def test_a_bare_number_and_a_weight_mean_what_they_do_in_this_lesson(classroom):
+    reply = await classroom.do("/dropout 0.9", "/train 5", "/ask what does 0.9 mean")
+    assert reply.results["entry"] != "neuron/sigmoid-output"
+    await classroom.do("#attention", "/start")
+    for question in ("why do the weights add up to 1", "can a weight be negative"):
+        reply = await classroom.do(f"/ask {question}")
+        assert reply.results["entry"] in ("attention/weight-range", None)

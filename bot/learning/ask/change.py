@@ -46,6 +46,8 @@ def change_reply(screens: Sequence[Screen]) -> Reply | None:
     text = _listing("**These numbers moved**", moved)
     if like and (main := now.figures[0]).name not in figures:
         text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
+    if not like:
+        text[:0] = [f"**{plain(each.name)}** is {plain(each.shown)}." for each in now.figures[:2]]
     text += _listing("**These settings changed**", settings)
     text.append(_source_of(before))
     if lines:

@@ -89,6 +89,7 @@ def find(question: str, course: Course, screens: Sequence[Screen], host: Host | 
     if isinstance(best, Seen) or Seen("absent") in first:
         ranked = [each for each in ranked if each[0].lesson in (*own, SCREEN)]
     ranked = [e for e in ranked if e[1] >= near and not _is_shadowed(e[0], course)]
+    ranked.sort(key=lambda each: is_opposite(text, each[0]))
     if is_on_screen or any(each.lesson == SCREEN for each, _ in ranked):
         ranked = [e for e in ranked if e[0].lesson in own or not speaks_of_a_picture(e[0].answer)]
     entries = [_as_answer(each) for each, _ in ranked if _has_answer(each)]
@@ -161,6 +162,8 @@ def _sure_entry(
     is_sure = (is_high and (is_for_this or is_clear)) or (is_phrasing and len(stems) > 2)
     # "What is the orange line" asks for less than "why does the orange line rise" answers.
     is_sure = is_sure and not (_only_points(text) and first.answer)
+    # A bare number means whatever it stands for in this lesson.
+    is_sure = is_sure and (first.lesson == here or not all(map(str.isdigit, stems)))
     is_sure = is_sure and not ENGLISH.screen.own_fact.search(text.casefold())
     is_sure = is_sure or words_in(text) in map(words_in, first.asked)
     if is_sure and _has_answer(first) and not vocabulary.unmentioned(text, words_of(first)):
