@@ -107,7 +107,7 @@ def _origin(
         if not command.buttons_only
     )
     values = ((settings.by_name[name].label, each) for name, each in settings.values(state).items())
-    return Origin(tuple(lines), tuple(values))
+    return Origin(tuple(lines), tuple(values), data=state.data_key)
 
 
 def _what_changed(

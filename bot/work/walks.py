@@ -70,11 +70,12 @@ class DemoJob(Job[Reply]):
         for line in self.lines:
             walker.run(line)
         shown = render(lesson, walker.outcome)
+        simply = walker.note.simply if walker.note and not self.lines else ""
         return Reply(
             text=shorten(f"{shown.text}\n\n{finding}".strip(), 3000),
             results=walker.known,
             figures=shown.figures,
-            origin=Origin(simply=walker.note.simply if walker.note and not self.lines else ""),
+            origin=Origin(simply=simply, is_example=True),
             files=tuple(file for file in shown.files if file.is_image),
         )
 

@@ -40,6 +40,8 @@ class Origin(NamedTuple):
     settings: tuple[tuple[str, str], ...] = ()  # each one's label and value, after the lines
     step: str = ""  # the id of the step that it finished or missed
     simply: str = ""  # that in simpler words, as markdown
+    is_example: bool = False  # a demonstration, and not the learner's own run
+    data: str | None = None  # names the examples in use
 
 
 class Screen(NamedTuple):

@@ -216,3 +216,18 @@ async def test_a_bare_number_and_a_weight_mean_what_they_do_in_this_lesson(class
     for question in ("why do the weights add up to 1", "can a weight be negative"):
         reply = await classroom.do(f"/ask {question}")
         assert reply.results["entry"] in ("attention/weight-range", None)
+
+
+async def test_a_demonstration_is_not_taken_for_the_learners_own_run(classroom):
+    own = (await classroom.do(*TWO_RUNS[:3])).figures[0]
+    await classroom.do("/ask why is validation loss lower than training loss", "[>/see-step]")
+    assert "not from your own" in (await classroom.do("/ask what is my training loss")).text
+    await classroom.do("/train 30")
+    moved = (await asked(classroom, "what just changed", "screen:change"))["moved"]
+    assert moved[own.name][0] == own.shown
+
+
+async def test_scores_on_other_data_are_not_compared(classroom):
+    await classroom.do(*TWO_RUNS[:3], "/dataset circles", "/train 20")
+    found = await asked(classroom, "what just changed", "screen:change")
+    assert found["settings"] and not found["moved"]

@@ -15,7 +15,10 @@ def _differences(old: dict[str, str], new: dict[str, str]) -> dict[str, list[str
 
 
 def _listing(heading: str, changes: dict[str, list[str]]) -> list[str]:
-    rows = [f"- {plain(n)}: {plain(old)} → {plain(new)}" for n, (old, new) in changes.items()]
+    rows = [
+        f"- {plain(name)}: {plain(old or 'not set')} → {plain(new or 'not set')}"
+        for name, (old, new) in changes.items()
+    ]
     return [heading, *rows[:MOST_LISTED], ""] if rows else []
 
 
@@ -32,21 +35,25 @@ def _source_of(earlier: Origin) -> str:
 
 def change_reply(screens: Sequence[Screen]) -> Reply | None:
     """Without an earlier reply of the same kind, it takes the one just before, if any."""
+    screens = [each for each in screens if not each.origin.is_example]
     if not screens[1:]:
         return None
     now, like = screens[0], earlier_like(screens)
     age = like or 1
     shown = [{each.name: each.shown for each in screen.figures} for screen in screens]
     before = screens[age].origin
-    figures = _differences(shown[age], shown[0])
+    is_other_data = bool(before.data) and before.data != now.origin.data
+    figures = {} if is_other_data else _differences(shown[age], shown[0])
     settings = _differences(dict(before.settings), dict(now.origin.settings))
     lines = [line for each in reversed(screens[:age]) for line in each.origin.lines]
     results = {"moved": figures, "settings": settings, "lines": lines}
     moved = {name: each for name, each in figures.items() if name not in settings}
     text = _listing("**These numbers moved**", moved)
-    if like and (main := now.figures[0]).name not in figures:
+    if is_other_data:
+        text.append("The data has changed, so the scores before and after can't be compared.\n")
+    elif like and (main := now.figures[0]).name not in figures:
         text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
-    if not like:
+    elif not (like or settings or "/undo" in lines):
         text[:0] = [f"**{plain(each.name)}** is {plain(each.shown)}." for each in now.figures[:2]]
     text += _listing("**These settings changed**", settings)
     text.append(_source_of(before))

@@ -13,7 +13,6 @@ from lessons.kit.reply import Button, Reply
 from lessons.kit.text import listed, plain
 
 EXPLAIN = Button(label="Explain the whole chart", line="/explain")
-EARLIER = "\n-# That was in an earlier reply."
 
 
 def title_of(seen: Seen, screens: Sequence[Screen]) -> str:
@@ -49,9 +48,15 @@ def _about_chart(seen: Seen, screens: Sequence[Screen]) -> Reply:
     return Reply(text=text, results={"key": key_results(key)})
 
 
+def _whence(age: int, screens: Sequence[Screen]) -> str:
+    if screens[age].origin.is_example:
+        return "\n**That is from an example, and not from your own experiment.**"
+    return "\n-# That was in an earlier reply." if age else ""
+
+
 def _about_numbers(rows: Sequence[int], screens: Sequence[Screen]) -> Reply:
     found = [each for row, each in enumerate(figures_of(screens)) if row in rows]
-    lines = [figure_text(each) + (EARLIER if age else "") for age, each in found]
+    lines = [figure_text(each) + _whence(age, screens) for age, each in found]
     return Reply(
         text="\n".join(lines) or "I have no number of yours in this lesson yet.",
         results={"numbers": [each._asdict() for _, each in found]},
@@ -89,6 +94,9 @@ async def screen_reply(context: Context, seen: Seen, screens: Sequence[Screen]) 
             text += f"\n-# To go on, tap **{plain(ways[0].label)}**."
         return Reply(text=text, buttons=ways, separate=True)
     origin = screens[0].origin if screens else Origin()
+    if seen.kind == "change" and origin.is_example:
+        text = "That reply was an example. It changed nothing in your own experiment."
+        return _with_parts(Reply(text=text), text, origin.simply)
     if seen.kind == "change":
         is_done = bool(origin.lines and origin.simply) and await context.read(
             lambda tx: origin.step in load_progress(tx, context.lesson_key).done

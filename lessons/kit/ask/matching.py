@@ -148,9 +148,12 @@ def _sure_entry(
     written = [each for each in ranked if not (each[0].aliases or is_opposite(text, each[0]))]
     if len(written) < 2:
         return term, False
+    stems = stems_in(text)
+    # Where two lessons are asked the same, as about "weights", this one's sense is meant.
+    written.sort(key=lambda e: not (e[0].lesson == here and stems in words_of(e[0]).phrasings))
     (first, score), (next_best, _) = written[:2]
     lead = score - max(other for each, other in ranked if not each.aliases and each != first)
-    stems, phrasings = stems_in(text), words_of(first).phrasings
+    phrasings = words_of(first).phrasings
     is_phrasing = stems in phrasings and stems not in words_of(next_best).phrasings
     if term:  # a written answer says more, unless the term means something else in this lesson
         is_better = first.answer and is_phrasing and (first.lesson == here or term.lesson != here)
