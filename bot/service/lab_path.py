@@ -19,7 +19,7 @@ from bot.storage.learners import load_progress
 from bot.storage.room import make_room
 from bot.work.jobs import LabJob, LabResult
 from lessons.kit.array_store import references_in
-from lessons.kit.explained import Origin
+from lessons.kit.explained import HIDDEN, Origin
 from lessons.kit.lab import Call, LabCommand, LabState
 from lessons.kit.reply import Refusal, Reply
 from lessons.kit.script.lesson import Lesson
@@ -102,7 +102,7 @@ def _origin(
 ) -> Origin:
     settings = settings_of(lesson)
     lines = (
-        command.write({n: e for n, e in raw.items() if not command.options[n].value.personal})
+        command.write({n: HIDDEN if command.options[n].value.personal else raw[n] for n in raw})
         for (command, _), raw in zip(calls, options, strict=True)
         if not command.buttons_only
     )

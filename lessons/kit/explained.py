@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lessons.kit.text import SUPERSCRIPTS
 
+HIDDEN = "…"  # in a kept line, in place of a learner's own text or file
 POWER_OF_TEN = re.compile(
     r"(?<![\w.])(\d[\d.]*)(?: ?× ?10(?=[⁻¹²³⁴-⁹])|e(?=[-+]))([-⁻]?)\+?([\d⁰¹²³⁴-⁹]+)(?!\w)"
 )

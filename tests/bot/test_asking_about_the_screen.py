@@ -231,3 +231,10 @@ async def test_scores_on_other_data_are_not_compared(classroom):
     await classroom.do(*TWO_RUNS[:3], "/dataset circles", "/train 20")
     found = await asked(classroom, "what just changed", "screen:change")
     assert found["settings"] and not found["moved"]
+
+
+async def test_a_comparison_says_that_a_hidden_text_may_differ(classroom):
+    lists = (",".join(first + a + b for a in "aeiou" for b in "lmnrs") for first in "bd")
+    await classroom.do("#next-word", *(f'/names entries:"{each}"' for each in lists))
+    reply = await classroom.do("/ask what just changed")
+    assert "dal" not in reply.text and "may differ" in reply.text

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lessons.kit.ask.seen import earlier_like
-from lessons.kit.explained import Origin, Screen
+from lessons.kit.explained import HIDDEN, Origin, Screen
 from lessons.kit.reply import Reply
 from lessons.kit.text import plain, quoted
 
@@ -59,6 +59,8 @@ def change_reply(screens: Sequence[Screen]) -> Reply | None:
     text.append(_source_of(before))
     if lines:
         text.append(f"Since then, you ran {_lines(lines)}.")
+    if any(HIDDEN in line for line in lines):
+        text.append(f"“{HIDDEN}” is your own text or file, which isn't kept here and may differ.")
     if "/undo" in lines:
         text.append("`/undo` took back the change or the run before it.")
     if len(settings) > 1:

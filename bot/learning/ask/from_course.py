@@ -30,6 +30,8 @@ def entry_reply(context: Context, entry: Entry) -> Reply:
     """Shows an entry, with the ways to see it happen."""
     ways = [*_to_step(context, entry), *_to_experiment(context, entry)]
     title, here = f"**{entry.title}**", context.channel.lesson
+    if others := entry.aliases[1:]:
+        title += f" (also: {', '.join(others)})"
     if entry.lesson not in (GENERAL, here and here.name):
         title += f"\n-# This is from {channel_link(entry.lesson)}, and any example is from there."
     return Reply(

@@ -64,6 +64,7 @@ class Words(NamedTuple):
     phrasings: list[frozenset[str]]
     asked: frozenset[str]
     anywhere: frozenset[str]
+    shown: frozenset[str]  # in its title and its answer
     pairs: frozenset[tuple[str, str]]
 
 
@@ -72,7 +73,8 @@ def words_of(entry: Entry) -> Words:
     """Gives an entry's words as stems."""
     text, phrasings = ". ".join([*entry.asked, entry.answer]), [*map(stems_in, entry.asked)]
     pairs = frozenset((stem(first), stem(second)) for first, second in pairs_in(text))
-    return Words(phrasings, frozenset().union(*phrasings), stems_in(text), pairs)
+    shown = stems_in(f"{entry.title}. {entry.answer}" if entry.answer else text)
+    return Words(phrasings, frozenset().union(*phrasings), stems_in(text), shown, pairs)
 
 
 class Overlap(NamedTuple):
@@ -151,8 +153,10 @@ class Vocabulary:
         """
         meant = {each for each in stems_in(question) - PLAIN if not each.isdigit()}
         missing = [each for each in meant - words.anywhere if self._is_name(each)]
-        short = (each for each in _asked_for(question) if len(each) <= 3)
-        subject = {pair for e in short if ENGLISH.fillers.isdisjoint(e) for pair in pairwise(e)}
+        short = [e for e in _asked_for(question) if len(e) <= 3 and ENGLISH.fillers.isdisjoint(e)]
+        subject = {pair for each in short for pair in pairwise(each)}
+        to_define = meant & {word for each in short for word in each}
+        missing += [each for each in to_define - words.shown if self._is_name(each)]
         for first, second in pairs_in(question):
             pair = stem(first), stem(second)
             is_compound = {*pair} <= meant and not ENGLISH.ends_a_term.search(first)
