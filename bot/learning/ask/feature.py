@@ -16,6 +16,7 @@ from bot.service.screens import latest_screens
 from bot.storage.tables import Learner
 from lessons.kit.ask import model
 from lessons.kit.ask.english import ENGLISH
+from lessons.kit.ask.entries import GENERAL
 from lessons.kit.ask.seen import KINDS, Seen
 from lessons.kit.commands.declaration import Options, option
 from lessons.kit.commands.values import Choice, OwnProse, OwnText, Text, Whole
@@ -65,7 +66,8 @@ async def ask(context: Context, options: AskOptions) -> Reply:
         reply = await screen_reply(context, best, job.screens)
     else:
         reply = entry_reply(context, entries[best])
-        if screens and ENGLISH.screen.why.search(options.question.casefold()):
+        is_taught = entries[best].lesson != GENERAL and not entries[best].aliases
+        if screens and (is_taught or ENGLISH.screen.why.search(options.question.casefold())):
             reply = reply.changed(text=f"{reply.text}\n{IN_GENERAL}")
     entry, *related = (e.key if isinstance(e, Seen) else e for e in (best, *matched.related))
     return reply.changed(
