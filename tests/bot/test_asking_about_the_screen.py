@@ -242,3 +242,12 @@ async def test_a_comparison_says_that_a_hidden_text_may_differ(classroom):
     await classroom.do("#next-word", *(f'/names entries:"{each}"' for each in lists))
     reply = await classroom.do("/ask what just changed")
     assert "dal" not in reply.text and "may differ" in reply.text
+
+
+async def test_a_flat_curve_is_no_flat_loss_and_a_pale_area_may_be_white(classroom):
+    await classroom.do("#activation", "/start", "/activation sigmoid")
+    assert (await classroom.do("/ask why is the curve flat")).results[
+        "entry"
+    ] != "general/flat-loss"
+    reply = await classroom.do("#gradient-descent", "/start", "/ask what is the pale area")
+    assert any("high loss" in each["meaning"] for each in reply.results["key"])

@@ -30,7 +30,7 @@ WALK = "The walk. Each step of descent changes the weights, and so leads to a ne
 CURVE = ("curve", "The loss after each step of descent. Lower is better.")
 RINGS = ("ring", "Each joins places with the same loss, like the height lines on a hiker's map.")
 SHADES = {
-    LOW: "Weights that give a low loss. Darker is lower.",
+    LOW: "The darker the blue, the lower the loss of the weights there.",
     style.PAPER: "Weights that give a high loss.",
 }
 RELIEF = (

@@ -79,6 +79,7 @@ class Language(BaseModel):
     scales: list[tuple[Group, Group]]
     sides: list[re.Pattern[str]]
     what_if: re.Pattern[str]
+    quantities: Stems
     my_run: re.Pattern[str]
     letter_a: re.Pattern[str]
     ends_a_term: re.Pattern[str]

@@ -165,6 +165,7 @@ def _sure_entry(
     is_sure = (is_high and (is_for_this or is_clear)) or (is_phrasing and len(stems) > 2)
     # "What is the orange line" asks for less than "why does the orange line rise" answers.
     is_sure = is_sure and not (_only_points(text) and first.answer)
+    is_sure = is_sure and ENGLISH.quantities.intersection(*phrasings) <= stems
     # A bare number means whatever it stands for in this lesson.
     is_sure = is_sure and (first.lesson == here or not all(map(str.isdigit, stems)))
     is_sure = is_sure and not ENGLISH.screen.own_fact.search(text.casefold())
