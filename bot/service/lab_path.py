@@ -1,5 +1,6 @@
 """The path of a lab's command: load the experiment, run it in a worker, save, and reply."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 
 from bot.service.activity import Activity, Run
@@ -107,7 +108,8 @@ def _origin(
         if not command.buttons_only
     )
     values = ((settings.by_name[name].label, each) for name, each in settings.values(state).items())
-    return Origin(tuple(lines), tuple(values), data=state.data_key)
+    subject = repr([state.data_key, *(getattr(state, name) for name in state.subject)])
+    return Origin(tuple(lines), tuple(values), subject=zlib.crc32(subject.encode()))
 
 
 def _what_changed(

@@ -78,6 +78,7 @@ class Run(Record):
 
 
 class AttentionState(LabState):
+    subject = ("view", "dataset")
     kept: ClassVar[tuple[str, ...]] = ("run",)
 
     view: View = "hand"

@@ -67,6 +67,8 @@ class Formula(Record):
 
 
 class GraphState(LabState):
+    subject = ("expression",)
+
     expression: Annotated[str, EXPRESSION] = PRESETS["simple"].expression
     values: dict[str, float] = PRESETS["simple"].values
     fixed: tuple[str, ...] = ()  # data, which updates leave alone

@@ -57,6 +57,7 @@ class Run(Record):
 
 
 class CnnState(LabState):
+    subject = ("picture", "upload")
     kept: ClassVar[tuple[str, ...]] = ("run",)
 
     picture: Annotated[str, PICTURE] = "camera"

@@ -40,6 +40,8 @@ Steepness = Annotated[float, Field(ge=0.01, le=1000)]
 
 
 class DescentState(LabState):
+    subject = ("surface",)
+
     surface: Annotated[str, SURFACE] = "bowl"
     optimizer: Annotated[str, OPTIMIZER] = "sgd"
     lr: Annotated[float, LEARNING_RATE] = 0.1

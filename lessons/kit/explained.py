@@ -42,7 +42,7 @@ class Origin(NamedTuple):
     step: str = ""  # the id of the step that it finished or missed
     simply: str = ""  # that in simpler words, as markdown
     is_example: bool = False  # a demonstration, and not the learner's own run
-    data: str | None = None  # names the examples in use
+    subject: int | None = None  # a checksum of what is measured: the data, formula or surface
 
 
 class Screen(NamedTuple):

@@ -37,6 +37,8 @@ class LabState(Record):
     kept: ClassVar[tuple[str, ...]] = ()
     # For a setting, another that takes its place. A lock on the first holds both.
     overridden_by: ClassVar[dict[str, str]] = {}
+    # The fields that say what is being measured. Where one differs, /ask compares no numbers.
+    subject: ClassVar[tuple[str, ...]] = ()
 
     seed: Annotated[int, SEED] = 0
 

@@ -77,6 +77,8 @@ TEMPERATURE = Number(0.1, 20, ("0.5", "1", "1.5", "2", "3", "5"))
 
 
 class LossState(LabState):
+    subject = ("view", "examples")
+
     view: View = "guess"
     guess: Annotated[float, GUESS] = 2
     examples: Annotated[tuple[float, ...], EXAMPLES] = BUS_WAITS

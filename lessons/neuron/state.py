@@ -97,6 +97,8 @@ Point = tuple[Digit, Digit, bool]  # x1, x2, and whether the answer should be ye
 
 
 class NeuronState(LabState):
+    subject = ("dataset",)
+
     x1: Annotated[float, NUMBER] = 1
     x2: Annotated[float, NUMBER] = 1
     neurons: tuple[Neuron, ...] = (Neuron((2, 1), -4),)  # any hidden ones, then the output neuron

@@ -251,3 +251,8 @@ async def test_a_flat_curve_is_no_flat_loss_and_a_pale_area_may_be_white(classro
     ] != "general/flat-loss"
     reply = await classroom.do("#gradient-descent", "/start", "/ask what is the pale area")
     assert any("high loss" in each["meaning"] for each in reply.results["key"])
+
+
+async def test_one_name_for_two_measures_is_not_compared(classroom):
+    await classroom.do("#loss", "/guess 8", "/chance 0.8 right:no")
+    assert not (await asked(classroom, "what just changed", "screen:change"))["moved"]

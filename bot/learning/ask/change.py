@@ -42,15 +42,15 @@ def change_reply(screens: Sequence[Screen]) -> Reply | None:
     age = like or 1
     shown = [{each.name: each.shown for each in screen.figures} for screen in screens]
     before = screens[age].origin
-    is_other_data = bool(before.data) and before.data != now.origin.data
-    figures = {} if is_other_data else _differences(shown[age], shown[0])
+    is_other_subject = len({before.subject, now.origin.subject} - {None}) > 1
+    figures = {} if is_other_subject else _differences(shown[age], shown[0])
     settings = _differences(dict(before.settings), dict(now.origin.settings))
     lines = [line for each in reversed(screens[:age]) for line in each.origin.lines]
     results = {"moved": figures, "settings": settings, "lines": lines}
     moved = {name: each for name, each in figures.items() if name not in settings}
     text = _listing("**These numbers moved**", moved)
-    if is_other_data:
-        text.append("The data has changed, so the scores before and after can't be compared.\n")
+    if is_other_subject:
+        text.append("The data, formula or task has changed, so the numbers can't be compared.\n")
     elif like and (main := now.figures[0]).name not in figures:
         text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
     elif not (like or settings or "/undo" in lines):

@@ -43,7 +43,7 @@ def of_walk(state: DescentState, run: Descent) -> list[Figure]:
                 f"{figure(old)} − {state.lr:g} × {term(slope)} {equals(new, old, slope)}."
             )
         found += [
-            Figure(f"Gradient of {name}", figure(slope), how),
+            Figure(f"Gradient of {name} before the step", figure(slope), how),
             Figure(f"Weight {name}", figure(new), moved),
         ]
     return [*found, *rate_limit(state)] if run.diverged else found
