@@ -256,3 +256,11 @@ async def test_a_flat_curve_is_no_flat_loss_and_a_pale_area_may_be_white(classro
 async def test_one_name_for_two_measures_is_not_compared(classroom):
     await classroom.do("#loss", "/guess 8", "/chance 0.8 right:no")
     assert not (await asked(classroom, "what just changed", "screen:change"))["moved"]
+
+
+async def test_a_diverged_run_and_a_flipped_verdict_are_compared(classroom):
+    await classroom.do("#overfitting", "/train 20", "/lr 10", "/train 30")
+    assert (await asked(classroom, "what just changed", "screen:change"))["settings"]
+    await classroom.do("#is-it-einstein", "/scan einstein", "/threshold 0.1", "/scan einstein")
+    moved = (await asked(classroom, "what just changed", "screen:change"))["moved"]
+    assert moved["Verdict"] == ["YES", "NO"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lessons.kit.ask.seen import earlier_like
-from lessons.kit.explained import HIDDEN, Origin, Screen
+from lessons.kit.explained import HIDDEN, Screen
 from lessons.kit.reply import Reply
 from lessons.kit.text import plain, quoted
 
@@ -19,18 +19,13 @@ def _listing(heading: str, changes: dict[str, list[str]]) -> list[str]:
         f"- {plain(name)}: {plain(old or 'not set')} → {plain(new or 'not set')}"
         for name, (old, new) in changes.items()
     ]
-    return [heading, *rows[:MOST_LISTED], ""] if rows else []
+    if left_out := len(rows[MOST_LISTED:]):
+        rows[MOST_LISTED:] = [f"- and {left_out} more"]
+    return [heading, *rows, ""] if rows else []
 
 
 def _lines(lines: Sequence[str]) -> str:
     return ", ".join(map(quoted, lines[-MOST_LISTED:]))
-
-
-def _source_of(earlier: Origin) -> str:
-    """Names what an earlier reply came from, as that may have been another experiment."""
-    if earlier.lines:
-        return f"The earlier reply came from {_lines(earlier.lines)}."
-    return "The earlier reply may have been about another experiment."
 
 
 def change_reply(screens: Sequence[Screen]) -> Reply | None:
@@ -51,12 +46,14 @@ def change_reply(screens: Sequence[Screen]) -> Reply | None:
     text = _listing("**These numbers moved**", moved)
     if is_other_subject:
         text.append("The data, formula or task has changed, so the numbers can't be compared.\n")
-    elif like and (main := now.figures[0]).name not in figures:
-        text.insert(0, f"**{plain(main.name)}** is {plain(main.shown)}, as it was before.")
-    elif not (like or settings or "/undo" in lines):
-        text[:0] = [f"**{plain(each.name)}** is {plain(each.shown)}." for each in now.figures[:2]]
+    elif like or not (settings or "/undo" in lines):
+        for name, value, _ in now.figures[: 1 if like else 2]:
+            if name not in figures:
+                same = ", as it was before" if name in shown[age] else ""
+                text.insert(0, f"**{plain(name)}:** {plain(value)}{same}.")
     text += _listing("**These settings changed**", settings)
-    text.append(_source_of(before))
+    if before.lines:
+        text.append(f"The earlier reply came from {_lines(before.lines)}.")
     if lines:
         text.append(f"Since then, you ran {_lines(lines)}.")
     if any(HIDDEN in line for line in lines):

@@ -35,6 +35,7 @@ def verdict(scanner: Scanner, subject: Subject, photo: Array, face: Face) -> Out
     finding = f"Its distance is {distance:.3f}, {place} the threshold of {scanner.threshold:.3f}."
     lines = [f"**{HEADLINES[answer]}** I scanned {subject.label}. {finding}"]
     figures = [distance_figure(scanner, "Distance", distance), threshold_figure(scanner)]
+    figures.append(Figure("Verdict", answer.upper(), finding))
     if subject.name and subject.changes:
         unchanged = scanner.distance(face_of(subject.name))
         lines.append(f"Unchanged, it is at {unchanged:.3f}.")

@@ -22,7 +22,7 @@ from lessons.kit.ask.seen import Seen, earlier_like, figures_of, key_of, words_o
 from lessons.kit.explained import Screen
 
 WORDS = ENGLISH.screen
-FEW = 4  # figures, or marks that share a word, in one answer
+FEW, MOST_FIGURES = 4, 6  # marks that share a word, and figures, in one answer
 SYMBOL = re.compile(r"[^\w\s.,;:!?'\"“”()/%=+−-]|[σ∑]")
 
 
@@ -132,7 +132,9 @@ class Question:
         return self._reading(Seen("mark", tuple(sorted({*rows}))), fit, known, spare=spare)
 
     def _numbers(self, rows: Sequence[int], fit: Fit, spare: int = 0) -> Iterator[Reading]:
-        rows = list(dict.fromkeys(rows))[:FEW]
+        rows = list(dict.fromkeys(rows))
+        if len(rows) > MOST_FIGURES:
+            rows, fit = rows[:MOST_FIGURES], Fit.POSSIBLE
         known = " ".join(self.figures[row][1].name for row in rows)
         if len(self._distinct) > 1:  # it may take two different figures for one that moved
             known = " ".join([known, *WORDS.moving])

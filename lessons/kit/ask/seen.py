@@ -35,10 +35,10 @@ def figures_of(screens: Sequence[Screen]) -> list[tuple[int, Figure]]:
 
 
 def earlier_like(screens: Sequence[Screen]) -> int | None:
-    """Counts back to the last earlier screen that has the newest one's main figure."""
-    main = {each.name for screen in screens[:1] for each in screen.figures[:1]}
-    ages = (n for n, screen in enumerate(screens) if main & {e.name for e in screen.figures})
-    return next(filter(None, ages), None)
+    """Counts back to the last screen with the newest one's main figure, or else its second."""
+    names = [{each.name for each in screen.figures} for screen in screens]
+    wanted = (each.name for screen in screens[:1] for each in screen.figures[:2])
+    return next((n for name in wanted for n in range(1, len(names)) if name in names[n]), None)
 
 
 def words_on(screens: Sequence[Screen]) -> str:
