@@ -50,13 +50,13 @@ def _about_chart(seen: Seen, screens: Sequence[Screen]) -> Reply:
 
 def _whence(age: int, screens: Sequence[Screen]) -> str:
     if screens[age].origin.is_example:
-        return "\n**That is from an example, and not from your own experiment.**"
-    return "\n-# That was in an earlier reply." if age else ""
+        return "From an example, and not from your own experiment: "
+    return "In an earlier reply: " if age else ""
 
 
 def _about_numbers(rows: Sequence[int], screens: Sequence[Screen]) -> Reply:
     found = [each for row, each in enumerate(figures_of(screens)) if row in rows]
-    lines = [figure_text(each) + _whence(age, screens) for age, each in found]
+    lines = [_whence(age, screens) + figure_text(each) for age, each in found]
     return Reply(
         text="\n".join(lines) or "I have no number of yours in this lesson yet.",
         results={"numbers": [each._asdict() for _, each in found]},
