@@ -16,6 +16,7 @@ PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 SYSTEMS = (("linux", "Linux", "posix"), ("darwin", "Darwin", "posix"), ("win32", "Windows", "nt"))
 # Only another Python or system installs these, so their versions are chosen here.
 ELSEWHERE = {
+    "appnope": "1.0.0",  # ipykernel, on macOS
     "async-timeout": "5.0.1",  # redis, before Python 3.11.3
     "audioop-lts": "0.3.1",  # discord.py, from Python 3.13
     "colorama": "0.4.6",  # on Windows
