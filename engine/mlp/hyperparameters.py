@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from engine.mlp.parameters import Architecture
 from engine.parts.dropout import Scaling
+
+ScheduleName: TypeAlias = Literal["constant", "cosine"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Hyperparameters:
     initialization: str = "he"
     scaling: Scaling = "inverted"
     balanced: bool = False  # class weights: a rare class's examples pull harder on the weights
+    schedule: ScheduleName = "constant"  # cosine lowers the rate after each epoch, towards 0
     # The runs of one stack may differ in the rest.
     learning_rate: float = 0.01
     dropout: tuple[float, ...] = ()  # a rate for the inputs, then for each hidden layer

@@ -14,7 +14,7 @@ from engine.mlp.network import VALUES_AT_ONCE, Gates, Trace, backward, forward, 
 from engine.mlp.parameters import Network, initialize, split_into_layers
 from engine.mlp.regularization import GateMaker, add_penalty_gradients, limit_norms
 from engine.parts.losses import LOSSES
-from engine.parts.optimizers import OPTIMIZERS
+from engine.parts.optimizers import OPTIMIZERS, cosine_decay
 
 # A training loss this many times its starting value (or this, if that was below 1) has blown up.
 BLOW_UP = 100
@@ -107,6 +107,9 @@ class Trainer:
         cuts = range(PARAMETERS_AT_ONCE, flat.shape[1], PARAMETERS_AT_ONCE)
         parts = zip(np.hsplit(flat, cuts), np.hsplit(self.gradient, cuts), strict=True)
         self.optimizers = [(optimizer(part, rates), gradient) for part, gradient in parts]
+        if self.shared.schedule == "cosine":
+            for each, _ in self.optimizers:
+                each.schedule = cosine_decay(self.shared.epochs)
         self.loss = LOSSES[data.task]
         balanced = self.shared.balanced and data.task != "regression"
         self.class_weights = balancing_weights(data.train.y) if balanced else None
@@ -146,6 +149,8 @@ class Trainer:
 
     def run_epoch(self) -> Array:
         """One pass through the training examples. Returns the loss that the batches saw."""
+        for optimizer, _ in self.optimizers:
+            optimizer.follow_schedule()
         x, y = self.shuffled()
         outputs = []
         for batch, gates in self.batches(x.shape[1]):

@@ -1,20 +1,43 @@
 """Optimizers: rules that turn a gradient into a step. The formulas are PyTorch's.
 
 step() changes the parameters in place. The rate is a number, or has the shape (runs, 1).
+A schedule changes the rate as training goes on.
 """
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
 from engine.arrays import Array
 
+# From the number of epochs or steps that are done, to the share of the first rate to use next.
+Schedule = Callable[[int], float]
+
+
+def cosine_decay(length: int) -> Schedule:
+    """Falls from 1 to 0 along half a cosine wave:  (1 + cos(pi * done / length)) / 2"""
+    return lambda done: (1 + math.cos(math.pi * done / length)) / 2
+
+
+def inverse_decay(decay: float) -> Schedule:
+    """Falls for ever, so it needs no length:  1 / (1 + decay * done)"""
+    return lambda done: 1 / (1 + decay * done)
+
 
 class Optimizer(ABC):
     def __init__(self, parameters: Array, rate: Array | float) -> None:
         self.parameters = parameters
-        self.rate = rate
+        self.rate = self.first_rate = rate
+        self.schedule: Schedule | None = None
+        self.periods = 0  # the epochs or steps that the schedule has given a rate for
+
+    def follow_schedule(self) -> None:
+        """Sets the rate for the next epoch or step. Without a schedule, it stays as it is."""
+        if self.schedule:
+            self.rate = self.first_rate * self.schedule(self.periods)
+            self.periods += 1
 
     @abstractmethod
     def step(self, gradient: Array) -> None: ...

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar
 from pydantic import Field, model_validator
 
 from engine.data.shapes import SHAPES
-from engine.mlp.hyperparameters import Hyperparameters, Streams
+from engine.mlp.hyperparameters import Hyperparameters, ScheduleName, Streams
 from engine.mlp.parameters import INITIAL_SPREADS, Architecture
 from engine.parts.activations import ACTIVATIONS
 from engine.parts.dropout import Scaling
@@ -235,6 +235,12 @@ class Recipe(LabState):
         meaning="A rare class's rows now count more in training. Expect more of them to be found,"
         " more false alarms, and probabilities that overstate the rare class.",
     )] = False
+    schedule: Annotated[ScheduleName, Choice("constant", "cosine"), About(
+        "rate schedule", 22, sweep="constant cosine",
+        help="Keep the learning rate constant, or lower it along a cosine curve",
+        meaning="With `cosine`, each `/train` starts at your learning rate, even if it resumes a"
+        " run, and lowers it towards 0 by its last epoch. With `constant`, the rate stays.",
+    )] = "constant"
     # fmt: on
 
     @model_validator(mode="after")
@@ -304,6 +310,7 @@ class Recipe(LabState):
             initialization=self.init,
             scaling=self.scaling,
             balanced=self.class_weights,
+            schedule=self.schedule,
             learning_rate=self.lr,
             dropout=(self.input_dropout, *self.hidden_rates),
             l1=self.l1,

@@ -110,6 +110,7 @@ def plain_network(recipe: Recipe) -> Remedy:
         "lr": usual_rate(recipe.changed(optimizer="adam")),
         "batch": suited_batch(recipe),
         "class_weights": False,
+        "schedule": "constant",
         **dict.fromkeys(DAMPERS, 0),
         "patience": PATIENCE,
     }

@@ -87,14 +87,16 @@ def cure_label(setting: str, value: object) -> str:
 def training_labels(recipe: Recipe) -> list[str]:
     """Lists what sets a run apart from plain training."""
     others = (name_of(name) for name in ("batch_norm", "class_weights") if getattr(recipe, name))
-    return [*cure_labels(recipe), *others]
+    schedule = [] if recipe.schedule == "constant" else [f"{recipe.schedule} schedule"]
+    return [*cure_labels(recipe), *others, *schedule]
 
 
 def cures_label(recipe: Recipe, without: str) -> str:
     """Names the cures briefly enough for a chart's title."""
     labels = training_labels(recipe) or [without]
     text = listed(labels)
-    return f"{len(labels)} cures at once" if len(text) > 24 and len(labels) > 1 else text
+    kind = "cures" if labels == cure_labels(recipe) else "extras"
+    return f"{len(labels)} {kind} at once" if len(text) > 24 and len(labels) > 1 else text
 
 
 def describe_settings(recipe: Recipe, usual: Recipe) -> str:

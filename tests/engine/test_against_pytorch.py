@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -82,15 +83,16 @@ def test_loss_gradients_and_test_time_outputs(task, activation, batch_norm):
     np.testing.assert_allclose(raw_outputs(network, batch.x)[0], at_test_time, atol=1e-12)
 
 
+@pytest.mark.parametrize("schedule", ["constant", "cosine"])
 @pytest.mark.parametrize("batch_norm", [False, True])
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
+def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm, schedule):
     data, rates = dataset("many-class"), (0.2, 0.3, 0.4)
     shape = architecture("many-class", "tanh", batch_norm)
     run = Hyperparameters(
         shape, 5, 10, optimizer, learning_rate=0.02, dropout=rates, l1=0.003, l2=0.01
     )
-    trainer = Trainer([run], [streams(3)], data)
+    trainer = Trainer([replace(run, schedule=schedule)], [streams(3)], data)
     twin = Twin(trainer.network)
     (result,) = trainer.train()
 
@@ -98,6 +100,7 @@ def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
     others = [each for each in twin.parameters() if each.dim() == 1]
     groups = [{"params": weights, "weight_decay": run.l2}, {"params": others}]
     stepper, loss = THEIR_OPTIMIZERS[optimizer](groups, lr=0.02), THEIR_LOSSES["many-class"]
+    cosine = torch.optim.lr_scheduler.CosineAnnealingLR(stepper, run.epochs)
     luck, curve = streams(3), []
     for _ in range(run.epochs):
         order = luck.order.permutation(24)
@@ -111,6 +114,8 @@ def test_a_whole_run_with_dropout_and_penalties(optimizer, batch_norm):
             stepper.zero_grad()
             (loss(outputs, torch.tensor(data.train.y[order[rows]])) + l1).backward()
             stepper.step()
+        if schedule == "cosine":
+            cosine.step()
         curve.append(loss(twin.eval()(data.validation.x), torch.tensor(data.validation.y)).item())
     np.testing.assert_allclose(result.network.flat[0], twin.flat("data"), atol=1e-9)
     np.testing.assert_allclose(result.val_loss[1:], curve, atol=1e-9)

@@ -104,6 +104,8 @@ def facts_of(run: Run, data: Dataset) -> dict[str, object]:
     mistakes = {each.mistake for each in recipes if each.drops} - {"none"}
     of_dropout = {"dropout": drops, "scaling": scalings, "mistake": mistakes}
     used += [name for name, found in of_dropout.items() if found]
+    if any(each.schedule != "constant" for each in recipes):
+        used.append("schedule")
     # A resumed run doesn't record whether an earlier part of it diverged.
     guarded = run.diverged_at is not None or len(run.stages) > 1
     return {

@@ -118,6 +118,7 @@ STAGES = one_of(
     augment=[0, 0.1],
     patience=[0, 2],
     class_weights=[False, True],
+    schedule=["constant", "cosine"],
 )
 DATASETS = st.sampled_from(["moons", "three-classes", "curve", "digits points:40"])
 
@@ -172,6 +173,23 @@ def test_the_frameworks_have_the_same_model_and_can_train_it(tmp_path, monkeypat
     assert last_word(script) == pytest.approx(expected, rel=1e-4)
     untrained = learner.arrays.get(run.curves)["val_loss"][0]
     assert last_word(script, "--train") < (untrained + expected) / 2
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("library", ["pytorch", "keras"])
+@pytest.mark.parametrize("patience", [0, 9])
+def test_the_frameworks_follow_the_schedule(tmp_path, monkeypatch, library, patience):
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    monkeypatch.setenv("KERAS_HOME", str(tmp_path))
+    pytest.importorskip("torch")
+    if library == "keras":
+        pytest.importorskip("keras")
+    # Zero weights and one batch leave nothing to chance, so the whole run must agree.
+    learner = Learner()
+    learner.do("/layers none", "/optimizer sgd", "/lr 0.5", "/tune init:zero batch:2000")
+    learner.do(f"/tune schedule:cosine patience:{patience}", "/train 4")
+    expected = exported(learner, tmp_path)
+    assert last_word(tmp_path / f"model_{library}.py", "--train") == pytest.approx(expected, 1e-5)
 
 
 def test_weights_too_large_to_send_are_written_by_train_py(tmp_path, monkeypatch):

@@ -41,7 +41,19 @@ def test_a_code_that_was_handed_out_keeps_its_meaning():
     assert (recipe.dataset, recipe.points, recipe.noise, recipe.seed) == ("moons", 40, 0.3, 0)
     assert (recipe.layers, recipe.activation, recipe.init) == ((8, 8), "relu", "he")
     assert (recipe.optimizer, recipe.lr, recipe.batch, recipe.dropout) == ("adam", 0.03, 8, 0.3)
-    assert stage.epochs == 60
+    assert (stage.epochs, recipe.schedule) == (60, "constant")
+
+
+def test_a_code_carries_each_stages_schedule(host):
+    theirs = Bench(host)
+    first = theirs.do("/train 5", "/tune schedule:cosine", "/train 5")
+    assert "5 epochs, cosine schedule" in first.text
+    assert "rate schedule constant → cosine" in first.text
+    last = theirs.do("/tune schedule:constant", "/train 5 resume:yes")
+    code = theirs.do("/history").results["code"]
+    assert [each.recipe.schedule for each in read_code(code)] == ["cosine", "constant"]
+    ours = Bench(host).do(f"/load {code}", "/train 5 resume:yes")
+    assert ours.results["val_loss"] == last.results["val_loss"]
 
 
 @pytest.mark.parametrize("pasted", [CODE.upper(), f"`/load {CODE}`", f" {CODE}. "])
