@@ -49,6 +49,7 @@ def walk(
     point = optimizer.parameters
     while not has_escaped(point):
         gradient = surface.gradient(point[0], point[1], next(batches) if batches else None)
+        optimizer.follow_schedule()
         optimizer.step(gradient)
         yield gradient, point.copy()
 
@@ -91,9 +92,13 @@ def rate_limits(surface: LossSurface, optimizer: Optimizer) -> Array | None:
     """For x and for y, the rate above which its swings grow: (2 + 2 momentum) / curvature.
 
     A plain step multiplies the distance from the bottom by 1 - rate * curvature, which passes -1
-    when rate * curvature passes 2.
+    when rate * curvature passes 2. A schedule has no such limit: swings may grow, and then die out.
     """
-    if surface.curvatures is None or not isinstance(optimizer, SGD | Momentum):
+    if (
+        surface.curvatures is None
+        or optimizer.schedule
+        or not isinstance(optimizer, SGD | Momentum)
+    ):
         return None
     momentum = optimizer.beta if isinstance(optimizer, Momentum) else 0
     return (2 + 2 * momentum) / np.array(surface.curvatures)

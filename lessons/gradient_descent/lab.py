@@ -13,6 +13,7 @@ SETTINGS = (
     Setting("start_y", "Starting point, upwards", lambda s: s.start[1]),
     Setting("momentum", "Momentum"),
     Setting("batch", "Batch size", lambda s: s.batch if s.terrain.surface.examples else None),
+    Setting("decay", "Decay of the learning rate"),
     Setting("dropout", "Dropout rate"),
     SEED_SETTING,
 )

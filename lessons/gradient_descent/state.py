@@ -1,18 +1,22 @@
 """A learner's settings. The walk isn't saved: it follows from them and the number of steps."""
 
+from functools import lru_cache
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from engine.gradients.descent import LOOK_AHEAD, Descent, descend, mini_batches, rate_limits
-from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer
+from engine.parts.optimizers import OPTIMIZERS, Momentum, Optimizer, inverse_decay
 from lessons.gradient_descent.terrains import EXAMPLES, TERRAINS, Terrain, own_valley
+from lessons.kit.commands.typed import BadValue
 from lessons.kit.commands.values import Choice, Number, Rate, Value, Whole
 from lessons.kit.lab import LabState
 from lessons.kit.reply import Results
 
 MAX_STEPS = 20_000
+# With a slower decay, a walk could look safe for LOOK_AHEAD steps and still run away.
+LEAST_DECAY = 0.001
 
 
 class BatchSize(Value):
@@ -22,11 +26,21 @@ class BatchSize(Value):
         return Whole(1, EXAMPLES).parse(raw)
 
 
+class Decay(Number):
+    """How fast the learning rate shrinks: 0, or at least LEAST_DECAY."""
+
+    def parse(self, raw: object) -> float:
+        if 0 < (decay := super().parse(raw)) < LEAST_DECAY:
+            raise BadValue(f"Use a decay of at least {LEAST_DECAY}, or 0 for a constant rate.")
+        return decay
+
+
 SURFACE = Choice(*TERRAINS)
 OPTIMIZER = Choice(*OPTIMIZERS)
 LEARNING_RATE = Number(1e-6, 100, ("0.001", "0.01", "0.1", "0.2", "0.5", "1"))
 MOMENTUM = Number(0, 0.99, ("0.5", "0.8", "0.9", "0.99"))
 BATCH = BatchSize()
+DECAY = Decay(0, 1, ("0", "0.01", "0.1", "1"))
 NAMES = {
     "sgd": "SGD",
     "momentum": "Momentum",
@@ -45,6 +59,7 @@ class DescentState(LabState):
     surface: Annotated[str, SURFACE] = "bowl"
     optimizer: Annotated[str, OPTIMIZER] = "sgd"
     lr: Annotated[float, LEARNING_RATE] = 0.1
+    decay: Annotated[float, DECAY] = 0.0
     momentum: Annotated[float, MOMENTUM] = 0.9
     batch: Annotated[int, BATCH] = EXAMPLES
     dropout: Annotated[float, Rate()] = 0.3
@@ -61,7 +76,7 @@ class DescentState(LabState):
 
     @property
     def shareable(self) -> tuple[str, ...]:
-        walk = ("start_x", "start_y", "steps")
+        walk = ("decay", "start_x", "start_y", "steps")
         return ("seed", "surface", "optimizer", "lr", "momentum", "batch", "dropout", *walk)
 
     @property
@@ -92,9 +107,15 @@ class DescentState(LabState):
         )
         return descend(self.terrain.surface, self._new_optimizer(), self.steps, batches)
 
+    def constant_twin(self) -> Descent | None:
+        """Repeats a noisy walk without its decay, on the same batches. Other walks have no twin."""
+        has_twin = self.decay and self.uses_batches and self.steps
+        return _remembered_walk(self.changed(decay=0)) if has_twin else None
+
     def seconds(self, steps: int) -> float:
         """Estimates what a walk of this length costs."""
-        return 2e-4 * steps if self.surface == "network" else 3e-5 * (steps + LOOK_AHEAD)
+        one = 2e-4 * steps if self.surface == "network" else 3e-5 * (steps + LOOK_AHEAD)
+        return 2 * one if self.decay and self.uses_batches else one
 
     def settings(self) -> dict[str, object]:
         curvatures = self.terrain.surface.curvatures
@@ -112,6 +133,14 @@ class DescentState(LabState):
 
     def _new_optimizer(self) -> Optimizer:
         weights = np.array(self.start, float)
-        if self.optimizer == "momentum":
-            return Momentum(weights, self.lr, self.momentum)
-        return OPTIMIZERS[self.optimizer](weights, self.lr)
+        optimizer = (
+            Momentum(weights, self.lr, self.momentum)
+            if self.optimizer == "momentum"
+            else OPTIMIZERS[self.optimizer](weights, self.lr)
+        )
+        optimizer.schedule = inverse_decay(self.decay) if self.decay else None
+        return optimizer
+
+
+# A reply's words, numbers and picture all read the same twin.
+_remembered_walk = lru_cache(maxsize=1)(DescentState.descend)

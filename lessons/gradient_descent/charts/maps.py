@@ -27,6 +27,7 @@ SMALLEST_LOSS = 1e-9  # a log scale has to stop somewhere. A lower curve leaves 
 START = "Where the walk starts."
 NOW = "Where the walk has got to."
 WALK = "The walk. Each step of descent changes the weights, and so leads to a new spot."
+TWIN = "The same walk with a constant learning rate, on the same batches."
 CURVE = ("curve", "The loss after each step of descent. Lower is better.")
 RINGS = ("ring", "Each joins places with the same loss, like the height lines on a hiker's map.")
 SHADES = {
@@ -39,12 +40,14 @@ RELIEF = (
 )
 
 
-def overview(title: str, terrain: Terrain, run: Descent) -> Sheet:
-    """Draws the map above, with the same ground in 3D and the loss curve below."""
-    return _walk_frames(title, terrain, run)(run.steps)
+def overview(title: str, terrain: Terrain, run: Descent, twin: Descent | None = None) -> Sheet:
+    """Draws the map above, with any twin's path, and the ground in 3D and the loss curve below."""
+    return _walk_frames(title, terrain, run, twin)(run.steps)
 
 
-def _walk_frames(title: str, terrain: Terrain, run: Descent) -> Callable[[int], Sheet]:
+def _walk_frames(
+    title: str, terrain: Terrain, run: Descent, twin: Descent | None = None
+) -> Callable[[int], Sheet]:
     """Draws the background once. Returns a function that draws the walk up to a step on a copy."""
     backdrop = _sheet(title, 890)
     ground = _draw_map(backdrop, MAP, terrain)
@@ -55,7 +58,12 @@ def _walk_frames(title: str, terrain: Terrain, run: Descent) -> Callable[[int], 
         points, sheet = run.points[: upto + 1], backdrop.copy()
         away = "" if terrain.holds(points[-1]) else ", off the map"
         now = Key(f"step {upto:,}: loss {figure(run.losses[upto], 3)}{away}", PATH, "o")
-        sheet.legend(430, 70, [Key("start", style.PAPER, "s"), now])
+        keys = [Key("start", style.PAPER, "s"), now]
+        if twin and not twin.diverged and not away:
+            keys.append(Key("no decay", style.TRAIN))
+            x, y = twin.points[: upto + 1].T
+            ground.on(sheet).line(x, y, style.TRAIN, 2, means=TWIN)
+        sheet.legend(430, 70, keys)
         _draw_path(ground.on(sheet), points, now)
         draw_on_relief(sheet, points)
         _draw_losses(curves.on(sheet), run, upto, now)

@@ -10,6 +10,7 @@ from engine.gradients.descent import Descent
 from lessons.gradient_descent import views
 from lessons.gradient_descent.state import (
     BATCH,
+    DECAY,
     LEARNING_RATE,
     MAX_STEPS,
     MOMENTUM,
@@ -78,6 +79,9 @@ class SetOptions(SetByName):
         f"Examples for each step, on the line and network surfaces. {EXAMPLES} is all", None
     )
     dropout: Annotated[float | None, Rate()] = option("The rate for /inspect dropout", None)
+    decay: Annotated[float | None, DECAY] = option(
+        "How fast the learning rate shrinks. 0 keeps it constant", None
+    )
     values: SetValues = option(SET_VALUES, None)
 
 

@@ -14,6 +14,7 @@ from lessons.gradient_descent.views.diagnosis import (
     diagnose,
     is_in_hollow,
     last_update,
+    late_loss,
     rises,
     stall,
 )
@@ -32,8 +33,9 @@ RULES = {
 
 def method(state: DescentState) -> str:
     rule = {"sgd": "plain descent", "momentum": f"momentum {state.momentum:g}"}
+    decay = f", decay {state.decay:g}" if state.decay else ""
     batch = f", batch {state.batch}" if state.uses_batches else ""
-    return f"{rule.get(state.optimizer, NAMES[state.optimizer])}, rate {state.lr:g}{batch}"
+    return f"{rule.get(state.optimizer, NAMES[state.optimizer])}, rate {state.lr:g}{decay}{batch}"
 
 
 def headline(run: Descent) -> str:
@@ -45,12 +47,15 @@ def headline(run: Descent) -> str:
 
 
 def title_of(state: DescentState) -> str:
-    return f"{state.terrain.title}: {method(state)}"
+    title = f"{state.terrain.title}: {method(state)}"
+    return title.replace("plain descent", NAMES["sgd"]) if state.decay else title  # to fit
 
 
 def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
     strides = np.hypot(*np.diff(run.points, axis=0).T) if run.steps else np.zeros(1)
     above_floor = run.losses - state.terrain.floor
+    twin = state.constant_twin() if state.decay else run
+    late, constant = late_loss(run), late_loss(twin) if twin else None
     return state.settings() | {
         "steps": run.steps,
         "loss": run.losses[-1],
@@ -66,6 +71,12 @@ def results_of_walk(state: DescentState, run: Descent) -> dict[str, object]:
         "is_slowing": strides[-1] < max(strides.max() / 2, (1 - 1e-6) * strides[-3:].max()),
         "recent_loss": run.losses[-np.clip(run.steps // 3, 3, 10) :].max(),
         "way_left": above_floor[-1] / above_floor[0] if above_floor[0] > 0 else 1,
+        "last_rate": run.optimizer.rate,
+        "late_loss": late,
+        "constant_late_loss": constant,
+        "late_excess": late - state.terrain.floor,
+        "constant_late_excess": None if constant is None else constant - state.terrain.floor,
+        "constant_diverged": twin.diverged if twin else None,
         "stall_loss": stall(run.losses),
         "in_hollow": is_in_hollow(state, run),
         "on_ridge": not run.points[-1, 0],
@@ -83,7 +94,8 @@ def alt_text(state: DescentState, run: Descent) -> str:
 def view(state: DescentState) -> Outcome:
     run = state.descend()
     picture = Picture(
-        alt_text(state, run), lambda: maps.overview(title_of(state), state.terrain, run).png()
+        alt_text(state, run),
+        lambda: maps.overview(title_of(state), state.terrain, run, state.constant_twin()).png(),
     )
     x, y = map(figure, state.start)
     outcome = Outcome(
@@ -97,7 +109,7 @@ def view(state: DescentState) -> Outcome:
     if not run.steps:
         return outcome
     meaning, suggestion = diagnose(state, run)
-    text = f"**{headline(run)}** {meaning}\n{last_update(run)}"
+    text = f"**{headline(run)}** {meaning}\n{last_update(state, run)}"
     return replace(outcome, text=text, try_next=suggestion)
 
 
@@ -134,6 +146,8 @@ def optimizer_set(state: DescentState) -> Outcome:
 
 def numbers_set(state: DescentState, settings: Mapping[str, float]) -> Outcome:
     lead = f"**Set {listed([f'`{name}` to {value:g}' for name, value in settings.items()])}.**"
+    if settings.get("decay"):
+        lead += f" Each step's rate is {state.lr:g} ÷ (1 + {state.decay:g} × earlier steps)."
     advice = None
     if "dropout" in settings:
         advice = Suggestion("See its penalty.", "/inspect dropout")

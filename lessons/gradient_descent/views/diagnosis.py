@@ -7,12 +7,13 @@ from engine.gradients.descent import LOOK_AHEAD, Descent, losses_ahead
 from engine.parts.optimizers import AdaGrad, Adam, Momentum, RMSProp
 from lessons.gradient_descent.state import DescentState
 from lessons.gradient_descent.views.advice import ELSEWHERE, onward, safe_rate, smaller_rate
-from lessons.gradient_descent.views.figures import rate_limit
+from lessons.gradient_descent.views.figures import decay_sum, last_rate, rate_limit
 from lessons.kit.lab import Suggestion
 from lessons.kit.text import counted, equals, figure, term
 
 FLAT = 0.02  # a gradient shorter than this
 NEAR = 1e-3  # losses closer than this count as the same
+TAIL = 50  # the last steps, over which a noisy walk's loss is averaged
 SIZES = {
     AdaGrad: "size = √(sum of gradient² so far)",
     RMSProp: f"size² = {RMSProp.DECAY:g} × old size² + {1 - RMSProp.DECAY:g} × gradient², from 0",
@@ -31,6 +32,11 @@ def stall(losses: Array) -> float | None:
     fastest_later = np.maximum.accumulate(drops[::-1])[::-1]
     speed_ups = fastest_later / (np.abs(drops) + 1e-12)
     return float(losses[speed_ups.argmax()]) if np.any(speed_ups > 5) else None
+
+
+def late_loss(run: Descent) -> float:
+    """Averages the loss over a walk's last steps."""
+    return float(run.losses[-min(TAIL, run.steps) :].mean())
 
 
 def is_in_hollow(state: DescentState, run: Descent) -> bool:
@@ -60,7 +66,8 @@ def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
     if state.uses_batches:
         return (
             f"Each step saw only {state.batch} of the {terrain.surface.examples} examples, so its "
-            f"gradient is a noisy guess. {counted(rises(run.losses), 'step')} went uphill.",
+            f"gradient is a noisy guess. {counted(rises(run.losses), 'step')} went uphill."
+            + _against_constant_rate(state, run),
             Suggestion("Compare the guesses with the true gradient.", "/inspect noise"),
         )
     ahead = losses_ahead(terrain.surface, run.optimizer)
@@ -75,6 +82,18 @@ def diagnose(state: DescentState, run: Descent) -> tuple[str, Suggestion]:
     if flat and (stuck := _on_flat_ground(state, run, ahead)):
         return stuck
     return _motion(state, run, ahead), onward(state, ahead)
+
+
+def _against_constant_rate(state: DescentState, run: Descent) -> str:
+    if (twin := state.constant_twin()) is None:
+        return ""
+    if twin.diverged:
+        return " With the same batches and a constant rate, it diverges."
+    ours, theirs = figure(late_loss(run)), figure(late_loss(twin))
+    return (
+        f" Over the last {counted(min(TAIL, run.steps), 'step')}, the mean loss was {ours}. With "
+        f"the same batches and a constant rate, it was {theirs}."
+    )
 
 
 def _motion(state: DescentState, run: Descent, ahead: Array) -> str:
@@ -119,6 +138,8 @@ def _on_flat_ground(
 
 def _divergence(state: DescentState, run: Descent) -> str:
     text = "It **diverges**: the steps overshoot by more and more, so the loss grows without bound."
+    if state.decay:
+        text = "It **diverges**: the rate shrinks too slowly to keep the weights within a million."
     if run.escaped:
         text += f" I stopped it at step {run.steps:,} of the walk, before the numbers overflowed."
     elif run.losses[-1] < 2 * run.losses[0]:
@@ -128,7 +149,7 @@ def _divergence(state: DescentState, run: Descent) -> str:
     return text
 
 
-def last_update(run: Descent) -> str:
+def last_update(state: DescentState, run: Descent) -> str:
     optimizer, gradient = run.optimizer, run.gradient
     lines = [f"gradient = ({figure(gradient[0])}, {figure(gradient[1])})"]
     rule, pushes = "gradient", gradient[:, None]  # each weight's numbers, to be divided in turn
@@ -149,10 +170,12 @@ def last_update(run: Descent) -> str:
             squares = squares / (1 - Adam.SQUARE_DECAY**optimizer.steps)
         sizes = np.sqrt(squares) + optimizer.EPSILON
         pushes = np.column_stack([tops, sizes])
+    if state.decay:
+        lines.append(f"rate = {decay_sum(state, run)}")
     lines.append(f"new = old − rate × {rule}")
     lines += [
-        f"{name}: {figure(old)} − {optimizer.rate:g} × {' ÷ '.join(map(term, push))} "
-        + equals(new, old, *push)
+        f"{name}: {figure(old)} − {last_rate(run)} × {' ÷ '.join(map(term, push))} "
+        + equals(new, old, float(optimizer.rate), *push)
         for name, old, push, new in zip("xy", run.points[-2], pushes, run.points[-1], strict=True)
     ]
     return "\n".join(["The last update:", "```", *lines, "```"])

@@ -25,11 +25,29 @@ def losses(state: DescentState, run: Descent) -> list[Figure]:
     return [now] if now.shown == first.shown else [now, first]
 
 
+def last_rate(run: Descent) -> str:
+    """Writes the rate of the last update: as it was set, or rounded where a schedule made it."""
+    rate = float(run.optimizer.rate)
+    return term(rate) if run.optimizer.schedule else f"{rate:g}"
+
+
+def decay_sum(state: DescentState, run: Descent) -> str:
+    """Works out the rate of the last update from the first rate."""
+    result = equals(float(run.optimizer.rate))
+    return f"{state.lr:g} ÷ (1 + {state.decay:g} × {run.steps - 1}) {result}"
+
+
 def of_walk(state: DescentState, run: Descent) -> list[Figure]:
     how = "A setting, which you can choose. It scales every step of descent."
+    if state.decay:
+        how = "A setting, which you can choose. The first step uses it, and then it shrinks."
     found = [*losses(state, run), Figure("Learning rate", f"{state.lr:g}", how)]
     if not run.steps:
         return found
+    rate = float(run.optimizer.rate)
+    if state.decay:
+        how = f"The first rate ÷ (1 + decay × earlier steps): {decay_sum(state, run)}."
+        found.append(Figure("Rate of the last update", figure(rate), how))
     for name, old, slope, new in zip(
         "xy", run.points[-2], run.gradient, run.points[-1], strict=True
     ):
@@ -40,7 +58,7 @@ def of_walk(state: DescentState, run: Descent) -> list[Figure]:
         if state.optimizer == "sgd":
             moved = (
                 "Its old value, minus the learning rate times its gradient: "
-                f"{figure(old)} − {state.lr:g} × {term(slope)} {equals(new, old, slope)}."
+                f"{figure(old)} − {last_rate(run)} × {term(slope)} {equals(new, old, rate, slope)}."
             )
         found += [
             Figure(f"Gradient of {name} before the step", figure(slope), how),

@@ -54,10 +54,12 @@ def race(
     losses = {name: _end_of_race(NAMES[name], runs[name]) for name in ranking}
     lines = [
         f"{place}. {NAMES[name]}: {losses[name].shown}"
-        + (f" (rate {runs[name].optimizer.rate:g})" if tuned else "")
+        + (f" (rate {runs[name].optimizer.first_rate:g})" if tuned else "")
         for place, name in enumerate(ranking, 1)
     ]
     rates_used = f"the best of {rates_tried} rates each" if tuned else f"rate {state.lr:g}"
+    if state.decay:
+        rates_used += f" and decay {state.decay:g}"
     title = f"{state.terrain.title}: {rates_used}"
     lead = f"The loss after {counted(steps, 'step')} from one start, with {rates_used}"
     alt = f"Five paths on a contour map. {lead}: {'; '.join(lines)}."
@@ -66,7 +68,9 @@ def race(
     if gif:
         picture = Picture(alt, lambda: maps.race_film(title, state.terrain, named), "race.gif")
     ends = [run.losses[-1] for run in runs.values()]
-    onward = f"Walk with the winner, and give it its rate, {runs[ranking[0]].optimizer.rate:g}."
+    onward = (
+        f"Walk with the winner, and give it its rate, {runs[ranking[0]].optimizer.first_rate:g}."
+    )
     fairer = write_line("race", steps, tuned="yes")
     watch = write_line("race", steps, gif="yes", tuned="yes" if tuned else "no")
     return Outcome(
@@ -75,7 +79,7 @@ def race(
         | {"steps": steps, "tuned": tuned, "winner": ranking[0], "ranking": ranking}
         | {"winner_name": NAMES[ranking[0]], "best_loss": min(ends), "worst_loss": max(ends)}
         | {f"{name}_loss": run.losses[-1] for name, run in runs.items()}
-        | {f"{name}_lr": run.optimizer.rate for name, run in runs.items()}
+        | {f"{name}_lr": run.optimizer.first_rate for name, run in runs.items()}
         | {f"{name}_diverged": run.diverged for name, run in runs.items()},
         figures=list(losses.values()),
         pictures=[picture],
@@ -87,7 +91,12 @@ def race(
 
 
 def _end_of_race(name: str, run: Descent) -> Figure:
-    rate, label = f"{run.optimizer.rate:g}", f"Loss with {name}"
+    rate, label = f"{run.optimizer.first_rate:g}", f"Loss with {name}"
+    if run.optimizer.schedule:
+        if run.diverged:
+            how = f"From {rate}, the rate shrinks too slowly to keep the weights within a million."
+            return Figure(label, "diverges", how)
+        rate += ", shrinking from there"
     if run.diverged:
         return Figure(label, "diverges", f"At the rate {rate}, its loss grows without bound.")
     how = f"The loss where it stood after {counted(run.steps, 'step')} at the rate {rate}."
