@@ -9,6 +9,7 @@ from bot.classes.live.feature import FEATURE as LIVE
 from bot.classes.privacy.feature import FEATURE as PRIVACY
 from bot.classes.setup.feature import FEATURE as SETUP
 from bot.learning.ask.feature import FEATURE as ASK
+from bot.learning.code.feature import FEATURE as CODE
 from bot.learning.controls.feature import CANCEL
 from bot.learning.controls.feature import FEATURE as CONTROLS
 from bot.learning.exercises.feature import FEATURE as EXERCISES
@@ -20,6 +21,6 @@ from bot.learning.sharing.feature import FEATURE as SHARING
 from bot.learning.steps.feature import FEATURE as STEPS
 
 FEATURES = (
-    *(STEPS, HOME, CONTROLS, QUIZ, EXERCISES, EXPLAIN, ASK, HELP, SHARING, CANCEL),
+    *(STEPS, HOME, CONTROLS, QUIZ, EXERCISES, CODE, EXPLAIN, ASK, HELP, SHARING, CANCEL),
     *(SETUP, GRADEBOOK, AUTHORING, DATASETS, LIVE, HOMEWORK, INBOX, PRIVACY),
 )

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from lessons.kit.competition import Score
 from lessons.kit.reply import Message
 
-Kind: TypeAlias = Literal["lesson", "quiz", "exercises", "challenge", "competition"]
+Kind: TypeAlias = Literal["lesson", "quiz", "exercises", "code", "challenge", "competition"]
 
 
 class Result(Message):
@@ -88,6 +88,28 @@ class Submission(Message):
     final: float | None = None
 
 
+class HandIn(Message):
+    """A learner's hand-ins of one notebook that had the same score."""
+
+    learner: str
+    notebook: str
+    passed: int
+    total: int
+    first_at: float
+    last_at: float
+    mistakes: str
+    mistakes_ever: str
+
+
+class Source(Message):
+    """The functions of a learner's last hand-in with that score."""
+
+    learner: str
+    notebook: str
+    passed: int
+    source: str
+
+
 class LmsScore(Message):
     learner: str
     homework: int
@@ -126,6 +148,7 @@ class Records(Message):
     homework: list[Homework]
     entries: list[Entry]
     submissions: list[Submission]
+    hand_ins: list[HandIn] = []
     live_questions_joined: dict[str, int]
     roles: dict[str, Roles] = {}  # none for teachers, who can work in every channel
     ungraded: set[str] = set()  # teachers, unless they are also being taught

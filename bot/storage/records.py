@@ -8,6 +8,7 @@ from bot.storage.classes import change_class, load_names, load_roster
 from bot.storage.coursework import LmsScore, Records, SavedProgress
 from bot.storage.database import Transaction, fetch, matching, upsert
 from bot.storage.erasure import erased_from_class
+from bot.storage.hand_ins import load_hand_ins
 from bot.storage.homework import load_entries, load_homework, load_submissions
 from bot.storage.roles import load_roles
 from bot.storage.tables import (
@@ -34,6 +35,7 @@ def load_records(
         homework=load_homework(transaction, server),
         entries=load_entries(transaction, server, learner=learner),
         submissions=load_submissions(transaction, server, learner=learner),
+        hand_ins=load_hand_ins(transaction, server, learner),
         live_questions_joined={} if learner else _joined(transaction, server),
         roles=load_roles(transaction, server, learner),
         ungraded=set() if learner else load_ungraded(transaction, server, teacher),

@@ -257,6 +257,20 @@ submissions = Table(
     Column("pulls", Text),
 )
 
+# A row for each score that a learner's notebook has had, so that deadlines can move.
+hand_ins = Table(
+    "hand_ins",
+    metadata,
+    *keys("server", "learner", "notebook"),
+    Column("passed", Integer, primary_key=True, autoincrement=False),
+    Column("total", Integer, nullable=False),
+    Column("first_at", Double, nullable=False),
+    Column("last_at", Double, nullable=False),
+    Column("mistakes", Text, nullable=False),  # the last one's, as ids with spaces between
+    Column("mistakes_ever", Text, nullable=False),
+    Column("source", Text, nullable=False),  # the last one's functions
+)
+
 # What learners chose to pass on from /ask. No other question is stored.
 passed_questions = Table(
     "passed_questions",

@@ -58,13 +58,23 @@ def _whole_lines(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Turns line breaks, control characters and direction overrides into spaces."""
-    kept = (char if char.isprintable() or char in JOINERS else " " for char in text)
-    return " ".join("".join(kept).split())
+    return " ".join(_printable(text).split())
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() or char in JOINERS else " " for char in text)
 
 
 def quoted(text: object, limit: int = 60) -> str:
     """Writes a user's text as inline code, where markdown, links and mentions have no effect."""
     return "`" + (shorten(one_line(str(text)), limit).replace("`", "'") or " ") + "`"
+
+
+def code_block(text: str) -> str:
+    """Writes a user's lines as a block of code, which nothing in them can end."""
+    lines = map(_printable, text.expandtabs(4).splitlines())
+    inside = re.sub("`(?=`)", f"`{ZERO_WIDTH_SPACE}", "\n".join(lines))
+    return f"{FENCE}py\n{inside}\n{FENCE}"
 
 
 def plain(text: str, limit: int = 200) -> str:

@@ -11,6 +11,7 @@ from lessons.kit.charts.key import Drawing
 from lessons.kit.charts.sheet import Key, Sheet
 
 ROOM = 3  # times the right run's highest value. A curve that goes higher leaves the chart
+LOG_FROM = 200  # times its lowest value
 
 
 def runs(measure: str, right: Array, wrong: Sequence[Array]) -> Drawing:
@@ -21,7 +22,9 @@ def runs(measure: str, right: Array, wrong: Sequence[Array]) -> Drawing:
         keys.append(Key(f"mistake {number}", style.SERIES[number], dash=style.DASHES[number]))
     top = 1.08 * min(np.concatenate([right, *wrong]).max(), ROOM * right.max())
     x = Axis(-0.03 * rounds, rounds, "round of training", whole=True, means="How long it trained.")
-    y = Axis(0, top, measure, means=f"The {measure}. Lower is better.")
+    is_log = right.max() > LOG_FROM * right.min()
+    low = np.concatenate([right, *wrong]).min() / 2 if is_log else 0
+    y = Axis(low, top, measure, log=is_log, means=f"The {measure}. Lower is better.")
     panel = sheet.plot(sheet.body, x, y, keys=keys)
     panel.line(np.arange(rounds) + 1, right, keys[0].colour, 6, means="The run with right code.")
     for key, curve in zip(keys[1:], wrong, strict=True):

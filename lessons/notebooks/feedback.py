@@ -48,14 +48,15 @@ def _effect(measure: str, right: Run, wrong: Run) -> str:
     return ends if bad > good else f"{ends} Wrong code can do well in one run."
 
 
-def _unexplained(work: Work, found: Unexplained) -> str:
+def _unexplained(work: Work, found: Unexplained, *, has_named: bool) -> str:
     if found.example is None:
         return f"**`{found.function}` isn't written yet,** or calls a function that isn't."
-    return (
-        f"**`{found.function}` has a mistake that I don't know.** This fails the check "
-        f"“{work.notebook.text.checks[found.check]}”:\n"
-        f"{code_block(shorten(found.example, EXAMPLE_LIMIT))}"
-    )
+    title = work.notebook.text.checks[found.check]
+    lead = f"**`{found.function}` fails the check “{title}”, and I can't name the mistake.**"
+    if has_named:
+        lead += " It may follow from one above."
+    example = code_block(shorten(found.example, EXAMPLE_LIMIT))
+    return f"{lead} Here is an input that shows it:\n{example}"
 
 
 def feedback(work: Work, verdict: Verdict) -> Reply:
@@ -74,9 +75,11 @@ def feedback(work: Work, verdict: Verdict) -> Reply:
         parts.append(f"💡 **Hint {number}.** {mistake.hint}")
         if right and number <= len(runs):
             parts[-1] += f"\n{_effect(text.measure, right, runs[number - 1])}"
-    parts += [_unexplained(work, each) for each in verdict.unexplained]
+    parts += [_unexplained(work, each, has_named=bool(faults)) for each in verdict.unexplained]
     parts += [f"{e.name}. {e.hint}" for e in map(notebook.mistake, verdict.conventions)]
-    checks = (f"{'✅' if e in verdict.passed else '❌'} {title}" for e, title in text.checks.items())
+    checks = (
+        f"{'✅' if e in verdict.passed else '❌'} {title}" for e, title in text.checks.items()
+    )
     parts.append("\n".join(checks))
     files = []
     if right:

@@ -66,6 +66,7 @@ class Part(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Notebook:
     name: str
+    lab: str  # whose lessons offer it at their end
     parts: Sequence[Part]
     # Given faults, it returns the functions with those. Learners never get it.
     solution: Callable[[Faults], Sequence[Function]]

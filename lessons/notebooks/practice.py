@@ -5,7 +5,7 @@ import numpy as np
 from lessons.notebooks.checker import Array
 
 
-def moons(rng: np.random.Generator, count: int, noise: float = 0.2) -> tuple[Array, Array]:
+def moons(rng: np.random.Generator, count: int, noise: float = 0.1) -> tuple[Array, Array]:
     """Returns points on two half moons, shape (count, 2), and their classes, shape (count, 1)."""
     angle, y = rng.uniform(0, np.pi, (count, 1)), np.arange(count)[:, None] % 2
     x = np.hstack([np.cos(angle) - 0.5, np.sin(angle) - 0.25]) * (1 - 2 * y)

@@ -9,8 +9,8 @@ from lessons.notebooks import checker
 from lessons.notebooks.notebook import EDITION, PRACTICE, Check, Notebook, Part
 
 HOW = """\
-**How to work.** Run the first cell. Replace each `raise NotImplementedError` with your code, run that \
-cell, and run the check below it. You need only NumPy (`np`) and matplotlib."""
+**How to work.** Run the first cell. Replace each `raise NotImplementedError` with your code, \
+run that cell, and run the check below it. You need only NumPy (`np`) and matplotlib."""
 HAND_IN = """\
 ## Hand it in
 
@@ -18,9 +18,10 @@ HAND_IN = """\
 2. Save the notebook with its outputs. In Colab, choose File, Download, Download .ipynb.
 3. In Discord, send it with `/code file:`.
 
-Do that also while a check fails: Chalknet knows the usual mistakes, and shows what each does to a run. \
-It runs none of your code. It keeps the text of your functions, which a server's teachers can read. This \
-notebook has inputs that were made for you, so it works for nobody else."""
+Do that also while a check fails: Chalknet knows the usual mistakes, and shows what each does \
+to a run. It runs none of your code. It keeps the text of your functions, which a server's \
+teachers can read. This notebook has inputs that were made for you, so it works for \
+nobody else."""
 PLOT = """\
 import matplotlib.pyplot as plt
 
@@ -40,7 +41,9 @@ def _planned(notebook: Notebook, part: Part, check: Check, seed: int) -> dict[st
         "title": notebook.text.checks[check.id],
         "names": check.names,
         "slack": check.slack,
-        "practice": list(zip(notebook.cases(check, PRACTICE), zip(*right, strict=True), strict=True)),
+        "practice": list(
+            zip(notebook.cases(check, PRACTICE), zip(*right, strict=True), strict=True)
+        ),
         "own": notebook.cases(check, seed),
     }
 

@@ -36,6 +36,7 @@ from lessons.kit.competition import METRICS, is_too_small, size_note
 from lessons.kit.lab import Lab
 from lessons.kit.reply import Refusal, Reply, Results
 from lessons.kit.text import listed, one_line, shorten
+from lessons.notebooks.topics import NOTEBOOKS
 
 DUE = Text(60, ("tomorrow", "in 7 days", "friday 18:00", "sunday"))
 MOST_HOMEWORK = 100
@@ -43,7 +44,7 @@ MOST_HOMEWORK = 100
 
 class AssignOptions(Options):
     kind: Annotated[Kind, Choice(*get_args(Kind))] = option(
-        "This channel's steps, quiz or exercises, an overfitting challenge, or a competition",
+        "This channel's steps, quiz, exercises or code, an overfitting challenge, or a competition",
         label="What to set",
     )
     due: Annotated[str, DUE] = option(
@@ -64,7 +65,9 @@ class AssignOptions(Options):
         "If the class has none yet: a large city that keeps your time", None, label="Time zone"
     )
     only: Annotated[str | None, Text(60)] = option(
-        "Only these steps, questions or exercises, such as 1-4 or 2, 5-7", None, label="Which ones"
+        "Only these steps, questions, exercises or notebooks, such as 1-4 or 2, 5-7",
+        None,
+        label="Which ones",
     )
     metric: Annotated[str | None, Choice(*METRICS)] = option(
         "A competition's score. Usually accuracy for classes, and mae for amounts", None
@@ -72,7 +75,7 @@ class AssignOptions(Options):
 
 
 @teacher_command(
-    "homework assign", "Set this channel's lesson, quiz, exercises, challenge or competition"
+    "homework assign", "Set this channel's lesson, quiz, exercises, code, challenge or competition"
 )
 async def assign(context: Context, options: AssignOptions) -> Reply:
     lesson, caller, given = context.lesson, context.caller, options.given()
@@ -168,8 +171,12 @@ def _check_kind(context: Context, options: AssignOptions) -> None:
     lesson = context.lesson
     if options.kind in ("quiz", "exercises") and not items_of(lesson, options.kind):
         raise Refusal(f"This lesson has no {options.kind}.")
+    if options.kind == "code" and not items_of(lesson, "code"):
+        labs = dict.fromkeys(each.lab for each in NOTEBOOKS.values())
+        places = listed([channel_link(each) for each in labs], "or")
+        raise Refusal(f"This lesson has no notebook. Set code in {places}.")
     if options.only and not items_of(lesson, options.kind):
-        raise Refusal("`only` goes with a lesson, a quiz or exercises.")
+        raise Refusal("`only` goes with a lesson, a quiz, exercises or code.")
     if options.metric and options.kind != "competition":
         raise Refusal("Only a competition has a `metric`.")
     if options.kind == "competition" and options.given().get("leaderboard") is False:

@@ -7,6 +7,7 @@ from bot.classes.homework.grades import NEEDS_ROLE, Grade, Work
 from bot.classes.homework.posts import task_of
 from bot.classes.homework.protection import items_of
 from bot.classes.wording import as_points, moment
+from bot.learning.code.feature import HAND_IN
 from bot.learning.steps import feature as steps
 from bot.learning.steps.activity import Steps
 from bot.service.channels import channel_link, notice_for
@@ -20,6 +21,7 @@ from lessons.kit.lab import LabState
 from lessons.kit.reply import Button, Refusal, Reply
 from lessons.kit.script.tracker import Tracker
 from lessons.kit.text import listed
+from lessons.notebooks.reading import fetch_button
 
 LISTED = 12
 ALL_HOMEWORK = Button(label="Homework", line="/homework list")
@@ -126,6 +128,17 @@ def lesson_or_quiz_card(context: Context, work: Work) -> Reply:
         "exercises": f"/exercise number:{first}" if first else "/exercise",
     }[homework.kind]
     return card(context, work, details, Button(label="Begin", line=line, primary=True))
+
+
+def code_card(context: Context, work: Work) -> Reply:
+    names, lines = work.homework.items.split(), []
+    for name in names:
+        best = work.best_hand_in(name)
+        lines.append(
+            f"`{name}`: {f'{best.passed} of {best.total} checks' if best else 'not handed in'}."
+        )
+    lines.append("Hand each in on this server, as often as you like.")
+    return card(context, work, "\n".join(lines), *map(fetch_button, names), HAND_IN)
 
 
 def _numbers(context: Context, work: Work) -> dict[str, int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bot.classes.homework.sections import Claim, are_rivals, claim_to, keeper_of, shows_access
 from bot.service.guild import mention
-from bot.storage.coursework import Entry, Homework, Records, Roles, Submission
+from bot.storage.coursework import Entry, HandIn, Homework, Records, Roles, Submission
 from lessons.kit.competition import METRICS
 from lessons.kit.cost import Cost
 from lessons.kit.script.progress import Progress
@@ -42,6 +42,7 @@ class Work(NamedTuple):
     progress: Progress
     entry: Entry
     submissions: Sequence[Submission]
+    hand_ins: Sequence[HandIn] = ()  # of any notebook
     not_theirs: str | None = None  # why it isn't, as a status
     roles_are_known: bool = False
     parts_elsewhere: int = 0  # how many of its items count in another section's homework
@@ -64,8 +65,12 @@ class Work(NamedTuple):
 
     @property
     def done_at(self) -> dict[str, float]:
-        """When each step was done, each exercise solved, or each question's graded try made."""
+        """When each step was done, exercise solved, graded try made or notebook first sent."""
         progress, times = self.progress, {}
+        if self.homework.kind == "code":
+            latest_first = sorted(self.hand_ins, key=lambda each: -each.first_at)
+            items = self.homework.items.split()
+            return {each.notebook: each.first_at for each in latest_first if each.notebook in items}
         for item in self.homework.items.split():
             if self.homework.kind == "lesson":
                 at = step.at if (step := progress.done.get(item)) else None
@@ -92,7 +97,13 @@ class Work(NamedTuple):
     def is_complete(self) -> bool:
         if self.homework.kind in ("challenge", "competition"):
             return bool(self.submissions)
+        if self.homework.kind == "code":
+            return self.share_by(math.inf) == 1
         return len(self.done_at) == len(self.homework.items.split())
+
+    def best_hand_in(self, notebook: str, moment: float = math.inf) -> HandIn | None:
+        made = (e for e in self.hand_ins if e.notebook == notebook and e.first_at <= moment)
+        return max(made, key=lambda each: each.passed / each.total, default=None)
 
     def best_entry(self, moment: float = math.inf) -> Submission | None:
         """Returns the first entry with the best gain or board score, of those made by then."""
@@ -126,6 +137,8 @@ class Work(NamedTuple):
     def _credit(self, item: str, moment: float) -> float:
         if self.homework.kind == "exercises":
             return self.progress.exercises[item].credit(self.homework.number, moment)
+        if self.homework.kind == "code":
+            return best.passed / best.total if (best := self.best_hand_in(item, moment)) else 0
         if self.homework.kind == "quiz":
             graded = self.progress.graded_try(item, self.homework)
             return 1 if graded and graded.right else 0
@@ -175,6 +188,9 @@ class Grades:
         self._submissions: dict[tuple[str, int], list[Submission]] = defaultdict(list)
         for each in sorted(records.submissions, key=lambda each: each.at):
             self._submissions[each.learner, each.homework].append(each)
+        self._hand_ins: dict[str, list[HandIn]] = defaultdict(list)
+        for handed_in in records.hand_ins:
+            self._hand_ins[handed_in.learner].append(handed_in)
 
     def work(self, learner: str, homework: Homework) -> Work:
         work = self._all_work(learner, homework)
@@ -206,6 +222,7 @@ class Grades:
             self.progress.get((learner, homework.lesson)) or Progress(),
             self._entries.get(key) or Entry(learner=learner, homework=homework.number),
             self._submissions.get(key, ()),
+            self._hand_ins.get(learner, ()),
         )
 
     @cached_property

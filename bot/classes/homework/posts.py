@@ -16,7 +16,7 @@ from bot.storage.database import Transaction
 from bot.storage.homework import change_homework, due_for_reminder, move_reminder
 from lessons.kit.competition import METRICS
 from lessons.kit.reply import Button, Reply
-from lessons.kit.text import counted, percent
+from lessons.kit.text import counted, listed, percent
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,8 @@ def task_of(homework: Homework) -> str:
         "lesson": f"Do {counted(count, 'step')} of the lesson.",
         "exercises": f"Solve {counted(count, 'exercise')}. Hints are free, and each solution that "
         "you ask to see costs some of that exercise's points.",
+        "code": f"Write the code in {listed([f'`{each}`' for each in homework.items.split()])}. "
+        "Each notebook is scored by the checks that it passes, and your best hand-in counts.",
         "quiz": f"Answer {counted(count, 'question')}. You have one graded try at each.",
         "challenge": "Make a network overfit your own points, then fix it. "
         f"You have {counted(homework.attempts, 'attempt')} at the fix.",

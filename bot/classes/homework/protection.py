@@ -20,6 +20,7 @@ from lessons.kit.script.format import Step
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.questions import Question
 from lessons.kit.text import listed, quoted
+from lessons.notebooks.topics import notebooks_of
 
 
 class Setting(NamedTuple):
@@ -33,6 +34,8 @@ class Setting(NamedTuple):
 
 def items_of(lesson: Lesson, kind: Kind) -> list[str]:
     """Gives the ids of all that this kind of homework can count."""
+    if kind == "code":
+        return notebooks_of(lesson.lab.name)
     script = lesson.script
     parts: dict[str, Sequence[Step | Question | Exercise]] = {
         "lesson": script.steps,

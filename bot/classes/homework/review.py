@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from bot.classes.homework.code_review import checks_passed, commonest_mistakes, functions_of
 from bot.classes.homework.grades import Grades, Work
 from bot.classes.wording import as_points, moment
-from bot.storage.coursework import Records, Submission
+from bot.storage.coursework import Records, Source, Submission
 from bot.work.jobs import Job, Report
 from lessons.kit.commands.answers import MENU_CHOICES
 from lessons.kit.commands.line import write_line
@@ -33,6 +34,7 @@ class ReviewJob(Job[Reply]):
     member: str | None
     page: int
     exercises: list[str] = []  # the ids of the lesson's, in order
+    sources: list[Source] = []  # the member's
 
     def run(self, host: Host, report: Report) -> Reply:
         grades = Grades(self.records, self.now)
@@ -57,11 +59,26 @@ class ReviewJob(Job[Reply]):
         whose, page = {"member": self.member} if self.member else {}, pages[number - 1]
         line = write_line("homework review", self.number, **whose, page=number + 1)
         onward = Button(label="Next page", line=line)
-        return Reply(
+        reply = Reply(
             text=text + page.text,
             results={"learners": len(learners), "pages": len(pages), "statuses": dict(statuses)},
             buttons=(onward,) if number < len(pages) else (),
             menus=tuple(_explanation_menus(grades, page.works)) if homework.rules else (),
+        )
+        if homework.kind != "code":
+            return reply
+        if self.member:
+            functions, files = functions_of(works[0], self.sources)
+            return reply.changed(text=f"{reply.text}\n\n{functions}".strip(), files=files)
+        mistakes, counts = commonest_mistakes([each for each in works if not each.not_theirs])
+        choices = tuple(
+            Button(label=label, line=write_line("homework review", self.number, member=who))
+            for who, label in _labels(grades, list(page.works)).items()
+        )
+        return reply.changed(
+            text=text + (f"\n{mistakes}" if mistakes and number == 1 else "") + page.text,
+            results=reply.results | {"mistakes": counts},
+            menus=(Menu(prompt="Read a learner's code", choices=choices),) if choices else (),
         )
 
     def _pages(self, grades: Grades, works: list[Work]) -> list[Page]:
@@ -74,7 +91,7 @@ class ReviewJob(Job[Reply]):
                 if pages[-1].text and (is_long or len(pages[-1].works) == MENU_CHOICES):
                     pages.append(Page())
                 pages[-1].text += f"\n{part}"
-                if work.submissions:
+                if work.submissions or (work.homework.kind == "code" and work.done_at):
                     pages[-1].works[work.entry.learner] = work
         return pages
 
@@ -86,6 +103,8 @@ class ReviewJob(Job[Reply]):
             lines[0] += f" ⚠️ Deleted their data {moment(deleted)}, and started again."
         if work.homework.kind == "exercises" and not work.not_theirs:
             lines += _deals(work, self.exercises)
+        if work.homework.kind == "code" and not work.not_theirs:
+            lines += checks_passed(work)
         shown = [work.scoring_entry]
         if work.entry.explanation_refused:  # so that a better one can be accepted
             shown += work.submissions[-1:]
@@ -131,18 +150,26 @@ def _deals(work: Work, exercises: list[str]) -> list[str]:
     return [f"  {' '.join(parts)}"] if parts else []
 
 
+def _labels(grades: Grades, whose: list[str]) -> dict[str, str]:
+    """Names learners for a menu, with their ids where two share a name."""
+    names = [shorten(one_line(grades.name_of(each)), 50) or "?" for each in whose]
+    return {
+        who: name if names.count(name) == 1 else f"{name} ({who})"
+        for who, name in zip(whose, names, strict=True)
+    }
+
+
 def _explanation_menus(grades: Grades, works: Mapping[str, Work]) -> Iterator[Menu]:
     for prompt, accept in (("Refuse an explanation", False), ("Accept an explanation", True)):
         whose = [
             who for who, work in works.items() if bool(work.entry.explanation_refused) == accept
         ]
-        names = [shorten(one_line(grades.name_of(each)), 50) or "?" for each in whose]
         choices = tuple(
             Button(
-                label=name if names.count(name) == 1 else f"{name} ({who})",
+                label=label,
                 line=write_line("homework-explanation", works[who].homework.number, who, accept),
             )
-            for who, name in zip(whose, names, strict=True)
+            for who, label in _labels(grades, whose).items()
         )
         if choices:
             yield Menu(prompt=prompt, choices=choices)

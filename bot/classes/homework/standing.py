@@ -5,7 +5,7 @@ from typing import Annotated
 from bot.classes.homework.board import JOINING, board_job
 from bot.classes.homework.challenge import challenge_card
 from bot.classes.homework.competition import competition_card
-from bot.classes.homework.doing import lesson_or_quiz_card, standing
+from bot.classes.homework.doing import code_card, lesson_or_quiz_card, standing
 from bot.classes.homework.finding import (
     BY_TITLE,
     WhichHomework,
@@ -26,6 +26,7 @@ from bot.service.context import Context, service_command, teacher_command
 from bot.storage.classes import load_names
 from bot.storage.coursework import Homework
 from bot.storage.database import Transaction
+from bot.storage.hand_ins import load_sources
 from bot.storage.homework import change_entry, load_entries, load_submissions
 from bot.storage.records import load_ungraded
 from lessons.kit.commands.declaration import option
@@ -86,7 +87,7 @@ async def open_homework(context: Context, options: WhichHomework) -> Reply:
         if card := cards.get(work.homework.kind):
             shown = card(context, work)
             return shown.changed(text=shown.text + leave_exercise(transaction, context, work))
-        return lesson_or_quiz_card(context, work)
+        return (code_card if work.homework.kind == "code" else lesson_or_quiz_card)(context, work)
 
     return await context.save(begin)
 
@@ -183,4 +184,7 @@ async def review(context: Context, options: ReviewOptions) -> Reply:
     if homework.kind == "exercises" and homework.lesson in teaching.names:
         exercises = items_of(teaching.lesson(homework.lesson), "exercises")
         job = job.model_copy(update={"exercises": exercises})
+    if homework.kind == "code" and (member := options.member):
+        sources = await context.read(lambda tx: load_sources(tx, homework.server, member))
+        job = job.model_copy(update={"sources": sources})
     return await context.work(job)

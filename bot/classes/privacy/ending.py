@@ -1,8 +1,10 @@
 """/class end."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
+from zipfile import ZIP_DEFLATED
 
 from bot.classes.gradebook.commands import gradebook_of
 from bot.classes.homework.finding import heading
@@ -14,13 +16,15 @@ from bot.classes.wording import some_of
 from bot.service.context import Context, teacher_command
 from bot.service.guild import mention
 from bot.storage.classes import Binding, OwnLesson, load_bindings, load_own_lessons
-from bot.storage.coursework import Records
+from bot.storage.coursework import Records, Source
 from bot.storage.database import Transaction
 from bot.storage.erasure import erase
 from bot.storage.errors import Conflict
+from bot.storage.hand_ins import load_sources
 from bot.storage.records import load_records
 from lessons.kit.commands.declaration import Options
 from lessons.kit.reply import Attachment, Refusal, Reply
+from lessons.kit.text import one_line
 
 EXPORTS_TRIED = 5
 
@@ -30,23 +34,34 @@ class ClassData(NamedTuple):
 
     records: Records
     own: dict[str, OwnLesson]
+    sources: list[Source]
 
 
 def _load_class_data(transaction: Transaction, context: Context) -> ClassData:
     server, teacher = context.caller.learner
     records = load_records(transaction, server, teacher=teacher)
-    return ClassData(records, load_own_lessons(transaction, server))
+    return ClassData(
+        records, load_own_lessons(transaction, server), load_sources(transaction, server)
+    )
 
 
 async def _final_export(context: Context, stored: ClassData) -> Reply:
-    records, own = stored
+    records, own, sources = stored
     names = list(dict.fromkeys([*context.resources.catalog.lessons, *own]))
     gradebook = await gradebook_of(context, records, names, is_final=True)
-    if not own:
-        return gradebook
-    data = zipped({f"{name}/lesson.toml": each.source.encode() for name, each in own.items()})
-    lessons = Attachment(name="lessons.zip", data=data, alt="The lessons that you uploaded")
-    return gradebook.changed(files=(*gradebook.files, lessons))
+    files = list(gradebook.files)
+    if own:
+        data = zipped({f"{name}/lesson.toml": each.source.encode() for name, each in own.items()})
+        files.append(Attachment(name="lessons.zip", data=data, alt="The lessons that you uploaded"))
+    if best := {(each.learner, each.notebook): each for each in sources}:
+        text = "\n\n\n".join(
+            f"# {one_line(records.names.get(who, ''))} ({who}): {name}, checks passed: "
+            f"{each.passed}\n\n{each.source}"
+            for (who, name), each in best.items()
+        )
+        data = await asyncio.to_thread(zipped, {"functions.txt": text.encode()}, ZIP_DEFLATED)
+        files.append(Attachment(name="code.zip", data=data, alt="Each learner's best functions"))
+    return gradebook.changed(files=files)
 
 
 @teacher_command("class end", "Get a final export, then erase the class. It asks first")

@@ -62,9 +62,9 @@ def read_part(transaction: Transaction, part: list[Piece]) -> dict[str, bytes]:
     return {each.name: read_blob(transaction, each.blob, each.start, each.size) for each in part}
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], compression: int = zipfile.ZIP_STORED) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
         for name, data in files.items():
             archive.writestr(name, data)
     return buffer.getvalue()

@@ -22,6 +22,7 @@ from lessons.kit.script.format import Step
 from lessons.kit.script.guide import Guide
 from lessons.kit.script.progress import Progress
 from lessons.kit.text import listed
+from lessons.notebooks.topics import notebooks_of
 
 
 async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
@@ -33,6 +34,9 @@ async def _guided(context: Context, act: Callable[[Guide], Reply]) -> Reply:
             context.own_homework(transaction, "lesson"),
         )
         guide.owed = {item for each in homework for item in each.items.split()}
+        if names := notebooks_of(context.lesson.lab.name):
+            line = "/code" if names[1:] else f"/code name:{names[0]}"
+            guide.afterwards = [Button(label="Write the code", line=line)]
         return act(guide).guided()
 
     return await context.save_progress(work)

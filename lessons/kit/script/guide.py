@@ -1,6 +1,6 @@
 """Leads a learner through a script: the replies to /start, /next, /hint and /progress."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from lessons.kit.reply import LABEL_LIMIT, Button, Menu, Refusal, Reply, Results
@@ -20,6 +20,7 @@ MOST_LEFT = 3  # skipped steps that get a button at the end
 class Guide(NoteWriter):
     learner = ""  # decides the order of a prediction's answers
     owed: Collection[str] = ()  # steps that their homework counts, which the ending leads to
+    afterwards: Sequence[Button] = ()  # what else the ending offers
 
     @property
     def results(self) -> Results:
@@ -247,6 +248,7 @@ class Guide(NoteWriter):
             buttons.append(EXERCISES)
         if deeper and min(deeper) not in left[:MOST_LEFT]:
             buttons.append(Button(label="Go deeper", line=f"/start {min(deeper)}"))
+        buttons += self.afterwards
         topics = tuple(
             Button(label=shorten(f"{number}. {step.title}", LABEL_LIMIT), line=f"/start {number}")
             for number, step in deeper.items()

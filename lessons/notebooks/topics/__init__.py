@@ -6,3 +6,7 @@ NOTEBOOKS = {
     each.NOTEBOOK.name: each.NOTEBOOK
     for each in (softmax, momentum, adam, dense, batch_norm, dropout, attention)
 }
+
+
+def notebooks_of(lab: str) -> list[str]:
+    return [name for name, notebook in NOTEBOOKS.items() if notebook.lab == lab]

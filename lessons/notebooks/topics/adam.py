@@ -67,6 +67,7 @@ def _check(name: str, steps: int, first_t: int = 1, *, is_flat: bool = False) ->
 
 NOTEBOOK = Notebook(
     name="adam",
+    lab="gradient-descent",
     parts=[
         Part(
             "adam_step",

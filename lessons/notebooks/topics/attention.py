@@ -53,7 +53,8 @@ def train(attention: Function, seed: int) -> list[float]:
             grad = (out - wanted) / 6
             back = grad @ v.T
             back = weights * (back - (back * weights).sum(1, keepdims=True)) / 3
-            wq, wk, wv = wq - 8 * x.T @ back @ k, wk - 8 * x.T @ back.T @ q, wv - x.T @ weights.T @ grad
+            wq, wk = wq - 8 * x.T @ back @ k, wk - 8 * x.T @ back.T @ q
+            wv = wv - x.T @ weights.T @ grad
         misses = [
             attention(x[:end] @ wq, x[:end] @ wk, x[:end] @ wv)[0][-1] - wanted[end - 1]
             for x, wanted in new_texts
@@ -71,6 +72,7 @@ def _inputs(random: Random, case: int) -> Inputs:
 
 NOTEBOOK = Notebook(
     name="attention",
+    lab="attention",
     parts=[
         Part(
             "attention",

@@ -96,6 +96,7 @@ def _backward(random: Random, case: int) -> Inputs:
 _training, _testing = partial(_forward, training=True), partial(_forward, training=False)
 NOTEBOOK = Notebook(
     name="batch-norm",
+    lab="activation",
     parts=[
         Part(
             "batch_norm_forward",

@@ -71,6 +71,7 @@ def _backward(random: Random, case: int) -> Inputs:
 
 NOTEBOOK = Notebook(
     name="dense",
+    lab="backpropagation",
     parts=[
         Part("dense_forward", [Check("out", ("out",), _forward)], ["no-bias"]),
         Part(

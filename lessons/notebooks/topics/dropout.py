@@ -91,15 +91,15 @@ def observe_dropout_backward(code: Any, shape_of_x: Array, p: float, training: b
 
 def train(dropout_forward: Function, dropout_backward: Function, seed: int) -> list[float]:
     rng, losses, p = np.random.default_rng(seed), [], 0.3
-    (x, y), (new_x, new_y) = moons(rng, 60), moons(rng, 100)
+    (x, y), (new_x, new_y) = moons(rng, 100), moons(rng, 100)
     w1, b1, w2, b2 = first_weights(rng, 24)
-    for _ in range(250):
+    for _ in range(400):
         hidden = np.maximum(x @ w1 + b1, 0)
         out, mask = dropout_forward(hidden.copy(), p, rng, True)
         grad = yes_no_loss(out @ w2 + b2, y)[1]
         back = dropout_backward(grad @ w2.T, mask, p) * (hidden > 0)
-        w1, b1 = w1 - x.T @ back, b1 - back.sum(0)
-        w2, b2 = w2 - out.T @ grad, b2 - grad.sum(0)
+        w1, b1 = w1 - 0.5 * x.T @ back, b1 - 0.5 * back.sum(0)
+        w2, b2 = w2 - 0.5 * out.T @ grad, b2 - 0.5 * grad.sum(0)
         out, _ = dropout_forward(np.maximum(new_x @ w1 + b1, 0), p, rng, False)
         losses.append(yes_no_loss(out @ w2 + b2, new_y)[0])
     return losses
@@ -115,6 +115,7 @@ def _check(name: str, *names: str, shape: tuple[int, int] = (40, 50), slack: flo
 SCALES = "fixed-half", "keep-for-drop", "scaled-down"
 NOTEBOOK = Notebook(
     name="dropout",
+    lab="dropout",
     parts=[
         Part(
             "dropout_forward",

@@ -57,6 +57,7 @@ def _check(name: str, pushes: int, rests: int) -> Check:
 
 NOTEBOOK = Notebook(
     name="momentum",
+    lab="gradient-descent",
     parts=[
         Part(
             "momentum_step",

@@ -91,6 +91,7 @@ def _large_loss(random: Random, case: int) -> Inputs:
 
 NOTEBOOK = Notebook(
     name="softmax",
+    lab="loss",
     parts=[
         Part(
             "softmax",

@@ -1,0 +1,1 @@
+"""Notebooks: getting one, and handing it in."""
