@@ -1,6 +1,7 @@
 """Tries a learner's functions, and prints a record of what they returned.
 
-Every notebook holds a copy of this file, so it may import only NumPy and the standard library.
+Every notebook holds a copy of this file, followed by its `observe_` functions and its `CHECKS`. So
+it may import only NumPy and the standard library.
 """
 
 import base64
@@ -69,6 +70,8 @@ def differing(got: Any, wanted: Any, slack: float) -> list[str]:
 
 def written(values: Any, shape: Any = None) -> str:
     array = np.array(values)
+    if shape is None and not array.ndim:
+        return str(values)
     if shape is not None and int(np.prod(shape)) != array.size:
         return f"an array of shape {tuple(shape)}"
     array = array if shape is None else array.reshape(shape)
@@ -93,7 +96,10 @@ def sources_of(function: Any, found: dict[str, str]) -> dict[str, str]:
     """Collects a function's text, and that of the notebook's functions that it calls."""
     function = inspect.unwrap(function)
     if isinstance(function, types.FunctionType) and function.__module__ == "__main__":
-        found[function.__name__] = inspect.getsource(function)
+        try:
+            found[function.__name__] = inspect.getsource(function)
+        except OSError:  # as under %%time
+            found[function.__name__] = ""
         blocks = [function.__code__]
         for block in blocks:
             blocks += [each for each in block.co_consts if isinstance(each, types.CodeType)]
@@ -106,7 +112,7 @@ def sources_of(function: Any, found: dict[str, str]) -> dict[str, str]:
 
 def check(name: str, notebook: dict[str, Any]) -> None:
     """Checks the function of this name, and prints its record."""
-    plan, observe = unpack(notebook["CHECKS"]), notebook[f"observe_{name}"]
+    plan, observe = unpack(globals()["CHECKS"]), globals()[f"observe_{name}"]
     missing = [each for each in plan["uses"][name] if each not in notebook]
     if missing:
         print(f"Run the cell that has {missing[0]} first, and then this one again.")

@@ -48,12 +48,13 @@ def _effect(measure: str, right: Run, wrong: Run) -> str:
     return ends if bad > good else f"{ends} Wrong code can do well in one run."
 
 
-def _unexplained(work: Work, found: Unexplained, *, has_named: bool) -> str:
+def _unexplained(work: Work, found: Unexplained, faults: Faults) -> str:
     if found.example is None:
         return f"**`{found.function}` isn't written yet,** or calls a function that isn't."
     title = work.notebook.text.checks[found.check]
     lead = f"**`{found.function}` fails the check “{title}”, and I can't name the mistake.**"
-    if has_named:
+    parts = (each for each in work.notebook.parts if each.function == found.function)
+    if any({*faults} & {*each.faults} for each in parts):
         lead += " It may follow from one above."
     example = code_block(shorten(found.example, EXAMPLE_LIMIT))
     return f"{lead} Here is an input that shows it:\n{example}"
@@ -75,7 +76,7 @@ def feedback(work: Work, verdict: Verdict) -> Reply:
         parts.append(f"💡 **Hint {number}.** {mistake.hint}")
         if right and number <= len(runs):
             parts[-1] += f"\n{_effect(text.measure, right, runs[number - 1])}"
-    parts += [_unexplained(work, each, has_named=bool(faults)) for each in verdict.unexplained]
+    parts += [_unexplained(work, each, faults) for each in verdict.unexplained]
     parts += [f"{e.name}. {e.hint}" for e in map(notebook.mistake, verdict.conventions)]
     checks = (
         f"{'✅' if e in verdict.passed else '❌'} {title}" for e, title in text.checks.items()

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from lessons.notebooks.checker import differing, failure
-from lessons.notebooks.notebook import Check, Faults, Observed, Part
+from lessons.notebooks.notebook import Check, Observed, Part
 from lessons.notebooks.reading import Work
 
 MOST_AT_ONCE = 3  # mistakes that are looked for together in one part
@@ -35,10 +35,10 @@ def _judge_part(work: Work, part: Part, verdict: Verdict) -> None:
     notebook = work.notebook
 
     @cache
-    def answers(check: Check, faults: Faults) -> list[Observed]:
+    def answers(check: Check, faults: tuple[str, ...]) -> list[Observed]:
         return notebook.answers(part, check, work.seed, faults)
 
-    def mismatches(check: Check, faults: Faults) -> list[int]:
+    def mismatches(check: Check, faults: tuple[str, ...]) -> list[int]:
         pairs = enumerate(zip(work.results[check.id], answers(check, faults), strict=True))
         return [case for case, (got, wanted) in pairs if differing(got, wanted, check.slack)]
 
@@ -60,7 +60,7 @@ def _judge_part(work: Work, part: Part, verdict: Verdict) -> None:
                 verdict.mistakes.setdefault(fault.partition(":")[0], fault)
     elif failed and all(each.function != part.function for each in verdict.unexplained):
         check = failed[0]
-        way = min(ways, key=lambda each: len(mismatches(check, each)))
+        way = min(ways, key=lambda way: sum(bool(mismatches(each, way)) for each in part.checks))
         case = mismatches(check, way)[0]
         got, inputs = work.results[check.id][case], notebook.cases(check, work.seed)[case]
         is_empty = isinstance(got, str) and got.startswith("NotImplementedError")

@@ -99,7 +99,7 @@ class Notebook:
         observe = next(e for e in self.observers if e.__name__ == f"observe_{part.function}")
         return [observed(observe, code, each, check.names) for each in self.cases(check, seed)]
 
-    def conventions(self, part: Part) -> list[Faults]:
+    def conventions(self, part: Part) -> list[tuple[str, ...]]:
         """Lists the ways to be right, the usual one first."""
         return [(), *((each,) for each in part.faults if self.mistake(each).is_right)]
 

@@ -190,11 +190,15 @@ def _current(records: list[Record], code: list[str]) -> Record:
     """Picks the latest record that was made with the code as the file has it."""
     records = sorted(records, key=lambda each: -each.at)
     for record in records:
-        if record.sources and all(_is_in(each, code) for each in record.sources.values()):
+        texts = record.sources.values()
+        if texts and all(each and _is_in(each, code) for each in texts):
             return record
     latest = records[0]
-    if not latest.sources:
-        raise Refusal(f"Write `{latest.function}` in the notebook, with `def`. {AGAIN}")
+    if not (latest.sources and all(latest.sources.values())):
+        raise Refusal(
+            f"**The check couldn't get the text of `{latest.function}`.** Write it and its helpers "
+            f"with `def`, in a cell without a line such as `%%time`. {AGAIN}"
+        )
     stale = next(name for name, text in latest.sources.items() if not _is_in(text, code))
     raise Refusal(
         f"**{quoted(stale)} was changed or removed after the check of `{latest.function}` ran,** "

@@ -22,6 +22,18 @@ Do that also while a check fails: Chalknet knows the usual mistakes, and shows w
 to a run. It runs none of your code. It keeps the text of your functions, which a server's \
 teachers can read. This notebook has inputs that were made for you, so it works for \
 nobody else."""
+# The checks get a module of their own, so that no name of a learner's can disturb them.
+SET_UP = """\
+# @title Run this cell first. It has the checks, and you needn't read it.
+import types
+
+import numpy as np
+
+chalknet = types.ModuleType("chalknet")
+exec(r'''{source}
+''', vars(chalknet))
+Array, Function = chalknet.Array, chalknet.Function
+print("The Chalknet notebook {name} is ready.")"""
 PLOT = """\
 import matplotlib.pyplot as plt
 
@@ -57,17 +69,12 @@ def _set_up(notebook: Notebook, seed: int) -> str:
         "uses": {name: [*filter(None, [notebook.calls.get(name)]), name] for name in checks},
         "checks": checks,
     }
-    return "\n\n".join(
-        [
-            "# @title Run this cell first. It has the checks, and you needn't read it.",
-            inspect.getsource(checker).partition('\n"""\n\n')[2],
-            *map(inspect.getsource, notebook.observers),
-            '# The inputs, as compressed JSON.\nCHECKS = """\n'
-            + textwrap.fill(checker.pack(plan), 100)
-            + '\n"""',
-            f'print("The Chalknet notebook {notebook.name} is ready.")',
-        ]
+    inputs = textwrap.fill(checker.pack(plan), 100)
+    sources = [inspect.getsource(each) for each in (checker, *notebook.observers)]
+    source = "\n\n".join(
+        [*sources, f'# The inputs, as compressed JSON.\nCHECKS = """\n{inputs}\n"""']
     )
+    return SET_UP.format(source=source, name=notebook.name)
 
 
 def notebook_file(notebook: Notebook, seed: int) -> bytes:
@@ -75,7 +82,9 @@ def notebook_file(notebook: Notebook, seed: int) -> bytes:
 
     def add(kind: str, source: str, **metadata: object) -> None:
         cell = {"cell_type": kind, "id": f"cell-{len(cells)}", "metadata": metadata}
-        unrun = {"execution_count": None, "outputs": []} if kind == "code" else {}
+        unrun: dict[str, object] = (
+            {"execution_count": None, "outputs": []} if kind == "code" else {}
+        )
         cells.append({**cell, "source": source.strip().splitlines(keepends=True), **unrun})
 
     add("markdown", f"# {text.title}\n\n{text.intro}\n\n{HOW}")
@@ -83,7 +92,7 @@ def notebook_file(notebook: Notebook, seed: int) -> bytes:
     for name, task in text.tasks.items():
         add("markdown", task.text)
         add("code", task.stub)
-        add("code", f'check("{name}", globals())')
+        add("code", f'chalknet.check("{name}", globals())')
     add("markdown", f"## Train with your code\n\n{text.training}")
     add("code", "\n\n".join(map(inspect.getsource, (*notebook.helpers, notebook.train))))
     words = {"measure": text.measure, "label": text.measure.capitalize()}

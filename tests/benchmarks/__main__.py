@@ -8,6 +8,7 @@ PARTS = (
     "language",
     "digits",
     "why",
+    "hand_ins",
     "charts",
     "gifs",
     "steps",

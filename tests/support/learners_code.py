@@ -260,6 +260,7 @@ WRONG = {
         ("keep-for-drop", ">= p", "< p", "(1 - p)", "p"),
         ("fixed-half", ">= p", "> 0.5"),
         ("fixed-half", "/ (1 - p)", "* 2"),
+        ("none-dropped", "x * mask /", "x /"),
         ("no-scaling", "x * mask / (1 - p)", "x * mask"),
         ("scaled-down", "/ (1 - p)", "* (1 - p)"),
         ("no-mask-back", "grad * mask", "grad"),

@@ -30,9 +30,11 @@ def solution(faults: Faults) -> Sequence[Function]:
     return [step]
 
 
-def observe_adam_step(code: Any, w: Array, grads: Array, m: Array, v: Array, **given: Any) -> Any:
+def observe_adam_step(
+    code: Any, w: Array, grad_at_each_step: Array, m: Array, v: Array, **given: Any
+) -> Any:
     settings, path = [given[name] for name in ("lr", "beta1", "beta2", "eps")], []
-    for t, grad in enumerate(grads, given["first_t"]):
+    for t, grad in enumerate(grad_at_each_step, given["first_t"]):
         w, m, v = returned(code.adam_step(w, grad, m, v, t, *settings), "w", "m", "v").values()
         path.append(np.array(w))
     return {"w after each step": path}
@@ -60,7 +62,14 @@ def _check(name: str, steps: int, first_t: int = 1, *, is_flat: bool = False) ->
         before = {"m": m, "v": v} if first_t > 1 else {"m": zeros, "v": zeros}
         settings = dict(zip(("lr", "beta1", "beta2"), SETTINGS[case], strict=True))
         w = numbers(random, *shape)
-        return {"w": w, "grads": grads, **before, "first_t": first_t, **settings, "eps": 1e-8}
+        return {
+            "w": w,
+            "grad_at_each_step": grads,
+            **before,
+            "first_t": first_t,
+            **settings,
+            "eps": 1e-8,
+        }
 
     return Check(name, ("w after each step",), inputs)
 

@@ -29,15 +29,15 @@ def solution(faults: Faults) -> Sequence[Function]:
             factors = {"scaled-at-test:down": 1 - p, "scaled-at-test:up": 1 / (1 - p)}
             return x * next((factors[e] for e in faults if e in factors), 1), np.ones_like(x)
         rate = 1 - p if "keep-for-drop" in faults else 0.5 if "fixed-half" in faults else p
-        rows, columns = x.shape
-        shape = 1 if "one-mask" in faults else rows, 1 if "whole-examples" in faults else columns
+        shapes = {"one-mask": (1, x.shape[1]), "whole-examples": (len(x), 1)}
+        shape = next((shapes[each] for each in faults if each in shapes), x.shape)
         rng = np.random.default_rng(0) if "same-mask" in faults else rng
         if "randn:above" in faults or "randn:below" in faults:
             drawn = rng.standard_normal(shape)
             mask = drawn > rate if "randn:above" in faults else drawn < 1 - rate
         else:
             mask = rng.random(shape) > rate
-        return x * mask * scale(p, "scale"), mask
+        return x * (1 if "none-dropped" in faults else mask) * scale(p, "scale"), mask
 
     def backward(grad: Array, mask: Array, p: float) -> Array:
         return grad * (1 if "no-mask-back" in faults else mask) * scale(p, "back")
@@ -47,7 +47,7 @@ def solution(faults: Faults) -> Sequence[Function]:
 
 def dropped(code: Any, shape: Array, p: float, rng: Any, training: bool = True) -> Any:
     """Returns each output ÷ its input, and the mask. No input is 0, and some are negative."""
-    x = np.resize([1.5, -0.7, 0.4, 2.0, -1.1, 0.9, -0.3], tuple(shape))
+    x = np.resize([1.5, -0.7, 0.4, 2.0, -1.1, 0.9, 1.3], tuple(shape))
     out, mask = returned(code.dropout_forward(x.copy(), p, rng, training), "out", "mask").values()
     if np.shape(out) != x.shape:
         raise ValueError(f"out has the shape {np.shape(out)}, and x has {x.shape}")
@@ -81,6 +81,8 @@ def observe_dropout_forward(code: Any, shape_of_x: Array, p: float, training: bo
 
 def observe_dropout_backward(code: Any, shape_of_x: Array, p: float, training: bool) -> Any:
     factors, mask = dropped(code, shape_of_x, p, np.random.default_rng(1), training)
+    if np.all(factors) or not np.any(factors):
+        raise ValueError("dropout_forward must drop some outputs and keep some, so mend that first")
     grad = np.resize([0.6, -1.2, 1.7, 0.8, -0.5], factors.shape)
     passed = returned(code.dropout_backward(grad.copy(), mask, p), "dx")["dx"] / grad
     return {
@@ -120,7 +122,7 @@ NOTEBOOK = Notebook(
         Part(
             "dropout_forward",
             [_check("share", "the share of outputs that are 0", shape=(2, MANY), slack=0.035)],
-            ["keep-for-drop", "fixed-half", "randn:above", "randn:below"],
+            ["keep-for-drop", "fixed-half", "randn:above", "randn:below", "none-dropped"],
         ),
         Part(
             "dropout_forward",

@@ -26,9 +26,11 @@ def solution(faults: Faults) -> Sequence[Function]:
     return [step]
 
 
-def observe_momentum_step(code: Any, w: Array, grads: Array, lr: float, beta: float) -> Any:
+def observe_momentum_step(
+    code: Any, w: Array, grad_at_each_step: Array, lr: float, beta: float
+) -> Any:
     v, path = np.zeros_like(w), []
-    for grad in grads:
+    for grad in grad_at_each_step:
         w, v = returned(code.momentum_step(w, grad, v, lr, beta), "w", "v").values()
         path.append(np.array(w))
     return {"w after each step": path}
@@ -50,7 +52,7 @@ def _check(name: str, pushes: int, rests: int) -> Check:
         shape = SHAPES[case]
         grads = np.concatenate([numbers(random, pushes, *shape), np.zeros((rests, *shape))])
         settings = {"lr": (0.1, 0.3, 0.2)[case], "beta": (0.9, 0.6, 0.8)[case]}
-        return {"w": numbers(random, *shape), "grads": grads, **settings}
+        return {"w": numbers(random, *shape), "grad_at_each_step": grads, **settings}
 
     return Check(name, ("w after each step",), inputs)
 

@@ -71,6 +71,14 @@ def _large(random: Random, case: int) -> Inputs:
     return {"scores": numbers(random, *SIZES[case]) + 1000}
 
 
+def _spread_out(random: Random, case: int) -> Inputs:
+    """Raises every score in the first case, and one class's in the others."""
+    if not case:
+        return _large(random, case)
+    raised = np.arange(SIZES[case][1]) == case - 1
+    return {"scores": numbers(random, *SIZES[case]) + 1000 * raised}
+
+
 def _far_apart(random: Random, case: int) -> Inputs:
     rows = np.arange(SIZES[case][0])[:, None]
     return {"scores": numbers(random, *SIZES[case]) + 1000 * (rows % 2)}
@@ -97,7 +105,7 @@ NOTEBOOK = Notebook(
             "softmax",
             [
                 Check("chances", ("chances",), _small),
-                Check("large", ("chances",), _large),
+                Check("large", ("chances",), _spread_out),
                 Check("far-apart", ("chances",), _far_apart),
             ],
             [*SOFTMAX_FAULTS, "whole-matrix:rows"],

@@ -94,8 +94,8 @@ def test_three_right_solutions_pass_for_twenty_learners_and_train(execute, name)
             assert len(verdict.passed) == on_the_spot(notebook) == total, (code, verdict)
             assert not verdict.mistakes and not verdict.unexplained
             if trains:
-                said, chart = notebook["cells"][-2]["outputs"]
-                first, _, last = said["text"].rstrip(".\n").split()[-3:]
+                *said, chart = notebook["cells"][-2]["outputs"]
+                first, _, last = "".join(e["text"] for e in said).rstrip(".\n").split()[-3:]
                 assert float(last) < float(first) and "image/png" in chart["data"]
 
 
@@ -107,5 +107,5 @@ def test_each_mistake_is_named_as_itself_also_in_a_mangled_file(execute, name):
             verdict = verdict_on(saved, learner)
             assert verdict.mistakes.keys() == ids, (code, verdict)
             assert max(len(verdict.passed), on_the_spot(notebook)) < NOTEBOOKS[name].total
-            # With two examples, dropping whole ones also drops an odd share.
-            assert not verdict.unexplained or ids == {"whole-examples"}, (code, verdict)
+            # These two also fail checks of dropout's that can't name them.
+            assert not verdict.unexplained or ids <= {"whole-examples", "none-dropped"}, code
