@@ -19,6 +19,7 @@ COURSE = (
     "overfitting",
     "dropout",
     "project",
+    "pytorch",
     "cnn-filters",
     "is-it-einstein",
     "embeddings-3d",

@@ -1,0 +1,1 @@
+"""The #pytorch lesson: tensors, nn.Sequential and the training loop."""

@@ -1,0 +1,1 @@
+"""What the #pytorch lab draws."""

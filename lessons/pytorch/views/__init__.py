@@ -1,0 +1,13 @@
+"""What the #pytorch lab says."""
+
+from lessons.kit.lab import Outcome, Turn
+from lessons.pytorch.state import TorchState
+from lessons.pytorch.views.layer import layer_outcome
+from lessons.pytorch.views.network import network_outcome
+from lessons.pytorch.views.puzzle import puzzle_outcome
+
+
+def show(turn: Turn[TorchState]) -> Outcome:
+    """Shows whichever part of the lesson the learner last worked on."""
+    views = {"layer": layer_outcome, "network": network_outcome, "puzzle": puzzle_outcome}
+    return views[turn.state.view](turn, turn.state)
