@@ -6,7 +6,7 @@ from lessons.mlp_lab.cost import overhead
 from lessons.mlp_lab.lab import SETTINGS
 from lessons.pytorch.commands import COMMANDS
 from lessons.pytorch.state import HONOURED, TorchState
-from lessons.pytorch.views import show
+from lessons.pytorch.views import opening, show
 from lessons.pytorch.views.layer import OTHER_SHAPES
 
 # This lab's /tune has no options for these, and /dataset sets them.
@@ -17,6 +17,7 @@ LAB = Lab(
     state=TorchState,
     commands=COMMANDS,
     show=show,
+    opening=opening,
     settings=[
         each for each in SETTINGS if each.name in HONOURED and each.name not in SET_WITH_THE_DATA
     ],

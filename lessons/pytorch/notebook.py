@@ -38,7 +38,7 @@ def write_notebook(state: TorchState, data: Dataset, lines: tuple[str, ...]) -> 
     }
     template = (files(__package__) / "notebook.txt").read_text(encoding="utf-8")
     other_task = "amounts" if data.class_names else "classes"
-    cells = []
+    cells: list[dict[str, object]] = []
     for part in template.split(CELL_MARK)[1:]:
         heading, _, source = part.partition("\n")
         kind, *tags = heading.split()

@@ -21,6 +21,8 @@ LINE = Choice(*sorted([*USUAL_LOOP.lines, *VERSION_OF]), NO_LINE)
 PLACES = ("first", "second", "third", "fourth", "fifth")
 SIZE = Whole(1, 1000)
 CASE = Whole(1, 24)
+ANSWER_OPTIONS = ("curve_a", "curve_b", "curve_c", "curve_d")
+NOT_SURE = "not-sure"
 HONOURED = (*DATA_SETTINGS, "layers", "activation", "dropout", "optimizer", "lr", "batch", "seed")
 
 
@@ -46,10 +48,10 @@ class TorchState(MlpState):
 
     view: Literal["layer", "network", "puzzle"] = "layer"
     # A tensor x of shape (x_rows, x_columns) goes into nn.Linear(layer_inputs, layer_outputs).
-    x_rows: Annotated[int, SIZE] = 2
-    x_columns: Annotated[int, SIZE] = 2
-    layer_inputs: Annotated[int, SIZE] = 2
-    layer_outputs: Annotated[int, SIZE] = 1
+    x_rows: Annotated[int, SIZE] = 4
+    x_columns: Annotated[int, SIZE] = 3
+    layer_inputs: Annotated[int, SIZE] = 3
+    layer_outputs: Annotated[int, SIZE] = 2
     lines: Annotated[tuple[str, ...], Lines()] = ("forward", "loss")
     calls_eval: Annotated[bool, YesNo()] = True
     epochs: Annotated[int, EPOCHS] = 30  # of the last /train, which the notebook repeats
@@ -83,6 +85,8 @@ class TorchState(MlpState):
         if call.command.name == "loop":
             lines = dict.fromkeys(PLACES, NO_LINE) | dict(zip(PLACES, self.lines, strict=False))
             return {**lines, "eval": self.calls_eval}
+        if call.command.name == "diagnose":
+            return dict.fromkeys(ANSWER_OPTIONS, NOT_SURE)
         return {**super().present(call), "epochs": self.epochs}
 
     def facts(self) -> Results:

@@ -15,7 +15,10 @@ MOST_CELLS = 6  # along one side. A larger matrix is drawn as a plain block
 CELL_WIDTH, CELL_HEIGHT, GAP, LABEL = 58, 46, 36, 44
 X_COLOUR, WEIGHT_COLOUR, OUTPUT_COLOUR = "#cfe6f7", "#fde3c4", "#cdeedd"
 X = "The tensor x: a row for each example, and a column for each of its inputs."
-WEIGHTS = "The layer's weights: a column for each neuron, and a row for each input that it takes."
+WEIGHTS = (
+    "The layer's weights: a column for each neuron, and a row for each input that it takes. "
+    "PyTorch stores them with rows and columns swapped."
+)
 BIASES = "The layer's biases, one for each neuron."
 OUTPUTS = "The outputs: a row for each example, and a column for each neuron."
 WORKED = "The first example's row and the first neuron's column, which make the first output."
@@ -25,7 +28,7 @@ class Matrices(NamedTuple):
     x: Array
     weights: Array  # (inputs, outputs): PyTorch's layer.weight.T
     biases: Array  # (1, outputs)
-    outputs: Array | None  # None where the shapes don't fit
+    outputs: Array | None  # None where the shapes don't fit, or the learner is to guess them
 
     @property
     def is_small(self) -> bool:
@@ -51,6 +54,9 @@ def draw_layer(matrices: Matrices) -> Drawing:
     sheet.text(beside.right, under, f"x {x.shape}", size=style.NORMAL, align="right")
     sheet.text(right, above.top - 24, f"weights {weights.shape}", size=style.NORMAL, align="left")
     sheet.text(right - 14, between.middle, "+ biases", size=style.NORMAL, align="right")
+    if outputs is None and x.shape[1] == len(weights):
+        sheet.text(right, result.middle, "outputs (?, ?)", size=style.NORMAL, align="left")
+        return sheet.png()
     if outputs is None:
         means = "There are no outputs, because x's columns don't match the weights' rows."
         cause = f"{x.shape[1]} ≠ {len(weights)}: no product"

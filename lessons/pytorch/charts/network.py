@@ -23,7 +23,7 @@ def draw_sequential(model: Model, batch: int) -> Drawing:
         skipped = f"… {len(rows) - MOST_ROWS + 1} more", "", ""
         rows = [*rows[: MOST_ROWS - 2], skipped, rows[-1]]
     sheet = Sheet("Your network, before training", 580 + ROW * (len(rows) + 1))
-    diagram = sheet.body._replace(height=440)
+    diagram = sheet.body.inset(left=16)._replace(height=440)
     draw_network(sheet, diagram, model, [np.ones(size, bool) for size in sizes[:-1]])
     sheet.legend(diagram.centre, diagram.bottom + 26, WEIGHT_KEYS)
     for place, row in enumerate([("Layer", "Output shape", "Parameters"), *rows]):

@@ -19,16 +19,26 @@ from lessons.pytorch.commands.borrowed import BORROWED
 from lessons.pytorch.faults import faults_of
 from lessons.pytorch.notebook import write_notebook
 from lessons.pytorch.puzzle import SUSPECTS
-from lessons.pytorch.state import CASE, LINE, PLACES, SIZE, USUAL_LOOP, Lines, TorchState
+from lessons.pytorch.state import (
+    ANSWER_OPTIONS,
+    CASE,
+    LINE,
+    NOT_SURE,
+    PLACES,
+    SIZE,
+    USUAL_LOOP,
+    Lines,
+    TorchState,
+)
 from lessons.pytorch.views.layer import layer_outcome
 from lessons.pytorch.views.loop import loop_outcome
-from lessons.pytorch.views.puzzle import ANSWER_OPTIONS, NAME_THEM, puzzle_outcome
+from lessons.pytorch.views.puzzle import NAME_THEM, puzzle_outcome
 from lessons.pytorch.views.run import Trial, run_outcome
 
 SECONDS_TO_PACK_A_NUMBER, BYTES_TO_PACK_A_NUMBER = 0.3e-6, 40
 Size = Annotated[int | None, SIZE]
 Line = Annotated[str | None, LINE]
-Bug = Annotated[str | None, Choice(*SUSPECTS)]
+Bug = Annotated[str | None, Choice(*SUSPECTS, NOT_SURE)]
 
 
 class ShapesOptions(Options):

@@ -16,7 +16,7 @@ def layer_outcome(turn: Turn[TorchState], state: TorchState) -> Outcome:
     rows, columns = state.x_rows, state.x_columns
     inputs, neurons = state.layer_inputs, state.layer_outputs
     error = product_error((rows, columns), (inputs, neurons))
-    matrices = _example(state, fits=error is None)
+    matrices = _example(state, has_outputs=error is None)
     parameters, shape = (inputs + 1) * neurons, f"({rows}, {neurons})"
     if error:
         finding = f"x has {counted(columns, 'column')}, but the layer takes {inputs}."
@@ -54,13 +54,24 @@ def layer_outcome(turn: Turn[TorchState], state: TorchState) -> Outcome:
     )
 
 
-def _example(state: TorchState, fits: bool) -> Matrices:
+def unsolved_outcome(state: TorchState) -> Outcome:
+    """Shows x and the layer without their outputs, whose shape the first step asks for."""
+    matrices, shape = _example(state, has_outputs=False), f"({state.x_rows}, {state.x_columns})"
+    text = f"x, of shape {shape}, goes into nn.Linear({state.layer_inputs}, {state.layer_outputs})."
+    return Outcome(
+        text=text,
+        figures=[Figure("Shape of x", shape, "Its rows, and then its columns.")],
+        pictures=[Picture(text, lambda: draw_layer(matrices))],
+    )
+
+
+def _example(state: TorchState, has_outputs: bool) -> Matrices:
     """Fills the matrices with small whole numbers, which can be multiplied in one's head."""
     x = state.rng("x").integers(1, 5, (state.x_rows, state.x_columns)).astype(float)
     rng = state.rng("layer")
     weights = rng.choice([-1.0, 1, 2, 3], (state.layer_inputs, state.layer_outputs))
     biases = rng.choice([1.0, 2], (1, state.layer_outputs))
-    return Matrices(x, weights, biases, x @ weights + biases if fits else None)
+    return Matrices(x, weights, biases, x @ weights + biases if has_outputs else None)
 
 
 def _sum(matrices: Matrices) -> str:

@@ -9,9 +9,8 @@ from lessons.kit.reply import Button
 from lessons.kit.text import listed, number
 from lessons.pytorch.charts.curves import TRAINING, draw_puzzle
 from lessons.pytorch.puzzle import LETTERS, SUSPECTS, bugs_of, curves_of
-from lessons.pytorch.state import CASE, TorchState
+from lessons.pytorch.state import ANSWER_OPTIONS, CASE, TorchState
 
-ANSWER_OPTIONS = tuple(f"curve_{letter.lower()}" for letter in LETTERS)
 NAME_THEM = Button.asking("Name the bugs", "/diagnose", *ANSWER_OPTIONS)
 CASES_ON = 7  # shares no factor with 24, so every order comes up before one returns
 
@@ -32,9 +31,10 @@ def puzzle_outcome(
     results: dict[str, object] = {"last_losses": [curve[-1] for curve in curves.values()]}
     button = NAME_THEM
     if answers:
-        wrong = [given for given, bug in zip(answers, bugs, strict=True) if given != bug]
+        missed = {bug for given, bug in zip(answers, bugs, strict=True) if given != bug}
+        wrong = [name for name in SUSPECTS if name in missed]  # the curves' order would tell
         results["named_right"] = len(bugs) - len(wrong)
-        signs = (SUSPECTS[name].sign for name in dict.fromkeys(wrong))
+        signs = (SUSPECTS[name].sign for name in wrong)
         text = "\n".join([f"**You named {len(bugs) - len(wrong)} of {len(bugs)} right.**", *signs])
         if not wrong:
             following = (state.case - 1 + CASES_ON) % CASE.high + 1

@@ -1,5 +1,6 @@
 """The reply to /train: the loop's curve or its error, and what is wrong with its code."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -47,13 +48,14 @@ def run_outcome(state: TorchState, data: Dataset, trial: Trial) -> Outcome:
         how = "The five lines in their usual order, on the same first weights and batches."
         figures.append(Figure("The usual loop's validation loss", shown, how))
     lines.append(code.block(code.epoch_code(state.loop)))
-    alt = f"Training and validation loss by epoch. {finding.replace('**', '')}"
+    alt = "Training and validation loss by epoch. " + re.sub("[*`]", "", finding)
+    has_curve = not own.error and np.isfinite(own.train_loss[0])
     return Outcome(
         text=f"{finding}\n" + "\n".join(lines),
         state=state,
         results=results | {"faults": trial.faults, "is_sound": not trial.faults},
         figures=figures,
-        pictures=[] if own.error else [Picture(alt, lambda: draw_run(own, usual))],
+        pictures=[Picture(alt, lambda: draw_run(own, usual))] if has_curve else [],
         menus=loop_menus(state),
     )
 
