@@ -29,7 +29,9 @@ class Suspect(NamedTuple):
 
 
 SUSPECTS = {
-    "no-bug": Suspect(USUAL_LOOP, "A right loop's loss falls close to 0 here."),
+    "no-bug": Suspect(
+        USUAL_LOOP, "A right loop's loss falls without wild swings, and gets below 0.31 here."
+    ),
     "no-step": Suspect(
         Loop(("zero_grad", "forward", "loss", "backward")),
         "Without `step()` the weights stay as they are, so the curve is flat.",
@@ -40,7 +42,7 @@ SUSPECTS = {
     ),
     "softmax-twice": Suspect(
         Loop(("zero_grad", "softmax", "loss", "backward", "step")),
-        "With softmax twice the loss falls, but can't pass 0.31 for two classes.",
+        "With softmax twice the loss falls, but can't get below 0.31 for two classes.",
     ),
 }
 

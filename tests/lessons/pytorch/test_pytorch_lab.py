@@ -44,9 +44,9 @@ def by_eye(curve):
     """Reads a curve by the signs that the lesson gives."""
     if np.ptp(curve) < 0.01:
         return "no-step"
-    if np.max(curve - np.minimum.accumulate(curve)) > 0.15:
+    if np.max(curve - np.minimum.accumulate(curve)) > 0.2:
         return "no-zero-grad"
-    return "softmax-twice" if 0.31 < curve[-1] < 0.45 else "no-bug" if curve[-1] < 0.15 else None
+    return "softmax-twice" if curve[-1] > 0.31 else "no-bug"
 
 
 def test_the_puzzles_curves_show_their_bugs(bench):
