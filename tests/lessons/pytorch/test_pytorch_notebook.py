@@ -14,7 +14,7 @@ COLUMN = '"""; 1/0 # $model <b>x</b>'
 CLASSES = ["'); raise SystemExit #", "$\\frac{$ %% code"]
 
 
-def outputs_of(*notebooks):
+def outputs_of(folder, *notebooks):
     """Runs the notebooks in one kernel, which is emptied between them. Returns what they print."""
     nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
     pytest.importorskip("torch")
@@ -24,8 +24,11 @@ def outputs_of(*notebooks):
         nbformat.validate(notebook)
         for cell in notebook.cells:
             cell.id += f"-{number}"
-        joined.cells += [*notebook.cells, nbformat.v4.new_code_cell("%reset -f\nprint('<end>')")]
-    nbclient.NotebookClient(joined, timeout=120).execute()
+        suggested = re.findall("`(.+?)`", notebook.cells[-1].source)  # under "What next"
+        ending = "\n".join([*suggested, "%reset -f", "print('<end>')"])
+        joined.cells += [*notebook.cells, nbformat.v4.new_code_cell(ending)]
+    nbclient.NotebookClient(joined, timeout=120).execute(cwd=folder)
+    assert (folder / "weights.pt").exists()
     outputs = [each for cell in joined.cells for each in cell.get("outputs", [])]
     assert sum("image/png" in each.get("data", {}) for each in outputs) == len(notebooks)
     printed = "".join(each.get("text", "") for each in outputs)
@@ -53,7 +56,7 @@ async def test_it_learns_each_kind_of_task_and_prints_names_as_they_are(classroo
         )
     ]
     assert not any(text in notebooks[0].decode() for text in ("1/0 #", "SystemExit", "frac{"))
-    own, penguins, curve = outputs_of(*notebooks)
+    own, penguins, curve = outputs_of(tmp_path, *notebooks)
     assert COLUMN in own and any(f"Guess: {name} |" in own for name in CLASSES)
     assert score_in(own, "accuracy") > 0.85 and score_in(penguins, "accuracy") > 0.9
     assert score_in(curve, "mean absolute error") < 0.3  # guessing the mean misses by 0.6
