@@ -198,7 +198,7 @@ def export_cost(state: MlpState, options: ExportOptions) -> Cost:
 
 @command(
     "export",
-    "Get a run as Python code, with its data, its weights and a script that predicts",
+    "Get your network as Python code, with its data",
     estimate=export_cost,
 )
 def export(turn: Turn[MlpState], options: ExportOptions) -> Outcome:
