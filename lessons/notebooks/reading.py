@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from typing import Annotated, NamedTuple
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, Field
 
@@ -175,7 +176,7 @@ def _why_no_record(
 
 def _tidy(source: str) -> str:
     """Leaves out blank lines, comment lines and spaces at the ends, which change no result."""
-    lines = (each.rstrip().expandtabs() for each in source.splitlines())
+    lines = (each.rstrip().expandtabs() for each in normalize("NFC", source).splitlines())
     return "".join(f"\n{e}" for e in lines if e and not e.lstrip().startswith("#")) + "\n"
 
 
