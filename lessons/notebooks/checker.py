@@ -11,6 +11,7 @@ import time
 import types
 import zlib
 from collections.abc import Callable
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -56,10 +57,10 @@ def observed(observe: Function, code: Any, inputs: dict[str, Any], names: Any) -
 
 
 def differing(got: Any, wanted: Any, slack: float) -> list[str]:
-    """Names the results that differ. An axis of length 1 makes no difference."""
+    """Names the results that differ. A leading axis of length 1 is harmless, and ignored."""
 
     def agree(one: Any, other: Any) -> bool:
-        shapes = [[size for size in each[0] if size != 1] for each in (one, other)]
+        shapes = [list(dropwhile(lambda size: size == 1, each[0])) for each in (one, other)]
         is_alike = shapes[0] == shapes[1] and len(one[1]) == len(other[1])
         return is_alike and np.allclose(one[1], other[1], CLOSE, CLOSE + slack, equal_nan=True)
 

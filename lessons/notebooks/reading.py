@@ -5,13 +5,13 @@ import json
 import re
 import zlib
 from typing import Annotated, NamedTuple
-from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, Field
 
 from lessons.kit.commands.values import Upload
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.text import listed, quoted
+from lessons.notebooks.cells import Code
 from lessons.notebooks.checker import MOST_VALUES, RECORD, unpack
 from lessons.notebooks.notebook import CASES, EDITION, Notebook
 from lessons.notebooks.topics import NOTEBOOKS
@@ -92,7 +92,7 @@ def read_work(file: Upload, learner: str) -> Work:
         )
     if missing := [e for e in notebook.text.tasks if all(r.function != e for r in own)]:
         raise Refusal(_why_no_record(notebook, cells, missing, is_damaged))
-    code = [_tidy(cell.source) for cell in cells]
+    code = Code([cell.source for cell in cells])
     results, sources = dict[str, list[Result]](), dict[str, str]()
     for name in notebook.text.tasks:
         record = _current([each for each in own if each.function == name], code)
@@ -165,8 +165,8 @@ def _why_no_record(
             "**That notebook was run, but saved without its outputs.** In Colab, switch off “Omit "
             f"code cell output” under Edit, Notebook settings. {AGAIN}"
         )
-    code = [_tidy(cell.source) for cell in cells]
-    if all(_is_in(task.stub, code) for task in notebook.text.tasks.values()):
+    code = Code([cell.source for cell in cells])
+    if all(code.has(task.stub) for task in notebook.text.tasks.values()):
         return (
             "**That notebook hasn't been run, and its functions are still empty.** If you have "
             "worked on it, this is an older copy: save yours, and send that."
@@ -174,25 +174,12 @@ def _why_no_record(
     return f"**That notebook hasn't been run, or its outputs were cleared.** {AGAIN}"
 
 
-def _tidy(source: str) -> str:
-    """Leaves out blank lines, comment lines and spaces at the ends, which change no result."""
-    lines = (each.rstrip().expandtabs() for each in normalize("NFC", source).splitlines())
-    return "".join(f"\n{e}" for e in lines if e and not e.lstrip().startswith("#")) + "\n"
-
-
-def _is_in(function: str, code: list[str]) -> bool:
-    """Tells whether a cell has the function's text, with no further line in its body."""
-    text = _tidy(function)
-    indent = " " * (len(text) - len(text[1:].lstrip(" ")))
-    return any(not rest.startswith(indent) for cell in code for rest in cell.split(text)[1:])
-
-
-def _current(records: list[Record], code: list[str]) -> Record:
+def _current(records: list[Record], code: Code) -> Record:
     """Picks the latest record that was made with the code as the file has it."""
     records = sorted(records, key=lambda each: -each.at)
     for record in records:
         texts = record.sources.values()
-        if texts and all(each and _is_in(each, code) for each in texts):
+        if texts and all(map(code.has, texts)):
             return record
     latest = records[0]
     if not (latest.sources and all(latest.sources.values())):
@@ -200,7 +187,7 @@ def _current(records: list[Record], code: list[str]) -> Record:
             f"**The check couldn't get the text of `{latest.function}`.** Write it and its helpers "
             f"with `def`, in a cell without a line such as `%%time`. {AGAIN}"
         )
-    stale = next(name for name, text in latest.sources.items() if not _is_in(text, code))
+    stale = next(name for name, text in latest.sources.items() if not code.has(text))
     raise Refusal(
         f"**{quoted(stale)} was changed or removed after the check of `{latest.function}` ran,** "
         f"so that output is of older code. {AGAIN}"

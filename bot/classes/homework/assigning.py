@@ -93,7 +93,8 @@ async def assign(context: Context, options: AssignOptions) -> Reply:
     usual = f"{shorten(lesson.script.title, 45 if options.only else 60)} {options.kind}"
     if options.only:
         items = [items[number - 1] for number in _read_range(options.only, len(items))]
-        usual = shorten(f"{usual} {one_line(options.only)}", 80)
+        which = listed(items) if options.kind == "code" else one_line(options.only)
+        usual = shorten(f"{usual} {which}", 80)
     elif options.kind == "lesson":
         items = [step.id for step in lesson.script.main_path]
     draft = Homework(

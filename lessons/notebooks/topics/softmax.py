@@ -81,7 +81,7 @@ def _spread_out(random: Random, case: int) -> Inputs:
 
 def _far_apart(random: Random, case: int) -> Inputs:
     rows = np.arange(SIZES[case][0])[:, None]
-    return {"scores": numbers(random, *SIZES[case]) + 1000 * (rows % 2)}
+    return {"scores": numbers(random, *SIZES[case]) + 1000 * (rows % 3 - 1)}
 
 
 def _labelled(scores: Inputs, random: Random) -> Inputs:
