@@ -284,3 +284,10 @@ async def test_a_waiting_command_stores_nothing_on_one_who_deleted_in_a_direct_m
     await ask(service, asked.buttons[0].line, user="Ann", server=DIRECT)
     await finish()
     assert reason_of(await behind) == "context.once"
+
+
+async def test_a_set_up_keeps_layers_whose_depth_and_size_fit_the_step(classroom):
+    for layers, kept in (("5,3", [5, 3]), ("64,64,64", [16, 16])):
+        await classroom.do(f"@{layers}", "#pytorch", f"/layers {layers}", "/dropout 0.2")
+        await classroom.do("/start 6", "[A]")
+        assert f"nn.Linear({kept[0]}, {kept[1]})" in (await classroom.do("/show")).text

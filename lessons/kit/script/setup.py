@@ -13,7 +13,7 @@ from lessons.kit.cost import expect
 from lessons.kit.lab import LabState, Outcome, Turn, quick
 from lessons.kit.reply import Button, Refusal
 from lessons.kit.script.format import Step
-from lessons.kit.script.goals import written
+from lessons.kit.script.goals import Goal, written
 from lessons.kit.script.lesson import Lesson
 from lessons.kit.script.settings import settings_of
 from lessons.kit.text import listed, plain, quoted
@@ -103,8 +103,24 @@ def _prepared(
         fitting |= {name: getattr(own, name) for name in aside if name in lesson.settings}
         with suppress(ValidationError):
             state = state.changed(**fitting)
+        for name in lesson.settings:
+            state = _with_own(goal, state, own, name)
     is_ready = keeping == "fitting" and not goal.to_set_up(state.facts())
     return _having_run(lesson, turn, step, state, [] if is_ready else step.setup or training)
+
+
+def _with_own(goal: Goal, state: LabState, own: LabState, name: str) -> LabState:
+    """Keeps a setting that the step judges by other facts, as layers by their depth, if it fits."""
+    named = goal.needs | goal.usual
+    if name in named or getattr(own, name) == getattr(state, name):
+        return state
+    with suppress(ValidationError):
+        kept = state.changed(**{name: getattr(own, name)})
+        old, new = state.facts(), kept.facts()
+        moved = [each for each in named if old[each] != new[each]]
+        if moved and all(named[each].holds(new[each], new) for each in moved):
+            return kept
+    return state
 
 
 def _having_run(

@@ -26,7 +26,7 @@ def draw_run(own: History, usual: History | None) -> Drawing:
     epochs = max(len(each.train_loss) for each in runs)
     keys = [Key("training", style.TRAIN), Key("validation", style.VALIDATION, dash=DASH)]
     keys += [Key("usual loop", style.MUTED, alpha=0.45)] if usual else []
-    sheet = Sheet("What your loop did", 620)
+    sheet = Sheet("What the loop did", 620)
     x = Axis(0, epochs + 0.5, "epoch", whole=True, means=EPOCH)
     panel = sheet.plot(sheet.body, x, _loss_axis(losses), keys=keys)
     if usual:
