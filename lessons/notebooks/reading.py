@@ -158,7 +158,7 @@ def _why_no_record(
     if any(cell.outputs for cell in cells):
         return (
             f"**That notebook was run only in part.** It has no output from the check of {names}. "
-            f"A cell with an error stops the ones after it. {AGAIN}"
+            f"A cell with an error stops the ones after it, so mend that first. {AGAIN}"
         )
     if any(cell.execution_count for cell in cells):
         return (

@@ -32,10 +32,13 @@ def commonest_mistakes(works: Sequence[Work]) -> tuple[str, dict[str, int]]:
         counted = (each for each in work.hand_ins if each.notebook in work.homework.items.split())
         ever.update(sorted({(e.notebook, m) for e in counted for m in e.mistakes_ever.split()}))
         still.update((e.notebook, m) for e in _latest(work) for m in e.mistakes.split())
+    ranked = sorted(ever, key=lambda which: (-ever[which], -still[which]))
     lines = [
-        f"- {_name(*which)} ({which[0]}): made by {count}, still there for {still[which]}"
-        for which, count in ever.most_common(MOST_LISTED)
+        f"- {_name(*which)} ({which[0]}): made by {ever[which]}, still there for {still[which]}"
+        for which in ranked[:MOST_LISTED]
     ]
+    if ranked[MOST_LISTED:]:
+        lines.append(f"- and {len(ranked) - MOST_LISTED} more")
     text = "\n".join(["**Commonest mistakes**", *lines, "", "**Scores**"]) if lines else ""
     return text, {"/".join(which): count for which, count in ever.most_common()}
 

@@ -66,13 +66,16 @@ def observe_dropout_forward(code: Any, shape_of_x: Array, p: float, training: bo
     def is_copy(one: Array, other: Array) -> bool:
         return bool(np.all(one == other))
 
+    # Where whole examples are dropped, their share shows only among many examples.
+    is_by_example = is_copy(off[:, :1], off)
+    counted = dropped(code, shape_of_x[::-1], p, rng, training)[0] if is_by_example else factors
     return {
-        "the share of outputs that are 0": off.mean(),
+        "the share of outputs that are 0": np.mean(counted == 0),
         "output ÷ input where kept, least and most": extremes(factors[~off]),
         "whether examples, neurons or calls share a mask (1) or not (0)": [
             is_copy(off[:1], off) and not is_copy(off[:, :1], off),
             is_copy(off[:, :1], off) and not is_copy(off[:1], off),
-            is_copy(off, again == 0) if 0 < off.mean() < 1 else np.nan,
+            is_copy(off, again == 0) if 0 < off.mean() < 1 else -1 - off.mean(),
         ],
         "output ÷ input, the least": factors.min(),
         "whether all outputs are treated alike (1) or not (0)": np.ptp(factors) < 1e-4,
@@ -132,7 +135,7 @@ NOTEBOOK = Notebook(
         Part(
             "dropout_forward",
             [_check("own", "whether examples, neurons or calls share a mask (1) or not (0)")],
-            ["one-mask", "whole-examples", "same-mask"],
+            ["one-mask", "whole-examples", "same-mask", "none-dropped"],
         ),
         Part(
             "dropout_forward",

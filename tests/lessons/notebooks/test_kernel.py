@@ -107,5 +107,5 @@ def test_each_mistake_is_named_as_itself_also_in_a_mangled_file(execute, name):
             verdict = verdict_on(saved, learner)
             assert verdict.mistakes.keys() == ids, (code, verdict)
             assert max(len(verdict.passed), on_the_spot(notebook)) < NOTEBOOKS[name].total
-            # These two also fail checks of dropout's that can't name them.
-            assert not verdict.unexplained or ids <= {"whole-examples", "none-dropped"}, code
+            # With nothing dropped, the backward pass can't be checked.
+            assert not verdict.unexplained or ids == {"none-dropped"}, code
