@@ -16,10 +16,14 @@ def _tidy(source: str) -> str:
 
 
 def _statements(source: str) -> set[str]:
-    """Gives each statement without its layout. Parsing runs nothing."""
+    """Gives each statement without its layout and docstrings. Parsing runs nothing."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return {*map(ast.dump, ast.parse(source).body)}
+            tree = ast.parse(source)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
+                del node.body[0]
+        return {*map(ast.dump, tree.body)}
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return set()
 

@@ -55,7 +55,7 @@ def _judge_part(work: Work, part: Part, verdict: Verdict) -> None:
     if len({frozenset(fault.partition(":")[0] for fault in each) for each in fitting}) == 1:
         for fault in fitting[0]:
             if notebook.mistake(fault).is_right:
-                verdict.conventions.append(fault)
+                verdict.conventions.append(fault.partition(":")[0])
             else:
                 verdict.mistakes.setdefault(fault.partition(":")[0], fault)
     elif failed and all(each.function != part.function for each in verdict.unexplained):

@@ -179,3 +179,7 @@ async def test_a_step_names_the_options_that_discord_needs_named(classroom):
     assert "type `/scan face:einstein`" in (await classroom.do("#is-it-einstein", "/start")).text
     card = await classroom.do("#backpropagation", "/start")
     assert labels(card)[0].startswith('/graph "a*b + c" values:"a=2 b=-3 c=1"')
+
+
+async def test_a_mistyped_command_is_not_pointed_to_one_that_only_buttons_use(classroom):
+    assert "`/mydata`?" in (await classroom.refused("/my-data", "declaration.command_name")).text

@@ -23,16 +23,16 @@ Tap = Callable[[Guide], Reply | None]
 class Tapped(Steps):
     """The steps, for one tap. It is saved together with its run, so a refusal changes nothing."""
 
-    def __init__(self, context: Context, tap: Tap, told: Sequence[str]) -> None:
+    def __init__(self, context: Context, tap: Tap, lines: Sequence[str], tells: bool) -> None:
         super().__init__(context)
-        self.tap, self.told = tap, told
+        self.tap, self.lines, self.told = tap, lines, lines if tells else ()
 
     def lead(self, replies: Sequence[tuple[Call, Reply]], states: Sequence[LabState]) -> str | None:
         (_, options), first = replies[0]
         if isinstance(options, SetupOptions) and len(replies) > 1:
             ran, step = first.results["set_up_with"], self.lesson.goals[options.step_id].step
             assert isinstance(ran, list)
-            return set_up_text(self.lesson, step, states, [*ran, *self.told])
+            return set_up_text(self.lesson, step, states, [*ran, *self.lines] if ran else self.told)
         lines = listed([quoted(line, 300) for line in self.told], "then")
         return f"-# I ran {lines}." if lines else ""
 
@@ -60,5 +60,7 @@ async def tap_and_run(
     if not (lines := await context.read(plan)):
         return await context.save_progress(reply)
     commands = [(command := steps.lesson.read(line).command, command.bind(line)) for line in lines]
-    told = [line for line in lines if tells and not line.startswith(f"/{SETUP} ")]
-    return await run_lab_commands(context, commands, Tapped(context, tap, told), private=private)
+    own = [line for line in lines if not line.startswith(f"/{SETUP} ")]
+    return await run_lab_commands(
+        context, commands, Tapped(context, tap, own, tells), private=private
+    )

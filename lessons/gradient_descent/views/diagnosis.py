@@ -105,8 +105,9 @@ def _motion(state: DescentState, run: Descent, ahead: Array) -> str:
     if ahead[len(ahead) // 2 :].max() >= ahead[0]:
         return f"It won't stay lower: within {LOOK_AHEAD} more steps, the loss is this high again."
     moves = np.diff(run.points[-3:], axis=0)
-    if len(moves) == 2 and moves[0] @ moves[1] < 0:
-        return "It zigzags: each step jumps over the low point, but lands lower."
+    slope = state.terrain.surface.gradient(*run.points[-1])
+    if len(moves) == 2 and moves[0] @ moves[1] < 0 < moves[1] @ slope:
+        return "It zigzags: the last step jumped over the low point, but landed lower."
     if not state.terrain.holds(run.points[-1]):
         return "It is off the map, and on its way downhill."
     return "It is on its way downhill."

@@ -124,5 +124,6 @@ def command_name(line: str, known: Mapping[str, object]) -> str:
     typed = words[0] if words else ""
     if group := [f"`/{name}`" for name in known if name.startswith(f"{typed} ")]:
         raise Refusal(f"`/{typed}` needs a second word: {listed(group, 'or')}.")
-    guess = f" Did you mean `/{meant}`?" if (meant := nearest(typed, known)) else ""
+    shown = {name.split()[0] for name in known if not getattr(known[name], "buttons_only", False)}
+    guess = f" Did you mean `/{meant}`?" if (meant := nearest(typed, sorted(shown))) else ""
     raise Refusal(f"There is no command {quoted('/' + typed)}.{guess}", Button.typing("/help"))

@@ -24,7 +24,15 @@ def solution(faults: Faults) -> Sequence[Function]:
         mean = m if {"no-correction", "no-correction:m"} & {*faults} else m / (1 - beta1**power)
         square = v if {"no-correction", "no-correction:v"} & {*faults} else v / (1 - beta2**power)
         size = square if "no-root" in faults else np.sqrt(square)
-        w = w - lr * mean / (size + (0 if "no-epsilon" in faults else eps))
+        # TensorFlow folds the correction into the rate, which leaves eps beside the plain v.
+        share = 1 - beta2 ** max(t, 1)
+        forms = {
+            "no-epsilon": size,
+            "epsilon-elsewhere:inside": np.sqrt(size**2 + eps),
+            "epsilon-elsewhere:folded": size + eps / share**0.5,
+            "epsilon-elsewhere:both": np.sqrt(size**2 + eps / share),
+        }
+        w = w - lr * mean / next((forms[each] for each in faults if each in forms), size + eps)
         return (w, mean, square) if "corrected-stored" in faults else (w, m, v)
 
     return [step]
@@ -68,7 +76,7 @@ def _check(name: str, steps: int, first_t: int = 1, *, is_flat: bool = False) ->
             **before,
             "first_t": first_t,
             **settings,
-            "eps": 1e-8,
+            "eps": 0.05 if is_flat else 1e-8,
         }
 
     return Check(name, ("w after each step",), inputs)
@@ -88,6 +96,7 @@ NOTEBOOK = Notebook(
                 *("no-correction", "no-correction:m", "no-correction:v", "no-power"),
                 *("t-off-by-one:late", "t-off-by-one:early"),
                 *("corrected-stored", "no-root", "no-epsilon"),
+                *(f"epsilon-elsewhere:{form}" for form in ("inside", "folded", "both")),
             ],
         )
     ],

@@ -54,6 +54,7 @@ def test_code_that_changed_after_its_check_is_noticed_but_a_comment_is_not():
     assert "changed or removed" in cause(edited(good, last, f"{last}\\n    return 0"))
     assert len(verdict_on(edited(good, last, f"# why\\n\\n    {last}  \\r\\nprint(1)")).passed) == 6
     assert len(verdict_on(edited(good, last, "return (grad*mask /\\n  (1-p))  # done")).passed) == 6
+    assert len(verdict_on(edited(good, last, f"'Mine.'\\n    {last}")).passed) == 6
     helped = done("adam", RIGHT["adam"][2])
     assert "`running` was changed" in cause(edited(helped, "def running(", "def unused("))
 

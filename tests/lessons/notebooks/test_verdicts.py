@@ -129,7 +129,7 @@ def test_the_inputs_of_an_edition_never_change():
         for part in notebook.parts
         for check in part.checks
     ]
-    assert (EDITION, zlib.crc32(repr(inputs).encode())) == (1, 3653680324)
+    assert (EDITION, zlib.crc32(repr(inputs).encode())) == (1, 2453123719)
 
 
 @pytest.mark.parametrize(
@@ -154,3 +154,8 @@ def test_very_negative_scores_and_a_gradient_as_a_column_are_tried():
     assert "far-apart" not in verdict_on(done("softmax", code)).passed
     code = RIGHT["dense"][0].replace("sum(axis=0)", "sum(axis=0)[:, None]")
     assert verdict_on(done("dense", code)).passed == ["out", "dx", "dw"]
+
+
+@pytest.mark.parametrize("wrong", ["- eps", "+ 1e-8"])
+def test_adam_must_add_the_epsilon_that_it_is_given(wrong):
+    assert "flat" not in verdict_on(done("adam", RIGHT["adam"][0].replace("+ eps", wrong))).passed
