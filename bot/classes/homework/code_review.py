@@ -47,7 +47,7 @@ def checks_passed(work: Work) -> list[str]:
     lines = []
     for latest in _latest(work):
         best = work.best_hand_in(latest.notebook) or latest
-        line = f"  {latest.notebook}: {best.passed} of {best.total} checks."
+        line = f"  {latest.notebook}: at best {best.passed} of {best.total} checks."
         if best.first_at > work.due:
             in_time = work.best_hand_in(latest.notebook, work.due)
             line += f" By the deadline: {in_time.passed if in_time else 0}."

@@ -67,7 +67,10 @@ def train(attention: Function, seed: int) -> list[float]:
 def _inputs(random: Random, case: int) -> Inputs:
     tokens, key, value = SIZES[case]
     widths = {"q": key, "k": key, "v": value}
-    return {name: numbers(random, tokens, width) for name, width in widths.items()}
+    drawn = {name: numbers(random, tokens, width) for name, width in widths.items()}
+    if case == 1:  # a score of 0 is no masked one
+        drawn["k"][1] = 0
+    return drawn
 
 
 NOTEBOOK = Notebook(
