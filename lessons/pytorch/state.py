@@ -22,6 +22,7 @@ PLACES = ("first", "second", "third", "fourth", "fifth")
 SIZE = Whole(1, 1000)
 CASE = Whole(1, 24)
 ANSWER_OPTIONS = ("curve_a", "curve_b", "curve_c", "curve_d")
+LAYER_SHAPES = ("x_rows", "x_columns", "layer_inputs", "layer_outputs")
 NOT_SURE = "not-sure"
 HONOURED = (*DATA_SETTINGS, "layers", "activation", "dropout", "optimizer", "lr", "batch", "seed")
 
@@ -44,6 +45,7 @@ class Lines(Value):
 
 
 class TorchState(MlpState):
+    kept: ClassVar[tuple[str, ...]] = (*MlpState.kept, *LAYER_SHAPES)
     subject: ClassVar[tuple[str, ...]] = (*MlpState.subject, "view")
 
     view: Literal["layer", "network", "puzzle"] = "layer"
@@ -55,6 +57,7 @@ class TorchState(MlpState):
     lines: Annotated[tuple[str, ...], Lines()] = ("forward", "loss")
     calls_eval: Annotated[bool, YesNo()] = True
     epochs: Annotated[int, EPOCHS] = 30  # of the last /train, which the notebook repeats
+    overflowed: bool = False  # in the last /train
     case: Annotated[int, CASE] = 1  # the order of the puzzle's curves
 
     @model_validator(mode="after")
@@ -80,7 +83,7 @@ class TorchState(MlpState):
 
     def present(self, call: Call) -> Mapping[str, object]:
         if call.command.name == "shapes":
-            sizes = self.x_rows, self.x_columns, self.layer_inputs, self.layer_outputs
+            sizes = (getattr(self, name) for name in LAYER_SHAPES)
             return dict(zip(("rows", "columns", "inputs", "outputs"), sizes, strict=True))
         if call.command.name == "loop":
             lines = dict.fromkeys(PLACES, NO_LINE) | dict(zip(PLACES, self.lines, strict=False))
@@ -90,4 +93,5 @@ class TorchState(MlpState):
         return {**super().present(call), "epochs": self.epochs}
 
     def facts(self) -> Results:
-        return super().facts() | {"lines": " ".join(self.lines)}
+        shapes = {name: getattr(self, name) for name in LAYER_SHAPES}
+        return super().facts() | shapes | {"lines": " ".join(self.lines)}

@@ -13,6 +13,7 @@ ELSEWHERE = Suggestion("See how other rules do here.", "/race")
 TRIAL_STEPS = 4 * LOOK_AHEAD  # the most that one reply tries
 FIRST_STEPS = 50
 GAIN = 0.9  # a better rate leaves at most this share of the way down
+SHRUNK = 20  # how many times smaller a decay must have made the rate, to be blamed
 
 
 def level_of(losses: Array) -> float:
@@ -59,9 +60,13 @@ def smaller_rate(state: DescentState, ahead: Array) -> Suggestion | None:
 def onward(state: DescentState, ahead: Array) -> Suggestion:
     """Suggests more steps if they lower the loss, or else a rate that does."""
     way_down, room = ahead[0] - state.terrain.floor, MAX_STEPS - state.steps
+    has_shrunk = state.decay * state.steps >= SHRUNK
     for text, count in (("Keep going.", FIRST_STEPS), ("Give it time.", LOOK_AHEAD)):
         if count <= room and ahead[count] < ahead[0] - (1 - GAIN) * abs(way_down):
             return Suggestion(text, f"/step {count}")
+        if has_shrunk:
+            less = state.decay / 10 if state.decay >= 0.01 else 0
+            return Suggestion("The decay has left only tiny steps.", f"/set decay:{less:g}")
     if np.any(np.diff(ahead) > 1e-9):
         return smaller_rate(state, ahead) or ELSEWHERE
     rates = [10 * state.lr, 3 * state.lr, state.terrain.rate]

@@ -50,7 +50,7 @@ def read_answer(dealt: Dealt, typed: str) -> float:
         return as_thousands
     if dealt.begins_with(value, last_place):
         raise Refusal(
-            f"{quoted(typed)} is right as far as it goes. Type it with more digits. {NO_TRY}"
+            f"{quoted(typed)} is too rough to judge. Work it out, and type more digits. {NO_TRY}"
         )
     return value
 

@@ -112,7 +112,9 @@ def train(turn: Turn[TorchState], options: TrainOptions) -> Outcome:
         usual, _ = training.train(
             state, data, USUAL_LOOP, state.epochs, lambda done: turn.report(0.5 + done / 2)
         )
-    return run_outcome(state, data, Trial(own, network, faults, usual))
+    return run_outcome(
+        state.changed(overflowed=own.diverged), data, Trial(own, network, faults, usual)
+    )
 
 
 class DiagnoseOptions(Options):
@@ -155,6 +157,11 @@ def export(turn: Turn[TorchState], options: Options) -> Outcome:
         "examples are inside it. Open colab.research.google.com, upload it, and choose Run all.",
         *(["Your loop has a fault, so the notebook has the usual one."] if has_fault else []),
     ]
+    if state.overflowed:
+        lines.append(
+            "⚠️ Your last run here overflowed. With the same settings the notebook may too, so "
+            "lower `/lr` and `/train` again first."
+        )
     alt = "A Jupyter notebook that trains your network in PyTorch."
     return Outcome(
         text="\n".join(lines),

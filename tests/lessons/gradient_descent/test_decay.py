@@ -80,3 +80,8 @@ def test_the_comparison_is_with_the_learners_own_walk_at_a_constant_rate(bench):
     constant = bench.do("/surface line", "/set batch:4", "/step 200").results
     shrinking = bench.do("/set decay:0.1", "/step 200").results
     assert shrinking["constant_late_loss"] == constant["late_loss"] > shrinking["late_loss"]
+
+
+async def test_a_walk_that_a_decay_has_slowed_to_a_crawl_is_offered_less_decay(classroom):
+    reply = await classroom.do("#gradient-descent", "/set decay:1", "/step 300")
+    assert reply.buttons[0].line.endswith("/set decay:0.1")

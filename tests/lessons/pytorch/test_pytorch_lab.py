@@ -103,3 +103,11 @@ async def test_an_upload_offers_only_this_labs_commands(classroom, tmp_path):
     reply = await classroom.do("#pytorch", write_flats(tmp_path))
     assert "/baseline" not in reply.text + "".join(each.line for each in reply.buttons)
     assert (await classroom.do("/show")).results["outputs"] == 1
+
+
+async def test_a_notebook_warns_of_an_overflow_and_needs_no_set_up(classroom):
+    loop = "/loop zero_grad forward loss backward step"
+    await classroom.do("#pytorch", "/dataset curve", "/optimizer sgd", "/lr 10", loop, "/train 30")
+    assert "overflowed" in (await classroom.do("/export")).text
+    card = await classroom.do("/start 7")
+    assert "Set" not in card.buttons[0].label and "usually" not in card.text
