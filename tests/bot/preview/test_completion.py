@@ -10,7 +10,7 @@ async def lines(visitor, line, **fields):
 
 async def test_commands_are_those_of_the_channel(learner):
     assert "/resample " in await lines(learner, "/")
-    assert set(await lines(learner, "", name="a.csv")) == {"/upload ", "/predict "}
+    assert set(await lines(learner, "", name="a.csv")) == {"/upload ", "/predict ", "/code "}
     learner.channel = "general"
     assert "/resample " not in await lines(learner, "/")
 

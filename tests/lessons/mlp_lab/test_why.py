@@ -210,7 +210,8 @@ def test_it_needs_a_run_of_the_present_settings():
 )
 def test_it_explains_odd_runs_in_every_lesson_that_takes_uploads(lines):
     for name, lesson in built_in().lessons.items():
-        assert "upload" not in lesson.commands or "why" in lesson.commands, name
+        # #pytorch runs the learner's own loop, and its /train names that loop's faults.
+        assert "upload" not in lesson.commands or {"why", "loop"} & {*lesson.commands}, name
     assert Bench().see(*lines, "/why").results["trials"]
 
 
