@@ -104,6 +104,8 @@ def _motion(state: DescentState, run: Descent, ahead: Array) -> str:
         return f"It overshoots, so some steps go uphill. In {LOOK_AHEAD} more, it won't run away."
     if ahead[len(ahead) // 2 :].max() >= ahead[0]:
         return f"It won't stay lower: within {LOOK_AHEAD} more steps, the loss is this high again."
+    if run.steps and np.isclose(run.losses[-1], run.losses[0], rtol=1e-9, atol=0):
+        return "It is as high as it began, and the coming steps take it lower."
     moves = np.diff(run.points[-3:], axis=0)
     slope = state.terrain.surface.gradient(*run.points[-1])
     if len(moves) == 2 and moves[0] @ moves[1] < 0 < moves[1] @ slope:

@@ -88,6 +88,8 @@ def run_outcome(turn: Turn[MlpState], run: Run, *, batch_loss: bool = False) -> 
         # A dead network's loss falls too, toward a blind guess's.
         is_blind = not results["learned"] and shape not in ("stopped", "worse", "flat")
         seen = [BLIND if is_blind else describe_curves(curves, shape)]
+        if shape == "level" and run.recipe.schedule != "constant":
+            seen.append("The schedule had brought the rate near 0 by then, which may be why.")
         if rows:
             seen.append(describe_heavy_rows(rows, model.data))
         if run.recipe.init == "zero" and run.recipe.layers and run.kept_epoch:

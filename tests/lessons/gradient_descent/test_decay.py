@@ -85,3 +85,8 @@ def test_the_comparison_is_with_the_learners_own_walk_at_a_constant_rate(bench):
 async def test_a_walk_that_a_decay_has_slowed_to_a_crawl_is_offered_less_decay(classroom):
     reply = await classroom.do("#gradient-descent", "/set decay:1", "/step 300")
     assert reply.buttons[0].line.endswith("/set decay:0.1")
+
+
+async def test_a_step_that_gains_nothing_is_not_called_downhill(classroom):
+    reply = await classroom.do("#gradient-descent", "/lr 1", "/set decay:0.5", "/step 1")
+    assert "as high as it began" in reply.text
