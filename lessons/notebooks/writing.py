@@ -70,7 +70,7 @@ def _set_up(notebook: Notebook, seed: int) -> str:
         "checks": checks,
     }
     inputs = textwrap.fill(checker.pack(plan), 100)
-    sources = [inspect.getsource(each) for each in (checker, *notebook.observers)]
+    sources = [inspect.getsource(checker), *map(inspect.getsource, notebook.observers)]
     source = "\n\n".join(
         [*sources, f'# The inputs, as compressed JSON.\nCHECKS = """\n{inputs}\n"""']
     )
