@@ -38,6 +38,8 @@ def run_outcome(state: TorchState, data: Dataset, trial: Trial) -> Outcome:
     lines += [FAULTS[name] for name in trial.faults]
     if "broadcast" in trial.faults:
         lines.append(code.block(broadcast_warning(min(state.batch, len(data.train.x))), "text"))
+        if state.batch == 1:
+            lines.append("A batch of 1 has only its own target, so here that does no harm.")
     if not (state.calls_eval or state.has_dropout):
         lines.append("This network has no dropout, so leaving out `eval()` changes nothing.")
     if usual and usual.diverged:
