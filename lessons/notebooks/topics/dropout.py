@@ -47,7 +47,7 @@ def solution(faults: Faults) -> Sequence[Function]:
 
 def dropped(code: Any, shape: Array, p: float, rng: Any, training: bool = True) -> Any:
     """Returns each output ÷ its input, and the mask. No input is 0, and some are negative."""
-    x = np.resize([1.5, -0.7, 0.4, 2.0, -1.1, 0.9, 1.3], tuple(shape))
+    x = np.resize([1.5, -0.73, 0.47, 2.0, -1.1, 0.9, 1.3], tuple(shape))
     out, mask = returned(code.dropout_forward(x.copy(), p, rng, training), "out", "mask").values()
     if np.shape(out) != x.shape:
         raise ValueError(f"out has the shape {np.shape(out)}, and x has {x.shape}")
