@@ -1,10 +1,10 @@
 """Writes a learner's notebook as an .ipynb file."""
 
 import inspect
-import json
 import textwrap
 from typing import Any
 
+from lessons.kit.ipynb import Cell, as_ipynb
 from lessons.notebooks import checker
 from lessons.notebooks.notebook import EDITION, PRACTICE, Check, Notebook, Part
 
@@ -78,26 +78,19 @@ def _set_up(notebook: Notebook, seed: int) -> str:
 
 
 def notebook_file(notebook: Notebook, seed: int) -> bytes:
-    text, cells = notebook.text, list[dict[str, Any]]()
-
-    def add(kind: str, source: str, **metadata: object) -> None:
-        cell = {"cell_type": kind, "id": f"cell-{len(cells)}", "metadata": metadata}
-        unrun: dict[str, object] = (
-            {"execution_count": None, "outputs": []} if kind == "code" else {}
-        )
-        cells.append({**cell, "source": source.strip().splitlines(keepends=True), **unrun})
-
-    add("markdown", f"# {text.title}\n\n{text.intro}\n\n{HOW}")
-    add("code", _set_up(notebook, seed), cellView="form", jupyter={"source_hidden": True})
+    text = notebook.text
+    cells = [
+        Cell("markdown", f"# {text.title}\n\n{text.intro}\n\n{HOW}"),
+        Cell("code", _set_up(notebook, seed), is_folded=True),
+    ]
     for name, task in text.tasks.items():
-        add("markdown", task.text)
-        add("code", task.stub)
-        add("code", f'chalknet.check("{name}", globals())')
-    add("markdown", f"## Train with your code\n\n{text.training}")
-    add("code", "\n\n".join(map(inspect.getsource, (*notebook.helpers, notebook.train))))
+        check = f'chalknet.check("{name}", globals())'
+        cells += [Cell("markdown", task.text), Cell("code", task.stub), Cell("code", check)]
     words = {"measure": text.measure, "label": text.measure.capitalize()}
-    add("code", PLOT.format(functions=", ".join(text.tasks), seed=seed, **words))
-    add("markdown", HAND_IN)
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    whole = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(whole, indent=1, ensure_ascii=False).encode()
+    cells += [
+        Cell("markdown", f"## Train with your code\n\n{text.training}"),
+        Cell("code", "\n\n".join(map(inspect.getsource, (*notebook.helpers, notebook.train)))),
+        Cell("code", PLOT.format(functions=", ".join(text.tasks), seed=seed, **words)),
+        Cell("markdown", HAND_IN),
+    ]
+    return as_ipynb(cells)

@@ -4,13 +4,13 @@ Column and class names travel inside the packed data, so they never become code 
 """
 
 import base64
-import json
 from importlib.resources import files
 from string import Template
 from textwrap import indent
 
 from engine.data.datasets import Dataset
 from engine.torch_loop import Loop
+from lessons.kit.ipynb import Cell, as_ipynb
 from lessons.mlp_lab.export import data_archive
 from lessons.pytorch import code
 from lessons.pytorch.state import TorchState
@@ -38,21 +38,11 @@ def write_notebook(state: TorchState, data: Dataset, lines: tuple[str, ...]) -> 
     }
     template = (files(__package__) / "notebook.txt").read_text(encoding="utf-8")
     other_task = "amounts" if data.class_names else "classes"
-    cells: list[dict[str, object]] = []
+    cells = []
     for part in template.split(CELL_MARK)[1:]:
         heading, _, source = part.partition("\n")
         kind, *tags = heading.split()
         if other_task not in tags:
             source = Template(source.strip()).substitute(values)
-            cells.append(_cell(kind, source, len(cells), is_folded="folded" in tags))
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
-    return json.dumps(notebook | {"cells": cells}, indent=1).encode()
-
-
-def _cell(kind: str, source: str, place: int, is_folded: bool) -> dict[str, object]:
-    # Jupyter reads the first of these, and Colab the second.
-    folded = {"jupyter": {"source_hidden": True}, "cellView": "form"} if is_folded else {}
-    cell: dict[str, object] = {"cell_type": kind, "id": f"cell-{place}", "metadata": folded}
-    unrun: dict[str, object] = {"execution_count": None, "outputs": []} if kind == "code" else {}
-    return cell | unrun | {"source": source}
+            cells.append(Cell(kind, source, is_folded="folded" in tags))
+    return as_ipynb(cells)
